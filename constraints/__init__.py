@@ -1,0 +1,1 @@
+"""Findings, and what gives rise to them: constraints, drift and repairs."""

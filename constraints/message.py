@@ -1,0 +1,36 @@
+"""A sentence that is stored in parts, so that it can be put into the reader's language later."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from gettext import NullTranslations
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    """Make one with `say` or `say_count`, whose literal arguments are what gets translated."""
+
+    template: str
+    values: dict[str, str | int | Message] = field(default_factory=dict)
+    plural: str | None = None  # used in place of the template, by `values["count"]`
+
+    def __str__(self) -> str:
+        return self.render(NullTranslations())
+
+    def render(self, translations: NullTranslations) -> str:
+        count = self.values.get("count")
+        if self.plural and isinstance(count, int):
+            template = translations.ngettext(self.template, self.plural, count)
+        else:
+            template = translations.gettext(self.template)
+        parts = self.values.items()
+        return template.format_map({k: v.render(translations) if isinstance(v, Message) else v for k, v in parts})
+
+
+def say(template: str, /, **values: str | int | Message) -> Message:
+    """Text from pages goes in `values`, never in the template."""
+    return Message(template, values)
+
+
+def say_count(singular: str, plural: str, count: int, /, **values: str | int | Message) -> Message:
+    return Message(singular, {"count": count, **values}, plural)

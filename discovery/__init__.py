@@ -1,0 +1,1 @@
+"""Finds what pages repeat, and turns it into proposals and suspects."""

@@ -1,0 +1,1 @@
+"""Bytes become pages: elements, passages, words, values, links, places and edits."""

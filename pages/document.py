@@ -1,0 +1,60 @@
+"""A page as it was fetched, before parsing."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from posixpath import splitext
+from urllib.parse import urlsplit
+
+from w3lib.encoding import html_to_unicode
+
+
+class PageError(Exception):
+    """A document cannot be read as a page. The message says why, in the user's words."""
+
+
+class Format(StrEnum):
+    HTML = "html"
+    XML = "xml"
+    PDF = "pdf"
+
+
+_BY_TYPE = {
+    "text/html": Format.HTML,
+    "application/xhtml+xml": Format.HTML,
+    "text/xml": Format.XML,
+    "application/xml": Format.XML,
+    "application/rss+xml": Format.XML,
+    "application/atom+xml": Format.XML,
+    "application/pdf": Format.PDF,
+}
+_BY_SUFFIX = {
+    **dict.fromkeys(("", ".html", ".htm", ".xhtml", ".shtml", ".php", ".asp", ".aspx", ".jsp"), Format.HTML),
+    **dict.fromkeys((".xml", ".rss", ".atom"), Format.XML),
+    ".pdf": Format.PDF,
+}
+
+
+def format_of(url: str, content_type: str) -> Format | None:
+    """The format that the server names or, where it names none, that of the file name. None if it is not a page."""
+    media_type = content_type.partition(";")[0].strip().lower()
+    if media_type in ("", "application/octet-stream"):
+        return _BY_SUFFIX.get(splitext(urlsplit(url).path)[1].lower())
+    return _BY_TYPE.get(media_type)
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """Plain data, so it can be stored and sent to a worker process, as a `Page` cannot."""
+
+    url: str
+    body: bytes
+    content_type: str = "text/html"
+    ignore: tuple[str, ...] = ()  # CSS selectors of elements to leave out
+
+    @property
+    def format(self) -> Format | None:
+        return format_of(self.url, self.content_type)
+
+    def decode(self) -> tuple[str, str]:
+        """The encoding and the text."""
+        return html_to_unicode(self.content_type, self.body)

@@ -1,0 +1,1 @@
+"""The HTML parser, behind one package."""

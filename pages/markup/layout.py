@@ -1,0 +1,94 @@
+"""Lays a tree out as one text, with a line for each passage and a span for each element."""
+
+from __future__ import annotations
+
+import unicodedata
+from typing import TYPE_CHECKING, NamedTuple
+
+import turbohtml
+
+from pages.elements import Element, Node, Run
+from pages.markup.tree import INLINE, Tree
+
+if TYPE_CHECKING:
+    from pages.page import Page
+
+
+class Layout(NamedTuple):
+    text: str
+    elements: dict[Node, Element]  # in page order, the root first
+    runs: list[Run]
+    lines: list[tuple[int, Element]]  # where each passage starts, and its block
+
+
+def lay_out(tree: Tree, page: Page) -> Layout:
+    # One loop with its state in locals: it runs for every node of every page that is compared.
+    inline = INLINE if tree.is_html else frozenset()
+    parent = block = Element(page, tree.root, tree.root.tag, None, True, False)
+    elements: dict[Node, Element] = {tree.root: parent}
+    parts: list[str] = []
+    runs: list[Run] = []
+    lines: list[tuple[int, Element]] = []
+    waiting = [parent]  # elements whose start is that of the next text
+    stack = []
+    nodes = iter(tree.root.children)
+    size, gap, preformatted = 0, "\n", False
+    closed: Element | None = None  # the inline element that ended last, if no text came since
+    while True:
+        for node in nodes:
+            if type(node) is turbohtml.Text:
+                data = node.data
+                for number, line in enumerate(data.split("\n")) if preformatted else ((0, data),):
+                    if number:
+                        gap = "\n"
+                    if not (text := " ".join(line.split())):
+                        gap = gap or (" " if line else "")
+                        continue
+                    if not gap and (line[0].isspace() or (closed and _apart(closed, waiting, parts[-1], text))):
+                        gap = " "
+                    if gap and size:
+                        parts.append(gap)
+                        size += 1
+                    if gap == "\n":
+                        lines.append((size, block))
+                    for element in waiting:
+                        element.start = size
+                    waiting.clear()
+                    parts.append(text)
+                    runs.append(Run(size, size := size + len(text), parent))
+                    gap, closed = " " if line[-1].isspace() else "", None
+            elif type(node) is turbohtml.Element:
+                tag = node.tag
+                is_block = tag not in inline
+                element = Element(page, node, tag, parent, is_block, parent.hidden or node in tree.hidden)
+                elements[node] = element
+                parent.children.append(element)
+                waiting.append(element)
+                stack.append((nodes, parent, block, preformatted))
+                nodes, parent = iter(node.children), element
+                if is_block:
+                    gap, block, preformatted = "\n", element, preformatted or tag == "pre"
+                break
+        else:
+            if waiting:
+                waiting.pop().start = size
+            parent.end = size
+            if parent.block:
+                gap = "\n"
+            elif parent.start < size:
+                closed = parent
+            if not stack:
+                return Layout("".join(parts), elements, runs, lines)
+            nodes, parent, block, preformatted = stack.pop()
+
+
+def _apart(closed: Element, opened: list[Element], before: str, after: str) -> bool:
+    """Whether two inline elements with no space between them are separate things, which a style sheet sets apart."""
+    if not opened or opened[0].tag in ("sup", "sub"):
+        return False
+    if closed.tag == opened[0].tag == "a":
+        return closed.attr("href") != opened[0].attr("href")
+    last, first = before[-1], after[0]
+    if last.isdigit():
+        return first.isupper() or (unicodedata.category(first) == "Sc" and len(after) > 1)
+    return last.islower() and (first.isupper() or first.isdigit())

@@ -1,0 +1,72 @@
+"""A parsed page."""
+
+from bisect import bisect_right
+from functools import cached_property
+
+from pages.document import Document
+from pages.elements import HEADINGS, Element, Link, Passage, Span
+from pages.markup.layout import lay_out
+from pages.markup.tree import STRUCK, Tree
+from pages.urls import resolve
+
+
+class Page:
+    """Raises PageError if the document cannot be read."""
+
+    def __init__(self, document: Document) -> None:
+        self.document = document
+        self.url = document.url
+        self._tree = Tree(document)
+        self.title = self._tree.title
+        self.language = self._tree.language  # a tag such as `en-GB`, or empty
+        self.json_ld = self._tree.json_ld
+        self.text, self._elements, self.runs, lines = lay_out(self._tree, self)
+        self.elements = list(self._elements.values())
+        self.root = self.elements[0]
+        self.passage_starts = [start for start, _ in lines]
+        following = [*self.passage_starts[1:], len(self.text) + 1]
+        self.passages = [
+            Passage(self, index, start, following[index] - 1, block) for index, (start, block) in enumerate(lines)
+        ]
+
+    def __repr__(self) -> str:
+        return f"Page({self.url!r})"
+
+    def select(self, selector: str) -> list[Element]:
+        return [self._elements[node] for node in self._tree.select(selector)]
+
+    def passage_at(self, position: int) -> Passage:
+        return self.passages[max(bisect_right(self.passage_starts, position) - 1, 0)]
+
+    @cached_property
+    def headings(self) -> list[Passage | None]:
+        """For each passage, the last heading before it."""
+        found: list[Passage | None] = [None]
+        for passage in self.passages:
+            found.append(passage if passage.element.tag in HEADINGS else found[-1])
+        return found
+
+    @cached_property
+    def links(self) -> list[Link]:
+        """In page order."""
+        anchors = self.select("a[href], area[href]")
+        return [Link(href := anchor.attr("href"), resolve(self._tree.base, href), anchor) for anchor in anchors]
+
+    @cached_property
+    def struck(self) -> list[Span]:
+        """What is struck out, in page order and not overlapping."""
+        spans: list[Span] = []
+        for element in self.select(STRUCK):
+            if element.start < element.end and (not spans or element.start >= spans[-1][1]):
+                spans.append((element.start, element.end))
+        return spans
+
+    @cached_property
+    def live(self) -> str:
+        """The text with spaces in place of what is struck out, so that positions agree."""
+        parts, at = [], 0
+        for start, end in self.struck:
+            blank = "\n".join(" " * len(line) for line in self.text[start:end].split("\n"))
+            parts += [self.text[at:start], blank]
+            at = end
+        return "".join(parts) + self.text[at:]

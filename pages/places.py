@@ -1,0 +1,10 @@
+"""A place: an address, and a way to find one element there again."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    url: str
+    select: str | None = None  # without it, the whole page
+    near: str | None = None  # words beside the line or value that is meant, where the element holds several

@@ -1,0 +1,46 @@
+"""Text becomes words. Scripts without spaces become pairs of characters."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f"
+)
+# Combining accents, the vowel signs of Hebrew, Arabic and Indic scripts, and soft hyphens do not end a word.
+_JOINERS = "\u00ad\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0de3"
+_WORD = re.compile(rf"([{UNSPACED}]+)|\d+|[^\W\d_{UNSPACED}]+(?:[{_JOINERS}]+[^\W\d_{UNSPACED}]*)*")
+
+
+class Word(NamedTuple):
+    text: str  # folded
+    start: int
+    end: int
+
+
+def fold(text: str) -> str:
+    """Text without the differences of width, letter case and soft hyphens."""
+    if text.isascii():
+        return text.lower()
+    return unicodedata.normalize("NFKC", text).casefold().replace("\u00ad", "")
+
+
+def locate_words(text: str) -> list[Word]:
+    """Each word with its position. Digits and letters are separate words, and pairs of characters overlap."""
+    found = []
+    for match in _WORD.finditer(text):
+        start, end = match.span()
+        if match.lastindex and end - start > 2:
+            found += [Word(fold(text[at : at + 2]), at, at + 2) for at in range(start, end - 1)]
+        else:
+            found.append(Word(fold(match.group()), start, end))
+    return found
+
+
+def words(text: str) -> list[str]:
+    if text.isascii():
+        return _ASCII_WORD.findall(text.lower())
+    return [word.text for word in locate_words(fold(text))]
+
+
+_ASCII_WORD = re.compile(r"[a-z]+|[0-9]+")
