@@ -1,0 +1,6 @@
+"""Runs the revisions in the transaction that the store has begun."""
+
+from alembic import context
+
+context.configure(connection=context.config.attributes["connection"], render_as_batch=True, transactional_ddl=True)
+context.run_migrations()

@@ -1,0 +1,1 @@
+"""The application: config, crawl, store, cycle, daemon, reports, review pages and commands."""

@@ -1,0 +1,33 @@
+"""One installation: its config, its database and its clock."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from threading import Event
+from typing import Self
+
+from monitor.config import Config, load_config
+from monitor.store.database import Store
+
+
+@dataclass
+class Monitor:
+    """What every step, command and review page is handed."""
+
+    config: Config  # replaced whole when the daemon reloads
+    store: Store
+    now: Callable[[], datetime] = lambda: datetime.now(UTC)
+    stopping: Event = field(default_factory=Event)  # once set, long work returns within a second or two
+
+    @classmethod
+    def open(cls, path: str | Path = "samepage.toml") -> Self:
+        """Reads the config file, and opens or makes its database."""
+        config = load_config(Path(path))
+        return cls(config, Store(config.storage.path))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.store.close()

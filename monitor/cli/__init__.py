@@ -1,0 +1,53 @@
+"""The command line. Commands parse options and print; the rules live in the functions that they call."""
+
+import importlib
+import sys
+from typing import Any
+
+import click
+
+from monitor.errors import SamepageError
+
+COULD_NOT_FINISH = 2
+
+# The module of each command, in the order of `--help`. A module imports the heavy parts inside its commands.
+_MODULES = {
+    "setup": ("init", "validate", "test-email", "schema"),
+    "demo": ("demo",),
+    "running": ("run", "check", "status", "backup"),
+    "login": ("login",),
+    "findings": ("findings", "ack", "snooze", "dismiss"),
+    "fix": ("fix",),
+    "proposals": ("proposals", "accept", "reject"),
+    "constraints": ("constraints",),
+    "find": ("find",),
+    "catalogs": ("segment", "records"),
+    "oneoff": ("scan", "diff"),
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [name for names in _MODULES.values() for name in names]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        for module, names in _MODULES.items():
+            if cmd_name in names:
+                command: click.Command = vars(importlib.import_module(f"{__name__}.{module}"))[
+                    cmd_name.replace("-", "_")
+                ]
+                return command
+        return None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except SamepageError as error:
+            click.echo(str(error), err=True)
+            sys.exit(COULD_NOT_FINISH)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
+@click.version_option(package_name="samepage")
+def main() -> None:
+    """Keeps websites consistent: when a fact changes on one page, it names the pages that still state the old one."""

@@ -1,0 +1,53 @@
+"""Prints for people and for programs. Text from pages stays text."""
+
+from __future__ import annotations
+
+import json
+import re
+import sys
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from constraints.findings import Quote
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def print_json(data: dict[str, object]) -> None:
+    text = json.dumps(data, ensure_ascii=False, default=lambda v: v.isoformat() if isinstance(v, datetime) else str(v))
+    click.echo(text.encode(errors="replace"))
+
+
+def plain(text: object) -> str:
+    """Without the characters that would drive a terminal."""
+    return _CONTROL.sub("\ufffd", str(text))
+
+
+def say_line(text: object = "", *, bold: bool = False, dim: bool = False) -> None:
+    click.secho(plain(text), bold=bold or None, dim=dim or None)
+
+
+def print_quote(label: str, quote: Quote) -> None:
+    """Its address, and below that its text with the point at issue in «brackets»."""
+    text = quote.text
+    for start, end in reversed(quote.marks):
+        text = f"{text[:start]}«{text[start:end] or 'missing'}»{text[end:]}"
+    page = f" (page {quote.page_number})" if quote.page_number else ""
+    say_line(f"  {label:8}{quote.url}{page}", dim=True)
+    say_line(f"  {'':8}{text}")
+
+
+def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    table = Table(*(Column(Text(plain(header)), overflow="fold") for header in headers), box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(plain("" if cell is None else cell)) for cell in row))
+    # In a pipe no line is wrapped, so that grep finds it whole.
+    Console(width=None if sys.stdout.isatty() else 10_000).print(table)

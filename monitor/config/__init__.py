@@ -1,0 +1,8 @@
+"""The config file: its keys, and how it is read."""
+
+from monitor.config.load import load_config, make_config
+from monitor.config.root import Config
+from monitor.config.rules import Catalog
+from monitor.config.site import Site
+
+__all__ = ["Catalog", "Config", "Site", "load_config", "make_config"]

@@ -1,0 +1,91 @@
+"""The types of config values, read as people write them."""
+
+import os
+import re
+from datetime import timedelta
+from email.errors import HeaderParseError
+from email.headerregistry import Address
+from email.utils import getaddresses
+from pathlib import Path
+from typing import Annotated, TypeVar
+from urllib.parse import urlsplit
+from zoneinfo import available_timezones
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationInfo, WithJsonSchema
+
+from monitor.config.schedule import parse_duration
+from monitor.errors import SamepageError
+from pages.markup.tree import check_selector
+from pages.urls import normalise
+from pages.words import fold
+
+T = TypeVar("T")
+
+
+class Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True)
+
+
+def web_address(text: str) -> str:
+    """An absolute address from what a person typed. Raises ValueError with the reason."""
+    text = text.strip()
+    if "://" not in text:
+        text = f"https://{text.removeprefix('//')}"
+    try:
+        parts = urlsplit(text)
+        host, _ = (parts.hostname or "").encode("idna").decode(), parts.port
+    except ValueError as error:
+        raise ValueError(f"“{text}” is not a web address ({error})") from None
+    if parts.username is not None:
+        raise ValueError("a web address cannot hold a user name or password; use the site’s username and password_env")
+    if parts.scheme not in ("http", "https") or not re.fullmatch(r"[\w.:-]+", host):
+        raise ValueError(f"“{text}” is not a web address; write one like https://www.example.edu/")
+    # The query stays as written, since some servers route on its raw text.
+    return urlsplit(normalise(text))._replace(query=parts.query).geturl()
+
+
+def secret(variable: str) -> str:
+    """The value of the environment variable that a key ending in `_env` names."""
+    if not (value := os.environ.get(variable)):
+        raise SamepageError(f"The environment variable {variable}, which the config names, is not set.")
+    return value
+
+
+def _mail_address(text: str) -> str:
+    (name, address), *others = getaddresses([text.strip()]) or [("", "")]
+    try:
+        if others or "@" not in address or not text.strip().isprintable():
+            raise ValueError
+        local, _, domain = address.rpartition("@")
+        return str(Address(name, addr_spec=f"{local}@{domain.lower().encode('idna').decode()}"))
+    except (ValueError, IndexError, HeaderParseError):
+        raise ValueError(f"“{text}” is not one e-mail address; write several as a list") from None
+
+
+def _selector(text: str) -> str:
+    try:
+        check_selector(text)
+    except ValueError as error:
+        raise ValueError(f"“{text}” is not a CSS selector ({error})") from None
+    return text
+
+
+def _time_zone(name: str) -> str:
+    known = {zone.lower(): zone for zone in available_timezones()}
+    if not (zone := known.get(name.strip().lower().replace(" ", "_"))):
+        raise ValueError(f"“{name}” is not a time zone; write one like Europe/London")
+    return zone
+
+
+def _beside_config(path: Path, info: ValidationInfo) -> Path:
+    return Path((info.context or {}).get("folder", "")).absolute() / path.expanduser()
+
+
+AnyCase = BeforeValidator(lambda value: fold(value).strip() if isinstance(value, str) else value)
+Several = Annotated[tuple[T, ...], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)]
+Duration = Annotated[timedelta, BeforeValidator(parse_duration), WithJsonSchema({"type": "string"})]
+Url = Annotated[str, AfterValidator(web_address)]
+MailAddress = Annotated[str, AfterValidator(_mail_address)]
+Selector = Annotated[str, AfterValidator(_selector)]
+TimeZone = Annotated[str, AfterValidator(_time_zone)]
+FilePath = Annotated[Path, AfterValidator(_beside_config)]

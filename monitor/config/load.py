@@ -1,0 +1,102 @@
+"""Reads the config file, and words its errors."""
+
+import tomllib
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+from w3lib.encoding import read_bom
+
+from monitor.config.root import Chat, Config, Discovery, Email, Storage, Web
+from monitor.config.rules import Catalog, ConstraintTable, PlaceTable
+from monitor.config.site import Site, SiteSettings
+from monitor.errors import SamepageError
+
+_LISTS: dict[str, type[BaseModel]] = {"site": Site, "constraint": ConstraintTable, "catalog": Catalog, "chat": Chat}
+_TABLES: dict[str, type[BaseModel]] = {
+    **_LISTS,
+    "storage": Storage, "email": Email, "web": Web, "discovery": Discovery, "defaults": SiteSettings,
+    **dict.fromkeys(("part", "whole", "places"), PlaceTable),
+}
+
+
+def load_config(path: Path) -> Config:
+    try:
+        body = path.read_bytes()
+        data = tomllib.loads(body.decode(read_bom(body)[0] or "utf-8").removeprefix("\ufeff"))
+    except FileNotFoundError:
+        raise SamepageError(f"There is no config at {path}. Write one with: samepage init URL") from None
+    except OSError as error:
+        raise SamepageError(f"{path} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError as error:
+        line = body.count(b"\n", 0, error.start) + 1
+        raise SamepageError(f"{path} is not UTF-8 text (line {line}). Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise SamepageError(f'{path} is not valid TOML: {error}. Text goes in straight quotes: key = "text".') from None
+    return make_config(data, path.parent, str(path))
+
+
+def make_config(data: dict[str, Any], folder: Path, origin: str = "The config") -> Config:
+    """A config from its tables. Paths count from the folder."""
+    try:
+        return Config.model_validate(data, context={"folder": folder})
+    except ValidationError as invalid:
+        errors = [error for error in invalid.errors() if not _is_echo(error, invalid.errors(), data)]
+        problems = "".join(dict.fromkeys(f"\n  {_describe(error, data)}" for error in errors))
+        raise SamepageError(f"{origin} cannot be used:{problems}") from None
+
+
+def _is_echo(error: ErrorDetails, errors: list[ErrorDetails], data: dict[str, Any]) -> bool:
+    """Whether it follows from another: a list emptied by a bad item, or a bad default that a site inherited."""
+    where = error["loc"]
+    if error["type"] == "too_short":
+        return any(other is not error and other["loc"][: len(where)] == where for other in errors)
+    if len(where) > 2 and where[0] == "site" and isinstance(where[1], int) and error["type"] != "missing":
+        return where[2] not in data["site"][where[1]]
+    return False
+
+
+def _describe(error: ErrorDetails, data: dict[str, Any]) -> str:
+    path = list(error["loc"])
+    key = str(path[-1]) if path else ""
+    if error["type"] == "extra_forbidden":
+        return f"{_locate(path[:-1], data)}unknown key “{key}”{_suggest(key, path[:-1])}"
+    if error["type"] in ("missing", "too_short") and path == ["site"]:
+        return 'there is no site; add [[site]] and, below it, url = "https://www.example.edu/"'
+    if error["type"] == "missing":
+        return f"{_locate(path[:-1], data)}the key “{key}” is missing"
+    if error["type"] == "tuple_type" and key in _LISTS:
+        return f"write [[{key}]] with double brackets, once for each {key}"
+    if error["type"] == "model_type":
+        shape = '{ url = "…", select = "…" }' if len(path) > 2 else "keys below its heading"
+        return f"{_locate(path, data)}should be a table: {shape}"
+    if error["type"] == "value_error":
+        return f"{_locate(path, data)}{error['ctx']['error']}"
+    return f"{_locate(path, data)}{error['msg'].removeprefix('Input ')}, not {error['input']!r}"
+
+
+def _locate(path: list[int | str], data: dict[str, Any]) -> str:
+    if not path:
+        return ""
+    head, *rest = path
+    if head in _LISTS and rest and isinstance(rest[0], int):
+        table = data[str(head)][rest[0]]
+        name = isinstance(table, dict) and (table.get("name") or table.get("url"))
+        head, rest = f"[[{head}]] {f'“{name}”' if name else rest[0] + 1}", rest[1:]
+    elif head in _TABLES:
+        head = f"[{head}]"
+    return ", ".join([str(head), *(key for key in rest if isinstance(key, str) and key.isidentifier())]) + ": "
+
+
+def _suggest(key: str, path: list[int | str]) -> str:
+    def keys(table: type[BaseModel]) -> list[str]:
+        return [field.alias or name for name, field in table.model_fields.items()]
+
+    table = next((_TABLES[step] for step in reversed(path) if step in _TABLES), Config)
+    if key in keys(Config) and table is not Config:
+        return "; it belongs at the top of the file, before any table"
+    if nearest := get_close_matches(key.lower(), keys(table), 1, 0.5):
+        return f"; did you mean “{nearest[0]}”?"
+    return f"; the keys here are {', '.join(keys(table))}"

@@ -1,0 +1,133 @@
+"""The whole config, and its small tables."""
+
+from collections import Counter
+from datetime import timedelta, tzinfo
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+from zoneinfo import ZoneInfo
+
+from pydantic import Field, model_validator
+
+from constraints.constraint import Constraint
+from monitor.config.fields import AnyCase, Duration, FilePath, MailAddress, Several, Table, TimeZone, Url
+from monitor.config.rules import Catalog, ConstraintTable
+from monitor.config.site import Site, SiteSettings
+
+
+class Storage(Table):
+    path: FilePath = Field(Path("samepage.db"), validate_default=True)
+    """The database. Locks, secrets and report files go beside it."""
+    keep: Duration = timedelta(days=180)
+    """How long history is kept."""
+
+
+class Email(Table):
+    host: str = Field(min_length=1)
+    port: int | None = Field(None, ge=1, le=65535)
+    """The default is 587 for starttls, 465 for tls and 25 for none."""
+    security: Annotated[Literal["starttls", "tls", "none"], AnyCase] = "starttls"
+    ca_file: FilePath | None = None
+    """The certificate of a private authority."""
+    username: str | None = None
+    password_env: str | None = None
+    """The environment variable that holds the password."""
+    sender: MailAddress = Field(alias="from")
+    to: Several[MailAddress] = ()
+    """Get every report, and alone get a first crawl's summary."""
+    grace: Duration = timedelta(minutes=30)
+    """The daemon holds a new finding this long, and looks again before it mails."""
+
+    @model_validator(mode="after")
+    def _has_both_credentials(self) -> Self:
+        if bool(self.username) != bool(self.password_env):
+            raise ValueError("username and password_env go together")
+        return self
+
+
+class Chat(Table):
+    url_env: str
+    """The environment variable that holds an Apprise URL."""
+    sites: Several[str] = ()
+    """The names of the sites that it hears about. The default is all."""
+
+
+class Web(Table):
+    listen: str = Field("127.0.0.1:8350", pattern=r"^.+:\d{1,5}$")
+    """An address and a port."""
+    public_url: Url | None = None
+    """Where users reach the review pages. Without it, mail has no links to them."""
+    metrics_token_env: str | None = None
+    """The environment variable that holds the bearer token for /metrics."""
+
+
+class Discovery(Table):
+    enabled: bool = True
+    """Proposals and suspects. Drift is found either way."""
+    min_ratio: float = Field(0.7, gt=0, le=1)
+    """The share of an element's words that another must have to include it."""
+    source_hops: int = Field(1, ge=0)
+    """Links followed from the source of a link between sites."""
+    target_hops: int = Field(2, ge=0)
+    """Links followed from its target, or from any page within a site."""
+    exhaustive: bool = False
+    """Compare every pair of pages, linked or not."""
+
+
+class Config(Table):
+    language: Annotated[Literal["en", "ja"], AnyCase] = "en"
+    """Of mail and the review pages."""
+    timezone: TimeZone | None = None
+    """Of schedules and of the times shown. The default is the machine's."""
+    heartbeat_url: Url | None = None
+    """Requested after each good cycle."""
+    log_format: Annotated[Literal["text", "json"], AnyCase] = "text"
+    storage: Storage = Field(default_factory=dict, validate_default=True)
+    email: Email | None = None
+    """Without it, reports are HTML files beside the database."""
+    chats: tuple[Chat, ...] = Field((), alias="chat")
+    web: Web | None = None
+    """With it, the daemon serves the review pages."""
+    discovery: Discovery = Field(default_factory=Discovery)
+    defaults: SiteSettings | None = None
+    sites: tuple[Site, ...] = Field(alias="site", min_length=1)
+    constraint_tables: tuple[ConstraintTable, ...] = Field((), alias="constraint")
+    catalogs: tuple[Catalog, ...] = Field((), alias="catalog")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _apply_defaults(cls, data: Any) -> Any:
+        defaults, sites = data.get("defaults"), data.get("site")
+        if not isinstance(defaults, dict) or not isinstance(sites, list):
+            return data
+        return {**data, "site": [{**defaults, **site} if isinstance(site, dict) else site for site in sites]}
+
+    @model_validator(mode="after")
+    def _is_consistent(self) -> Self:
+        for what, names in (
+            ("[[site]] tables have the name", [site.name for site in self.sites]),
+            ("[[site]] tables cover the folder", [site.prefix for site in self.sites]),
+            ("[[constraint]] tables have the name", [table.name for table in self.constraint_tables]),
+            ("[[catalog]] tables have the name", [catalog.name for catalog in self.catalogs]),
+        ):
+            for name, count in Counter(names).items():
+                if count > 1:
+                    raise ValueError(f"{count} {what} “{name}”; each needs its own")
+        for name in (name for chat in self.chats for name in chat.sites if not self.site_named(name)):
+            raise ValueError(f"[[chat]] names the site “{name}”, and no [[site]] has that name")
+        if self.email and not self.email.to and not all(site.owners for site in self.sites):
+            raise ValueError("[email] needs `to`, or some findings would reach nobody")
+        return self
+
+    @cached_property
+    def constraints(self) -> tuple[Constraint, ...]:
+        return tuple(table.constraint() for table in self.constraint_tables)
+
+    @cached_property
+    def zone(self) -> tzinfo:
+        from tzlocal import get_localzone
+
+        return ZoneInfo(self.timezone) if self.timezone else get_localzone()
+
+    def site_named(self, name: str | None) -> Site | None:
+        return next((site for site in self.sites if site.name == name), None)

@@ -1,0 +1,81 @@
+"""The `[[constraint]]` and `[[catalog]]` tables."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from constraints.constraint import Comparison, Constraint, Rule
+from monitor.config.fields import AnyCase, Selector, Several, Table, Url
+from pages.places import Place
+from pages.urls import normalise
+
+_KEYS_OF_KIND = {
+    Rule.INCLUSION: ({"part", "whole"}, {"source", "repair", "min_ratio"}),
+    Rule.EQUAL: ({"places"}, {"source", "repair", "compare"}),
+    Rule.ABSENT: ({"text"}, set()),
+}
+
+
+class PlaceTable(Table):
+    url: Url
+    select: Selector | None = None
+    """A CSS selector. Without it the place is the whole page."""
+    near: str | None = None
+    """Words beside the line or value that is meant, where the element holds several."""
+
+    def place(self) -> Place:
+        return Place(normalise(self.url), self.select, self.near)
+
+
+class ConstraintTable(Table):
+    name: str = Field(min_length=1)
+    kind: Annotated[Rule, AnyCase]
+    part: PlaceTable | None = None
+    """Inclusion: all that this place says, the whole says too."""
+    whole: PlaceTable | None = None
+    min_ratio: float = Field(0.7, gt=0, le=1)
+    """Inclusion: the share of the part's words that the whole must have."""
+    places: tuple[PlaceTable, ...] = ()
+    """Equal: two or more."""
+    compare: Annotated[Comparison, AnyCase] = Comparison.TEXT
+    """Equal: what must agree."""
+    source: Url | None = None
+    """The address of the place that is right."""
+    repair: Annotated[Literal["never", "auto"], AnyCase] = "never"
+    """With auto, the daemon corrects the other places' files from the source."""
+    text: str | None = Field(None, pattern=r"\w")
+    """Absent: what no page may say."""
+
+    @model_validator(mode="after")
+    def _fits_its_kind(self) -> Self:
+        needed, optional = _KEYS_OF_KIND[self.kind]
+        if missing := needed - self.model_fields_set:
+            raise ValueError(f"an {self.kind} constraint needs {' and '.join(sorted(missing))}")
+        if stray := self.model_fields_set - needed - optional - {"name", "kind"}:
+            raise ValueError(f"an {self.kind} constraint takes no {' or '.join(sorted(stray))}")
+        if self.kind is Rule.EQUAL and len(self.places) < 2:
+            raise ValueError("an equal constraint needs at least two places")
+        constraint = self.constraint()
+        if constraint.source and constraint.source not in (place.url for place in constraint.places):
+            raise ValueError("source must be the url of one of its places")
+        if constraint.auto_repair and not constraint.source:
+            raise ValueError('repair = "auto" needs a source, to say which place is right')
+        return self
+
+    def constraint(self) -> Constraint:
+        tables = (self.part, self.whole) if self.part and self.whole else self.places
+        source = self.source and normalise(self.source)
+        places = tuple(table.place() for table in tables)
+        return Constraint(
+            self.name, self.kind, places, self.compare, source, self.text, self.min_ratio, self.repair == "auto"
+        )
+
+
+class Catalog(Table):
+    name: str = Field(min_length=1)
+    url: Several[Url] = Field(min_length=1)
+    """The list's first page, or several lists that make one catalog."""
+    select: Selector | None = None
+    """The region that holds the list."""
+    changes: Annotated[Literal["each", "daily", "weekly", "never"], AnyCase] = "daily"
+    """How often added, removed and changed records are mailed."""

@@ -1,0 +1,102 @@
+"""A `[[site]]` table."""
+
+from datetime import timedelta
+from fnmatch import fnmatchcase
+from functools import cached_property
+from typing import Annotated, Any
+from urllib.parse import unquote, urlsplit
+
+from pydantic import AfterValidator, Field, model_validator
+
+from monitor.config.fields import Duration, FilePath, MailAddress, Selector, Several, Table, TimeZone, Url, web_address
+from monitor.config.schedule import check_schedule
+
+
+class SiteSettings(Table):
+    """The keys that `[defaults]` may set for all sites."""
+
+    schedule: Annotated[str, AfterValidator(check_schedule)] = "6h"
+    """An interval (15m, 6h, 1d) or a cron line."""
+    timezone: TimeZone | None = None
+    """Of a cron line. The default is the config's."""
+    owners: Several[MailAddress] = ()
+    """Get the findings whose stale places are on this site."""
+    authority: bool = False
+    """Where other sites depart from this one, they are wrong."""
+    include: Several[str] = ()
+    """Path patterns. If there are any, only these are crawled."""
+    exclude: Several[str] = ()
+    """Path patterns that are not crawled."""
+    archive: Several[str] = ()
+    """Path patterns that are crawled, but never called stale."""
+    ignore: Several[Selector] = ()
+    """Elements that are left out of every page."""
+    root: FilePath | None = None
+    """The folder that holds the site's files, for repairs."""
+    max_pages: int = Field(20000, ge=1)
+    """The crawl stops adding pages at this number."""
+    requests_per_second: float = Field(2, gt=0)
+    """Per host, and five times that per server address. inf lifts both."""
+    concurrency: int = Field(4, ge=1, le=64)
+    """Requests at once."""
+    timeout: Duration = Field(timedelta(seconds=30), gt=timedelta())
+    """For one page, from the request to the last byte."""
+    robots: bool = True
+    """Whether to obey robots.txt. Turn it off only for a site that you own."""
+    render: bool | Several[str] = False
+    """Fetch through Chromium: true, or path patterns."""
+    script_hosts: Several[str] = ()
+    """Other hosts that rendered pages may load scripts from."""
+    username: str | None = None
+    """For basic authentication."""
+    password_env: str | None = None
+    """The environment variable that holds its password."""
+    cookie_env: str | None = None
+    """The environment variable that holds a Cookie header."""
+    proxy_env: str | None = None
+    """The environment variable that holds a proxy's URL."""
+    ca_file: FilePath | None = None
+    """The certificate of a private authority."""
+
+
+class Site(SiteSettings):
+    url: Url
+    """Where the crawl starts. The pages under its folder are the site."""
+    name: str = Field("", min_length=1)
+    """The default is the address without its scheme."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_after_address(cls, table: Any) -> Any:
+        if isinstance(table, dict) and "name" not in table and isinstance(table.get("url"), str):
+            return {"name": web_address(table["url"]).partition("://")[2].rstrip("/"), **table}
+        return table
+
+    @cached_property
+    def prefix(self) -> str:
+        return folder_of(self.url)
+
+    def archives(self, url: str) -> bool:
+        return self.matches(self.archive, url)
+
+    def matches(self, patterns: tuple[str, ...], url: str) -> bool:
+        """Whether a pattern covers the address, counted from the host or from the site's folder."""
+        if not patterns:
+            return False
+        parts = urlsplit(url)
+        path = unquote(parts.path + (f"?{parts.query}" if parts.query else ""))
+        inner = path.removeprefix(unquote(urlsplit(self.prefix).path).rstrip("/"))
+        spellings = (path, inner, inner.lstrip("/"), unquote(url))
+        return any(fnmatchcase(spelling, _glob(pattern)) for pattern in patterns for spelling in spellings)
+
+
+def folder_of(url: str) -> str:
+    """The address up to its last slash. A last part with no dot in it is taken as a folder."""
+    address = url.partition("?")[0]
+    folder, _, name = address.rpartition("/")
+    return f"{folder}/" if not name or "." in name else f"{address}/"
+
+
+def _glob(pattern: str) -> str:
+    """Only `*` is special, since `?` and `[` are common in addresses. A folder covers all that is in it."""
+    return unquote(pattern).replace("[", "[[]").replace("?", "[?]") + "*" * pattern.endswith("/")

@@ -1,0 +1,89 @@
+"""The stored pages at one moment, parsed when asked for."""
+
+from collections import OrderedDict
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from datetime import datetime
+from functools import cached_property
+
+from sqlalchemy import Connection
+
+from constraints.findings import Kind, State
+from monitor.app import Monitor
+from monitor.config import Config, Site
+from monitor.store import index
+from monitor.store.findings import LIVE, StoredFinding, load_findings, matching
+from monitor.store.pages import PageState, load_document, page_state, unchecked_pages
+from pages.document import Document
+from pages.keys import Query
+from pages.page import Page
+
+KEPT_ELEMENTS = 200_000  # of parsed pages, about 100 MB
+
+
+class Snapshot:
+    """Addresses are normalised ones throughout. Nothing here writes or uses the network."""
+
+    def __init__(self, db: Connection, config: Config, now: datetime) -> None:
+        self.db = db
+        self.config = config
+        self.now = now
+        self._states: dict[str, PageState | None] = {}
+        self._parsed: OrderedDict[int, Page] = OrderedDict()
+        self._elements = 0
+
+    @cached_property
+    def changes(self) -> list[PageState]:
+        """The pages that are new, edited, moved or gone since they were last checked."""
+        return unchecked_pages(self.db)
+
+    @cached_property
+    def changed_urls(self) -> frozenset[str]:
+        return frozenset(change.url for change in self.changes)
+
+    def state(self, url: str) -> PageState | None:
+        """Of the page that the address stands for now, wherever it has moved."""
+        if url not in self._states:
+            self._states[url] = page_state(self.db, url)
+        return self._states[url]
+
+    def page(self, url: str) -> Page | None:
+        """Its last good version."""
+        state = self.state(url)
+        return self.version(state, state.version) if state else None
+
+    def version(self, state: PageState, version: int | None) -> Page | None:
+        """One version of a page, such as `state.checked_version`."""
+        if version is None:
+            return None
+        if version not in self._parsed:
+            while self._elements > KEPT_ELEMENTS:
+                self._elements -= len(self._parsed.popitem(last=False)[1].elements)
+            self._parsed[version] = Page(self.document(state, version))
+            self._elements += len(self._parsed[version].elements)
+        self._parsed.move_to_end(version)
+        return self._parsed[version]
+
+    def document(self, state: PageState, version: int) -> Document:
+        site = self.config.site_named(state.site)
+        return load_document(self.db, version, site.ignore if site else ())
+
+    def site_of(self, url: str) -> Site | None:
+        state = self.state(url)
+        return self.config.site_named(state.site) if state else None
+
+    def search(self, query: Query, limit: int | None = None) -> list[str]:
+        """The addresses of the pages that have the keys, from the index."""
+        return index.search(self.db, query, limit)
+
+    def findings(
+        self, *kinds: Kind, urls: Collection[str] | None = None, states: Collection[State] = LIVE
+    ) -> list[StoredFinding]:
+        """Those with a place on one of the pages, if any are given."""
+        return load_findings(self.db, *matching(kinds, states, urls=urls))
+
+
+@contextmanager
+def snapshot_of(monitor: Monitor) -> Iterator[Snapshot]:
+    with monitor.store.read() as db:
+        yield Snapshot(db, monitor.config, monitor.now())

@@ -1,0 +1,124 @@
+"""Opens the database, brings it to this version's format, and hands out transactions and locks."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from importlib.resources import files
+from pathlib import Path
+
+from filelock import FileLock
+from sqlalchemy import URL, Connection, create_engine, event, inspect
+from sqlalchemy.exc import DBAPIError
+
+from monitor.errors import SamepageError
+
+FORMAT = "0001"  # the newest revision under migrations/; knowing it here spares most commands the import of Alembic
+BUSY_SECONDS = 120  # longer than the largest commit, so that a second process waits instead of failing
+LARGEST_LOG = 64 << 20  # bytes that the write-ahead log shrinks back to
+_STORAGE_FAULTS = ("FULL", "IOERR", "CANTOPEN", "READONLY", "NOTADB", "CORRUPT", "BUSY")
+
+
+class Store:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            if not path.exists():
+                # It may hold pages from behind a sign-in. SQLite gives its side files the same mode.
+                os.close(os.open(path, os.O_CREAT, 0o600))
+        except OSError as error:
+            raise SamepageError(f"The database {path} cannot be made: {error.strerror}.") from None
+        self._engine = create_engine(
+            URL.create("sqlite", database=str(path)),
+            # The driver's own transactions leave DDL out, so `_transaction` begins them.
+            connect_args={"timeout": BUSY_SECONDS, "isolation_level": None},
+            max_overflow=-1,
+        )
+        event.listen(self._engine, "connect", _prepare)
+        self._migrate()
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """A view of the database that later commits do not change."""
+        with self._transaction("BEGIN") as db:
+            yield db
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """Commits at the end, or changes nothing. It keeps other writers waiting, so it never spans the network."""
+        with self._transaction("BEGIN IMMEDIATE") as db:
+            yield db
+            db.commit()
+
+    def beside(self, name: str) -> Path:
+        """The path for a file or folder that belongs with this database."""
+        return self.path.with_name(f"{self.path.stem}-{name}")
+
+    def lock(self, job: str) -> FileLock:
+        """Held by one thread of one process at a time, and freed by the system on a kill."""
+        folder = self.beside("locks")
+        folder.mkdir(exist_ok=True)
+        return FileLock(folder / job)
+
+    def back_up(self, target: Path) -> None:
+        """Writes a consistent copy, while others may be writing."""
+        partial = target.with_name(f"{target.name}.partial")
+        try:
+            partial.unlink(missing_ok=True)
+            partial.touch(0o600)
+            with closing(sqlite3.connect(self.path, timeout=BUSY_SECONDS)) as source:
+                source.execute("VACUUM INTO ?", (str(partial),))
+            with partial.open("rb") as written:
+                os.fsync(written.fileno())
+            partial.replace(target)
+        except (OSError, sqlite3.Error) as error:
+            partial.unlink(missing_ok=True)
+            raise SamepageError(f"The backup {target} cannot be written: {error}.") from None
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    @contextmanager
+    def _transaction(self, *statements: str) -> Iterator[Connection]:
+        try:
+            with self._engine.connect() as db:
+                for statement in statements:
+                    db.exec_driver_sql(statement)
+                yield db
+        except DBAPIError as error:
+            if getattr(error.orig, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(_STORAGE_FAULTS):
+                raise SamepageError(f"The database {self.path} cannot be used: {error.orig}.") from error
+            raise
+
+    def _migrate(self) -> None:
+        with self.read() as db:
+            if self._format(db) == FORMAT:
+                return
+        from alembic import command
+        from alembic.config import Config
+
+        # With foreign keys on, a revision that rebuilds a parent table would delete its children.
+        setup = ("PRAGMA auto_vacuum = INCREMENTAL", "PRAGMA journal_mode = WAL", "PRAGMA foreign_keys = OFF")
+        with self.lock("migrate"), self._transaction(*setup, "BEGIN IMMEDIATE") as db:
+            alembic = Config(attributes={"connection": db})
+            alembic.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))
+            command.upgrade(alembic, "head")
+            db.commit()
+        self._engine.dispose()
+
+    def _format(self, db: Connection) -> str | None:
+        if not (tables := inspect(db).get_table_names()):
+            return None
+        found = "alembic_version" in tables and db.exec_driver_sql("SELECT version_num FROM alembic_version").scalar()
+        if not found or not (len(found) == len(FORMAT) and found.isdecimal()):
+            raise SamepageError(f"{self.path} is another program’s database. Choose another path under [storage].")
+        if found > FORMAT:
+            raise SamepageError(f"{self.path} was written by a newer Samepage (format {found}); upgrade to open it.")
+        return str(found)
+
+
+def _prepare(connection: sqlite3.Connection, _record: object) -> None:
+    connection.executescript(
+        f"PRAGMA foreign_keys = ON; PRAGMA secure_delete = OFF; PRAGMA journal_size_limit = {LARGEST_LOG}"
+    )

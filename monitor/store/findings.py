@@ -1,0 +1,184 @@
+"""Findings, the pages that they touch, and their history."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    ColumnElement,
+    Connection,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    Select,
+    Table,
+    Text,
+    case,
+    func,
+    select,
+)
+
+from constraints.findings import Finding, Kind, State
+from monitor.errors import SamepageError
+from monitor.store.ids import take_ids
+from monitor.store.schema import Instant, JsonOf, among, metadata
+
+LIVE = (State.OPEN, State.ACKNOWLEDGED, State.SNOOZED)
+
+findings = Table(
+    "findings",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("key", Text, nullable=False, unique=True),
+    Column("kind", Text, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("weight", Float, nullable=False),
+    Column("opened_at", Instant, nullable=False),
+    Column("closed_at", Instant),
+    Column("snoozed_until", Instant),
+    Column("unstable", Boolean, nullable=False, server_default="0"),
+    Column("news_at", Instant, index=True),
+    Column("finding", JsonOf(Finding), nullable=False),
+    Index("ix_findings_state", "state", "kind", "weight"),
+)
+finding_pages = Table(
+    "finding_pages",
+    metadata,
+    Column("finding", ForeignKey("findings.id", ondelete="CASCADE"), primary_key=True),
+    Column("url", Text, primary_key=True, index=True),
+    Column("stale", Boolean, primary_key=True),
+    Column("site", Text, index=True),
+    sqlite_with_rowid=False,
+)
+events = Table(
+    "finding_events",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("finding", ForeignKey("findings.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("at", Instant, nullable=False, index=True),
+    Column("what", Text, nullable=False),
+    Column("who", Text),
+)
+
+
+class Happening(StrEnum):
+    OPENED = "opened"
+    GREW = "grew"  # it gained a stale page
+    SHRANK = "shrank"  # one of its stale pages was corrected
+    CHANGED = "changed"  # the fact changed again
+    RESOLVED = "resolved"
+    CLOSED = "closed"  # its site, constraint or catalog left the config; nobody corrected anything
+    RETURNED = "returned"
+    ACKNOWLEDGED = "acknowledged"
+    SNOOZED = "snoozed"
+    WOKE = "woke"
+    DISMISSED = "dismissed"
+    REPAIRED = "repaired"
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    at: datetime
+    what: Happening
+    who: str | None  # None for Samepage itself
+
+
+@dataclass(frozen=True, slots=True)
+class StoredFinding:
+    id: int
+    finding: Finding
+    state: State
+    opened_at: datetime  # or when it last returned
+    closed_at: datetime | None
+    snoozed_until: datetime | None
+    unstable: bool  # a page of it answers differently from one fetch to the next
+    news_at: datetime | None  # when it opened, grew, returned, woke or resolved, until a report has dealt with that
+
+
+def get_finding(db: Connection, finding_id: int) -> StoredFinding:
+    if found := load_findings(db, findings.c.id == finding_id):
+        return found[0]
+    raise SamepageError(f"There is no finding {finding_id}. List them with: samepage findings")
+
+
+def load_findings(
+    db: Connection, *conditions: ColumnElement[bool], limit: int | None = None, offset: int = 0
+) -> list[StoredFinding]:
+    """The most important first."""
+    by_kind = case({kind.value: rank for rank, kind in enumerate(_IMPORTANCE)}, value=findings.c.kind)
+    order = (by_kind, findings.c.weight.desc(), findings.c.id.desc())
+    ids = select(findings.c.id).where(*conditions).order_by(*order).limit(limit).offset(offset)
+    return [
+        StoredFinding(r.id, r.finding, State(r.state), r.opened_at, r.closed_at, r.snoozed_until, r.unstable, r.news_at)
+        for r in db.execute(select(findings).where(findings.c.id.in_(ids)).order_by(*order))
+    ]
+
+
+_IMPORTANCE = (Kind.VIOLATION, Kind.DRIFT, Kind.MISMATCH, Kind.UNCHECKED, Kind.SUSPECT)
+
+
+def count_findings(db: Connection, *conditions: ColumnElement[bool]) -> int:
+    return db.scalar(select(func.count()).select_from(findings).where(*conditions)) or 0
+
+
+def matching(
+    kinds: Collection[Kind] = (),
+    states: Collection[State] = LIVE,
+    site: str | None = None,
+    urls: Collection[str] | None = None,
+) -> list[ColumnElement[bool]]:
+    """Conditions for findings of these kinds and states, stale on that site, or with any place on those pages."""
+    touching: Select[int] = select(finding_pages.c.finding)
+    conditions: list[ColumnElement[bool]] = [findings.c.state.in_(states)]
+    if kinds:
+        conditions.append(findings.c.kind.in_(kinds))
+    if site:
+        conditions.append(findings.c.id.in_(touching.where(finding_pages.c.site == site, finding_pages.c.stale)))
+    if urls is not None:
+        conditions.append(findings.c.id.in_(touching.where(among(finding_pages.c.url, urls))))
+    return conditions
+
+
+def stale_sites(db: Connection, finding_id: int) -> dict[str, str | None]:
+    """The site of each stale page."""
+    query = select(finding_pages.c.url, finding_pages.c.site)
+    return dict(db.execute(query.where(finding_pages.c.finding == finding_id, finding_pages.c.stale)).all())
+
+
+def save_finding(
+    db: Connection, finding_id: int | None, finding: Finding, sites: dict[str, str | None], **columns: object
+) -> int:
+    """Adds the finding or, given an id, replaces it. `sites` names the site of each of its pages."""
+    columns |= {"key": finding.key, "kind": finding.kind, "weight": finding.weight, "finding": finding}
+    if finding_id is None:
+        (finding_id,) = take_ids(db)
+        db.execute(findings.insert(), {"id": finding_id, **columns})
+    else:
+        update_finding(db, finding_id, **columns)
+        db.execute(finding_pages.delete().where(finding_pages.c.finding == finding_id))
+    sides = {(quote.url, True) for quote in finding.stale} | {(quote.url, False) for quote in finding.current}
+    rows = [{"finding": finding_id, "url": url, "stale": stale, "site": sites.get(url)} for url, stale in sides]
+    db.execute(finding_pages.insert(), rows)
+    return finding_id
+
+
+def update_finding(db: Connection, finding_id: int, **columns: object) -> None:
+    db.execute(findings.update().where(findings.c.id == finding_id), columns)
+
+
+def clear_news(db: Connection, finding_ids: Iterable[int]) -> None:
+    db.execute(findings.update().where(among(findings.c.id, finding_ids)).values(news_at=None))
+
+
+def add_event(db: Connection, finding_id: int, at: datetime, what: Happening, who: str | None = None) -> None:
+    db.execute(events.insert(), {"finding": finding_id, "at": at, "what": what, "who": who})
+
+
+def history(db: Connection, finding_id: int) -> list[Event]:
+    """Oldest first."""
+    rows = db.execute(select(events).where(events.c.finding == finding_id).order_by(events.c.id))
+    return [Event(row.at, Happening(row.what), row.who) for row in rows]

@@ -1,0 +1,97 @@
+"""Pages and their versions."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+from datetime import datetime
+
+import zstandard
+from sqlalchemy import Column, Connection, ForeignKey, Index, Integer, LargeBinary, Table, Text, bindparam, select
+
+from monitor.store.schema import Instant, metadata
+from pages.document import Document
+
+LONGEST_MOVE = 10  # addresses followed to find where a page is now
+
+pages = Table(
+    "pages",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("url", Text, nullable=False, unique=True),
+    Column("site", Text, index=True),
+    Column("title", Text, nullable=False, server_default=""),
+    Column("version", Integer, index=True),
+    Column("checked_version", Integer),
+    Column("fetched_at", Instant),
+    Column("failures", Integer, nullable=False, server_default="0"),
+    Column("error", Text),
+    Column("gone_since", Instant),
+    Column("same_as", Text),
+)
+is_unchecked = pages.c.version.is_distinct_from(pages.c.checked_version)
+Index("ix_pages_unchecked", pages.c.id, sqlite_where=is_unchecked)
+
+versions = Table(
+    "versions",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("page", ForeignKey("pages.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("fetched_at", Instant, nullable=False),
+    Column("content_type", Text, nullable=False),
+    Column("body", LargeBinary, nullable=False),
+    sqlite_autoincrement=True,  # the index and the checked marks refer to ids, so none is ever used twice
+)
+
+
+@dataclass(frozen=True, slots=True)
+class PageState:
+    id: int
+    url: str  # normalised
+    site: str | None  # None for a single page that the config names outside all sites
+    title: str
+    version: int | None  # the last good one; None if there is none, or the page moved or has been gone for a day
+    checked_version: int | None
+    fetched_at: datetime | None
+    failures: int  # cycles running on which it could not be read
+    error: str | None  # why it could not, the last time
+    gone_since: datetime | None  # the first of an unbroken run of 404s and 410s
+    same_as: str | None  # the address that it moved to, or is a second address of
+
+
+select_states = select(*(pages.c[field.name] for field in fields(PageState)))
+
+
+def page_state(db: Connection, url: str) -> PageState | None:
+    """The page that a normalised address stands for now, wherever it has moved."""
+    state = None
+    for _ in range(LONGEST_MOVE):
+        if not (row := db.execute(select_states.where(pages.c.url == url)).first()):
+            break
+        state = PageState(*row)
+        if not state.same_as:
+            break
+        url = state.same_as
+    return state
+
+
+def unchecked_pages(db: Connection) -> list[PageState]:
+    return [PageState(*row) for row in db.execute(select_states.where(is_unchecked))]
+
+
+def mark_checked(db: Connection, checked: Iterable[PageState]) -> None:
+    """Marks the versions that these states name, so one that arrived during the check stays unchecked."""
+    if rows := [{"page": state.id, "seen": state.version} for state in checked]:
+        db.execute(
+            pages.update().where(pages.c.id == bindparam("page")).values(checked_version=bindparam("seen")), rows
+        )
+
+
+def load_document(db: Connection, version: int, ignore: tuple[str, ...] = ()) -> Document:
+    query = select(pages.c.url, versions.c.body, versions.c.content_type).join_from(versions, pages)
+    url, body, content_type = db.execute(query.where(versions.c.id == version)).one()
+    return Document(url, zstandard.decompress(body), content_type, ignore)
+
+
+def page_versions(db: Connection, page: int, limit: int | None = None) -> list[tuple[int, datetime]]:
+    """The id of each version and when it was first seen, newest first."""
+    query = select(versions.c.id, versions.c.fetched_at).where(versions.c.page == page)
+    return [(version, at) for version, at in db.execute(query.order_by(versions.c.id.desc()).limit(limit))]

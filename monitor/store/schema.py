@@ -1,0 +1,53 @@
+"""What all tables share: their metadata and column types."""
+
+import json
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import Any, Generic, TypeVar
+
+from pydantic import TypeAdapter
+from sqlalchemy import ColumnElement, Dialect, Float, MetaData, Text, TypeDecorator, column, func, select
+
+T = TypeVar("T")
+
+metadata = MetaData(naming_convention={"ix": "ix_%(table_name)s_%(column_0_N_name)s"})
+
+
+class Instant(TypeDecorator[datetime]):
+    """A moment, as seconds since 1970, because SQLAlchemy's DateTime drops the time zone."""
+
+    impl = Float
+    cache_ok = True
+
+    def process_bind_param(self, value: datetime | None, dialect: Dialect) -> float | None:
+        return None if value is None else value.timestamp()
+
+    def process_result_value(self, value: float | None, dialect: Dialect) -> datetime | None:
+        return None if value is None else datetime.fromtimestamp(value, UTC)
+
+
+class JsonOf(TypeDecorator[T], Generic[T]):
+    """A dataclass as JSON. Its field names are part of the database format."""
+
+    impl = Text
+    cache_ok = True
+
+    def __init__(self, shape: type[T]) -> None:
+        super().__init__()
+        self.shape = shape
+
+    @cached_property
+    def _adapter(self) -> TypeAdapter[T]:
+        return TypeAdapter(self.shape)
+
+    def process_bind_param(self, value: T | None, dialect: Dialect) -> str | None:
+        return None if value is None else self._adapter.dump_json(value, exclude_defaults=True).decode()
+
+    def process_result_value(self, value: str | None, dialect: Dialect) -> T | None:
+        return None if value is None else self._adapter.validate_json(value)
+
+
+def among(target: ColumnElement[Any], values: Iterable[str | int]) -> ColumnElement[bool]:
+    """An IN condition for any number of values: SQLite limits a statement's parameters, so they travel as one."""
+    return target.in_(select(column("value")).select_from(func.json_each(json.dumps(list(values)))))

@@ -1,0 +1,45 @@
+"""What is known of each site between cycles."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Boolean, Column, Connection, Integer, Table, Text, select
+from sqlalchemy.dialects.sqlite import insert
+
+from monitor.store.schema import Instant, metadata
+
+sites = Table(
+    "sites",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("prefix", Text),
+    Column("started_at", Instant),
+    Column("finished_at", Instant),
+    Column("first_read_at", Instant),
+    Column("failures", Integer, nullable=False, server_default="0"),
+    Column("error", Text),
+    Column("truncated", Boolean, nullable=False, server_default="0"),
+    Column("requested_at", Instant),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class SiteState:
+    name: str
+    prefix: str | None = None  # where the site turned out to be, after its start URL's redirects
+    started_at: datetime | None = None  # of the last crawl that came to an end
+    finished_at: datetime | None = None
+    first_read_at: datetime | None = None  # when its first good crawl ended
+    failures: int = 0  # crawls running that could not read it
+    error: str | None = None  # why the last one could not
+    truncated: bool = False  # it has more pages than `max_pages`
+    requested_at: datetime | None = None  # when someone last asked the daemon to check it now
+
+
+def site_state(db: Connection, name: str) -> SiteState:
+    row = db.execute(select(sites).where(sites.c.name == name)).first()
+    return SiteState(**row._mapping) if row else SiteState(name)
+
+
+def update_site(db: Connection, name: str, **columns: object) -> None:
+    db.execute(insert(sites).values(name=name, **columns).on_conflict_do_update(set_=columns))

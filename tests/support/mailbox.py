@@ -1,0 +1,53 @@
+"""A mail server on loopback that keeps what it is sent."""
+
+import email
+import email.policy
+import socket
+
+from aiosmtpd.controller import Controller
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class Mailbox:
+    """`refuse` maps a recipient to the reply that it gets. Options go to aiosmtpd, for TLS and authentication."""
+
+    def __init__(self, **options):
+        self.port = free_port()
+        self.messages = []
+        self.refuse = {}
+        self._options = options
+        self._controller = None
+        self.start()
+
+    def start(self):
+        self._controller = Controller(self, hostname="127.0.0.1", port=self.port, **self._options)
+        self._controller.start()
+
+    def stop(self):
+        if self._controller:
+            self._controller.stop()
+            self._controller = None
+
+    def take(self):
+        """The messages that arrived since the last call."""
+        taken = self.messages[:]
+        del self.messages[: len(taken)]
+        return taken
+
+    async def handle_RCPT(self, server, session, envelope, address, options):
+        if address not in self.refuse:
+            envelope.rcpt_tos.append(address)
+        return self.refuse.get(address, "250 OK")
+
+    async def handle_DATA(self, server, session, envelope):
+        self.messages.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
+        return "250 OK"
+
+
+def text_of(message):
+    return message.get_body(("plain",)).get_content()
