@@ -1,0 +1,1 @@
+"""Mail, chat messages and report files: who is told what, how it reads, and its delivery."""
