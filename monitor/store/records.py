@@ -1,0 +1,234 @@
+"""The records of catalogs, and their history."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    ColumnElement,
+    Connection,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    Row,
+    Table,
+    Text,
+    UniqueConstraint,
+    bindparam,
+    func,
+    select,
+    true,
+)
+from sqlalchemy.dialects.sqlite import insert
+
+from monitor.errors import SamepageError
+from monitor.store.schema import Instant, JsonOf, among, metadata
+from pages.words import fold
+from segmentation.record import Difference, Record, differences
+
+records = Table(
+    "records",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("catalog", Text, nullable=False),
+    Column("key", Text, nullable=False),
+    Column("position", Integer, nullable=False),
+    Column("page", Text, nullable=False),
+    Column("title", Text, nullable=False),  # folded, as is `text`
+    Column("text", Text, nullable=False),
+    Column("amount", Float),
+    Column("added_at", Instant, nullable=False),
+    Column("changed_at", Instant, nullable=False),
+    Column("removed_at", Instant),
+    Column("record", JsonOf(Record), nullable=False),
+    UniqueConstraint("catalog", "key"),
+    sqlite_autoincrement=True,
+)
+changes = Table(
+    "record_changes",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("record", ForeignKey("records.id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("at", Instant, nullable=False),
+    Column("unreported", Boolean, nullable=False),
+    Column("old", JsonOf(Record)),
+    Column("new", JsonOf(Record)),
+)
+_unreported = changes.c.unreported == true()
+Index("ix_record_changes_unreported", changes.c.record, sqlite_where=_unreported)
+
+SORTS = {
+    "position": records.c.position,
+    "title": records.c.title,
+    "price": records.c.amount,
+    "added": records.c.added_at,
+    "changed": records.c.changed_at,
+}
+
+
+class ChangeKind(StrEnum):
+    ADDED = "added"
+    REMOVED = "removed"
+    CHANGED = "changed"
+
+
+@dataclass(frozen=True, slots=True)
+class StoredRecord:
+    id: int
+    catalog: str
+    key: str  # its identity within the catalog
+    position: int
+    page: str  # the list page that it is on
+    record: Record
+    added_at: datetime
+    changed_at: datetime
+    removed_at: datetime | None
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    record_id: int
+    at: datetime
+    old: Record | None  # None if it was added
+    new: Record | None  # None if it was removed
+
+    @property
+    def kind(self) -> ChangeKind:
+        return ChangeKind.CHANGED if self.old and self.new else ChangeKind.ADDED if self.new else ChangeKind.REMOVED
+
+    @property
+    def record(self) -> Record:
+        """As it was last seen."""
+        record = self.new or self.old
+        assert record is not None
+        return record
+
+    @property
+    def differences(self) -> list[Difference]:
+        return differences(self.old, self.new) if self.old and self.new else []
+
+
+def load_records(
+    db: Connection,
+    catalog: str,
+    *,
+    search: str = "",
+    removed: bool | None = False,
+    sort: str = "position",
+    descending: bool = False,
+    limit: int | None = None,
+    offset: int = 0,
+) -> list[StoredRecord]:
+    """`sort` is a key of SORTS or the name of a field. `removed=None` gives listed and removed records alike."""
+    column = SORTS[sort] if sort in SORTS else _field(sort)
+    order = ((column.desc() if descending else column.asc()).nulls_last(), records.c.position, records.c.id)
+    query = select(records).where(*_matching(catalog, search, removed)).order_by(*order).limit(limit).offset(offset)
+    return [_stored(row) for row in db.execute(query)]
+
+
+def count_records(db: Connection, catalog: str, *, search: str = "", removed: bool | None = False) -> int:
+    return db.scalar(select(func.count()).select_from(records).where(*_matching(catalog, search, removed))) or 0
+
+
+def get_record(db: Connection, record_id: int) -> StoredRecord:
+    if row := db.execute(select(records).where(records.c.id == record_id)).first():
+        return _stored(row)
+    raise SamepageError(f"There is no record {record_id}. List them with: samepage records CATALOG")
+
+
+def field_names(db: Connection, catalog: str) -> list[str]:
+    """Of the listed records, the commonest first."""
+    fields = func.json_each(records.c.record, "$.fields").table_valued("key", "id")
+    query = select(fields.c.key).join_from(records, fields, true()).where(*_matching(catalog, "", False))
+    return list(db.scalars(query.group_by(fields.c.key).order_by(func.count().desc(), func.min(fields.c.id))))
+
+
+def record_history(db: Connection, record_id: int) -> list[Change]:
+    """Oldest first."""
+    rows = db.execute(select(changes).where(changes.c.record == record_id).order_by(changes.c.id))
+    return [Change(row.record, row.at, row.old, row.new) for row in rows]
+
+
+def catalogs_with_news(db: Connection) -> set[str]:
+    return set(db.scalars(select(records.c.catalog).join_from(changes, records).where(_unreported).distinct()))
+
+
+def unreported_changes(db: Connection, catalog: str) -> list[Change]:
+    """One for each record, from its last reported state to its present one. A change that was undone is none."""
+    query = select(changes).join(records).where(_unreported, records.c.catalog == catalog)
+    net: dict[int, Change] = {}
+    for row in db.execute(query.order_by(records.c.position, changes.c.id)):
+        net[row.record] = Change(row.record, row.at, net[row.record].old if row.record in net else row.old, row.new)
+    return [change for change in net.values() if change.differences or bool(change.old) != bool(change.new)]
+
+
+def mark_reported(db: Connection, catalog: str) -> None:
+    of_catalog = changes.c.record.in_(select(records.c.id).where(records.c.catalog == catalog))
+    db.execute(changes.update().where(_unreported, of_catalog).values(unreported=False))
+
+
+def save_records(db: Connection, catalog: str, now: datetime, versions: Iterable[tuple[str, int, str, Record]]) -> None:
+    """Adds or replaces listed records, each given as its key, position, list page and content."""
+    rows = [
+        {"key": key, "position": position, "page": page, "record": record, "amount": record.amount}
+        | {"title": fold(record.title), "text": fold(record.text)}
+        for key, position, page, record in versions
+    ]
+    if rows:
+        statement = insert(records).values(catalog=catalog, added_at=now, changed_at=now)
+        replaced = {name: statement.excluded[name] for name in (*rows[0], "removed_at")}
+        db.execute(statement.on_conflict_do_update(["catalog", "key"], set_=replaced), rows)
+
+
+def save_changes(
+    db: Connection, catalog: str, now: datetime, pairs: dict[str, tuple[Record | None, Record | None]], news: bool
+) -> None:
+    """Adds the old and new version of saved records, by key, to their history. Only `news` gets reported."""
+    if not pairs:
+        return
+    query = select(records.c.key, records.c.id).where(records.c.catalog == catalog, among(records.c.key, pairs))
+    ids = dict(db.execute(query).all())
+    rows = [{"record": ids[key], "old": old, "new": new} for key, (old, new) in pairs.items()]
+    db.execute(changes.insert().values(at=now, unreported=news), rows)
+    stamps = [{"changed": ids[key], "removed_at": None if new else now} for key, (_, new) in pairs.items()]
+    db.execute(records.update().where(records.c.id == bindparam("changed")).values(changed_at=now), stamps)
+
+
+def remove_all(db: Connection, catalog: str, now: datetime) -> None:
+    """Ends the records of a catalog that is no longer tracked. Their history stays until it is pruned."""
+    db.execute(records.update().where(*_matching(catalog, "", False)).values(removed_at=now))
+    mark_reported(db, catalog)
+
+
+def prune(db: Connection, before: datetime) -> None:
+    """Keeps each listed record's last change, so that its history has a start."""
+    db.execute(records.delete().where(records.c.removed_at < before))
+    latest = select(func.max(changes.c.id)).group_by(changes.c.record)
+    db.execute(changes.delete().where(changes.c.at < before, changes.c.id.not_in(latest)))
+
+
+def _matching(catalog: str, search: str, removed: bool | None) -> list[ColumnElement[bool]]:
+    conditions = [records.c.catalog == catalog]
+    if removed is not None:
+        conditions.append(records.c.removed_at.is_not(None) if removed else records.c.removed_at.is_(None))
+    # Through JSON, since SQLite limits the depth of an expression and a search may have any number of words.
+    if wanted := fold(search).split():
+        words = func.json_each(bindparam("words", wanted, type_=JsonOf(list[str]))).table_valued("value")
+        conditions.append(~select(words).where(func.instr(records.c.text, words.c.value) == 0).exists())
+    return conditions
+
+
+def _field(name: str) -> ColumnElement[Any]:
+    fields = func.json_each(records.c.record, "$.fields").table_valued("key", "value")
+    return select(fields.c.value).where(fields.c.key == name).scalar_subquery()
+
+
+def _stored(row: Row[Any]) -> StoredRecord:
+    return StoredRecord(
+        row.id, row.catalog, row.key, row.position, row.page, row.record, row.added_at, row.changed_at, row.removed_at
+    )
