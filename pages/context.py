@@ -1,12 +1,18 @@
 """What a passage is about: its label, row, column and heading."""
 
+import re
+from bisect import bisect_left
 from itertools import islice
 from typing import NamedTuple
 
 from pages.elements import HEADINGS, Element, Passage
 
 LONGEST_LABEL = 80  # characters; more is a sentence, not a name for what follows
-_FRAME = frozenset({"nav", "header", "footer", "aside"})
+LABEL_REACH = 12  # elements searched for a label, so that a cell of a huge table costs no more than any other
+_FRAME_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary"})
+_FRAME_NAME = re.compile(
+    r"(?:^| )(?:(?:site|global|main|top|g)[-_]?)?(?:nav|navi|navbar|navigation|footer|sidebar|masthead)(?: |$)", re.I
+)
 
 
 class Context(NamedTuple):
@@ -20,13 +26,14 @@ def context_of(passage: Passage) -> Context:
     heading = passage.page.headings[passage.index]
     label = row = column = ""
     holder = next((e for e in _around(passage) if e.tag in ("td", "th", "dd")), None)
-    if holder and holder.parent and holder.tag == "dd":
-        before = holder.parent.children[: holder.parent.children.index(holder)]
-        label = next((term.text for term in reversed(before) if term.tag == "dt"), "")
-    elif holder and holder.parent:
-        cells = holder.parent.children
-        row, column = holder.parent.text, _column_header(holder.parent, cells.index(holder))
-        label = next((cell.text for cell in cells if cell is not holder and cell.text), "")
+    if holder and holder.parent:
+        siblings, position = holder.parent.children, position_of(holder)
+        if holder.tag == "dd":
+            before = siblings[max(position - LABEL_REACH, 0) : position]
+            label = next((term.text for term in reversed(before) if term.tag == "dt"), "")
+        elif not _is_layout(holder):
+            row, column = holder.parent.text, _column_header(holder.parent, position)
+            label = next((cell.text for cell in siblings[:LABEL_REACH] if cell is not holder and cell.text), "")
     if passage.index and (line := passage.page.passages[passage.index - 1].text).endswith((":", "：")):
         label = line
     return Context(label if len(label) <= LONGEST_LABEL else "", row, column, heading.text if heading else "")
@@ -34,20 +41,53 @@ def context_of(passage: Passage) -> Context:
 
 def in_frame(passage: Passage) -> bool:
     """Whether it is in a menu, header, footer or sidebar, not in the page's own content."""
-    return any(element.tag in _FRAME for element in (passage.element, *passage.element.ancestors()))
+    framed = False
+    for element in (passage.element, *passage.element.ancestors()):
+        if element.tag == "nav":
+            return True
+        if element.tag in ("article", "main"):  # whose header and footer are their own
+            framed = False
+        elif element.tag in ("header", "footer", "aside") or _named_as_frame(element):
+            framed = True
+    return framed
 
 
 def is_heading(passage: Passage) -> bool:
     return passage.element.tag in HEADINGS
 
 
+def position_of(element: Element) -> int:
+    """Among its parent's children."""
+    siblings = element.parent.children if element.parent else [element]
+    return siblings.index(element, bisect_left(siblings, element.start, key=lambda sibling: sibling.start))
+
+
+def shared_depth(first: Passage, second: Passage) -> int:
+    """The number of elements that hold both."""
+    holders = (first.element, *first.element.ancestors())
+    return sum(element.start <= second.start and second.end <= element.end for element in holders)
+
+
 def _around(passage: Passage) -> list[Element]:
     return [passage.element, *islice(passage.element.ancestors(), 3)]
 
 
+def _named_as_frame(element: Element) -> bool:
+    if element.tag not in ("div", "ul", "section", "td"):
+        return False
+    names = f"{element.attr('id')} {element.attr('class')}"
+    return element.attr("role") in _FRAME_ROLES or bool(_FRAME_NAME.search(names))
+
+
+def _is_layout(cell: Element) -> bool:
+    """Old sites lay whole pages out in a table, whose cells say nothing of each other."""
+    return cell.page.text.count("\n", cell.start, min(cell.end, cell.start + 2000)) > LABEL_REACH
+
+
 def _column_header(row: Element, position: int) -> str:
     table = next((element for element in row.ancestors() if element.tag == "table"), row)
-    first = next((element for element in table.descendants() if element.tag == "tr"), row)
+    parts = table.children[:LABEL_REACH]
+    first = next((e for part in parts for e in (part, *part.children[:1]) if e.tag == "tr"), row)
     if first is row or len(first.children) != len(row.children):
         return ""
     return first.children[position].text

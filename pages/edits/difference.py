@@ -1,0 +1,63 @@
+"""Which words and values differ between two texts."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from rapidfuzz.distance import LCSseq, Postfix, Prefix
+
+from pages.edits.terms import Term, terms_of
+from pages.edits.tuning import MOST_TERMS
+from pages.elements import Span
+from pages.values import find_values
+
+
+class Difference(NamedTuple):
+    old: Span  # empty where words were added
+    new: Span  # empty where words were removed
+
+
+class Hunk(NamedTuple):
+    """A difference, as positions in two lists of terms."""
+
+    old: range
+    new: range
+
+
+def differences(old: str, new: str, language: str = "") -> list[Difference]:
+    """In order. Case, width, spacing, punctuation and the spelling of a value make none."""
+    before, after = (terms_of(text, find_values(text, language)) for text in (old, new))
+    return [Difference(span_of(before, hunk.old), span_of(after, hunk.new)) for hunk in hunks(before, after)]
+
+
+def hunks(old: Sequence[Term], new: Sequence[Term]) -> list[Hunk]:
+    found = []
+    i = j = 0
+    for next_i, next_j in (*_kept(old, new), (len(old), len(new))):
+        if i < next_i or j < next_j:
+            found.append(Hunk(range(i, next_i), range(j, next_j)))
+        i, j = next_i + 1, next_j + 1
+    return found
+
+
+def span_of(terms: Sequence[Term], part: range) -> Span:
+    """An empty part lies at the end of the term before it."""
+    if part:
+        return terms[part[0]].start, terms[part[-1]].end
+    at = terms[part.start - 1].end if part.start else 0
+    return at, at
+
+
+def _kept(old: Sequence[Term], new: Sequence[Term]) -> Iterator[tuple[int, int]]:
+    numbers: dict[str, int] = {}
+    before, after = ([numbers.setdefault(term.key, len(numbers)) for term in terms] for terms in (old, new))
+    head = Prefix.similarity(before, after)
+    tail = Postfix.similarity(before[head:], after[head:])
+    if max(len(before), len(after)) - head - tail > MOST_TERMS:
+        blocks = [(0, 0, head), (len(before) - tail, len(after) - tail, tail)]
+    else:
+        blocks = [(block.a, block.b, block.size) for block in LCSseq.editops(before, after).as_matching_blocks()]
+    for i, j, size in blocks:
+        for step in range(size):
+            first, second = old[i + step].value, new[j + step].value
+            if not (first and second) or first.text == second.text or first.same(second):
+                yield i + step, j + step

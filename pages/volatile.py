@@ -1,0 +1,93 @@
+"""Text that changes by itself, known by its label or its form: clocks, counters, tokens and teasers."""
+
+import re
+
+from pages.context import context_of
+from pages.elements import Passage, Span
+from pages.words import fold
+
+LABEL_REACH = 40  # characters between a label and the value that it speaks of
+LONGEST_STAMP = 60  # characters of a line that is a label or a stamp and nothing else
+
+_BEFORE = re.compile(
+    r"\b(?:last[ -](?:updated?|modified|edited|reviewed|revised|changed?|checked|built|generated|published|login)"
+    r"|(?:page|site) (?:updated|generated|created|rendered|loaded)|(?:generated|built|retrieved|accessed) (?:on|at|in)"
+    r"|current (?:time|date)|(?:local|server) time|today is|time now|you are visitor|visitor (?:number|no|count)"
+    r"|zuletzt (?:aktualisiert|geändert|bearbeitet)|letzte (?:änderung|aktualisierung)|mise? à jour"
+    r"|dernière modification|última (?:actualización|modificación|atualização)|ultimo aggiornamento"
+    r"|laatst (?:bijgewerkt|gewijzigd)|senast uppdaterad|ostatnia aktualizacja|обновлено)\b[^.!?|]*$"
+    r"|^\W*(?:updated?|modified|posted|published|revised|generated|as of|stand(?=:)|aktualisiert|actualizado)"
+    r"(?: on| at| am| el)?\W*(?:\w+day\W*)?(?:\d[^a-z]*(?:[a-z]+[^a-z]+){0,2})?$"
+    r"|\b(?:views|visits|hits|visitors|likes|comments|downloads|followers|besucher|aufrufe|build|revision|commit"
+    r"|token|nonce|session|request id|ray id|weather|temperature|cart|basket)\W*[:#(]\W*$"
+    r"|(?:最終更新|更新日|掲載日|投稿日|現在時刻|現在の時刻|あなたは|閲覧数|訪問者|アクセス数|カウンタ|最后更新|更新时间"
+    r"|最後更新|최종 수정)[^。]*$|(?:今日|本日|昨日|累計)\s*:\s*$"
+)
+_WITH_VALUE = re.compile(
+    r"\d[\d,.]*\s*k?\s*(?:views?|hits|likes?|comments?|repl(?:y|ies)|shares|followers|downloads|reviews?|ratings?|votes?"
+    r"|(?:users?|people|visitors?|guests?|members?) (?:online|viewing|today|so far|since)|in stock|items? in|min read"
+    r"|kommentare?|aufrufe|commentaires?|vues|comentarios?)\b"
+    r"|\d+\s*(?:\w+ ){1,2}(?:ago|left|to go|remaining)\b|\b(?:vor|il y a|hace) \d+ \w+"
+    r"|\d+\s*(?:d|days?)\W+\d+\s*(?:h|hours?|hrs?)\b[\d\W]*(?:m\w*[\d\W]*)?"
+    r"|\d+\s*(?:秒|分|時間)前(?!に|まで|から)|(?:あと|残り)\s*\d+|\d[\d,]*\s*(?:人目|番目)の(?:訪問|お客|来訪)"
+    r"|\d+\s*件の(?:コメント|レビュー)|[\d年月日/.-]{4,}\s*(?:更新|現在)|-?\d+(?:\.\d)?\s*°\s*[cf]\b"
+    r"|(?:©|\(c\)|copyright)[^\d]{0,40}\d{4}(?:\s*[-–~]\s*\d{2,4})?|\d{4}\s*©"
+    r"|(?:\d{4}-\d\d-\d\d[t ])?\d\d?:\d\d:(?!00|59)\d\d|\bpage \d+ of \d+|\d+\s*[-–]\s*\d+ of \d+"
+    r"|\b(?=[a-f]*\d)(?=\d*[a-f])[0-9a-f]{12,}\b(?!@)|\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b"
+)
+_TEASER_HEADING = re.compile(
+    r"\b(?:of the (?:day|week|month)|random|featured|trending|related|recommended|you (?:may|might) (?:also )?like"
+    r"|(?:most|recently) (?:read|viewed|popular)|(?:recent|latest|popular) (?:posts?|articles|comments|tweets|stories)"
+    r"|also (?:bought|viewed)|best ?sellers|new arrivals|did you know|weather|ähnliche|neueste beiträge)\b"
+    r"|関連(?:記事|商品)|(?:人気|新着|おすすめ|最近|最新)の?(?:記事|商品|投稿)|ランキング|今日の(?:一言|天気)|ピックアップ"
+)
+_VOLATILE_NAME = re.compile(
+    r"(?:^|[ _-])(?:clock|countdown|hit-?counter|weather|random|related|upsells?|advert\w*|timestamp|last-?updated?"
+    r"|last-?modified|breadcrumbs?|pagination|pager)(?:$|[ _-])",
+    re.I,
+)
+NAMED_DEPTH = 4  # elements above a passage whose class speaks for it; higher ones describe the whole page
+
+
+def is_volatile(passage: Passage, span: Span | None = None) -> bool:
+    """Whether that part of it, or else any of its values, is expected to differ from page to page and day to day."""
+    spans = [span] if span else [(value.start, value.end) for value in passage.values]
+    return _is_teaser(passage) or any(_is_stamp(passage, start, end) for start, end in spans)
+
+
+def _is_stamp(passage: Passage, start: int, end: int) -> bool:
+    text = passage.text
+    before, part = fold(text[max(start - LABEL_REACH, 0) : start]), fold(text[start:end])
+    around = before + part + fold(text[end : end + LABEL_REACH])
+    if any(m.start() < len(before + part) and m.end() > len(before) for m in _WITH_VALUE.finditer(around)):
+        return True
+    if not any(map(str.isdigit, around)):
+        return False
+    if _BEFORE.search("x" * (start > LABEL_REACH) + before):
+        return True
+    return len(text) <= LONGEST_STAMP and bool(_BEFORE.search(fold(context_of(passage).label).rstrip(": ") + ":"))
+
+
+def _is_teaser(passage: Passage) -> bool:
+    heading = passage.page.headings[passage.index]
+    holder = passage.element
+    for _ in range(NAMED_DEPTH):
+        if holder.parent is None or holder.tag in ("body", "main", "article"):
+            break
+        if _VOLATILE_NAME.search(f"{holder.attr('id')} {holder.attr('class')}"):
+            return True
+        if heading and holder.start <= heading.start and _announces_teasers(heading.text):
+            return True
+        if (title := passage.page.passage_at(holder.start)).element.tag[1:].isdigit() and _announces_teasers(
+            title.text
+        ):
+            return True
+        holder = holder.parent
+    if heading and passage.index - heading.index <= 2 and _announces_teasers(heading.text):
+        return True
+    label, colon, _ = passage.text.replace("：", ":").partition(":")
+    return bool(colon) and _announces_teasers(label)
+
+
+def _announces_teasers(title: str) -> bool:
+    return len(title) <= LONGEST_STAMP and bool(_TEASER_HEADING.search(fold(title)))
