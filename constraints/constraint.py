@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from hashlib import blake2b
 
 from pages.places import Place
+from pages.values import ValueKind
+from pages.words import fold
 
 
 class Rule(StrEnum):
@@ -20,15 +23,30 @@ class Comparison(StrEnum):
     TIME = "time"
     MONEY = "money"
     NUMBER = "number"
+    VERSION = "version"
+    LINK = "link"
 
 
 @dataclass(frozen=True, slots=True)
 class Constraint:
     name: str
     kind: Rule
-    places: tuple[Place, ...] = ()  # of an inclusion: the part, then the whole
+    places: tuple[Place, ...] = ()  # of an inclusion: the part, then each whole that must include it
     compare: Comparison = Comparison.TEXT
     source: str | None = None  # the URL of the place that is right
     text: str | None = None  # what must be absent
     min_ratio: float = 0.7
     auto_repair: bool = False
+
+    @property
+    def value_kind(self) -> ValueKind | None:
+        """Of the values that it compares, if not whole texts."""
+        return None if self.compare is Comparison.TEXT else ValueKind(self.compare)
+
+    @property
+    def signature(self) -> str:
+        """The same for the same rule, under any name and with its places in any order."""
+        places = [repr((place.url, place.select, place.near)) for place in self.places]
+        part = places[:1] if self.kind is Rule.INCLUSION else []
+        rule = (self.kind.value, self.compare.value, part, sorted(places), fold(self.text or "").split())
+        return blake2b(repr(rule).encode(), digest_size=12).hexdigest()

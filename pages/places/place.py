@@ -7,4 +7,4 @@ from dataclasses import dataclass
 class Place:
     url: str
     select: str | None = None  # without it, the whole page
-    near: str | None = None  # words beside the line or value that is meant, where the element holds several
+    near: str | None = None  # words of the line that is meant, or words around a `*` that stands for what is meant

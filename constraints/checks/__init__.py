@@ -1,0 +1,1 @@
+"""Whether a constraint holds, what exactly differs, and which side is stale."""

@@ -1,0 +1,149 @@
+"""What a part says that its whole does not."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import groupby
+
+from constraints.checks.equal import align
+from constraints.checks.statement import Difference, Statement, Term, holder, squeeze
+from constraints.checks.tuning import SHORT_ITEM
+from pages.elements import Span
+from pages.words import words
+
+
+def not_included(part: Statement, whole: Statement, min_ratio: float) -> list[Difference]:
+    """Nothing if the whole has enough of the part's words, and each of its values and list items."""
+    return [] if part.wording == whole.wording else _Inclusion(part, whole, min_ratio).differences()
+
+
+class _Inclusion:
+    def __init__(self, part: Statement, whole: Statement, min_ratio: float) -> None:
+        self.part, self.whole, self.min_ratio = part, whole, min_ratio
+        self._own_lines = {_keys(terms) for terms in part.lines}
+
+    def differences(self) -> list[Difference]:
+        too_few_words = self._ratio() < self.min_ratio
+        found: list[Difference] = []
+        gap = self.whole.spot.span[0]  # where in the whole a missing line belongs: after the last one that it has
+        for line, terms in zip(self.part.spot.lines, self.part.lines, strict=True):
+            item = holder(line.passage, "li")
+            is_item = item is not None and any(a <= item.start and item.end <= b for a, b in self.part.spot.spans)
+            lacking = [term for term in terms if (term.value or too_few_words) and not self._has(term)]
+            if not lacking and is_item and terms and not self._has_item(terms):
+                lacking = terms
+            if lacking:
+                found += self._explain(terms, lacking, gap)
+            elif same := self._lines_by_keys.get(_keys(terms)):
+                gap = self.whole.spot.page.passage_at(same[-1].start).end
+        return found
+
+    def _ratio(self) -> float:
+        """The share of the part's words that the whole has. A value in another spelling has all of its words."""
+        wanted = set(words(self.part.spot.live))
+        present = set(words(self.whole.spot.live))
+        for term in self.part.terms:
+            if term.value and self.whole.has(term):
+                present.update(words(term.value.text))
+        return len(wanted & present) / len(wanted) if wanted else 1
+
+    def _has(self, term: Term) -> bool:
+        """A value also counts where the whole writes it within a longer one, such as a year in a date."""
+        if self.whole.has(term) or not term.value:
+            return self.whole.has(term)
+        written = rf"(?<![0-9a-z])(?<!\d[.,:]){re.escape(squeeze(term.value.text))}(?![.,:]?\d)"
+        return term.value.ambiguous or bool(re.search(written, self.whole.wording))
+
+    def _has_item(self, terms: list[Term]) -> bool:
+        """Its words must stand together. Words from two other items do not make it."""
+        if _keys(terms) in self._lines_by_keys or f" {' '.join(_keys(terms))} " in self._whole_keys:
+            return True
+        wanted = {term.key for term in terms}
+        needed = len(wanted) * (1 if len(wanted) <= SHORT_ITEM else self.min_ratio)
+        values = {term.key for term in terms if term.value and self.whole.has(term)}
+        return any(
+            shared >= needed and values <= set(_keys(line))
+            for line, shared in self._alike(terms)
+            if _keys(line) not in self._own_lines
+        )
+
+    def _explain(self, terms: list[Term], lacking: list[Term], gap: int) -> Iterator[Difference]:
+        """Pairs what is lacking with what the whole says in its place, where a line of it says the like."""
+        other = self._counterpart(terms, lacking)
+        if not other and not any(self._has(term) for term in terms if term.value and lacking is not terms):
+            yield Difference((terms[0].start, terms[-1].end), (gap, gap))
+            return
+        changes = list(align(terms, other)) if other else []
+        if lacking is terms and changes:
+            yield from (change for change in changes if change.ours and change.ours[0] < change.ours[1])
+            return
+        spare = [term for term in other if term.value and not any(term.same(own) for own in terms)]
+        for run in _runs(terms, lacking):
+            yield Difference((run[0].start, run[-1].end), _instead(run, changes, spare) or (gap, gap))
+
+    def _counterpart(self, terms: list[Term], lacking: list[Term]) -> list[Term]:
+        """The whole's line that shares half of the words or, failing that, alone has a new value of a lacking kind."""
+        free = [(line, shared) for line, shared in self._alike(terms) if _keys(line) not in self._own_lines]
+        if free and 2 * free[0][1] >= min(len(set(_keys(terms))), len(set(_keys(free[0][0])))):
+            return free[0][0]
+        kinds = {term.value.kind for term in lacking if term.value}
+        rivals = [
+            line for line, new in self._new_values if any(term.value and term.value.kind in kinds for term in new)
+        ]
+        related = [line for line, _ in free if line in rivals]
+        return related[0] if related else rivals[0] if len(rivals) == 1 else []
+
+    def _alike(self, terms: list[Term]) -> list[tuple[list[Term], int]]:
+        """The whole's lines with the number of terms that they share, most first."""
+        counts = Counter(number for key in dict.fromkeys(_keys(terms)) for number in self._line_numbers.get(key, ()))
+        return [(self.whole.lines[number], shared) for number, shared in counts.most_common()]
+
+    @cached_property
+    def _new_values(self) -> list[tuple[list[Term], list[Term]]]:
+        lines = ((line, [term for term in line if term.value and not self.part.has(term)]) for line in self.whole.lines)
+        return [(line, new) for line, new in lines if new]
+
+    @cached_property
+    def _line_numbers(self) -> dict[str, list[int]]:
+        numbers = defaultdict(list)
+        for number, line in enumerate(self.whole.lines):
+            for key in set(_keys(line)):
+                numbers[key].append(number)
+        return numbers
+
+    @cached_property
+    def _lines_by_keys(self) -> dict[tuple[str, ...], list[Term]]:
+        return {_keys(line): line for line in self.whole.lines}
+
+    @cached_property
+    def _whole_keys(self) -> str:
+        """Its text as keys, without the lines that are other lines of the part."""
+        lines = (("\n",) if _keys(line) in self._own_lines else _keys(line) for line in self.whole.lines)
+        return f" {' '.join(key for line in lines for key in line)} "
+
+
+def _keys(terms: list[Term]) -> tuple[str, ...]:
+    return tuple(term.key for term in terms)
+
+
+def _runs(terms: list[Term], lacking: list[Term]) -> Iterator[list[Term]]:
+    """Words that follow each other are one run, and each value is its own."""
+    starts = {term.start for term in lacking}
+    for (lacks, _), run in groupby(terms, lambda term: (term.start in starts, term.value and term.start + 1)):
+        if lacks:
+            yield list(run)
+
+
+def _instead(run: list[Term], changes: list[Difference], spare: list[Term]) -> Span | None:
+    """What the other line has at that point. A value takes one of its kind out of `spare`."""
+    first = run[0]
+    there = next((theirs for ours, theirs in changes if ours and ours[0] <= first.start < ours[1]), None)
+    if not first.value:
+        return there
+    choices = [term for term in spare if term.value and term.value.kind is first.value.kind]
+    if not choices:
+        return there
+    chosen = next((term for term in choices if there and there[0] <= term.start < there[1]), choices[0])
+    spare.remove(chosen)
+    return chosen.start, chosen.end

@@ -1,0 +1,121 @@
+"""Reads and writes a place's `near`: the words that pick one line, or one stretch of it, out of an element."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from pages.elements import Span
+from pages.page import Page
+from pages.places.tuning import LONGEST_NEAR, LONGEST_STRETCH
+from pages.values import ValueKind
+from pages.words import locate_words
+
+STAR = "*"
+
+
+def find_near(near: str, page: Page, within: Span, kind: ValueKind | None = None) -> list[Span]:
+    """All that `near` can mean there. Without a star, that is a line or, given a kind, the value beside the words."""
+    start, end = within
+    text = page.text[start:end]
+    lead, star, tail = near.partition(STAR)
+    if star:
+        opening = rf"{_literal(lead)}\s*" if lead.strip() else "^"
+        closing = rf"\s*{_literal(tail)}" if tail.strip() else "$"
+        matches = re.finditer(rf"{opening}(\S.{{0,{LONGEST_STRETCH}}}?)(?={closing})", text, re.I | re.M)
+        return [(start + match.start(1), start + match.end(1)) for match in matches]
+    found = [(start + match.start(), start + match.end()) for match in re.finditer(_literal(near), text, re.I)]
+    if kind:
+        values = [value for words in found if (value := _value_beside(page, words, within, kind))]
+        if values:
+            return list(dict.fromkeys(values))
+    return list(dict.fromkeys(_line_at(page, at, within) for at, _ in found))
+
+
+def describe(page: Page, span: Span, within: Span) -> str | None:
+    """A `near` that means this span alone. It leaves out values where it can, since those change."""
+    tries = (*_own_words(page, span, within), *_surroundings(page, span, within))
+    return next((near for near in tries if find_near(near, page, within) == [span]), None)
+
+
+def _literal(text: str) -> str:
+    """A pattern for the words with any spacing, which does not match inside a longer word."""
+    text = text.strip()
+    opening = r"(?<![a-z0-9])" if re.match(r"[a-zA-Z0-9]", text) else ""
+    closing = r"(?![a-z])" if re.search(r"[a-zA-Z]$", text) else ""
+    return opening + r"\s*".join(map(re.escape, text.split())) + closing
+
+
+def _line_at(page: Page, position: int, within: Span) -> Span:
+    passage = page.passage_at(position)
+    return max(passage.start, within[0]), min(passage.end, within[1])
+
+
+def _values(page: Page, stretch: Span, kind: ValueKind | None = None) -> list[Span]:
+    first, last = page.passage_at(stretch[0]), page.passage_at(stretch[1])
+    spans = (
+        (passage.start + value.start, passage.start + value.end)
+        for passage in page.passages[first.index : last.index + 1]
+        for value in passage.values
+        if kind in (None, value.kind)
+    )
+    return [(start, end) for start, end in spans if stretch[0] <= start and end <= stretch[1]]
+
+
+def _value_beside(page: Page, words: Span, within: Span, kind: ValueKind) -> Span | None:
+    """The first after the words in their line, else the last before them, else the first of the next line."""
+    start, end = _line_at(page, words[0], within)
+    choices = _values(page, (words[0], end), kind) or _values(page, (start, words[1]), kind)[::-1]
+    if not choices and end < within[1]:
+        choices = _values(page, _line_at(page, end + 1, within), kind)
+    return choices[0] if choices else None
+
+
+def _own_words(page: Page, span: Span, within: Span) -> list[str]:
+    """For a whole line without values, its opening words."""
+    if span != _line_at(page, span[0], within) or _values(page, span):
+        return []
+    return list(_openings(page.text[span[0] : span[1]]))[1:]
+
+
+def _surroundings(page: Page, span: Span, within: Span) -> Iterator[str]:
+    start, end = span
+    line = _line_at(page, start, within)
+    before, after = (max(within[0], start - LONGEST_NEAR), start), (end, min(within[1], end + LONGEST_NEAR))
+    clear_from = max((value[1] for value in _values(page, before)), default=before[0])
+    clear_to = min((value[0] for value in _values(page, after)), default=after[1])
+    if span == line and (values := _values(page, span)):
+        # A line with values goes by the words between them, wherever it moves among the lines.
+        edges = [start, *(edge for value in values for edge in value), end]
+        runs = (page.text[left:right] for left, right in zip(edges[::2], edges[1::2], strict=True))
+        yield from (near for run in runs for near in _openings(run) if locate_words(near))
+    for left, right in ((clear_from, clear_to), (before[0], after[1])):
+        leads = _optional(list(_endings(page.text[left:start])), start == line[0])
+        tails = _optional(list(_openings(page.text[end:right])), end == line[1])
+        pairs = sorted(product(enumerate(leads), enumerate(tails)), key=lambda pair: pair[0][0] + pair[1][0])
+        yield from (f"{lead} {STAR} {tail}".strip() for (_, lead), (_, tail) in pairs if lead or tail)
+
+
+def _optional(choices: Sequence[str], at_edge: bool) -> list[str]:
+    """At the edge of a line no words are needed."""
+    return [""] * at_edge + list(choices)
+
+
+def _openings(text: str) -> Iterator[str]:
+    """Its first one, two, four… words."""
+    text = text.partition(STAR)[0][:LONGEST_NEAR]
+    ends = [word.end for word in locate_words(text)] or [len(text)]
+    return _tidy(text[:end] for end in _doubling(ends))
+
+
+def _endings(text: str) -> Iterator[str]:
+    text = text.rpartition(STAR)[2]
+    starts = [word.start for word in reversed(locate_words(text))] or [0]
+    return _tidy(text[start:] for start in _doubling(starts))
+
+
+def _doubling(items: list[int]) -> list[int]:
+    return [items[min(count, len(items)) - 1] for count in (1, 2, 4, 8, len(items))]
+
+
+def _tidy(texts: Iterator[str]) -> Iterator[str]:
+    return iter(dict.fromkeys(filter(None, (" ".join(text.split()) for text in texts))))

@@ -1,0 +1,79 @@
+"""Where a place is on one version of its page."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from pages.elements import Element, Passage, Span
+from pages.page import Page
+from pages.places.near import find_near
+from pages.places.place import Place
+from pages.values import ValueKind
+
+
+class Line(NamedTuple):
+    """A passage, or as much of it as a spot covers. Positions count from the start of the passage."""
+
+    passage: Passage
+    start: int
+    end: int
+
+    @property
+    def live(self) -> str:
+        return self.passage.live[self.start : self.end]
+
+
+@dataclass(frozen=True)
+class Spot:
+    element: Element  # that holds it; the first, if a selector hit several
+    spans: tuple[Span, ...]  # of the page's text, in order; one unless a selector hit several elements
+
+    @classmethod
+    def of(cls, part: Element | Passage, span: Span | None = None) -> Spot:
+        """The span counts from the start of the part."""
+        element = part.element if isinstance(part, Passage) else part
+        return cls(element, ((part.start + span[0], part.start + span[1]) if span else (part.start, part.end),))
+
+    @property
+    def page(self) -> Page:
+        return self.element.page
+
+    @property
+    def span(self) -> Span:
+        return self.spans[0][0], self.spans[-1][1]
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        page = self.page
+        return [
+            Line(passage, max(start - passage.start, 0), min(end, passage.end) - passage.start)
+            for start, end in self.spans
+            if start < end
+            for passage in page.passages[page.passage_at(start).index : page.passage_at(end - 1).index + 1]
+        ]
+
+    @cached_property
+    def live(self) -> str:
+        """Its lines, with spaces in place of what is struck out."""
+        return "\n".join(line.live for line in self.lines)
+
+
+def hits(place: Place, page: Page, kind: ValueKind | None = None) -> list[Spot]:
+    """All with text that the place's selector and `near` lead to. `kind` is that of the value that is wanted."""
+    spots: list[Spot] = []
+    for element in page.select(place.select) if place.select else [page.root]:
+        if element.start < element.end and not (spots and element.start < spots[-1].span[1]):
+            spots.append(Spot.of(element))
+    if not place.near or not place.near.strip():
+        return spots
+    return [Spot(spot.element, (span,)) for spot in spots for span in find_near(place.near, page, spot.span, kind)]
+
+
+def locate(place: Place, page: Page, kind: ValueKind | None = None) -> Spot | None:
+    """The place as it is written. Several elements are read together, but `near` must mean one thing."""
+    found = hits(place, page, kind)
+    if not found or (place.near and len(found) > 1):
+        return None
+    return Spot(found[0].element, tuple(spot.span for spot in found))
