@@ -1,6 +1,6 @@
 """What mail and the review pages call the kinds, states and history of findings."""
 
-from constraints.findings import Kind, State
+from constraints.findings import Kind, Quote, State
 from constraints.message import Message, say
 from monitor.store.findings import Happening
 
@@ -38,3 +38,14 @@ def name_of(term: Kind | State | Happening) -> Message:
     if isinstance(term, Kind):
         return _KINDS[term]
     return _STATES[term] if isinstance(term, State) else _HAPPENINGS[term]
+
+
+def heading_of(kind: Kind, quote: Quote, stale: bool, page: str) -> Message:
+    """What stands above a quote. `page` is the page's name, or a link to it."""
+    if kind is Kind.UNCHECKED and stale:
+        return say("Not checked: {page}", page=page)
+    if quote.was is not None:
+        return say("Changed on {page}", page=page)
+    if not stale:
+        return say("Stated on {page}", page=page)
+    return say("Still old on {page}", page=page) if kind is Kind.DRIFT else say("Differs on {page}", page=page)

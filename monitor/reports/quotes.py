@@ -2,13 +2,16 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import quote as percent_encode
 from urllib.parse import unquote
 
 from constraints.findings import Quote
+from constraints.message import Message, say
 from pages.elements import Span
 
+LONGEST_NAME = 120  # characters of a title, an address or a record’s field
 LONGEST_FRAGMENT = 80  # characters; longer text is given by its two ends, since mail clients break long links
 _TO_BOUNDARY = re.compile(r"[^\s、。]*[\s、。]")
 
@@ -28,6 +31,33 @@ def pieces(text: str, marks: Iterable[Span] = ()) -> list[Piece]:
             found.append(Piece(text[max(start, at) : end], True))
         at = max(at, end)
     return [*found, Piece(text[at:], False)] if text[at:] else found
+
+
+def replacements(quote: Quote) -> list[tuple[str, str]] | None:
+    """The old and new form of each piece, if the edit changed nothing but what is marked."""
+    old, new = pieces(quote.was or "", quote.was_marks), pieces(quote.text, quote.marks)
+    if len(old) != len(new) or any(a != b and not (a.marked and b.marked) for a, b in zip(old, new, strict=True)):
+        return None
+    return [(a.text, b.text) for a, b in zip(old, new, strict=True)]
+
+
+def correction(quote: Quote) -> str:
+    """What a stale place should say at its marks, where that is known."""
+    return clip(" … ".join(dict.fromkeys(filter(None, quote.instead))))
+
+
+def as_repaired(quote: Quote) -> Quote:
+    """A stale quote as an edit that puts `instead` at its marks."""
+    text, marks, at = "", [], 0
+    for (start, end), new in zip(quote.marks, quote.instead, strict=False):
+        text += quote.text[at:start]
+        marks.append((len(text), len(text) + len(new)))
+        text, at = text + new, end
+    if not marks:
+        return quote
+    return replace(
+        quote, text=text + quote.text[at:], marks=tuple(marks), was=quote.text, was_marks=quote.marks, instead=()
+    )
 
 
 def text_link(quote: Quote) -> str:
@@ -51,7 +81,18 @@ def short_address(url: str) -> str:
 
 
 def page_name(quote: Quote) -> str:
-    return quote.title or short_address(quote.url)
+    return clip(quote.title or short_address(quote.url))
+
+
+def whereabouts(quote: Quote) -> Message | str:
+    address = clip(short_address(quote.url))
+    return say("{address}, page {number}", address=address, number=quote.page_number) if quote.page_number else address
+
+
+def clip(text: str, longest: int = LONGEST_NAME) -> str:
+    """On one line, and no longer than that."""
+    line = " ".join(text.split())
+    return line if len(line) <= longest else line[: longest - 1] + "…"
 
 
 def _shown_text(quote: Quote) -> str:

@@ -1,6 +1,7 @@
 """What the templates of mail and of the review pages have in common."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import tzinfo
 
 from jinja2 import Environment, pass_eval_context
@@ -42,5 +43,5 @@ def equip(environment: Environment, language: Callable[[], str], zone: Callable[
 def _as_markup(message: Message, language: str) -> Markup:
     """Escapes the sentence and its values, but for those that a template made, such as a link."""
     values = {k: _as_markup(v, language) if isinstance(v, Message) else v for k, v in message.values.items()}
-    slots = {name: value if isinstance(value, int) else f"{{{name}}}" for name, value in values.items()}
-    return escape(i18n.translate(Message(message.template, slots, message.plural), language)).format_map(values)
+    slots = replace(message, values={k: v if isinstance(v, int) else f"{{{k}}}" for k, v in values.items()})
+    return escape(i18n.translate(slots, language)).format_map(values)

@@ -1,0 +1,78 @@
+"""Whether to tell a recipient about a finding, when, and why."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from constraints.findings import Kind, State
+from monitor.reports.tuning import STEADY_FOR
+from monitor.store.findings import Happening, StoredFinding
+from monitor.store.told import Pending, Step, Told
+
+
+class News(StrEnum):
+    OPENED = "opened"
+    GREW = "grew"
+    RETURNED = "returned"
+    WOKE = "woke"
+    REPAIRED = "repaired"
+    RESOLVED = "resolved"
+
+
+def is_held(pending: Pending) -> bool:
+    """Whether it waits out the grace, in case someone is still working through the pages."""
+    return pending.state in (State.OPEN, State.ACKNOWLEDGED) and pending.kind is not Kind.SUSPECT
+
+
+def ripe_at(pending: Pending, grace: timedelta) -> datetime:
+    """When its news may be told."""
+    if is_held(pending):
+        return pending.news_at + grace
+    return pending.news_at + STEADY_FOR if pending.unstable and pending.state is State.RESOLVED else pending.news_at
+
+
+def news_for(stored: StoredFinding, history: Sequence[Step], pages: frozenset[str], told: Told | None) -> News | None:
+    """Why a recipient should hear of a finding now, if at all. `pages` are the stale ones that concern them."""
+    since = [step for step in history if not told or step.id > told.last_event]
+    happened = [step.what for step in since]
+    if stored.state in (State.DISMISSED, State.SNOOZED):
+        return None
+    if pages and _was_repaired(since):
+        return News.REPAIRED
+    if stored.state is State.RESOLVED:
+        corrected = _last(happened, Happening.RESOLVED, Happening.CLOSED) is Happening.RESOLVED
+        return News.RESOLVED if told and corrected and stored.finding.kind is not Kind.UNCHECKED else None
+    if stored.finding.kind is Kind.SUSPECT:
+        return None
+    if not pages or _last(happened, Happening.ACKNOWLEDGED, *_STIRRINGS) is Happening.ACKNOWLEDGED:
+        return None
+    if not told:
+        return News.RETURNED if Happening.RETURNED in happened else News.OPENED
+    if Happening.RETURNED in happened and {Happening.DISMISSED, Happening.CLOSED} & set(happened):
+        return News.RETURNED
+    if _gained_a_page(stored, happened, pages, told):
+        return News.GREW
+    return News.WOKE if Happening.WOKE in happened else None
+
+
+_STIRRINGS = (Happening.OPENED, Happening.GREW, Happening.RETURNED, Happening.WOKE)
+
+
+def _gained_a_page(stored: StoredFinding, happened: list[Happening], pages: frozenset[str], told: Told) -> bool:
+    if stored.finding.kind is Kind.UNCHECKED:
+        return False
+    if pages - told.pages:
+        return Happening.GREW in happened or Happening.RETURNED in happened
+    # A page that they know of was corrected and is stale again. History does not say which, so all must be theirs.
+    relapsed = Happening.SHRANK in happened and _last(happened, Happening.SHRANK, Happening.GREW) is Happening.GREW
+    return relapsed and not stored.unstable and pages >= {quote.url for quote in stored.finding.stale}
+
+
+def _was_repaired(steps: Sequence[Step]) -> bool:
+    """By Samepage itself, since it last became news."""
+    unasked = [step.what for step in steps if not (step.what is Happening.REPAIRED and step.by_person)]
+    return _last(unasked, Happening.REPAIRED, *_STIRRINGS) is Happening.REPAIRED
+
+
+def _last(happened: list[Happening], *among: Happening) -> Happening | None:
+    return next((what for what in reversed(happened) if what in among), None)

@@ -1,0 +1,95 @@
+"""Puts reports into words, by the templates."""
+
+import re
+from contextlib import suppress
+from datetime import tzinfo
+from functools import lru_cache
+from pathlib import Path
+
+import jinja2
+from jinja2.bccache import Bucket
+
+from monitor.app import Monitor
+from monitor.config import Config
+from monitor.reports.names import heading_of
+from monitor.reports.quotes import as_repaired, clip, correction, replacements, whereabouts
+from monitor.reports.recipients import Recipient
+from monitor.reports.report import Report, findings_in
+from monitor.reports.templating import equip
+from monitor.reports.tuning import LARGEST_CHAT, LARGEST_FILE, LARGEST_MAIL, LONGEST_SUBJECT, ROOMS
+from monitor.store.findings import StoredFinding
+from monitor.store.outbox import Channel, Letter
+from monitor.web.links import finding_link, public_link
+
+_LARGEST = {Channel.MAIL: LARGEST_MAIL, Channel.CHAT: LARGEST_CHAT, Channel.FILE: LARGEST_FILE}
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+_BLANK_LINES = re.compile(r"\n{3,}")
+_INDENT = re.compile(r"\n\s+")
+
+
+def render_report(monitor: Monitor, report: Report, recipient: Recipient) -> Letter:
+    """With as much of each list as the channel has room for, and a count of the rest."""
+    compiled = monitor.store.beside("cache")
+    for room in ROOMS:
+        letter = render(monitor.config, "report", compiled, report=report, room=room, **_for(monitor, recipient))
+        sent = letter.text if recipient.channel is Channel.CHAT else letter.text + letter.html
+        if len(sent.encode()) <= _LARGEST[recipient.channel]:
+            break
+    return letter
+
+
+def render_link(monitor: Monitor, stored: StoredFinding, recipient: Recipient) -> Letter:
+    return render(monitor.config, "link", stored=stored, **_for(monitor, recipient))
+
+
+def render(config: Config, name: str, compiled: Path | None = None, **context: object) -> Letter:
+    """From `name.txt`, whose first line is the subject, and `name.html`."""
+    subject, _, text = render_part(config, f"{name}.txt", compiled, **context).partition("\n\n")
+    subject = clip(subject, LONGEST_SUBJECT)
+    html = render_part(config, f"{name}.html", compiled, subject=subject, **context)
+    return Letter(subject, _BLANK_LINES.sub("\n\n", text).strip() + "\n", html)
+
+
+def render_part(config: Config, template: str, compiled: Path | None = None, **context: object) -> str:
+    is_html = template.endswith(".html")
+    rendered = _environment(config.language, config.zone, is_html, compiled).get_template(template).render(context)
+    return _UNPRINTABLE.sub(" ", _INDENT.sub("\n", rendered) if is_html else rendered)
+
+
+def _for(monitor: Monitor, recipient: Recipient) -> dict[str, object]:
+    address = recipient.address if recipient.channel is Channel.MAIL else None
+    return {
+        "recipient": recipient,
+        "review_link": lambda finding_id: finding_link(monitor, finding_id, address),
+        # These need a sign-in, which owners do not have.
+        "page_link": lambda path: public_link(monitor, path) if recipient.sites is None else None,
+    }
+
+
+class _Compiled(jinja2.FileSystemBytecodeCache):
+    """Compiling the templates would take `check` longer than the rest of a small cycle."""
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):  # a report never fails for the sake of speed
+            Path(self.directory).mkdir(0o700, exist_ok=True)
+            super().dump_bytecode(bucket)
+
+
+@lru_cache(maxsize=4)
+def _environment(language: str, zone: tzinfo, is_html: bool, compiled: Path | None) -> jinja2.Environment:
+    """One for each form, since Jinja trusts a macro's text in HTML even if its own file escaped nothing."""
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("monitor.reports"),
+        autoescape=is_html,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+        bytecode_cache=compiled
+        and _Compiled(str(compiled), f"{jinja2.__version__}-{'html' if is_html else 'text'}-%s"),
+    )
+    equip(environment, lambda: language, lambda: zone)
+    environment.globals.update(language=language, heading_of=heading_of)
+    for function in (as_repaired, clip, correction, findings_in, replacements, whereabouts):
+        environment.filters[function.__name__] = function
+    return environment

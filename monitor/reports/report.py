@@ -1,0 +1,126 @@
+"""All that one recipient is told at one time, before it is put into words."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import NamedTuple
+
+from constraints.findings import Quote
+from constraints.message import Message, say, say_count
+from monitor.reports.news import News
+from monitor.store.findings import StoredFinding
+from monitor.store.proposals import StoredProposal
+from monitor.store.records import Change
+
+
+@dataclass(frozen=True, slots=True)
+class Item:
+    """A finding as one recipient sees it."""
+
+    stored: StoredFinding
+    pages: frozenset[str] = frozenset()  # the stale ones that concern the recipient, if not all
+    news: News | None = None
+
+    @property
+    def stale(self) -> list[Quote]:
+        quotes = self.stored.finding.stale
+        return [quote for quote in quotes if quote.url in self.pages] or list(quotes)
+
+    @property
+    def remarks(self) -> list[Message]:
+        """The sentences that follow its places."""
+        remarks = [self.stored.finding.reason]
+        if others := len({quote.url for quote in self.stored.finding.stale} - {quote.url for quote in self.stale}):
+            remarks.append(
+                say_count(
+                    "{count} more page is on a site that others look after.",
+                    "{count} more pages are on sites that others look after.",
+                    others,
+                )
+            )
+        if self.stored.unstable:
+            remarks.append(
+                say("Unstable: a page differs from one request to the next, as if two servers were out of step.")
+            )
+        return remarks
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One finding, or all that have one cause."""
+
+    items: list[Item]
+
+    @property
+    def stale(self) -> list[Quote]:
+        return [quote for item in self.items for quote in item.stale]
+
+    @property
+    def title(self) -> Message:
+        finding = self.items[0].stored.finding
+        return finding.cause if finding.cause and len(self.items) > 1 else finding.summary
+
+
+def entries(items: Iterable[Item]) -> list[Entry]:
+    """In the order of each one's first item."""
+    groups: dict[str | int, list[Item]] = {}
+    for item in items:
+        cause = item.stored.finding.cause
+        groups.setdefault(str(cause) if cause else item.stored.id, []).append(item)
+    return [Entry(group) for group in groups.values()]
+
+
+def findings_in(entries: Iterable[Entry]) -> int:
+    return sum(len(entry.items) for entry in entries)
+
+
+@dataclass(frozen=True, slots=True)
+class CatalogNews:
+    name: str
+    url: str
+    changes: list[Change]
+
+
+@dataclass(frozen=True, slots=True)
+class SiteSummary:
+    name: str
+    url: str
+    pages: int
+    failed: int
+
+
+@dataclass(frozen=True, slots=True)
+class Backlog:
+    """What is still open on the sites that have the same owners, oldest first."""
+
+    owners: tuple[str, ...]
+    entries: list[Entry]
+
+
+class Dismissal(NamedTuple):
+    item: Item
+    who: str
+
+
+@dataclass(slots=True)
+class Report:
+    now: datetime
+    alarms: list[Entry] = field(default_factory=list)
+    repaired: list[Entry] = field(default_factory=list)
+    resolved: list[Entry] = field(default_factory=list)
+    catalogs: list[CatalogNews] = field(default_factory=list)
+    sites: list[SiteSummary] = field(default_factory=list)  # those just crawled for the first time
+    backlogs: list[Backlog] = field(default_factory=list)
+    dismissals: list[Dismissal] = field(default_factory=list)
+    suspects: list[Item] = field(default_factory=list)
+    more_suspects: int = 0
+    proposals: list[StoredProposal] = field(default_factory=list)
+    more_proposals: int = 0
+
+    @property
+    def still_open(self) -> int:
+        return len({item.stored.id for backlog in self.backlogs for entry in backlog.entries for item in entry.items})
+
+    def __bool__(self) -> bool:
+        news = self.alarms or self.repaired or self.resolved or self.catalogs
+        return bool(news or self.sites or self.backlogs or self.dismissals or self.suspects or self.proposals)

@@ -1,0 +1,26 @@
+"""The times and sizes of reports, each with its reason."""
+
+from datetime import timedelta
+
+# An unstable finding counts as resolved once it has stayed so through a day's cycles.
+STEADY_FOR = timedelta(days=1)
+# A summary waits for discovery, but the findings that wait with it must not wait for ever.
+LONGEST_SUMMARY_WAIT = timedelta(hours=1)
+# Weekly reports arrive as the working week begins.
+MORNING_HOUR = 8
+# A digest so soon after the first summary, or a late digest, would repeat it.
+SHORTEST_DIGEST_GAP = timedelta(days=3)
+
+FIRST_RETRY = timedelta(seconds=30)  # most failures are a restart of the mail server
+LONGEST_RETRY = timedelta(minutes=30)  # RFC 5321, 4.5.4.1
+GIVE_UP_AFTER = timedelta(days=5)  # on one recipient; the same section
+GREETING_SECONDS = 30  # for each step up to signing in
+SENDING_SECONDS = 120  # for each later one; giving up on a server that is still scanning a mail would repeat it
+
+LARGEST_MAIL = 70_000  # bytes of text and HTML; encoded, that stays under the 100 KB at which Gmail clips
+LARGEST_CHAT = 3_500  # bytes; Slack cuts a message at 4,000 characters
+LARGEST_FILE = 1_000_000  # bytes
+LONGEST_SUBJECT = 150  # characters
+BEST_SHOWN = 5  # proposals, and suspects, in a summary or digest
+BEST_IN_SCAN = 50  # a webmaster will read fifty
+ROOMS = (200, 60, 30, 20, 12, 8, 5, 3, 2, 1, 0)  # the lengths to which lists are cut, until a report fits

@@ -1,0 +1,131 @@
+"""Reports that wait to be delivered, and what became of the others."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from enum import StrEnum
+
+from sqlalchemy import Column, Connection, Integer, Table, Text, exists, func, select
+
+from monitor.store.schema import Instant, among, metadata
+
+STUCK_AFTER = timedelta(hours=1)  # longer than greylisting or a mail server's restart takes
+REFUSAL_SHOWN = timedelta(days=7)
+
+outbox = Table(
+    "outbox",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("channel", Text, nullable=False),
+    Column("address", Text, nullable=False),
+    Column("message_id", Text, nullable=False),
+    Column("queued_at", Instant, nullable=False),
+    Column("attempts", Integer, nullable=False, server_default="0"),
+    Column("next_attempt", Instant, index=True),  # null once it is sent or refused
+    Column("error", Text),
+    Column("sent_at", Instant),
+    Column("refused_at", Instant, index=True),
+    Column("subject", Text, nullable=False),
+    Column("text", Text, nullable=False),
+    Column("html", Text, nullable=False),
+)
+_is_waiting = outbox.c.next_attempt > datetime.fromisoformat("1970-01-01T00:00Z")  # a range, so that the index is used
+_FINISHED = {"next_attempt": None, "text": "", "html": ""}
+
+
+class Channel(StrEnum):
+    MAIL = "mail"
+    CHAT = "chat"
+    FILE = "file"
+
+
+@dataclass(frozen=True, slots=True)
+class Letter:
+    """A report in words."""
+
+    subject: str
+    text: str
+    html: str
+
+
+@dataclass(frozen=True, slots=True)
+class Envelope:
+    id: int
+    channel: Channel
+    address: str  # of a chat, the name of the variable that holds its URL
+    message_id: str
+    queued_at: datetime
+    attempts: int
+    next_attempt: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    address: str
+    error: str
+    at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class OutboxState:
+    waiting: int
+    oldest: datetime | None
+    next_attempt: datetime | None
+    error: str | None  # why the oldest report that was tried still waits
+    refused: list[Refusal]  # the last for each address, unless something has reached it since
+    stuck: bool
+
+
+def enqueue(db: Connection, channel: Channel, address: str, message_id: str, letter: Letter, now: datetime) -> None:
+    envelope = {"channel": channel, "address": address, "message_id": message_id, "queued_at": now, "next_attempt": now}
+    db.execute(outbox.insert(), {**envelope, "subject": letter.subject, "text": letter.text, "html": letter.html})
+
+
+def waiting(db: Connection) -> list[Envelope]:
+    """Oldest first."""
+    c = outbox.c
+    query = select(c.id, c.channel, c.address, c.message_id, c.queued_at, c.attempts, c.next_attempt).where(_is_waiting)
+    return [Envelope(row.id, Channel(row.channel), *row[2:]) for row in sorted(db.execute(query))]
+
+
+def load_letter(db: Connection, envelope: Envelope) -> Letter:
+    query = select(outbox.c.subject, outbox.c.text, outbox.c.html).where(outbox.c.id == envelope.id)
+    return Letter(*db.execute(query).one())
+
+
+def mark_sent(db: Connection, envelope: Envelope, now: datetime) -> None:
+    db.execute(outbox.update().where(outbox.c.id == envelope.id), {**_FINISHED, "sent_at": now, "error": None})
+
+
+def mark_refused(db: Connection, envelope: Envelope, error: str, now: datetime) -> None:
+    db.execute(outbox.update().where(outbox.c.id == envelope.id), {**_FINISHED, "refused_at": now, "error": error})
+
+
+def put_off(db: Connection, envelopes: list[Envelope], error: str, until: datetime) -> None:
+    these = outbox.update().where(among(outbox.c.id, (envelope.id for envelope in envelopes)))
+    db.execute(these.values(attempts=outbox.c.attempts + 1, error=error, next_attempt=until))
+
+
+def next_attempt(db: Connection) -> datetime | None:
+    return db.scalar(select(func.min(outbox.c.next_attempt)))
+
+
+def outbox_state(db: Connection, now: datetime) -> OutboxState:
+    rows = sorted(db.execute(select(outbox.c.id, outbox.c.queued_at, outbox.c.error).where(_is_waiting)))
+    oldest = rows[0].queued_at if rows else None
+    error = next((row.error for row in rows if row.error), None)
+    stuck = oldest is not None and now - oldest >= STUCK_AFTER
+    return OutboxState(len(rows), oldest, next_attempt(db), error, _refusals(db, now), stuck)
+
+
+def _refusals(db: Connection, now: datetime) -> list[Refusal]:
+    later = outbox.alias()
+    reached = exists().where(
+        later.c.id > outbox.c.id, later.c.address == outbox.c.address, later.c.sent_at.is_not(None)
+    )
+    recent = outbox.c.refused_at > now - REFUSAL_SHOWN
+    query = select(outbox.c.address, outbox.c.error, outbox.c.refused_at).where(recent, ~reached)
+    return list({row.address: Refusal(*row) for row in db.execute(query.order_by(outbox.c.refused_at))}.values())
+
+
+def prune(db: Connection, before: datetime) -> None:
+    db.execute(outbox.delete().where(outbox.c.next_attempt.is_(None), outbox.c.queued_at < before))

@@ -1,0 +1,131 @@
+"""What each recipient has been told, and what there is still to tell."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import JSON, Column, Connection, ForeignKey, Integer, Table, Text, func, select
+
+from constraints.findings import Kind, State
+from monitor.store.findings import Happening, events, finding_pages, findings
+from monitor.store.ids import series
+from monitor.store.pages import pages
+from monitor.store.schema import Instant, among, metadata
+from monitor.store.sites import sites
+
+told = Table(
+    "told",
+    metadata,
+    Column("finding", ForeignKey("findings.id", ondelete="CASCADE"), primary_key=True),
+    Column("recipient", Text, primary_key=True),
+    Column("pages", JSON, nullable=False),
+    Column("last_event", Integer, nullable=False),
+    sqlite_with_rowid=False,
+)
+stamps = Table(
+    "report_stamps",
+    metadata,
+    Column("topic", Text, primary_key=True),
+    Column("at", Instant, nullable=False),
+    Column("last_id", Integer, nullable=False),  # findings and proposals above it came later
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Told:
+    """What a recipient knows of a finding that they have not seen resolved."""
+
+    pages: frozenset[str]
+    last_event: int
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One event of a finding's history, in the order of `id`."""
+
+    id: int
+    what: Happening
+    by_person: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Pending:
+    """A finding with news that no report has dealt with."""
+
+    id: int
+    kind: Kind
+    state: State
+    unstable: bool
+    news_at: datetime
+
+
+def pending_findings(db: Connection) -> list[Pending]:
+    query = select(findings.c.id, findings.c.kind, findings.c.state, findings.c.unstable, findings.c.news_at)
+    rows = db.execute(query.where(findings.c.news_at.is_not(None)).order_by(findings.c.news_at))
+    return [Pending(row.id, Kind(row.kind), State(row.state), row.unstable, row.news_at) for row in rows]
+
+
+def sites_of_stale_pages(db: Connection, ids: Collection[int]) -> dict[int, dict[str, str | None]]:
+    found: dict[int, dict[str, str | None]] = {finding: {} for finding in ids}
+    for row in db.execute(select(finding_pages).where(among(finding_pages.c.finding, ids), finding_pages.c.stale)):
+        found[row.finding][row.url] = row.site
+    return found
+
+
+def histories(db: Connection, ids: Collection[int]) -> dict[int, list[Step]]:
+    found = defaultdict(list)
+    for row in db.execute(select(events).where(among(events.c.finding, ids)).order_by(events.c.id)):
+        found[row.finding].append(Step(row.id, Happening(row.what), row.who is not None))
+    return found
+
+
+def dismissals(db: Connection, since: datetime) -> dict[int, str]:
+    """Who dismissed each finding that was dismissed after that moment."""
+    query = select(events.c.finding, events.c.who).where(events.c.at > since, events.c.who.is_not(None))
+    return dict(db.execute(query.where(events.c.what == Happening.DISMISSED).order_by(events.c.id)).all())
+
+
+def load_told(db: Connection, recipient: str, ids: Collection[int]) -> dict[int, Told]:
+    rows = db.execute(select(told).where(among(told.c.finding, ids), told.c.recipient == recipient))
+    return {row.finding: Told(frozenset(row.pages), row.last_event) for row in rows}
+
+
+def save_told(db: Connection, recipient: str, known: dict[int, Told]) -> None:
+    rows = [
+        {"finding": finding, "recipient": recipient, "pages": sorted(knows.pages), "last_event": knows.last_event}
+        for finding, knows in known.items()
+    ]
+    if rows:
+        db.execute(told.insert().prefix_with("OR REPLACE"), rows)
+
+
+def forget_told(db: Connection, ids: Iterable[int]) -> None:
+    db.execute(told.delete().where(among(told.c.finding, ids)))
+
+
+def first_reads(db: Connection) -> dict[str, datetime]:
+    """When each site that has been read was first read."""
+    return dict(db.execute(select(sites.c.name, sites.c.first_read_at).where(sites.c.first_read_at.is_not(None))).all())
+
+
+def count_pages(db: Connection, site: str) -> tuple[int, int]:
+    """Those that were read, and those that could not be."""
+    query = select(func.count(pages.c.version), func.count().filter(pages.c.failures > 0)).where(pages.c.site == site)
+    read, failed = db.execute(query).one()
+    return read, failed
+
+
+def load_stamps(db: Connection) -> dict[str, datetime]:
+    """When a report on each topic last went out."""
+    return {row.topic: row.at for row in db.execute(select(stamps))}
+
+
+def stamp(db: Connection, topic: str, now: datetime) -> None:
+    last_id = db.scalar(select(series.c.last)) or 0
+    db.execute(stamps.insert().prefix_with("OR REPLACE"), {"topic": topic, "at": now, "last_id": last_id})
+
+
+def last_id_at(db: Connection, topics: Iterable[str]) -> int:
+    """The newest finding or proposal that there was when any of these reports went out."""
+    return db.scalar(select(func.max(stamps.c.last_id)).where(among(stamps.c.topic, topics))) or 0
