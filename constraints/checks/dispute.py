@@ -6,7 +6,7 @@ from functools import cached_property
 
 from constraints.checks.equal import unequal
 from constraints.checks.inclusion import not_included
-from constraints.checks.statement import Difference, Statement
+from constraints.checks.statement import Contrast, Statement
 from constraints.constraint import Constraint, Rule
 from pages.page import Page
 from pages.places.spot import locate
@@ -22,13 +22,13 @@ class Dispute:
     statements: Mapping[int, Statement]
     camps: list[list[int]]  # of places that agree; the first is right where nothing else decides
 
-    def differences(self, ours: int, theirs: int) -> list[Difference]:
+    def contrasts(self, ours: int, theirs: int) -> list[Contrast]:
         one, other = self.statements[ours], self.statements[theirs]
         if self.constraint.kind is Rule.EQUAL:
             return unequal(one, other)
         if ours == PART:
             return not_included(one, other, self.constraint.min_ratio)
-        return [difference.swapped() for difference in self.differences(theirs, ours)] if theirs == PART else []
+        return [contrast.swapped() for contrast in self.contrasts(theirs, ours)] if theirs == PART else []
 
     @cached_property
     def points(self) -> frozenset[str]:
@@ -39,8 +39,8 @@ class Dispute:
             pairs = [(self.camps[0][0], camp[0]) for camp in self.camps[1:]]
         keys: set[str] = set()
         for ours, theirs in pairs:
-            keys |= self.statements[ours].keys_in(difference.ours for difference in self.differences(ours, theirs))
-            keys |= self.statements[theirs].keys_in(difference.theirs for difference in self.differences(ours, theirs))
+            keys |= self.statements[ours].keys_in(contrast.ours for contrast in self.contrasts(ours, theirs))
+            keys |= self.statements[theirs].keys_in(contrast.theirs for contrast in self.contrasts(ours, theirs))
         return frozenset(keys)
 
 

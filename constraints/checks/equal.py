@@ -3,38 +3,31 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
 
-from rapidfuzz.distance import Levenshtein
-
-from constraints.checks.statement import Difference, Statement, Term, holder
+from constraints.checks.statement import Contrast, Statement, holder
+from pages.edits.difference import hunks, span_of
+from pages.edits.terms import Term
 from pages.elements import Span
 
 
-def unequal(ours: Statement, theirs: Statement) -> list[Difference]:
+def unequal(ours: Statement, theirs: Statement) -> list[Contrast]:
     """Nothing if they agree."""
     if ours.wording == theirs.wording:
         return []
     if ours.kind:
         return _unequal_values(ours, theirs)
-    differences = list(align(ours.terms, theirs.terms))
-    reordered = differences and not any(align(_in_any_order(ours), _in_any_order(theirs)))
-    return [] if reordered else differences
+    contrasts = list(align(ours.terms, theirs.terms))
+    reordered = contrasts and not any(align(_in_any_order(ours), _in_any_order(theirs)))
+    return [] if reordered else contrasts
 
 
-def align(ours: Sequence[Term], theirs: Sequence[Term]) -> Iterator[Difference]:
+def align(ours: Sequence[Term], theirs: Sequence[Term]) -> Iterator[Contrast]:
     """The stretches that differ, in order. Neither side is empty."""
-    numbers: dict[str, int] = {}
-    left, right = ([numbers.setdefault(term.key, len(numbers)) for term in side] for side in (ours, theirs))
-    at = other = 0
-    for block in Levenshtein.opcodes(left, right).as_matching_blocks():
-        if (at, other) != (block.a, block.b) and not _in_doubt(ours[at : block.a], theirs[other : block.b]):
-            yield Difference(_stretch(ours, at, block.a), _stretch(theirs, other, block.b))
-        at, other = block.a + block.size, block.b + block.size
-        for one, two in zip(ours[block.a : at], theirs[block.b : other], strict=True):
-            if not one.same(two) and not _in_doubt([one], [two]):
-                yield Difference((one.start, one.end), (two.start, two.end))
+    for hunk in hunks(ours, theirs):
+        if not _in_doubt([ours[at] for at in hunk.old], [theirs[at] for at in hunk.new]):
+            yield Contrast(_stretch(ours, hunk.old), _stretch(theirs, hunk.new))
 
 
-def _unequal_values(ours: Statement, theirs: Statement) -> list[Difference]:
+def _unequal_values(ours: Statement, theirs: Statement) -> list[Contrast]:
     """They agree if one has all the values of the other, since a place may state further ones."""
     only_ours = [term for term in ours.terms if not theirs.has(term)]
     only_theirs = [term for term in theirs.terms if not ours.has(term)]
@@ -43,7 +36,7 @@ def _unequal_values(ours: Statement, theirs: Statement) -> list[Difference]:
     if len({term.key for term in only_theirs}) == 1:
         only_theirs = only_theirs[:1] * len(only_ours)
     pairs = zip_longest(only_ours, only_theirs)
-    return [Difference(*((term.start, term.end) if term else None for term in pair)) for pair in pairs]
+    return [Contrast(*((term.start, term.end) if term else None for term in pair)) for pair in pairs]
 
 
 def _in_doubt(ours: Sequence[Term], theirs: Sequence[Term]) -> bool:
@@ -52,11 +45,8 @@ def _in_doubt(ours: Sequence[Term], theirs: Sequence[Term]) -> bool:
     return len(ours) == len(theirs) == 1 and len(values) == 2 and any(value.ambiguous for value in values)
 
 
-def _stretch(terms: Sequence[Term], first: int, after: int) -> Span:
-    if first < after:
-        return terms[first].start, terms[after - 1].end
-    position = terms[first - 1].end if first else terms[0].start
-    return position, position
+def _stretch(terms: Sequence[Term], part: range) -> Span:
+    return span_of(terms, part) if part.stop else (terms[0].start, terms[0].start)
 
 
 def _in_any_order(statement: Statement) -> list[Term]:

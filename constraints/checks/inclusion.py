@@ -7,15 +7,16 @@ from functools import cached_property
 from itertools import groupby
 
 from constraints.checks.equal import align
-from constraints.checks.statement import Difference, Statement, Term, holder, squeeze
+from constraints.checks.statement import Contrast, Statement, holder, same, squeeze
 from constraints.checks.tuning import SHORT_ITEM
+from pages.edits.terms import Term
 from pages.elements import Span
 from pages.words import words
 
 
-def not_included(part: Statement, whole: Statement, min_ratio: float) -> list[Difference]:
+def not_included(part: Statement, whole: Statement, min_ratio: float) -> list[Contrast]:
     """Nothing if the whole has enough of the part's words, and each of its values and list items."""
-    return [] if part.wording == whole.wording else _Inclusion(part, whole, min_ratio).differences()
+    return [] if part.wording == whole.wording else _Inclusion(part, whole, min_ratio).contrasts()
 
 
 class _Inclusion:
@@ -23,9 +24,9 @@ class _Inclusion:
         self.part, self.whole, self.min_ratio = part, whole, min_ratio
         self._own_lines = {_keys(terms) for terms in part.lines}
 
-    def differences(self) -> list[Difference]:
+    def contrasts(self) -> list[Contrast]:
         too_few_words = self._ratio() < self.min_ratio
-        found: list[Difference] = []
+        found: list[Contrast] = []
         gap = self.whole.spot.span[0]  # where in the whole a missing line belongs: after the last one that it has
         for line, terms in zip(self.part.spot.lines, self.part.lines, strict=True):
             item = holder(line.passage, "li")
@@ -35,8 +36,8 @@ class _Inclusion:
                 lacking = terms
             if lacking:
                 found += self._explain(terms, lacking, gap)
-            elif same := self._lines_by_keys.get(_keys(terms)):
-                gap = self.whole.spot.page.passage_at(same[-1].start).end
+            elif twin := self._lines_by_keys.get(_keys(terms)):
+                gap = self.whole.spot.page.passage_at(twin[-1].start).end
         return found
 
     def _ratio(self) -> float:
@@ -68,19 +69,19 @@ class _Inclusion:
             if _keys(line) not in self._own_lines
         )
 
-    def _explain(self, terms: list[Term], lacking: list[Term], gap: int) -> Iterator[Difference]:
+    def _explain(self, terms: list[Term], lacking: list[Term], gap: int) -> Iterator[Contrast]:
         """Pairs what is lacking with what the whole says in its place, where a line of it says the like."""
         other = self._counterpart(terms, lacking)
         if not other and not any(self._has(term) for term in terms if term.value and lacking is not terms):
-            yield Difference((terms[0].start, terms[-1].end), (gap, gap))
+            yield Contrast((terms[0].start, terms[-1].end), (gap, gap))
             return
         changes = list(align(terms, other)) if other else []
         if lacking is terms and changes:
             yield from (change for change in changes if change.ours and change.ours[0] < change.ours[1])
             return
-        spare = [term for term in other if term.value and not any(term.same(own) for own in terms)]
+        spare = [term for term in other if term.value and not any(same(term, own) for own in terms)]
         for run in _runs(terms, lacking):
-            yield Difference((run[0].start, run[-1].end), _instead(run, changes, spare) or (gap, gap))
+            yield Contrast((run[0].start, run[-1].end), _instead(run, changes, spare) or (gap, gap))
 
     def _counterpart(self, terms: list[Term], lacking: list[Term]) -> list[Term]:
         """The whole's line that shares half of the words or, failing that, alone has a new value of a lacking kind."""
@@ -135,7 +136,7 @@ def _runs(terms: list[Term], lacking: list[Term]) -> Iterator[list[Term]]:
             yield list(run)
 
 
-def _instead(run: list[Term], changes: list[Difference], spare: list[Term]) -> Span | None:
+def _instead(run: list[Term], changes: list[Contrast], spare: list[Term]) -> Span | None:
     """What the other line has at that point. A value takes one of its kind out of `spare`."""
     first = run[0]
     there = next((theirs for ours, theirs in changes if ours and ours[0] <= first.start < ours[1]), None)

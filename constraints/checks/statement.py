@@ -1,46 +1,31 @@
 """What a place says, as a sequence of terms."""
 
-import re
-import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from pages.edits.terms import Term, terms_of
 from pages.elements import Element, Passage, Span
 from pages.places.spot import Line, Spot
 from pages.urls import normalise
 from pages.values import Value, ValueKind
-from pages.words import UNSPACED, fold, locate_words
-
-_UNSPACED_OR_SIGN = re.compile(rf"([{UNSPACED}])|[^\w\s]")
+from pages.words import fold
 
 
-class Term(NamedTuple):
-    """A value, or a word or symbol outside all values. Positions are in the page's text."""
-
-    key: str
-    start: int
-    end: int
-    value: Value | None = None
-
-    def same(self, other: "Term") -> bool:
-        return self.value.same(other.value) if self.value and other.value else self.key == other.key
-
-
-class Difference(NamedTuple):
+class Contrast(NamedTuple):
     """What two statements have at one point, as spans of their pages. An empty span is where something is missing."""
 
     ours: Span | None  # None if no point of it corresponds
     theirs: Span | None
 
-    def swapped(self) -> "Difference":
-        return Difference(self.theirs, self.ours)
+    def swapped(self) -> "Contrast":
+        return Contrast(self.theirs, self.ours)
 
 
 class Statement:
-    """With a kind, only its values of that kind are terms. What is struck out is never one."""
+    """With a kind, only values of that kind are terms. Nothing struck out is. Positions are in the page's text."""
 
     def __init__(self, spot: Spot, kind: ValueKind | None = None) -> None:
         self.spot = spot
@@ -51,10 +36,8 @@ class Statement:
         """The terms of each of the spot's lines."""
         if self.kind is ValueKind.LINK:
             return [list(_links(line)) for line in self.spot.lines]
-        if self.kind:
-            values = [list(_values(line)) for line in self.spot.lines]
-            return [[term for term in line if term.value and term.value.kind is self.kind] for line in values]
-        return [_terms(line) for line in self.spot.lines]
+        lines = [_terms(line) for line in self.spot.lines]
+        return [[t for t in line if t.value and t.value.kind is self.kind] for line in lines] if self.kind else lines
 
     @cached_property
     def terms(self) -> list[Term]:
@@ -66,7 +49,7 @@ class Statement:
         return " ".join(term.key for term in self.terms) if self.kind is ValueKind.LINK else squeeze(self.spot.live)
 
     def has(self, term: Term) -> bool:
-        return any(term.same(own) for own in self._by_key.get(term.key, {}).values())
+        return any(same(term, own) for own in self._by_key.get(term.key, {}).values())
 
     @property
     def is_clear(self) -> bool:
@@ -88,6 +71,10 @@ class Statement:
         return spellings
 
 
+def same(one: Term, other: Term) -> bool:
+    return one.value.same(other.value) if one.value and other.value else one.key == other.key
+
+
 def squeeze(text: str) -> str:
     return " ".join(fold(text).split())
 
@@ -95,14 +82,6 @@ def squeeze(text: str) -> str:
 def holder(passage: Passage, tag: str) -> Element | None:
     """The nearest element of that tag around the passage."""
     return next((element for element in (passage.element, *passage.element.ancestors()) if element.tag == tag), None)
-
-
-def _values(line: Line) -> Iterator[Term]:
-    """Also one that the line has only in part, as in `$<b>24</b>`."""
-    offset = line.passage.start
-    for value in line.passage.values:
-        if line.start < value.end and value.start < line.end:
-            yield Term(f"{value.kind}:{value.key}", offset + value.start, offset + value.end, value)
 
 
 def _links(line: Line) -> Iterator[Term]:
@@ -119,15 +98,10 @@ def _links(line: Line) -> Iterator[Term]:
 
 
 def _terms(line: Line) -> list[Term]:
-    """Scripts without spaces give a term for each character, so that a difference is marked exactly."""
-    values = list(_values(line))
-    offset, rest = line.passage.start, list(line.passage.live[: line.end])
-    for start, end in ((0, line.start), *((term.start - offset, term.end - offset) for term in values)):
-        rest[start:end] = " " * (end - start)
-    singles = []
-    for match in _UNSPACED_OR_SIGN.finditer("".join(rest)):
-        if match.lastindex or unicodedata.category(match.group()) in ("Sc", "Sm"):
-            singles.append(Term(fold(match.group()), offset + match.start(), offset + match.end()))
-            rest[match.start()] = " "
-    words = [Term(word.text, offset + word.start, offset + word.end) for word in locate_words("".join(rest))]
-    return sorted(values + singles + words, key=lambda term: term.start)
+    """Also those that the line has only in part, as the amount in `$<b>24</b>`."""
+    offset = line.passage.start
+    return [
+        Term(key, offset + start, offset + end, value)
+        for key, start, end, value in terms_of(line.passage.live, line.passage.values)
+        if line.start < end and start < line.end
+    ]

@@ -3,3 +3,37 @@
 LONGEST_NEAR = 80  # characters on each side; enough to tell lines apart, and short enough to read in a config
 LONGEST_STRETCH = 2000  # characters that a star can stand for; it bounds the search on a page of one huge line
 NAMED_ANCESTORS = 3  # tried as the scope of a selector; farther ones hold most of the page
+
+# What a look keeps. It is stored for every place, so it stays within a few kilobytes.
+LONGEST_TEXT = 300  # characters of a line
+LONGEST_CLUE = 80  # of a label, heading or neighbour
+LONGEST_LEAD = 30  # of the words before or after it in its line; farther ones belong to something else
+SAMPLED_LINES = 24  # of a section or list
+CARD_LINES = 10  # an element with more other lines is a section, whose first line labels none of them
+RIVALS = 5  # the rows above and below, and the cells to each side
+KIND_MARKS = {"date": "¹#", "time": "²#", "money": "¤#", "phone": "☎#", "email": "@#"}
+
+# Which spots are weighed, so that a long page costs little more than a short one.
+SIMILAR_LINES = 8
+SIMILAR_LABELS = 3
+MOST_HITS = 30  # of a selector, or of values in one line
+MOST_GROWTH = 4  # times that a section may grow or shrink in one edit
+WEIGHED = 30  # of the best, against the rivals
+LIKELIEST = 3  # shown when unsure
+
+# The weight of each clue. Labels count most, since they stay when the value and the markup change together.
+LABEL_WEIGHT = 2.5
+LEAD_WEIGHT = 2.5
+TEXT_WEIGHT = 2.5
+KIND_WEIGHT = 2.5
+HEADING_WEIGHT = 1.5
+NEIGHBOUR_WEIGHT = 1.0
+NAMES_WEIGHT = 0.7
+POSITION_WEIGHT = 0.5  # enough to tell twins apart on an unchanged page, and no more
+INEXACT = 0.8  # the most that unequal texts score: "Room 101" is not nearly "Room 102"
+CONTAINED = 0.85  # of the score for a text that has all the words of the other, and more
+
+# When a spot is taken to be the place. Set on `python -m benchmarks.places`.
+SURE = 0.4  # the least likeness
+MARGIN = 0.02  # over the next best
+RECOGNISED = 0.4  # the least likeness of a label or of its own words, without which position alone would decide

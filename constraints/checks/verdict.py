@@ -1,0 +1,89 @@
+"""Which side of a dispute is right."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
+from enum import Enum, auto
+from typing import NamedTuple
+
+from constraints.checks.dispute import Dispute
+from constraints.checks.equal import align
+from constraints.checks.statement import Statement
+from constraints.checks.tuning import SEVERAL_SITES
+from constraints.findings import Quote
+from pages.elements import Span
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    """When a place last changed at the point at issue, and what it said before."""
+
+    at: datetime
+    was: Quote
+
+
+class Witness(NamedTuple):
+    """What is known of a place besides what it says."""
+
+    url: str
+    site: str | None = None
+    authority: bool = False
+    change: Change | None = None
+
+
+class Ground(Enum):
+    SOURCE = auto()
+    AUTHORITY = auto()
+    ALONE = auto()  # one page departed from several other sites
+    HISTORY = auto()
+    MAJORITY = auto()
+    ORDER = auto()
+
+
+class Verdict(NamedTuple):
+    right: list[int]  # the positions of the places that are
+    ground: Ground
+
+
+def decide(dispute: Dispute, witnesses: Mapping[int, Witness]) -> Verdict:
+    """Each ground keeps the camps that do best by it, until one is left."""
+
+    def latest(camp: list[Witness]) -> float:
+        return max((witness.change.at.timestamp() for witness in camp if witness.change), default=0)
+
+    def pages(camp: list[Witness]) -> int:
+        return len({witness.url for witness in camp})
+
+    everyone = [witnesses[position] for position in dispute.statements]
+    grounds: dict[Ground, Callable[[list[Witness]], float]] = {
+        Ground.SOURCE: lambda camp: any(witness.url == dispute.constraint.source for witness in camp),
+        Ground.AUTHORITY: lambda camp: any(witness.authority for witness in camp),
+        Ground.ALONE: lambda camp: _outweighs_one_page(camp, everyone),
+        Ground.HISTORY: latest,
+        Ground.MAJORITY: pages,
+    }
+    camps = dispute.camps
+    for ground, measure in grounds.items():
+        scores = [measure([witnesses[position] for position in camp]) for camp in camps]
+        camps = [camp for camp, score in zip(camps, scores, strict=True) if score == max(scores)]
+        if len(camps) == 1:
+            return Verdict(camps[0], ground)
+    return Verdict(camps[0], Ground.ORDER)
+
+
+def changed_at_issue(old: Statement, new: Statement, points: frozenset[str]) -> Span | None:
+    """The first span of the old statement whose change bears on the points. Other changes say nothing of who is right."""
+    if not old.terms:
+        return old.spot.span
+    for contrast in align(old.terms, new.terms):
+        if points & (old.keys_in([contrast.ours]) | new.keys_in([contrast.theirs])):
+            return contrast.ours
+    return None
+
+
+def _outweighs_one_page(camp: list[Witness], everyone: list[Witness]) -> bool:
+    urls = {witness.url for witness in camp}
+    rest = [witness for witness in everyone if witness.url not in urls]
+    if len({witness.url for witness in rest}) != 1 or not any(witness.change for witness in rest):
+        return False
+    return len({witness.site for witness in camp} - {rest[0].site}) >= SEVERAL_SITES

@@ -1,0 +1,137 @@
+"""The finding for a constraint that does not hold."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+
+from constraints.checks.dispute import PART, Dispute
+from constraints.checks.statement import Contrast, Statement
+from constraints.checks.tuning import CURRENT_PLACES, MOST_QUOTES
+from constraints.checks.verdict import Ground, Verdict, Witness
+from constraints.constraint import Constraint, Rule
+from constraints.findings import Finding, Kind, Quote, quote
+from constraints.message import Message, say, say_count
+from pages.elements import Element, Passage, Span
+from pages.values import ValueKind
+
+_GROUNDS = {
+    Ground.SOURCE: say("Its source is taken as right."),
+    Ground.AUTHORITY: say("The authority site is taken as right."),
+    Ground.ALONE: say("One page has departed from several other sites, so it is put to its own owner first."),
+    Ground.HISTORY: say("The newer text is taken as right."),
+    Ground.MAJORITY: say("No history says which is newer, so the majority is taken as right."),
+}
+
+
+def violation(key: str, dispute: Dispute, verdict: Verdict, witnesses: Mapping[int, Witness]) -> Finding:
+    constraint, statements = dispute.constraint, dispute.statements
+    right = sorted(verdict.right, key=lambda at: (witnesses[at].url != constraint.source, not witnesses[at].change))
+    wrong = sorted(set(statements).difference(right))
+    stale: list[Quote] = []
+    for position in wrong:
+        contrasts, model = _first_contrasts(dispute, position, right)
+        stale += _with_past(quotes_of(statements[position], contrasts, statements[model]), witnesses[position])
+    current: list[Quote] = []
+    for position in right[:CURRENT_PLACES]:
+        contrasts, _ = _first_contrasts(dispute, position, wrong)
+        current += _with_past(quotes_of(statements[position], contrasts), witnesses[position])
+    summary = say_count(
+        "“{name}” does not hold on {count} page",
+        "“{name}” does not hold on {count} pages",
+        len({place.url for place in stale}),
+        name=constraint.name,
+    )
+    memo = {"constraint": constraint.name, "auto_repair": constraint.auto_repair and verdict.ground is Ground.SOURCE}
+    stale, current = list(dict.fromkeys(stale)), list(dict.fromkeys(current))
+    return Finding(Kind.VIOLATION, key, summary, _reason(constraint, verdict), (*stale,), (*current,), 0.9, memo=memo)
+
+
+def presence(key: str, constraint: Constraint, stale: Iterable[Quote]) -> Finding:
+    """For a text that must be absent and is not."""
+    places = tuple(stale)
+    summary = say_count(
+        "{count} page still says “{text}”",
+        "{count} pages still say “{text}”",
+        len({place.url for place in places}),
+        text=constraint.text or "",
+    )
+    reason = say("The constraint “{name}” says that no page may state it.", name=constraint.name)
+    memo = {"constraint": constraint.name, "auto_repair": False}
+    return Finding(Kind.VIOLATION, key, summary, reason, places, weight=0.8, memo=memo)
+
+
+def quotes_of(statement: Statement, contrasts: Iterable[Contrast] = (), model: Statement | None = None) -> list[Quote]:
+    """A quote for each passage with a contrast, or of its first term. Given the other side, it says what to write."""
+    page = statement.spot.page
+    marks: dict[Passage | Element, list[tuple[Span, str | None]]] = defaultdict(list)
+    for ours, theirs in contrasts:
+        if ours:
+            instead = _written(model, theirs) if model and theirs else None
+            is_line = bool(model and theirs and _is_whole_line(model, theirs))
+            for part, span in _parts(statement, ours, is_line):
+                marks[part].append((span, instead if span[1] - span[0] == ours[1] - ours[0] else None))
+    if not marks:
+        first = statement.terms[0].start if statement.terms else statement.spot.span[0]
+        return [quote(page.passage_at(first))]
+    return [_quote(statement, part, found) for part, found in list(marks.items())[:MOST_QUOTES]]
+
+
+def _first_contrasts(dispute: Dispute, position: int, others: list[int]) -> tuple[list[Contrast], int]:
+    """With the first of the others that it disagrees with. Of an inclusion, only the part disagrees with a whole."""
+    if dispute.constraint.kind is Rule.INCLUSION and position != PART:
+        return dispute.contrasts(position, PART), PART
+    return next(((found, other) for other in others if (found := dispute.contrasts(position, other))), ([], others[0]))
+
+
+def _parts(statement: Statement, span: Span, is_line: bool) -> list[tuple[Passage | Element, Span]]:
+    """The passages that the span is in or, where a whole line is missing, the list that it belongs in."""
+    page, (start, end) = statement.spot.page, span
+    first, last = page.passage_at(start), page.passage_at(max(start, end - 1))
+    if start == end and is_line:
+        holders = (first.element, *first.element.ancestors())
+        outer = statement.spot.element
+        holder = next((e for e in holders if e.tag in ("ul", "ol", "dl", "table") or e is outer), first.element)
+        at = start if start - first.start < first.end - start else first.end
+        return [(holder, (at - holder.start, at - holder.start))]
+    return [
+        (passage, (max(start - passage.start, 0), min(end, passage.end) - passage.start))
+        for passage in page.passages[first.index : last.index + 1]
+    ]
+
+
+def _quote(statement: Statement, part: Passage | Element, marks: list[tuple[Span, str | None]]) -> Quote:
+    marks = sorted(marks, key=lambda mark: mark[0])
+    if statement.kind is ValueKind.LINK:
+        (start, end), instead = marks[0]
+        found = quote(part, target=_written(statement, (part.start + start, part.start + end)))
+        return replace(found, instead=(instead,) if instead else ())
+    found = quote(part, (span for span, _ in marks))
+    known = tuple(instead for _, instead in marks[: len(found.marks)] if instead is not None)
+    return replace(found, instead=known if len(known) == len(found.marks) else ())
+
+
+def _written(statement: Statement, span: Span) -> str:
+    if statement.kind is ValueKind.LINK:
+        return next((term.value.text for term in statement.terms_in(span) if term.value), "")
+    return " ".join(statement.spot.page.live[span[0] : span[1]].split())
+
+
+def _is_whole_line(statement: Statement, span: Span) -> bool:
+    first, last = (statement.spot.page.passage_at(at) for at in (span[0], span[1] - 1))
+    return span[0] < span[1] and statement.terms_in(span) == statement.terms_in((first.start, last.end))
+
+
+def _with_past(quotes: list[Quote], witness: Witness) -> list[Quote]:
+    if not witness.change:
+        return quotes
+    return [replace(quotes[0], was=witness.change.was.text, was_marks=witness.change.was.marks), *quotes[1:]]
+
+
+def _reason(constraint: Constraint, verdict: Verdict) -> Message:
+    if constraint.kind is Rule.INCLUSION:
+        rule = say("The constraint “{name}” says that all of the part is in the whole.", name=constraint.name)
+        otherwise = say("No history says which is newer, so the whole is taken as right.")
+    else:
+        rule = say("The constraint “{name}” says that these places agree.", name=constraint.name)
+        otherwise = say("No history says which is newer, so its first place is taken as right.")
+    return say("{rule} {ground}", rule=rule, ground=_GROUNDS.get(verdict.ground, otherwise))

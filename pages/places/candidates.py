@@ -1,0 +1,78 @@
+"""The few spots of a page that are worth weighing against what a place looked like."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from rapidfuzz import process
+from rapidfuzz.fuzz import ratio
+
+from pages.elements import Passage, Span
+from pages.page import Page
+from pages.places import tuning
+from pages.places.near import find_near
+from pages.places.place import Place
+from pages.places.spot import Spot, hits
+from pages.places.traits import Traits, clue
+from pages.values import ValueKind
+
+
+def candidates(known: Traits, place: Place, page: Page, kind: ValueKind | None) -> list[Spot]:
+    """What the place leads to as written, and what stands at or below lines like its text and its labels."""
+    spots = hits(place, page, kind)[: tuning.MOST_HITS]
+    for index in sorted(set(_line_numbers(known, page))):
+        passage = page.passages[index]
+        if known.is_block:
+            spots += _blocks(known, passage)
+        else:
+            spots += (Spot(passage.element, (span,)) for span in _stretches(known, place, passage, kind))
+    distinct = {spot.spans: spot for spot in reversed(spots)}
+    return list(distinct.values())[::-1]
+
+
+def _line_numbers(known: Traits, page: Page) -> Iterator[int]:
+    lines = [clue(passage.text, tuning.LONGEST_TEXT) for passage in page.passages]
+    openings = [line[: tuning.LONGEST_CLUE] for line in lines]
+
+    def like(text: str, choices: list[str], count: int) -> list[int]:
+        found = process.extract(text, choices, scorer=ratio, limit=count, score_cutoff=30) if text else []
+        return [index for _, _, index in found]
+
+    if known.is_block:
+        for line in known.text.split("\n")[: tuning.SIMILAR_LINES]:
+            yield from like(line, openings, 2)
+    else:
+        yield from like(f"{known.lead} {known.text} {known.tail}".strip(), lines, tuning.SIMILAR_LINES)
+        yield from islice((at for at, line in enumerate(lines) if known.text in line), tuning.SIMILAR_LINES)
+    below = [(label, tuning.CARD_LINES) for label in (*known.labels, known.heading)]
+    for text, reach in (*below, (known.lead, 1), (known.before, 1)):
+        for index in like(text, openings, tuning.SIMILAR_LABELS):
+            yield from range(index, min(index + reach + 1, len(lines)))
+    yield from (max(index - 1, 0) for index in like(known.after, openings, tuning.SIMILAR_LABELS))
+
+
+def _blocks(known: Traits, passage: Passage) -> Iterator[Spot]:
+    for element in (passage.element, *passage.element.ancestors()):
+        size = element.end - element.start
+        if size > known.size * tuning.MOST_GROWTH:
+            return
+        if size * tuning.MOST_GROWTH >= known.size:
+            yield Spot.of(element)
+
+
+def _stretches(known: Traits, place: Place, passage: Passage, kind: ValueKind | None) -> Iterator[Span]:
+    """The line, and the parts of it that could be the place: a redesign may join a cell to its label, or part them."""
+    line = passage.start, passage.end
+    yield line
+    parts: list[Span] = []
+    if known.is_bare:
+        parts += ((passage.start + value.start, passage.start + value.end) for value in passage.values)
+    if place.near:
+        parts += find_near(place.near, passage.page, line, kind)
+    if known.lead or known.tail or any(clue(passage.text).startswith(label) for label in known.labels):
+        inner = (e for e in passage.element.descendants() if passage.start <= e.start < e.end <= passage.end)
+        parts += ((element.start, element.end) for element in inner)
+        if colon := passage.text.replace("：", ":").partition(":")[2].strip():
+            parts.append((passage.end - len(colon), passage.end))
+        if known.size <= tuning.LONGEST_TEXT and (at := passage.text.lower().find(known.text)) >= 0:
+            parts.append((passage.start + at, min(passage.start + at + len(known.text), passage.end)))
+    yield from (span for span in parts[: tuning.MOST_HITS] if span[0] < span[1])
