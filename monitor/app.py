@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
+from queue import SimpleQueue
 from threading import Event
 from typing import Self
 
@@ -19,6 +20,8 @@ class Monitor:
     store: Store
     now: Callable[[], datetime] = lambda: datetime.now(UTC)
     stopping: Event = field(default_factory=Event)  # once set, long work returns within a second or two
+    wakeups: SimpleQueue[int] = field(default_factory=SimpleQueue)  # for the daemon: a signal, or 0 to plan again
+    failing: set[str] = field(default_factory=set)  # the daemon's jobs that last ended in an error
 
     @classmethod
     def open(cls, path: str | Path = "samepage.toml") -> Self:

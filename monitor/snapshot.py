@@ -1,7 +1,7 @@
 """The stored pages at one moment, parsed when asked for."""
 
 from collections import OrderedDict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
@@ -13,7 +13,7 @@ from monitor.app import Monitor
 from monitor.config import Config, Site
 from monitor.store import index
 from monitor.store.findings import LIVE, StoredFinding, load_findings, matching
-from monitor.store.pages import PageState, load_document, page_state, unchecked_pages
+from monitor.store.pages import PageState, load_document, page_state
 from pages.document import Document
 from pages.keys import Query
 from pages.page import Page
@@ -24,18 +24,14 @@ KEPT_ELEMENTS = 200_000  # of parsed pages, about 100 MB
 class Snapshot:
     """Addresses are normalised ones throughout. Nothing here writes or uses the network."""
 
-    def __init__(self, db: Connection, config: Config, now: datetime) -> None:
+    def __init__(self, db: Connection, config: Config, now: datetime, changes: Sequence[PageState] = ()) -> None:
         self.db = db
         self.config = config
         self.now = now
+        self.changes = changes  # the pages to check: new, edited, moved or gone since they were last checked
         self._states: dict[str, PageState | None] = {}
         self._parsed: OrderedDict[int, Page] = OrderedDict()
         self._elements = 0
-
-    @cached_property
-    def changes(self) -> list[PageState]:
-        """The pages that are new, edited, moved or gone since they were last checked."""
-        return unchecked_pages(self.db)
 
     @cached_property
     def changed_urls(self) -> frozenset[str]:
@@ -70,7 +66,10 @@ class Snapshot:
 
     def site_of(self, url: str) -> Site | None:
         state = self.state(url)
-        return self.config.site_named(state.site) if state else None
+        if site := self.config.site_named(state.site if state else None):
+            return site
+        sites = (site for site in self.config.sites if url == site.url or url.startswith(site.prefix))
+        return max(sites, key=lambda site: len(site.prefix), default=None)
 
     def search(self, query: Query, limit: int | None = None) -> list[str]:
         """The addresses of the pages that have the keys, from the index."""

@@ -16,7 +16,7 @@ _MODULES = {
     "demo": ("demo",),
     "running": ("run", "check", "status", "backup"),
     "login": ("login",),
-    "findings": ("findings", "ack", "snooze", "dismiss"),
+    "findings": ("findings", "ack", "snooze", "dismiss", "reopen"),
     "fix": ("fix",),
     "proposals": ("proposals", "accept", "reject"),
     "constraints": ("constraints",),

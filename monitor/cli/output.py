@@ -27,6 +27,10 @@ def plain(text: object) -> str:
     return _CONTROL.sub("\ufffd", str(text))
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
 def say_line(text: object = "", *, bold: bool = False, dim: bool = False) -> None:
     click.secho(plain(text), bold=bold or None, dim=dim or None)
 

@@ -17,7 +17,11 @@ from monitor.errors import SamepageError
 _LISTS: dict[str, type[BaseModel]] = {"site": Site, "constraint": ConstraintTable, "catalog": Catalog, "chat": Chat}
 _TABLES: dict[str, type[BaseModel]] = {
     **_LISTS,
-    "storage": Storage, "email": Email, "web": Web, "discovery": Discovery, "defaults": SiteSettings,
+    "storage": Storage,
+    "email": Email,
+    "web": Web,
+    "discovery": Discovery,
+    "defaults": SiteSettings,
     **dict.fromkeys(("part", "whole", "places"), PlaceTable),
 }
 

@@ -13,6 +13,7 @@ from constraints.constraint import Constraint
 from monitor.config.fields import AnyCase, Duration, FilePath, MailAddress, Several, Table, TimeZone, Url
 from monitor.config.rules import Catalog, ConstraintTable
 from monitor.config.site import Site, SiteSettings
+from monitor.errors import SamepageError
 
 
 class Storage(Table):
@@ -131,3 +132,8 @@ class Config(Table):
 
     def site_named(self, name: str | None) -> Site | None:
         return next((site for site in self.sites if site.name == name), None)
+
+    def require_site(self, name: str) -> Site:
+        if site := self.site_named(name):
+            return site
+        raise SamepageError(f"There is no site named “{name}”. The sites are: {', '.join(s.name for s in self.sites)}.")

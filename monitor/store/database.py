@@ -7,7 +7,7 @@ from contextlib import closing, contextmanager
 from importlib.resources import files
 from pathlib import Path
 
-from filelock import FileLock
+from filelock import FileLock, Timeout
 from sqlalchemy import URL, Connection, create_engine, event, inspect
 from sqlalchemy.exc import DBAPIError
 
@@ -61,8 +61,17 @@ class Store:
         folder.mkdir(exist_ok=True)
         return FileLock(folder / job)
 
+    def is_locked(self, job: str) -> bool:
+        try:
+            with self.lock(job).acquire(blocking=False):
+                return False
+        except Timeout:
+            return True
+
     def back_up(self, target: Path) -> None:
         """Writes a consistent copy, while others may be writing."""
+        if target.resolve() == self.path.resolve():
+            raise SamepageError(f"{target} is the database itself. Choose another name for the backup.")
         partial = target.with_name(f"{target.name}.partial")
         try:
             partial.unlink(missing_ok=True)

@@ -77,6 +77,7 @@ class Happening(StrEnum):
     SNOOZED = "snoozed"
     WOKE = "woke"
     DISMISSED = "dismissed"
+    REOPENED = "reopened"
     REPAIRED = "repaired"
 
 
@@ -143,6 +144,29 @@ def matching(
     return conditions
 
 
+def on_other_sites(names: Collection[str]) -> ColumnElement[bool]:
+    """A condition for findings whose stale pages are all on sites other than these."""
+    site = finding_pages.c.site
+    kept = select(finding_pages.c.finding).where(finding_pages.c.stale, site.is_(None) | site.in_(names))
+    return ~kept.where(finding_pages.c.finding == findings.c.id).exists()
+
+
+def count_by_site(db: Connection) -> dict[str | None, int]:
+    """The live findings that have a stale page on each site."""
+    query = select(finding_pages.c.site, func.count(finding_pages.c.finding.distinct())).join(findings)
+    return dict(db.execute(query.where(finding_pages.c.stale, *matching()).group_by(finding_pages.c.site)).all())
+
+
+def count_by_kind(db: Connection) -> dict[Kind, int]:
+    """The live findings."""
+    counts = dict(db.execute(select(findings.c.kind, func.count()).where(*matching()).group_by(findings.c.kind)).all())
+    return {kind: counts.get(kind, 0) for kind in Kind}
+
+
+def next_waking(db: Connection) -> datetime | None:
+    return db.scalar(select(func.min(findings.c.snoozed_until)).where(findings.c.state == State.SNOOZED))
+
+
 def stale_sites(db: Connection, finding_id: int) -> dict[str, str | None]:
     """The site of each stale page."""
     query = select(finding_pages.c.url, finding_pages.c.site)
@@ -182,3 +206,11 @@ def history(db: Connection, finding_id: int) -> list[Event]:
     """Oldest first."""
     rows = db.execute(select(events).where(events.c.finding == finding_id).order_by(events.c.id))
     return [Event(row.at, Happening(row.what), row.who) for row in rows]
+
+
+def prune(db: Connection, before: datetime) -> None:
+    """Drops what was resolved long ago. Dismissed findings stay, so that they can be reopened."""
+    db.execute(findings.delete().where(findings.c.state == State.RESOLVED, findings.c.closed_at < before))
+    recurring = (Happening.RESOLVED, Happening.RETURNED, Happening.GREW, Happening.SHRANK, Happening.CHANGED)
+    latest = select(func.max(events.c.id)).group_by(events.c.finding, events.c.what)
+    db.execute(events.delete().where(events.c.at < before, events.c.what.in_(recurring), events.c.id.not_in(latest)))

@@ -1,0 +1,78 @@
+"""What a dismissal remembers, and which later findings it silences."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
+
+from constraints.findings import Finding, Quote
+from pages.values import find_values
+from pages.words import words
+
+
+@dataclass(frozen=True, slots=True)
+class Statement:
+    """A quote, reduced to what tells its place and its fact."""
+
+    url: str
+    select: str | None
+    wording: str  # without what is marked, so it outlasts both a new value and a new selector
+    fact: str  # what is marked
+
+    @classmethod
+    def of(cls, quote: Quote) -> Self:
+        rest = quote.text
+        for start, end in reversed(quote.marks):
+            rest = f"{rest[:start]} {rest[end:]}"
+        fact = "|".join(_fact(text) for text in quote.marked)
+        return cls(quote.url, quote.select, " ".join(words(rest)), fact)
+
+    def same_place(self, other: Self) -> bool:
+        return self.select == other.select or bool(self.wording and self.wording == other.wording)
+
+
+@dataclass(frozen=True, slots=True)
+class Dismissal:
+    key: str  # of the finding
+    always: bool  # for every later fact at these places too
+    stale: tuple[Statement, ...]
+    current: tuple[Statement, ...]
+
+    @classmethod
+    def of(cls, finding: Finding, always: bool) -> Self:
+        stale, current = (tuple(map(Statement.of, side)) for side in (finding.stale, finding.current))
+        return cls(finding.key, always, stale, current)
+
+
+def undismissed(finding: Finding, dismissals: Iterable[Dismissal]) -> tuple[Quote, ...]:
+    """The stale places that nobody has said differ on purpose."""
+    remaining, urls = finding.stale, finding.urls
+    for dismissal in dismissals:
+        if not any(statement.url in urls for statement in dismissal.stale):
+            continue
+        if not finding.current and dismissal.key != finding.key:
+            continue
+        sides = [(dismissal.stale, dismissal.current)]
+        if dismissal.always:
+            sides.append((dismissal.current, dismissal.stale))
+        for stale, current in sides:
+            if not finding.current or _among(finding.current, current, dismissal.always):
+                silenced = set(_among(remaining, stale, dismissal.always))
+                remaining = tuple(quote for quote in remaining if quote not in silenced)
+    return remaining
+
+
+def _among(quotes: Iterable[Quote], statements: Iterable[Statement], any_fact: bool) -> list[Quote]:
+    by_url = defaultdict(list)
+    for statement in statements:
+        by_url[statement.url].append(statement)
+    return [
+        quote
+        for quote in quotes
+        for earlier in by_url.get(quote.url, ())
+        if (now := Statement.of(quote)).same_place(earlier) and (any_fact or now.fact == earlier.fact)
+    ]
+
+
+def _fact(text: str) -> str:
+    return " ".join([value.key for value in find_values(text)] or words(text))

@@ -1,0 +1,51 @@
+"""Keeps one problem from being reported under two kinds."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+from constraints.findings import Finding, Kind, Quote
+from pages.words import words
+
+# The more a kind rests on what users registered, the more it says about a problem.
+_STRENGTH = {Kind.SUSPECT: 0, Kind.DRIFT: 1, Kind.MISMATCH: 2, Kind.VIOLATION: 3}
+
+
+class Coverage:
+    """What a set of findings already says about each page."""
+
+    def __init__(self, findings: Iterable[Finding]) -> None:
+        self._by_url: dict[str, list[tuple[Finding, Quote]]] = defaultdict(list)
+        for finding in findings:
+            if _STRENGTH.get(finding.kind):
+                for quote in finding.stale + finding.current:
+                    self._by_url[quote.url].append((finding, quote))
+
+    def uncovered(self, finding: Finding) -> tuple[Quote, ...]:
+        """Its stale places that no finding of a stronger kind reports."""
+        if finding.kind not in _STRENGTH:
+            return finding.stale
+        same_edit = {other.key for quote in finding.current for other, at_issue in self._on(finding, quote) if at_issue}
+        return tuple(
+            quote
+            for quote in finding.stale
+            if not any(at_issue or other.key in same_edit for other, at_issue in self._on(finding, quote))
+        )
+
+    def _on(self, finding: Finding, quote: Quote) -> list[tuple[Finding, bool]]:
+        """The stronger findings on the quote's page, and whether each has the same words at issue there."""
+        others = self._by_url.get(quote.url, ())
+        return [
+            (other, _overlap(quote, its)) for other, its in others if _STRENGTH[other.kind] > _STRENGTH[finding.kind]
+        ]
+
+
+def _overlap(one: Quote, other: Quote) -> bool:
+    if not (one.select == other.select or _within(one.text, other.text)):
+        return False
+    marked, other_marked = ([text for text in quote.marked if text] for quote in (one, other))
+    return not (marked and other_marked) or any(_within(a, b) for a in marked for b in other_marked)
+
+
+def _within(one: str, other: str) -> bool:
+    a, b = (f" {' '.join(words(text))} " for text in (one, other))
+    return a in b or b in a

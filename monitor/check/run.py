@@ -1,0 +1,66 @@
+"""Runs every check on the pages that changed."""
+
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from monitor.app import Monitor
+from monitor.check import catalogs, constraints, drift, reach
+from monitor.check.outcome import Outcome
+from monitor.crawl.locks import is_crawling
+from monitor.errors import SamepageError
+from monitor.lifecycle import Step, plan
+from monitor.snapshot import Snapshot
+from monitor.store.pages import PageState, unchecked_pages
+
+log = logging.getLogger(__name__)
+
+CHECKS = (reach.check, constraints.check, catalogs.check, drift.check)
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    outcome: Outcome
+    steps: list[Step]
+    checked: Sequence[PageState]
+    failed: list[str]  # pages on which a check broke; they stay unchecked
+
+
+def run_checks(monitor: Monitor) -> Verdict:
+    # Half a crawl looks like half an update, so a site's changes wait until its crawl has ended.
+    crawling = {site.name for site in monitor.config.sites if is_crawling(monitor.store, site.name)}
+    with monitor.store.read() as db:
+        changes = [state for state in unchecked_pages(db) if state.site not in crawling]
+        try:
+            return _check(monitor, db, changes, [])
+        except SamepageError:
+            raise
+        except Exception:
+            log.exception("A check failed; looking for the pages that it cannot handle")
+        _check(monitor, db, [], [])  # if this fails too, no page is to blame
+        failed = _to_blame(monitor, db, changes)
+        return _check(monitor, db, [state for state in changes if state.url not in failed], failed)
+
+
+def _check(monitor: Monitor, db: Connection, changes: Sequence[PageState], failed: list[str]) -> Verdict:
+    snapshot, outcome = Snapshot(db, monitor.config, monitor.now(), changes), Outcome()
+    for part in (check(snapshot) for check in CHECKS):
+        outcome.found += part.found
+        outcome.cleared |= part.cleared
+        outcome.closed |= part.closed
+        outcome.writes += part.writes
+    return Verdict(outcome, plan(snapshot, outcome), changes, failed)
+
+
+def _to_blame(monitor: Monitor, db: Connection, changes: Sequence[PageState]) -> list[str]:
+    """Halves the changes until the pages that break a check stand alone."""
+    try:
+        _check(monitor, db, changes, [])
+    except Exception:  # noqa: BLE001
+        if len(changes) < 2:
+            return [state.url for state in changes]
+        half = len(changes) // 2
+        return _to_blame(monitor, db, changes[:half]) + _to_blame(monitor, db, changes[half:])
+    return []

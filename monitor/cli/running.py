@@ -1,0 +1,147 @@
+"""Commands that run cycles and look after the installation."""
+
+from __future__ import annotations
+
+import os
+import signal
+import sys
+from pathlib import Path
+from queue import SimpleQueue
+from typing import TYPE_CHECKING, NoReturn
+
+import click
+
+from monitor.cli import COULD_NOT_FINISH
+from monitor.cli.findings import FINDINGS_SHOWN, finding_json, print_findings
+from monitor.cli.options import config_option, json_option, open_monitor
+from monitor.cli.output import counted, plain, print_json, print_table, say_line
+from monitor.cli.progress import progress_bars
+
+if TYPE_CHECKING:
+    from monitor.app import Monitor
+    from monitor.status import Status
+    from monitor.store.findings import StoredFinding
+    from monitor.store.pages import PageState
+
+FAILURES_SHOWN = 10  # for each site
+
+
+@click.command()
+@config_option
+def run(config: Path) -> None:
+    """Run the daemon. SIGHUP reloads the config, and SIGTERM stops it."""
+    # Before the slow imports, so that a signal during the start is not fatal.
+    wakeups: SimpleQueue[int] = SimpleQueue()
+    for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda received, _frame: wakeups.put(received))
+    from monitor.daemon import Daemon
+    from monitor.service import start_log
+
+    monitor = open_monitor(config)
+    monitor.wakeups = wakeups
+    start_log(monitor.config.log_format)
+    Daemon(monitor, config).run()
+    monitor.store.close()
+    os._exit(0)  # without waiting for a thread that a silent server is holding up
+
+
+@click.command()
+@click.option("--site", "names", multiple=True, help="Crawl only this site.")
+@config_option
+@json_option
+def check(names: tuple[str, ...], config: Path, as_json: bool) -> None:
+    """Run one cycle over all sites now, mail included.
+
+    Exits with 0 if all is consistent, 1 if a violation, drift or mismatch is open, and 2 if it could not do all of its
+    job.
+    """
+    from monitor.cycle import run_cycle
+    from monitor.store.findings import load_findings, matching
+
+    monitor = open_monitor(config)
+    with progress_bars() as progress:
+        cycle = run_cycle(monitor, [monitor.config.require_site(name) for name in names], progress)
+    with monitor.store.read() as db:
+        live = load_findings(db, *matching())
+    if cycle.delivery.sent and not as_json:
+        where = "mailed" if monitor.config.email else f"written to {monitor.store.beside('reports')}"
+        say_line(f"{counted(cycle.delivery.sent, 'report')} {where}.")
+    conclude(cycle.pages, live, cycle.problems, as_json)
+
+
+def conclude(pages: dict[str, int], live: list[StoredFinding], problems: list[str], as_json: bool) -> NoReturn:
+    """Prints the result of a check, and exits with its status."""
+    from constraints.findings import ALARMS, Kind
+
+    if as_json:
+        print_json({"pages": pages, "findings": [finding_json(stored) for stored in live], "problems": problems})
+    else:
+        say_line(f"{counted(pages['total'], 'page')}, {pages['changed']} changed, {pages['failed']} failed.\n")
+        certain = [stored for stored in live if stored.finding.kind is not Kind.SUSPECT]
+        if certain or not (problems or live):
+            print_findings(certain[:FINDINGS_SHOWN], len(certain))
+        if suspects := len(live) - len(certain):
+            say_line(f"{counted(suspects, 'suspect')} to read with: samepage findings --kind suspect")
+    for problem in problems:
+        click.echo(plain(problem), err=True)
+    sys.exit(COULD_NOT_FINISH if problems else int(any(stored.finding.kind in ALARMS for stored in live)))
+
+
+@click.command()
+@config_option
+@json_option
+def status(config: Path, as_json: bool) -> None:
+    """Show each site's last and next cycle, pages, failures and findings, and the mail that waits."""
+    from dataclasses import asdict
+
+    from monitor.status import status
+    from monitor.store.pages import failed_pages
+
+    monitor = open_monitor(config)
+    now, running = status(monitor), monitor.store.is_locked("daemon")
+    with monitor.store.read() as db:
+        failures = {site.name: failed_pages(db, site.name, None if as_json else FAILURES_SHOWN) for site in now.sites}
+    if not as_json:
+        _print_status(monitor, now, failures)
+        say_line(f"The daemon is {'running' if running else 'not running'}.")
+        return
+    sites = [
+        {**asdict(site), "failures": [{"url": page.url, "error": page.error} for page in failures[site.name]]}
+        for site in now.sites
+    ]
+    problems = [str(problem) for problem in now.problems]
+    print_json(
+        {"sites": sites, "findings": now.findings, "mail": asdict(now.mail), "daemon": running, "problems": problems}
+    )
+
+
+def _print_status(monitor: Monitor, now: Status, failures: dict[str, list[PageState]]) -> None:
+    rows = []
+    for site in now.sites:
+        last, due = (at and f"{at.astimezone(monitor.config.zone):%F %R}" for at in (site.last_cycle, site.next_cycle))
+        due = "running" if site.running else f"{due} (overdue)" if site.overdue else due
+        rows.append((site.name, last or "never", due, site.pages, site.failed, site.findings))
+    print_table(("site", "last cycle", "next cycle", "pages", "failed", "findings"), rows)
+    say_line()
+    for site in now.sites:
+        if site.error:
+            say_line(f"{site.name} could not be read: {site.error}")
+            continue
+        if site.truncated:
+            say_line(f"{site.name} has more pages than max_pages. Raise it, or exclude what need not be watched.")
+        for page in failures[site.name]:
+            say_line(f"{page.url} failed: {page.error}")
+    say_line(f"{counted(now.mail.waiting, 'mail')} waiting. {now.mail.error or ''}".strip())
+    for refusal in now.mail.refused:
+        say_line(f"Mail to {refusal.address} was refused: {refusal.error}")
+    for problem in now.problems:
+        say_line(problem, bold=True)
+
+
+@click.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+@config_option
+def backup(file: Path, config: Path) -> None:
+    """Copy the database to FILE. This is safe while the daemon runs."""
+    open_monitor(config).store.back_up(file)
+    say_line(f"Wrote {file}.")

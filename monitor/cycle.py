@@ -1,0 +1,108 @@
+"""A cycle, step by step: crawl, check, repair, mail, discover."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from monitor.app import Monitor
+from monitor.catalogs import fetch_catalogs
+from monitor.check.settle import look_again, settle
+from monitor.config import Site
+from monitor.constraints import named_pages
+from monitor.crawl.single import fetch_pages
+from monitor.crawl.sites import Crawl, crawl_sites
+from monitor.discover import discover
+from monitor.repair import repair_automatically
+from monitor.reports.agenda import held_findings
+from monitor.reports.deliver import Delivery, deliver
+from monitor.reports.queue import queue_reports
+from monitor.retention import prune_daily
+from monitor.store.pages import page_state
+
+Progress = Callable[[str, int, int], None]  # what is being done, how much of it is done, and out of how much
+NO_GRACE = timedelta()
+
+
+@dataclass(frozen=True, slots=True)
+class Cycle:
+    """What a cycle did."""
+
+    crawls: list[Crawl]
+    unchecked: list[str]  # pages on which a check broke
+    delivery: Delivery
+
+    @property
+    def pages(self) -> dict[str, int]:
+        return {count: sum(getattr(crawl, count) for crawl in self.crawls) for count in ("total", "changed", "failed")}
+
+    @property
+    def problems(self) -> list[str]:
+        """The parts of its job that it could not do."""
+        return [
+            *(f"The site {crawl.site} could not be read: {crawl.error}" for crawl in self.crawls if crawl.error),
+            *(f"{url} could not be checked because of a fault in Samepage; see the log." for url in self.unchecked),
+            *([f"Mail was not delivered: {self.delivery.error}"] if self.delivery.error else []),
+        ]
+
+
+def run_cycle(monitor: Monitor, sites: Sequence[Site] | None = None, progress: Progress | None = None) -> Cycle:
+    """One whole cycle now, over these sites or all, with mail sent at once."""
+    cycle = watch(monitor, sites or monitor.config.sites, NO_GRACE, progress, retry=True)
+    late = explore(monitor, NO_GRACE, progress)
+    delivery = Delivery(cycle.delivery.sent + late.sent, late.waiting, late.error or cycle.delivery.error)
+    return Cycle(cycle.crawls, cycle.unchecked, delivery)
+
+
+def watch(
+    monitor: Monitor, sites: Sequence[Site], grace: timedelta, progress: Progress | None = None, retry: bool = False
+) -> Cycle:
+    """The half of a cycle that must be prompt: from fetching a changed page to mailing what it left stale."""
+    started = monitor.now()
+    crawls = crawl_sites(monitor, sites, progress)
+    _fetch_named_pages(monitor, sites, started)
+    fetch_catalogs(monitor, sites)
+    unchecked = settle(monitor)
+    if repaired := repair_automatically(monitor):
+        fetch_pages(monitor, repaired, fresh=True)
+        settle(monitor)
+    return Cycle(crawls, unchecked, report(monitor, grace, retry=retry))
+
+
+def explore(monitor: Monitor, grace: timedelta, progress: Progress | None = None) -> Delivery:
+    """The half that can wait: proposals and suspects, the summary of a new site, and housekeeping."""
+    discover(monitor, progress)
+    if not monitor.stopping.is_set():
+        prune_daily(monitor)
+    return report(monitor, grace, summaries=True)
+
+
+def report(monitor: Monitor, grace: timedelta, *, summaries: bool = False, retry: bool = False) -> Delivery:
+    """Mails what is due, after another look at the findings whose grace has run out. `retry` skips any back-off."""
+    looked_at = None
+    if grace:
+        looked_at = monitor.now()
+        with monitor.store.read() as db:
+            held = held_findings(monitor, db, grace)
+        if held:
+            look_again(monitor, [stored.finding for stored in held])
+    if monitor.stopping.is_set():
+        return Delivery()
+    with monitor.store.write() as db:
+        queue_reports(monitor, db, grace, summaries=summaries, looked_at=looked_at)
+    return deliver(monitor, at_once=retry)
+
+
+def _fetch_named_pages(monitor: Monitor, sites: Sequence[Site], started: datetime) -> None:
+    """The pages of constraints that no crawl reaches. Those outside all sites go by the first site's schedule."""
+    names: set[str | None] = {site.name for site in sites}
+    if monitor.config.sites[0].name in names:
+        names.add(None)
+    with monitor.store.read() as db:
+        states = {url: page_state(db, url) for url in named_pages(db, monitor.config)}
+    due = [
+        url
+        for url, state in states.items()
+        if not state or not state.fetched_at or (state.site in names and state.fetched_at < started)
+    ]
+    if due:
+        fetch_pages(monitor, due)

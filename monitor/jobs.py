@@ -1,0 +1,95 @@
+"""The daemon's jobs, and when each is due. What is due is read from the database, so it outlasts a restart."""
+
+import logging
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from functools import partial
+from time import monotonic
+from typing import NamedTuple
+
+from constraints.findings import ALARMS
+from monitor.app import Monitor
+from monitor.check.settle import settle
+from monitor.config import Site
+from monitor.crawl.fetch import ping
+from monitor.cycle import explore, report, watch
+from monitor.reports import agenda
+from monitor.reports.deliver import Delivery
+from monitor.status import due_at
+from monitor.store.findings import count_findings, matching, next_waking
+from monitor.store.sites import site_state
+
+log = logging.getLogger(__name__)
+
+
+class Job(NamedTuple):
+    due: datetime
+    run: Callable[[], None]
+
+
+class Timetable:
+    def __init__(self, monitor: Monitor) -> None:
+        self._monitor = monitor
+        self._just_started = True  # a kill may have left versions unchecked and mail undelivered
+        self._unexplored = False
+
+    def jobs(self) -> dict[str, Job]:
+        """By name. A job that is not listed has nothing to do."""
+        monitor, config, now = self._monitor, self._monitor.config, self._monitor.now()
+        with monitor.store.read() as db:
+            jobs = {
+                f"site {site.name}": Job(
+                    due_at(config, site, site_state(db, site.name), now), partial(self._watch, site)
+                )
+                for site in config.sites
+            }
+            times = (now if self._just_started else None, next_waking(db), agenda.next_due(monitor, db, self._grace))
+        if due := min(filter(None, times), default=None):
+            jobs["mail"] = Job(due, self._mail)
+        if self._unexplored:
+            jobs["discovery"] = Job(now, self._explore)
+        return jobs
+
+    def start_over(self) -> None:
+        """After a reload, constraints may be new and the mail server another."""
+        self._just_started = True
+
+    @property
+    def _grace(self) -> timedelta:
+        email = self._monitor.config.email
+        return email.grace if email else timedelta()
+
+    def _watch(self, site: Site) -> None:
+        monitor, started = self._monitor, monotonic()
+        cycle = watch(monitor, [site], self._grace)
+        if monitor.stopping.is_set():
+            return
+        self._unexplored = True
+        with monitor.store.read() as db:
+            alarms = count_findings(db, *matching(ALARMS, site=site.name))
+        facts = {"site": site.name, **cycle.pages, "findings": alarms, "mailed": cycle.delivery.sent}
+        facts["seconds"] = round(monotonic() - started, 1)
+        line = (
+            "{site}: {total} pages, {changed} changed, {failed} failed; {findings} open, {mailed} mailed; {seconds} s"
+        )
+        level = logging.WARNING if cycle.problems else logging.INFO
+        log.log(level, "%s", ". ".join([line.format_map(facts), *cycle.problems]), extra=facts)
+        if (url := monitor.config.heartbeat_url) and not cycle.problems and not monitor.failing - {f"site {site.name}"}:
+            ping(url)
+
+    def _explore(self) -> None:
+        self._unexplored = False
+        _log_mail(explore(self._monitor, self._grace))
+
+    def _mail(self) -> None:
+        starting, self._just_started = self._just_started, False
+        settle(self._monitor)
+        _log_mail(report(self._monitor, self._grace, retry=starting), with_errors=True)
+        self._unexplored |= starting
+
+
+def _log_mail(delivery: Delivery, with_errors: bool = False) -> None:
+    if delivery.sent:
+        log.info("mail: %d sent", delivery.sent)
+    if delivery.error and with_errors:
+        log.warning("mail: %d waiting. %s", delivery.waiting, delivery.error)

@@ -1,0 +1,83 @@
+"""How each site stands, and whether Samepage itself is well."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from zoneinfo import ZoneInfo
+
+from constraints.findings import Kind
+from constraints.message import Message, say
+from monitor.app import Monitor
+from monitor.config import Config, Site
+from monitor.config.schedule import next_due
+from monitor.crawl.locks import is_crawling
+from monitor.store.findings import count_by_kind, count_by_site
+from monitor.store.outbox import OutboxState, outbox_state
+from monitor.store.pages import failed_counts, page_counts
+from monitor.store.sites import SiteState, site_state
+
+OVERDUE_AFTER = timedelta(minutes=15)  # beyond the time that the site's last crawl took
+LONGEST_CRAWL = timedelta(days=1)  # one that runs past its due time by more has hung
+
+
+@dataclass(frozen=True, slots=True)
+class SiteStatus:
+    name: str
+    url: str
+    last_cycle: datetime | None
+    next_cycle: datetime
+    running: bool
+    overdue: bool
+    pages: int
+    failed: int
+    findings: int
+    error: str | None  # why its last crawl could not read it
+    truncated: bool  # it has more pages than `max_pages`
+
+
+@dataclass(frozen=True, slots=True)
+class Status:
+    sites: list[SiteStatus]
+    findings: dict[Kind, int]
+    mail: OutboxState
+    problems: list[Message]  # of Samepage itself; none names a site, since /healthz shows them to anyone
+
+
+def status(monitor: Monitor) -> Status:
+    config, now = monitor.config, monitor.now()
+    with monitor.store.read() as db:
+        states = [site_state(db, site.name) for site in config.sites]
+        counts = page_counts(db), failed_counts(db), count_by_site(db)
+        by_kind, mail = count_by_kind(db), outbox_state(db, now)
+    sites = []
+    for site, state in zip(config.sites, states, strict=True):
+        due, running = due_at(config, site, state, now), is_crawling(monitor.store, site.name)
+        took = state.finished_at - state.started_at if state.finished_at and state.started_at else timedelta()
+        overdue = now - due > (LONGEST_CRAWL if running else OVERDUE_AFTER + took)
+        pages, failed, findings = (count.get(site.name, 0) for count in counts)
+        sites.append(
+            SiteStatus(
+                site.name, site.url, state.finished_at, due, running, overdue,
+                pages, failed, findings, state.error, state.truncated,
+            )
+        )  # fmt: skip
+    return Status(sites, by_kind, mail, _problems(monitor, sites, mail))
+
+
+def due_at(config: Config, site: Site, state: SiteState, now: datetime) -> datetime:
+    """When the site's next cycle is due. However many were missed, one makes up for them."""
+    if not state.started_at or state.started_at > now:  # or the clock was set back
+        return now
+    if state.requested_at and state.requested_at > state.started_at:
+        return state.requested_at
+    return next_due(site.schedule, state.started_at, ZoneInfo(site.timezone) if site.timezone else config.zone)
+
+
+def _problems(monitor: Monitor, sites: list[SiteStatus], mail: OutboxState) -> list[Message]:
+    problems = []
+    if any(site.overdue for site in sites):
+        problems.append(say("A cycle is overdue."))
+    if monitor.failing:
+        problems.append(say("The last cycle failed; see the log."))
+    if mail.stuck:
+        problems.append(say("Mail cannot be delivered."))
+    return problems
