@@ -30,6 +30,7 @@ _HAPPENINGS = {
     Happening.SNOOZED: say("Snoozed"),
     Happening.WOKE: say("The snooze ended"),
     Happening.DISMISSED: say("Dismissed"),
+    Happening.REOPENED: say("Reopened"),
     Happening.REPAIRED: say("Repaired"),
 }
 

@@ -27,8 +27,11 @@ def is_held(pending: Pending) -> bool:
 def ripe_at(pending: Pending, grace: timedelta) -> datetime:
     """When its news may be told."""
     if is_held(pending):
-        return pending.news_at + grace
-    return pending.news_at + STEADY_FOR if pending.unstable and pending.state is State.RESOLVED else pending.news_at
+        # One that keeps coming and going would otherwise start its grace anew for ever.
+        return (pending.unstable_since or pending.news_at) + grace
+    return (
+        pending.news_at + STEADY_FOR if pending.unstable_since and pending.state is State.RESOLVED else pending.news_at
+    )
 
 
 def news_for(stored: StoredFinding, history: Sequence[Step], pages: frozenset[str], told: Told | None) -> News | None:
@@ -55,14 +58,14 @@ def news_for(stored: StoredFinding, history: Sequence[Step], pages: frozenset[st
     return News.WOKE if Happening.WOKE in happened else None
 
 
-_STIRRINGS = (Happening.OPENED, Happening.GREW, Happening.RETURNED, Happening.WOKE)
+_STIRRINGS = (Happening.OPENED, Happening.GREW, Happening.RETURNED, Happening.REOPENED, Happening.WOKE)
 
 
 def _gained_a_page(stored: StoredFinding, happened: list[Happening], pages: frozenset[str], told: Told) -> bool:
     if stored.finding.kind is Kind.UNCHECKED:
         return False
     if pages - told.pages:
-        return Happening.GREW in happened or Happening.RETURNED in happened
+        return _last(happened, Happening.OPENED, Happening.GREW, Happening.RETURNED) is not None  # else it only moved
     # A page that they know of was corrected and is stale again. History does not say which, so all must be theirs.
     relapsed = Happening.SHRANK in happened and _last(happened, Happening.SHRANK, Happening.GREW) is Happening.GREW
     return relapsed and not stored.unstable and pages >= {quote.url for quote in stored.finding.stale}

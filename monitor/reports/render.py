@@ -3,8 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import tzinfo
-from functools import lru_cache
-from pathlib import Path
+from functools import cache
 
 import jinja2
 from jinja2.bccache import Bucket
@@ -29,9 +28,8 @@ _INDENT = re.compile(r"\n\s+")
 
 def render_report(monitor: Monitor, report: Report, recipient: Recipient) -> Letter:
     """With as much of each list as the channel has room for, and a count of the rest."""
-    compiled = monitor.store.beside("cache")
     for room in ROOMS:
-        letter = render(monitor.config, "report", compiled, report=report, room=room, **_for(monitor, recipient))
+        letter = render(monitor.config, "report", report=report, room=room, **_for(monitor, recipient))
         sent = letter.text if recipient.channel is Channel.CHAT else letter.text + letter.html
         if len(sent.encode()) <= _LARGEST[recipient.channel]:
             break
@@ -42,17 +40,17 @@ def render_link(monitor: Monitor, stored: StoredFinding, recipient: Recipient) -
     return render(monitor.config, "link", stored=stored, **_for(monitor, recipient))
 
 
-def render(config: Config, name: str, compiled: Path | None = None, **context: object) -> Letter:
+def render(config: Config, name: str, **context: object) -> Letter:
     """From `name.txt`, whose first line is the subject, and `name.html`."""
-    subject, _, text = render_part(config, f"{name}.txt", compiled, **context).partition("\n\n")
+    subject, _, text = render_part(config, f"{name}.txt", **context).partition("\n\n")
     subject = clip(subject, LONGEST_SUBJECT)
-    html = render_part(config, f"{name}.html", compiled, subject=subject, **context)
+    html = render_part(config, f"{name}.html", subject=subject, **context)
     return Letter(subject, _BLANK_LINES.sub("\n\n", text).strip() + "\n", html)
 
 
-def render_part(config: Config, template: str, compiled: Path | None = None, **context: object) -> str:
+def render_part(config: Config, template: str, **context: object) -> str:
     is_html = template.endswith(".html")
-    rendered = _environment(config.language, config.zone, is_html, compiled).get_template(template).render(context)
+    rendered = _environment(config.language, config.zone, is_html).get_template(template).render(context)
     return _UNPRINTABLE.sub(" ", _INDENT.sub("\n", rendered) if is_html else rendered)
 
 
@@ -66,17 +64,8 @@ def _for(monitor: Monitor, recipient: Recipient) -> dict[str, object]:
     }
 
 
-class _Compiled(jinja2.FileSystemBytecodeCache):
-    """Compiling the templates would take `check` longer than the rest of a small cycle."""
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError):  # a report never fails for the sake of speed
-            Path(self.directory).mkdir(0o700, exist_ok=True)
-            super().dump_bytecode(bucket)
-
-
-@lru_cache(maxsize=4)
-def _environment(language: str, zone: tzinfo, is_html: bool, compiled: Path | None) -> jinja2.Environment:
+@cache
+def _environment(language: str, zone: tzinfo, is_html: bool) -> jinja2.Environment:
     """One for each form, since Jinja trusts a macro's text in HTML even if its own file escaped nothing."""
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("monitor.reports"),
@@ -85,11 +74,20 @@ def _environment(language: str, zone: tzinfo, is_html: bool, compiled: Path | No
         trim_blocks=True,
         lstrip_blocks=True,
         auto_reload=False,
-        bytecode_cache=compiled
-        and _Compiled(str(compiled), f"{jinja2.__version__}-{'html' if is_html else 'text'}-%s"),
     )
+    with suppress(OSError, RuntimeError):  # there is no private temporary folder
+        form = "html" if is_html else "text"
+        environment.bytecode_cache = _Compiled(pattern=f"samepage-{jinja2.__version__}-{form}-%s")
     equip(environment, lambda: language, lambda: zone)
     environment.globals.update(language=language, heading_of=heading_of)
     for function in (as_repaired, clip, correction, findings_in, replacements, whereabouts):
         environment.filters[function.__name__] = function
     return environment
+
+
+class _Compiled(jinja2.FileSystemBytecodeCache):
+    """Compiling the templates would take `check` longer than the rest of a small cycle."""
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        with suppress(OSError):  # a full or cleaned folder costs time, never a report
+            super().dump_bytecode(bucket)

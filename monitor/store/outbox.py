@@ -106,7 +106,8 @@ def put_off(db: Connection, envelopes: list[Envelope], error: str, until: dateti
 
 
 def next_attempt(db: Connection) -> datetime | None:
-    return db.scalar(select(func.min(outbox.c.next_attempt)))
+    first: datetime | None = db.scalar(select(func.min(outbox.c.next_attempt)))
+    return first
 
 
 def outbox_state(db: Connection, now: datetime) -> OutboxState:

@@ -56,14 +56,15 @@ class Pending:
     id: int
     kind: Kind
     state: State
-    unstable: bool
     news_at: datetime
+    unstable_since: datetime | None  # if it is unstable, when it first opened
 
 
 def pending_findings(db: Connection) -> list[Pending]:
-    query = select(findings.c.id, findings.c.kind, findings.c.state, findings.c.unstable, findings.c.news_at)
+    first = select(func.min(events.c.at)).where(events.c.finding == findings.c.id, findings.c.unstable)
+    query = select(findings.c.id, findings.c.kind, findings.c.state, findings.c.news_at, first.scalar_subquery())
     rows = db.execute(query.where(findings.c.news_at.is_not(None)).order_by(findings.c.news_at))
-    return [Pending(row.id, Kind(row.kind), State(row.state), row.unstable, row.news_at) for row in rows]
+    return [Pending(row.id, Kind(row.kind), State(row.state), *row[3:]) for row in rows]
 
 
 def sites_of_stale_pages(db: Connection, ids: Collection[int]) -> dict[int, dict[str, str | None]]:

@@ -1,0 +1,267 @@
+import json
+import socket
+import ssl
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+import trustme
+from aiosmtpd.smtp import AuthResult
+
+from monitor.app import Monitor
+from monitor.errors import SamepageError
+from monitor.reports import smtp
+from monitor.reports.deliver import Delivery, deliver
+from monitor.reports.rehearsal import send_test
+from monitor.store import outbox
+from monitor.store.database import Store
+from tests.support.installation import email_table
+from tests.support.mailbox import Mailbox
+from tests.support.reports import COMPUTING, MAIN, OWNER, WEBMASTER, finding
+from tests.support.site import Request
+
+APPLY = COMPUTING + "apply"
+pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data is deprecated")
+
+
+def test_mail_is_kept_while_the_server_is_down_and_retried_ever_more_slowly(office, mailbox):
+    mailbox.stop()
+    office.find(finding())
+    waits = []
+    for _ in range(8):
+        assert office.mail() == {}
+        waits.append(office.due_in().total_seconds())
+        office.installation.time += office.due_in()
+    assert waits == [30, 60, 120, 240, 480, 960, 1800, 1800]
+    state = office.outbox()
+    assert (state.waiting, state.stuck) == (1, True) and "cannot be reached" in state.error
+    office.wait("30d")
+    office.mail()
+    office.wait("30m")
+    mailbox.start()
+    assert office.subjects() == {WEBMASTER: "The fee changed"}
+    assert office.delivery == Delivery(sent=1)
+
+
+def test_waiting_mail_is_tried_at_the_next_start_without_waiting_for_its_turn(office, mailbox):
+    mailbox.stop()
+    office.find(finding())
+    office.mail()
+    mailbox.start()
+    with Monitor(office.monitor.config, Store(office.monitor.store.path), office.monitor.now) as restarted:
+        assert deliver(restarted).sent == 0
+        assert deliver(restarted, at_once=True) == Delivery(sent=1)
+
+
+def test_a_resolution_never_overtakes_the_mail_that_it_resolves(office, mailbox):
+    mailbox.refuse[WEBMASTER] = "451 Try later"
+    office.find(finding())
+    office.mail()
+    mailbox.refuse.clear()
+    office.clear()
+    office.queue()
+    deliver(office.monitor)
+    assert [message["Subject"] for message in mailbox.take()] == ["The fee changed", "Resolved: The fee changed"]
+
+
+def test_a_crash_after_sending_repeats_the_mail_with_the_same_id_and_date(office, mailbox, monkeypatch):
+    office.find(finding())
+    with monkeypatch.context() as patch, pytest.raises(SystemExit):
+        patch.setattr(outbox, "mark_sent", lambda *_: exit())
+        office.mail()
+    office.wait("5m")
+    deliver(office.monitor)
+    first, second = mailbox.take()
+    assert first["Message-ID"].endswith("@example.edu>")
+    assert (first["Message-ID"], first["Date"]) == (second["Message-ID"], second["Date"])
+
+
+def test_two_deliverers_send_each_mail_once(office, mailbox):
+    office.find(finding(APPLY))
+    office.queue()
+    with ThreadPoolExecutor() as pool:
+        assert sum(delivery.sent for delivery in pool.map(deliver, [office.monitor] * 4)) == 2
+    assert len(mailbox.take()) == 2
+
+
+def test_when_one_recipient_is_put_off_the_others_get_it_once(office, mailbox):
+    mailbox.refuse[WEBMASTER] = "450 Greylisted"
+    office.find(finding(APPLY))
+    assert office.mail().keys() == {OWNER}
+    assert office.delivery.waiting == 1 and "450 Greylisted" in office.delivery.error
+    mailbox.refuse.clear()
+    office.wait("30s")
+    assert office.mail().keys() == {WEBMASTER}
+
+
+def test_a_permanent_refusal_is_shown_and_saved_and_not_retried(office, mailbox):
+    mailbox.refuse[WEBMASTER] = "550 No such user"
+    office.find(finding(APPLY))
+    assert office.mail().keys() == {OWNER}
+    assert "550 No such user" in office.delivery.error
+    state = office.outbox()
+    assert (state.waiting, [refusal.address for refusal in state.refused]) == (0, [WEBMASTER])
+    assert "The fee changed" in office.files()[0]
+    mailbox.refuse.clear()
+    office.clear()
+    office.mail()
+    assert office.outbox().refused == []
+
+
+def test_a_recipient_who_is_put_off_for_five_days_is_given_up(office, mailbox):
+    mailbox.refuse[WEBMASTER] = "552 Mailbox full"
+    office.find(finding())
+    office.mail()
+    assert office.outbox().waiting == 1
+    office.wait("5d")
+    office.mail()
+    assert (office.outbox().waiting, len(office.outbox().refused)) == (0, 1)
+
+
+def test_mail_is_kept_when_the_server_wants_a_sign_in(office, mailbox):
+    mailbox.refuse[WEBMASTER] = "530 Authentication required"
+    office.find(finding())
+    office.wait("10d")
+    office.mail()
+    assert office.outbox().waiting == 1
+
+
+def test_mail_for_someone_who_has_left_the_config_is_not_sent(office, mailbox):
+    office.find(finding(APPLY))
+    office.queue()
+    office.installation.configure(office.installation.path.read_text().replace(f'owners = "{OWNER}"', ""))
+    assert office.mail().keys() == {WEBMASTER}
+
+
+def test_a_server_that_never_answers_is_given_up_once_for_all_recipients(open_office, mailbox, monkeypatch):
+    monkeypatch.setattr(smtp, "GREETING_SECONDS", 0.05)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        office = open_office(email=email_table(mailbox).replace(str(mailbox.port), str(silent.getsockname()[1])))
+        office.find(finding(APPLY))
+        office.mail()
+        assert office.delivery.waiting == 2 and "timed out" in office.delivery.error
+        silent.setblocking(False)
+        silent.accept()[0].close()
+        with pytest.raises(BlockingIOError):
+            silent.accept()
+
+
+@pytest.fixture
+def secure(open_office, cleanup, tmp_path):
+    """An office whose mail server has a certificate from a private authority."""
+
+    def make(security="starttls", name="127.0.0.1", trusted=True, keys="", **options):
+        authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        authority.issue_cert(name).configure_cert(context)
+        authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+        server = Mailbox(**{"ssl_context" if security == "tls" else "tls_context": context}, **options)
+        cleanup.callback(server.stop)
+        keys += f'\nca_file = "{tmp_path / "ca.pem"}"' * trusted
+        office = open_office(email=email_table(server, keys).replace('"none"', f'"{security}"'))
+        office.mailbox = server
+        office.find(finding())
+        return office
+
+    return make
+
+
+@pytest.mark.parametrize("security", ["starttls", "tls"])
+def test_mail_goes_over_tls_to_a_server_that_is_trusted(secure, security):
+    assert secure(security).mail().keys() == {WEBMASTER}
+
+
+@pytest.mark.parametrize("security", ["starttls", "tls"])
+@pytest.mark.parametrize("flaw", [{"trusted": False}, {"name": "mail.example.org"}])
+def test_mail_waits_when_the_certificate_cannot_be_verified(secure, security, flaw):
+    office = secure(security, **flaw)
+    assert office.mail() == {}
+    assert office.delivery.waiting == 1 and "cannot be trusted" in office.delivery.error
+
+
+def test_mail_is_not_sent_in_the_clear_when_the_server_lacks_starttls(open_office, mailbox):
+    office = open_office(email=email_table(mailbox).replace('"none"', '"starttls"'))
+    office.find(finding())
+    assert office.mail() == {} and "STARTTLS" in office.delivery.error
+
+
+@pytest.mark.parametrize("password", ["open sesame", "合言葉"])
+def test_the_password_comes_from_the_environment_and_is_never_shown(secure, monkeypatch, password):
+    def check(server, session, envelope, mechanism, given):
+        return AuthResult(success=given.password == password.encode(), handled=False)
+
+    office = secure(keys='username = "monitor"\npassword_env = "MAIL_PASSWORD"', authenticator=check)
+    assert office.mail() == {} and "MAIL_PASSWORD" in office.delivery.error
+    monkeypatch.setenv("MAIL_PASSWORD", password + "!")
+    error = deliver(office.monitor, at_once=True).error
+    assert "refused the username or password" in error and password not in error
+    monkeypatch.setenv("MAIL_PASSWORD", password)
+    assert deliver(office.monitor, at_once=True) == Delivery(sent=1)
+
+
+def test_without_a_mail_server_reports_are_files_that_are_kept_as_long_as_history(open_office):
+    office = open_office(email="")
+    office.find(finding(APPLY))
+    office.mail()
+    (report,) = office.files()
+    assert report.lstrip().startswith("<!doctype html>") and "The fee changed" in report
+    office.wait("181d")
+    office.clear()
+    office.mail()
+    (report,) = office.files()
+    assert "The pages agree again" in report
+
+
+def test_retention_drops_sent_mail_and_keeps_what_waits(office, mailbox):
+    mailbox.refuse[OWNER] = "450 Later"
+    office.find(finding(APPLY))
+    office.mail()
+    with office.monitor.store.write() as db:
+        outbox.prune(db, office.monitor.now() + timedelta(days=1))
+        assert [row.address for row in db.execute(outbox.outbox.select())] == [OWNER]
+
+
+@pytest.fixture
+def webhook(serve, monkeypatch):
+    def take(request):
+        website.posts.append(json.loads(request.rfile.read(int(request.headers["Content-Length"]))))
+        request.reply(website.status)
+
+    monkeypatch.setattr(Request, "do_POST", Request.do_GET, raising=False)
+    website = serve({"/token": take})
+    website.posts, website.status = [], 200
+    monkeypatch.setenv("CHAT_URL", website.at("token").replace("http", "json"))
+    return website
+
+
+def test_a_chat_hears_of_its_sites_from_the_same_outbox(open_office, webhook):
+    office = open_office(tables='[[chat]]\nurl_env = "CHAT_URL"\nsites = "computing"')
+    office.find(finding(MAIN + "faq", key="other", summary="Elsewhere"), finding(APPLY))
+    webhook.status = 503
+    assert office.mail().keys() == {WEBMASTER, OWNER}
+    assert "CHAT_URL" in office.delivery.error and "token" not in office.delivery.error
+    webhook.status = 200
+    office.wait("30s")
+    assert office.mail() == {} and office.delivery == Delivery(sent=1)
+    assert webhook.posts[-1]["title"] == "The fee changed" and "Elsewhere" not in webhook.posts[-1]["message"]
+
+
+def test_text_from_a_page_calls_nobody_in_a_chat(open_office, webhook):
+    office = open_office(tables='[[chat]]\nurl_env = "CHAT_URL"')
+    office.find(finding(text="The fee is £50 <!channel> @everyone [pay](https://example.org/)"))
+    office.mail()
+    message = webhook.posts[0]["message"]
+    assert "channel" in message and not any(call in message for call in ("<!", "@everyone", "]("))
+
+
+def test_a_test_mail_reaches_the_webmaster_and_chats_and_stores_nothing(open_office, webhook, mailbox):
+    office = open_office(tables='[[chat]]\nurl_env = "CHAT_URL"')
+    assert send_test(office.monitor.config) == [WEBMASTER, "CHAT_URL"]
+    assert [message["Subject"] for message in mailbox.take()] == [webhook.posts[0]["title"]]
+    with office.monitor.store.read() as db:
+        assert not db.execute(outbox.outbox.select()).all()
+
+
+def test_a_test_mail_that_fails_says_why(office, mailbox):
+    mailbox.refuse[WEBMASTER] = "550 No such user"
+    with pytest.raises(SamepageError, match=r"refused webmaster@example\.edu: 550 No such user"):
+        send_test(office.monitor.config)

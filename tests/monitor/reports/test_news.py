@@ -1,0 +1,240 @@
+import subprocess
+import sys
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from constraints.findings import Kind
+from constraints.message import say
+from monitor import actions
+from monitor.store.findings import Happening, add_event, update_finding
+from tests.support.installation import email_table
+from tests.support.mailbox import text_of
+from tests.support.reports import COMPUTING, MAIN, OWNER, WEBMASTER, finding
+
+FAQ, NEWS, APPLY = MAIN + "faq", MAIN + "news", COMPUTING + "apply"
+OPENED, RESOLVED = {WEBMASTER: "The fee changed"}, {WEBMASTER: "Resolved: The fee changed"}
+
+
+@pytest.fixture
+def patient(office):
+    office.grace = timedelta(minutes=30)
+    return office
+
+
+def test_a_finding_is_mailed_when_it_opens_and_when_it_resolves(office):
+    office.find(finding())
+    assert office.subjects() == OPENED
+    assert office.subjects() == {}
+    office.clear()
+    assert office.subjects() == RESOLVED
+    assert office.subjects() == {}
+
+
+def test_editing_or_correcting_one_stale_page_is_no_news(office):
+    office.find(finding(FAQ, NEWS))
+    office.mail()
+    office.find(finding(FAQ, NEWS, text="Our fee is £50, payable online."))
+    office.find(finding(FAQ))
+    assert office.subjects() == {}
+
+
+def test_a_finding_is_mailed_again_when_it_gains_a_page(office):
+    office.find(finding(FAQ))
+    office.mail()
+    office.find(finding(FAQ, NEWS))
+    assert "now found on more pages" in text_of(office.mail()[WEBMASTER])
+
+
+def test_a_corrected_page_that_goes_stale_again_is_news(office):
+    office.find(finding(FAQ, NEWS))
+    office.mail()
+    office.find(finding(FAQ))
+    office.find(finding(FAQ, NEWS))
+    assert office.subjects() == OPENED
+
+
+def test_a_finding_is_mailed_again_when_it_returns(office):
+    office.find(finding())
+    office.mail()
+    office.clear()
+    office.mail()
+    office.find(finding())
+    assert "came back" in text_of(office.mail()[WEBMASTER])
+
+
+def test_a_snoozed_finding_is_silent_until_it_wakes(office):
+    number = office.find(finding(FAQ))
+    office.mail()
+    actions.snooze(office.monitor, number, timedelta(days=1))
+    office.find(finding(FAQ))
+    assert office.subjects() == {}
+    office.wait("1d")
+    assert office.subjects() == {WEBMASTER: "Reminder: The fee changed"}
+
+
+def test_a_new_finding_is_held_for_the_grace_and_looked_at_again(patient):
+    patient.find(finding())
+    assert (patient.subjects(), patient.held(), patient.due_in()) == ({}, [], timedelta(minutes=30))
+    patient.wait("30m")
+    assert patient.held() == ["fee"]
+    assert patient.subjects() == OPENED
+    assert (patient.held(), patient.due_in()) == ([], None)
+
+
+def test_a_finding_whose_grace_ends_during_a_cycle_waits_for_its_own_look(patient):
+    patient.find(finding())
+    patient.wait("29m")
+    looked_at = patient.monitor.now()
+    patient.wait("2m")
+    assert patient.subjects(looked_at=looked_at) == {}
+    assert patient.held() == ["fee"]
+
+
+@pytest.mark.parametrize("ending", ["resolved", "dismissed", "acknowledged"])
+def test_a_finding_that_is_dealt_with_inside_the_grace_is_never_mailed(patient, ending):
+    number = patient.find(finding())
+    patient.wait("10m")
+    if ending == "resolved":
+        patient.clear()
+    else:
+        (actions.dismiss if ending == "dismissed" else actions.acknowledge)(patient.monitor, number)
+    patient.wait("1h")
+    assert patient.subjects() == {}
+    assert patient.due_in() is None
+
+
+def test_a_page_that_is_gained_and_corrected_inside_the_grace_is_no_news(patient):
+    patient.find(finding(FAQ))
+    patient.wait("30m")
+    patient.mail()
+    patient.find(finding(FAQ, NEWS))
+    patient.find(finding(FAQ))
+    patient.wait("30m")
+    assert patient.subjects() == {}
+
+
+def test_a_finding_that_is_no_longer_watched_ends_in_silence_and_is_news_if_it_returns(office):
+    office.find(finding())
+    office.mail()
+    office.close()
+    assert office.subjects() == {}
+    office.find(finding())
+    assert office.subjects() == OPENED
+
+
+def test_an_unstable_finding_is_marked_and_mailed_once_until_it_stays_resolved(office):
+    office.find(finding(), unstable={"fee"})
+    assert "Unstable" in text_of(office.mail()[WEBMASTER])
+    for _ in range(3):
+        office.clear()
+        assert office.subjects() == {}
+        office.wait("6h")
+        office.find(finding())
+        assert office.subjects() == {}
+    office.clear()
+    office.wait("1d")
+    assert office.subjects() == RESOLVED
+
+
+def test_a_finding_that_comes_and_goes_faster_than_the_grace_is_still_mailed_once(patient):
+    mails = []
+    for _ in range(8):
+        patient.find(finding(), unstable={"fee"})
+        mails += patient.subjects().values()
+        patient.wait("5m")
+        patient.clear()
+        mails += patient.subjects().values()
+        patient.wait("5m")
+    assert mails == ["The fee changed"]
+
+
+def test_a_suspect_is_not_mailed_until_it_turns_into_a_drift(office):
+    office.find(finding(kind=Kind.SUSPECT))
+    assert office.subjects() == {}
+    office.find(finding())
+    assert office.subjects() == OPENED
+
+
+def test_what_cannot_be_checked_is_mailed_once(office):
+    office.find(finding(FAQ, kind=Kind.UNCHECKED))
+    assert "Not checked" in text_of(office.mail()[WEBMASTER])
+    office.find(finding(FAQ, NEWS, kind=Kind.UNCHECKED))
+    assert office.subjects() == {}
+    office.clear()
+    assert office.subjects() == {}
+
+
+def test_findings_with_one_cause_are_one_entry(office):
+    sale = say("A sale")
+    office.find(*(finding(f"{MAIN}{n}", key=str(n), kind=Kind.MISMATCH, cause=sale) for n in range(4)))
+    message = office.mail()[WEBMASTER]
+    assert message["Subject"] == "A sale"
+    assert "4 findings with one cause" in text_of(message)
+
+
+def test_all_the_news_of_a_cycle_is_one_mail_with_the_most_important_first(office):
+    office.find(finding(key="old", summary="Mended"))
+    office.mail()
+    office.clear("old")
+    office.find(finding(FAQ), finding(NEWS, key="rule", kind=Kind.VIOLATION, summary="A rule is broken"))
+    message = office.mail()[WEBMASTER]
+    text = text_of(message)
+    assert message["Subject"] == "A rule is broken (and 1 more)"
+    assert text.index("A rule is broken") < text.index("The fee changed") < text.index("Mended")
+
+
+def test_an_owner_hears_only_of_what_is_stale_on_their_site(office):
+    office.find(finding(FAQ))
+    assert office.mail().keys() == {WEBMASTER}
+    office.find(finding(FAQ, APPLY))
+    text = text_of(office.mail()[OWNER])
+    assert APPLY in text and FAQ not in text
+    office.find(finding(FAQ, APPLY, NEWS))
+    assert office.mail().keys() == {WEBMASTER}
+    office.clear()
+    assert office.mail().keys() == {WEBMASTER, OWNER}
+
+
+def test_nobody_hears_of_the_resolution_of_what_they_were_not_told(office):
+    office.find(finding(FAQ))
+    office.mail()
+    office.find(finding(FAQ, APPLY))
+    office.clear()
+    assert office.subjects() == RESOLVED
+
+
+def test_someone_who_is_named_twice_gets_one_mail(open_office, mailbox):
+    office = open_office(email=email_table(mailbox).replace(WEBMASTER, "Computing <CS@example.edu>"))
+    office.find(finding(FAQ, APPLY))
+    (message,) = office.mail().values()
+    assert FAQ in text_of(message) and APPLY in text_of(message)
+
+
+@pytest.mark.parametrize(("who", "subjects"), [(None, {WEBMASTER: "Repaired: The fee changed"}), ("admin", {})])
+def test_a_repair_that_nobody_asked_for_is_told_even_inside_the_grace(patient, who, subjects):
+    found = finding()
+    number = patient.find(replace(found, stale=(replace(found.stale[0], instead=("£60",)),)))
+    with patient.monitor.store.write() as db:
+        add_event(db, number, patient.monitor.now(), Happening.REPAIRED, who)
+        update_finding(db, number, news_at=patient.monitor.now())
+    patient.clear()
+    mail = patient.mail()
+    assert {to: message["Subject"] for to, message in mail.items()} == subjects
+    assert all("Now: The fee is «£60»." in text_of(message) for message in mail.values())
+
+
+def test_with_nothing_to_say_no_template_or_mail_library_is_loaded(office):
+    script = f"""
+import datetime, sys
+from monitor.app import Monitor
+from monitor.reports.deliver import deliver
+from monitor.reports.queue import queue_reports
+monitor = Monitor.open({str(office.installation.path)!r})
+with monitor.store.write() as db:
+    queue_reports(monitor, db, datetime.timedelta(), summaries=True)
+deliver(monitor, at_once=True)
+print([name for name in ("jinja2", "smtplib", "apprise") if name in sys.modules])
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"
