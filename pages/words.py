@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import cache
 from typing import NamedTuple
 
 UNSPACED = (
@@ -9,7 +10,12 @@ UNSPACED = (
 )
 # Combining accents, the vowel signs of Hebrew, Arabic and Indic scripts, and soft hyphens do not end a word.
 _JOINERS = "\u00ad\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0de3"
-_WORD = re.compile(rf"([{UNSPACED}]+)|\d+|[^\W\d_{UNSPACED}]+(?:[{_JOINERS}]+[^\W\d_{UNSPACED}]*)*")
+LETTERS = re.compile(rf"[^\W\d_{UNSPACED}]+(?:[{_JOINERS}]+[^\W\d_{UNSPACED}]*)*")
+_WORD = re.compile(rf"([{UNSPACED}]+)|\d+|{LETTERS.pattern}")
+_WORD_OR_CHARACTER = re.compile(rf"[{UNSPACED}][\uff9e\uff9f\u3099\u309a]?|\d+|{LETTERS.pattern}")
+_ASCII_WORD = re.compile(r"[a-z]+|[0-9]+")
+_NOT_ASCII = re.compile(r"[^\0-\x7f]")
+_PLAIN_FORMS = {**dict.fromkeys("‐‑‒–—―−", "-"), "〜": "~", "’": "'", "İ": "i"}
 
 
 class Word(NamedTuple):
@@ -25,6 +31,13 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().replace("\u00ad", "")
 
 
+def narrow(text: str) -> str:
+    """In lower case, with ASCII digits, dashes and spaces. Unlike `fold`, it keeps every position."""
+    if not text.isascii():
+        text = _NOT_ASCII.sub(lambda match: _narrow_character(match.group()), text)
+    return text.lower()
+
+
 def locate_words(text: str) -> list[Word]:
     """Each word with its position. Digits and letters are separate words, and pairs of characters overlap."""
     found = []
@@ -37,10 +50,22 @@ def locate_words(text: str) -> list[Word]:
     return found
 
 
+def locate_characters(text: str, start: int = 0, end: int | None = None) -> list[Word]:
+    """As `locate_words` for a stretch of the text, but with each character of a script without spaces by itself."""
+    matches = _WORD_OR_CHARACTER.finditer(text, start, len(text) if end is None else end)
+    return [Word(fold(match.group()), *match.span()) for match in matches]
+
+
 def words(text: str) -> list[str]:
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
     return [word.text for word in locate_words(fold(text))]
 
 
-_ASCII_WORD = re.compile(r"[a-z]+|[0-9]+")
+@cache
+def _narrow_character(character: str) -> str:
+    if character.isdecimal():
+        return str(int(character))
+    if unicodedata.east_asian_width(character) == "F" or character.isspace():
+        character = unicodedata.normalize("NFKC", character)[0]
+    return _PLAIN_FORMS.get(character) or character.lower()[0]

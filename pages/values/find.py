@@ -1,16 +1,38 @@
 """Finds the values in a text."""
 
 import re
+from functools import lru_cache
 
-from pages.values.value import Value, ValueKind
-from pages.words import fold
+from pages.values.amounts import read_amounts, read_era_years, read_versions
+from pages.values.contacts import read_emails, read_phones
+from pages.values.conventions import conventions_of
+from pages.values.dates import read_dates
+from pages.values.scan import Scan
+from pages.values.times import read_times
+from pages.values.value import Value
 
-_VALUE = re.compile(r"(?P<email>[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)|(?P<number>\d+(?:[.,]\d+)*)")
+LONGEST_CACHED = 2000  # characters; longer texts rarely come twice, and would fill the memory
+_MAY_HOLD_ONE = re.compile(r"[\d@＠\])](?:(?<=[\d@＠])|(?<=[\[(]at.))")
+# The most particular first: each sees only what those before it left.
+_READERS = (read_emails, read_dates, read_phones, read_times, read_versions, read_era_years, read_amounts)
 
 
-def find_values(text: str, language: str = "") -> tuple[Value, ...]:
-    """The values in order, none overlapping. `language` is a tag such as `en-GB`, or empty if unknown."""
-    return tuple(
-        Value(ValueKind(match.lastgroup or ""), match.group(), *match.span(), fold(match.group()).replace(",", ""))
-        for match in _VALUE.finditer(text)
-    )
+def find_values(text: str, language: str = "", decimal: str = "") -> tuple[Value, ...]:
+    """The values in order, none overlapping.
+
+    `language` is a tag such as `en-GB`, and `decimal` the page's decimal mark. Either is empty if unknown.
+    """
+    if not _MAY_HOLD_ONE.search(text):
+        return ()
+    return (_cached if len(text) <= LONGEST_CACHED else _read)(text, language, decimal)
+
+
+def _read(text: str, language: str, decimal: str) -> tuple[Value, ...]:
+    scan = Scan(text, conventions_of(language), decimal)
+    for reader in _READERS:
+        if values := reader(scan):
+            scan.take(values)
+    return tuple(sorted(scan.values, key=lambda value: value.start))
+
+
+_cached = lru_cache(maxsize=1 << 13)(_read)

@@ -1,7 +1,13 @@
-"""What a value is, and when two are the same."""
+"""What a value is, when two are the same, and when they surely differ."""
 
-from dataclasses import dataclass
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from decimal import Decimal
 from enum import StrEnum
+from typing import NamedTuple
+
+from pages.values.units import same_unit
 
 
 class ValueKind(StrEnum):
@@ -15,15 +21,81 @@ class ValueKind(StrEnum):
     LINK = "link"
 
 
+class Field(NamedTuple):
+    """Where a value's text writes one of its parts, such as the month."""
+
+    name: str
+    start: int
+    end: int
+
+
 @dataclass(frozen=True, slots=True)
 class Value:
+    """A part that it does not state is None. One end of a range has the parts that it shares with the other."""
+
     kind: ValueKind
     text: str  # as written
     start: int  # in the text that it was found in
     end: int
     key: str  # shared by all spellings of the value, so it can group them; `same` has the last word
-    ambiguous: bool = False  # it has several readings, so no finding may rest on it
+    ambiguous: bool = False  # nothing says which of its readings is meant, so no finding may rest on one
+    amount: Decimal | None = None
+    unit: str = ""  # a currency, a unit of measure, a time's `am` or `pm`, or a phone number's country code
+    year: int | None = None
+    month: int | None = None
+    day: int | None = None
+    weekday: int | None = None  # Monday is 0
+    hour: int | None = None  # from 0 to 23
+    minute: int | None = None
+    digits: str = ""  # of a phone number, without its country code and trunk prefix
+    others: tuple[Value, ...] = field(default=(), repr=False)  # its other readings
+    fields: tuple[Field, ...] = field(default=(), repr=False)
 
-    def same(self, other: "Value") -> bool:
+    @property
+    def exact(self) -> str:
+        """All that it states, as one string. Unlike the key, it tells years and units apart."""
+        parts = (self.year, self.hour, self.digits, "" if self.kind is ValueKind.TIME else self.unit)
+        return " ".join(str(part) for part in (self.kind, self.key, *parts) if part)
+
+    @property
+    def written_out(self) -> str:
+        """Its text or, for the end of a range, a text that says as much by itself: `3 May` for the 3 in `3-5 May`."""
+        from pages.values.spelling import write_out
+
+        return write_out(self)
+
+    def same(self, other: Value) -> bool:
         """Whether both spell one value. What only one of them states, such as a year, is no difference."""
-        return self.kind == other.kind and self.key == other.key
+        if self.key != other.key or self.ambiguous != other.ambiguous:
+            return False
+        return (self.kind is other.kind or {self.kind, other.kind} == _DOTTED) and _agree(self, other)
+
+    def differs(self, other: Value) -> bool:
+        """Whether they are of one sort and cannot be one value, however each is read."""
+        if self.kind is not other.kind and {self.kind, other.kind} not in (_DOTTED, _AMOUNTS):
+            return False
+        return not any(_agree(mine, theirs) for mine in (self, *self.others) for theirs in (other, *other.others))
+
+
+_DOTTED = {ValueKind.VERSION, ValueKind.NUMBER}  # `2.4` is a version only where a word says so
+_AMOUNTS = {ValueKind.MONEY, ValueKind.NUMBER}
+
+
+def _agree(a: Value, b: Value) -> bool:
+    """Whether two readings agree in all that both state."""
+    match a.kind:
+        case ValueKind.DATE:
+            parts = ((a.year, b.year), (a.month, b.month), (a.day, b.day), (a.weekday, b.weekday))
+            return all(mine == theirs or mine is None or theirs is None for mine, theirs in parts)
+        case ValueKind.TIME:
+            return a.key == b.key and (a.hour == b.hour or _leaves_half_open(a, b) or _leaves_half_open(b, a))
+        case ValueKind.PHONE:
+            return (a.digits.endswith(b.digits) or b.digits.endswith(a.digits)) and same_unit(a.unit, b.unit)
+    if a.amount is not None and b.amount is not None:
+        return a.amount == b.amount and same_unit(a.unit, b.unit)
+    return a.key == b.key
+
+
+def _leaves_half_open(bare: Value, other: Value) -> bool:
+    """A bare `5:30` may be `5.30 pm`. `05:30` and `17:30` are on the 24-hour clock."""
+    return bool(other.unit) and not bare.unit and 0 < (bare.hour or 0) <= 12 and bare.text[0] not in "0０"

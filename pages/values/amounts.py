@@ -1,0 +1,191 @@
+"""Reads money, numbers with their units, and versions."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
+from itertools import pairwise
+
+from pages.values.dates import ERAS
+from pages.values.numerals import NUMERAL, SPACED, amount_key, readings
+from pages.values.scan import THROUGH, Scan, any_of
+from pages.values.units import (
+    CURRENCY_CODES,
+    CURRENCY_SIGNS,
+    CURRENCY_WORDS,
+    MONEY_SCALES,
+    SCALES,
+    THREE_DECIMALS,
+    UNITS,
+)
+from pages.values.value import Field, Value, ValueKind
+
+NUMBER_WORDS = {
+    word: number
+    for number, word in enumerate(
+        "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "  # noqa: SIM905
+        "seventeen eighteen nineteen twenty".split(),
+        start=1,
+    )
+}
+ERA_YEAR = re.compile(r"(?P<era>令和|平成|昭和) ?(?P<eraYear>\d\d?)(?= ?年)")
+
+_CURRENCIES = CURRENCY_SIGNS | CURRENCY_WORDS
+_LONGEST_SIGN = max(map(len, CURRENCY_SIGNS)) + 1
+_WORD_END = r"(?:(?<![a-zа-я])|(?![a-zà-ÿа-я']))"
+_NUMERAL, _SPACED = re.compile(NUMERAL), re.compile(SPACED)
+_SIGN_BEFORE = re.compile(rf"(?:(?<![a-z])|(?![a-z]))({any_of(CURRENCY_SIGNS)}) ?\Z")
+_SIGN_AFTER = re.compile(rf"(?:[.,]--?)? ?({any_of(_CURRENCIES)}){_WORD_END}")
+_SCALE = re.compile(rf" ?({any_of(SCALES)}){_WORD_END}")
+_MONEY_SCALE = re.compile(rf"({any_of(MONEY_SCALES)}){_WORD_END}")
+_UNIT = re.compile(rf"[ -]?({any_of(UNITS)}){_WORD_END}(?!(?<=[a-z])\d)")
+_NEXT_AMOUNT = re.compile(rf" ?{NUMERAL}")
+_RANGE = re.compile(THROUGH)
+_MINUS = re.compile(r"(?:(?<![^ (])(?<![\d\0] ))-")
+_VERSION = re.compile(
+    r"(?<![\d.])(?:(?P<v>(?<![a-z])v)|(?P<word>(?<=version )|(?<=release )|(?<=ver\. )|(?<=バージョン)))?"
+    r"(?P<number>\d{1,9}(?:\.\d{1,9}){1,7})(?P<stage>[-.]?(?:alpha|beta|rc|dev)(?:\.?\d{1,4})?\b|[ab]\d\d?\b)?(?![\d]|[.,]\d)"
+)
+_NUMBER_WORD = re.compile(rf"(?<![\w-])(?:{any_of(NUMBER_WORDS)})(?![\w-])", re.IGNORECASE | re.ASCII)
+
+
+def read_versions(scan: Scan) -> list[Value]:
+    found = []
+    for match in _VERSION.finditer(scan.rest) if "." in scan.rest else ():
+        number = match["number"]
+        amounts = readings(number)
+        if match["v"] or match["word"] is not None or match["stage"] or not amounts:
+            key = re.sub(r"(\.0)+\Z", "", number) + re.sub("[-.]", "", match["stage"] or "")
+            version = scan.value(ValueKind.VERSION, match.span(), key)
+            # Where no word says that it is a version, the same digits are read as a number.
+            others = tuple(replace(version, amount=amount) for amount in amounts.values() if not match["stage"])
+            found.append(replace(version, others=others))
+    return found
+
+
+def read_era_years(scan: Scan) -> list[Value]:
+    """A year alone is a number, in whichever calendar."""
+    years = ((match, ERAS[match["era"]] + int(match["eraYear"])) for match in ERA_YEAR.finditer(scan.rest))
+    return [scan.value(ValueKind.NUMBER, match.span(), str(year), amount=Decimal(year)) for match, year in years]
+
+
+def read_amounts(scan: Scan) -> list[Value]:
+    found: list[Value] = []
+    at = 0
+    while match := _NUMERAL.search(scan.rest, at):
+        match = _with_spaced_groups(scan, match, at)
+        value = _amount(scan, match, at)
+        found += [value] if value else _codes(scan, match)
+        at = max(found[-1].end, match.end())
+    return _sharing_units(scan, found)
+
+
+def number_words(text: str) -> tuple[Value, ...]:
+    """The English numbers from one to twenty. `find_values` leaves them out, as most are not facts."""
+    found = ((match, NUMBER_WORDS[match.group().lower()]) for match in _NUMBER_WORD.finditer(text))
+    return tuple(Value(ValueKind.NUMBER, m.group(), *m.span(), str(n), amount=Decimal(n)) for m, n in found)
+
+
+def _with_spaced_groups(scan: Scan, match: re.Match[str], free: int) -> re.Match[str]:
+    """`1 250` is one number where the language, a currency or a group such as 000 says so."""
+    spaced = _SPACED.match(scan.rest, match.start())
+    if spaced and (
+        scan.conventions.spaced_thousands
+        or " 0" in spaced.group()
+        or _SIGN_AFTER.match(scan.rest, spaced.end())
+        or _sign_before(scan, match.start(), free)
+    ):
+        return spaced
+    return match
+
+
+def _amount(scan: Scan, numeral: re.Match[str], free: int) -> Value | None:
+    if not (amounts := readings(numeral.group())):
+        return None
+    text, (start, end) = scan.rest, numeral.span()
+    before = _sign_before(scan, start, free)
+    scale = _SCALE.match(text, end) or _money_scale(text, end, bool(before))
+    end = scale.end() if scale else end
+    after = _sign_after(scan, end, before)
+    measure = None if before or after else _UNIT.match(text, end)
+    negative = not before and start > free and bool(_MINUS.match(text, start - 1))
+    start, end = before.start() if before else start - negative, last.end() if (last := after or measure) else end
+
+    currency = after or before
+    unit = _CURRENCIES[currency[1]] if currency else UNITS[measure[1]] if measure else ""
+    factor = Decimal(-1 if negative else 1).scaleb((SCALES | MONEY_SCALES)[scale[1]] if scale else 0)
+    parts = (("sign", before, 1), ("amount", numeral, 0), ("scale", scale, 1), ("sign", after, 1), ("unit", measure, 1))
+    fields = tuple(Field(name, m.start(group) - start, m.end(group) - start) for name, m, group in parts if m)
+    kind = ValueKind.MONEY if currency else ValueKind.NUMBER
+    ranked, sure = _ranked(scan, numeral.group(), amounts, unit if currency and not scale else "")
+    first, *others = (
+        scan.value(kind, (start, end), amount_key(amount * factor), amount=amount * factor, unit=unit, fields=fields)
+        for amount in ranked
+    )
+    return replace(first, others=tuple(others), ambiguous=not sure) if others else first
+
+
+def _ranked(scan: Scan, numeral: str, amounts: dict[str, Decimal], currency: str) -> tuple[list[Decimal], bool]:
+    """The readings that stay possible, likeliest first, and whether anything speaks for that one."""
+    if len(set(amounts.values())) == 1:
+        return [next(iter(amounts.values()))], True
+    written = "." if "." in numeral else ","
+    fraction, thousands = amounts[written], max(amounts.values())
+    mark = scan.decimal or (currency and scan.shown_decimal) or scan.conventions.decimal
+    if mark == written:
+        return [fraction, thousands], True  # the page may name the wrong language
+    if mark or (currency not in THREE_DECIMALS and (currency or written == ",")):
+        return [thousands], True
+    return [fraction, thousands], False
+
+
+def _sign_before(scan: Scan, start: int, free: int) -> re.Match[str] | None:
+    match = _SIGN_BEFORE.search(scan.rest, max(free, start - _LONGEST_SIGN), start)
+    return match if match and _is_currency(scan, match) else None
+
+
+def _sign_after(scan: Scan, end: int, before: re.Match[str] | None) -> re.Match[str] | None:
+    text = scan.rest
+    match = _SIGN_AFTER.match(text, end)
+    if not match or not _is_currency(scan, match):
+        return None
+    following = match[1] in CURRENCY_SIGNS and _NEXT_AMOUNT.match(text, match.end())
+    if before:  # as in `$5 USD`
+        return match if match[1].upper() in CURRENCY_CODES and not following else None
+    if not following:
+        return match
+    # Between two numbers, a sign belongs to the one that it touches, or else to the one that has no other.
+    touches_first, touches_second = text[match.start(1) - 1] != " ", text[match.end()] != " "
+    if touches_first != touches_second:
+        return match if touches_first else None
+    return match if _SIGN_AFTER.match(text, following.end()) or scan.conventions.decimal == "," else None
+
+
+def _is_currency(scan: Scan, match: re.Match[str]) -> bool:
+    """`try 3` and `Ron 5` are not money."""
+    return match[1] not in ("try", "ron", "cop", "rub", "sar") or scan.text[slice(*match.span(1))].isupper()
+
+
+def _money_scale(text: str, end: int, signed: bool) -> re.Match[str] | None:
+    match = _MONEY_SCALE.match(text, end)
+    return match if match and (signed or _SIGN_AFTER.match(text, match.end())) else None
+
+
+def _codes(scan: Scan, numeral: re.Match[str]) -> Iterator[Value]:
+    """The runs of digits in what is not one number, such as `1,2,3`."""
+    for run in re.compile(r"\d+").finditer(scan.rest, *numeral.span()):
+        amount = readings(run.group()).get(".")
+        yield scan.value(ValueKind.NUMBER, run.span(), run.group().lstrip("0") or "0", amount=amount)
+
+
+def _sharing_units(scan: Scan, values: list[Value]) -> list[Value]:
+    """Gives the one currency or unit of `$10-20` or `10-20 kg` to both ends."""
+    for at, (low, high) in enumerate(pairwise(list(values))):
+        if bool(low.unit) == bool(high.unit) or not _RANGE.fullmatch(scan.rest, low.end, high.start):
+            continue
+        bare, other = (high, low) if low.unit else (low, high)
+        faces_away = (other.fields[0].name == "sign") == (other is low)
+        if faces_away and low.amount is not None and high.amount is not None and low.amount < high.amount:
+            readings = tuple(replace(reading, kind=other.kind, unit=other.unit) for reading in bare.others)
+            values[at + (bare is high)] = replace(bare, kind=other.kind, unit=other.unit, others=readings)
+    return values

@@ -1,0 +1,117 @@
+"""The spellings of currencies, units of measure and large numbers."""
+
+
+def _spellings(table: dict[str, str]) -> dict[str, str]:
+    return {spelling: name for name, spellings in table.items() for spelling in spellings.split("|")}
+
+
+# A sign or word that several currencies use stands for all of them.
+_SHARED = {
+    "$": {"USD", "CAD", "AUD", "NZD", "SGD", "HKD", "TWD", "MXN", "ARS", "CLP", "COP"},
+    "¥": {"JPY", "CNY"},
+    "kr": {"SEK", "NOK", "DKK", "ISK"},
+    "Rs": {"INR", "PKR", "LKR", "NPR"},
+}
+# Those in wide use. The full list holds English words, such as ALL, TOP and CUP.
+CURRENCY_CODES = frozenset(
+    "AED ARS AUD BDT BGN BHD BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP HKD HUF IDR ILS INR ISK JOD JPY KES KRW "  # noqa: SIM905
+    "KWD LKR MXN MYR NGN NOK NPR NZD OMR PKR PLN QAR RON RUB SAR SEK SGD THB TND TRY TWD UAH USD VND ZAR".split()
+)
+THREE_DECIMALS = frozenset({"BHD", "JOD", "KWD", "OMR", "TND"})
+# These stand before or after the amount.
+CURRENCY_SIGNS = {code.lower(): code for code in CURRENCY_CODES} | _spellings(
+    {
+        "$": "$",
+        "¥": "¥",
+        "kr": "kr|kr.",
+        "Rs": "rs|rs.|₨",
+        "USD": "us$|us $|usd$|usd $|$us|$ us",
+        "CAD": "c$|ca$|can$|cad$|cad $",
+        "AUD": "a$|au$|aud$|aud $",
+        "NZD": "nz$",
+        "SGD": "s$",
+        "HKD": "hk$",
+        "TWD": "nt$",
+        "MXN": "mx$",
+        "BRL": "r$",
+        "EUR": "€",
+        "GBP": "£",
+        "CHF": "sfr.",
+        "CNY": "rmb|cn¥",
+        "JPY": "jp¥",
+        "INR": "₹",
+        "KRW": "₩",
+        "RUB": "₽",
+        "TRY": "₺",
+        "UAH": "₴",
+        "ILS": "₪",
+        "VND": "₫",
+        "THB": "฿",
+        "PHP": "₱",
+        "NGN": "₦",
+        "IDR": "rp|rp.",
+    }
+)
+# These stand only after it.
+CURRENCY_WORDS = _spellings(
+    {
+        "$": "dollar|dollars|dólares|ドル",
+        "kr": "kronor|kroner",
+        "Rs": "rupees",
+        "USD": "us dollars|u.s. dollars|米ドル|美元",
+        "EUR": "euro|euros|ユーロ|欧元|евро",
+        "GBP": "pounds|pounds sterling|ポンド",
+        "CHF": "franken|swiss francs",
+        "JPY": "円|yen|日元",
+        "CNY": "元|yuan",
+        "KRW": "원",
+        "PLN": "zł",
+        "CZK": "kč",
+        "RUB": "руб|руб.|рублей",
+        "UAH": "грн",
+        "RON": "lei",
+        "TRY": "tl",
+    }
+)
+UNITS = _spellings(
+    {
+        "%": "%|percent|per cent|prozent|パーセント",
+        "second": "sec|secs|second|seconds|秒",
+        "minute": "min|mins|minute|minutes|minuten|minutos|分|分間",
+        "hour": "h|hr|hrs|hour|hours|stunden|heures|horas|時間",
+        "day": "day|days|tage|tagen|jours|días|日間",
+        "week": "week|weeks|wochen|semaines|semanas|週間",
+        "month": "month|months|monate|monaten|mois|meses|か月|ヶ月|カ月|ヵ月",
+        "year": "yr|yrs|year|years|jahre|jahren|ans|años|年間",
+        "mm": "mm|millimetres|millimeters",
+        "cm": "cm|centimetres|centimeters",
+        "m": "m|metre|metres|meter|meters|メートル",
+        "km": "km|kilometre|kilometres|kilometer|kilometers",
+        "inch": "inch|inches",
+        "foot": "ft|foot|feet",
+        "mile": "mile|miles",
+        "m²": "m²|m2|sqm|㎡",
+        "mg": "mg",
+        "g": "g|gram|grams",
+        "kg": "kg|kilogram|kilograms|kilos",
+        "lb": "lb|lbs",
+        "oz": "oz|ounce|ounces",
+        "ml": "ml",
+        "l": "l|litre|litres|liter|liters",
+        "kB": "kb|kilobytes",
+        "MB": "mb|megabytes",
+        "GB": "gb|gigabytes",
+        "TB": "tb|terabytes",
+        "°C": "°c|℃",
+        "°F": "°f",
+    }
+)
+# Powers of ten. The short forms count only in an amount of money, since `5m` is also a length.
+SCALES = {"thousand": 3, "million": 6, "millions": 6, "millionen": 6, "millones": 6, "mio": 6, "mio.": 6, "billion": 9}
+MONEY_SCALES = {"k": 3, "m": 6, "bn": 9}
+MYRIADS = {"百": 2, "千": 3, "万": 4, "萬": 4, "만": 4, "億": 8, "亿": 8, "억": 8, "兆": 12}
+
+
+def same_unit(a: str, b: str) -> bool:
+    """Whether they can be one unit. One that is not stated can be any."""
+    return a == b or not a or not b or a in _SHARED.get(b, ()) or b in _SHARED.get(a, ())
