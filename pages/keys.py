@@ -9,9 +9,8 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from itertools import chain, combinations, pairwise
 
-from xxhash import xxh3_64_hexdigest
-
-from pages.values import Value, ValueKind, find_values, link_value
+from pages.urls import link_key
+from pages.values import Value, ValueKind, find_values
 from pages.values.amounts import ERA_YEAR, NUMBER_WORDS
 from pages.values.contacts import KEY_DIGITS
 from pages.values.conventions import conventions_of
@@ -66,11 +65,6 @@ def index_keys(text: str, language: str = "") -> set[str]:
     return keys
 
 
-def link_keys(targets: Iterable[str]) -> set[str]:
-    """The keys of a page's links: absolute addresses, and `mailto:` and `tel:` targets as written."""
-    return {key for key in map(_target_key, targets) if key}
-
-
 def words_query(text: str) -> Query:
     """Matches every page that has all words of the text."""
     return tuple(frozenset({word}) for word in dict.fromkeys(words(text)))
@@ -90,9 +84,9 @@ def value_query(value: Value) -> Query:
     """Matches every page that states the value, in any spelling, or links to it."""
     match value.kind:
         case ValueKind.LINK:
-            return (frozenset({_link_key(value)}),)
+            return (frozenset({link_key(value.key)}),)
         case ValueKind.EMAIL:
-            return tuple(group | {_link_key(value)} for group in words_query(value.key))
+            return tuple(group | {link_key(f"mailto:{value.key}")} for group in words_query(value.key))
         case ValueKind.PHONE:
             return (frozenset({_phone_key(value.key)}),)
         case ValueKind.DATE if value.day:
@@ -211,17 +205,3 @@ def _amount_key(number: str) -> str:
 
 def _phone_key(digits: str) -> str:
     return f"p{digits[-KEY_DIGITS:]}"
-
-
-def _link_key(value: Value) -> str:
-    return (
-        _phone_key(value.key)
-        if value.kind is ValueKind.PHONE
-        else f"l{xxh3_64_hexdigest(value.key.encode(errors='replace'))[:12]}"
-    )
-
-
-@lru_cache(maxsize=1 << 16)
-def _target_key(target: str) -> str | None:
-    value = link_value(target)
-    return value and _link_key(value)

@@ -61,6 +61,7 @@ _DAY_BEFORE = re.compile(rf"({_NAMED_DAY}{_ALONE}{_DAY})\.?(?:{THROUGH}|{_AND}|(
 _JOINT = re.compile(rf"{THROUGH}|{_AND}|(, ?)")
 _DAY_AFTER = re.compile(rf"{_NAMED_DAY}{_DAY}(?:,? {_YEAR}|[日일]{_SIGNED_DAY}|{_NO_CLOCK}(?![時:/月]|\.? ?M))")
 _COUNTED = re.compile(r"\b(?:week|day|session|part|round|lecture|unit|stage|phase|step|room|no\.|issue|term) \Z")
+_MORE_WORDS = re.compile(r" (?!(?:at|to|and|or|until)\b)[a-z]")
 _RANGE = re.compile(rf"\.?{THROUGH}|{_AND}")
 
 
@@ -104,9 +105,7 @@ def _date(scan: Scan, match: re.Match[str]) -> Value | None:
     if groups["month"].isdigit():
         return _build(scan, match, int(groups["month"]), groups.get("day"))
     name = scan.text[slice(*match.span("month"))]
-    is_verb = (
-        name == "may" and not (groups.get("ordinal") or groups.get("year")) and len(match.group()) < len(scan.text)
-    )
+    is_verb = name == "may" and match.lastgroup == "month" and not groups["ordinal"] and _MORE_WORDS.match(scan.rest, match.end())
     month = scan.conventions.months[scan.rest[slice(*match.span("month"))]].number
     return None if is_verb else _build(scan, match, month, groups.get("day"))
 
