@@ -21,11 +21,23 @@ CATALOG = "catalog"
 
 
 @dataclass(frozen=True, slots=True)
+class Summary:
+    """The one that is owed for the sites that were crawled for the first time."""
+
+    sites: frozenset[str]
+    complete_at: datetime | None  # when the last of them was read; None while other sites are on their first crawl
+    deadline: datetime
+
+    def is_due(self, now: datetime, discovered_at: datetime | None) -> bool:
+        return self.deadline <= now or bool(self.complete_at and discovered_at and self.complete_at <= discovered_at)
+
+
+@dataclass(frozen=True, slots=True)
 class Agenda:
     findings: dict[int, datetime]  # those with news
     held: frozenset[int]  # those of them that wait out the grace
     with_summary: frozenset[int]  # those of them that go out with a summary, whenever that does
-    summaries: dict[str, datetime]  # by site; the latest moment for it
+    summary: Summary | None
     catalogs: dict[Catalog, datetime]  # those with changes
     digest: datetime | None
     stamps: dict[str, datetime]
@@ -33,20 +45,19 @@ class Agenda:
 
 def read_agenda(db: Connection, config: Config, grace: timedelta) -> Agenda:
     stamps = told.load_stamps(db)
-    summaries = {
-        site: first_read + LONGEST_SUMMARY_WAIT
-        for site, first_read in told.first_reads(db).items()
-        if topic(SUMMARY, site) not in stamps and config.site_named(site)
-    }
+    summary = _summary(db, config, stamps)
     pending = told.pending_findings(db)
     times = {finding.id: ripe_at(finding, grace) for finding in pending}
-    stale = told.sites_of_stale_pages(db, times) if summaries else {}
-    with_summary = frozenset(id_ for id_, sites in stale.items() if sites and set(sites.values()) <= set(summaries))
-    times.update((id_, min(summaries.values())) for id_ in with_summary)
+    with_summary: frozenset[int] = frozenset()
+    # Findings wait for discovery, so that a first cycle is one mail, but never for a slower site.
+    if summary and summary.complete_at:
+        stale = told.sites_of_stale_pages(db, times)
+        with_summary = frozenset(id_ for id_, sites in stale.items() if set(sites.values()) <= summary.sites)
+        times |= dict.fromkeys(with_summary, summary.deadline)
     held = frozenset(finding.id for finding in pending if is_held(finding))
     last_digest = stamps.get(DIGEST) or min(stamps.values(), default=None)
     digest = last_digest and next_week(last_digest, config.zone)
-    return Agenda(times, held, with_summary, summaries, _catalog_times(db, config, stamps), digest, stamps)
+    return Agenda(times, held, with_summary, summary, _catalog_times(db, config, stamps), digest, stamps)
 
 
 def held_findings(monitor: Monitor, db: Connection, grace: timedelta) -> list[StoredFinding]:
@@ -59,7 +70,7 @@ def held_findings(monitor: Monitor, db: Connection, grace: timedelta) -> list[St
 def next_due(monitor: Monitor, db: Connection, grace: timedelta) -> datetime | None:
     """The first moment at which there is something to queue or deliver. It is now, if something is overdue."""
     agenda = read_agenda(db, monitor.config, grace)
-    times = [*agenda.findings.values(), *agenda.summaries.values(), *agenda.catalogs.values()]
+    times = [*agenda.findings.values(), *agenda.catalogs.values(), agenda.summary and agenda.summary.deadline]
     first = min(filter(None, [*times, agenda.digest, outbox.next_attempt(db)]), default=None)
     return first and max(first, monitor.now())
 
@@ -72,6 +83,16 @@ def next_week(last: datetime, zone: tzinfo) -> datetime:
     """When a weekly report is next due: on a Monday morning."""
     day = (last + SHORTEST_DIGEST_GAP).astimezone(zone).date()
     return datetime.combine(day + timedelta(days=-day.weekday() % 7), time(MORNING_HOUR), zone).astimezone(UTC)
+
+
+def _summary(db: Connection, config: Config, stamps: dict[str, datetime]) -> Summary | None:
+    names = {site.name for site in config.sites if topic(SUMMARY, site.name) not in stamps}
+    reads = {name: at for name, at in told.first_reads(db).items() if name in names} if names else {}
+    if not reads:
+        return None
+    complete = names <= reads.keys() | told.tried_sites(db)
+    deadline = min(reads.values()) + LONGEST_SUMMARY_WAIT
+    return Summary(frozenset(reads), max(reads.values()) if complete else None, deadline)
 
 
 def _catalog_times(db: Connection, config: Config, stamps: dict[str, datetime]) -> dict[Catalog, datetime]:

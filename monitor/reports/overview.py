@@ -19,7 +19,7 @@ from monitor.store.schema import among
 
 
 def add_summary(
-    db: Connection, config: Config, reports: dict[Recipient, Report], names: list[str], stamps: dict[str, datetime]
+    db: Connection, config: Config, reports: dict[Recipient, Report], names: frozenset[str], stamps: dict[str, datetime]
 ) -> None:
     reports = {recipient: report for recipient, report in reports.items() if recipient.oversees}
     sites = [sum_up(db, site) for site in config.sites if site.name in names]

@@ -25,16 +25,23 @@ Reports = dict[Recipient, Report]
 
 
 def queue_reports(
-    monitor: Monitor, db: Connection, grace: timedelta, *, summaries: bool = False, looked_at: datetime | None = None
+    monitor: Monitor,
+    db: Connection,
+    grace: timedelta,
+    *,
+    summaries: bool = False,
+    discovered_at: datetime | None = None,
+    looked_at: datetime | None = None,
 ) -> int:
     """Returns how many it queued.
 
-    `summaries` says that discovery is over, so that the sites that were crawled for the first time can be summed up.
+    `discovered_at` is when a discovery that has now ended began; the sites read before that can be summed up.
     `looked_at` is when the held findings were chosen for another look; one that has ripened since waits for its own.
     """
     config, now = monitor.config, monitor.now()
     agenda = read_agenda(db, config, grace)
-    new_sites = list(agenda.summaries) if summaries or any(at <= now for at in agenda.summaries.values()) else []
+    discovered_at = discovered_at or (now if summaries else None)
+    new_sites = agenda.summary.sites if agenda.summary and agenda.summary.is_due(now, discovered_at) else frozenset()
     reports = {recipient: Report(now) for recipient in recipients(config)}
     if ripe := _ripe(agenda, now, looked_at or now, bool(new_sites)):
         _add_news(db, reports, ripe)

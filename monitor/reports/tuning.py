@@ -4,7 +4,7 @@ from datetime import timedelta
 
 # An unstable finding counts as resolved once it has stayed so through a day's cycles.
 STEADY_FOR = timedelta(days=1)
-# A summary waits for discovery, but the findings that wait with it must not wait for ever.
+# A summary waits for other new sites and for discovery, but not for ever.
 LONGEST_SUMMARY_WAIT = timedelta(hours=1)
 # Weekly reports arrive as the working week begins.
 MORNING_HOUR = 8

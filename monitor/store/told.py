@@ -110,6 +110,11 @@ def first_reads(db: Connection) -> dict[str, datetime]:
     return dict(db.execute(select(sites.c.name, sites.c.first_read_at).where(sites.c.first_read_at.is_not(None))).all())
 
 
+def tried_sites(db: Connection) -> set[str]:
+    """Those of which a crawl has come to an end, well or not."""
+    return set(db.scalars(select(sites.c.name).where(sites.c.finished_at.is_not(None))))
+
+
 def count_pages(db: Connection, site: str) -> tuple[int, int]:
     """Those that were read, and those that could not be."""
     query = select(func.count(pages.c.version), func.count().filter(pages.c.failures > 0)).where(pages.c.site == site)

@@ -60,12 +60,16 @@ class Office:
     def close(self, key="fee"):
         self._record(Outcome(closed={key}))
 
-    def read_for_the_first_time(self, *sites):
+    def read_for_the_first_time(self, *sites, still_crawling=()):
         with self.monitor.store.write() as db:
+            for site in self.monitor.config.sites:
+                update_site(db, site.name, finished_at=None if site.name in still_crawling else self.monitor.now())
             for site in sites:
                 update_site(db, site, first_read_at=self.monitor.now())
 
-    def queue(self, **options):
+    def queue(self, discovered=False, **options):
+        if discovered:
+            options["discovered_at"] = self.monitor.now()
         with self.monitor.store.write() as db:
             lifecycle.wake_snoozed(db, self.monitor.now())
             return queue_reports(self.monitor, db, self.grace, **options)

@@ -18,7 +18,7 @@ APPLY = COMPUTING + "apply"
 def settled(office):
     """Summed up on a Tuesday."""
     office.read_for_the_first_time("main", "computing")
-    office.mail(summaries=True)
+    office.mail(discovered=True)
     return office
 
 
@@ -26,10 +26,10 @@ def test_a_first_crawl_sends_one_summary_and_only_to_those_who_get_everything(of
     office.read_for_the_first_time("main", "computing")
     office.find(finding(APPLY, kind=Kind.SUSPECT, summary="Two fees"))
     assert office.subjects() == {}
-    mail = office.mail(summaries=True)
+    mail = office.mail(discovered=True)
     assert {to: message["Subject"] for to, message in mail.items()} == {WEBMASTER: "Samepage is now watching 2 sites"}
     assert "Two fees" in text_of(mail[WEBMASTER])
-    assert office.subjects(summaries=True) == {}
+    assert office.subjects(discovered=True) == {}
 
 
 def test_the_findings_of_a_first_crawl_come_with_its_summary(office):
@@ -37,11 +37,11 @@ def test_the_findings_of_a_first_crawl_come_with_its_summary(office):
     office.read_for_the_first_time("computing")
     office.find(finding(APPLY))
     assert office.subjects() == {}
-    mail = office.mail(summaries=True)
+    mail = office.mail(discovered=True)
     assert "now watching computing" in text_of(mail[WEBMASTER]) and "The fee changed" in text_of(mail[WEBMASTER])
     assert "now watching" not in text_of(mail[OWNER])
     office.wait("2h")
-    assert office.subjects(summaries=True) == {}
+    assert office.subjects(discovered=True) == {}
 
 
 def test_a_summary_goes_out_even_if_discovery_never_ends(office):
@@ -56,6 +56,17 @@ def test_a_new_site_does_not_hold_up_the_findings_of_the_others(office):
     office.read_for_the_first_time("computing")
     office.find(finding())
     assert office.subjects() == {WEBMASTER: "The fee changed"}
+
+
+def test_sites_that_start_together_share_a_summary_but_no_finding_waits_for_the_slower(office):
+    office.read_for_the_first_time("main", still_crawling=["computing"])
+    office.find(finding())
+    assert office.subjects(discovered=True) == {WEBMASTER: "The fee changed"}
+    discovery_began = office.monitor.now()
+    office.wait("1m")
+    office.read_for_the_first_time("computing")
+    assert office.subjects(discovered_at=discovery_began) == {}
+    assert office.subjects(discovered=True) == {WEBMASTER: "Samepage is now watching 2 sites"}
 
 
 def test_a_digest_with_nothing_to_say_is_not_sent(settled):
@@ -102,7 +113,7 @@ def test_the_digest_says_once_what_owners_dismissed(settled):
 def test_a_suspect_is_shown_to_each_person_once(office):
     office.read_for_the_first_time("computing")
     office.find(finding(APPLY, kind=Kind.SUSPECT, summary="Two fees"))
-    office.mail(summaries=True)
+    office.mail(discovered=True)
     office.wait("7d")
     assert office.subjects() == {OWNER: "Weekly digest: Two fees"}
     office.wait("7d")

@@ -44,7 +44,7 @@ def test_text_from_pages_stays_text(office, kind):
     found = finding(summary=text, text=text, kind=kind)
     office.read_for_the_first_time("main")
     office.find(replace(found, stale=(Quote("javascript:alert(1)", text, title=text, was=text, instead=(text,)),)))
-    message = office.mail(summaries=True)[WEBMASTER]
+    message = office.mail(discovered=True)[WEBMASTER]
     assert message["Bcc"] is None and (kind is Kind.SUSPECT or message["Subject"] == clip(text))
     assert "<script" not in html_of(message) and 'href="javascript' not in html_of(message)
     assert '<script>alert("&")</script> {{ 7*7 }} {0} %s' in page(html_of(message)).text

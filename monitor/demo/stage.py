@@ -1,0 +1,115 @@
+"""What the demo runs on: the sample sites, a mailbox and the real daemon, in a folder of their own."""
+
+import email
+import email.policy
+import socket
+import subprocess
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from email.message import EmailMessage
+from importlib.resources import files
+from itertools import count
+from pathlib import Path
+from queue import Empty, SimpleQueue
+from string import Template
+from time import monotonic
+
+from aiosmtpd.controller import Controller
+from aiosmtpd.smtp import Envelope
+
+from monitor.demo.site import build_site, serve_site
+from monitor.errors import SamepageError
+
+STOP_SECONDS = 10
+
+
+@dataclass(frozen=True, slots=True)
+class Mail:
+    to: str
+    subject: str
+    text: str
+    saved: Path  # its HTML
+
+
+class Mailbox:
+    """An aiosmtpd handler that saves each mail."""
+
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir()
+        self.arrivals: SimpleQueue[Mail] = SimpleQueue()
+        self._paths = (folder / f"{number}.html" for number in count(1))
+
+    async def handle_DATA(self, _server: object, _session: object, envelope: Envelope) -> str:
+        message = email.message_from_bytes(envelope.original_content or b"", policy=email.policy.default)
+        path = next(self._paths)
+        path.write_text(_body(message, "html"), "utf-8")
+        self.arrivals.put(Mail(message["To"], message["Subject"], _body(message, "plain"), path))
+        return "250 OK"
+
+
+@dataclass(frozen=True, slots=True)
+class Stage:
+    folder: Path
+    url: str
+    mailbox: Mailbox
+    daemon: subprocess.Popen[bytes]
+
+    @property
+    def config(self) -> Path:
+        return self.folder / "samepage.toml"
+
+    @property
+    def site(self) -> Path:
+        return self.folder / "site"
+
+    def arrivals(self, seconds: float = float("inf")) -> Iterator[Mail]:
+        """Each mail as it comes. Raises SamepageError when the time is up or the daemon has ended."""
+        deadline = monotonic() + seconds
+        while self.daemon.poll() is None and monotonic() < deadline:
+            with suppress(Empty):
+                yield self.mailbox.arrivals.get(timeout=0.5)
+        log = (self.folder / "daemon.log").read_text("utf-8", "replace").splitlines()
+        trouble = "No mail came" if self.daemon.poll() is None else "The daemon ended"
+        raise SamepageError("\n".join([f"{trouble}. The end of its log:", *log[-15:]]))
+
+
+@contextmanager
+def set_stage(folder: Path, language: str) -> Iterator[Stage]:
+    build_site(folder / "site")
+    with ExitStack() as stack:
+        url = stack.enter_context(serve_site(folder / "site"))
+        mailbox = Mailbox(folder / "mail")
+        server = Controller(mailbox, hostname="127.0.0.1", port=free_port(), server_hostname="localhost")
+        server.start()
+        stack.callback(server.stop)
+        config = Template((files(__package__) / "config.template").read_text("utf-8"))
+        filled = config.substitute(language=language, url=url, mail_port=server.port, web_port=free_port())
+        (folder / "samepage.toml").write_text(filled, "utf-8")
+        yield Stage(folder, url, mailbox, stack.enter_context(_daemon(folder)))
+
+
+def free_port() -> int:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return int(probe.getsockname()[1])
+
+
+@contextmanager
+def _daemon(folder: Path) -> Iterator[subprocess.Popen[bytes]]:
+    command = [sys.executable, "-m", "monitor", "run", "--config", "samepage.toml"]
+    with (folder / "daemon.log").open("wb") as log:
+        daemon = subprocess.Popen(command, cwd=folder, stdin=subprocess.DEVNULL, stdout=log, stderr=log)
+    try:
+        yield daemon
+    finally:
+        daemon.terminate()
+        try:
+            daemon.wait(STOP_SECONDS)
+        except subprocess.TimeoutExpired:
+            daemon.kill()
+
+
+def _body(message: EmailMessage, form: str) -> str:
+    part = message.get_body((form,))
+    return str(part.get_content()) if part else ""

@@ -1,0 +1,40 @@
+"""What the demo plays: two edits that leave other pages behind, and the mail that follows each."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from monitor.app import Monitor
+from monitor.demo.site import edit
+from monitor.demo.stage import Mail, Stage
+from monitor.web.links import sign_in_link
+
+WEBMASTER = "webmaster@example.edu"
+PATIENCE_SECONDS = 60  # for one mail, on a busy machine; it usually takes three
+
+
+def play(stage: Stage) -> Iterator[str | Mail]:
+    """Tells the story as it happens."""
+    yield f"Samepage is crawling a sample university, with two departments and a course list, at {stage.url}"
+    summary = _await(stage, "")
+    yield f"It mailed a summary of what it found, saved as {summary.saved.as_uri()}"
+
+    yield "Now someone raises the application fee from £60 to £75 on the fees page, and nowhere else."
+    edit(stage.site / "fees.html", "£60", "£75")
+    yield _await(stage, "£75")
+
+    yield "Now someone changes a course’s price in the list, and forgets the course’s own page."
+    edit(stage.site / "courses/index.html", "£240", "£265")
+    yield _await(stage, "£265")
+
+
+def stay(stage: Stage) -> Iterator[str | Mail]:
+    """Shows all further mail, without end."""
+    with Monitor.open(stage.config) as monitor:
+        yield f"Sign in to the review pages:\n{sign_in_link(monitor, lasts=timedelta(days=1))}"
+    yield f"Edit any page under {stage.site} and its mail will appear here. Ctrl-C ends the demo."
+    yield from (mail for mail in stage.arrivals() if mail.to == WEBMASTER)
+
+
+def _await(stage: Stage, words: str) -> Mail:
+    """The departments' owners get their share of it too, which is saved but not shown."""
+    return next(mail for mail in stage.arrivals(PATIENCE_SECONDS) if mail.to == WEBMASTER and words in mail.text)

@@ -1,0 +1,40 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+from urllib.request import url2pathname
+
+import pytest
+import requests
+
+from monitor.demo.stage import set_stage
+from monitor.errors import SamepageError
+
+
+def test_the_demo_shows_a_drift_and_a_course_change_then_serves_the_review_pages(tmp_path):
+    command, environment = [sys.executable, "-m", "monitor", "demo"], {**os.environ, "TMPDIR": str(tmp_path)}
+    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, encoding="utf-8") as demo:
+        try:
+            shown = ""
+            while "Ctrl-C" not in shown and (line := demo.stdout.readline()):
+                shown += line
+            _, drift, course = shown.split("Subject: ")
+            assert "Drift" in drift and "/faq.html" in drift and "/computing/apply.html" in drift
+            assert "/news/" not in drift and "parking" not in drift
+            assert "Mismatch" in course and "£240 → £265" in course
+            assert "£75" in Path(url2pathname(re.search(r"file://(\S+)", drift)[1])).read_text("utf-8")
+            browser = requests.Session()
+            browser.trust_env = False
+            sign_in = re.search(r"http\S+sign-in\S+", shown)[0]
+            assert browser.get(sign_in, timeout=30).status_code == 200
+        finally:
+            demo.terminate()
+    assert demo.returncode == 0
+    with pytest.raises(requests.ConnectionError):
+        browser.get(sign_in, timeout=30)
+
+
+def test_the_demo_fails_with_the_daemons_log_when_no_mail_can_come(tmp_path):
+    with set_stage(tmp_path, "klingon") as stage, pytest.raises(SamepageError, match=r"(?s)The daemon ended.*language"):
+        next(stage.arrivals(60))
