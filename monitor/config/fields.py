@@ -30,7 +30,8 @@ def web_address(text: str) -> str:
     """An absolute address from what a person typed. Raises ValueError with the reason."""
     text = text.strip()
     if "://" not in text:
-        text = f"https://{text.removeprefix('//')}"
+        scheme = "http" if re.match(r"(localhost|127(\.\d+){3})(:|/|$)", text, re.I) else "https"
+        text = f"{scheme}://{text.removeprefix('//')}"
     try:
         parts = urlsplit(text)
         host, _ = (parts.hostname or "").encode("idna").decode(), parts.port
@@ -49,6 +50,11 @@ def secret(variable: str) -> str:
     if not (value := os.environ.get(variable)):
         raise SamepageError(f"The environment variable {variable}, which the config names, is not set.")
     return value
+
+
+def require_together(username: str | None, password_env: str | None) -> None:
+    if bool(username) != bool(password_env):
+        raise ValueError("username and password_env go together")
 
 
 def _mail_address(text: str) -> str:

@@ -87,7 +87,7 @@ def _locate(path: list[int | str], data: dict[str, Any]) -> str:
     head, *rest = path
     if head in _LISTS and rest and isinstance(rest[0], int):
         table = data[str(head)][rest[0]]
-        name = isinstance(table, dict) and (table.get("name") or table.get("url"))
+        name = isinstance(table, dict) and (table.get("name") or str(table.get("url", "")).rpartition("@")[2])
         head, rest = f"[[{head}]] {f'“{name}”' if name else rest[0] + 1}", rest[1:]
     elif head in _TABLES:
         head = f"[{head}]"

@@ -10,7 +10,17 @@ from zoneinfo import ZoneInfo
 from pydantic import Field, model_validator
 
 from constraints.constraint import Constraint
-from monitor.config.fields import AnyCase, Duration, FilePath, MailAddress, Several, Table, TimeZone, Url
+from monitor.config.fields import (
+    AnyCase,
+    Duration,
+    FilePath,
+    MailAddress,
+    Several,
+    Table,
+    TimeZone,
+    Url,
+    require_together,
+)
 from monitor.config.rules import Catalog, ConstraintTable
 from monitor.config.site import Site, SiteSettings
 from monitor.errors import SamepageError
@@ -41,8 +51,7 @@ class Email(Table):
 
     @model_validator(mode="after")
     def _has_both_credentials(self) -> Self:
-        if bool(self.username) != bool(self.password_env):
-            raise ValueError("username and password_env go together")
+        require_together(self.username, self.password_env)
         return self
 
 

@@ -1,14 +1,27 @@
 """A `[[site]]` table."""
 
+import re
+from contextlib import suppress
 from datetime import timedelta
-from fnmatch import fnmatchcase
-from functools import cached_property
-from typing import Annotated, Any
+from fnmatch import translate
+from functools import cache, cached_property
+from typing import Annotated, Any, Self
 from urllib.parse import unquote, urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
 
-from monitor.config.fields import Duration, FilePath, MailAddress, Selector, Several, Table, TimeZone, Url, web_address
+from monitor.config.fields import (
+    Duration,
+    FilePath,
+    MailAddress,
+    Selector,
+    Several,
+    Table,
+    TimeZone,
+    Url,
+    require_together,
+    web_address,
+)
 from monitor.config.schedule import check_schedule
 
 
@@ -69,8 +82,14 @@ class Site(SiteSettings):
     @classmethod
     def _name_after_address(cls, table: Any) -> Any:
         if isinstance(table, dict) and "name" not in table and isinstance(table.get("url"), str):
-            return {"name": web_address(table["url"]).partition("://")[2].rstrip("/"), **table}
+            with suppress(ValueError):  # the key's own check reports it
+                return {"name": web_address(table["url"]).partition("://")[2].rstrip("/"), **table}
         return table
+
+    @model_validator(mode="after")
+    def _has_both_credentials(self) -> Self:
+        require_together(self.username, self.password_env)
+        return self
 
     @cached_property
     def prefix(self) -> str:
@@ -87,7 +106,7 @@ class Site(SiteSettings):
         path = unquote(parts.path + (f"?{parts.query}" if parts.query else ""))
         inner = path.removeprefix(unquote(urlsplit(self.prefix).path).rstrip("/"))
         spellings = (path, inner, inner.lstrip("/"), unquote(url))
-        return any(fnmatchcase(spelling, _glob(pattern)) for pattern in patterns for spelling in spellings)
+        return any(map(_compile(patterns).match, spellings))
 
 
 def folder_of(url: str) -> str:
@@ -97,6 +116,8 @@ def folder_of(url: str) -> str:
     return f"{folder}/" if not name or "." in name else f"{address}/"
 
 
-def _glob(pattern: str) -> str:
+@cache
+def _compile(patterns: tuple[str, ...]) -> re.Pattern[str]:
     """Only `*` is special, since `?` and `[` are common in addresses. A folder covers all that is in it."""
-    return unquote(pattern).replace("[", "[[]").replace("?", "[?]") + "*" * pattern.endswith("/")
+    globs = [unquote(pattern).strip().replace("[", "[[]").replace("?", "[?]") for pattern in patterns]
+    return re.compile("|".join(translate(form) for glob in globs for form in (glob, f"{glob.rstrip('/')}/*")))
