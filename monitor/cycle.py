@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from monitor.app import Monitor
-from monitor.catalogs import fetch_catalogs
+from monitor.catalogs.fetching import fetch_catalogs
 from monitor.check.settle import look_again, settle
 from monitor.config import Site
 from monitor.constraints import named_pages

@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 from monitor.config import Config
 from monitor.config.rules import Catalog
 from monitor.errors import SamepageError
-from monitor.store.catalogs import accepted_catalogs, add_accepted, remove_accepted
+from monitor.store.tracked import accepted_catalogs, add_accepted, remove_accepted
 from pages.urls import normalise
 
 

@@ -1,22 +1,172 @@
-"""The catalogs that were accepted from proposals, and what was last read of every catalog."""
+"""What was last read of each catalog, so that only what has changed since is read again."""
 
-from sqlalchemy import Column, Connection, Table, Text, select
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 
-from monitor.store.schema import metadata
+from sqlalchemy import Boolean, Column, Connection, ForeignKey, Integer, Table, Text, func, select
+from sqlalchemy.dialects.sqlite import insert
 
-accepted = Table(
-    "accepted_catalogs", metadata, Column("name", Text, primary_key=True), Column("url", Text, nullable=False)
+from monitor.store.pages import pages
+from monitor.store.schema import JsonOf, among, metadata
+from segmentation.claims import Claims, Verdict
+from segmentation.reading import Reading
+
+FAILURES = 3  # cycles running after which a page counts as unreadable
+
+
+@dataclass(frozen=True, slots=True)
+class CatalogState:
+    settings: str  # what it was read with; under other settings, nothing that was read holds
+    complete: bool  # all its pages have been read once, so from now on an addition is news
+
+
+@dataclass(frozen=True, slots=True)
+class ListVersion:
+    version: int
+    reading: Reading
+
+
+@dataclass(frozen=True, slots=True)
+class Comparison:
+    """A record against its detail page."""
+
+    detail: str
+    claims: Claims
+    verdicts: tuple[Verdict, ...] = ()
+
+
+def _catalog() -> Column[str]:
+    return Column("catalog", ForeignKey("catalogs.name", ondelete="CASCADE"), primary_key=True)
+
+
+catalogs = Table(
+    "catalogs",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("settings", Text, nullable=False),
+    Column("complete", Boolean, nullable=False),
 )
+watched = Table(
+    "catalog_pages",
+    metadata,
+    _catalog(),
+    Column("url", Text, primary_key=True),
+    Column("is_list", Boolean, nullable=False),
+    Column("mark", Text, nullable=False),  # of the page's state when it was last dealt with
+    sqlite_with_rowid=False,
+)
+readings = Table(
+    "catalog_readings",
+    metadata,
+    _catalog(),
+    Column("url", Text, primary_key=True),
+    Column("version", Integer, nullable=False),
+    Column("reading", JsonOf(Reading), nullable=False),
+)
+comparisons = Table(
+    "catalog_comparisons",
+    metadata,
+    _catalog(),
+    Column("record", Text, primary_key=True),
+    Column("detail", Text, nullable=False),
+    Column("agreed", Text, nullable=False),  # aspects, with spaces between
+    Column("disputed", Boolean, nullable=False),
+    Column("comparison", JsonOf(Comparison), nullable=False),
+)
+_mark = func.printf(
+    "%d %d %d %s",
+    pages.c.version,
+    pages.c.gone_since.is_not(None),
+    func.min(pages.c.failures, FAILURES),
+    pages.c.same_as,
+)
+UNSEEN = "0 0 0 "  # the mark of a page that was never requested
 
 
-def accepted_catalogs(db: Connection) -> dict[str, str]:
-    """The address of each, by name."""
-    return dict(db.execute(select(accepted).order_by(accepted.c.name)).all())
+def catalog_states(db: Connection) -> dict[str, CatalogState]:
+    return {row.name: CatalogState(row.settings, row.complete) for row in db.execute(select(catalogs))}
 
 
-def add_accepted(db: Connection, name: str, url: str) -> None:
-    db.execute(accepted.insert(), {"name": name, "url": url})
+def save_state(db: Connection, name: str, state: CatalogState) -> None:
+    columns = {"settings": state.settings, "complete": state.complete}
+    db.execute(insert(catalogs).values(name=name, **columns).on_conflict_do_update(set_=columns))
 
 
-def remove_accepted(db: Connection, name: str) -> None:
-    db.execute(accepted.delete().where(accepted.c.name == name))
+def forget_catalog(db: Connection, name: str) -> None:
+    db.execute(catalogs.delete().where(catalogs.c.name == name))
+
+
+def watched_pages(db: Connection, name: str, changed_only: bool = False) -> dict[str, bool]:
+    """The pages that a catalog rests on, and whether each is a list page."""
+    query = select(watched.c.url, watched.c.is_list).where(watched.c.catalog == name)
+    if changed_only:
+        query = query.outerjoin(pages, pages.c.url == watched.c.url).where(watched.c.mark != _mark)
+    return dict(db.execute(query).all())
+
+
+def with_aliases(db: Connection, urls: Collection[str]) -> set[str]:
+    """The addresses, and all that lead to them."""
+    found = select(pages.c.url).where(among(pages.c.url, urls)).cte(recursive=True)
+    return set(db.scalars(select(found.union(select(pages.c.url).join(found, pages.c.same_as == found.c.url)))))
+
+
+def page_marks(db: Connection, urls: Collection[str]) -> dict[str, str]:
+    """For each page, a text that changes with its version and with whether it can be read."""
+    found = dict(db.execute(select(pages.c.url, _mark).where(among(pages.c.url, urls))).all())
+    return {url: found.get(url, UNSEEN) for url in urls}
+
+
+def watch_pages(db: Connection, name: str, marks: Mapping[str, str], lists: Collection[str]) -> None:
+    rows = [{"catalog": name, "url": url, "mark": mark, "is_list": url in lists} for url, mark in marks.items()]
+    _replace(db, watched, rows)
+
+
+def load_readings(db: Connection, name: str) -> dict[str, ListVersion]:
+    rows = db.execute(select(readings).where(readings.c.catalog == name))
+    return {row.url: ListVersion(row.version, row.reading) for row in rows}
+
+
+def save_readings(db: Connection, name: str, lists: Mapping[str, ListVersion]) -> None:
+    rows = [{"catalog": name, "url": url, "version": v.version, "reading": v.reading} for url, v in lists.items()]
+    _replace(db, readings, rows)
+
+
+def load_comparisons(db: Connection, name: str, details: Collection[str] | None = None) -> dict[str, Comparison]:
+    """By record key. Given detail pages, only those with one of them, and all that have a dispute."""
+    query = select(comparisons.c.record, comparisons.c.comparison).where(comparisons.c.catalog == name)
+    if details is not None:
+        query = query.where(comparisons.c.disputed | among(comparisons.c.detail, details))
+    return dict(db.execute(query).all())
+
+
+def count_agreed(db: Connection, name: str, but: Collection[str]) -> list[tuple[list[str], int]]:
+    """Each set of aspects in which records agree with their detail pages, and how many do, those keys aside."""
+    query = select(comparisons.c.agreed, func.count()).group_by(comparisons.c.agreed)
+    rows = db.execute(query.where(comparisons.c.catalog == name, ~among(comparisons.c.record, but)))
+    return [(aspects.split(), count) for aspects, count in rows]
+
+
+def save_comparisons(db: Connection, name: str, changed: Mapping[str, Comparison]) -> None:
+    rows = [
+        {
+            "catalog": name,
+            "record": key,
+            "detail": comparison.detail,
+            "agreed": " ".join(verdict.aspect for verdict in comparison.verdicts if verdict.agrees),
+            "disputed": not all(verdict.agrees for verdict in comparison.verdicts),
+            "comparison": comparison,
+        }
+        for key, comparison in changed.items()
+    ]
+    _replace(db, comparisons, rows)
+
+
+def keep_only(db: Connection, name: str, urls: Collection[str], records: Collection[str]) -> None:
+    """Drops what was read of the pages and records that a catalog no longer has."""
+    for column, kept in ((watched.c.url, urls), (readings.c.url, urls), (comparisons.c.record, records)):
+        db.execute(column.table.delete().where(column.table.c.catalog == name, ~among(column, kept)))
+
+
+def _replace(db: Connection, table: Table, rows: list[dict[str, object]]) -> None:
+    if rows:
+        db.execute(table.insert().prefix_with("OR REPLACE"), rows)

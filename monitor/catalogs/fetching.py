@@ -1,0 +1,74 @@
+"""Fetches the following pages and detail pages of catalogs, where the crawl has not."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from monitor.app import Monitor
+from monitor.catalogs.lists import Stop, follow, read_stop, settings_of, stored_readings
+from monitor.catalogs.tracked import all_catalogs
+from monitor.config import Site
+from monitor.config.rules import Catalog
+from monitor.crawl.single import fetch_pages
+from monitor.snapshot import snapshot_of
+from monitor.store.catalogs import ListVersion, catalog_states, watched_pages
+from monitor.store.sites import site_state
+from pages.urls import normalise
+from segmentation.identity import likeness
+from segmentation.lists import same_host
+from segmentation.reading import Reading
+
+MOST_ROUNDS = 3  # of reading a catalog's lists again because what was just fetched may change them
+
+
+def fetch_catalogs(monitor: Monitor, sites: Sequence[Site]) -> None:
+    """A catalog outside all sites goes by the first site's schedule."""
+    due = []
+    with snapshot_of(monitor) as snapshot:
+        for catalog in all_catalogs(snapshot.db, monitor.config):
+            site = snapshot.site_of(normalise(catalog.url[0])) or monitor.config.sites[0]
+            if site in sites:
+                due.append((catalog, site_state(snapshot.db, site.name).started_at or snapshot.now))
+    for catalog, since in due:
+        if _lists_changed(monitor, catalog, since):
+            _fetch_anew(monitor, catalog, since)
+
+
+def _lists_changed(monitor: Monitor, catalog: Catalog, since: datetime) -> bool:
+    """Fetches the pages that the catalog is known to have, which is all there is to do unless a list changed."""
+    with snapshot_of(monitor) as snapshot:
+        state = catalog_states(snapshot.db).get(catalog.name)
+        if not state or state.settings != settings_of(snapshot, catalog):
+            return True
+        known = watched_pages(snapshot.db, catalog.name)
+    fetch_pages(monitor, known, since=since)
+    with monitor.store.read() as db:
+        return any(watched_pages(db, catalog.name, changed_only=True).values())
+
+
+def _fetch_anew(monitor: Monitor, catalog: Catalog, since: datetime) -> None:
+    with snapshot_of(monitor) as snapshot:
+        stored = stored_readings(snapshot, catalog)
+
+    def visit(url: str, number: int, first: Reading) -> Stop:
+        fetch_pages(monitor, [url], since=since)
+        with snapshot_of(monitor) as snapshot:
+            return read_stop(snapshot, catalog, stored, url, number, first)
+
+    for _ in range(MOST_ROUNDS):
+        stops = list(follow(catalog, visit))
+        changed = fetch_pages(monitor, _details(stops), since=since).changed
+        # An item that moved to an earlier page while the pages were being fetched is on none of them.
+        if _lost_records(stored, stops):
+            changed |= fetch_pages(monitor, [stop.url for stop in stops], fresh=True).changed
+        if not changed or monitor.stopping.is_set():
+            return
+
+
+def _details(stops: list[Stop]) -> list[str]:
+    links = ((record.detail, claims.title.url) for stop in stops for record, claims in stop.reading.entries)
+    return list(dict.fromkeys(link.partition("#")[0] for link, page in links if link and same_host(link, page)))
+
+
+def _lost_records(stored: dict[str, ListVersion], stops: list[Stop]) -> bool:
+    present = {likeness(record) for stop in stops for record, _ in stop.reading.entries}
+    return any(likeness(record) not in present for listed in stored.values() for record, _ in listed.reading.entries)

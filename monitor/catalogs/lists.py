@@ -1,0 +1,93 @@
+"""Follows a catalog's list pages through the store, segmenting only those that changed."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+from monitor.config.rules import Catalog
+from monitor.snapshot import Snapshot
+from monitor.store.catalogs import ListVersion, catalog_states, load_readings
+from monitor.store.pages import PageState
+from pages.urls import normalise
+from segmentation.reading import Reading, read_first, read_following
+from segmentation.segment import ListPage
+
+MOST_PAGES = 1000  # of one list; a pager that never ends stops here
+
+
+@dataclass(frozen=True, slots=True)
+class Stop:
+    """One page of a list."""
+
+    url: str  # normalised, as linked
+    number: int  # within its list, from 1
+    state: PageState | None  # of the page that the address leads to
+    listed: ListVersion | None  # None if it has no version to read
+
+    @property
+    def reading(self) -> Reading:
+        return self.listed.reading if self.listed else Reading()
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether its records are known: it was just read, or is a following page that has been gone for a day."""
+        if not self.state:
+            return False
+        return not self.state.error if self.listed else self.number > 1 and bool(self.state.gone_since)
+
+
+def settings_of(snapshot: Snapshot, catalog: Catalog) -> str:
+    """All of the config that bears on how a catalog's pages are read."""
+    sites = (snapshot.site_of(normalise(url)) for url in catalog.url)
+    return json.dumps([catalog.url, catalog.select, [site.ignore if site else () for site in sites]])
+
+
+def stored_readings(snapshot: Snapshot, catalog: Catalog) -> dict[str, ListVersion]:
+    state = catalog_states(snapshot.db).get(catalog.name)
+    return (
+        load_readings(snapshot.db, catalog.name) if state and state.settings == settings_of(snapshot, catalog) else {}
+    )
+
+
+def follow(catalog: Catalog, visit: Callable[[str, int, Reading], Stop]) -> Iterator[Stop]:
+    """`visit` is given an address, its number in its list, and the reading of that list's first page."""
+    seen: set[str] = set()
+    for start in catalog.url:
+        url: str | None = start
+        first, previous = Reading(), Reading()
+        for number in range(1, MOST_PAGES + 1):
+            if not url or (address := normalised(url)) is None or address in seen:
+                break
+            seen.add(address)
+            stop = visit(url, number, first)
+            yield stop
+            # Many sites answer any page number past the end with their last page.
+            if [record for record, _ in stop.reading.entries] == [record for record, _ in previous.entries]:
+                break
+            url, previous, first = stop.reading.following, stop.reading, first if number > 1 else stop.reading
+
+
+def read_stop(
+    snapshot: Snapshot, catalog: Catalog, stored: dict[str, ListVersion], url: str, number: int, first: Reading
+) -> Stop:
+    url = normalise(url)
+    state, before = snapshot.state(url), stored.get(url)
+    if not state or state.version is None:
+        return Stop(url, number, state, None)
+    if before and before.version == state.version:
+        return Stop(url, number, state, before)
+    page = snapshot.page(url)
+    assert page
+    earlier = first if number > 1 else before.reading if before else Reading()
+    listed = ListPage(page, catalog.select, earlier.layout)
+    while wanted := listed.wanted():
+        listed.details |= {link: snapshot.page(address) if (address := normalised(link)) else None for link in wanted}
+    reading = read_following(listed, number, first) if number > 1 else read_first(listed, earlier)
+    return Stop(url, number, state, ListVersion(state.version, reading))
+
+
+def normalised(url: str) -> str | None:
+    with suppress(ValueError):
+        return normalise(url)
+    return None

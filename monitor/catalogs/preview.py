@@ -1,0 +1,40 @@
+"""The records of one list page, fetched now and stored nowhere."""
+
+from contextlib import suppress
+
+from monitor.config.fields import web_address
+from monitor.crawl.direct import fetch_documents
+from monitor.errors import SamepageError
+from pages.document import Document, PageError
+from pages.markup.tree import check_selector
+from pages.page import Page
+from segmentation.record import Record
+from segmentation.segment import ListPage
+
+
+def segment_url(url: str, select: str | None = None) -> tuple[str, list[Record]]:
+    """The page's final address and its records. Only the few detail pages that help as evidence are requested."""
+    try:
+        url = web_address(url)
+        if select:
+            check_selector(select)
+        if isinstance(document := fetch_documents([url])[url], str):
+            raise PageError(document)
+        page = Page(document)
+    except ValueError as error:
+        raise SamepageError(f"Cannot segment: {error}.") from None
+    except PageError as error:
+        raise SamepageError(f"{url} could not be read: {error}") from None
+    if select and not page.select(select):
+        raise SamepageError(f"Nothing on {page.url} matches “{select}”.")
+    listed = ListPage(page, select)
+    while wanted := listed.wanted():
+        documents = fetch_documents(wanted)
+        listed.details |= {link: _parsed(documents.get(link)) for link in wanted}
+    return page.url, [segment.record for segment in listed.segments]
+
+
+def _parsed(document: Document | str | None) -> Page | None:
+    with suppress(PageError):
+        return Page(document) if isinstance(document, Document) else None
+    return None

@@ -1,0 +1,200 @@
+"""Anchors: things of which each record has one, such as its title's link. Like anchors make a series."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from pages.actions import acts
+from pages.context import position_of
+from pages.elements import HEADINGS, Element, Link, Passage
+from pages.page import Page
+from segmentation import tuning
+from segmentation.markup import Outline, kind_of, lineage, spans_lines
+from segmentation.vocabulary import PRICE_SIGN
+
+_UNLINKED_TAGS = frozenset({"tr", "li", "dt", "article", "div", "section", *HEADINGS})
+
+
+class Layout(NamedTuple):
+    """Where a list sits in a page's markup, by which it is known on its following pages and in later versions."""
+
+    path: str  # the tags of the blocks around an anchor
+    level: int  # how many of those blocks hold several records
+
+
+@dataclass(eq=False, slots=True)
+class Anchor:
+    element: Element
+    holders: tuple[Element | Passage, ...]  # the blocks around it, outermost first, then its line
+    target: str | None = None  # the address that it links to
+    titled: bool = False  # by a text of its own, unlike a picture or a button
+    in_prose: bool = False
+
+
+class Series(NamedTuple):
+    layout: Layout
+    anchors: list[Anchor]
+
+    def unit(self, anchor: Anchor) -> Element | Passage:
+        """The largest part of the page that holds this anchor and no other. A record may have several such parts."""
+        return anchor.holders[self.layout.level]
+
+    def container(self, anchor: Anchor) -> Element:
+        holder = anchor.holders[self.layout.level - 1]
+        assert isinstance(holder, Element)
+        return holder
+
+
+def target_of(link: Link) -> str | None:
+    """Where it leads, fragment included, if that could be a detail page."""
+    if not link.url or link.element.hidden or link.url == link.element.page.url or link.href.startswith("#"):
+        return None
+    if acts(link.url, link.element.text, "nofollow" in link.element.attr("rel")):
+        return None
+    fragment = link.href.partition("#")[2].strip()
+    return f"{link.url}#{fragment}" if fragment else link.url
+
+
+def linked_series(
+    links: list[Link], outline: Outline, known: Layout | None, fewest: int = tuning.FEWEST_RECORDS
+) -> Iterator[Series]:
+    by_path: dict[str, list[Link]] = defaultdict(list)
+    for link in links:
+        by_path[outline.around(link.element)[1]].append(link)
+    for path, group in by_path.items():
+        level = known.level if known and known.path == path else None
+        if level or len(group) >= fewest:
+            anchors = [
+                Anchor(link.element, (*outline.around(link.element)[0], outline.line_of(link.element)), target)
+                for link in group
+                if (target := target_of(link))
+            ]
+            for alike in _by_text(anchors):
+                yield from _series(path, alike, level)
+
+
+def unlinked_series(page: Page, elements: list[Element], outline: Outline) -> Iterator[Series]:
+    """Repeated blocks, and lines with a price, for lists whose records lead nowhere."""
+    alike: dict[tuple[Element | None, str], list[Element]] = defaultdict(list)
+    for element in elements:
+        if element.tag in _UNLINKED_TAGS and element.start < element.end and not element.hidden:
+            alike[element.parent, kind_of(element)].append(element)
+    by_path: dict[tuple[str, str], list[Anchor]] = defaultdict(list)
+    for (_, kind), siblings in alike.items():
+        if len(siblings) > tuning.FEWEST_RECORDS:
+            blocks, path = outline.around(siblings[0])
+            by_path[path, kind] += [Anchor(element, (*blocks, element)) for element in siblings]
+    broken = {element.parent for element in elements if element.tag == "br" and not element.hidden}
+    for line in page.passages:
+        if line.element in broken and PRICE_SIGN.search(line.text):
+            blocks, path = outline.around(line.element)
+            by_path[path, line.element.tag].append(Anchor(line.element, (*blocks, line.element, line)))
+    for (path, kind), anchors in by_path.items():
+        if len(anchors) > tuning.FEWEST_RECORDS:
+            anchors.sort(key=lambda anchor: anchor.holders[-1].start)
+            yield Series(Layout(f"{path} {kind}", len(anchors[0].holders) - 1), anchors)
+
+
+def _by_text(anchors: list[Anchor]) -> list[list[Anchor]]:
+    """Sorts links into pictures, each button's label, and the first and second other link of a line."""
+    targets: dict[str, set[str | None]] = defaultdict(set)
+    for anchor in anchors:
+        targets[anchor.element.text].add(anchor.target)
+    often = min(max(tuning.LABEL_REPEATS, tuning.LABEL_SHARE * len(anchors)), max(len(anchors) / 2, 2))
+    groups: dict[str | int, list[Anchor]] = defaultdict(list)
+    in_line: dict[Element | Passage, set[str | None]] = defaultdict(set)
+    for anchor in anchors:
+        text, line = anchor.element.text, anchor.holders[-1]
+        if not text or len(targets[text]) >= often:
+            groups[text].append(anchor)
+        elif len(earlier := in_line[line]) < tuning.LINKS_PER_LINE and anchor.target not in earlier:
+            anchor.titled = True
+            anchor.in_prose = isinstance(line, Passage) and _is_prose(line.page.text[line.start : anchor.element.start])
+            groups[len(earlier)].append(anchor)
+            earlier.add(anchor.target)
+    return [_without_strays(group) for group in groups.values()]
+
+
+def _is_prose(prefix: str) -> bool:
+    return sum(map(str.isalpha, prefix[:80])) > tuning.LONGEST_PREFIX or prefix[-2:-1].islower()
+
+
+def _without_strays(anchors: list[Anchor]) -> list[Anchor]:
+    leading = [anchor for anchor in anchors if not anchor.in_prose]
+    return leading if len(leading) >= tuning.USUAL * len(anchors) else anchors
+
+
+def _series(path: str, anchors: list[Anchor], known_level: int | None) -> Iterator[Series]:
+    anchors = _without_echoes(anchors)
+    if not (level := _level(anchors) or known_level):
+        return
+    if len(roles := _roles(anchors, level)) > 1:
+        for role in roles:
+            yield from _series(path, role, known_level)
+        return
+    if known_level and len(anchors) <= tuning.LABEL_REPEATS:
+        level = known_level
+    firsts = {anchor.holders[level]: anchor for anchor in reversed(anchors)}
+    yield Series(Layout(path, level), [anchor for anchor in anchors if firsts[anchor.holders[level]] is anchor])
+
+
+def _without_echoes(anchors: list[Anchor]) -> list[Anchor]:
+    """Where records link to their page twice, the first link stands for both. Elsewhere a repeat is an alias."""
+    firsts = anchors[:1] + [after for before, after in pairwise(anchors) if before.target != after.target]
+    return firsts if len(firsts) <= (1 - tuning.ROLE_SHARE) * len(anchors) else anchors
+
+
+def _level(anchors: list[Anchor]) -> int | None:
+    """The depth at which neighbours part, leaving aside the few that part deeper, within a record."""
+    partings = []
+    for before, after in pairwise(anchors):
+        depth = len(before.holders)
+        while before.holders[depth - 1] is not after.holders[depth - 1]:
+            depth -= 1
+        if depth < len(before.holders):
+            partings.append(depth)
+    return sorted(partings, reverse=True)[int(tuning.STRAY * len(partings))] if partings else None
+
+
+def _roles(anchors: list[Anchor], level: int) -> list[list[Anchor]]:
+    """Splits links that take turns, such as titles and authors, or the columns of a table."""
+    columns = _are_columns(anchors, level)
+    for looks in ([_look(anchor, level, columns) for anchor in anchors], [_folder(anchor) for anchor in anchors]):
+        counts = Counter(looks)
+        if len(counts) == 1:
+            continue
+        following = Counter(after for before, after in pairwise(looks) if before == after)
+        least = max(tuning.ROLE_SHARE * max(counts.values()), tuning.FEWEST_RECORDS)
+        apart = {look for look, count in counts.items() if count >= least and following[look] < tuning.STRAY * count}
+        # Addresses differ among the records of one list too, so they count only where all take turns.
+        by_address = isinstance(looks[0], str)
+        if apart and not (by_address and (following or len(apart) < len(counts))):
+            roles: dict[object, list[Anchor]] = defaultdict(list)
+            for anchor, look in zip(anchors, looks, strict=True):
+                roles[look if look in apart else None].append(anchor)
+            return list(roles.values())
+    return [anchors]
+
+
+def _are_columns(anchors: list[Anchor], level: int) -> bool:
+    """Whether cells hold the fields of a row. In a grid each is a record, so each has an anchor."""
+    cells = {cell for anchor in anchors if isinstance(cell := anchor.holders[level], Element) and cell.tag == "td"}
+    rows = {cell.parent for cell in cells if cell.parent}
+    filled = sum(cell.end - cell.start > 1 for row in rows for cell in row.children)
+    return len(cells) < (1 - tuning.STRAY) * filled and not all(map(spans_lines, cells))
+
+
+def _look(anchor: Anchor, level: int, columns: bool) -> object:
+    unit = anchor.holders[level]
+    if columns and isinstance(unit, Element):
+        return position_of(unit)
+    kinds = map(kind_of, lineage(anchor.element, (unit.start, unit.end)))
+    return tuple(kind for kind in kinds if "." in kind or "/" in kind)
+
+
+def _folder(anchor: Anchor) -> object:
+    """Of the address that it leads to, or the script that serves it."""
+    address, query, _ = (anchor.target or "").partition("?")
+    return address if query else address.rstrip("/").rpartition("/")[0]

@@ -1,0 +1,155 @@
+"""What a detail page says of its own item, as against its menus and the other items that it advertises."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import takewhile
+
+from rapidfuzz.fuzz import token_set_ratio
+
+from pages.context import in_frame, shared_depth
+from pages.elements import HEADINGS, Element, Link, Passage, Span
+from pages.page import Page
+from pages.words import fold, words
+from segmentation import tuning
+from segmentation.anchors import target_of
+from segmentation.markup import kind_of, names_of
+from segmentation.pieces import element_at, links_within
+from segmentation.prices import Price, Role, prices_in
+from segmentation.vocabulary import PRICE_SIGN, RELATED_NAME, RELATED_TEXT, TITLE_NAME
+
+
+def same_title(listed: str, shown: str) -> bool:
+    """Whether one has all the words of the other. A list may cut a title short, even within a word."""
+    cut = listed.endswith(("…", ".."))
+    ours, theirs = set(words(listed)[: -1 if cut else None]), set(words(shown))
+    return ours <= theirs or (theirs <= ours and 2 * len(theirs) >= len(ours)) or _squeezed(listed) in _squeezed(shown)
+
+
+def _squeezed(text: str) -> str:
+    return "".join(filter(str.isalnum, fold(text)))
+
+
+class DetailPage:
+    def __init__(self, page: Page, title: str) -> None:
+        """`title` is what the list calls the item."""
+        self.page = page
+        self._title = title
+
+    @cached_property
+    def headline(self) -> Passage | None:
+        """The line that names the item: one with the list's title, or else the heading most like it."""
+        lines = [line for line in self.page.passages if line.end - line.start <= tuning.LONGEST_TITLE]
+        headings = sorted((line for line in lines if _rank(line) < len(HEADINGS) + 1), key=_rank)
+        headings = [line for line in headings if not self._leads_away(line.start) and not line.element.hidden]
+        for line in headings:
+            if same_title(self._title, line.text):
+                return line
+        wanted = fold(self._title)
+        for line in lines:
+            if fold(line.text) == wanted and not self._leads_away(line.start) and not in_frame(line):
+                return line
+        own = [line for line in headings if not in_frame(line)][: tuning.SAMPLE]
+        likeness = [token_set_ratio(wanted, fold(line.text)) for line in own]
+        return next(
+            (own[n] for n, like in enumerate(likeness) if tuning.LIKE_TITLE <= like == max(likeness)), None
+        ) or next(iter(own), None)
+
+    @cached_property
+    def prices(self) -> list[Price]:
+        """The nearest to the headline first. Those in a sidebar or after a link count only if none is nearer."""
+        found = [price for price in prices_in(self.page.passages) if price.role < Role.FORMER and price.low]
+        found = [price for price in found if not self.is_about_another(price.span[0])]
+        found.sort(key=lambda price: (price.role, self.distance(price.span[0])))
+        doubtful = [self._is_doubtful(price.span[0]) for price in found]
+        first_sure = doubtful.index(False) if False in doubtful else len(found)
+        return [price for index, price in enumerate(found) if index < first_sure or not doubtful[index]]
+
+    def own(self, lines: list[Passage]) -> list[Passage]:
+        """Those of the lines that are about the item, the nearest to the headline first."""
+        kept = [line for line in lines if not self.is_about_another(line.start) and not self._is_doubtful(line.start)]
+        return sorted((line for line in kept if not line.element.hidden), key=lambda line: self.distance(line.start))
+
+    def distance(self, position: int) -> tuple[int, bool, int]:
+        """From the headline: by markup first, and what follows it before what precedes it."""
+        if not self.headline:
+            return 0, False, position
+        depth = shared_depth(self.headline, self.page.passage_at(position))
+        return -depth, position < self.headline.start, abs(position - self.headline.start)
+
+    def is_about_another(self, position: int) -> bool:
+        if self._leads_away(position) or any(start <= position < end for start, end in self._related):
+            return True
+        return any(
+            RELATED_NAME.search(names_of(holder)) or (_is_teaser(holder, position) and _has_twin(holder))
+            for holder in self._branch(position)
+        )
+
+    def _is_doubtful(self, position: int) -> bool:
+        if in_frame(self.page.passage_at(position)) and not (self.headline and in_frame(self.headline)):
+            return True
+        return any(_is_teaser(holder, position) for holder in self._branch(position))
+
+    def _branch(self, position: int) -> Iterator[Element]:
+        """The elements around a position that do not hold the headline too."""
+        start = self.headline.start if self.headline else 0
+        element = element_at(self.page, position)
+        return takewhile(lambda holder: not holder.start <= start < holder.end, (element, *element.ancestors()))
+
+    def _leads_away(self, position: int) -> bool:
+        link = self._anchors.get(next((e for e in self._around(position) if e.tag == "a"), None))
+        return bool(link and _leads_to_a_page(link))
+
+    def _around(self, position: int) -> tuple[Element, ...]:
+        element = element_at(self.page, position)
+        return element, *element.ancestors()
+
+    @cached_property
+    def _anchors(self) -> dict[Element | None, Link]:
+        return {link.element: link for link in self.page.links}
+
+    @cached_property
+    def _related(self) -> list[Span]:
+        """From each heading such as "You may also like" to the end of what it heads."""
+        spans = []
+        for line in self.page.passages[self.headline.index + 1 if self.headline else 0 :]:
+            if line.element.tag in HEADINGS and RELATED_TEXT.search(line.text):
+                holders = line.element.ancestors()
+                section = next((e for e in holders if e.end > line.end + tuning.LABEL_REACH), self.page.root)
+                spans.append((line.end, section.end))
+        return spans
+
+
+def _rank(line: Passage) -> int:
+    """A heading's level, then what a class calls a title, then any other line."""
+    if line.element.tag in HEADINGS:
+        return int(line.element.tag[1])
+    return 1 if line.element.attr("itemprop") == "name" else 6 if TITLE_NAME.search(line.element.attr("class")) else 7
+
+
+def _leads_to_a_page(link: Link) -> bool:
+    enlarges = (link.url or "").partition("?")[0].lower().endswith((".jpg", ".jpeg", ".png", ".gif", ".webp"))
+    return bool(target_of(link)) and not enlarges
+
+
+def _is_teaser(holder: Element, position: int) -> bool:
+    """Whether it is small, and before the position has a picture or a line that begins with a link to another page."""
+    if holder.end - holder.start > tuning.LONGEST_TEASER:
+        return False
+    page = holder.page
+    return any(
+        _leads_to_a_page(link) and holder in link.element.ancestors()
+        for link in links_within(page, holder.start, position)
+        if link.element.start == link.element.end or page.passage_at(link.element.start).start == link.element.start
+    )
+
+
+def _has_twin(holder: Element) -> bool:
+    """Whether a sibling is a like card with a link and a price of its own, as in a strip of products."""
+    kind, siblings = kind_of(holder), holder.parent.children[: tuning.SAMPLE] if holder.parent else []
+    return any(
+        other is not holder
+        and kind_of(other) == kind
+        and (sign := PRICE_SIGN.search(holder.page.text, other.start, other.end))
+        and _is_teaser(other, sign.start())
+        for other in siblings
+    )

@@ -1,0 +1,46 @@
+"""The stretch of a list page that one record takes up."""
+
+from functools import cached_property
+
+from pages.elements import Element, Passage, Run
+from segmentation.anchors import target_of
+from segmentation.pieces import Piece, links_within
+
+
+class Extent:
+    def __init__(self, pieces: list[Piece]) -> None:
+        self.page = pieces[0].page
+        self.pieces = pieces
+        self.runs: list[Run] = [run for piece in pieces for run in piece.runs]
+        self.start, self.end = (self.runs[0].start, self.runs[-1].end) if self.runs else (pieces[0].start,) * 2
+        self.links = links_within(self.page, pieces[0].start, pieces[-1].end)
+
+    @property
+    def text(self) -> str:
+        """On one line, without what is hidden."""
+        parts, at = [], self.start
+        for start, end, _ in self.runs:
+            parts += [" " * (start > at), self.page.text[start:end]]
+            at = end
+        return "".join(parts)
+
+    @property
+    def lines(self) -> list[Passage]:
+        first, last = self.page.passage_at(self.start), self.page.passage_at(self.end - 1)
+        return [line for line in self.page.passages[first.index : last.index + 1] if not line.element.hidden]
+
+    @cached_property
+    def detail(self) -> str | None:
+        """Where its anchor leads or, if it has none, its first link with a text."""
+        for piece in self.pieces:
+            if piece.anchor and piece.anchor.target:
+                return piece.anchor.target
+        return next(filter(None, (target_of(link) for link in self.links if link.element.text)), None)
+
+    @property
+    def detail_page(self) -> str:
+        return (self.detail or "").partition("#")[0]
+
+    @cached_property
+    def detail_links(self) -> list[Element]:
+        return [link.element for link in self.links if link.url == self.detail_page]

@@ -1,0 +1,58 @@
+"""Which record of a new reading is which of the earlier ones."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Mapping, Sequence
+
+from rapidfuzz import fuzz, process
+
+from pages.urls import normalise
+from segmentation import tuning
+from segmentation.record import Record
+
+
+def address(record: Record) -> str | None:
+    """Of its detail page, normalised."""
+    try:
+        return record.detail and normalise(record.detail)
+    except ValueError:
+        return None
+
+
+def likeness(record: Record) -> tuple[str | None, str]:
+    """Two records with the same are one item, listed twice."""
+    return (_place(record), record.title) if record.detail else (None, record.text)
+
+
+def identify(known: Mapping[str, Record], found: Sequence[Record]) -> dict[int, str]:
+    """The key of each found record that is a known one, by its index. The surest signs are tried first."""
+    keys: dict[int, str] = {}
+    left = dict(known)
+    signs: tuple[Callable[[Record], Hashable], ...] = (likeness, _place, _text, _title)
+    for sign in signs:
+        waiting: dict[Hashable, deque[str]] = defaultdict(deque)
+        for key, record in left.items():
+            waiting[sign(record)].append(key)
+        for index, record in enumerate(found):
+            if index not in keys and (mark := sign(record)) and waiting[mark]:
+                keys[index] = waiting[mark].popleft()
+                del left[keys[index]]
+    # A record without a link that was renamed is known only by the rest of its text.
+    texts = {key: record.text for key, record in left.items() if not record.detail}
+    renamed = [index for index, record in enumerate(found) if index not in keys and not record.detail]
+    for index in renamed if len(renamed) <= tuning.MOST_RENAMED else ():
+        if best := process.extractOne(found[index].text, texts, scorer=fuzz.ratio, score_cutoff=tuning.LIKE_RECORD):
+            keys[index] = best[2]
+            del texts[best[2]]
+    return keys
+
+
+def _place(record: Record) -> str | None:
+    return record.detail and f"{address(record)}#{record.detail.partition('#')[2]}"
+
+
+def _text(record: Record) -> str:
+    return record.text
+
+
+def _title(record: Record) -> str:
+    return record.title

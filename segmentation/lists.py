@@ -1,0 +1,187 @@
+"""Finds the lists of a page and ranks them, so that the main one comes before menus, filters and related strips."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from statistics import fmean
+
+from pages.elements import HEADINGS, Element, Link
+from pages.page import Page
+from segmentation import tuning
+from segmentation.anchors import Anchor, Layout, Series, linked_series, unlinked_series
+from segmentation.markup import Outline
+from segmentation.sections import Sections
+from segmentation.vocabulary import PRICE_SIGN
+
+# Detail pages by the address that the list links to, without its fragment. None is one that could not be read.
+Details = Mapping[str, Page | None]
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    series: Series
+    score: float
+    worth: float  # of its mean record; 1 is a bare link
+    standing: float
+
+    @cached_property
+    def pages(self) -> list[str]:
+        """The pages on the list's own host that it leads to."""
+        return list(dict.fromkeys(url for anchor in self.series.anchors if (url := detail_page(anchor))))
+
+
+def detail_page(anchor: Anchor) -> str | None:
+    url = (anchor.target or "").partition("#")[0]
+    return url if same_host(url, anchor.element.page.url) else None
+
+
+def same_host(url: str, other: str) -> bool:
+    return url.split("/", 3)[2:3] == other.split("/", 3)[2:3]
+
+
+def find_lists(page: Page, select: str | None = None, known: Layout | None = None) -> list[Candidate]:
+    """Best first, by the page alone. `select` narrows the region, and `known` is where the list was found before."""
+    links, elements = page.links, page.elements
+    if select:
+        inside = {inner for region in page.select(select) for inner in (region, *region.descendants())}
+        links, elements = [link for link in links if link.element in inside], [e for e in elements if e in inside]
+    outline = Outline()
+    ranking = _Ranking(page, known, chosen=bool(select))
+    found = ranking.rank(linked_series(links, outline, known))
+    if not found or found[0].worth < tuning.PRICE_WORTH:
+        found += ranking.rank(unlinked_series(page, elements, outline))
+    return sorted(found, key=lambda candidate: -candidate.score)
+
+
+def list_size(page: Page) -> int:
+    """The number of records, if the page is a list worth tracking as a catalog, and otherwise 0."""
+    if len(page.links) < tuning.PROPOSED_RECORDS:
+        return 0
+    every = linked_series(page.links, Outline(), None, tuning.PROPOSED_RECORDS)
+    for best in _Ranking(page, None, chosen=False).rank(every)[:1]:
+        anchors = best.series.anchors
+        extent = best.series.unit(anchors[-1]).end - best.series.unit(anchors[0]).start
+        if (
+            len(best.pages) >= max(tuning.PROPOSED_RECORDS, tuning.USUAL * len(anchors))
+            and best.worth >= tuning.PROPOSED_WORTH
+            and best.standing > tuning.NAMED_MENU
+            and extent >= tuning.STRAY * len(page.text)
+        ):
+            return len(anchors)
+    return 0
+
+
+def rivals(candidates: list[Candidate]) -> list[Candidate]:
+    """The best candidate, and those that lead elsewhere and that evidence could put before it."""
+    kept: list[Candidate] = []
+    for candidate in candidates:
+        if len(kept) > tuning.MOST_RIVALS or candidate.score < tuning.RIVAL * candidates[0].score:
+            break
+        if all(candidate.pages != other.pages for other in kept):
+            kept.append(candidate)
+    return kept
+
+
+def main_list(candidates: list[Candidate], details: Details) -> Candidate | None:
+    scores = [(candidate.score * _evidence(candidate, details), candidate) for candidate in candidates]
+    score, best = max(scores, key=lambda pair: pair[0], default=(0, None))
+    return best if score >= tuning.LEAST_SCORE else None
+
+
+def spread(urls: list[str], count: int) -> list[str]:
+    """Taken evenly from all of them."""
+    return list(dict.fromkeys(urls[len(urls) * (2 * n + 1) // (2 * count)] for n in range(count) if urls))
+
+
+def _evidence(candidate: Candidate, details: Details) -> float:
+    """A factor for its score. What the pages that it leads to show as well, in the same markup, is a menu."""
+    tried = [details[url] for url in spread(candidate.pages, tuning.RIVAL_PAGES) if url in details]
+    if not (read := [page for page in tried if page]):
+        return tuning.UNREADABLE if tried else 1
+    labels = {_label(anchor.element) for anchor in candidate.series.anchors}
+    if len(labels) <= tuning.FEWEST_RECORDS or candidate.worth > 1 + tuning.PRICE_WORTH:
+        return 1
+    shares = []
+    for page in read:
+        outline = Outline()
+        again = (link for link in page.select("a[href]") if _label(link) in labels)
+        repeated = {_label(link) for link in again if outline.around(link)[1] == candidate.series.layout.path}
+        shares.append(min(len(repeated) / (len(labels) - 1), 1))  # a menu may leave the open page unlinked
+    return float(max((1 - min(shares)) ** 2, tuning.REPEATED))
+
+
+def _label(link: Element) -> str:
+    return link.text or link.attr("href")
+
+
+class _Ranking:
+    def __init__(self, page: Page, known: Layout | None, chosen: bool) -> None:
+        self._page = page
+        self._known = known
+        self._chosen = chosen  # the user named the region, so it is no menu
+        self._sections = Sections(page)
+        self._link_starts = [link.element.start for link in page.links]
+        self._link_text = [0, *accumulate(link.element.end - link.element.start for link in page.links)]
+        self._pictured = {link.url for link in page.links if _has_picture(link)}
+
+    def rank(self, every: Iterable[Series]) -> list[Candidate]:
+        found = []
+        for series in every:
+            known = series.layout == self._known
+            for anchors, standing in self._sections.listings(series):
+                if known or len(anchors) >= tuning.FEWEST_RECORDS:
+                    factor = 1 if self._chosen else standing
+                    boost = tuning.KNOWN_LAYOUT if known and standing > tuning.NAMED_MENU else 1
+                    found.append(self._candidate(Series(series.layout, anchors), factor, boost))
+        return sorted(found, key=lambda candidate: -candidate.score)
+
+    def _candidate(self, series: Series, standing: float, boost: float) -> Candidate:
+        anchors = series.anchors
+        step = -(-len(anchors) // tuning.SAMPLE)
+        worth = fmean(self._worth(series, index) for index in range(0, len(anchors), step))
+        score = self._size(anchors) ** tuning.SIZE_POWER * worth**tuning.WORTH_POWER * standing * boost
+        if not anchors[0].titled:
+            score *= tuning.UNTITLED if anchors[0].target else tuning.UNLINKED
+        return Candidate(series, score, worth, standing)
+
+    def _size(self, anchors: list[Anchor]) -> float:
+        """The number of records, each counted by how much it looks like one."""
+        size, seen = 0.0, set()
+        for anchor in anchors:
+            share = tuning.IN_PROSE if anchor.in_prose else 1
+            if anchor.target:
+                url = anchor.target.partition("#")[0]
+                share *= tuning.SAME_PAGE if url in seen else 1 if same_host(url, self._page.url) else tuning.OTHER_HOST
+                seen.add(url)
+            size += share
+        return size
+
+    def _worth(self, series: Series, index: int) -> float:
+        """Of one record, taken to reach from its anchor's unit to the next."""
+        anchor = series.anchors[index]
+        start, end = series.unit(anchor).start, max(series.container(anchor).end, series.unit(anchor).end)
+        if index + 1 < len(series.anchors):
+            end = min(end, series.unit(series.anchors[index + 1]).start)
+        elif index:  # the last is taken to be no longer than the one before it
+            end = min(end, max(2 * start - series.unit(series.anchors[index - 1]).start, series.unit(anchor).end))
+        if end - start > tuning.LONGEST_RECORD:
+            return 1 if anchor.target else tuning.IN_PROSE
+        first, last = bisect_left(self._link_starts, start), bisect_left(self._link_starts, end)
+        plain = end - start - (self._link_text[last] - self._link_text[first]) - 2 * (last - first)
+        if anchor.element is anchor.holders[-1] and anchor.target:  # a whole card in one link
+            plain += max(len(anchor.element.text.partition("\n")[2]), 0)
+        worth = (
+            float(start + 1 < end) + tuning.DESCRIPTION_WORTH * min(max(plain, 0) / tuning.FULL_DESCRIPTION, 1) ** 0.5
+        )
+        worth += tuning.PRICE_WORTH * bool(PRICE_SIGN.search(self._page.text, start, end))
+        if not anchor.target:
+            return worth * (tuning.IN_PROSE if last > first else 1)
+        worth += tuning.PICTURE_WORTH * (anchor.target.partition("#")[0] in self._pictured)
+        heading = anchor.holders[-2]
+        return worth + tuning.HEADING_WORTH * (isinstance(heading, Element) and heading.tag in HEADINGS)
+
+
+def _has_picture(link: Link) -> bool:
+    return bool(link.element.children) and any(inner.tag == "img" for inner in link.element.descendants())

@@ -1,0 +1,86 @@
+"""What an element looks like, in terms that hold across the records of a list."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from pages.elements import Element, Passage, Span
+from segmentation.vocabulary import POSITION_NAME
+
+BOLD = frozenset({"b", "strong", "th", "caption"})
+# These are items by their tag, so their classes only tell stripes and states apart.
+ITEMS = frozenset({"li", "tr", "dt", "dd"})
+
+
+def kind_of(element: Element) -> str:
+    """Its tag, with its main class or, for a table row, the number of its cells."""
+    if element.tag == "tr":
+        return f"tr/{len(element.children)}"
+    if element.tag in ITEMS or not (name := main_class(element.attr("class"))):
+        return element.tag
+    return f"{element.tag}.{name}"
+
+
+@lru_cache(maxsize=4096)
+def main_class(classes: str) -> str:
+    """The first that neither numbers the element nor tells its position."""
+    steady = (name for name in classes.split() if not any(map(str.isdigit, name)) and not POSITION_NAME.search(name))
+    return next(steady, "")
+
+
+def names_of(element: Element) -> str:
+    return f"{element.attr('class')} {element.attr('id')}"
+
+
+def lineage(element: Element, span: Span) -> Iterator[Element]:
+    """The element and those around it, as far as they lie within the span."""
+    holder: Element | None = element
+    while holder and span[0] <= holder.start and holder.end <= span[1]:
+        yield holder
+        holder = holder.parent
+
+
+def spans_lines(element: Element) -> bool:
+    return element.page.text.find("\n", element.start, element.end) >= 0
+
+
+class Outline:
+    """The blocks around each element of one page, worked out once."""
+
+    def __init__(self) -> None:
+        self._around: dict[Element, tuple[tuple[Element, ...], str]] = {}
+        self._strips: dict[Element, bool] = {}
+
+    def around(self, element: Element) -> tuple[tuple[Element, ...], str]:
+        """The blocks that hold it, outermost first, and their tags as one path."""
+        unknown = []
+        holder = element.parent
+        while holder and holder not in self._around:
+            unknown.append(holder)
+            holder = holder.parent
+        blocks, path = self._around[holder] if holder else ((), "")
+        for holder in reversed(unknown):
+            if holder.block:
+                blocks, path = (*blocks, holder), f"{path}/{holder.tag}"
+            self._around[holder] = blocks, path
+        return blocks, path
+
+    def line_of(self, element: Element) -> Element | Passage:
+        """The passage that an inline element is in, or the inline element that a style sheet makes a block of."""
+        found = element if element.start == element.end or spans_lines(element) else None
+        inline = element
+        while inline.parent and not inline.block:
+            if self._is_strip(inline.parent):
+                found = inline
+            inline = inline.parent
+        return found or element.page.passage_at(element.start)
+
+    def _is_strip(self, parent: Element) -> bool:
+        """Whether it holds nothing but like inline elements, side by side."""
+        children = parent.children
+        if len(children) < 3:
+            return False
+        if parent not in self._strips:
+            covered = sum(child.end - child.start + 1 for child in children) > parent.end - parent.start
+            alike = covered and not children[0].block and len({kind_of(child) for child in children}) == 1
+            self._strips[parent] = alike
+        return self._strips[parent]

@@ -1,0 +1,112 @@
+"""Which disagreements between a catalog's records and their detail pages are findings, and how they are put."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import NamedTuple
+
+from constraints.findings import Finding, Kind
+from constraints.message import Message, say
+from segmentation import tuning
+from segmentation.claims import Aspect, Verdict
+
+_WEIGHTS = {Aspect.PRICE: 0.9, Aspect.LINK: 0.8, Aspect.DATE: 0.7, Aspect.AVAILABILITY: 0.6, Aspect.TITLE: 0.4}
+
+
+class Dispute(NamedTuple):
+    record: str  # its key
+    title: str
+    verdict: Verdict
+
+
+def mismatch_key(catalog: str, record: str, aspect: Aspect) -> str:
+    return f"mismatch:{aspect}:{record}:{catalog}"
+
+
+def find_mismatches(catalog: str, disputes: list[Dispute], agreed: Mapping[str, int]) -> Iterator[Finding]:
+    """`agreed` counts, for each aspect, the records of the catalog that agree with their detail page."""
+    by_aspect: dict[Aspect, list[Dispute]] = defaultdict(list)
+    for dispute in disputes:
+        by_aspect[dispute.verdict.aspect].append(dispute)
+    for aspect, alike in by_aspect.items():
+        credible = _is_credible(aspect, [dispute.verdict for dispute in alike], agreed.get(aspect, 0))
+        causes = _causes(catalog, aspect, alike)
+        for dispute in alike:
+            if credible or dispute.verdict.listed.was or dispute.verdict.detailed.was:
+                yield _finding(catalog, dispute, causes.get(dispute.record))
+
+
+def _is_credible(aspect: Aspect, verdicts: list[Verdict], agreed: int) -> bool:
+    """With no history to go by, whether this list means to repeat that aspect of its detail pages."""
+    few = len(verdicts) < tuning.COMMON_CAUSE
+    if aspect is Aspect.LINK:
+        return True
+    if aspect is Aspect.PRICE:
+        # One amount on every page, and on no record, is the shop's: a delivery charge, a minimum order.
+        return few or agreed > 0 or len({tuple(verdict.detailed.marked) for verdict in verdicts}) > 1
+    if aspect is Aspect.AVAILABILITY and few:
+        return True
+    return agreed >= tuning.HABIT * (agreed + len(verdicts)) or agreed > len(verdicts) == 1
+
+
+def _causes(catalog: str, aspect: Aspect, disputes: list[Dispute]) -> dict[str, Message]:
+    if aspect is Aspect.LINK and len(disputes) >= tuning.COMMON_CAUSE:
+        return dict.fromkeys((d.record for d in disputes), say("{catalog} lists pages that are gone", catalog=catalog))
+    # The lower price as a share off the higher, in percent; negative where the detail page has the lower.
+    off = {
+        dispute.record: round(100 * (1 - ratio) if ratio < 1 else -100 * (1 - 1 / ratio))
+        for dispute in disputes
+        if (ratio := dispute.verdict.ratio)
+    }
+    causes: dict[str, Message] = {}
+    for percent, _ in Counter(off.values()).most_common():
+        records = [key for key, share in off.items() if abs(share - percent) <= tuning.ROUNDING and key not in causes]
+        if len(records) >= tuning.COMMON_CAUSE and percent:
+            causes |= dict.fromkeys(records, _sale(catalog, percent))
+    return causes
+
+
+def _sale(catalog: str, percent: int) -> Message:
+    if percent > 0:
+        return say(
+            "{catalog}: prices are {percent}% lower in the list than on their pages", catalog=catalog, percent=percent
+        )
+    return say(
+        "{catalog}: prices are {percent}% lower on their pages than in the list", catalog=catalog, percent=-percent
+    )
+
+
+def _finding(catalog: str, dispute: Dispute, cause: Message | None) -> Finding:
+    verdict = dispute.verdict
+    stale, current = verdict.listed, verdict.detailed
+    reason = say("This record of the catalog {catalog} links to that page.", catalog=catalog)
+    if stale.was and not current.was:
+        stale, current = current, stale
+        reason = say(
+            "This record of the catalog {catalog} changed, and the page that it links to did not.", catalog=catalog
+        )
+    return Finding(
+        Kind.MISMATCH,
+        mismatch_key(catalog, dispute.record, verdict.aspect),
+        _summary(dispute),
+        reason,
+        (replace(stale, was=None, was_marks=(), instead=tuple(current.marked)),),
+        (current,),
+        _WEIGHTS[verdict.aspect],
+        cause,
+        {"catalog": catalog},
+    )
+
+
+def _summary(dispute: Dispute) -> Message:
+    verdict, title = dispute.verdict, dispute.title
+    if verdict.aspect is Aspect.LINK:
+        return say("{title} is listed, but its page is gone", title=title)
+    listed, shown = verdict.listed.marked[0], verdict.detailed.marked[0]
+    if verdict.aspect is Aspect.TITLE:
+        return say("“{listed}” in the list is “{shown}” on its page", listed=listed, shown=shown)
+    if verdict.aspect is Aspect.PRICE:
+        return say(
+            "{title} costs {listed} in the list and {shown} on its page", title=title, listed=listed, shown=shown
+        )
+    return say("{title}: the list says “{listed}” and its page says “{shown}”", title=title, listed=listed, shown=shown)

@@ -1,0 +1,160 @@
+"""The markup that the records of a list repeat, learned from the pieces between its anchors."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise, takewhile
+
+from pages.elements import HEADINGS
+from segmentation import tuning
+from segmentation.anchors import Anchor
+from segmentation.lists import same_host
+from segmentation.markup import ITEMS, spans_lines
+from segmentation.pieces import NEW_CONTAINER, NEW_LINE, Piece
+from segmentation.vocabulary import PRICE_SIGN
+
+
+@dataclass(frozen=True)
+class Phase:
+    """One way to share out the pieces between two anchors: the tail of one record, then the head of the next."""
+
+    head: Counter[str]
+    tail: Counter[str]
+    strongest_gap: int  # within a record
+
+
+class Pattern:
+    def __init__(self, pieces: list[Piece]) -> None:
+        self.pieces = pieces
+        self.anchored = [index for index, piece in enumerate(pieces) if piece.anchor]
+        self._sample = [pieces[index] for index in self.anchored[:: len(self.anchored) // tuning.SAMPLE + 1]]
+        # What lies between neighbours in one container. Where each has a container to itself, what follows it there.
+        spans = [(one + 1, other) for one, other in pairwise([*self.anchored, len(pieces)])]
+        followers = [list(takewhile(lambda p: p.gap < NEW_CONTAINER, pieces[start:end])) for start, end in spans]
+        whole = [
+            run for run, (start, end) in zip(followers[:-1], spans, strict=False) if _joins(pieces, run, start, end)
+        ]
+        self._between = whole or followers
+        self._usual = self._usual_gap()
+        self.dividers = {index for index, piece in enumerate(pieces) if self._divides(index, piece)}
+        self.cores = [index for index in range(len(pieces)) if self._is_core(index)]
+
+    @cached_property
+    def phases(self) -> list[Phase]:
+        kinds = [piece.kind for piece in self._usual]
+        longest = 0 if self._sample[0].kind.partition(".")[0] == "dt" else min(len(kinds), tuning.LONGEST_HEAD)
+        cuts = range(len(kinds), len(kinds) - longest - 1, -1)
+        return [Phase(Counter(kinds[cut:]), Counter(kinds[:cut]), self._strongest_gap(cut)) for cut in cuts]
+
+    @cached_property
+    def optional(self) -> Counter[str]:
+        """The most pieces of each kind that follow an anchor, where records are not single elements."""
+        counts = [Counter(p.kind for p in takewhile(self._may_belong, run)) for run in self._between]
+        gaps = Counter(kind for count in counts for kind in count)
+        first = self._sample[0].element
+        closed = not self._usual and first and first.tag != "dt" and (first.tag in ITEMS or spans_lines(first))
+        least = max(tuning.STRAY * len(counts), tuning.FEWEST_RECORDS) if closed else 1
+        most: Counter[str] = Counter(dd=tuning.LONGEST_TAIL)
+        for count in counts:
+            most |= Counter({kind: number for kind, number in count.items() if gaps[kind] >= least})
+        return most
+
+    def unexplained(self) -> list[Anchor]:
+        """The anchors that are followed by more than is usual, so that their detail pages could help."""
+        return [
+            anchor
+            for one, other in pairwise([*self.anchored, len(self.pieces)])
+            if (anchor := self.pieces[one].anchor)
+            and (extra := one + len(self._usual) + 1) < other
+            and extra not in self.dividers
+            and self.pieces[extra].gap < NEW_CONTAINER
+        ]
+
+    def _usual_gap(self) -> list[Piece]:
+        """An example of the commonest sequence between anchors, without the headings that only some have."""
+        sequences = [tuple(piece.kind for piece in run) for run in self._between]
+        usual, count = Counter(sequences).most_common(1)[0]
+        run = self._between[sequences.index(usual)]
+        if count < tuning.USUAL * len(sequences) or count == 1:
+            having = Counter(kind for sequence in sequences for kind in set(sequence))
+            run = [piece for piece in run if having[piece.kind] >= tuning.USUAL * len(sequences)]
+        titled = self._sample[0].anchor and self._sample[0].anchor.titled
+        return [piece for piece in run if not (titled and _tag(piece) in HEADINGS and count < 3)][: tuning.LONGEST_TAIL]
+
+    def _strongest_gap(self, cut: int) -> int:
+        """Among the usual pieces, but for the gap at which records part."""
+        gaps = [piece.gap for piece in self._usual]
+        anchor_gap = Counter(self.pieces[index].gap for index in self.anchored[1:]).most_common(1)
+        gaps += [anchor_gap[0][0] if anchor_gap else NEW_CONTAINER]
+        return max([NEW_LINE, *gaps[:cut], *gaps[cut + 1 :]])
+
+    def _may_belong(self, piece: Piece) -> bool:
+        return piece.kind == "dd" or not (piece.is_heading or piece.is_advert)
+
+    @cached_property
+    def _opening(self) -> str | None:
+        """The kind of what stands before the first record, if that is not part of it: a heading, whatever its tag."""
+        first = self.anchored[0]
+        if not first or self.pieces[first].gap == NEW_CONTAINER:
+            return None
+        kind = self.pieces[first - 1].kind
+        return None if kind in ("line", "p", "dd") or kind in {p.kind for p in (*self._usual, *self._sample)} else kind
+
+    def _divides(self, index: int, piece: Piece) -> bool:
+        """Whether it is a heading or an advertisement between records."""
+        if piece.anchor:
+            return self._is_foreign(piece)
+        if any(piece.kind == usual.kind and piece.is_heading == usual.is_heading for usual in self._usual):
+            return piece.is_advert and not any(usual.is_advert for usual in self._usual)
+        if piece.kind == self._sample[0].kind and self._sample[0].is_heading:
+            return piece.is_advert
+        header_row = _tag(piece) == "tr" and piece.gap == NEW_CONTAINER and "price" not in piece.shape
+        return header_row or piece.kind == self._opening or not self._may_belong(piece)
+
+    def _is_foreign(self, piece: Piece) -> bool:
+        """Whether an anchor's piece is an advertisement in the markup of a record."""
+        assert piece.anchor
+        target = piece.anchor.target
+        if not target:
+            header_row = _tag(piece) == "tr" and piece.gap == NEW_CONTAINER and not any(map(str.isdigit, piece.text))
+            return header_row or (piece.is_heading and not self._sample[-1].is_heading)
+        if "price" in self._shape and PRICE_SIGN.search(piece.text):
+            return False
+        if "sponsored" in piece.anchor.element.attr("rel") or (piece.is_advert and piece.kind != self._kind):
+            return True
+        odd = piece.kind != self._kind or not same_host(target, piece.page.url)
+        return odd and "price" in self._shape and not self._resembles(piece)
+
+    @cached_property
+    def _kind(self) -> str:
+        return Counter(piece.kind for piece in self._sample).most_common(1)[0][0]
+
+    @cached_property
+    def _shape(self) -> frozenset[str]:
+        counts = Counter(kind for piece in self._sample for kind in piece.shape)
+        return frozenset(kind for kind, count in counts.items() if count >= tuning.USUAL * len(self._sample))
+
+    def _resembles(self, piece: Piece) -> bool:
+        shared = len(piece.shape & self._shape)
+        return shared >= tuning.RESEMBLANCE * len(self._shape) and len(piece.shape) <= 2 * shared + 2
+
+    def _is_core(self, index: int) -> bool:
+        """Whether a record could be built around it: it has an anchor, or looks like the pieces that have."""
+        piece = self.pieces[index]
+        if index in self.dividers:
+            return False
+        if piece.anchor:
+            return True
+        if piece.kind != self._kind and len(self._shape) < 3:
+            return False
+        tag = _tag(piece)
+        telling = len(self._shape) > 1 or tag in ITEMS or "." in piece.kind or (tag in HEADINGS and self._usual)
+        return bool(telling) and self._resembles(piece)
+
+
+def _tag(piece: Piece) -> str:
+    return piece.element.tag if piece.element else ""
+
+
+def _joins(pieces: list[Piece], run: list[Piece], start: int, end: int) -> bool:
+    return len(run) == end - start and pieces[end].gap < NEW_CONTAINER

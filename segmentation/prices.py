@@ -1,0 +1,222 @@
+"""The amounts of money in a part of a page, and which of them is the price charged."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+from enum import IntEnum
+from itertools import islice, pairwise
+
+from pages.context import context_of
+from pages.elements import Element, Passage, Span
+from pages.page import Page
+from pages.values import Value, ValueKind
+from segmentation import tuning, vocabulary
+from segmentation.markup import names_of
+from segmentation.pieces import element_at
+
+
+class Role(IntEnum):
+    """The likeliest to be charged first."""
+
+    PLAIN = 0
+    SECOND = 1  # by the unit, for members, or in a sentence
+    FORMER = 2  # before a reduction
+    EXTRA = 3  # a saving, a delivery charge
+
+
+@dataclass(frozen=True, slots=True)
+class Price:
+    text: str  # as the page shows it
+    span: Span = field(compare=False)  # in the page's text
+    low: Decimal
+    high: Decimal | None  # the same unless it is a range; None for "from"
+    currency: str = ""
+    role: Role = Role.PLAIN
+    taxed: bool | None = None  # as labelled
+    ambiguous: bool = False
+
+
+def prices_in(lines: Sequence[Passage], within: Span | None = None) -> list[Price]:
+    """In page order, without what is struck out. A bare number counts where its markup or label calls it a price."""
+    prices = []
+    for line in lines:
+        if any(map(str.isdigit, line.text)):
+            values = [value for value in line.values if value.kind is ValueKind.MONEY] or _bare_prices(line)
+            if within:
+                values = [value for value in values if within[0] <= line.start + value.start < within[1]]
+            if values:
+                prices += _read_line(line, values)
+    return _settle(prices, lines[0].page) if prices else []
+
+
+def charged(prices: list[Price]) -> list[Price]:
+    """Those of the best role, with the one to show first: tax included, where a page gives both."""
+    best = min((price.role for price in prices), default=Role.EXTRA)
+    return sorted((p for p in prices if p.role == best < Role.EXTRA), key=lambda price: price.taxed is False)
+
+
+def _bare_prices(line: Passage) -> list[Value]:
+    if line.end - line.start > tuning.LABEL_REACH:
+        return []
+    numbers = [value for value in line.values if value.kind is ValueKind.NUMBER and not value.unit]
+    if len(numbers) != 1 or "%" in line.text:
+        return []
+    before, after = line.text[: numbers[0].start], line.text[numbers[0].end :]
+    if sum(map(str.isalpha, after)) > 3:
+        return []
+    if any(map(str.isalpha, before)):
+        return numbers if vocabulary.PRICE_LABEL.search(before) else []
+    element = element_at(line.page, line.start + numbers[0].start)
+    names = (
+        f"{names_of(e)} {e.attr('itemprop')}" for e in _holders(element, line.text[numbers[0].start : numbers[0].end])
+    )
+    return (
+        numbers if any(map(vocabulary.PRICE_NAME.search, names)) or vocabulary.PRICE_LABEL.search(_label(line)) else []
+    )
+
+
+def _read_line(line: Passage, values: list[Value]) -> Iterator[Price]:
+    text = line.live
+    groups = _ranges(text, values)
+    edges = [0, *(edge for first, last in groups for edge in (first.start, last.end)), len(text)]
+    gaps = [
+        text[start:end].strip() + " " * text[start:end].endswith(" ")
+        for start, end in zip(edges[::2], edges[1::2], strict=True)
+    ]
+    in_sentence = sum(map(len, gaps)) > tuning.LONGEST_PRICE_LINE * len(groups)
+    if not any(map(str.isalpha, gaps[0])):
+        gaps[0] = gaps[0] if gaps[0].strip() else _label(line)
+    taxes = _taxes([*gaps[:-1], gaps[-1] or _footnote(line)])
+    for (first, last), (before, after), taxed in zip(groups, pairwise(gaps), taxes, strict=True):
+        span = line.start + first.start, line.start + last.end
+        before, after = before[-tuning.LABEL_REACH :], after[: tuning.LABEL_REACH]
+        element = element_at(line.page, span[1] - 1)
+        role = _role(before, after, " ".join(map(names_of, _holders(element, text[first.start : last.end]))))
+        if role is Role.PLAIN and in_sentence and not vocabulary.PRICE_NAME.search(names_of(element)):
+            role = Role.SECOND
+        open_ended = first is last and (vocabulary.FROM_BEFORE.search(before) or vocabulary.FROM_AFTER.match(after))
+        low, high = _amount(first, line), None if open_ended else _amount(last, line)
+        shown = line.page.text[span[0] : span[1]]
+        if not element.hidden:
+            yield Price(shown, span, low, high, last.unit, role, taxed, first.ambiguous or last.ambiguous)
+
+
+def _ranges(text: str, values: list[Value]) -> list[tuple[Value, Value]]:
+    groups: list[tuple[Value, Value]] = []
+    for value in values:
+        first = groups[-1][0] if groups and groups[-1][0] is groups[-1][1] else None
+        if first and first.amount < value.amount and vocabulary.RANGE_BETWEEN.fullmatch(text, first.end, value.start):
+            groups[-1] = first, value
+        else:
+            groups.append((value, value))
+    return groups
+
+
+def _amount(value: Value, line: Passage) -> Decimal:
+    """Raised cents, as in 24⁹⁹, follow the whole part without a separator."""
+    last = element_at(line.page, line.start + value.end - 1)
+    cents = last.tag == "sup" and len(last.text) == 2 and value.text[-3:].isdigit()
+    return value.amount / 100 if cents else value.amount
+
+
+def _holders(element: Element, amount: str) -> Iterator[Element]:
+    """The nearest elements around an amount that hold no other number, so that their names are about it."""
+    digits = sum(map(str.isdigit, amount))
+    for holder in (element, *islice(element.ancestors(), 3)):
+        if holder.end - holder.start > 2 * tuning.LABEL_REACH or sum(map(str.isdigit, holder.text)) > digits:
+            return
+        yield holder
+
+
+def _label(line: Passage) -> str:
+    """The column, term or row header of a line that is only an amount."""
+    context = context_of(line)
+    return context.column if any(map(str.isalpha, context.column)) else context.label
+
+
+def _footnote(line: Passage) -> str:
+    following = line.page.passages[line.index + 1 : line.index + 2]
+    text = following[0].text if following else ""
+    return (
+        text if len(text) <= tuning.LABEL_REACH and not vocabulary.PRICE_SIGN.search(text) and text[-1:] != ":" else ""
+    )
+
+
+def _role(before: str, after: str, names: str) -> Role:
+    if vocabulary.EXTRA_BEFORE.search(before) or vocabulary.EXTRA_AFTER.match(after):
+        return Role.EXTRA
+    if vocabulary.FORMER_BEFORE.search(before) or vocabulary.FORMER_NAME.search(names):
+        return Role.FORMER
+    if vocabulary.EXTRA_NAME.search(names):
+        return Role.EXTRA
+    if vocabulary.SECOND_BEFORE.search(before) or vocabulary.SECOND_AFTER.match(after):
+        return Role.SECOND
+    return Role.PLAIN
+
+
+def _taxes(gaps: list[str]) -> list[bool | None]:
+    """For each amount, from the texts around them. A label between two belongs to the one that the line's habit says."""
+    trailing = _taxed(gaps[-1]) is not None or _taxed(gaps[0]) is None
+    labels = [gaps[0], *[""] * (len(gaps) - 2)]
+    for index, gap in enumerate(gaps[1:-1]):
+        opened = max(gap.rfind("("), gap.rfind("（"))
+        if opened > max(gap.rfind(")"), gap.rfind("）")):
+            split = opened
+        else:
+            split = len(gap) if trailing and not gap.rstrip().endswith((":", "：")) else 0
+        labels[index] += f" {gap[:split]}"
+        labels[index + 1] += gap[split:]
+    labels[-1] += f" {gaps[-1][: tuning.LABEL_REACH]}"
+    return [_taxed(label) for label in labels]
+
+
+def _taxed(label: str) -> bool | None:
+    if len(label) < 2:
+        return None
+    return True if vocabulary.WITH_TAX.search(label) else False if vocabulary.WITHOUT_TAX.search(label) else None
+
+
+def _settle(prices: list[Price], page: Page) -> list[Price]:
+    """Reads each price by its neighbours: a regular price is a former one only beside a lower one."""
+    settled = []
+    for index, price in enumerate(prices):
+        near = [
+            other
+            for other in prices[max(index - 2, 0) : index + 3]
+            if other is not price
+            and other.currency == price.currency
+            and _distance(price, other) <= tuning.FORMER_REACH
+        ]
+        lower = [other for other in near if other.low < price.low and other.role <= Role.FORMER]
+        lower = [other for other in lower if (other.taxed is False) == (price.taxed is False) or other.taxed]
+        if price.role is Role.FORMER and not lower:
+            price = replace(price, role=Role.PLAIN)
+        elif price.role is Role.PLAIN and any(_replaces(other, price, page) for other in lower):
+            price = replace(price, role=Role.FORMER)
+        elif price.taxed is None and any(o.taxed and o.low != price.low and _are_twins(o, price, page) for o in near):
+            price = replace(price, taxed=False)
+        settled.append(price)
+    return settled
+
+
+def _distance(one: Price, other: Price) -> int:
+    return max(one.span[0] - other.span[1], other.span[0] - one.span[1])
+
+
+def _between(one: Price, other: Price, page: Page) -> str:
+    return page.text[min(one.span[1], other.span[1]) : max(one.span[0], other.span[0])]
+
+
+def _are_twins(taxed: Price, other: Price, page: Page) -> bool:
+    """As in 1,000円 (税込1,100円), where the first is without tax by contrast."""
+    return other.span < taxed.span and _between(taxed, other, page).lstrip().startswith(("(", "（"))
+
+
+def _replaces(lower: Price, higher: Price, page: Page) -> bool:
+    """Two bare amounts side by side in different markup: a style sheet strikes the higher one out."""
+    if lower.role is not Role.PLAIN or lower.low < higher.low * Decimal(tuning.DEEPEST_CUT):
+        return False
+    if (between := _between(lower, higher, page).strip()) in ("→", "⇒"):
+        return True
+    one, other = (element_at(page, price.span[1] - 1) for price in (lower, higher))
+    return not between and "td" not in (one.tag, other.tag) and (one.tag, one.classes) != (other.tag, other.classes)

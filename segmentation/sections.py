@@ -1,0 +1,125 @@
+"""One series of anchors may run through several lists that share their markup. This tells them apart."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cache
+
+from pages.elements import HEADINGS, Element, Passage
+from pages.page import Page
+from segmentation import tuning
+from segmentation.anchors import Anchor, Series
+from segmentation.markup import kind_of, names_of
+from segmentation.vocabulary import MENU_NAME, RELATED_NAME, RELATED_TEXT
+
+LONGEST_CAPTION = 60  # characters of a line that names what follows
+BULLET = 3  # characters around a link that leave it bare
+_FRAME_TAGS = frozenset({"nav", "header", "footer", "aside"})
+_FRAME_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "menu", "menubar"})
+
+
+@dataclass
+class Section:
+    """Anchors in one container, with no heading between them."""
+
+    context: tuple[str, ...]  # the kinds of the blocks around it
+    standing: float  # 1 in the page's own content, less in a menu or a strip of related items
+    anchors: list[Anchor] = field(default_factory=list)
+
+
+class Sections:
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._content = page.select("main, [role=main]")
+        self._standing_of = cache(self._standing)
+
+    def listings(self, series: Series) -> Iterator[tuple[list[Anchor], float]]:
+        """Each set of anchors that could be one list, with a factor for its score."""
+        by_standing: dict[float, list[Section]] = defaultdict(list)
+        for section in self._cut(series):
+            by_standing[section.standing].append(section)
+        for standing, sections in by_standing.items():
+            by_context: dict[tuple[object, ...], list[Section]] = defaultdict(list)
+            sorts = [_sort_of(section, series) for section in sections]
+            sort = next(filter(None, sorts), None)
+            for section, own in zip(sections, sorts, strict=True):
+                sort = own or sort
+                by_context[section.context, sort].append(section)
+            choices = [(alike, standing) for alike in by_context.values()]
+            if len(choices) > 1:
+                choices.append((sections, standing * tuning.MIXED))
+            for chosen, factor in choices:
+                for listing in _without_repeats(chosen):
+                    anchors = [anchor for section in listing for anchor in section.anchors]
+                    yield anchors, factor / (1 + tuning.PER_SECTION * min(len(listing), tuning.SAMPLE))
+
+    def _cut(self, series: Series) -> list[Section]:
+        sections: list[Section] = []
+        container, end, related = None, 0, False
+        for anchor in series.anchors:
+            unit = series.unit(anchor)
+            captions = self._captions(end, unit.start)
+            moved = series.container(anchor) is not container
+            if moved or any(line.element.tag in HEADINGS for line in captions):
+                container = series.container(anchor)
+                blocks = [holder for holder in anchor.holders[: series.layout.level] if isinstance(holder, Element)]
+                context = tuple(map(kind_of, blocks))
+                if captions or not sections or sections[-1].context != context:
+                    related = any(RELATED_TEXT.search(line.text) for line in _naming(captions))
+                standing = min(map(self._standing_of, blocks))
+                sections.append(Section(context, min(standing, tuning.RELATED if related else 1)))
+            sections[-1].anchors.append(anchor)
+            end = unit.end
+        return sections
+
+    def _captions(self, start: int, end: int) -> list[Passage]:
+        """The last few short lines between two positions."""
+        if end - start < 2:
+            return []
+        last = self._page.passage_at(end - 1).index
+        lines = self._page.passages[max(last - 2, 0) : last + 1]
+        return [line for line in lines if start <= line.start and line.end <= end < line.start + 4 * LONGEST_CAPTION]
+
+    def _standing(self, block: Element) -> float:
+        # A wrapper of the whole page is often named for what it has, as in "with-sidebar".
+        if block.tag in ("html", "body") or any(block.start <= e.start and e.end <= block.end for e in self._content):
+            return 1
+        if block.tag in _FRAME_TAGS or block.attr("role") in _FRAME_ROLES:
+            bulk = block.end - block.start > (1 - tuning.STRAY) * len(self._page.text)
+            return tuning.NAMED_MENU if bulk else tuning.IN_FRAME
+        if block.end - block.start > tuning.USUAL * len(self._page.text):
+            return 1
+        names = names_of(block)
+        return tuning.RELATED if RELATED_NAME.search(names) else tuning.NAMED_MENU if MENU_NAME.search(names) else 1
+
+
+def _sort_of(section: Section, series: Series) -> tuple[bool, bool] | None:
+    """Whether its links are bare, and whether they lead into a single page. None if they are too few to tell."""
+    anchors = section.anchors
+    if len(anchors) <= tuning.LABEL_REPEATS:
+        return None
+    linked = sum(anchor.element.end - anchor.element.start + BULLET for anchor in anchors)
+    pages = {anchor.target and anchor.target.partition("#")[0] for anchor in anchors}
+    extent = series.unit(anchors[-1]).end - series.unit(anchors[0]).start
+    return linked >= (1 - tuning.STRAY) * extent, len(pages) <= tuning.ROLE_SHARE * len(anchors)
+
+
+def _naming(lines: list[Passage]) -> list[Passage]:
+    """The last heading, or else the last line if it is short."""
+    headings = [line for line in lines if line.element.tag in HEADINGS]
+    return headings[-1:] or [line for line in lines[-1:] if len(line.text) <= LONGEST_CAPTION]
+
+
+def _without_repeats(sections: list[Section]) -> list[list[Section]]:
+    """Starts a new listing where a section repeats the earlier ones, as an index by name does one by topic."""
+    listings: list[list[Section]] = [[]]
+    seen: set[str] = set()
+    for section in sections:
+        targets = {anchor.target for anchor in section.anchors if anchor.target}
+        again = len(targets & seen)
+        if again > tuning.FEWEST_RECORDS and again >= tuning.USUAL * min(len(targets), len(seen)):
+            listings.append([])
+            seen = set()
+        listings[-1].append(section)
+        seen |= targets
+    return listings

@@ -1,0 +1,98 @@
+"""A list page becomes records: find the list, cut it by the shortest path, and read each record's fields."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from pages.elements import Span
+from pages.page import Page
+from segmentation import tuning
+from segmentation.anchors import Layout
+from segmentation.extent import Extent
+from segmentation.fields import find_fields
+from segmentation.lists import Candidate, Details, detail_page, find_lists, main_list, rivals, spread
+from segmentation.pattern import Pattern
+from segmentation.pieces import cut_pieces
+from segmentation.prices import Price, Role, charged, prices_in
+from segmentation.record import Record
+from segmentation.titles import find_titles
+from segmentation.weights import Graph
+
+
+@dataclass(frozen=True)
+class Segment:
+    """A record, and where it stands on its list page."""
+
+    record: Record
+    extent: Extent
+    title: Span
+    prices: list[Price]  # those charged, the record's own first
+
+
+class ListPage:
+    """Give it the detail pages that it wants, then ask for its segments.
+
+    `select` narrows the region, and `known` is the layout of an earlier page or version of the same list.
+    """
+
+    def __init__(self, page: Page, select: str | None = None, known: Layout | None = None) -> None:
+        self.page = page
+        self.details: dict[str, Page | None] = {}  # by the address that it wanted; None if unreadable
+        self._candidates = rivals(find_lists(page, select, known))
+        self._patterns: dict[Candidate, Pattern] = {}
+
+    def wanted(self) -> list[str]:
+        """The pages that would help next, a handful at most. Read them into `details` until there are none."""
+        probes = (url for candidate in self._candidates for url in spread(candidate.pages, tuning.RIVAL_PAGES))
+        if urls := [url for url in dict.fromkeys(probes) if url not in self.details]:
+            return urls
+        if not (main := main_list(self._candidates, self.details)):
+            return []
+        doubtful = [url for anchor in self._pattern(main).unexplained() if (url := detail_page(anchor))]
+        return [url for url in spread(doubtful, tuning.DOUBTFUL_PAGES) if url not in self.details]
+
+    @property
+    def layout(self) -> Layout | None:
+        return self._main.series.layout if self._main else None
+
+    @cached_property
+    def segments(self) -> list[Segment]:
+        """In page order."""
+        if not self._main:
+            return []
+        pattern = self._pattern(self._main)
+        own = {url: self.details.get(url) for url in self._main.pages if url in self.details}
+        extents = [Extent(pattern.pieces[edge.start : edge.end]) for edge in Graph(pattern, own).records()]
+        return _read([extent for extent in extents if extent.runs], own)
+
+    @cached_property
+    def _main(self) -> Candidate | None:
+        return main_list(self._candidates, self.details)
+
+    def _pattern(self, candidate: Candidate) -> Pattern:
+        if candidate not in self._patterns:
+            self._patterns[candidate] = Pattern(cut_pieces(candidate.series))
+        return self._patterns[candidate]
+
+
+def _read(extents: list[Extent], details: Details) -> list[Segment]:
+    if not extents:
+        return []
+    titles = find_titles(extents, details)
+    amounts = [_amounts(extent, title) for extent, title in zip(extents, titles, strict=True)]
+    prices = [charged(found) for found in amounts]
+    taken = [
+        [title, *(price.span for price in found if best and price.low == best[0].low)]
+        for title, found, best in zip(titles, amounts, prices, strict=True)
+    ]
+    segments = []
+    for extent, title, best, fields in zip(extents, titles, prices, find_fields(extents, taken), strict=True):
+        name = " ".join(extent.page.text[title[0] : title[1]].split())
+        price, amount = (best[0].text, float(best[0].low)) if best else (None, None)
+        segments.append(Segment(Record(name, extent.text, extent.detail, price, amount, fields), extent, title, best))
+    return segments
+
+
+def _amounts(extent: Extent, title: Span) -> list[Price]:
+    """An amount in a title, as in "$50 gift card", is the price only if there is no other."""
+    found = prices_in(extent.lines, (extent.start, extent.end))
+    return [replace(p, role=max(p.role, Role.SECOND)) if title[0] <= p.span[0] < title[1] else p for p in found]

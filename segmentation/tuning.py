@@ -1,0 +1,98 @@
+"""The thresholds and weights of segmentation, each with its reason."""
+
+# Anchors
+FEWEST_RECORDS = 2  # one link alone shows no repetition
+LINKS_PER_LINE = 2  # a title may follow an author's link; later links in a line are prose
+LABEL_REPEATS = 3  # links with one text, such as "Details", before it counts as a button's label
+LABEL_SHARE = 0.25  # of the links in the same markup, so that a few namesakes among many records are still titles
+LONGEST_PREFIX = 12  # characters before a link that still leads its line: a bullet, a date, "NEW"
+USUAL = 0.6  # the share of a list that makes a trait the list's own
+STRAY = 0.2  # below this share, a trait is an accident
+ROLE_SHARE = 0.3  # links that recur this often between the others play a part of their own, such as the author
+SAMPLE = 24  # records that are looked at to learn a list's markup
+
+# Which list is the main one. A score is size ** SIZE_POWER * mean worth ** WORTH_POWER * the factors that apply.
+SIZE_POWER = 0.75  # below 1, so that four products outweigh a menu of fifty links
+WORTH_POWER = 1.5
+FULL_DESCRIPTION = 100  # characters beside the link, past which a record is worth no more
+DESCRIPTION_WORTH = 1.5  # added to a bare link's 1
+PRICE_WORTH = 3.0
+PICTURE_WORTH = 1.0
+HEADING_WORTH = 0.5
+LONGEST_RECORD = 1500  # characters; more is a section of prose
+IN_PROSE = 0.25
+SAME_PAGE = 0.2  # a further link to a page that the list has led to already
+OTHER_HOST = 0.4
+UNTITLED = 0.7  # by pictures or buttons; where titles link to the same pages, those win
+UNLINKED = 0.2
+IN_FRAME = 0.03  # within nav, header, footer or aside
+NAMED_MENU = 0.3  # only a class says so, and some manuals call their index a menu
+RELATED = 0.15
+MIXED = 0.8  # sections in differing markup are one list only if the smaller is over a third of the larger
+PER_SECTION = 0.005  # of two listings of the same pages, the one in fewer sections wins
+UNREADABLE = 0.4  # none of the pages that it leads to could be read
+REPEATED = 0.02  # the pages that it leads to all show it too, as they do a menu
+KNOWN_LAYOUT = 20.0  # the markup in which this catalog was found before
+LEAST_SCORE = 0.6  # of a list at all; two bare links in the content reach 1.7, and fifty in a menu 0.56
+RIVAL = 0.12  # of the best score, from which evidence could change the winner
+MOST_RIVALS = 3
+PROPOSED_RECORDS = 6
+PROPOSED_WORTH = 1.4  # bare links have no field that could go stale
+
+# Detail pages that are read as evidence. At two requests a second, a user waits half a second for each.
+DOUBTFUL_PAGES = 6  # of records followed by something that the markup does not explain
+RIVAL_PAGES = 2  # of each list that could be the main one
+
+# Edge weights. Leaving out an ordinary piece costs 1, and the others are set against that.
+ALPHA = 0.04  # the paper's best weight for the features outside an interval
+SKIP = 1.0
+SKIP_DIVIDER = 0.1  # a heading or an advertisement
+SKIP_ANCHOR = 6.0
+DIVIDER_INSIDE = 3.0
+OPTIONAL = 0.6  # a piece that some records have; less than leaving it out
+UNEXPECTED = 1.3  # more than leaving it out, until its detail page speaks for it
+MISSING = 0.5  # a piece that most records have
+NO_ANCHOR = 0.5
+BOUNDARY = 1.5  # a record that spans a stronger break than records do
+BLOCK_CUT = 1.0  # leaving out a feature that only this record's detail page has
+CONTIGUITY = 0.3  # the paper's weight, which alone must not outweigh the markup
+LATE_ANCHOR = 0.01  # all else equal, a record begins with its link
+LONGEST_HEAD = 4  # pieces before the anchor's
+LONGEST_TAIL = 40  # pieces after it; with the head, this is the paper's s
+RESEMBLANCE = 0.6  # the share of the usual markup that a record without a link must have
+
+# What speaks for a part of a record being its title
+TITLE_REACH = 16  # runs from the record's start
+LONGEST_TITLE = 200  # characters
+TITLE_LINKED = 3.0
+TITLE_IN_HEADING = 2.5
+TITLE_NAMED = 1.5  # by a class, schema.org or a column's header
+TITLE_IN_BOLD = 0.75
+TITLE_OF_PICTURE = 1.0
+TITLE_CONFIRMED = 1.0  # by the detail pages' own headings
+TITLE_REPEATED = 4.0  # against: many records say it, as they do "Details" or "New"
+TITLE_PRICED = 3.0  # against: it ends in a price, is a button, or is too long
+TITLE_LATER = 0.05  # against, for each part before it
+
+# Fields
+MOST_FIELDS = 30  # of one record
+LONGEST_FIELD_LINE = 80  # characters; in a longer line, a span is a word of a sentence and no field
+
+# Prices
+LONGEST_PRICE_LINE = 70  # characters beside the amounts; more is a sentence that mentions one
+LABEL_REACH = 30  # characters before and after an amount that can label it
+FORMER_REACH = 120  # characters between a former price and the one that replaces it
+DEEPEST_CUT = 0.2  # of two bare amounts side by side, one below this share of the other is no reduction of it
+HIGHEST_TAX = 0.28
+LONGEST_TEASER = 700  # characters of another item's card on a detail page
+
+# Mismatches
+COMMON_CAUSE = 3  # records off by the same share
+ROUNDING = 1  # percent; prices are rounded after a discount
+MOST_DATES = 4  # of one record
+LIKE_TITLE = 50  # percent of likeness, from which a heading is taken for the item's, renamed
+HABIT = 0.75  # of titles, dates or availabilities must agree, or the list does not mean to repeat them
+
+# Identity
+LIKE_RECORD = 75  # percent of its text that a renamed record without a link must keep
+MOST_RENAMED = 200  # each is compared with every missing record; more at once is a new list

@@ -1,0 +1,101 @@
+"""Words that sites of many systems and languages use for the parts of a list. They are hints, never conditions."""
+
+import re
+
+
+def _any(pattern: str) -> re.Pattern[str]:
+    return re.compile(pattern, re.IGNORECASE)
+
+
+def _name(words: str) -> re.Pattern[str]:
+    """Matches a word within class names and ids, whether they are joined by dashes, underscores or capitals."""
+    return re.compile(rf"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))(?i:{words})(?![a-z])")
+
+
+# In class names and ids
+POSITION_NAME = _name("odd|even|alt|first|last|active|current|selected|clearfix|clear|light|dark")
+MENU_NAME = _name(
+    r"(?:sub|mega|main|top|side|g|global)?(?:menu|nav|navi)|navbar|navigation|side|sidebar|footer|breadcrumbs?"
+    r"|pagination|pager|filters?|facets?|dropdown|minicart|tagcloud"
+)
+RELATED_NAME = _name(
+    r"related|up-?sells?|cross-?sell(?:s|ing)?|recommend(?:ed|ations?|s)?|similar|recently|viewed|ranking|also|seealso"
+    r"|best-?sellers?|carousel|slider|accessories"
+)
+ADVERT_NAME = _name("ad|ads|adsbygoogle|advert|advertisement|sponsor|sponsored|promo|banner|pr")
+TITLE_NAME = _name(r"(?:product|item|goods)?(?:title|name)|ttl|heading|headline")
+BUTTON_NAME = _name("button|btn")
+NEXT_NAME = _name("next")
+FIELD_NAME = _name(
+    "description|desc|summary|excerpt|brand|vendor|author|category|date|time|location|rating|reviews?|stock"
+    "|availability|sku|code|size|colou?r|badge|label|status|tags?|note"
+)
+
+# In text
+RELATED_TEXT = _any(
+    r"\brelated\b|\bmay also\b|\bmight (?:also )?like\b|\balso (?:like|bought|viewed)\b|\brecently viewed\b|\bsee also\b"
+    r"|\brecommend|\bsimilar\b|\bbest ?sellers?\b|\bmost (?:popular|read)\b|\bother products\b|\bbought together\b"
+    r"|ähnliche|zuletzt angesehen|aimerez aussi|similaires|relacionad|correlati|gerelateerd"
+    r"|関連|おすすめ|オススメ|最近(?:見た|チェック)|ランキング|こちらも|相关|推荐"
+)
+ADVERT_TEXT = _any(
+    r"\W*(?:advertisement|advert|ad|sponsored(?: \w+)?|anzeige|publicité|publicidad|pr|広告)(?:\s*[^\w\s]|$)"
+)
+NEXT_TEXT = _any(
+    r"\W*(?:(?:go to )?(?:the )?next|older|(?:load|show) more|weiter|nächste|(?:page )?suivante?|siguiente|successiv"
+    r"|próxim|volgende|далее|次|もっと見る|下一|다음)|[>›»→▶▸❯〉＞]$"
+)
+LABELLED = re.compile(r"([^\W\d][\w .'/]{0,24}?)\s?(?::(?:\s+|$)|：\s*)")  # as in "Room: 12"
+TITLE_LABEL = _any(r"\b(?:name|title|product|item)\b|商品名|品名|名称|名前|タイトル|書名|科目名")
+
+# A cheap sign of a price, for ranking lists before any value is parsed.
+PRICE_SIGN = re.compile(
+    r"[$¢£¥€₹₩₪₫₱₴₺₽฿￥＄]\s?\d|\d\s?(?:[$£€₫₴₺₽円元원]|zł|Kč|kr\b|Ft\b|lei\b|(?:USD|EUR|GBP|CHF|JPY|SEK)\b)"
+    r"|\b(?:Rs|Rp|RM|USD|EUR|GBP|CHF|JPY|INR|AED|kr)\.?\s?\d"
+)
+
+# Around a price. A pattern that ends in $ is for the text before an amount, and the others are matched after it.
+PRICE_NAME = _name(r"(?:product|item|goods|sale|sell|selling)?price|amount|cost|fee|preis|prix|precio|kakaku")
+PRICE_LABEL = _any(
+    r"\b(?:prices?|costs?|fees?|tuition|preis|prix|precio|prezzo)\b|価格|料金|値段|単価|金額|受講料|价格"
+)
+FORMER_NAME = _name(
+    r"(?:old|was|regular|list|compare|original|normal)price|old|was|regular|compare|original|before|previous|rrp|msrp"
+    r"|strike(?:d|through|out)?|struck|through|crossed"
+)
+FORMER_BEFORE = _any(
+    r"(?:\b(?:was|rrp|msrp|uvp|statt|antes|avant|instead of|compare at|reg|regularly|originally|normally"
+    r"|(?:regular|list|original|old|retail|normal|usual|market) price)|定価|通常(?:販売)?価格|小売価格|参考価格|原价)\W{0,4}$"
+)
+# What is never the price: a saving, a delivery charge, a threshold, a surcharge.
+EXTRA_NAME = _name("save|saving|savings|shipping|delivery|postage")
+EXTRA_BEFORE = _any(
+    r"(?:\b(?:save(?: up to)?|savings?|discount|(?<!free )(?:shipping|delivery|postage)(?: cost| fee| from)?|deposit"
+    r"|(?:orders?|shipping|delivery|purchases?) (?:over|above|of)|spend|sparen|versand(?:kosten)?|subtotal)"
+    r"|送料|手数料|割引額?|値引き?)\W{0,4}$|(?:^|[\s(（])[-−+＋]$|\(\s*[-−+]\s$"
+)
+EXTRA_AFTER = _any(r"\s?(?:off\b|discount\b|cashback|or more|引き?|以上|オフ|割引|相当)")
+# What is the price only where no other stands: by the unit, in instalments, in bulk or for members.
+SECOND_BEFORE = _any(
+    r"(?:\b(?:unit price|or more|(?:payments|instal+ments) of|members?'?s?(?: price)?|grundpreis)|会員(?:特別)?価格)\W{0,4}$"
+)
+SECOND_AFTER = _any(r"\s?(?:/|per\b|pro\b)\s?\d*\s?(?:k?g|[mc]?l|lb|oz|m|m2|m²|litre|liter|unit|mo|month)\b")
+FROM_BEFORE = _any(r"\b(?:from|starting at|starts at|as low as|ab|dès|à partir de|desde|vanaf)\W{0,3}$")
+FROM_AFTER = _any(r"\s?(?:[(（][^()（）]{1,8}[)）])?\s?(?:[~〜～]|\+\s*$|から|より|起|and up\b)")
+RANGE_BETWEEN = _any(r"\s?(?:[(（][^()（）]{1,8}[)）])?\s?(?:[-–—~〜～]|to|through|bis|à|から)\s?")
+WITH_TAX = _any(
+    r"\b(?:inc|incl|including|inkl|with)\b[\W\d]{0,8}(?:vat|tax|gst|mwst|btw)|\b(?:tax|vat|gst|iva) incl|\bTTC\b|税込|含税"
+)
+WITHOUT_TAX = _any(
+    r"(?:\b(?:ex|exc|excl|excluding|exkl|zzgl|without|before|plus)\b|\+)[\W\d]{0,8}(?:vat|tax|gst|mwst|btw|iva)"
+    r"|\b(?:tax|vat|gst) excl|\bHT\b|\bnetto\b|税抜|税別|本体|[+＋]\s?(?:消費)?税"
+)
+
+SOLD_OUT = _any(
+    r"\b(?:out of stock|sold out|not in stock|(?:currently|temporarily) unavailable|no longer available|fully booked"
+    r"|ausverkauft|nicht auf lager|épuisé|rupture de stock|agotado|esaurito)\b|在庫(?:なし|切れ|無し)|売り?切れ?|品切れ?|完売|満席"
+)
+IN_STOCK = _any(
+    r"(?<!not )(?<!back )(?<!nicht )\b(?:in stock|auf lager|en stock|(?:places|seats) available)\b|^available$"
+    r"|在庫(?:あり|有り)|空席あり"
+)
