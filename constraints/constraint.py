@@ -8,6 +8,8 @@ from pages.places import Place
 from pages.values import ValueKind
 from pages.words import fold
 
+DEFAULT_RATIO = 0.7  # the inclusion paper's
+
 
 class Rule(StrEnum):
     INCLUSION = "inclusion"
@@ -35,7 +37,7 @@ class Constraint:
     compare: Comparison = Comparison.TEXT
     source: str | None = None  # the URL of the place that is right
     text: str | None = None  # what must be absent
-    min_ratio: float = 0.7
+    min_ratio: float = DEFAULT_RATIO
     auto_repair: bool = False
 
     @property

@@ -55,7 +55,7 @@ def failing(constraint: Constraint, pages: Mapping[str, Page]) -> set[int]:
     statements = {}
     for position, place in enumerate(constraint.places):
         spot = locate(place, pages[place.url], constraint.value_kind) if place.url in pages else None
-        if spot and (statement := Statement(spot, constraint.value_kind)).is_clear:
+        if spot and (statement := Statement(spot, constraint.value_kind)).terms:
             statements[position] = statement
     dispute = dispute_of(constraint, statements)
     agreeing = next(camp for camp in dispute.camps if min(statements) in camp) if dispute else statements

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
 
-from constraints.checks.statement import Contrast, Statement, holder
+from constraints.checks.statement import Contrast, Statement, holder, may_agree
 from pages.edits.difference import hunks, span_of
 from pages.edits.terms import Term
 from pages.elements import Span
@@ -40,9 +40,9 @@ def _unequal_values(ours: Statement, theirs: Statement) -> list[Contrast]:
 
 
 def _in_doubt(ours: Sequence[Term], theirs: Sequence[Term]) -> bool:
-    """Whether they differ only in one value that can be read in several ways."""
+    """Whether they differ only in one value, and that not surely."""
     values = [term.value for term in (*ours, *theirs) if term.value]
-    return len(ours) == len(theirs) == 1 and len(values) == 2 and any(value.ambiguous for value in values)
+    return len(ours) == len(theirs) == 1 and len(values) == 2 and may_agree(*values)
 
 
 def _stretch(terms: Sequence[Term], part: range) -> Span:

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import groupby
 
 from constraints.checks.equal import align
-from constraints.checks.statement import Contrast, Statement, holder, same, squeeze
+from constraints.checks.statement import Contrast, Statement, holder, squeeze
 from constraints.checks.tuning import SHORT_ITEM
 from pages.edits.terms import Term
 from pages.elements import Span
@@ -54,7 +54,7 @@ class _Inclusion:
         if self.whole.has(term) or not term.value:
             return self.whole.has(term)
         written = rf"(?<![0-9a-z])(?<!\d[.,:]){re.escape(squeeze(term.value.text))}(?![.,:]?\d)"
-        return term.value.ambiguous or bool(re.search(written, self.whole.wording))
+        return bool(re.search(written, self.whole.wording))
 
     def _has_item(self, terms: list[Term]) -> bool:
         """Its words must stand together. Words from two other items do not make it."""
@@ -79,7 +79,7 @@ class _Inclusion:
         if lacking is terms and changes:
             yield from (change for change in changes if change.ours and change.ours[0] < change.ours[1])
             return
-        spare = [term for term in other if term.value and not any(same(term, own) for own in terms)]
+        spare = [term for term in other if term.value and not any(term.same(own) for own in terms)]
         for run in _runs(terms, lacking):
             yield Contrast((run[0].start, run[-1].end), _instead(run, changes, spare) or (gap, gap))
 

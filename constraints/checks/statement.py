@@ -9,9 +9,15 @@ from typing import NamedTuple
 from pages.edits.terms import Term, terms_of
 from pages.elements import Element, Passage, Span
 from pages.places.spot import Line, Spot
-from pages.urls import normalise
-from pages.values import Value, ValueKind
+from pages.values import Value, ValueKind, link_value
 from pages.words import fold
+
+# What a place may write in place of a kind: the currency may stand in a column's header, and `2.4` needs no "version".
+_STANDS_FOR = {
+    ValueKind.MONEY: ValueKind.NUMBER,
+    ValueKind.NUMBER: ValueKind.MONEY,
+    ValueKind.VERSION: ValueKind.NUMBER,
+}
 
 
 class Contrast(NamedTuple):
@@ -33,46 +39,67 @@ class Statement:
 
     @cached_property
     def lines(self) -> list[list[Term]]:
-        """The terms of each of the spot's lines."""
-        if self.kind is ValueKind.LINK:
-            return [list(_links(line)) for line in self.spot.lines]
-        lines = [_terms(line) for line in self.spot.lines]
-        return [[t for t in line if t.value and t.value.kind is self.kind] for line in lines] if self.kind else lines
+        """All the terms of each of the spot's lines."""
+        return [_terms(line) for line in self.spot.lines]
 
     @cached_property
     def terms(self) -> list[Term]:
-        return [term for line in self.lines for term in line]
+        written = [term for line in self.lines for term in line]
+        if not self.kind:
+            return written
+        if self.kind is ValueKind.PHONE and not _of_kind(written, self.kind):
+            written = [term for line in self.spot.lines for term in _as_phone_numbers(line)]
+        found = _of_kind(written, self.kind) or _of_kind(written, _STANDS_FOR.get(self.kind))
+        return found or self._targets
+
+    @property
+    def is_of_links(self) -> bool:
+        """Whether its terms are the targets of links, such as `mailto:` ones, and span their words."""
+        return bool(self.kind and self.terms) and self.terms is self._targets
 
     @cached_property
     def wording(self) -> str:
         """Equal for two statements that are written alike, whatever their pages make of the values."""
-        return " ".join(term.key for term in self.terms) if self.kind is ValueKind.LINK else squeeze(self.spot.live)
-
-    def has(self, term: Term) -> bool:
-        return any(same(term, own) for own in self._by_key.get(term.key, {}).values())
+        return " ".join(term.key for term in self.terms) if self.is_of_links else squeeze(self.spot.live)
 
     @property
-    def is_clear(self) -> bool:
-        """Whether it says something that can be compared."""
-        return any(not (self.kind and term.value and term.value.ambiguous) for term in self.terms)
+    def fingerprint(self) -> bytes:
+        """It changes with whatever could change the result of a comparison."""
+        items = [holder(line.passage, "li") is not None for line in self.spot.lines]
+        return repr((self.wording, items, [term.key for term in self.terms])).encode()
+
+    def has(self, term: Term) -> bool:
+        """Whether it has the word or the value. A value with several readings needs only one of them."""
+        if not (value := term.value):
+            return term.key in self._words
+        is_vague = value.ambiguous or (value.kind is ValueKind.DATE and value.day is None)
+        choices = self._values.values() if is_vague else (self._values.get(value.key, {}), self._values.get("", {}))
+        return any(_may_spell(own, value) for spellings in choices for own in spellings.values())
 
     def terms_in(self, span: Span) -> list[Term]:
         first = bisect_right(self.terms, span[0], key=lambda term: term.end)
         return self.terms[first : bisect_left(self.terms, span[1], first, key=lambda term: term.start)]
 
     def keys_in(self, spans: Iterable[Span | None]) -> set[str]:
-        return {term.key for span in spans if span for term in self.terms_in(span)}
+        """Unlike a term's own key, these tell years and units apart."""
+        terms = (term for span in spans if span for term in self.terms_in(span))
+        return {term.value.exact if term.value else term.key for term in terms}
 
     @cached_property
-    def _by_key(self) -> dict[str, dict[str, Term]]:
-        spellings: dict[str, dict[str, Term]] = defaultdict(dict)
-        for term in self.terms:
-            spellings[term.key][term.value.text if term.value else ""] = term
+    def _targets(self) -> list[Term]:
+        return _of_kind([term for line in self.spot.lines for term in _links(line)], self.kind)
+
+    @cached_property
+    def _words(self) -> set[str]:
+        return {term.key for term in self.terms}
+
+    @cached_property
+    def _values(self) -> dict[str, dict[str, Value]]:
+        """Each spelling by its key. Those with several readings are under the empty key."""
+        spellings: dict[str, dict[str, Value]] = defaultdict(dict)
+        for value in filter(None, (term.value for term in self.terms)):
+            spellings["" if value.ambiguous else value.key][value.exact + value.text] = value
         return spellings
-
-
-def same(one: Term, other: Term) -> bool:
-    return one.value.same(other.value) if one.value and other.value else one.key == other.key
 
 
 def squeeze(text: str) -> str:
@@ -84,17 +111,18 @@ def holder(passage: Passage, tag: str) -> Element | None:
     return next((element for element in (passage.element, *passage.element.ancestors()) if element.tag == tag), None)
 
 
-def _links(line: Line) -> Iterator[Term]:
-    passage = line.passage
-    for link in passage.links:
-        start, end = link.element.start, min(link.element.end, passage.end)
-        inside = passage.start + line.start < end and start < passage.start + line.end
-        if link.url and inside and passage.page.live[start:end].strip():
-            try:
-                target = normalise(link.url)
-            except ValueError:
-                continue
-            yield Term(target, start, end, Value(ValueKind.LINK, link.href, start, end, target))
+def may_agree(one: Value, other: Value) -> bool:
+    """Whether they are of one sort and not surely different, as `03/04` and `3 April`, or `1,200` and `$1,200`."""
+    sorts = {one.kind, other.kind}
+    return (len(sorts) == 1 or any(sorts == set(pair) for pair in _STANDS_FOR.items())) and not one.differs(other)
+
+
+def _may_spell(own: Value, wanted: Value) -> bool:
+    return own.same(wanted) or (may_agree(own, wanted) and (own.day is not None or wanted.day is None))
+
+
+def _of_kind(terms: list[Term], kind: ValueKind | None) -> list[Term]:
+    return [term for term in terms if term.value and term.value.kind is kind]
 
 
 def _terms(line: Line) -> list[Term]:
@@ -102,6 +130,22 @@ def _terms(line: Line) -> list[Term]:
     offset = line.passage.start
     return [
         Term(key, offset + start, offset + end, value)
-        for key, start, end, value in terms_of(line.passage.live, line.passage.values)
+        for key, start, end, value in terms_of(line.passage.live, line.passage.page.language)
         if line.start < end and start < line.end
     ]
+
+
+def _as_phone_numbers(line: Line) -> list[Term]:
+    """Digits that nothing on the page marks as a phone number, where the constraint says that they are one."""
+    label = "Tel: "
+    offset = line.passage.start + line.start - len(label)
+    return [term._replace(start=offset + term.start, end=offset + term.end) for term in terms_of(label + line.live)]
+
+
+def _links(line: Line) -> Iterator[Term]:
+    passage = line.passage
+    for link in passage.links:
+        start, end = link.element.start, min(link.element.end, passage.end)
+        inside = passage.start + line.start < end and start < passage.start + line.end
+        if inside and passage.page.live[start:end].strip() and (value := link_value(link.url or link.href)):
+            yield Term(f"{value.kind}:{value.key}", start, end, value)

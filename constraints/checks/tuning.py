@@ -4,3 +4,4 @@ SHORT_ITEM = 5  # words; a list item this short is a name or title, and with one
 SEVERAL_SITES = 2  # that must agree for one page's departure from them to be put to its own owner
 MOST_QUOTES = 20  # of one place; a place that differs in more passages is rewritten, not corrected
 CURRENT_PLACES = 5  # quoted as right; more say nothing new
+LONGEST_NAME = 60  # characters of a name that is made from the words of a page

@@ -72,7 +72,7 @@ def decide(dispute: Dispute, witnesses: Mapping[int, Witness]) -> Verdict:
 
 
 def changed_at_issue(old: Statement, new: Statement, points: frozenset[str]) -> Span | None:
-    """The first span of the old statement whose change bears on the points. Other changes say nothing of who is right."""
+    """The first span of the old statement whose change bears on the points. Others say nothing of who is right."""
     if not old.terms:
         return old.spot.span
     for contrast in align(old.terms, new.terms):

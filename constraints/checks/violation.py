@@ -12,7 +12,6 @@ from constraints.constraint import Constraint, Rule
 from constraints.findings import Finding, Kind, Quote, quote
 from constraints.message import Message, say, say_count
 from pages.elements import Element, Passage, Span
-from pages.values import ValueKind
 
 _GROUNDS = {
     Ground.SOURCE: say("Its source is taken as right."),
@@ -76,6 +75,11 @@ def quotes_of(statement: Statement, contrasts: Iterable[Contrast] = (), model: S
     return [_quote(statement, part, found) for part, found in list(marks.items())[:MOST_QUOTES]]
 
 
+def past_quote(statement: Statement, span: Span) -> Quote:
+    """What a place said before it changed there."""
+    return quotes_of(statement, [Contrast(span, None)])[0]
+
+
 def _first_contrasts(dispute: Dispute, position: int, others: list[int]) -> tuple[list[Contrast], int]:
     """With the first of the others that it disagrees with. Of an inclusion, only the part disagrees with a whole."""
     if dispute.constraint.kind is Rule.INCLUSION and position != PART:
@@ -101,9 +105,10 @@ def _parts(statement: Statement, span: Span, is_line: bool) -> list[tuple[Passag
 
 def _quote(statement: Statement, part: Passage | Element, marks: list[tuple[Span, str | None]]) -> Quote:
     marks = sorted(marks, key=lambda mark: mark[0])
-    if statement.kind is ValueKind.LINK:
-        (start, end), instead = marks[0]
-        found = quote(part, target=_written(statement, (part.start + start, part.start + end)))
+    if statement.is_of_links:
+        (start, _), instead = marks[0]
+        links = (link for link in part.page.links if link.element.start == part.start + start)
+        found = quote(part, target=next((link.href for link in links), None))
         return replace(found, instead=(instead,) if instead else ())
     found = quote(part, (span for span, _ in marks))
     known = tuple(instead for _, instead in marks[: len(found.marks)] if instead is not None)
@@ -111,8 +116,9 @@ def _quote(statement: Statement, part: Passage | Element, marks: list[tuple[Span
 
 
 def _written(statement: Statement, span: Span) -> str:
-    if statement.kind is ValueKind.LINK:
-        return next((term.value.text for term in statement.terms_in(span) if term.value), "")
+    terms = statement.terms_in(span)
+    if len(terms) == 1 and (value := terms[0].value):
+        return value.text if statement.is_of_links else value.written_out
     return " ".join(statement.spot.page.live[span[0] : span[1]].split())
 
 

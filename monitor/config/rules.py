@@ -2,9 +2,9 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from constraints.constraint import Comparison, Constraint, Rule
+from constraints.constraint import DEFAULT_RATIO, Comparison, Constraint, Rule
 from monitor.config.fields import AnyCase, Selector, Several, Table, Url
 from pages.places import Place
 from pages.urls import normalise
@@ -21,10 +21,16 @@ class PlaceTable(Table):
     select: Selector | None = None
     """A CSS selector. Without it the place is the whole page."""
     near: str | None = None
-    """Words beside the line or value that is meant, where the element holds several."""
+    """Words of the line that is meant, or words around a * that stands for what is meant."""
 
     def place(self) -> Place:
         return Place(normalise(self.url), self.select, self.near)
+
+
+_OneOrMore = BeforeValidator(
+    lambda value: value if isinstance(value, list) else [value],
+    json_schema_input_type=PlaceTable | list[PlaceTable],
+)
 
 
 class ConstraintTable(Table):
@@ -32,8 +38,9 @@ class ConstraintTable(Table):
     kind: Annotated[Rule, AnyCase]
     part: PlaceTable | None = None
     """Inclusion: all that this place says, the whole says too."""
-    whole: PlaceTable | None = None
-    min_ratio: float = Field(0.7, gt=0, le=1)
+    whole: Annotated[tuple[PlaceTable, ...], _OneOrMore] = Field((), min_length=1)
+    """Inclusion: one place, or a list of places that must each include the part."""
+    min_ratio: float = Field(DEFAULT_RATIO, gt=0, le=1)
     """Inclusion: the share of the part's words that the whole must have."""
     places: tuple[PlaceTable, ...] = ()
     """Equal: two or more."""
@@ -63,7 +70,7 @@ class ConstraintTable(Table):
         return self
 
     def constraint(self) -> Constraint:
-        tables = (self.part, self.whole) if self.part and self.whole else self.places
+        tables = (self.part, *self.whole) if self.part else self.places
         source = self.source and normalise(self.source)
         places = tuple(table.place() for table in tables)
         return Constraint(

@@ -1,0 +1,103 @@
+"""Reads a place on a page, or says why it cannot be checked."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from constraints.checks.dispute import dispute_of
+from constraints.checks.statement import Statement
+from constraints.checks.verdict import Witness, decide
+from constraints.checks.violation import violation
+from constraints.constraint import Constraint
+from constraints.findings import Finding, Kind, Quote, quote
+from constraints.message import Message, say
+from pages.page import Page
+from pages.places import Place
+from pages.places.look import Look, find_again
+from pages.places.naming import tightest
+from pages.places.spot import Spot, hits, locate
+from pages.places.tuning import LIKELIEST
+from pages.values import ValueKind
+
+_LACKS = {
+    None: say("The place has no text that is not struck out."),
+    ValueKind.DATE: say("The place states no date."),
+    ValueKind.TIME: say("The place states no time."),
+    ValueKind.MONEY: say("The place states no amount of money."),
+    ValueKind.PHONE: say("The place states no phone number."),
+    ValueKind.EMAIL: say("The place states no e-mail address."),
+    ValueKind.VERSION: say("The place states no version."),
+    ValueKind.NUMBER: say("The place states no number."),
+    ValueKind.LINK: say("The place has no link."),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """It has a statement or a problem."""
+
+    statement: Statement | None = None
+    problem: Message | None = None
+    spot: Spot | None = None  # also where the place was found but says nothing to compare
+    likeliest: tuple[Spot, ...] = ()
+
+    def located(self, url: str) -> Message:
+        return say("{url}: {problem}", url=url, problem=self.problem or "")
+
+
+class Rehearsal(NamedTuple):
+    quotes: list[Quote]  # of each place that was found
+    problems: list[Message]
+    violation: Finding | None
+
+
+def read_place(place: Place, page: Page, kind: ValueKind | None, look: Look | None = None) -> Reading:
+    """With a look, it is found by that; without, as it is written."""
+    spot, likeliest = find_again(look, page, kind) if look else (locate(place, page, kind), ())
+    if spot:
+        statement = Statement(spot, kind)
+        if statement.terms:
+            return Reading(statement, spot=spot)
+        return Reading(problem=_LACKS[kind], spot=spot, likeliest=(spot,))
+    if look:
+        return Reading(problem=say("The page has changed, and nothing on it is surely the place."), likeliest=likeliest)
+    if several := hits(place, page, kind):
+        problem = say("“{near}” stands at several points there; give more words.", near=place.near or "")
+        return Reading(problem=problem, likeliest=tuple(several[:LIKELIEST]))
+    if place.near and hits(replace(place, near=None), page):
+        return Reading(problem=say("The words “{near}” are not there.", near=place.near))
+    return Reading(problem=say("No element with text matches “{select}”.", select=place.select or "html"))
+
+
+def unreadable(error: str) -> Reading:
+    return Reading(problem=say("The page cannot be read: {error}", error=error))
+
+
+def unchecked(key: str, constraint: Constraint, lost: Sequence[tuple[str, str, Reading]]) -> Finding:
+    """Each lost place is its address, what it last said and its reading. The likeliest candidates are `current`."""
+    summary = say("“{name}” cannot be checked", name=constraint.name)
+    stale = tuple(dict.fromkeys(Quote(url, " ".join(said.split())) for url, said, _ in lost))
+    likeliest = tuple(quote_spot(spot) for _, _, reading in lost[:LIKELIEST] for spot in reading.likeliest)
+    url, _, reading = lost[0]
+    return Finding(Kind.UNCHECKED, key, summary, reading.located(url), stale, likeliest)
+
+
+def rehearse(constraint: Constraint, pages: Mapping[str, Page | str]) -> Rehearsal:
+    """Tries it as it is written, with no history. A page that could not be fetched is given as the reason."""
+    readings = []
+    for place in constraint.places:
+        page = pages[place.url]
+        readings.append(unreadable(page) if isinstance(page, str) else read_place(place, page, constraint.value_kind))
+    statements = {at: reading.statement for at, reading in enumerate(readings) if reading.statement}
+    problems = [r.located(place.url) for place, r in zip(constraint.places, readings, strict=True) if r.problem]
+    witnesses = {at: Witness(place.url) for at, place in enumerate(constraint.places)}
+    dispute = dispute_of(constraint, statements)
+    found = violation(constraint.signature, dispute, decide(dispute, witnesses), witnesses) if dispute else None
+    return Rehearsal([quote_spot(statement.spot) for statement in statements.values()], problems, found)
+
+
+def quote_spot(spot: Spot) -> Quote:
+    if len(spot.lines) > 1:
+        return quote(tightest(spot))
+    passage, start, end = spot.lines[0]
+    return quote(passage, [(start, end)] if end - start < len(passage.text) else [])

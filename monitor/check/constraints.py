@@ -1,0 +1,63 @@
+"""Checks the constraints that are new or edited, or that touch a page which changed."""
+
+from dataclasses import replace
+from functools import partial
+
+from sqlalchemy import Connection
+from xxhash import xxh3_64_hexdigest
+
+from constraints.constraint import Rule
+from monitor.check.outcome import Outcome
+from monitor.config import Config
+from monitor.constraints.absent import review_absent
+from monitor.constraints.accepted import removal
+from monitor.constraints.registry import load_registry
+from monitor.constraints.review import Result, review_places, unchecked_key, watches_for
+from monitor.snapshot import Snapshot
+from monitor.store.constraints import Registered, Standing, Watch, due_constraints, load_watches, save_constraint
+
+
+def check(snapshot: Snapshot) -> Outcome:
+    registry, due = load_registry(snapshot.db, snapshot.config), due_constraints(snapshot.db)
+    settings = _settings(snapshot.config)
+    outcomes = [removal(registered) for registered in registry.removed]
+    for registered in registry.in_force:
+        is_fresh = registered.review.standing is Standing.NEW or registered.review.settings != settings
+        if is_fresh or registered.id in due or (registered.constraint.kind is Rule.ABSENT and snapshot.changes):
+            if _is_being_crawled(snapshot, registered):
+                continue
+            review, watches, outcome = _review(snapshot, registered, settings)
+            checked = replace(registered, review=review, checked_at=snapshot.now)
+            outcome.writes.append(partial(_save, checked, watches))
+            outcomes.append(outcome)
+    return Outcome(
+        [finding for outcome in outcomes for finding in outcome.found],
+        {key for outcome in outcomes for key in outcome.cleared},
+        {key for outcome in outcomes for key in outcome.closed},
+        [write for outcome in outcomes for write in outcome.writes],
+    )
+
+
+def _save(registered: Registered, watches: list[Watch], db: Connection) -> None:
+    save_constraint(db, registered, watches)
+
+
+def _is_being_crawled(snapshot: Snapshot, registered: Registered) -> bool:
+    """Whether one of its pages has a change that is held back, because half a crawl looks like half an update."""
+    states = filter(None, (snapshot.state(place.url) for place in registered.constraint.places))
+    return any(state.version != state.checked_version and state.url not in snapshot.changed_urls for state in states)
+
+
+def _review(snapshot: Snapshot, registered: Registered, settings: str) -> Result:
+    if registered.constraint.kind is Rule.ABSENT:
+        result = review_absent(snapshot, registered, settings)
+        result.outcome.closed.add(unchecked_key(registered))  # it may have had places before an edit
+        return result
+    watches = watches_for(registered.constraint, load_watches(snapshot.db, registered.id))
+    return review_places(snapshot, registered, watches, settings)
+
+
+def _settings(config: Config) -> str:
+    """A digest of what, besides the pages, a verdict depends on."""
+    sites = [(site.name, site.url, site.authority, site.archive, site.ignore) for site in config.sites]
+    return xxh3_64_hexdigest(repr(sites).encode())

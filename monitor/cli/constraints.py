@@ -1,0 +1,79 @@
+"""The `constraints` command."""
+
+from __future__ import annotations
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from monitor.cli.options import ID, config_option, json_option, open_monitor
+from monitor.cli.output import print_json, print_table, say_line
+
+if TYPE_CHECKING:
+    from monitor.app import Monitor
+    from monitor.constraints import ConstraintState
+
+
+@click.command()
+@click.argument("action", type=click.Choice(["list", "remove"]), default="list", metavar="[remove ID...]")
+@click.argument("ids", nargs=-1, type=ID, metavar="")
+@click.option("--toml", "as_toml", is_flag=True, help="Print the accepted constraints as config.")
+@config_option
+@json_option
+def constraints(action: str, ids: tuple[int, ...], as_toml: bool, config: Path, as_json: bool) -> None:
+    """List the constraints with their state, or remove accepted ones."""
+    from monitor.constraints import constraints_toml, list_constraints, remove_constraint
+
+    if (action == "remove") != bool(ids):
+        raise click.UsageError("To remove a constraint, write: samepage constraints remove ID")
+    if as_toml and (as_json or ids):
+        raise click.UsageError("--toml goes with neither --json nor remove.")
+    monitor = open_monitor(config)
+    for constraint_id in dict.fromkeys(ids):
+        name = remove_constraint(monitor, constraint_id)
+        if not as_json:
+            say_line(f"Removed “{name}”.")
+    if as_json:
+        print_json({"constraints": [_as_json(state) for state in list_constraints(monitor)]})
+    elif as_toml:
+        accepted = (state.constraint for state in list_constraints(monitor) if state.origin == "accepted")
+        click.echo(constraints_toml(accepted).encode(), nl=False)
+    elif not ids:
+        _print(monitor, list_constraints(monitor))
+
+
+def _as_json(state: ConstraintState) -> dict[str, object]:
+    return {
+        "id": state.id,
+        **asdict(state.constraint),
+        "origin": state.origin,
+        "state": state.standing,
+        "checked_at": state.checked_at,
+        "finding": state.finding_id,
+        "problems": [str(problem) for problem in state.problems],
+    }
+
+
+def _print(monitor: Monitor, states: list[ConstraintState]) -> None:
+    if not states:
+        say_line("There are no constraints. For suggestions, run: samepage proposals")
+        return
+    rows = (
+        (
+            state.id,
+            state.constraint.name,
+            state.constraint.kind,
+            len(state.constraint.places) or "all",
+            state.origin,
+            state.standing,
+            state.finding_id,
+            f"{state.checked_at.astimezone(monitor.config.zone):%Y-%m-%d %H:%M}" if state.checked_at else "never",
+        )
+        for state in states
+    )
+    print_table(("ID", "Name", "Kind", "Places", "From", "State", "Finding", "Last checked"), rows)
+    for state in states:
+        for problem in state.problems:
+            say_line(f"“{state.constraint.name}”, {problem}")

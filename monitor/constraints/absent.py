@@ -1,0 +1,36 @@
+"""Checks one absent constraint against the stored pages."""
+
+from itertools import groupby
+
+from constraints.checks.violation import presence
+from constraints.findings import Kind, Quote, State, quote
+from monitor.check.outcome import Outcome
+from monitor.constraints.review import Result, violation_key
+from monitor.snapshot import Snapshot
+from monitor.store.constraints import Registered, Review, Standing
+from monitor.store.findings import LIVE, findings, load_findings, matching
+from pages.phrases import Phrase
+
+
+def review_absent(snapshot: Snapshot, registered: Registered, settings: str) -> Result:
+    """At first it reads every page that the index names, and afterwards only those of them that changed."""
+    key, phrase = violation_key(registered), Phrase(registered.constraint.text or "")
+    urls = set(snapshot.search(phrase.query))
+    stale: list[Quote] = []
+    if registered.review.standing is not Standing.NEW and registered.review.settings == settings:
+        stale = [place for place in _reported(snapshot, key) if place.url not in snapshot.changed_urls]
+        urls &= snapshot.changed_urls
+    for url in sorted(urls):
+        site = snapshot.site_of(url)
+        if site and not site.archives(url) and (page := snapshot.page(url)):
+            for passage, found in groupby(phrase.find(page), lambda match: match[0]):
+                stale.append(quote(passage, [span for _, span in found]))
+    stale.sort(key=lambda place: place.url)
+    outcome = Outcome([presence(key, registered.constraint, stale)]) if stale else Outcome(cleared={key})
+    return Result(Review(Standing.VIOLATED if stale else Standing.HOLDS, settings=settings), [], outcome)
+
+
+def _reported(snapshot: Snapshot, key: str) -> tuple[Quote, ...]:
+    conditions = matching([Kind.VIOLATION], (*LIVE, State.DISMISSED))
+    stored = load_findings(snapshot.db, findings.c.key == key, *conditions)
+    return stored[0].finding.stale if stored else ()

@@ -1,0 +1,83 @@
+"""The constraints in force: those of the config, matched with what is stored of them, and the accepted ones."""
+
+from collections.abc import Callable, Collection
+from dataclasses import replace
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from constraints.constraint import Constraint
+from monitor.config import Config
+from monitor.store.constraints import Origin, Registered, Standing, load_constraints
+
+
+class Registry(NamedTuple):
+    in_force: list[Registered]  # the config's in its order, then the accepted ones
+    removed: list[Registered]  # from the config
+
+
+def load_registry(db: Connection, config: Config) -> Registry:
+    """A constraint keeps its history when it is renamed, edited, or pasted into the config after being accepted."""
+    stored = {each.key: each for each in load_constraints(db)}
+    keys = set(stored)
+    matched: dict[str, Registered] = {}
+
+    def match(traits: Callable[[Constraint], object]) -> None:
+        waiting = {traits(version): each for each in stored.values() for version in (each.constraint, each.current)}
+        for constraint in config.constraints:
+            each = waiting.get(traits(constraint))
+            if constraint.name not in matched and each and each.key in stored and _may_become(each, constraint):
+                matched[constraint.name] = _as_written(stored.pop(each.key), constraint)
+
+    match(lambda constraint: (constraint.name, constraint.signature))
+    match(lambda constraint: constraint.signature)
+    match(lambda constraint: constraint.name)
+    written = [matched.get(each.name) or new_entry(each, Origin.CONFIG, keys) for each in config.constraints]
+    accepted = [each for each in stored.values() if each.origin is Origin.ACCEPTED]
+    return Registry(written + accepted, [each for each in stored.values() if each.origin is Origin.CONFIG])
+
+
+def new_entry(constraint: Constraint, origin: Origin, keys: set[str]) -> Registered:
+    """Its key is added to those in use."""
+    key = constraint.signature
+    while key in keys:
+        key += "+"
+    keys.add(key)
+    return Registered(None, key, constraint, origin)
+
+
+def all_constraints(db: Connection, config: Config) -> list[Constraint]:
+    """With their places as they are now."""
+    return [each.current for each in load_registry(db, config).in_force]
+
+
+def named_pages(db: Connection, config: Config) -> set[str]:
+    """The pages that constraints need. Outside the sites, only those that the config names may be requested."""
+    prefixes = tuple(site.prefix for site in config.sites)
+    return {
+        place.url
+        for each in load_registry(db, config).in_force
+        for place in each.constraint.places
+        if each.origin is Origin.CONFIG or place.url.startswith(prefixes)
+    }
+
+
+def unique_name(name: str, taken: Collection[str]) -> str:
+    candidates = (f"{name} ({number})" if number > 1 else name for number in range(1, len(taken) + 2))
+    return next(candidate for candidate in candidates if candidate not in taken)
+
+
+def _may_become(stored: Registered, constraint: Constraint) -> bool:
+    """An accepted constraint is not lost to an unrelated one in the config that happens to have its name."""
+    urls = {place.url for place in (*stored.constraint.places, *stored.current.places)}
+    related = stored.constraint.signature == constraint.signature or any(p.url in urls for p in constraint.places)
+    return stored.origin is Origin.CONFIG or related
+
+
+def _as_written(stored: Registered, constraint: Constraint) -> Registered:
+    if (stored.constraint, stored.origin) == (constraint, Origin.CONFIG):
+        return stored
+    review = replace(stored.review, standing=Standing.NEW, followed=None, problems=())
+    if (stored.constraint.kind, stored.constraint.compare) != (constraint.kind, constraint.compare):
+        review = replace(review, points=frozenset())
+    return replace(stored, constraint=constraint, origin=Origin.CONFIG, review=review)
