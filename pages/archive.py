@@ -13,15 +13,18 @@ ENTRY_REACH = 3  # passages from the date of a news entry to the last that it st
 LONGEST_DATELINE = 60  # characters
 
 _YEAR = re.compile(r"(?<!\d)(?:19[89]\d|20[0-4]\d)(?!\d)")
-_NEWS = r"news|blogs?|posts?|press|press-releases?|announcements?|newsletters?|topics|diary|oshirase|aktuelles"
-_NEWS += r"|nachrichten|actualites|noticias|notizie|nieuws|entry"
+_NEWS = (
+    r"news|blogs?|posts?|press-releases?|announcements?|newsletters?|diary|oshirase|aktuelles|nachrichten|actualites"
+    r"|noticias|notizie|nieuws"
+)
 _POST_ADDRESS = re.compile(
-    rf"/(?:{_NEWS})/(?!index\.\w+$|page/)[^/]+"
+    rf"/(?:{_NEWS})/(?!index\.\w+$|page/)[^/]+|/(?:topics|info|entry|press)/\d"
     r"|(?<!\d)(?:19|20)\d\d(?:[/_-](?:0[1-9]|1[0-2])[/_-]|(?:0[1-9]|1[0-2])[0-3]\d(?!\d))"
 )
 _RECORD_ADDRESS = re.compile(
-    r"[/_-](?:archives?|archived|archiv|archivo|past|previous|old|backup|bak|history|minutes|change-?log|changes"
-    r"|release-?notes|releases?(?=[/_-]v?\d)|whats-?new|backnumber|kako|enkaku)(?:[/_.-]|\d|$)"
+    r"[/_-](?:archives?|archived|archiv|archivo|minutes|change-?log|release-?notes|releases?(?=[/_-]v?\d)|backnumber"
+    r"|kako|enkaku)(?:[/_.-]|\d|$)|/(?:past|previous)(?:[/.]|[_-]?(?:event|year|edition|conference))"
+    r"|[/_-](?:old|backup|bak)(?:[/.]|$)|/(?:history|changes)\.\w+$"
 )
 _VERSION_FOLDER = re.compile(r"/v?(\d+(?:\.[\dx]+)+|(?<=v)\d+)(?=/)")
 _POST_TYPE = re.compile(r'"@type"\s*:\s*"(?:BlogPosting|NewsArticle)"')

@@ -8,7 +8,6 @@ from rapidfuzz.distance import LCSseq, Postfix, Prefix
 from pages.edits.terms import Term, terms_of
 from pages.edits.tuning import MOST_TERMS
 from pages.elements import Span
-from pages.values import find_values
 
 
 class Difference(NamedTuple):
@@ -25,7 +24,7 @@ class Hunk(NamedTuple):
 
 def differences(old: str, new: str, language: str = "") -> list[Difference]:
     """In order. Case, width, spacing, punctuation and the spelling of a value make none."""
-    before, after = (terms_of(text, find_values(text, language)) for text in (old, new))
+    before, after = terms_of(old, language), terms_of(new, language)
     return [Difference(span_of(before, hunk.old), span_of(after, hunk.new)) for hunk in hunks(before, after)]
 
 
@@ -48,16 +47,24 @@ def span_of(terms: Sequence[Term], part: range) -> Span:
 
 
 def _kept(old: Sequence[Term], new: Sequence[Term]) -> Iterator[tuple[int, int]]:
+    for i, j, size in _blocks(old, new):
+        yield from ((i + step, j + step) for step in range(size) if old[i + step].same(new[j + step]))
+
+
+def _blocks(old: Sequence[Term], new: Sequence[Term]) -> list[tuple[int, int, int]]:
+    """Stretches that correspond: where each starts in both, and its length."""
+    if _same_but_for_values(old, new):
+        return [(0, 0, len(old))]
     numbers: dict[str, int] = {}
     before, after = ([numbers.setdefault(term.key, len(numbers)) for term in terms] for terms in (old, new))
     head = Prefix.similarity(before, after)
     tail = Postfix.similarity(before[head:], after[head:])
     if max(len(before), len(after)) - head - tail > MOST_TERMS:
-        blocks = [(0, 0, head), (len(before) - tail, len(after) - tail, tail)]
-    else:
-        blocks = [(block.a, block.b, block.size) for block in LCSseq.editops(before, after).as_matching_blocks()]
-    for i, j, size in blocks:
-        for step in range(size):
-            first, second = old[i + step].value, new[j + step].value
-            if not (first and second) or first.text == second.text or first.same(second):
-                yield i + step, j + step
+        return [(0, 0, head), (len(before) - tail, len(after) - tail, tail)]
+    return [(block.a, block.b, block.size) for block in LCSseq.editops(before, after).as_matching_blocks()]
+
+
+def _same_but_for_values(old: Sequence[Term], new: Sequence[Term]) -> bool:
+    """Then each value answers to the one in its place, even where that now has what its neighbour had."""
+    shapes = [[term.value.kind if term.value else term.key for term in terms] for terms in (old, new)]
+    return shapes[0] == shapes[1] and not all(term.value for term in old)

@@ -1,10 +1,11 @@
 """The units in which texts are compared: whole values, and the words between them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
-from pages.values import Value
+from pages.values import Value, find_values
 from pages.words import UNSPACED, fold
 
 _HIRAGANA = "\u3041-\u309f"
@@ -24,16 +25,22 @@ class Term(NamedTuple):
     end: int
     value: Value | None = None
 
+    def same(self, other: "Term") -> bool:
+        if self.value and other.value:
+            return self.value.same(other.value) or self.value.text == other.value.text
+        return self.key == other.key
 
-def terms_of(text: str, values: Iterable[Value] = ()) -> list[Term]:
+
+@lru_cache(maxsize=1 << 13)  # a template's passages are on every page
+def terms_of(text: str, language: str = "") -> tuple[Term, ...]:
     """In order. Punctuation is left out."""
     found: list[Term] = []
     at = 0
-    for value in values:
+    for value in find_values(text, language):
         found += _words(text, at, value.start)
-        found.append(Term(f"{value.kind}:{value.key}", value.start, value.end, value))
+        found.append(Term(f":{value.key}", value.start, value.end, value))
         at = value.end
-    return [*found, *_words(text, at, len(text))]
+    return (*found, *_words(text, at, len(text)))
 
 
 def _words(text: str, start: int, end: int) -> Iterator[Term]:

@@ -8,3 +8,17 @@ COMPARED_LENGTH = 1000  # characters of a passage that decide its likeness
 LONGEST_BARE = 60  # characters; a longer passage says more than a value
 
 MOST_TERMS = 5000  # that differ in one passage; the table for more would take megabytes, so they are one difference
+
+# The setting of a mention.
+WORDING_REACH = 12  # terms on each side by which a copy is known
+CLAUSE_REACH = 8  # terms on each side that say what a value is about, unless the sentence ends first
+LONGEST_NAME = 4  # words; more describe a thing rather than name it
+LONGEST_NEIGHBOUR = 300  # characters of a neighbouring passage or row that count as context
+MARKUP_DEPTH = 4  # elements whose tags and classes tell one template from another
+
+# Edits.
+LEAST_KEPT = 0.4  # share of a passage's terms; with fewer left, it was rewritten rather than edited
+LONGEST_PHRASE = 8  # terms; a passage up to this long is one name or label, however much of it changes
+LIST_REACH = 8  # items on each side by which a list is known again
+LONGEST_ITEM = 100  # characters of a line that is an item of a list without being marked up as one
+LONGEST_ENTRY = 16  # passages in one row or card; more are a section

@@ -1,0 +1,1 @@
+"""Drift: a fact changed in one place, and other places still state the old one."""

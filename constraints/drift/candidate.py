@@ -1,0 +1,89 @@
+"""A page that may be stale, and where on it something is said."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+
+from constraints.drift.tuning import ANCHOR_TERMS
+from pages.edits import Excerpt, Mention
+from pages.edits.links import mention_of, target_of
+from pages.edits.setting import terms_in
+from pages.elements import Link, Passage
+from pages.keys import Query, index_keys, value_query
+from pages.page import Page
+from pages.phrases import Phrase
+
+
+class Candidate:
+    """It indexes its passages once, so that a thousand edits do not each read the whole page."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+
+    def passages_with(self, query: Query) -> list[Passage]:
+        groups = sorted(([self._positions.get(key, _NONE) for key in group] for group in query), key=_size)
+        if not groups:
+            return []
+        found = (at for at in set().union(*groups[0]) if all(any(at in held for held in group) for group in groups[1:]))
+        return [self.page.passages[at] for at in sorted(found)]
+
+    def mentions(self, excerpt: Excerpt) -> list[Mention]:
+        """Where it says what the excerpt does, in any spelling. Struck-out text says nothing."""
+        if excerpt.target:
+            return list(map(mention_of, self.links_to(excerpt.target)))
+        if value := excerpt.value:
+            passages = self.passages_with(value_query(value))
+            return [Mention(each, (v.start, v.end)) for each in passages for v in each.values if v.same(value)]
+        if excerpt.part:
+            return self.saying(excerpt.part, excerpt.language)
+        return list(self._joints(excerpt))
+
+    def saying(self, text: str, language: str) -> list[Mention]:
+        phrase = _phrase(text, language)
+        passages = self.passages_with(phrase.query)
+        return [Mention(each, span) for each in passages for span in phrase.spans(each.live, self.page.language)]
+
+    def links_to(self, target: str) -> list[Link]:
+        return self._links.get(target, [])
+
+    @cached_property
+    def texts(self) -> dict[str, Passage]:
+        """The first passage with each text."""
+        return {passage.text: passage for passage in reversed(self.page.passages)}
+
+    @cached_property
+    def _positions(self) -> dict[str, set[int]]:
+        positions: dict[str, set[int]] = defaultdict(set)
+        for passage in self.page.passages:
+            for key in _keys(passage.live, self.page.language):
+                positions[key].add(passage.index)
+        return positions
+
+    @cached_property
+    def _links(self) -> dict[str | None, list[Link]]:
+        links: dict[str | None, list[Link]] = defaultdict(list)
+        for link in self.page.links if self.page.passages else ():
+            if not link.element.text or mention_of(link).text.strip():
+                links[target_of(link)].append(link)
+        return links
+
+    def _joints(self, excerpt: Excerpt) -> Iterator[Mention]:
+        """Where the words meet between which something was put in."""
+        before, after = excerpt.beside(ANCHOR_TERMS)
+        if not (anchor := [*before, *after]):
+            return
+        lead = _phrase(excerpt.live[anchor[0].start : excerpt.span[0]], excerpt.language)
+        for passage, (start, end) in self.saying(excerpt.live[anchor[0].start : anchor[-1].end], excerpt.language):
+            terms = terms_in(passage)
+            if (before or start == terms[0].start) and (after or end == terms[-1].end):
+                joint = dict(lead.spans(passage.live, self.page.language)).get(start, start)
+                yield Mention(passage, (joint, joint))
+
+
+_NONE: set[int] = set()
+_keys = lru_cache(maxsize=1 << 13)(index_keys)  # a template's passages are on every page
+_phrase = lru_cache(maxsize=1 << 10)(Phrase)
+
+
+def _size(group: list[set[int]]) -> int:
+    return sum(map(len, group))

@@ -1,0 +1,73 @@
+"""An edit, with what else is known that bears on whether other pages should follow it."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from constraints.drift import evidence
+from constraints.drift.candidate import Candidate
+from constraints.drift.keys import wording_query
+from constraints.drift.tuning import LIKELY, MOST_MENTIONS, MOST_RIVALS
+from constraints.findings import Quote
+from pages.edits import Change, Edit, Mention, Setting, setting_of
+from pages.edits.setting import terms_in
+
+
+@dataclass(frozen=True)
+class Case:
+    edit: Edit
+    repeats: int = 1  # places where the same edit was made
+    rivals: tuple[Setting, ...] = ()  # where the edited page still has the old value, for something else
+    is_field: bool = False  # other pages have the same words with values of their own
+    year: int = 0  # that the edited page is about
+    accused: Mapping[str, Sequence[Quote]] = field(default_factory=dict)  # the places already found stale, by page
+
+    def accuses(self, mention: Mention, points: float) -> bool:
+        """A stale place stays so while its page changes around it: only a correction lets go of it."""
+        quotes = self.accused.get(mention.passage.page.url, ())
+        text = mention.passage.text
+        return any(
+            mention.text in each.marked and (points >= LIKELY or each.text.strip("…") in text) for each in quotes
+        )
+
+    @cached_property
+    def rarity(self) -> float:
+        return evidence.rarity(self.edit)
+
+
+def rivals_of(edit: Edit, source: Candidate) -> tuple[Setting, ...]:
+    """A mention that says no more than the edited one did was forgotten too, and is no rival."""
+    if edit.listing:
+        return ()
+    mentions = [mention for mention in source.mentions(edit.was) if mention.passage.text != edit.now.text]
+    ours = evidence.meanings(edit.setting.words)
+    settings = map(setting_of, mentions[:MOST_RIVALS])
+    return tuple(setting for setting in settings if _own_words(setting) - ours)
+
+
+def _own_words(setting: Setting) -> set[str]:
+    if setting.framed and not setting.label:
+        return set()
+    return {each for each in evidence.meanings(setting.near) if ":" not in each and not each.startswith("=")}
+
+
+def is_field(edit: Edit, peers: Iterable[Candidate]) -> bool:
+    """Whether a template fills this place in for each page, as with the price of each product."""
+    return not edit.setting.framed and any(_has_its_own(edit, peer) for peer in peers)
+
+
+def _has_its_own(edit: Edit, peer: Candidate) -> bool:
+    old, new = edit.was.value, edit.now.value
+    if edit.change is not Change.VALUE or not (old and new):
+        return False
+    for passage in peer.passages_with(wording_query(edit))[:MOST_MENTIONS]:
+        for term in terms_in(passage):
+            if term.value and term.value.kind is old.kind and not (term.value.same(old) or term.value.same(new)):
+                there = setting_of(Mention(passage, (term.start, term.end)))
+                if there.markup == edit.setting.markup and _shape(there) == _shape(edit.setting):
+                    return True
+    return False
+
+
+def _shape(setting: Setting) -> list[str]:
+    return [":" if key.startswith(":") else key for key in (*setting.before, "", *setting.after)]

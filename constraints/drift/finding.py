@@ -1,0 +1,93 @@
+"""A drift as a finding, and back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import groupby
+from typing import NamedTuple
+
+from pydantic import TypeAdapter
+
+from constraints.drift.drift import Drift
+from constraints.drift.quotes import joined, written
+from constraints.drift.summary import departure_reason, departure_summary, summary
+from constraints.drift.tuning import MOST_POINTS, SEVERAL_SITES
+from constraints.findings import Finding, Kind, Quote
+from constraints.message import Message
+from pages.edits import Edit
+
+
+class Standing(NamedTuple):
+    """Of the site that a page belongs to."""
+
+    site: str
+    authority: bool
+
+
+class _Memo(NamedTuple):
+    edits: list[Edit]
+    reason: Message
+    points: float
+    confirmed: bool
+    turned: bool  # the edited pages are the stale side
+    behind: list[Quote]  # only if turned; otherwise they are the finding's stale places
+
+
+_MEMO = TypeAdapter(_Memo)
+
+
+def as_finding(drift: Drift, edited: Sequence[Quote], standing_of: Callable[[str], Standing]) -> Finding:
+    """`edited` quotes each of its edits. The newer text is taken as right, unless it departs from those that lead."""
+    behind = [quote for url in sorted(drift.behind) for quote in drift.behind[url]]
+    leaders = _leaders(drift, behind, standing_of)
+    lead = _lead_edit(drift.edits, behind)
+    memo = _Memo(drift.edits, drift.reason, drift.points, drift.confirmed, bool(leaders), behind if leaders else [])
+    finding = Finding(
+        kind=Kind.DRIFT if drift.sure else Kind.SUSPECT,
+        key=drift.key,
+        summary=summary(lead, len(drift.behind), drift.sure),
+        reason=drift.reason,
+        stale=tuple(behind),
+        current=joined(edited),
+        weight=min(drift.points / MOST_POINTS, 1) * (1 if lead.was.value else 0.8),
+        memo={"drift": _MEMO.dump_python(memo, mode="json")},
+    )
+    if not leaders:
+        return finding
+    authority = standing_of(leaders[0].url)
+    sites = len({standing_of(quote.url).site for quote in leaders})
+    stale = (
+        replace(quote, instead=(written(edit.was, edit.url),)) for quote, edit in zip(edited, drift.edits, strict=True)
+    )
+    return replace(
+        finding,
+        summary=departure_summary(lead, authority.site if authority.authority else None, sites),
+        reason=departure_reason(drift.reason, authority.authority),
+        stale=joined(stale),
+        current=tuple(replace(quote, instead=()) for quote in leaders),
+    )
+
+
+def as_drift(finding: Finding, acknowledged: bool = False) -> Drift:
+    memo = _MEMO.validate_python(finding.memo["drift"])
+    pages = groupby(memo.behind if memo.turned else finding.stale, lambda quote: quote.url)
+    behind = {url: tuple(quotes) for url, quotes in pages}
+    confirmed = memo.confirmed or (memo.turned and acknowledged)
+    return Drift(finding.key, memo.edits, memo.reason, memo.points, behind, confirmed)
+
+
+def _leaders(drift: Drift, behind: list[Quote], standing_of: Callable[[str], Standing]) -> list[Quote]:
+    """The places with the old text that the edit should not have departed from."""
+    edited = {standing_of(edit.url) for edit in drift.edits}
+    if any(standing.authority for standing in edited):
+        return []
+    if authoritative := [quote for quote in behind if standing_of(quote.url).authority]:
+        return authoritative
+    elsewhere = [quote for quote in behind if standing_of(quote.url) not in edited]
+    alone = len({edit.url for edit in drift.edits}) == 1 and not drift.confirmed
+    return elsewhere if alone and len({standing_of(quote.url) for quote in elsewhere}) >= SEVERAL_SITES else []
+
+
+def _lead_edit(edits: list[Edit], behind: list[Quote]) -> Edit:
+    """The one that the summary names: the first that a page has yet to follow."""
+    wanted = {text for quote in behind for text in quote.instead}
+    return next((edit for edit in edits if edit.now.part in wanted), edits[0])

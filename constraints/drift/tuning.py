@@ -1,0 +1,49 @@
+"""The weights of evidence, in points, and the bounds on the look-up."""
+
+SURE = 3.0  # from here a place is drift
+LIKELY = 2.25  # from here it is a suspect, for the digest
+
+# What it is worth that a place has the old value at all: the less likely by chance, the more.
+UNIQUE = 3.0  # a phone number, an e-mail address or a file belongs to one thing
+RARE = 2.0  # a day of the year, or a name of several words
+UNUSUAL = 1.5  # an amount of money, a version, a number with a unit
+COMMON = 1.0  # a time of day, or a name of one word
+TRIVIAL = 0.5  # a bare number, a year, an everyday word
+
+# A copy.
+PER_COPIED_WORD = 0.6
+MOST_COPIED = 3.0
+WHOLE_PASSAGE = 0.5
+PER_NEIGHBOUR = 0.75  # each passage beside it that is the same on both pages
+
+# The same thing in other words.
+PER_NEAR_WORD = 1.0  # in the clause, label or row of both
+PER_CROSS_WORD = 0.5  # that near to one, and in the heading, title or neighbours of the other
+PER_WIDE_WORD = 0.25
+MOST_NEAR, MOST_CROSS, MOST_WIDE = 2.5, 1.5, 0.5
+GENERIC_SHARE = 0.5  # what "price" or "date" counts for, beside a word that says which one
+TRANSLATION = 1.5  # the same page in another language
+REPEATED = 1.0  # the same edit was made in several places, so it was meant to be made everywhere
+
+# Lists.
+PER_ITEM = 0.75
+MOST_ITEMS = 3.0
+MARKED_UP = 0.5
+LEAST_SHARED_ITEMS = 0.75
+SIZE_TOLERANCE = 0.25  # a list much longer or shorter is a selection, not a copy
+
+# Against.
+CONTRAST = 1.5  # each place has a name that the other lacks
+EXPLAINED = 2.0  # something other than being stale accounts for the old value there
+SHORT_STATEMENT = 4  # copied words up to which a passage is a field that a template fills in
+
+TYPO_DISTANCE = 2  # letters
+ANCHOR_TERMS = 3  # on each side of inserted words, by which their place is found in a copy
+COPY_TERMS = 4  # on each side, by which the index finds copies
+MOST_KEYS = 12  # in one query
+MOST_RIVALS = 20  # other mentions on the edited page that are weighed
+MOST_MENTIONS = 200  # weighed on one page; a table with more has the value as a default, not as a fact
+MOST_EDITS = 20  # kept with a finding; more pages that made the same edit say nothing new
+MOST_POINTS = 8  # at which a finding has its full weight
+SEVERAL_SITES = 2  # from which one page that departs from them is the likelier mistake
+MOST_WORDINGS = 20  # of one change that are each looked up

@@ -1,0 +1,143 @@
+"""Opens a finding for each edit that left other pages behind, and follows it until they have caught up."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+from xxhash import xxh3_64_hexdigest
+
+from constraints.drift.case import Case
+from constraints.drift.drift import Drift, locate
+from constraints.drift.finding import Standing, as_drift, as_finding
+from constraints.drift.ledger import Ledger, leads_of
+from constraints.drift.quotes import current_quote
+from constraints.findings import Finding, State
+from monitor.check.drift.history import History
+from monitor.check.drift.search import Search
+from monitor.check.drift.tuning import RELAPSE_WITHIN
+from monitor.check.outcome import Outcome
+from monitor.config import Config
+from monitor.snapshot import Snapshot
+from monitor.store.drift import live_drift, resolved_drift, unsettled_drift
+from monitor.store.findings import StoredFinding
+from pages.edits import Edit
+from pages.elements import Passage
+
+
+def check(snapshot: Snapshot) -> Outcome:
+    return _Check(snapshot).run()
+
+
+class _Check:
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.search = Search(snapshot)
+        self.history = History(snapshot)
+        self.settings = _settings(snapshot.config)
+        self.outcome = Outcome()
+        self.edits: dict[str, list[Edit]] = defaultdict(list)  # of this cycle, by page
+        for edit in self.history.fresh_edits():
+            self.edits[edit.url].append(edit)
+
+    def run(self) -> Outcome:
+        db = self.snapshot.db
+        stored = live_drift(db) if self.snapshot.changes else unsettled_drift(db, self.settings)
+        known = [(each, as_drift(each.finding, each.state is State.ACKNOWLEDGED)) for each in stored]
+        known += self._relapses()
+        ledger = Ledger(drift for _, drift in known)
+        ledger.claim_corrections(edit for edits in self.edits.values() for edit in edits)
+        for each, drift in known:
+            self._look_again(each, drift, ledger)
+        self._look_up_edits(ledger)
+        for drift in sorted(ledger.touched, key=lambda drift: drift.key):
+            if not (drift.sure or self.snapshot.config.discovery.enabled):
+                self.outcome.closed.add(drift.key)
+            elif finding := self._finding(drift):
+                self.outcome.found.append(finding)
+            else:
+                self.outcome.cleared.add(drift.key)
+        return self.outcome
+
+    def _relapses(self) -> list[tuple[StoredFinding, Drift]]:
+        """A page that was corrected and goes back to the old text brings its finding back, and is no new edit."""
+        since, found = self.snapshot.now - RELAPSE_WITHIN, []
+        for stored in resolved_drift(self.snapshot.db, self.edits, since) if self.edits else ():
+            drift = as_drift(stored.finding)
+            relapses = [edit for url in drift.behind for edit in self.edits.get(url, ()) if drift.is_reverse(edit)]
+            if relapses and drift.edits[0].url not in self.edits and self._located(drift.edits[:1]):
+                self._drop(relapses)
+                drift.behind.clear()
+                found.append((stored, drift))
+        return found
+
+    def _look_again(self, stored: StoredFinding, drift: Drift, ledger: Ledger) -> None:
+        """Follows its edits, and reads the changed pages that were stale or may be so now."""
+        changed, facts = self.snapshot.changed_urls, {edit.fact for edit in drift.edits}
+        if changed.intersection(edit.url for edit in drift.edits):
+            self._follow_edits(drift, ledger)
+        anew = stored.finding.memo["drift_settings"] != self.settings or facts != {edit.fact for edit in drift.edits}
+        accused = {url: drift.behind.pop(url) for url in list(drift.behind) if anew or url in changed}
+        # By where the pages are now, if they have moved.
+        accused = {state.url: quotes for url, quotes in accused.items() if (state := self.snapshot.state(url))}
+        tasks = [
+            (
+                replace(
+                    self.search.full_case(Case(lead.edits[0], lead.repeats)), accused=accused if drift.sure else {}
+                ),
+                urls,
+            )
+            for lead in leads_of(drift.edits)
+            if (urls := accused.keys() | self.search.among(lead.edits[0], changed))
+        ]
+        verdicts = [verdict for found in self.search.read(tasks) for verdict in found]
+        drift.add_places(verdicts)
+        ledger.note_pages(drift)
+        if anew or verdicts or stored.state is State.ACKNOWLEDGED or stored.finding.urls & changed or accused:
+            ledger.touched.add(drift)
+        if accused and all(map(self.search.is_archive, accused)) and not drift.behind:
+            self.outcome.closed.add(drift.key)
+
+    def _follow_edits(self, drift: Drift, ledger: Ledger) -> None:
+        """The fact may have changed again, or back, or have left its page."""
+        edits = [edit for url in {own.url for own in drift.edits} for edit in self.edits.get(url, ())]
+        steps = [(earlier, later) for later in edits for earlier in drift.continued_by(later)]
+        if any(self.history.is_volatile(later) for _, later in steps):
+            self.outcome.closed.add(drift.key)
+            drift.edits.clear()
+            return
+        onward, lapses = drift.advance(steps)
+        self._drop(lapses)
+        for edit in onward:
+            ledger.claim(drift, edit)
+        drift.edits = [edit for edit, _ in self._located(drift.edits)]
+
+    def _look_up_edits(self, ledger: Ledger) -> None:
+        leads = leads_of(edit for edits in self.edits.values() for edit in edits)
+        found = [each for each in zip(leads, self.search.stale_places(leads), strict=True) if each[1]]
+        for lead, verdicts in sorted(found, key=lambda each: -max(verdict.points for verdict in each[1])):
+            if not self.history.is_volatile(lead.edits[0]):
+                ledger.enter(lead.edits, [each for each in verdicts if not self.history.just_gained(each.quote)])
+
+    def _finding(self, drift: Drift) -> Finding | None:
+        if not (drift.behind and (located := self._located(drift.edits))):
+            return None
+        drift.edits = [edit for edit, _ in located]
+        finding = as_finding(drift, [current_quote(*each) for each in located], self._standing)
+        return replace(finding, memo={**finding.memo, "drift_settings": self.settings})
+
+    def _located(self, edits: list[Edit]) -> list[tuple[Edit, Passage]]:
+        sources = ((edit, self.search.candidate(edit.url)) for edit in edits)
+        return [found for edit, source in sources if source and (found := locate(edit, source))]
+
+    def _standing(self, url: str) -> Standing:
+        site = self.snapshot.site_of(url)
+        return Standing(site.name, site.authority) if site else Standing("", False)
+
+    def _drop(self, edits: list[Edit]) -> None:
+        for edit in edits:
+            self.edits[edit.url] = [each for each in self.edits[edit.url] if each is not edit]
+
+
+def _settings(config: Config) -> str:
+    """When these change, every finding is looked at again, although no page changed."""
+    sites = [(site.name, site.archive, site.ignore, site.authority) for site in config.sites]
+    return xxh3_64_hexdigest(repr((sites, config.discovery.enabled)).encode())

@@ -1,0 +1,184 @@
+"""The values, names and phrases that were replaced."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from os.path import commonprefix
+
+from pages.edits.align import Pair
+from pages.edits.difference import Hunk, hunks, span_of
+from pages.edits.edit import Change, Edit, replacement
+from pages.edits.setting import Mention, setting_of, terms_in
+from pages.edits.terms import Term
+from pages.edits.tuning import LEAST_KEPT, LONGEST_PHRASE, REACH
+from pages.edits.vocabulary import POSTPONED, is_generic, is_name, is_unspaced, meaning, topic_words
+from pages.elements import Passage
+from pages.values import ValueKind
+
+
+def replacements(pairs: Sequence[Pair]) -> list[Edit]:
+    edits: list[Edit] = []
+    lost: list[tuple[int, Mention, Term]] = []
+    gained: list[tuple[int, Mention, Term]] = []
+    for rank, (old, new) in enumerate(pairs):
+        before, after = terms_in(old) if old else (), terms_in(new) if new else ()
+        parts = hunks(before, after)
+        answers = _answering_values(before, after, parts)
+        if old and new:
+            edits += _postponement(old, new, parts) or _within(old, new, parts, answers)
+        if old:
+            lost += _loose(rank, old, [i for part in parts for i in part.old if i not in answers])
+        if new:
+            taken = set(answers.values())
+            gained += _loose(rank, new, [j for part in parts for j in part.new if j not in taken])
+    return edits + _values_across(lost, gained)
+
+
+def _answering_values(old: Sequence[Term], new: Sequence[Term], parts: list[Hunk]) -> dict[int, int]:
+    """For each value that went, the one of its kind that came in its place."""
+    answers: dict[int, int] = {}
+    for part in parts:
+        waiting: dict[ValueKind, list[int]] = {}
+        for j in reversed(part.new):
+            if value := new[j].value:
+                waiting.setdefault(value.kind, []).append(j)
+        for i in part.old:
+            if (value := old[i].value) and waiting.get(value.kind):
+                answers[i] = waiting[value.kind].pop()
+    return answers
+
+
+def _within(old: Passage, new: Passage, parts: list[Hunk], answers: dict[int, int]) -> list[Edit]:
+    before, after = terms_in(old), terms_in(new)
+    if Counter(term.key for term in before) == Counter(term.key for term in after) and len(answers) != 1:
+        return []  # only the order changed
+    edits = [
+        replacement(Change.VALUE, _mention(old, range(i, i + 1)), _mention(new, range(j, j + 1)))
+        for i, j in answers.items()
+        if not before[i].same(after[j])
+    ]
+    kept = len(before) - sum(len(part.old) for part in parts) + len(answers)
+    if len(before) > LONGEST_PHRASE and kept < LEAST_KEPT * len(before):
+        phrases = [Hunk(range(len(before)), range(len(after)))]
+    else:
+        phrases = _join_names(old, new, [rest for part in parts for rest in _between_values(part, answers)])
+    for phrase in phrases:
+        was, now = _narrowed(*_widened(old, new, phrase))
+        if now.text or was.text not in new.text:  # striking words out, with nothing in their place, is no edit
+            edits.append(replacement(Change.WORDS, was, now))
+    return edits
+
+
+def _between_values(part: Hunk, answers: dict[int, int]) -> Iterator[Hunk]:
+    i, j = part.old.start, part.new.start
+    for next_i, next_j in (*((at, answers[at]) for at in part.old if at in answers), (part.old.stop, part.new.stop)):
+        if next_j >= j:
+            if i < next_i or j < next_j:
+                yield Hunk(range(i, next_i), range(j, next_j))
+            i, j = next_i + 1, next_j + 1
+
+
+def _join_names(old: Passage, new: Passage, parts: list[Hunk]) -> list[Hunk]:
+    """When "A and B" becomes "B and C", C took the place of A. Words that only moved are left out."""
+    if len(parts) != 2:
+        return parts
+    gone, came = sorted(parts, key=lambda part: len(part.new) - len(part.old))
+    if gone.new or came.old:
+        return parts
+    joined = Hunk(_without_fillers(terms_in(old), gone.old), _without_fillers(terms_in(new), came.new))
+    was, now = _mention(old, joined.old).text, _mention(new, joined.new).text
+    if was == now:
+        return []
+    return [joined] if is_name(was) and is_name(now) else parts
+
+
+def _without_fillers(terms: Sequence[Term], part: range) -> range:
+    telling = [at for at in part if terms[at].value or topic_words(terms[at].key)]
+    return range(telling[0], telling[-1] + 1) if telling else part
+
+
+def _widened(old: Passage, new: Passage, part: Hunk) -> tuple[Mention, Mention]:
+    """A word put into the middle of a name makes another name."""
+    if not part.old and 0 < part.old.start < len(terms_in(old)):
+        wider = Hunk(*(range(side.start - 1, side.stop + 1) for side in part))
+        was, now = _mention(old, wider.old), _mention(new, wider.new)
+        if all(word[0].isupper() and word.isalpha() for word in f"{was.text} {now.text}".split()):
+            return was, now
+    return _mention(old, part.old), _mention(new, part.new)
+
+
+def _narrowed(old: Mention, new: Mention) -> tuple[Mention, Mention]:
+    """In a script without spaces a term can be several words: leave out those at its ends that stayed."""
+    was, now = old.text, new.text
+    if not (was and now and is_unspaced(was) and is_unspaced(was[-1])):
+        return old, new
+    head = len(commonprefix((was, now)))
+    tail = len(commonprefix((was[head:][::-1], now[head:][::-1])))
+    head, tail = (size if size >= 2 else 0 for size in (head, tail))
+    if min(len(was), len(now)) - head - tail < 2:
+        return old, new
+    first, second = (Mention(side.passage, (side.span[0] + head, side.span[1] - tail)) for side in (old, new))
+    return first, second
+
+
+def _postponement(old: Passage, new: Passage, parts: list[Hunk]) -> list[Edit]:
+    """A date that stays on the page beside its successor: "1 May, extended to 15 May"."""
+    before, after = terms_in(old), terms_in(new)
+    added = [j for part in parts for j in part.new if _is_date(after[j])]
+    changed = {i for part in parts for i in part.old}
+    dates = [i for i, term in enumerate(before) if _is_date(term)]
+    if len(added) != 1 or not dates or changed.intersection(dates):
+        return []
+    said = {meaning(word) for term in after for word in topic_words(term.key)}
+    if POSTPONED not in said and not any(arrow in new.live for arrow in ("→", "⇒", "->", "=>")):
+        return []
+    i = min(reversed(dates), key=lambda i: abs(i - added[0]))
+    return [replacement(Change.VALUE, _mention(old, range(i, i + 1)), _mention(new, range(added[0], added[0] + 1)))]
+
+
+def _is_date(term: Term) -> bool:
+    return bool(term.value and term.value.kind is ValueKind.DATE)
+
+
+def _loose(rank: int, passage: Passage, positions: list[int]) -> list[tuple[int, Mention, Term]]:
+    """The values that nothing answers to in their own passage. A bare number is too common to look for elsewhere."""
+    terms = (terms_in(passage)[at] for at in positions)
+    return [
+        (rank, Mention(passage, (term.start, term.end)), term)
+        for term in terms
+        if term.value and term.value.kind is not ValueKind.NUMBER
+    ]
+
+
+def _values_across(lost: list[tuple[int, Mention, Term]], gained: list[tuple[int, Mention, Term]]) -> list[Edit]:
+    """Values that changed while their passage was rewritten, split or joined, known by the words beside them."""
+    moved = {term.key for _, _, term in lost} & {term.key for _, _, term in gained}
+    lost, gained = ([entry for entry in side if entry[2].key not in moved] for side in (lost, gained))
+    if not (lost and gained):
+        return []
+    topics = [_topics(mention) for _, mention, _ in gained]
+    edits, taken = [], set()
+    for position, (rank, mention, term) in enumerate(lost):
+        middle, mine = position * len(gained) // len(lost), _topics(mention)
+        scores = {
+            at: len(shared) + (gained[at][0] == rank)
+            for at in range(max(middle - REACH, 0), min(middle + REACH, len(gained)))
+            if at not in taken and _same_kind(term, gained[at][2])
+            if (shared := mine & topics[at]) and (abs(gained[at][0] - rank) <= 1 or not all(map(is_generic, shared)))
+            if 2 * len(shared) > min(len(mine), len(topics[at]))
+        }
+        if scores:
+            taken.add(best := max(scores, key=scores.__getitem__))
+            edits.append(replacement(Change.VALUE, mention, gained[best][1]))
+    return edits
+
+
+def _same_kind(first: Term, second: Term) -> bool:
+    return bool(first.value and second.value and first.value.kind is second.value.kind)
+
+
+def _topics(mention: Mention) -> set[str]:
+    return {meaning(word) for word in setting_of(mention).near if ":" not in word}
+
+
+def _mention(passage: Passage, part: range) -> Mention:
+    return Mention(passage, span_of(terms_in(passage), part))

@@ -1,0 +1,191 @@
+"""A mention of something in a passage, and the words around it that say what it is about."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import NamedTuple
+from urllib.parse import unquote, urlsplit
+
+from pages.context import Context, context_of, in_frame, is_heading, shared_depth
+from pages.edits.align import is_bare
+from pages.edits.terms import Term, terms_of
+from pages.edits.tuning import CLAUSE_REACH, LONGEST_BARE, LONGEST_NAME, LONGEST_NEIGHBOUR, MARKUP_DEPTH, WORDING_REACH
+from pages.edits.vocabulary import is_generic, meaning, topic_words
+from pages.elements import Passage, Span
+from pages.page import Page
+from pages.values import ValueKind
+from pages.words import fold
+
+_CLAUSE_END = re.compile(r"[.!?]\s|[;|。！？｜•]")
+_TITLE_BREAK = re.compile(r" [-–—·»:] |[|｜]")
+_DUE = re.compile(r"\b(?:by|before|no later than|bis(?: zum)?|avant le|antes del?|entro il)(?: the)?(?: \w+day,?)? $")
+SHORTEST_SENTENCE_END = 4  # letters before a full stop; fewer are an abbreviation, such as "Rm." or "Tel."
+
+
+class Mention(NamedTuple):
+    passage: Passage
+    span: Span  # from the start of the passage; empty where something is missing
+
+    @property
+    def text(self) -> str:
+        return self.passage.live[slice(*self.span)]
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    before: tuple[str, ...]  # the keys of the terms before it, nearest first
+    after: tuple[str, ...]
+    label: str  # as written, if something short introduces it
+    near: frozenset[str]  # the words of its clause, label and row
+    wide: frozenset[str]  # those of the rest of its passage, its neighbours, column and heading
+    name: frozenset[str]  # the nearest few words that tell it from others of its kind
+    heading: frozenset[str]
+    subject: frozenset[str]  # what the page is about
+    neighbours: tuple[str, str]  # the passages before and after it, folded
+    markup: str  # the tags and classes around it
+    framed: bool  # in a menu, header, footer or sidebar
+
+    @property
+    def words(self) -> frozenset[str]:
+        return self.near | self.wide | self.subject
+
+    def kept_in(self, later: "Setting") -> "Setting":
+        """What is left of it after an edit. Words that went with the old text do not say what the new is about."""
+        meanings = set(map(meaning, later.words))
+        near, wide, name, heading, subject = (
+            frozenset(word for word in part if meaning(word) in meanings)
+            for part in (self.near, self.wide, self.name, self.heading, self.subject)
+        )
+        return replace(self, label=later.label, near=near, wide=wide, name=name, heading=heading, subject=subject)
+
+
+def terms_in(passage: Passage) -> tuple[Term, ...]:
+    return terms_of(passage.live, passage.page.language)
+
+
+def setting_of(mention: Mention) -> Setting:
+    passage, (start, end) = mention
+    page, context = passage.page, context_of(passage)
+    before, own, after = _around(passage, start, end)
+    left, right = _clause(passage.live, before, own, after)
+    near = _words((*left, *right))
+    if own and own[0].value and own[0].value.kind is ValueKind.DATE and _is_due(passage.live, start, end):
+        near |= {"deadline"}
+    label = context.label or ("" if _names(near) else _companion(passage))
+    heading = _words_of(context.heading, page) if not is_heading(passage) else frozenset()
+    labelled = _words_of(label, page)
+    row = _words_of(context.row, page) if len(context.row) <= LONGEST_NEIGHBOUR else frozenset()
+    previous, following = (_text_at(page, passage.index + step) for step in (-1, 1))
+    nearby = (previous[-LONGEST_NEIGHBOUR:], following[:LONGEST_NEIGHBOUR], context.column)
+    wide = _words((*before, *after)).union(heading, *(_words_of(text, page) for text in nearby))
+    name = _names(near) or _names(labelled) or _names(heading)
+    itself = _words(own)
+    return Setting(
+        before=tuple(term.key for term in before[:WORDING_REACH]),
+        after=tuple(term.key for term in after[:WORDING_REACH]),
+        label=_label(passage.live[:start], context, label),
+        near=(near | labelled | row) - itself,
+        wide=wide - itself,
+        name=name - itself if len(name) <= LONGEST_NAME else frozenset(),
+        heading=heading,
+        subject=_subject(page) - itself,
+        neighbours=(fold(previous[:LONGEST_NEIGHBOUR]), fold(following[:LONGEST_NEIGHBOUR])),
+        markup=_markup(passage),
+        framed=in_frame(passage),
+    )
+
+
+def _around(passage: Passage, start: int, end: int) -> tuple[list[Term], list[Term], list[Term]]:
+    """The terms before a span, in it and after it, nearest first. One that the span cuts through is cut too."""
+    terms, reach = terms_in(passage), 4 * WORDING_REACH
+    first = bisect_right(terms, start, key=lambda term: term.end)
+    last = max(bisect_left(terms, end, key=lambda term: term.start), first)
+    before, own, after = list(terms[max(first - reach, 0) : first]), list(terms[first:last]), list(terms[last:][:reach])
+    if own and not own[0].value and own[0].start < start:
+        before.append(Term(fold(passage.live[own[0].start : start]), own[0].start, start))
+        own[0] = Term(fold(passage.live[start : own[0].end]), start, own[0].end)
+    if own and not own[-1].value and own[-1].end > end:
+        after.insert(0, Term(fold(passage.live[end : own[-1].end]), end, own[-1].end))
+        own[-1] = Term(fold(passage.live[own[-1].start : end]), own[-1].start, end)
+    return before[::-1], own, after
+
+
+def _clause(text: str, before: list[Term], own: list[Term], after: list[Term]) -> tuple[list[Term], list[Term]]:
+    """The terms on each side that speak of this value, and not of the next one of its kind."""
+    kind = own[0].value.kind if len(own) == 1 and own[0].value else None
+    left, rival_left = _side(text, before, own[:1], kind)
+    right, rival_right = _side(text, after, own[-1:], kind)
+    if rival_right and _words(left):
+        right = []
+    elif rival_left and before[-1].value and before[-1].value.kind is kind and _words(right):
+        left = []
+    return left, right
+
+
+def _side(text: str, terms: list[Term], own: list[Term], kind: ValueKind | None) -> tuple[list[Term], bool]:
+    """The terms up to the end of the sentence, and whether another value of that kind came first."""
+    found: list[Term] = []
+    last = own[0] if own else None
+    for term in terms[:CLAUSE_REACH]:
+        if last and _ends_clause(text, *sorted((last, term), key=lambda term: term.start)):
+            break
+        if term.value and term.value.kind is kind and _words(t for t in found if not t.value):
+            return found, True
+        found.append(last := term)
+    return found, False
+
+
+def _ends_clause(text: str, first: Term, second: Term) -> bool:
+    match = _CLAUSE_END.search(text, first.end, second.start)
+    return bool(match and (match.group()[0] != "." or first.value or len(first.key) >= SHORTEST_SENTENCE_END))
+
+
+def _is_due(text: str, start: int, end: int) -> bool:
+    return bool(_DUE.search(fold(text[max(start - LONGEST_BARE, 0) : start]))) or text.startswith("まで", end)
+
+
+def _companion(passage: Passage) -> str:
+    """The short line that a passage with no words of its own belongs to, as in a card or a grid."""
+    passages = passage.page.passages
+    lines = [passages[at] for at in (passage.index - 1, passage.index + 1) if 0 <= at < len(passages)]
+    closest = max(lines, key=lambda line: shared_depth(passage, line), default=None)
+    if not closest or len(closest.text) > LONGEST_BARE or is_bare(closest) or closest.element.tag == "title":
+        return ""
+    return closest.live
+
+
+def _label(lead: str, context: Context, line: str) -> str:
+    """As a person would quote it: the words before a colon, or else the line or cell that introduces it."""
+    own, colon, rest = lead.replace("：", ":").rpartition(":")
+    own = _CLAUSE_END.split(own)[-1]
+    if colon and not rest.strip() and not own[-1:].isdigit() and len(own) <= LONGEST_BARE:
+        return own.strip()
+    return "" if lead.strip() else (context.label or line).strip(" :：")
+
+
+def _subject(page: Page) -> frozenset[str]:
+    name = unquote(urlsplit(page.url).path).rsplit(".", 1)[0].removesuffix("index").rstrip("/").rpartition("/")[2]
+    return _words_of(_TITLE_BREAK.split(page.title)[0][:LONGEST_NEIGHBOUR], page) | _words_of(name, page)
+
+
+def _markup(passage: Passage) -> str:
+    holders = islice((passage.element, *passage.element.ancestors()), MARKUP_DEPTH)
+    return " ".join(".".join((holder.tag, *holder.classes[:1])) for holder in holders)
+
+
+def _text_at(page: Page, index: int) -> str:
+    return page.passages[index].live if 0 <= index < len(page.passages) else ""
+
+
+def _words(terms: Iterable[Term]) -> frozenset[str]:
+    return frozenset(word for term in terms for word in ((term.key,) if term.value else topic_words(term.key)))
+
+
+def _words_of(text: str, page: Page) -> frozenset[str]:
+    return _words(terms_of(text, page.language))
+
+
+def _names(words: Iterable[str]) -> frozenset[str]:
+    return frozenset(word for word in words if ":" not in word and not is_generic(meaning(word)))

@@ -1,0 +1,81 @@
+"""The words that say what a fact is about, and those that say nothing."""
+
+import re
+from functools import lru_cache
+
+from pages.words import UNSPACED, fold, words
+
+STEM = 5  # letters; enough to join "submit" with "submission" in most European languages, with no stemmer for each
+
+# Negations are left out on purpose: adding one changes a fact.
+_EMPTY = frozenset(
+    """a about after all also am an and any are as at be been being but by can do does each either for from has have he
+    her here his how i if in into is it its just may more now of on only or other our out per please pm s she should so
+    some such t than that the their them then there these they this those through to up us very via was we were what
+    when where which who will with would you your st nd rd th click see new
+    aber als auch auf aus bei bis bitte das dem den der des die ein eine einem einen einer es für hier ihr ihre im ist
+    mit nach oder sich sie sind über uhr um und uns unser unsere vom von werden wir wird zu zum zur
+    au aux avec ce ces d dans de du en est et ici l la le les nos notre nous ou par pour que qui sont sur un une vous
+    al aquí con del el las lo los para por se su una y da dei della di e è gli il nel sono
+    ao com dos em na o os uma bij een het met op te van voor zijn att av för och på som till är
+    в и к на о от по с для""".split()  # noqa: SIM905
+)
+# Labels that many facts share. Each line is one meaning, named by its first word.
+_MEANINGS = """
+    deadline deadlines due close closes closing until cutoff frist einsendeschluss limite plazo scadenza prazo 締切 締め 〆切 期限 期日 必着 截止
+    price prices pricing fee fees cost costs tuition charge rate rates pay preis preise gebühr kosten beitrag prix tarif precio prezzo preço 料金 価格 費用 会費 加費 学費 業料 講料 税込 税別 价格 费用
+    phone telephone tel call mobile ring telefon téléphone tél teléfono telefono telefone 電話 电话
+    email mail courriel correo メー ール 邮箱
+    contact contacts questions enquiries inquiries reach kontakt contacto contatti 連絡 問合
+    date dates day datum termin fecha 日時 日程 催日 日付 日期
+    time times hours open opens opening zeit öffnungszeiten geöffnet horaires heure horario hora orario 時間 営業 时间
+    venue location place where address room ort adresse lieu lugar dirección indirizzo 場所 会場 住所 所在 在地 地址 地点
+    version release v バー ージ ジョ ョン 版本
+    detail details information info note overview summary description 詳細 概要
+    extended extension postponed rescheduled moved changed updated verlängert verschoben prolongée reportée ampliado 延長 延期 変更 延长
+"""  # noqa: E501
+_MEANING_OF = {word: f"={line.split()[0]}" for line in _MEANINGS.strip().splitlines() for word in line.split()}
+DEADLINE, POSTPONED = "=deadline", "=extended"
+
+_PLACEHOLDER = re.compile(
+    r"\W*(?:tb[acd]|t\.b\.[acd]|to be \w+(?: soon| later)?|(?:coming|available) soon|vacant|n\.n|folgt|demnächst|à venir"
+    r"|à confirmer|por confirmar|próximamente|.{0,4}(?:未定|調整中|準備中|後日.{0,6})|待定)\W*"
+)
+_UNSPACED = re.compile(f"[{UNSPACED}]")
+_HIRAGANA = re.compile("[\u3041-\u309f]")
+
+
+@lru_cache(maxsize=1 << 16)
+def topic_words(term: str) -> tuple[str, ...]:
+    """The words of a term that can say what something is about."""
+    if _UNSPACED.match(term):
+        return () if _HIRAGANA.match(term) or len(term) == 1 else tuple(words(term))
+    return tuple(word for word in words(term) if word not in _EMPTY and len(word) > 1 and not word.isdigit())
+
+
+def meaning(word: str) -> str:
+    """What its inflections and synonyms share."""
+    if ":" in word:  # the key of a value
+        return word
+    return _MEANING_OF.get(word) or word.removesuffix("s").replace("y", "i")[:STEM]
+
+
+def is_generic(meaning: str) -> bool:
+    """Whether it names a kind of fact, such as a price, and not which one."""
+    return meaning.startswith("=")
+
+
+def is_unspaced(text: str) -> bool:
+    return bool(_UNSPACED.match(text))
+
+
+def is_placeholder(text: str) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(fold(text)))
+
+
+def is_name(text: str) -> bool:
+    """Whether it is written like the name of a person, place or product."""
+    parts = [part for part in re.findall(r"[^\W\d_]+", text) if fold(part) not in _EMPTY]
+    if any(map(is_unspaced, parts)):
+        return len(_HIRAGANA.findall(text)) <= 1
+    return bool(parts) and not any(part.islower() for part in parts)
