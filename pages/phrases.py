@@ -1,39 +1,100 @@
 """Finds where a page says something, whatever its letter case, punctuation and spelling of values."""
 
+import re
 from collections.abc import Iterator
+from functools import cached_property
+from itertools import groupby
 
-from pages.elements import Passage, Span
-from pages.keys import text_query
+from pages.elements import Link, Passage, Span
+from pages.keys import text_query, value_query
 from pages.page import Page
-from pages.values import Value, ValueKind, find_values
-from pages.words import Word, locate_characters
+from pages.values import Value, ValueKind, find_values, link_value
+from pages.words import UNSPACED, Word, fold, locate_characters, narrow
+
+_LETTER = rf"[^\W\d_{UNSPACED}]"
 
 
 class Phrase:
+    """A text to look for. `query` matches every page that has it."""
+
     def __init__(self, text: str, language: str = "") -> None:
-        self.query = text_query(text, language)
-        self._words = [word.text for word in locate_characters(text)]
-        self._terms = _terms(text, find_values(text, language))
+        self.text = " ".join(text.split())
+        self._terms = _terms(self.text, language)
+        self.query = text_query(self.text, language)
+        self._target = self._as_target()
+        if self._target and self._target.kind is ValueKind.LINK:
+            self.query = tuple(group | value_query(self._target)[0] for group in self.query)
 
     def find(self, page: Page) -> list[tuple[Passage, Span]]:
-        """Each passage that says it, with the span there. What is struck out says nothing."""
-        return [(passage, span) for passage in page.passages for span in self.spans(passage.live, page.language)]
+        """Each passage that says it or links to it, with the span there. What is struck out says nothing."""
+        found = {
+            (passage.index, span)
+            for passage in page.passages
+            if self.may_be_in(live := passage.live)
+            for span in self.spans(live, page.language) or self._as_written(live)
+        }
+        said = {index for index, _ in found}
+        for link in self.links(page):
+            passage, anchor = page.passage_at(link.element.start), link.element
+            if passage.index not in said:
+                found.add((passage.index, (anchor.start - passage.start, min(anchor.end, passage.end) - passage.start)))
+        return [(page.passages[index], span) for index, span in sorted(found)]
 
     def spans(self, text: str, language: str = "") -> list[Span]:
-        terms = _terms(text, find_values(text, language))
-        return list(self._matches(terms)) if self._terms else []
+        """Where a text has the same words and values, in order."""
+        terms, size = _terms(text, language), len(self._terms)
+        spans: list[Span] = []
+        for at in range(len(terms) - size + 1 if size else 0):
+            is_free = not spans or terms[at].start >= spans[-1][1]
+            if is_free and _says(terms[at], self._terms[0]) and all(map(_says, terms[at : at + size], self._terms)):
+                spans.append((terms[at].start, terms[at + size - 1].end))
+        return spans
 
-    def _matches(self, terms: list[Word | Value]) -> Iterator[Span]:
-        size = len(self._terms)
-        for at in range(len(terms) - size + 1):
-            if all(map(_says, terms[at : at + size], self._terms)):
-                yield terms[at].start, terms[at + size - 1].end
+    def links(self, page: Page) -> Iterator[Link]:
+        """If it is a web address, e-mail address or phone number, the links that lead there."""
+        for link in page.links if self._target and page.passages else ():
+            if self._target and (value := link_value(link.url or link.href)) and value.same(self._target):
+                yield link
+
+    def may_be_in(self, text: str) -> bool:
+        """A quick test, which is true for every text that says it."""
+        folded = fold(text) if self._stretches else ""
+        return all(stretch.search(folded) for stretch in self._stretches)
+
+    @property
+    def is_target(self) -> bool:
+        return self._target is not None
+
+    @cached_property
+    def _stretches(self) -> list[re.Pattern[str]]:
+        """A pattern for each run of words between its values."""
+        runs = (run for is_word, run in groupby(self._terms, lambda term: isinstance(term, Word)) if is_word)
+        return [re.compile(r"[\W_]*".join(re.escape(word.text) for word in run)) for run in runs]
+
+    def _as_target(self) -> Value | None:
+        if re.fullmatch(r"https?://\S+", self.text):
+            return link_value(self.text)
+        only = self._terms[0] if len(self._terms) == 1 else None
+        return only if isinstance(only, Value) and only.kind in (ValueKind.EMAIL, ValueKind.PHONE) else None
+
+    def _as_written(self, text: str) -> list[Span]:
+        """It may be part of a value there, as a year is of a date, but not part of a word or a number."""
+        return [match.span() for match in self._literal.finditer(narrow(text))] if self._terms else []
+
+    @cached_property
+    def _literal(self) -> re.Pattern[str]:
+        text = narrow(self.text)
+        start = r"(?<!\d)(?<!\d[.,:])" if text[0].isdigit() else f"(?<!{_LETTER})" * bool(re.match(_LETTER, text))
+        end = r"(?![.,:]?\d)" if text[-1].isdigit() else f"(?!{_LETTER})" * bool(re.match(_LETTER, text[-1]))
+        if self._target:  # nor part of a longer address
+            start, end = rf"{start}(?<![\w.+-])", rf"{end}(?![.-]\w)"
+        return re.compile(start + re.escape(text) + end)
 
 
-def _terms(text: str, values: tuple[Value, ...]) -> list[Word | Value]:
+def _terms(text: str, language: str) -> list[Word | Value]:
     terms: list[Word | Value] = []
     at = 0
-    for value in values:
+    for value in find_values(text, language):
         terms += [*locate_characters(text, at, value.start), value]
         at = value.end
     return [*terms, *locate_characters(text, at)]

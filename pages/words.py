@@ -15,6 +15,7 @@ _WORD = re.compile(rf"([{UNSPACED}]+)|\d+|{LETTERS.pattern}")
 _WORD_OR_CHARACTER = re.compile(rf"[{UNSPACED}][\uff9e\uff9f\u3099\u309a]?|\d+|{LETTERS.pattern}")
 _ASCII_WORD = re.compile(r"[a-z]+|[0-9]+")
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
+_WIDE_DIGITS = str.maketrans("0123456789", "０１２３４５６７８９")
 _PLAIN_FORMS = {**dict.fromkeys("‐‑‒–—―−", "-"), "〜": "~", "’": "'", "İ": "i"}
 
 
@@ -36,6 +37,16 @@ def narrow(text: str) -> str:
     if not text.isascii():
         text = _NOT_ASCII.sub(lambda match: _narrow_character(match.group()), text)
     return text.lower()
+
+
+def in_case_of(model: str, word: str) -> str:
+    """The word in capitals, in lower case or capitalised, as the model is."""
+    return word.upper() if model.isupper() else word.lower() if model.islower() else word.capitalize()
+
+
+def in_width_of(model: str, text: str) -> str:
+    """With full-width digits if the model has any."""
+    return text.translate(_WIDE_DIGITS) if re.search("[０-９]", model) else text
 
 
 def locate_words(text: str) -> list[Word]:

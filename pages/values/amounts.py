@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
+from typing import Any
 
 from pages.values.dates import ERAS
 from pages.values.numerals import NUMERAL, SPACED, amount_key, readings
@@ -186,6 +187,11 @@ def _sharing_units(scan: Scan, values: list[Value]) -> list[Value]:
         bare, other = (high, low) if low.unit else (low, high)
         faces_away = (other.fields[0].name == "sign") == (other is low)
         if faces_away and low.amount is not None and high.amount is not None and low.amount < high.amount:
-            readings = tuple(replace(reading, kind=other.kind, unit=other.unit) for reading in bare.others)
-            values[at + (bare is high)] = replace(bare, kind=other.kind, unit=other.unit, others=readings)
+            shared: dict[str, Any] = {
+                "kind": other.kind,
+                "unit": other.unit,
+                "alone": other.rewritten({"amount": bare.text}),
+            }
+            others = tuple(replace(reading, **shared) for reading in bare.others)
+            values[at + (bare is high)] = replace(bare, others=others, **shared)
     return values

@@ -105,7 +105,12 @@ def _date(scan: Scan, match: re.Match[str]) -> Value | None:
     if groups["month"].isdigit():
         return _build(scan, match, int(groups["month"]), groups.get("day"))
     name = scan.text[slice(*match.span("month"))]
-    is_verb = name == "may" and match.lastgroup == "month" and not groups["ordinal"] and _MORE_WORDS.match(scan.rest, match.end())
+    is_verb = (
+        name == "may"
+        and match.lastgroup == "month"
+        and not groups["ordinal"]
+        and _MORE_WORDS.match(scan.rest, match.end())
+    )
     month = scan.conventions.months[scan.rest[slice(*match.span("month"))]].number
     return None if is_verb else _build(scan, match, month, groups.get("day"))
 
@@ -172,7 +177,7 @@ def _order(date: Value) -> list[str]:
 def _days_before(scan: Scan, text: str, date: Value, free: int) -> list[Value]:
     """The 3 of `3-5 May`, and the 3 and 4 of `3, 4 and 5 May`."""
     days = [date]
-    if _order(date) != ["day", "month"] or date.text[-1].isdigit() and not LETTERS.search(date.text):
+    if _order(date) != ["day", "month"] or (date.text[-1].isdigit() and not LETTERS.search(date.text)):
         return []
     while match := _DAY_BEFORE.search(text, max(free, date.start - REACH), days[0].start):
         listed = match.group(match.re.groups)
@@ -187,7 +192,7 @@ def _days_before(scan: Scan, text: str, date: Value, free: int) -> list[Value]:
 def _days_after(scan: Scan, text: str, date: Value) -> list[Value]:
     """The 5 of `May 3-5` and of `5月3日～5日`."""
     days, joined = [date], 0
-    if _order(date) != ["month", "day"] or "/" in date.text or not LETTERS.search(date.text) and "月" not in date.text:
+    if _order(date) != ["month", "day"] or "/" in date.text or (not LETTERS.search(date.text) and "月" not in date.text):
         return []
     while (joint := _JOINT.match(text, days[-1].end)) and (match := _DAY_AFTER.match(text, joint.end())):
         day = _day_beside(scan, match, match.span(), date)
@@ -200,8 +205,16 @@ def _days_after(scan: Scan, text: str, date: Value) -> list[Value]:
 
 
 def _day_beside(scan: Scan, match: re.Match[str], span: tuple[int, int], date: Value) -> Value | None:
-    day = _build(scan, match, date.month or 0, match["day"])
-    return day and replace(day, text=scan.text[slice(*span)], end=span[1], year=day.year or date.year)
+    if not (day := _build(scan, match, date.month or 0, match["day"])):
+        return None
+    text, month = scan.text[slice(*span)], next(field for field in date.fields if field.name == "month")
+    if _order(date)[0] == "day":
+        alone = f"{text} {date.text[month.start :]}"
+    else:
+        own_day = next(field for field in date.fields if field.name == "day")
+        start = next(field.start for field in day.fields if field.name == "day")
+        alone = date.text[month.start : own_day.start] + text[start:]
+    return replace(day, text=text, end=span[1], year=day.year or date.year, alone=alone)
 
 
 def _sharing_years(text: str, dates: list[Value]) -> list[Value]:

@@ -1,7 +1,105 @@
 """Writes a value in the spelling of another."""
 
-from pages.values.value import Value
+import re
+from decimal import Decimal
+
+from pages.values.amounts import NUMBER_WORDS
+from pages.values.calendar_spelling import respell_date, respell_time
+from pages.values.numerals import amount_key, readings
+from pages.values.units import MONEY_SCALES, MYRIADS, SCALES, UNITS, same_unit
+from pages.values.value import Value, ValueKind
+from pages.words import in_case_of, in_width_of, narrow
+
+_AREA_DIGITS = 3  # numbers that share these are grouped alike
+_COUNTED_UNITS = frozenset(name for name in UNITS.values() if f"{name}s" in UNITS and len(name) > 2)
 
 
-def write_out(value: Value) -> str:
-    return value.text
+def respell(old: Value, new: Value, language: str = "", new_language: str = "") -> str | None:
+    """`new` as the page of `old` would write it: `May 1st` and `15 May` give `May 15th`. None if that needs a guess."""
+    if old.ambiguous or new.ambiguous:
+        return new.text if _shape(old.text) == _shape(new.text) else None
+    if old.kind is new.kind is ValueKind.DATE:
+        return respell_date(old, new, language, new_language)
+    if old.kind is new.kind is ValueKind.TIME:
+        return respell_time(old, new)
+    if old.kind is new.kind is ValueKind.PHONE:
+        return in_width_of(old.text, _phone(old, new))
+    if old.kind is new.kind is ValueKind.EMAIL:
+        at = re.search(r"@|＠| ?[\[(]at[\])] ?", old.text, re.IGNORECASE)
+        return (new.text if "@" in new.text else new.key).replace("@", at.group() if at else "@")
+    if ValueKind.VERSION in (old.kind, new.kind):
+        return old.text[: len(old.text) - len(old.text.lstrip("vV"))] + new.text.lstrip("vV")
+    if old.amount is not None and new.amount is not None and same_unit(old.unit, new.unit):
+        return _amount(old, new, new.amount)
+    return new.text
+
+
+def _shape(text: str) -> str:
+    return re.sub(r"\d+", "0", text)
+
+
+def _phone(old: Value, new: Value) -> str:
+    if not same_unit(old.unit, new.unit):
+        return new.text
+    (prefix, layout), (_, new_layout) = _split_phone(old), _split_phone(new)
+    same_area = old.digits[:_AREA_DIGITS] == new.digits[:_AREA_DIGITS]
+    north_american = re.fullmatch(r"\(?0{3}\D+0{3}\D0{4}", re.sub(r"\d", "0", layout))
+    if len(old.digits) == len(new.digits) and (same_area or north_american or layout.isdigit() or new_layout.isdigit()):
+        digits = iter(new.digits)
+        return prefix + re.sub(r"\d", lambda _: next(digits), layout)
+    if not prefix or abs(len(old.digits) - len(new.digits)) > 2:
+        return new.text
+    gap = re.search(r"[ .-](?=\d+\Z)", layout)
+    area, *groups = re.findall(r"\d+", new_layout)
+    return prefix + (gap.group() if gap else " ").join([area + ")" * (prefix.count("(") > prefix.count(")")), *groups])
+
+
+def _split_phone(phone: Value) -> tuple[str, str]:
+    """The text before its significant digits, and the rest."""
+    text = narrow(phone.text)
+    at = [digit.start() for digit in re.finditer(r"\d", text)][-len(phone.digits)]
+    return text[:at], text[at:]
+
+
+def _amount(old: Value, new: Value, amount: Decimal) -> str:
+    if old.text.lower() in NUMBER_WORDS:
+        word = next((word for word, number in NUMBER_WORDS.items() if number == amount), None)
+        return in_case_of(old.text, word) if word else new.written("amount") or new.text
+    if not old.written("amount") or (amount < 0) != ((old.amount or 0) < 0):
+        return new.text
+    power = (SCALES | MONEY_SCALES).get(narrow(old.written("scale")), 0)
+    number, before = abs(amount).scaleb(-power), abs(old.amount or Decimal()).scaleb(-power)
+    parts = {"amount": in_width_of(old.text, _numeral(narrow(old.written("amount")), before, number, new))}
+    unit = old.written("unit")
+    if old.unit in _COUNTED_UNITS and unit.lower().removesuffix("s") == old.unit and "-" not in old.text:
+        # `an 11 week course` has no plural, whatever the number.
+        plural = number != 1 and (before == 1 or unit.lower() != old.unit)
+        parts["unit"] = in_case_of(unit, old.unit + "s" * plural)
+    return old.rewritten(parts)
+
+
+def _numeral(model: str, model_amount: Decimal, amount: Decimal, new: Value) -> str:
+    """The amount with the separators and decimals of the model."""
+    if not model.isascii():
+        return _in_myriads(model, amount)
+    marks = [mark for mark, reading in readings(model).items() if reading == model_amount]
+    theirs = narrow(new.written("amount"))
+    if len(marks) != 1:  # digits alone show no convention, so the new value's stands
+        marks = [mark for mark, reading in readings(theirs).items() if reading == amount] or ["."]
+    whole, _, decimals = model.partition(marks[0])
+    shown = whole if model_amount >= 1000 else theirs.partition(marks[0])[0]
+    group = next((sign for sign in shown if sign in ",.' "), "")
+    needed = len(amount_key(amount).partition(".")[2])
+    places = max(len(decimals), needed, 2 * (needed > 0 and new.kind is ValueKind.MONEY and not new.written("scale")))
+    if new.kind is ValueKind.NUMBER and not decimals.endswith("0"):
+        places = max(needed, len(theirs.partition(marks[0])[2]) * (not new.written("scale")))
+    text = f"{amount:,.{places}f}".translate({ord(","): group, ord("."): marks[0]})
+    return text.zfill(len(model)) if model.isdigit() and model[0] == "0" else text
+
+
+def _in_myriads(model: str, amount: Decimal) -> str:
+    sign = max((sign for sign in model if sign in MYRIADS), key=MYRIADS.__getitem__)
+    many, rest = divmod(amount, 10 ** MYRIADS[sign])
+    if not rest or "." in model:
+        return amount_key(amount.scaleb(-MYRIADS[sign])) + sign
+    return (f"{amount_key(many)}{sign}" if many else "") + f"{rest.normalize():,f}"

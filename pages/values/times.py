@@ -77,4 +77,7 @@ def _time(scan: Scan, match: re.Match[str], half: str) -> Value:
     hour = on_dial + 12 * (half == "pm") if half else int(match["hour"]) % 24
     second = f":{match['second']}" if int(match["second"] or 0) else ""
     key = f"{on_dial}:{minute:02}{second}"
-    return scan.value(ValueKind.TIME, match.span(), key, hour=hour, minute=minute, unit=half, fields=fields_of(match))
+    borrows = half and not match["half"] and not match["halfBefore"]
+    alone = f"{scan.text[slice(*match.span())]} {half}" if borrows else ""
+    parts = {"hour": hour, "minute": minute, "unit": half, "alone": alone, "fields": fields_of(match)}
+    return scan.value(ValueKind.TIME, match.span(), key, **parts)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
 from enum import StrEnum
@@ -48,6 +49,7 @@ class Value:
     hour: int | None = None  # from 0 to 23
     minute: int | None = None
     digits: str = ""  # of a phone number, without its country code and trunk prefix
+    alone: str = ""  # for the end of a range, its text with what it shares with the other
     others: tuple[Value, ...] = field(default=(), repr=False)  # its other readings
     fields: tuple[Field, ...] = field(default=(), repr=False)
 
@@ -59,10 +61,19 @@ class Value:
 
     @property
     def written_out(self) -> str:
-        """Its text or, for the end of a range, a text that says as much by itself: `3 May` for the 3 in `3-5 May`."""
-        from pages.values.spelling import write_out
+        """A text that says as much by itself: `3 May` for the 3 in `3-5 May`."""
+        return self.alone or self.text
 
-        return write_out(self)
+    def written(self, name: str) -> str:
+        """The text of one of its fields. Empty if it has none of that name."""
+        return next((self.text[start:end] for field_name, start, end in self.fields if field_name == name), "")
+
+    def rewritten(self, parts: Mapping[str, str]) -> str:
+        """Its text with these in place of the fields of their names."""
+        text = self.text
+        for name, start, end in reversed(self.fields):
+            text = text[:start] + parts.get(name, text[start:end]) + text[end:]
+        return text
 
     def same(self, other: Value) -> bool:
         """Whether both spell one value. What only one of them states, such as a year, is no difference."""

@@ -1,0 +1,38 @@
+"""One change to a page: what to write in its source, and what a visitor must then see."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from constraints.message import Message
+from pages.elements import Element, Span
+
+
+class Unrepairable(Exception):
+    def __init__(self, reason: Message) -> None:
+        super().__init__(str(reason))
+        self.reason = reason
+
+
+class Splice(NamedTuple):
+    """Text in place of a span."""
+
+    span: Span
+    text: str
+
+
+@dataclass(slots=True)
+class Change:
+    markup: list[Splice] = field(default_factory=list)  # in the source
+    visible: list[Splice] = field(default_factory=list)  # in the page's text
+    attributes: dict[tuple[Element, str], str] = field(default_factory=dict)  # what each must then be
+    removed: list[Element] = field(default_factory=list)
+    added: list[str] = field(default_factory=list)  # the tags of new elements
+
+
+def spliced(text: str, splices: list[Splice], offset: int = 0) -> str:
+    """`offset` is where the text starts in what the spans count."""
+    parts, at = [], 0
+    for (start, end), new in sorted(splices, key=lambda splice: splice.span):
+        parts += [text[at : start - offset], new]
+        at = end - offset
+    return "".join(parts) + text[at:]

@@ -1,0 +1,35 @@
+"""Makes changes to a document's characters in its bytes, so that no other byte changes."""
+
+from bisect import bisect_right
+
+from w3lib.encoding import to_unicode
+
+from constraints.repair.change import Splice, spliced
+from pages.markup.source import Source
+
+_SHIFTING = "iso2022"  # the meaning of a byte depends on those before it, so a stretch cannot be encoded alone
+
+
+def encoded(source: Source, splices: list[Splice]) -> bytes:
+    body, encoding = source.page.document.body, source.encoding
+    if encoding.startswith(_SHIFTING):
+        return spliced(source.text, splices).encode(encoding, "xmlcharrefreplace")
+    bom = len(to_unicode(body, encoding)) - len(source.text)
+    # A file in plain ASCII may be served under any encoding, so it stays in ASCII.
+    alphabet = "ascii" if body.isascii() else encoding
+
+    def offset(position: int) -> int:
+        # Asking the decoder is right for invalid bytes too, which no encoder gives back.
+        return bisect_right(range(len(body) + 1), bom + position, key=lambda n: len(to_unicode(body[:n], encoding))) - 1
+
+    parts, at = [], 0
+    for (start, end), text in sorted(splices, key=lambda splice: splice.span):
+        parts += [body[at : offset(start)], "".join(_writable(c, alphabet) for c in text).encode(encoding)]
+        at = offset(end)
+    return b"".join(parts) + body[at:]
+
+
+def _writable(character: str, encoding: str) -> str:
+    """Itself, or a character reference if the encoding does not give it back."""
+    survives = to_unicode(character.encode(encoding, "ignore"), encoding) == character
+    return character if survives and (character.isascii() or encoding != "ascii") else f"&#{ord(character)};"

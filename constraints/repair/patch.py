@@ -1,0 +1,95 @@
+"""The bytes of a page with its stale quotes corrected."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import pairwise
+
+from constraints.findings import Quote
+from constraints.message import say
+from constraints.repair.change import Change, Splice, Unrepairable
+from constraints.repair.encoding import encoded
+from constraints.repair.items import add_item, remove_item
+from constraints.repair.links import change_target, changes_behind
+from constraints.repair.locate import locate
+from constraints.repair.text import change_text
+from constraints.repair.verify import went_as_planned
+from constraints.repair.wording import Current, Model, model_of, reword
+from pages.document import Format, PageError
+from pages.elements import Element, Passage, Span
+from pages.markup.source import Source
+from pages.page import Page
+
+
+def patch(page: Page, stale: Sequence[Quote], current: Sequence[Current] = ()) -> bytes:
+    """Corrects all of the quotes or, by raising Unrepairable with the reason, none."""
+    if page.document.format is Format.PDF:
+        raise Unrepairable(say("A PDF has to be made again from its original."))
+    source = Source(page)
+    try:
+        changes = [change for quote in stale for change in _changes(source, quote, current)]
+        body = encoded(source, _distinct(changes))
+        is_sound = went_as_planned(page, Page(replace(page.document, body=body)), changes)
+    except PageError:
+        is_sound = False
+    if not is_sound:
+        raise Unrepairable(say("The change would also alter the markup or text around it."))
+    if body == page.document.body:
+        raise Unrepairable(say("Its spelling has no room for what changed."))
+    return body
+
+
+def _changes(source: Source, quote: Quote, current: Sequence[Current]) -> Iterator[Change]:
+    if not quote.instead or (not quote.target and len(quote.instead) != len(quote.marks)):
+        raise Unrepairable(say("Nothing says what it should read instead."))
+    if not (places := locate(quote, source.page)):
+        raise Unrepairable(say("The page no longer has the text that was quoted."))
+    for part, shift in places:
+        if quote.target:
+            yield from _new_targets(source, part, quote)
+            continue
+        marks: dict[Passage, list[tuple[Span, Model]]] = defaultdict(list)
+        for (start, end), text in zip(quote.marks, quote.instead, strict=True):
+            start, end, model = start + shift, end + shift, model_of(text, current, source.page.language)
+            passage = source.page.passage_at(start)
+            if isinstance(part, Element) and start == end and start in (passage.start, passage.end):
+                yield add_item(source, part, start, model)
+            elif not text and (start, end) == (passage.start, passage.end):
+                yield remove_item(source, passage)
+            elif end > passage.end or "\n" in text or quote.text[end - shift - 1 :] == "…" != source.page.text[end - 1]:
+                raise Unrepairable(say("More differs than a value, a phrase, a link or an item of a list."))
+            else:
+                marks[passage].append(((start - passage.start, end - passage.start), model))
+        for passage, found in marks.items():
+            yield from _new_words(source, passage, found)
+
+
+def _new_words(source: Source, passage: Passage, marks: list[tuple[Span, Model]]) -> Iterator[Change]:
+    for ((start, end), text), old, new in reword(passage, marks):
+        yield change_text(source, Splice((passage.start + start, passage.start + end), text))
+        if old and new:
+            yield from changes_behind(source, passage, old, new)
+
+
+def _new_targets(source: Source, part: Passage | Element, quote: Quote) -> Iterator[Change]:
+    old, new = quote.target or "", quote.instead[-1]
+    links = (link for link in source.page.links if link.href == old)
+    if not (anchors := [link.element for link in links if part.start <= link.element.start <= part.end]):
+        raise Unrepairable(say("The page no longer has the text that was quoted."))
+    for anchor in anchors:
+        yield change_target(source, anchor, new)
+        # A link whose words are its address shows the new one in the same way.
+        prefix, shown, suffix = old.partition(anchor.text) if anchor.text else ("", "", "")
+        if shown and suffix in ("", "/") and (not prefix or prefix.endswith((":", "//", "//www."))):
+            text = new.removeprefix(prefix) if new.startswith(prefix) else new.partition(":")[2].lstrip("/") or new
+            yield change_text(source, Splice((anchor.start, anchor.end), text.removesuffix(suffix)))
+
+
+def _distinct(changes: list[Change]) -> list[Splice]:
+    """The changes to the source, in order. Two quotes of one line may ask for the same, but may not contradict."""
+    unique = {tuple(change.markup): change for change in changes}
+    changes[:] = unique.values()
+    splices = sorted((splice for markup in unique for splice in markup), key=lambda splice: splice.span)
+    if any(first.span[1] > second.span[0] for first, second in pairwise(splices)):
+        raise Unrepairable(say("Two corrections of the same words contradict each other."))
+    return splices

@@ -1,0 +1,137 @@
+"""What to write at a mark: the current text, with its values in the stale page's own spelling."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from constraints.findings import Quote
+from constraints.message import say
+from constraints.repair.change import Splice, Unrepairable, spliced
+from constraints.repair.locate import locate
+from pages.elements import Passage, Span
+from pages.page import Page
+from pages.values import Value, ValueKind, find_values, number_words, respell
+from pages.words import fold, words
+
+_RANGE_GAP = 12  # characters between the ends of a range, at most
+
+
+class Current(NamedTuple):
+    """A place that is right, with its page if that can still be read."""
+
+    quote: Quote
+    page: Page | None
+
+
+@dataclass(frozen=True, slots=True)
+class Model:
+    """A text as a current place writes it."""
+
+    text: str
+    values: tuple[Value, ...]  # as they are read there, so the end of a range has its month
+    language: str
+    links: tuple[str, ...] = ()
+    replaced: tuple[str, ...] = ()  # what the current places said before
+
+
+class Rewording(NamedTuple):
+    splice: Splice  # in the passage
+    old: Value | None = None
+    new: Value | None = None
+
+
+def model_of(text: str, current: Sequence[Current], language: str) -> Model:
+    replaced = tuple(quote.was[start:end] for quote, _ in current if quote.was for start, end in quote.was_marks)
+    for quote, page in current:
+        for start, end in quote.marks:
+            if page and text and quote.text[start:end] == text and (found := locate(quote, page)):
+                return replace(_model_at(page, (found[0][1] + start, found[0][1] + end)), text=text, replaced=replaced)
+    language = next((page.language for _, page in current if page), language)
+    return Model(text, find_values(text, language), language, replaced=replaced)
+
+
+def reword(passage: Passage, marks: Sequence[tuple[Span, Model]]) -> list[Rewording]:
+    """Spans count from the start of the passage."""
+    found = [each for span, model in marks for each in _rewordings(passage, span, model)]
+    if _reads_right(passage, found):
+        return found
+    if _reads_right(passage, found := _with_ranges_written_out(passage, found)):
+        return found
+    raise Unrepairable(say("The new value cannot be written here without changing the meaning of what is beside it."))
+
+
+def _model_at(page: Page, span: Span) -> Model:
+    passage = page.passage_at(span[0])
+    start, end = span[0] - passage.start, span[1] - passage.start
+    inside = (value for value in passage.values if start <= value.start and value.end <= end)
+    values = tuple(replace(value, start=value.start - start, end=value.end - start) for value in inside)
+    links = (link for link in page.links if link.element.start < span[1] and span[0] < link.element.end)
+    return Model("", values, page.language, tuple(link.url or link.href for link in links))
+
+
+def _rewordings(passage: Passage, span: Span, model: Model) -> list[Rewording]:
+    start, end = span
+    text = passage.text[start:end]
+    olds = [value for value in passage.values if start <= value.start and value.end <= end]
+    olds = olds or [replace(word, start=start + word.start, end=start + word.end) for word in number_words(text)]
+    news = model.values or number_words(model.text)
+    if olds and len(olds) == len(news) and _other_words(text, olds, start) == _other_words(model.text, news, 0):
+        pairs = [(old, new) for old, new in zip(olds, news, strict=True) if not old.same(new)]
+        return [_respelt(passage, old, new, model.language) for old, new in pairs]
+    return [Rewording(_phrase(passage.text, span, model))]
+
+
+def _other_words(text: str, values: Sequence[Value], offset: int) -> list[str]:
+    return words(spliced(text, [Splice((value.start, value.end), " ") for value in values], offset))
+
+
+def _respelt(passage: Passage, old: Value, new: Value, language: str) -> Rewording:
+    if (text := respell(old, new, passage.page.language, language)) is None:
+        raise Unrepairable(
+            say("Writing “{new}” in the form of “{old}” would take a guess.", new=new.text, old=old.text)
+        )
+    return Rewording(Splice((old.start, old.end), text), old, new)
+
+
+def _phrase(text: str, span: Span, model: Model) -> Splice:
+    (start, end), new = span, model.text
+    old = text[start:end]
+    if not new:  # the space or comma that set it apart goes with it
+        kept = text[:start].rstrip(" ").removesuffix(",")
+        return Splice((len(kept), end) if kept else (0, len(text) - len(text[end:].lstrip(" ,"))), "")
+    if not old:
+        return Splice(span, _space(text[:start], new) + new + _space(new, text[end:]))
+    before = [said for said in model.replaced if fold(said) == fold(old)]
+    if before and old not in before:
+        new = new.upper() if old.isupper() else new.lower() if old.islower() and not new.isupper() else new
+    return Splice(span, new)
+
+
+def _space(left: str, right: str) -> str:
+    """Between two words of a script that has spaces."""
+    touching = left[-1:] + right[:1]
+    return " " * (len(touching) == 2 and touching[1].isalnum() and touching[0] not in " (" and max(touching) < "\u0e00")
+
+
+def _reads_right(passage: Passage, rewordings: list[Rewording]) -> bool:
+    """Whether the new values are read as meant, and the dates and times beside them as before."""
+    if not all(each.old for each in rewordings):
+        return True
+    after = find_values(spliced(passage.live, [each.splice for each in rewordings]), passage.page.language)
+    meant = {each.old: each.new for each in rewordings}
+    wanted = (meant.get(value) or value for value in passage.values)
+    return len(after) != len(passage.values) or not any(map(Value.differs, after, wanted))
+
+
+def _with_ranges_written_out(passage: Passage, rewordings: list[Rewording]) -> list[Rewording]:
+    """`3-5 May` becomes `30 April-5 May`: an end that borrowed its month is spelt as the end that it borrowed from."""
+    found = {each.old: each for each in rewordings}
+    dates = [value for value in passage.values if value.kind is ValueKind.DATE]
+    for end in dates:
+        near = (date for date in dates if max(date.start - end.end, end.start - date.end) <= _RANGE_GAP)
+        partner = next((date for date in near if date.written("month")), None)
+        if partner and not end.written("month") and (end in found or partner in found):
+            new = (found[end].new if end in found else None) or end
+            text = _respelt(passage, partner, new, passage.page.language).splice.text
+            found[end] = Rewording(Splice((end.start, end.end), text), end, new)
+    return list(found.values())

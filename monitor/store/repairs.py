@@ -1,0 +1,68 @@
+"""The files that repairs have written, so that each can be undone."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from sqlalchemy import Boolean, Column, ColumnElement, Connection, Integer, Table, Text, select
+
+from monitor.store.findings import LIVE, findings
+from monitor.store.schema import Instant, metadata
+
+repairs = Table(
+    "repairs",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("finding", Integer, nullable=False, index=True),
+    Column("url", Text, nullable=False, index=True),
+    Column("name", Text, nullable=False),
+    Column("before", Text, nullable=False),
+    Column("after", Text, nullable=False),
+    Column("at", Instant, nullable=False),
+    Column("undone", Boolean, nullable=False, server_default="0"),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    id: int
+    finding: int
+    url: str
+    name: str  # the file's path under its site's root
+    before: str  # the digest of its old bytes, which also names their backup
+    after: str
+    at: datetime
+    undone: bool
+
+
+def add_written(db: Connection, finding_id: int, url: str, name: str, before: str, after: str, at: datetime) -> int:
+    row = {"finding": finding_id, "url": url, "name": name, "before": before, "after": after, "at": at}
+    return int(db.execute(repairs.insert().returning(repairs.c.id), row).scalar_one())
+
+
+def forget_written(db: Connection, written_id: int) -> None:
+    db.execute(repairs.delete().where(repairs.c.id == written_id))
+
+
+def mark_undone(db: Connection, written_id: int) -> None:
+    db.execute(repairs.update().where(repairs.c.id == written_id).values(undone=True))
+
+
+def written_for(db: Connection, finding_id: int) -> list[Written]:
+    return _newest_first(db, repairs.c.finding == finding_id)
+
+
+def written_to(db: Connection, url: str) -> list[Written]:
+    return _newest_first(db, repairs.c.url == url)
+
+
+def backups_needed(db: Connection) -> set[str]:
+    return set(db.scalars(select(repairs.c.before)))
+
+
+def prune(db: Connection, before: datetime) -> None:
+    live = select(findings.c.id).where(findings.c.state.in_(LIVE))
+    db.execute(repairs.delete().where(repairs.c.at < before, repairs.c.finding.not_in(live)))
+
+
+def _newest_first(db: Connection, condition: ColumnElement[bool]) -> list[Written]:
+    return [Written(*row) for row in db.execute(select(repairs).where(condition).order_by(repairs.c.id.desc()))]
