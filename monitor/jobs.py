@@ -11,7 +11,7 @@ from constraints.findings import ALARMS
 from monitor.app import Monitor
 from monitor.check.settle import settle
 from monitor.config import Site
-from monitor.crawl.fetch import ping
+from monitor.crawl.direct import ping
 from monitor.cycle import explore, report, watch
 from monitor.reports import agenda
 from monitor.reports.deliver import Delivery

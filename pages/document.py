@@ -3,9 +3,13 @@
 from dataclasses import dataclass
 from enum import StrEnum
 from posixpath import splitext
+from typing import TypeAlias
 from urllib.parse import urlsplit
 
 from w3lib.encoding import html_to_unicode
+
+# An element of a document that is not HTML: tag, attributes, and children or text.
+Outline: TypeAlias = tuple[str, dict[str, str], list["Outline | str"]]
 
 
 class PageError(Exception):
@@ -25,8 +29,11 @@ _BY_TYPE = {
     "application/xml": Format.XML,
     "application/rss+xml": Format.XML,
     "application/atom+xml": Format.XML,
+    "application/rdf+xml": Format.XML,
     "application/pdf": Format.PDF,
+    "application/x-pdf": Format.PDF,
 }
+_NAMES_NO_TYPE = ("", "application/octet-stream", "binary/octet-stream", "application/force-download")
 _BY_SUFFIX = {
     **dict.fromkeys(("", ".html", ".htm", ".xhtml", ".shtml", ".php", ".asp", ".aspx", ".jsp"), Format.HTML),
     **dict.fromkeys((".xml", ".rss", ".atom"), Format.XML),
@@ -37,7 +44,7 @@ _BY_SUFFIX = {
 def format_of(url: str, content_type: str) -> Format | None:
     """The format that the server names or, where it names none, that of the file name. None if it is not a page."""
     media_type = content_type.partition(";")[0].strip().lower()
-    if media_type in ("", "application/octet-stream"):
+    if media_type in _NAMES_NO_TYPE:
         return _BY_SUFFIX.get(splitext(urlsplit(url).path)[1].lower())
     return _BY_TYPE.get(media_type)
 

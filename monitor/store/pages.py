@@ -5,7 +5,21 @@ from dataclasses import dataclass, fields
 from datetime import datetime
 
 import zstandard
-from sqlalchemy import Column, Connection, ForeignKey, Index, Integer, LargeBinary, Table, Text, bindparam, select
+from sqlalchemy import (
+    Boolean,
+    Column,
+    ColumnElement,
+    Connection,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    bindparam,
+    func,
+    select,
+)
 
 from monitor.store.schema import Instant, metadata
 from pages.document import Document
@@ -26,9 +40,24 @@ pages = Table(
     Column("error", Text),
     Column("gone_since", Instant),
     Column("same_as", Text),
+    # The crawler's own notes, which `monitor.store.entries.Entry` explains.
+    *(Column(name, Text) for name in ("link", "etag", "modified")),
+    *(Column(name, Integer) for name in ("body_hash", "markup_hash", "text_hash", "twin_key", "settings_hash")),
+    Column("refused_hash", Integer),
+    Column("read_at", Instant),
+    Column("taken_on_trust", Integer, nullable=False, server_default="0"),
+    Column("validators_lie", Boolean, nullable=False, server_default="0"),
+    Column("is_shell", Boolean, nullable=False, server_default="0"),
 )
 is_unchecked = pages.c.version.is_distinct_from(pages.c.checked_version)
 Index("ix_pages_unchecked", pages.c.id, sqlite_where=is_unchecked)
+is_current = pages.c.version.is_not(None)
+# A link that never led anywhere is no page, and one that has been gone for a day is none any more.
+is_failing = pages.c.error.is_not(None) & (is_current | pages.c.gone_since.is_(None))
+Index("ix_pages_current", pages.c.site, sqlite_where=is_current)
+Index("ix_pages_shell", pages.c.site, sqlite_where=pages.c.is_shell.is_(True))
+Index("ix_pages_failing", pages.c.site, sqlite_where=pages.c.error.is_not(None))
+Index("ix_pages_moved", pages.c.same_as, sqlite_where=pages.c.same_as.is_not(None))
 
 versions = Table(
     "versions",
@@ -37,6 +66,7 @@ versions = Table(
     Column("page", ForeignKey("pages.id", ondelete="CASCADE"), nullable=False, index=True),
     Column("fetched_at", Instant, nullable=False),
     Column("content_type", Text, nullable=False),
+    Column("text_hash", Integer),
     Column("body", LargeBinary, nullable=False),
     sqlite_autoincrement=True,  # the index and the checked marks refer to ids, so none is ever used twice
 )
@@ -50,7 +80,7 @@ class PageState:
     title: str
     version: int | None  # the last good one; None if there is none, or the page moved or has been gone for a day
     checked_version: int | None
-    fetched_at: datetime | None
+    fetched_at: datetime | None  # the last attempt, whatever came of it
     failures: int  # cycles running on which it could not be read
     error: str | None  # why it could not, the last time
     gone_since: datetime | None  # the first of an unbroken run of 404s and 410s
@@ -95,3 +125,34 @@ def page_versions(db: Connection, page: int, limit: int | None = None) -> list[t
     """The id of each version and when it was first seen, newest first."""
     query = select(versions.c.id, versions.c.fetched_at).where(versions.c.page == page)
     return [(version, at) for version, at in db.execute(query.order_by(versions.c.id.desc()).limit(limit))]
+
+
+def page_counts(db: Connection) -> dict[str | None, int]:
+    """The number of current pages, by site."""
+    return _count_by_site(db, is_current)
+
+
+def failed_counts(db: Connection) -> dict[str | None, int]:
+    """The number of pages that could not be read the last time, by site."""
+    return _count_by_site(db, is_failing)
+
+
+def unread_counts(db: Connection, cycles: int) -> dict[str | None, int]:
+    """The number of current pages that could not be read on so many cycles running, and are not gone, by site."""
+    return _count_by_site(db, is_failing & is_current & (pages.c.failures >= cycles) & pages.c.gone_since.is_(None))
+
+
+def shell_counts(db: Connection) -> dict[str | None, int]:
+    """The number of current pages that are empty until a script fills them, by site."""
+    return _count_by_site(db, pages.c.is_shell.is_(True) & is_current)
+
+
+def _count_by_site(db: Connection, condition: ColumnElement[bool]) -> dict[str | None, int]:
+    query = select(pages.c.site, func.count()).where(condition).group_by(pages.c.site)
+    return {site: count for site, count in db.execute(query)}
+
+
+def failed_pages(db: Connection, site: str | None, limit: int | None = None, offset: int = 0) -> list[PageState]:
+    """Those that have failed longest come first."""
+    query = select_states.where(is_failing, pages.c.site == site).order_by(pages.c.failures.desc(), pages.c.id)
+    return [PageState(*row) for row in db.execute(query.limit(limit).offset(offset))]

@@ -18,6 +18,7 @@ sites = Table(
     Column("first_read_at", Instant),
     Column("failures", Integer, nullable=False, server_default="0"),
     Column("error", Text),
+    Column("unreachable", Boolean, nullable=False, server_default="0"),
     Column("truncated", Boolean, nullable=False, server_default="0"),
     Column("requested_at", Instant),
 )
@@ -32,6 +33,7 @@ class SiteState:
     first_read_at: datetime | None = None  # when its first good crawl ended
     failures: int = 0  # crawls running that could not read it
     error: str | None = None  # why the last one could not
+    unreachable: bool = False  # no server answered the last one at all
     truncated: bool = False  # it has more pages than `max_pages`
     requested_at: datetime | None = None  # when someone last asked the daemon to check it now
 

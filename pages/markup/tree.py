@@ -1,14 +1,10 @@
 """A document's tree, without what a visitor never reads."""
 
-from typing import NamedTuple, TypeAlias
-
 import turbohtml
 
-from pages.document import Document, Format, PageError
+from pages.document import Document, Format, Outline, PageError
+from pages.limits import DEEPEST_NESTING, LARGEST_BODY, MOST_ELEMENTS
 from pages.urls import resolve
-
-# An element of a document that is not HTML: tag, attributes, and children or text.
-Outline: TypeAlias = tuple[str, dict[str, str], list["Outline | str"]]
 
 # A browser lays these out within a line. Any other element starts a passage, and so does every XML element.
 INLINE = frozenset(
@@ -18,16 +14,6 @@ INLINE = frozenset(
 HIDDEN = '[hidden], [style*="display:none" i], [style*="display: none" i], [style*="visibility:hidden" i], [style*="visibility: hidden" i]'  # noqa: E501
 STRUCK = 's, strike, del, [style*="line-through" i]'
 _UNREAD = "script, style, template, noscript, svg, textarea, rt, rp"
-_ANY_INLINE = ", ".join(sorted(INLINE))
-
-
-class Skim(NamedTuple):
-    """What the crawler needs of a page, at a tenth of the cost of its elements."""
-
-    text: str
-    title: str
-    base: str
-    hrefs: list[str]
 
 
 def check_selector(selector: str) -> None:
@@ -36,42 +22,56 @@ def check_selector(selector: str) -> None:
 
 
 class Tree:
-    def __init__(self, document: Document) -> None:
+    """`root` is the document as `parse` gave it, for a caller that has looked at all of it first."""
+
+    def __init__(self, document: Document, root: turbohtml.Element | None = None) -> None:
         self.is_html = document.format is Format.HTML
-        self.root = _read(document)
+        self.root = parse(document) if root is None else root
         self.json_ld = [script.text for script in self.root.select('script[type="application/ld+json" i]')]
+        self.base = base_of(self.root, document.url)
         self.root.remove(", ".join((_UNREAD, *document.ignore)))
         self.hidden = set(self.root.select(HIDDEN))
         for element in self.hidden:
             if element.tag in INLINE:
                 element.extract()
-        title, base = self.root.select_one("title"), self.root.select_one("base[href]")
+        title = self.root.select_one("title")
         self.title = " ".join(title.text.split()) if title else ""
-        self.base = (base and resolve(document.url, base.attr("href") or "")) or document.url
         self.language = (self.root.attr("lang") or self.root.attr("xml:lang") or "").strip()
 
     def select(self, selector: str) -> list[turbohtml.Element]:
         return [self.root] * self.root.matches(selector) + self.root.select(selector)
 
-    def skim(self) -> Skim:
-        """Takes the tree apart, so it is the last thing to ask of it."""
-        hrefs = [link.attr("href") or "" for link in self.root.select("a[href], area[href]")]
-        if self.is_html:
-            self.root.strip_tags(_ANY_INLINE).normalize()
-        return Skim("\n".join(self.root.stripped_strings), self.title, self.base, hrefs)
+
+def base_of(root: turbohtml.Element, url: str) -> str:
+    base = root.select_one("base[href]")
+    return (base and resolve(url, base.attr("href") or "")) or url
 
 
-def _read(document: Document) -> turbohtml.Element:
+def parse(document: Document) -> turbohtml.Element:
+    """Raises PageError if it is no page, or is past a limit."""
+    if len(document.body) > LARGEST_BODY:
+        raise PageError(f"it is larger than {LARGEST_BODY >> 20} MB")
     match document.format:
         case Format.HTML:
             root = turbohtml.parse(document.decode()[1], positions=False).root
             assert root is not None  # the HTML standard always makes one
-            return root
         case Format.XML:
             from pages.xml import outline_xml
 
-            return _build(outline_xml(document.body))
-    raise PageError(f"its type is {document.content_type}, not HTML, XML or PDF")
+            root = _build(outline_xml(document.body))
+        case Format.PDF:
+            from pages.pdf import outline_pdf
+
+            root = _build(outline_pdf(document.body))
+        case None:
+            raise PageError(f"its type is {document.content_type}, not HTML, XML or PDF")
+    count = root.xpath("count(.//*)")
+    assert isinstance(count, float)
+    if count > MOST_ELEMENTS:
+        raise PageError(f"it has more than {MOST_ELEMENTS:,} elements")
+    if count >= DEEPEST_NESTING and root.xpath("." + "/*" * DEEPEST_NESTING):
+        raise PageError(f"its elements are nested more than {DEEPEST_NESTING} deep")
+    return root
 
 
 def _build(outline: Outline) -> turbohtml.Element:

@@ -1,0 +1,88 @@
+"""Says when a site is not being watched as its owner believes: unread, drawn by scripts, or too large."""
+
+from constraints.findings import Finding, Kind, Quote
+from constraints.message import Message, say
+from monitor.check.outcome import Outcome
+from monitor.config import Site
+from monitor.crawl.tuning import CYCLES_UNREAD
+from monitor.snapshot import Snapshot
+from monitor.store.pages import failed_pages, page_counts, shell_counts, unread_counts
+from monitor.store.sites import SiteState, site_state
+from pages.urls import normalise
+
+_KEY = "reach:"
+_OUTAGE = f"{_KEY}outage"
+
+
+def check(snapshot: Snapshot) -> Outcome:
+    sites = snapshot.config.sites
+    states = {site.name: site_state(snapshot.db, site.name) for site in sites}
+    live = {stored.finding.key for stored in snapshot.findings(Kind.UNCHECKED) if stored.finding.key.startswith(_KEY)}
+    outage = _outage(sites, states, _OUTAGE in live)
+    found = [outage] if outage else []
+    unread, shells = unread_counts(snapshot.db, CYCLES_UNREAD), shell_counts(snapshot.db)
+    totals = page_counts(snapshot.db) if unread or shells else {}
+    for site in sites:
+        state = states[site.name]
+        half = totals.get(site.name, 0) / 2
+        if state.failures >= CYCLES_UNREAD and not outage:
+            found.append(_unread(site, state.error or ""))
+        elif unread.get(site.name, 0) > half and not state.failures:
+            found.append(_unread(site, failed_pages(snapshot.db, site.name, limit=1)[0].error or ""))
+        if shells.get(site.name, 0) > half:
+            found.append(_shells(site))
+        if state.truncated:
+            found.append(_truncated(site))
+    ended = live - {finding.key for finding in found}
+    # Only a site that is read again is good news. While its crawls fail, its finding stays as it is.
+    failing = {_key("unread", site) for site in sites if states[site.name].failures}
+    cleared = ended & ({_key("unread", site) for site in sites} - failing | {_OUTAGE})
+    return Outcome(found, cleared, ended - cleared - failing)
+
+
+def _outage(sites: tuple[Site, ...], states: dict[str, SiteState], is_known: bool) -> Finding | None:
+    """No server answers at all. Sites are crawled at different times, so one not yet tried again says nothing."""
+    down = [state for state in states.values() if state.unreachable]
+    if len(down) < 2 or not (is_known or max(state.failures for state in down) >= CYCLES_UNREAD):
+        return None
+    latest = min(state.finished_at for state in down if state.finished_at)
+    if any(not state.unreachable and state.finished_at and state.finished_at >= latest for state in states.values()):
+        return None
+    return Finding(
+        Kind.UNCHECKED,
+        _OUTAGE,
+        say("No site can be reached"),
+        say("No server answers, so the fault may be in this machine’s network. Nothing is checked until they do."),
+        tuple(_place(site, states[site.name].error or "") for site in sites),
+        weight=1,
+    )
+
+
+def _unread(site: Site, error: str) -> Finding:
+    summary = say("{site} cannot be read", site=site.name)
+    reason = say("It has failed on {count} or more crawls running: {error}.", count=CYCLES_UNREAD, error=error)
+    return _finding("unread", site, summary, reason, error)
+
+
+def _shells(site: Site) -> Finding:
+    summary = say("The pages of {site} are empty without JavaScript", site=site.name)
+    reason = say("They hold no text to check. Set render = true for the site, and script_hosts if it needs others.")
+    return _finding("shells", site, summary, reason)
+
+
+def _truncated(site: Site) -> Finding:
+    summary = say("{site} has more than {count} pages", site=site.name, count=site.max_pages)
+    reason = say("The rest are not checked. Raise max_pages, or exclude endless parts such as a calendar.")
+    return _finding("truncated", site, summary, reason)
+
+
+def _finding(problem: str, site: Site, summary: Message, reason: Message, text: str = "") -> Finding:
+    return Finding(Kind.UNCHECKED, _key(problem, site), summary, reason, (_place(site, text),), weight=0.9)
+
+
+def _key(problem: str, site: Site) -> str:
+    return f"{_KEY}{problem}:{site.name}"
+
+
+def _place(site: Site, text: str) -> Quote:
+    return Quote(normalise(site.url), text, title=site.name)

@@ -1,0 +1,1 @@
+"""Fetches pages, politely, and stores what changed as unchecked versions."""

@@ -1,0 +1,77 @@
+"""Requests that store nothing, for rehearsals and the heartbeat."""
+
+import math
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+from functools import partial
+from urllib.parse import urlsplit
+
+from monitor.config import Config
+from monitor.config.site import SiteSettings
+from monitor.crawl.errors import FetchError
+from monitor.crawl.fetcher import Fetcher
+from monitor.crawl.hosts import Hosts
+from monitor.crawl.http import Client
+from monitor.crawl.reader import Reader
+from monitor.crawl.redirects import Chain
+from monitor.crawl.render import Browser, renders
+from monitor.crawl.results import NotAPage
+from monitor.crawl.scope import Scope, is_same_host
+from monitor.crawl.visit import page_cap, problem_with
+from pages.document import Document, Format, PageError
+from pages.urls import origin_of
+
+THREADS = 8
+PING_SECONDS = 10
+
+
+def fetch_documents(urls: Iterable[str], config: Config | None = None) -> dict[str, Document | str]:
+    """For each address a document that can be parsed, from where it redirects to on its host, or the reason why not.
+
+    With a config, its sites' settings apply. Without one, the defaults do, but this machine is asked at full speed.
+    """
+    urls = list(dict.fromkeys(urls))
+    is_local = not config and all(urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1") for url in urls)
+    defaults = SiteSettings(requests_per_second=math.inf) if is_local else config and config.defaults
+    fetcher = Fetcher(
+        Scope(config.sites if config else ()), Hosts(), partial(datetime.now, UTC), defaults or SiteSettings()
+    )
+    with ThreadPoolExecutor(THREADS) as threads, fetcher, Reader() as reader, Browser(fetcher) as browser:
+        return dict(zip(urls, threads.map(partial(_fetch, fetcher, reader, browser), urls), strict=True))
+
+
+def _fetch(fetcher: Fetcher, reader: Reader, browser: Browser, url: str) -> Document | str:
+    try:
+        chain = Chain(url)
+        origin = origin_of(chain.url)
+        while chain.follow(reply := fetcher.get(chain, {}, page_cap)):
+            if site := fetcher.scope.owner(url):
+                fetcher.scope.follow(site, chain.url)
+            if not (is_same_host(origin, origin_of(chain.url)) or fetcher.scope.owner(chain.url)):
+                return f"it redirects to {chain.url.partition('?')[0]}, on another host"
+        if problem := problem_with(reply):
+            return problem.reason if isinstance(problem, NotAPage) else str(problem)
+        site = fetcher.scope.owner(chain.url)
+        document = Document(chain.url, reply.body, reply.content_type, site.ignore if site else ())
+        if site and renders(site, chain.url) and document.format is Format.HTML:
+            document = browser.render(document, site)
+        reader.read(document, with_markup=False)
+    except (FetchError, PageError) as error:
+        return str(error)
+    return document
+
+
+def ping(url: str) -> str | None:
+    """Requests a heartbeat address. Gives the reason if that failed, without the address, which is a secret."""
+    client = Client(SiteSettings(timeout=f"{PING_SECONDS}s"))
+    try:
+        chain = Chain(url)
+        while chain.follow(reply := client.get(chain.link, {}, lambda _: 0)):
+            if not is_same_host(origin_of(url), origin_of(chain.url)):
+                return "it redirects to another host"
+    except FetchError as error:
+        return str(error)
+    finally:
+        client.close()
+    return None if 200 <= reply.status < 300 else f"the server answers {reply.status}"

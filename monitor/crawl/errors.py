@@ -1,0 +1,29 @@
+"""How a fetch ends without a page."""
+
+
+class FetchError(Exception):
+    """The message says why, in the user's words."""
+
+
+class PassingError(FetchError):
+    """Another try may well succeed."""
+
+
+class NoAnswerError(FetchError):
+    """No server answered, so the fault may be in our own network."""
+
+
+class ConnectError(NoAnswerError, PassingError):
+    """The connection was refused or lost."""
+
+
+class ToldToWaitError(FetchError):
+    """The host asked for a longer pause than a crawl sits out."""
+
+
+class GoneError(FetchError):
+    """The server says that the page is not there, or not for us."""
+
+
+class StoppedError(Exception):
+    """The program is stopping."""

@@ -1,0 +1,84 @@
+"""Stores a folder of built pages as a site, with no server."""
+
+import os
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from urllib.parse import quote
+
+from monitor.app import Monitor
+from monitor.config import Site
+from monitor.crawl import tuning
+from monitor.crawl.crew import Crew
+from monitor.crawl.errors import FetchError
+from monitor.crawl.ledger import Ledger
+from monitor.crawl.reader import Reader
+from monitor.crawl.reading import hash_of
+from monitor.crawl.results import NotAPage, Read, Result, Unchanged, Validators
+from monitor.crawl.scope import Scope
+from monitor.crawl.sites import Crawl
+from monitor.errors import SamepageError
+from monitor.store.entries import Entry, entries_under
+from monitor.store.pages import page_counts
+from monitor.store.sites import site_state, update_site
+from pages.document import Document, PageError, format_of
+from pages.limits import LARGEST_BODY
+from pages.urls import normalise
+
+_SOURCES = (".php", ".asp", ".aspx", ".jsp")  # on disk these are programs, not what they would send
+
+
+def store_folder(monitor: Monitor, site: Site, path: Path) -> Crawl:
+    """Each file is the page at its path under the site's folder. A page whose file is missing is gone at once."""
+    if not path.is_dir():
+        raise SamepageError(f"{path} is not a folder.")
+    started, scope = monitor.now(), Scope([site])
+    with monitor.store.read() as db:
+        ledger = Ledger(monitor, scope, entries_under(db, site.name, [site.prefix]), (site.prefix,))
+    files = {url: file for url, file in _files(path, site.prefix) if scope.crawler_of(url)}
+    for url, entry in ledger.entries.items():
+        if url not in files and entry.site == site.name:
+            ledger.retire(entry)
+    with Reader() as reader, Crew[tuple[Entry, Result]](tuning.MOST_WORKERS) as crew:
+        for second_addresses in (False, True):
+            waiting = [entry for entry in map(ledger.entry, files) if bool(entry.same_as) == second_addresses][::-1]
+            while waiting or crew.busy:
+                if waiting and crew.busy < tuning.JOBS_AHEAD:
+                    entry = waiting.pop()
+                    crew.submit(partial(_read, reader, site, entry, files[entry.url], ledger.is_comparable(entry)))
+                else:
+                    entry, result = crew.take()
+                    ledger.settle(entry, entry.url, result)
+                    ledger.save_if_due()
+    ledger.save()
+    error = None if files else f"{path} holds no HTML, XML or PDF file"
+    with monitor.store.write() as db:
+        first_read = site_state(db, site.name).first_read_at or started
+        update_site(db, site.name, started_at=started, finished_at=monitor.now(), first_read_at=first_read, error=error)
+        return Crawl(site.name, page_counts(db).get(site.name, 0), len(ledger.changed), len(ledger.failed), error)
+
+
+def _files(folder: Path, prefix: str) -> Iterator[tuple[str, Path]]:
+    """Hidden files and folders, such as `.git`, are left out."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        inside = Path(parent).relative_to(folder)
+        for name in sorted(names):
+            url = normalise(prefix + quote(os.fsencode((inside / name).as_posix())))
+            file = Path(parent, name)
+            if not name.startswith(".") and not name.endswith(_SOURCES) and format_of(url, "") and file.is_file():
+                yield url, file
+
+
+def _read(reader: Reader, site: Site, entry: Entry, file: Path, comparable: bool) -> tuple[Entry, Result]:
+    try:
+        with file.open("rb") as stream:
+            body = stream.read(min(file.stat().st_size, LARGEST_BODY) + 1)
+        if not file.suffix and not body.lstrip()[:9].lower().startswith((b"<!doctype", b"<html")):
+            return entry, NotAPage("it is not HTML")
+        if (body_hash := hash_of(body)) == entry.body_hash and comparable:
+            return entry, Unchanged(Validators())
+        reading = reader.read(Document(entry.url, body, "", site.ignore), entry.version is not None)
+    except (OSError, PageError) as error:
+        return entry, FetchError(str(error))
+    return entry, Read(reading, body_hash, Validators())

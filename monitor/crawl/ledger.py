@@ -1,0 +1,235 @@
+"""Turns the results of visits into versions, moves and failures, and saves them in batches."""
+
+import time
+from collections.abc import Iterable
+from copy import copy
+from datetime import datetime
+
+from monitor.app import Monitor
+from monitor.config import Site
+from monitor.crawl import tuning
+from monitor.crawl.errors import FetchError, GoneError
+from monitor.crawl.reading import Reading, hash_of
+from monitor.crawl.results import Moved, NotAPage, Read, Result, Unchanged, Validators
+from monitor.crawl.scope import Scope
+from monitor.store.entries import Content, Entry, Update, entries_at, save_updates, save_visits
+from monitor.store.links import unpack
+
+_STAND_IN = "it shows the same text as other pages now, like a notice in their place"
+
+
+class Ledger:
+    """For one thread. `loaded` are the prefixes under which `entries` has all that is stored."""
+
+    def __init__(self, monitor: Monitor, scope: Scope, entries: dict[str, Entry], loaded: tuple[str, ...] = ()) -> None:
+        self.entries = entries
+        self.changed: set[str] = set()
+        self.failed: set[str] = set()
+        self._store, self._now = monitor.store, monitor.now
+        self._scope = scope
+        self._loaded = loaded
+        self._settings = {site.name: hash_of(repr((site.ignore, site.render))) for site in monitor.config.sites}
+        self._holders = {entry.twin_key: url for url, entry in entries.items() if entry.version}
+        self._new: set[str] = set()  # pages that had no version when this ledger was opened
+        self._held: dict[str, Entry] = {}  # the latest edited pages, as they were before
+        self._stand_ins: set[int] = set()
+        self._updates: dict[str, Update] = {}
+        self._visited: list[Entry] = []
+        self._bytes, self._saved_at = 0, time.monotonic()
+
+    def entry(self, url: str) -> Entry:
+        if url not in self.entries:
+            if not url.startswith(self._loaded):
+                with self._store.read() as db:
+                    self.entries |= entries_at(db, [url])
+            self.entries.setdefault(url, Entry(url))
+        return self.entries[url]
+
+    def is_comparable(self, entry: Entry) -> bool:
+        """Whether the store would be right if the address gave the same bytes as last time."""
+        stands = entry.version or (entry.twin_key and entry.twin_key in self._holders)
+        return bool(stands) and entry.settings_hash == self._settings_of(entry.url)
+
+    def is_trusted(self, entry: Entry) -> bool:
+        """Whether the server's word may be taken that it did not change."""
+        if entry.validators_lie or not (entry.read_at and (entry.etag or entry.modified)):
+            return False
+        most = tuning.MOST_TAKEN_ON_TRUST + (entry.body_hash or 0) % tuning.MOST_TAKEN_ON_TRUST
+        return entry.taken_on_trust < most and self._now() - entry.read_at < tuning.LONGEST_TRUST
+
+    def settle(self, entry: Entry, link: str, result: Result, counts: bool = True) -> list[str]:
+        """Gives the links to go on with. Unless the visit `counts`, a failure is not one more in a row."""
+        now, site = self._now(), self._scope.crawler_of(entry.url)
+        name = site.name if site else None
+        if isinstance(result, Unchanged) and self._only_visited(entry, result, name, now):
+            return unpack(entry.links)
+        before = copy(entry)
+        self._update(entry)
+        entry.site, entry.fetched_at, entry.link = name, now, link if link != entry.url else None
+        if isinstance(result, Read) and self._is_stand_in(before, result.reading, now):
+            entry.refused_hash, result = result.reading.text_hash, FetchError(_STAND_IN)
+        if isinstance(result, NotAPage) and entry.version:
+            result = GoneError(result.reason)
+        if isinstance(result, FetchError):
+            self._fail(entry, result, now, counts)
+            return unpack(entry.links) if entry.version else []
+        entry.failures, entry.error, entry.gone_since = 0, None, None
+        self.failed.discard(entry.url)
+        match result:
+            case Read():
+                self._read(entry, before, result, now)
+                return result.reading.links
+            case Moved():
+                return self._move(entry, result)
+            case Unchanged():
+                self._place(entry)
+                return unpack(entry.links)
+            case NotAPage():
+                entry.same_as = entry.twin_key = None
+                entry.error, entry.gone_since = result.reason, now
+                return []
+
+    def retire(self, entry: Entry) -> None:
+        """The page is no longer watched. Its history stays."""
+        self._withdraw(entry)
+        entry.site = entry.same_as = entry.error = entry.twin_key = None
+
+    def refile(self, entry: Entry, site: Site | None) -> None:
+        self._update(entry)
+        entry.site = site.name if site else None
+
+    def save_if_due(self) -> None:
+        is_full = len(self._updates) + len(self._visited) >= tuning.BATCH_PAGES or self._bytes > tuning.BATCH_BYTES
+        if is_full or time.monotonic() - self._saved_at > tuning.BATCH_SECONDS:
+            self.save(but=self._held)
+
+    def save(self, but: Iterable[str] = ()) -> None:
+        kept = {url: self._updates.pop(url) for url in but if url in self._updates}
+        if self._updates or self._visited:
+            with self._store.write() as db:
+                save_visits(db, self._visited)
+                save_updates(db, self._updates.values())
+        self._held = {url: self._held[url] for url in kept}
+        self._updates, self._visited, self._bytes, self._saved_at = kept, [], 0, time.monotonic()
+
+    def _settings_of(self, url: str) -> int | None:
+        site = self._scope.owner(url)
+        return self._settings.get(site.name) if site else None
+
+    def _update(self, entry: Entry) -> Update:
+        """To be called before the entry is changed."""
+        return self._updates.get(entry.url) or self._updates.setdefault(entry.url, Update(entry, entry.version))
+
+    def _only_visited(self, entry: Entry, result: Unchanged, site: str | None, now: datetime) -> bool:
+        """Notes the visit, and says whether that is all there is to save."""
+        entry.fetched_at = now
+        entry.taken_on_trust += 1
+        if result.validators:
+            entry.read_at, entry.taken_on_trust = now, 0
+            if result.validators != (entry.etag, entry.modified):
+                entry.etag, entry.modified = result.validators
+                return False
+        if entry.error or entry.site != site or self._holders.get(entry.twin_key) != (entry.same_as or entry.url):
+            return False
+        self._visited.append(entry)
+        return True
+
+    def _fail(self, entry: Entry, error: FetchError, now: datetime, counts: bool) -> None:
+        entry.error, entry.failures = str(error), entry.failures + counts
+        entry.gone_since = (entry.gone_since or now) if isinstance(error, GoneError) else None
+        if entry.gone_since and (not entry.version or now - entry.gone_since >= tuning.GONE_AFTER):
+            self._withdraw(entry)
+            entry.same_as = entry.twin_key = None
+        else:
+            self.failed.add(entry.url)
+
+    def _read(self, entry: Entry, before: Entry, result: Read, now: datetime) -> None:
+        reading, update = result.reading, self._update(entry)
+        settings = self._settings_of(entry.url)
+        same_settings = entry.settings_hash == settings
+        is_edit = bool(entry.version) and same_settings and reading.text_hash != entry.text_hash
+        if is_edit and result.validators != Validators() and result.validators == (entry.etag, entry.modified):
+            entry.validators_lie = True
+        if self._holders.get(entry.twin_key) == entry.url:
+            del self._holders[entry.twin_key]
+        entry.title, entry.is_shell, entry.links = reading.title, reading.is_shell, reading.packed_links
+        entry.text_hash, entry.markup_hash, entry.twin_key = reading.text_hash, reading.markup_hash, reading.twin_key
+        entry.body_hash, (entry.etag, entry.modified) = result.body_hash, result.validators
+        entry.settings_hash, entry.read_at, entry.taken_on_trust, entry.refused_hash = settings, now, 0, None
+        if not self._place(entry, reading.canonical):
+            return
+        same_markup = bool(entry.version) and same_settings and not is_edit and entry.markup_hash == before.markup_hash
+        if entry.version and same_settings and entry.body_hash == before.body_hash:
+            return
+        update.content = Content(now, reading.content_type, reading.body, None if same_markup else reading.keys)
+        self._bytes += len(reading.body) + len(reading.keys)
+        if not entry.version:
+            self._new.add(entry.url)
+            update.follows = before.same_as if before.twin_key else None
+        if not entry.version or is_edit or (same_settings and entry.links != before.links):
+            self.changed.add(entry.url)
+        if is_edit:
+            self._held[entry.url] = before
+            if len(self._held) > tuning.EDITS_HELD:
+                del self._held[next(iter(self._held))]
+
+    def _place(self, entry: Entry, canonical: str | None = None) -> bool:
+        """Makes the address a page, or a second address of the page with its content. Says whether it is a page."""
+        holder = self._holders.setdefault(entry.twin_key, entry.url)
+        if holder in self._new and _preference(entry.url, canonical) < _preference(holder, canonical):
+            self._withdraw(self.entries[holder])
+            self.entries[holder].same_as = holder = self._holders[entry.twin_key] = entry.url
+        if holder != entry.url:
+            self._withdraw(entry)
+        entry.same_as = holder if holder != entry.url else None
+        return not entry.same_as
+
+    def _move(self, entry: Entry, result: Moved) -> list[str]:
+        target, was_page = self.entry(result.url), bool(entry.version)
+        self._withdraw(entry)
+        entry.same_as, entry.twin_key = result.url, None
+        if result.found:
+            self.settle(target, result.link, result.found)
+        if was_page and target.url in self._new:
+            self._update(target).follows = entry.url
+        return [result.link]
+
+    def _withdraw(self, entry: Entry) -> None:
+        """The address stops being a page."""
+        self._update(entry).content = None
+        self._held.pop(entry.url, None)
+        if self._holders.get(entry.twin_key) == entry.url:
+            del self._holders[entry.twin_key]
+        if entry.url in self._new:
+            self._new.discard(entry.url)
+            self.changed.discard(entry.url)
+        elif entry.version:
+            self.changed.add(entry.url)
+        entry.version = None
+
+    def _is_stand_in(self, entry: Entry, reading: Reading, now: datetime) -> bool:
+        """Whether several different pages now have this one text. The edits that this shows to be none are undone."""
+        text = reading.text_hash
+        if not (entry.version and entry.read_at) or text == entry.text_hash:
+            return False
+        if now - entry.read_at > tuning.LONGEST_STAND_IN:
+            return False
+        if text == entry.refused_hash or text in self._stand_ins:
+            return True
+        others = [before for url, before in self._held.items() if self.entries[url].text_hash == text]
+        if len({entry.text_hash, *(before.text_hash for before in others)}) < tuning.STAND_IN_PAGES:
+            return False
+        self._stand_ins.add(text)
+        for before in others:
+            self._withdraw(self.entries[before.url])
+            self.changed.discard(before.url)
+            self.entries[before.url], self._holders[before.twin_key] = before, before.url
+            self._updates[before.url] = Update(before, before.version)
+            before.fetched_at, before.refused_hash = now, text
+            self._fail(before, FetchError(_STAND_IN), now, counts=True)
+        return True
+
+
+def _preference(url: str, canonical: str | None) -> tuple[bool, int, str]:
+    """The least is the address that a document goes by."""
+    return url != canonical, len(url), url

@@ -1,0 +1,74 @@
+"""All that is worked out from a fetched document alone. It may run in a worker process, so it imports little."""
+
+import re
+import zlib
+from typing import NamedTuple
+
+import zstandard
+from xxhash import xxh3_64_intdigest
+
+from monitor.crawl.notices import Notice, is_shell, notice_on
+from pages.document import Document, Format, format_of
+from pages.keys import index_keys
+from pages.markup.skim import Skim, skim
+from pages.urls import link_key, origin_of
+
+# What two addresses of one document may differ by.
+_VARIANT = re.compile(r"^https?://(?:www\.)?|(?:/(?:index|default))?(?:\.(?:html?|php|aspx?))?/*(?:[?;].*)?$")
+
+
+class Reading(NamedTuple):
+    content_type: str
+    body: bytes  # compressed
+    title: str
+    keys: str
+    links: list[str]
+    packed_links: bytes
+    text_hash: int
+    markup_hash: int | None
+    twin_key: int
+    canonical: str | None
+    forwards_to: str | None
+    notice: Notice | None
+    is_empty: bool
+    is_shell: bool
+
+
+def read(document: Document, with_markup: bool) -> Reading:
+    """Raises PageError if the document cannot be read."""
+    page = skim(document, with_markup)
+    words = " ".join(page.text.split())
+    name = _VARIANT.sub("", (page.canonical or document.url).lower())
+    is_html, is_empty = document.format is Format.HTML, words == page.title
+    return Reading(
+        content_type=document.content_type,
+        body=zstandard.compress(document.body),
+        title=page.title,
+        keys=" ".join(keys_of(page, document.url)),
+        links=page.links,
+        packed_links=zlib.compress("\n".join(page.links).encode(), 1),
+        text_hash=hash_of(words),
+        markup_hash=hash_of(page.markup) if with_markup else None,
+        twin_key=hash_of(f"{name} {document.url if is_empty else words}"),
+        canonical=page.canonical,
+        forwards_to=page.forwards_to,
+        notice=notice_on(page) if is_html else None,
+        is_empty=is_empty and is_html,
+        is_shell=is_html and is_shell(page),
+    )
+
+
+def keys_of(page: Skim, url: str) -> set[str]:
+    """Those of its text, and of its links to anything but the HTML pages of its own host."""
+    home = origin_of(url) + "/"
+    outward = [link for link in page.links if not (link.startswith(home) and _is_html(link))]
+    return index_keys(f"{page.text}\n{page.seams}", page.language).union(map(link_key, outward + page.other_links))
+
+
+def _is_html(link: str) -> bool:
+    return link.endswith((".html", "/")) or format_of(link, "") is Format.HTML
+
+
+def hash_of(content: str | bytes) -> int:
+    """63 bits, to fit SQLite's integers."""
+    return xxh3_64_intdigest(content.encode(errors="replace") if isinstance(content, str) else content) >> 1

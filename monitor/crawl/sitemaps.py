@@ -1,0 +1,73 @@
+"""The addresses that a site's sitemaps list."""
+
+import re
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from io import BytesIO
+from itertools import islice
+
+from monitor.config import Site
+from monitor.crawl.errors import FetchError
+from monitor.crawl.fetcher import Fetcher
+from monitor.crawl.robots import Robots
+from monitor.crawl.tuning import LARGEST_SITEMAP, MOST_SITEMAP_ENTRIES, MOST_SITEMAPS
+from pages.urls import origin_of, resolve
+
+ENTRIES_PER_PAGE = 5  # times `max_pages`: no more sitemaps are read once so many of the site's addresses are known
+_GZIP = b"\x1f\x8b"
+_MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?=<)")
+
+
+def listed_links(fetcher: Fetcher, site: Site, robots: Robots | None) -> list[str]:
+    """Sitemaps on other hosts are skipped, and so is one that cannot be read: links find most pages anyway."""
+    prefix = fetcher.scope.prefix(site)
+    origin = origin_of(prefix)
+
+    def on_host(base: str, hrefs: list[str]) -> list[str]:
+        links = (fetcher.scope.respell(site, link) for href in hrefs if (link := resolve(base, href)))
+        return [link for link in links if link.startswith(f"{origin}/")]
+
+    named = on_host(prefix, robots.sitemaps if robots else [])
+    usual = [url for url in (f"{origin}/sitemap.xml", f"{prefix}sitemap.xml") if not robots or robots.allows(url)]
+    waiting = list(dict.fromkeys(named + usual[1:] * (prefix != f"{origin}/") if named else usual))
+    found: list[str] = []
+    for url in islice(waiting, MOST_SITEMAPS):  # an index adds to the list as it is walked
+        with suppress(FetchError):
+            reply = fetcher.get_file(url, LARGEST_SITEMAP, site, robots.delay if robots and site.robots else 0)
+            pages, sitemaps = parse_sitemap(reply.body if reply else b"")
+            found += [link for link in on_host(url, pages) if link.startswith(prefix)]
+            waiting += set(on_host(url, sitemaps[:MOST_SITEMAPS])).difference(waiting)
+        if len(found) > ENTRIES_PER_PAGE * site.max_pages:
+            break
+    return found
+
+
+def parse_sitemap(body: bytes) -> tuple[list[str], list[str]]:
+    """The pages and the further sitemaps in an XML or text sitemap or a feed, gzipped or not, up to the limits."""
+    if body.startswith(_GZIP):
+        try:
+            body = zlib.decompressobj(wbits=31).decompress(body, LARGEST_SITEMAP)
+        except zlib.error:
+            return [], []
+    if not (start := _MARKUP.match(body)):
+        lines = (line.decode("utf-8-sig", "replace").strip() for line in islice(BytesIO(body), MOST_SITEMAP_ENTRIES))
+        return [line for line in lines if line.startswith(("http://", "https://"))], []
+    pages: list[str] = []
+    sitemaps: list[str] = []
+    for kind, address in islice(_entries(body[start.end() :]), MOST_SITEMAP_ENTRIES):
+        (sitemaps if kind == "sitemap" else pages).append(address)
+    return pages, sitemaps
+
+
+def _entries(body: bytes) -> Iterator[tuple[str, str]]:
+    # Streamed with lxml itself: Beautiful Soup's tree of a full sitemap takes seconds, on every crawl.
+    from lxml import etree
+
+    tags = ("{*}url", "{*}sitemap", "{*}item", "{*}entry")
+    with suppress(etree.XMLSyntaxError):
+        for _, entry in etree.iterparse(BytesIO(body), tag=tags, resolve_entities=False, recover=True):
+            place = next(entry.iterchildren("{*}loc", "{*}link"), None)
+            if place is not None and (address := place.text or place.get("href")):
+                yield entry.tag.rpartition("}")[2], address.strip()
+            entry.clear()

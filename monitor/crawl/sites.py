@@ -1,0 +1,141 @@
+"""Crawls sites side by side, and notes how each crawl went."""
+
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from filelock import Timeout
+
+from monitor.app import Monitor
+from monitor.config import Site
+from monitor.crawl import tuning
+from monitor.crawl.errors import FetchError, NoAnswerError, StoppedError
+from monitor.crawl.ledger import Ledger
+from monitor.crawl.locks import crawl_lock
+from monitor.crawl.scope import Scope
+from monitor.crawl.visit import Visitor, open_visitor
+from monitor.crawl.walk import Progress, Walk
+from monitor.store.entries import entries_at, pages_of_other_sites, single_pages
+from monitor.store.links import save_referrals
+from monitor.store.pages import page_counts
+from monitor.store.sites import site_state, update_site
+
+STOPPED = "the crawl was stopped"
+
+
+@dataclass(frozen=True, slots=True)
+class Crawl:
+    site: str
+    total: int  # current pages
+    changed: int  # pages that are new, moved or gone, or whose text or links changed
+    failed: int
+    error: str | None = None  # why the site could not be read
+
+
+def crawl_sites(monitor: Monitor, sites: Iterable[Site], progress: Progress | None = None) -> list[Crawl]:
+    """A site that another thread or process is crawling is crawled after that. `progress` is called from threads."""
+    sites = list(sites)
+    # The visitor is closed first, which stops the threads if this one is interrupted.
+    with ThreadPoolExecutor(max(len(sites), 1)) as threads, open_visitor(monitor) as visitor:
+        _retire_unwatched(monitor, visitor.fetcher.scope)
+        crawls = [_SiteCrawl(monitor, visitor, site, progress) for site in sites]
+        list(threads.map(_SiteCrawl.run, crawls))
+        while len(crawls) > 1 and any(list(threads.map(_SiteCrawl.run_referred, crawls))):
+            pass
+    with monitor.store.read() as db:
+        totals = page_counts(db)
+    return [crawl.outcome(totals.get(crawl.site.name, 0)) for crawl in crawls]
+
+
+class _SiteCrawl:
+    def __init__(self, monitor: Monitor, visitor: Visitor, site: Site, progress: Progress | None) -> None:
+        self.site = site
+        self._monitor, self._visitor, self._progress = monitor, visitor, progress
+        self._walk: Walk | None = None
+        self._error: str | None = None
+
+    def run(self) -> None:
+        try:
+            with self._alone():
+                started = self._monitor.now()
+                self._walk = Walk(self._monitor, self._visitor, self.site, self._progress)
+                try:
+                    self._walk.walk_site()
+                except FetchError as error:
+                    self._error = str(error)
+                    self._note_failure(started, error)
+                else:
+                    self._note_success(started, self._walk)
+        except StoppedError:
+            self._error = STOPPED
+
+    def run_referred(self) -> bool:
+        if self._walk and not self._error:
+            with suppress(FetchError, StoppedError), self._alone():
+                if self._walk.walk_referred():
+                    with self._monitor.store.write() as db:
+                        save_referrals(db, self.site.name, self._walk.referrals)
+                    return True
+        return False
+
+    def outcome(self, total: int) -> Crawl:
+        changed, failed = (self._walk.ledger.changed, self._walk.ledger.failed) if self._walk else ((), ())
+        return Crawl(self.site.name, total, len(changed), len(failed), self._error)
+
+    @contextmanager
+    def _alone(self) -> Iterator[None]:
+        lock = crawl_lock(self._monitor.store, self.site.name)
+        while not lock.is_locked:
+            if self._monitor.stopping.is_set() or self._visitor.fetcher.closed.is_set():
+                raise StoppedError
+            with suppress(Timeout):
+                lock.acquire(tuning.STOP_POLL)
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def _note_success(self, started: datetime, walk: Walk) -> None:
+        name, now = self.site.name, self._monitor.now()
+        with self._monitor.store.write() as db:
+            save_referrals(db, name, walk.referrals)
+            update_site(
+                db,
+                name,
+                prefix=self._visitor.fetcher.scope.prefix(self.site),
+                started_at=started,
+                finished_at=now,
+                first_read_at=site_state(db, name).first_read_at or now,
+                failures=0,
+                error=None,
+                unreachable=False,
+                truncated=walk.truncated,
+            )
+
+    def _note_failure(self, started: datetime, error: FetchError) -> None:
+        with self._monitor.store.write() as db:
+            update_site(
+                db,
+                self.site.name,
+                started_at=started,
+                finished_at=self._monitor.now(),
+                failures=site_state(db, self.site.name).failures + 1,
+                error=str(error),
+                unreachable=isinstance(error, NoAnswerError),
+            )
+
+
+def _retire_unwatched(monitor: Monitor, scope: Scope) -> None:
+    """The pages of sites that left the config go to the site that has them now, if any; single pages lapse."""
+    sites = monitor.config.sites
+    with monitor.store.read() as db:
+        orphans = entries_at(db, pages_of_other_sites(db, (site.name for site in sites)))
+        last_round = min(site_state(db, site.name).started_at or monitor.now() for site in sites)
+        singles = entries_at(db, single_pages(db, last_round - tuning.FORGET_SINGLE_AFTER))
+    ledger = Ledger(monitor, scope, orphans | singles)
+    for url, entry in ledger.entries.items():
+        site = scope.crawler_of(url) if url in orphans else None
+        ledger.refile(entry, site) if site else ledger.retire(entry)
+    ledger.save()

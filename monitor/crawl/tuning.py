@@ -1,0 +1,56 @@
+"""The crawler's limits and thresholds. Those of a single page are in `pages.limits`."""
+
+from datetime import timedelta
+
+# Requests
+MOST_REDIRECTS = 10  # RFC 9309 asks for at least five
+ATTEMPTS = 2  # a second try gets past a connection that the server had closed, and most passing faults
+ATTEMPTS_WHEN_TOLD_TO_WAIT = 4
+HOSTS_PER_ADDRESS = 5  # one server address takes this many times a host's rate
+LONGEST_WAIT = 90  # seconds of Retry-After that are sat out with no answer between; past it, the crawl gives up
+LONGEST_RETRY_AFTER = timedelta(hours=6)  # so that one mistaken header does not end the monitoring
+WAIT_AFTER_429 = 2  # seconds, where the server names none; doubled at each further attempt
+LONGEST_CRAWL_DELAY = 60  # seconds
+ROBOTS_LIFE = timedelta(hours=24)  # RFC 9309, 2.4; every crawl reads its own anew
+LARGEST_ROBOTS = 512 << 10  # bytes that are read of it; RFC 9309, 2.5
+LARGEST_SITEMAP = 50 << 20  # bytes; this and the next are the sitemap protocol's
+MOST_SITEMAP_ENTRIES = 50_000
+MOST_SITEMAPS = 500
+
+# Validators can lie, so a page is fetched whole after this time or this many 304s, or up to twice as many:
+# spread by address, so that not all pages fall due in one crawl.
+LONGEST_TRUST = timedelta(days=7)
+MOST_TAKEN_ON_TRUST = 8
+
+# Pages
+GONE_AFTER = timedelta(days=1)  # a deployment that loses pages is usually mended sooner
+STAND_IN_PAGES = 3  # different pages that come to have one text are showing a notice in their place
+EDITS_HELD = 50  # edits wait this many others before they are saved, in case they turn out to be such a notice
+LONGEST_STAND_IN = timedelta(days=7)  # after this it is what the pages say now
+LONGEST_NOTICE = 1500  # characters of a page that is only a notice
+LOST_TO_NOTICE = 0.6  # share of its words that a page loses when a notice replaces it; edits lose far fewer
+NOTICE_LINKS = 3  # a start page with more is a real one, whatever its title
+SAME_START = 256  # bytes at the start that show two documents to come from one template
+SHELL_WORDS = 3  # a page with scripts and no more words than this has yet to be drawn
+LONGEST_SHELL = 400  # characters of menu and footer around an empty mount point
+FORGET_SINGLE_AFTER = timedelta(days=7)  # a page outside all sites that nothing has asked for is no longer named
+
+# A crawl
+FAILURES_BEFORE_PROBE = 8  # unanswered requests in a row, after which the start page shows if the site is down
+LONGEST_PLAIN_CHAIN = 3  # links in a row between look-alike addresses; calendars and facets go on for ever
+MOST_REPEATS = 5  # of folder names in one path; a relative link on a catch-all page makes ever longer ones
+JOBS_AHEAD = 200  # handed to the fetching threads, so that they stay busy while a batch is saved
+BATCH_PAGES = 1000  # saved in one transaction
+BATCH_BYTES = 8 << 20
+BATCH_SECONDS = 5
+STOP_POLL = 0.1  # seconds between looks at whether to stop
+
+# Worker processes
+WORKER_START = 0.15  # seconds of CPU time that starting one takes, and so the parsing done before any is started
+BUSY_SHARE = 0.15  # of the time since the first page that went into parsing; below it, the network sets the pace
+MOST_WORKERS = 4  # the one process that makes the requests cannot feed more
+LARGEST_IN_PROCESS = 1 << 20  # bytes of HTML; anything larger is parsed under the two caps below
+READING_SECONDS = 30
+READING_MEMORY = 1 << 30  # bytes
+
+CYCLES_UNREAD = 3  # before a site is reported as unchecked

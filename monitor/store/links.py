@@ -1,0 +1,79 @@
+"""The links of each page's last version."""
+
+import zlib
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+
+from sqlalchemy import Column, Connection, ForeignKey, LargeBinary, Table, Text, select
+
+from monitor.store.pages import is_current, pages
+from monitor.store.schema import among, metadata
+from pages.urls import normalise
+
+# One packed row for each page: a row for each link would be most of the database.
+links = Table(
+    "links",
+    metadata,
+    Column("page", ForeignKey("pages.id", ondelete="CASCADE"), primary_key=True),
+    Column("targets", LargeBinary, nullable=False),
+)
+# What one site's pages link to on another, which that site's own links may never reach.
+referrals = Table(
+    "referrals",
+    metadata,
+    Column("to_site", Text, primary_key=True),
+    Column("from_site", Text, primary_key=True),
+    Column("targets", LargeBinary, nullable=False),
+)
+
+
+def pack(targets: list[str]) -> bytes:
+    return zlib.compress("\n".join(targets).encode(), 1)
+
+
+def unpack(packed: bytes | None) -> list[str]:
+    """Absolute addresses, as the page spells them."""
+    text = zlib.decompress(packed).decode() if packed else ""
+    return text.split("\n") if text else []
+
+
+def page_links(db: Connection, urls: Iterable[str] | None = None) -> dict[str, list[str]]:
+    """Where current pages link to: normalised, and past moves and second addresses. The default is all pages."""
+    query = select(pages.c.url, links.c.targets).join_from(pages, links).where(is_current)
+    if urls is not None:
+        query = query.where(among(pages.c.url, urls))
+    moved = {
+        url: to for url, to in db.execute(select(pages.c.url, pages.c.same_as).where(pages.c.same_as.is_not(None)))
+    }
+    identities: dict[str, str] = {}
+    found = {}
+    for url, packed in db.execute(query):
+        targets = unpack(packed)
+        for target in set(targets).difference(identities):
+            with suppress(ValueError):
+                identities[target] = moved.get(identity := normalise(target), identity)
+        found[url] = list(dict.fromkeys(filter(None, map(identities.get, targets))))
+    return found
+
+
+def links_between_sites(db: Connection) -> list[tuple[str, str]]:
+    """The source and target of each link from a current page to one of another site."""
+    sites = {url: site for url, site in db.execute(select(pages.c.url, pages.c.site).where(is_current))}
+    return [
+        (source, target)
+        for source, targets in page_links(db).items()
+        for target in targets
+        if sites.get(target, sites[source]) != sites[source]
+    ]
+
+
+def referred_to(db: Connection, site: str) -> list[str]:
+    rows = db.scalars(select(referrals.c.targets).where(referrals.c.to_site == site))
+    return [target for packed in rows for target in unpack(packed)]
+
+
+def save_referrals(db: Connection, site: str, targets: Mapping[str, list[str]]) -> None:
+    """Replaces what a site links to, given by the name of the other site."""
+    db.execute(referrals.delete().where(referrals.c.from_site == site))
+    if rows := [{"from_site": site, "to_site": other, "targets": pack(urls)} for other, urls in targets.items()]:
+        db.execute(referrals.insert(), rows)
