@@ -62,6 +62,12 @@ def position_of(element: Element) -> int:
     return siblings.index(element, bisect_left(siblings, element.start, key=lambda sibling: sibling.start))
 
 
+def extent(element: Element) -> range:
+    """The positions of its passages among the page's, at no cost however many they are."""
+    page = element.page
+    return range(page.passage_at(element.start).index, page.passage_at(element.end - 1).index + 1)
+
+
 def shared_depth(first: Passage, second: Passage) -> int:
     """The number of elements that hold both."""
     holders = (first.element, *first.element.ancestors())

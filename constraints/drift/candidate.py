@@ -2,12 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property, lru_cache
 
 from constraints.drift.tuning import ANCHOR_TERMS
-from pages.edits import Excerpt, Mention
-from pages.edits.links import mention_of, target_of
+from pages.edits import Edit, Excerpt, Mention
+from pages.edits.links import mention_of
 from pages.edits.setting import terms_in
+from pages.edits.targets import target_of
 from pages.elements import Link, Passage
 from pages.keys import Query, index_keys, value_query
 from pages.page import Page
@@ -37,6 +39,19 @@ class Candidate:
         if excerpt.part:
             return self.saying(excerpt.part, excerpt.language)
         return list(self._joints(excerpt))
+
+    def old_mentions(self, edit: Edit) -> list[Mention]:
+        """Where it has the old text. A date that leaves out what changed has not; one with the new year may."""
+        old, new = edit.was.value, edit.now.value
+        if edit.was.target or not (old and new):
+            return self.mentions(edit.was)
+        halfway = replace(old, year=new.year, weekday=None)
+        return [
+            Mention(passage, (value.start, value.end))
+            for passage in self.passages_with(value_query(old))
+            for value in passage.values
+            if (value.same(old) or (old.day and value.same(halfway))) and not value.same(new)
+        ]
 
     def saying(self, text: str, language: str) -> list[Mention]:
         phrase = _phrase(text, language)

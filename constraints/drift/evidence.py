@@ -9,12 +9,24 @@ from rapidfuzz.distance import DamerauLevenshtein
 
 from constraints.drift import tuning as points
 from pages.edits import Change, Edit, Excerpt, Setting
-from pages.edits.links import is_file
+from pages.edits.targets import is_file, target_at
 from pages.edits.terms import Term
-from pages.edits.vocabulary import DEADLINE, is_generic, is_name, is_placeholder, is_unspaced, meaning, topic_words
+from pages.edits.tuning import LONGEST_PHRASE
+from pages.edits.vocabulary import (
+    DEADLINE,
+    is_generic,
+    is_name,
+    is_negation,
+    is_placeholder,
+    is_unspaced,
+    meaning,
+    size_of,
+    topic_words,
+)
 from pages.values import Value, ValueKind
 from pages.words import fold
 
+_YEAR = re.compile(r":(?:19|20)\d\d")
 _LANGUAGE_PART = re.compile(r"(?<=[/_.=-])[a-z]{2}(?:[-_][a-z]{2})?(?=[/.]|$)|index|\.html?|[?&]lang")
 
 
@@ -29,11 +41,22 @@ def rarity(edit: Edit) -> float:
     if value := old.value:
         return _value_rarity(value)
     if is_placeholder(old.part):
-        return 0
+        return points.TRIVIAL
     words = _weight(term.key for term in old.terms)
-    if is_name(old.part):
-        return points.RARE if words >= 2 else points.COMMON
-    return min(words * points.TRIVIAL, points.MOST_COPIED)
+    if is_rewritten(edit):
+        return points.UNUSUAL
+    if not is_name(old.part):
+        return min(words * points.TRIVIAL, points.RARE)
+    if _is_slip(edit, 1):
+        return points.UNIQUE  # a misspelt name means nothing else
+    return points.RARE if words >= 2 or len(old.part) >= points.LONG_WORD else points.COMMON
+
+
+def is_rewritten(edit: Edit) -> bool:
+    """Whether a whole paragraph, or the page's main heading, gave way to another."""
+    old, is_main = edit.was, edit.setting.markup.startswith("h1") and not edit.setting.framed
+    whole = edit.change is Change.WORDS and old.beside(1) == ((), ())
+    return whole and (len(old.terms) > LONGEST_PHRASE or (is_main and not _said(old.terms) & _said(edit.now.terms)))
 
 
 def _value_rarity(value: Value) -> float:
@@ -46,7 +69,7 @@ def _value_rarity(value: Value) -> float:
             return points.UNUSUAL
         case ValueKind.TIME:
             return points.COMMON
-    return points.UNUSUAL if value.unit else points.TRIVIAL
+    return points.UNUSUAL if value.unit or "." in value.key else points.TRIVIAL
 
 
 def can_be_put_otherwise(edit: Edit) -> bool:
@@ -74,14 +97,21 @@ def same_wording(here: Setting, there: Setting) -> bool:
 
 def topic_points(here: Setting, there: Setting) -> float:
     """For the words that stand by both, in any order: the nearer, the more."""
-    near, all_here, all_there = meanings(here.near) & meanings(there.near), meanings(here.words), meanings(there.words)
-    cross = ((meanings(here.near) & all_there) | (meanings(there.near) & all_here)) - near
-    wide = (all_here & all_there) - near - cross
+    shared = {each for each in meanings(here.words) & meanings(there.words) if not _YEAR.fullmatch(each)}
+    telling = shared - (meanings(here.subject) & meanings(there.subject))  # what both titles say is the site's name
+    near = shared & meanings(here.near) & meanings(there.near)
+    cross = (telling & meanings(here.near | there.near)) - near
     return (
         min(_worth(near) * points.PER_NEAR_WORD, points.MOST_NEAR)
         + min(_worth(cross) * points.PER_CROSS_WORD, points.MOST_CROSS)
-        + min(_worth(wide) * points.PER_WIDE_WORD, points.MOST_WIDE)
+        + min(_worth(telling - near - cross) * points.PER_WIDE_WORD, points.MOST_WIDE)
     )
+
+
+def is_summary(edit: Edit, url: str, there: Setting) -> bool:
+    """Whether one place is a card or row that links to the other's page."""
+    ours = not edit.setting.framed and target_at(url) in edit.setting.leads_to
+    return ours or (not there.framed and target_at(edit.url) in there.leads_to)
 
 
 def shared_words(here: Setting, there: Setting) -> list[str]:
@@ -100,7 +130,9 @@ def contrast(mine: frozenset[str], theirs: frozenset[str], here: Setting, there:
 def follows_what_left(edit: Edit, there: Setting) -> bool:
     """Whether the place is about a thing that the edit took away along with its value, as when a list rolls on."""
     theirs = meanings(there.near | there.name)
-    return _worth(meanings(edit.lost) & theirs) > _worth(meanings(edit.setting.near | edit.setting.name) & theirs)
+    return _worth(meanings(edit.lost) & theirs) > _worth(
+        meanings(edit.setting.near | edit.setting.name | edit.setting.subject) & theirs
+    )
 
 
 def is_translation(url: str, language: str, other_url: str, other_language: str) -> bool:
@@ -114,12 +146,22 @@ def is_translation(url: str, language: str, other_url: str, other_language: str)
 def is_rewording(edit: Edit) -> bool:
     """Whether it changes how something is put and not what is said: grammar, a slip, or a word more."""
     old, new = edit.was, edit.now
-    if edit.change is not Change.WORDS or any(term.value for term in (*old.terms, *new.terms)):
+    values = (term.value for term in (*old.terms, *new.terms) if term.value and not _YEAR.fullmatch(term.key))
+    if edit.change is not Change.WORDS or any(values):
         return False
-    if _said(old.terms) == _said(new.terms) or not (old.part or _is_list_item(new) or is_name(new.part)):
-        return True
-    slip = DamerauLevenshtein.distance(fold(old.part), fold(new.part)) <= points.TYPO_DISTANCE < len(old.part) - 1
-    return slip and not is_name(old.part) and not is_unspaced(old.part)
+    if not old.part:
+        return not (_is_list_item(new) or is_name(new.part) or is_negation(new.part))
+    if is_name(old.part):
+        return fold(old.part).rstrip("s") == fold(new.part).rstrip("s")
+    return _said(old.terms) == _said(new.terms) or _is_slip(edit, points.TYPO_DISTANCE)
+
+
+def _is_slip(edit: Edit, letters: int) -> bool:
+    """Whether a long word changed by no more than so many letters."""
+    old, new = fold(edit.was.part), fold(edit.now.part)
+    changed = set(old.split()) - set(new.split())
+    long = all(len(word) >= points.SHORTEST_SLIP and word.isalpha() and not is_unspaced(word) for word in changed)
+    return long and DamerauLevenshtein.distance(old, new) <= letters
 
 
 def meanings(words: Iterable[str]) -> set[str]:
@@ -146,8 +188,4 @@ def _weight(keys: Iterable[str]) -> float:
 
 
 def _worth(shared: set[str]) -> float:
-    """Pairs of characters overlap, so a word of a script without spaces counts several times."""
-    pairs = sum(map(is_unspaced, shared))
-    others = (each for each in shared if not is_unspaced(each))
-    generic_or_not = sum(points.GENERIC_SHARE if is_generic(each) and each != DEADLINE else 1 for each in others)
-    return generic_or_not + (pairs and (pairs + 1) / 2)
+    return size_of(shared) - (1 - points.GENERIC_SHARE) * sum(is_generic(each) and each != DEADLINE for each in shared)

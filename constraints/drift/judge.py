@@ -12,11 +12,13 @@ from constraints.drift.past import in_the_past, other_edition
 from constraints.drift.quotes import stale_quote
 from constraints.findings import Quote, quote
 from constraints.message import Message
-from pages.edits import Change, Edit, Excerpt, Mention, Setting, setting_of
+from pages.edits import Change, Edit, Mention, Setting, setting_of
 from pages.edits.edit import Listing
-from pages.edits.links import mention_of, words_of
-from pages.urls import normalise
+from pages.edits.links import mention_of
+from pages.edits.targets import target_at, target_of, words_of
+from pages.edits.vocabulary import CONTACT, is_name, size_of
 from pages.volatile import is_volatile
+from pages.words import fold, words
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,29 +45,36 @@ def judge(case: Case, candidates: Iterable[Candidate]) -> list[Verdict]:
 def weigh(case: Case, mention: Mention, candidate: Candidate) -> tuple[float, Message]:
     """The evidence that a mention of the old text is about the same thing as the edit was, and the chief reason."""
     edit, page = case.edit, candidate.page
-    here, there = edit.setting, setting_of(mention)
+    here, there = edit.setting, setting_of(mention, edit.change is Change.LINK)
+    is_summary = bool(edit.was.value) and evidence.is_summary(edit, page.url, there)
 
     # For: the old text is rare, and it stands in the same wording, or among words about the same thing.
     copy = evidence.copy_points(here, there)
     topic = evidence.topic_points(here, there) if evidence.can_be_put_otherwise(edit) else 0
     supports = [(copy, reasons.copied(here, there)), (topic, reasons.same_topic(edit, here, there))]
-    if evidence.is_translation(edit.url, edit.was.language, page.url, page.language) and edit.was.value:
+    if is_summary:
+        supports.append((topic + points.SUMMARY, reasons.summarised(edit)))
+    if edit.was.value and evidence.is_translation(edit.url, edit.was.language, page.url, page.language):
         supports.append((topic + points.TRANSLATION, reasons.translated(edit)))
     if _is_same_link(edit, mention, candidate):
         supports.append((max(copy, topic) + points.RARE, reasons.same_link(edit)))
-    if _links_to_edited_page(edit, mention):
+    if _calls_page_by_old_heading(edit, mention):
         supports.append((points.RARE, reasons.links_to_it(edit)))
+    if _is_former_contact(case, there):
+        supports.append((topic + points.PER_NEAR_WORD, reasons.former_contact(edit)))
     support, reason = max(supports, key=lambda each: each[0])
     total = case.rarity + support + points.REPEATED * (case.repeats > 1 and support > 0)
     if case.rarity >= points.UNIQUE and support < points.PER_NEAR_WORD:
         reason = reasons.unique(edit)
 
     # Against: the two are named differently, or something else accounts for the old text being there.
-    if _named_differently(case, there):
-        total -= points.CONTRAST
-    if case.is_field and not _same_subject(here, there):
+    if not is_summary and case.is_field and not _same_subject(here, there):
         return 0, reason
-    if evidence.follows_what_left(edit, there) or any(_affinity(rival, there) >= support for rival in case.rivals):
+    if not is_summary and _named_differently(case, there):
+        total -= points.CONTRAST
+    if evidence.follows_what_left(edit, there) or any(
+        _affinity(rival, there) >= max(copy, topic) for rival in case.rivals
+    ):
         total -= points.EXPLAINED
     if _has_caught_up(edit, mention, candidate, support):
         total -= points.EXPLAINED
@@ -76,9 +85,7 @@ def weigh(case: Case, mention: Mention, candidate: Candidate) -> tuple[float, Me
 
 def _judge_mentions(case: Case, candidate: Candidate) -> Iterator[Verdict]:
     edit = case.edit
-    for mention in candidate.mentions(edit.was)[: points.MOST_MENTIONS]:
-        if edit.change is Change.VALUE and Excerpt.of(mention).same(edit.now):
-            continue  # it leaves out the part that changed, such as the year
+    for mention in candidate.old_mentions(edit)[: points.MOST_MENTIONS]:
         total, reason = weigh(case, mention, candidate)
         if case.accuses(mention, total):
             total = max(total, points.SURE)
@@ -106,12 +113,20 @@ def _is_same_link(edit: Edit, mention: Mention, candidate: Candidate) -> bool:
     return any(mention_of(link) == mention and words_of(link) == edit.link_words for link in links)
 
 
-def _links_to_edited_page(edit: Edit, mention: Mention) -> bool:
-    """A page's heading was reworded in part, and a link to that page has the old one for its words."""
-    if not edit.setting.markup.startswith(("h1", "h2")) or edit.was.part in ("", edit.was.live.strip()):
+def _calls_page_by_old_heading(edit: Edit, mention: Mention) -> bool:
+    """A page's heading was changed in part, and a link to that page has the old one for its words."""
+    was, now = (set(words(side.live)) for side in (edit.was, edit.now))
+    if not (edit.setting.markup.startswith(("h1", "h2")) and was & now and was - now):
         return False
-    links = (link for link in mention.passage.links if link.url and words_of(link) == edit.was.live.casefold())
-    return any(normalise(link.url or "") == edit.url for link in links)
+    links = (link for link in mention.passage.links if words_of(link) == fold(edit.was.live))
+    return any(target_of(link) == target_at(edit.url) for link in links)
+
+
+def _is_former_contact(case: Case, there: Setting) -> bool:
+    """Someone gave way to a successor and has left the page, and another page still says to ask them."""
+    was, now = case.edit.was, case.edit.now
+    people = all(is_name(side.part) and 2 <= len(side.terms) <= 3 for side in (was, now))
+    return people and not case.rivals and CONTACT in evidence.meanings(there.near)
 
 
 def _named_differently(case: Case, there: Setting) -> bool:
@@ -120,7 +135,10 @@ def _named_differently(case: Case, there: Setting) -> bool:
         return True
     # Pages made from one template have the same short lines, each under a heading of its own.
     siblings = here.markup == there.markup and not here.framed
-    is_short = evidence.copied_words(here, there) <= points.SHORT_STATEMENT and case.rarity < points.UNIQUE
+    is_short = (
+        max(evidence.copied_words(here, there), size_of(here.near & there.near)) <= points.SHORT_STATEMENT
+        and case.rarity < points.UNIQUE
+    )
     return siblings and is_short and evidence.contrast(here.heading, there.heading, here, there)
 
 

@@ -27,7 +27,7 @@ def keys(edit: Edit) -> Keys:
     if not can_be_put_otherwise(edit):
         return Keys((old + wording,), ())
     words = sorted(setting.name) + sorted(setting.near) + sorted(setting.heading) + sorted(setting.subject)
-    topics = [(frozenset({word}),) for word in dict.fromkeys(words) if ":" not in word][:MOST_KEYS]
+    topics = [words_query(word) for word in dict.fromkeys(words) if ":" not in word][:MOST_KEYS]
     target = was.href and link_value(was.href, edit.url)
     # The index has no key for a link to a page of the same site, so the link's words stand in.
     return Keys((value_query(target), old) if target else (old,), (wording, *topics))

@@ -3,14 +3,15 @@
 from itertools import islice
 from typing import NamedTuple
 
-from rapidfuzz.fuzz import partial_ratio
+from rapidfuzz.fuzz import ratio
 
 from constraints.drift.candidate import Candidate
 from constraints.drift.keys import anchors, keys
 from constraints.drift.tuning import LEAST_SHARED_ITEMS, MOST_MENTIONS, SIZE_TOLERANCE
+from pages.context import extent
 from pages.edits import Change, Edit
 from pages.edits.edit import Listing
-from pages.edits.items import extent, item_key
+from pages.edits.items import item_key
 from pages.edits.tuning import ALIKE_ANYWHERE, LIST_REACH, LONGEST_ENTRY, LONGEST_ITEM, MARKUP_DEPTH
 from pages.elements import Element, Passage, Span
 from pages.words import fold
@@ -58,7 +59,7 @@ def _begins(line: str, item: str) -> bool:
 
 
 def _has(line: str, item: str) -> bool:
-    return 2 * len(line) >= len(item) and partial_ratio(line, item) >= ALIKE_ANYWHERE
+    return _begins(line, item) or _begins(item, line) or ratio(line, item) >= ALIKE_ANYWHERE
 
 
 def _list_around(anchor: Passage, size: int) -> tuple[Element | Passage, Element] | None:

@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from constraints.findings import LONGEST_QUOTE, Quote, cut, quote
 from pages.edits import Edit, Excerpt, Mention
-from pages.edits.links import mention_of, target_of
+from pages.edits.links import mention_of
+from pages.edits.targets import target_of
 from pages.elements import Passage
 from pages.urls import resolve
 

@@ -34,6 +34,14 @@ def translated(edit: Edit) -> Message:
     return say("It is the same page in another language, and both gave “{old}”.", old=named(edit.was))
 
 
+def summarised(edit: Edit) -> Message:
+    return say("One place links to the other’s page, and both gave “{old}”.", old=named(edit.was))
+
+
+def former_contact(edit: Edit) -> Message:
+    return say("“{old}” was replaced on the edited page, and is still named as a contact.", old=named(edit.was))
+
+
 def unique(edit: Edit) -> Message:
     return say("“{old}” belongs to one thing only, and the edit replaced it.", old=named(edit.was))
 

@@ -22,6 +22,7 @@ PER_CROSS_WORD = 0.5  # that near to one, and in the heading, title or neighbour
 PER_WIDE_WORD = 0.25
 MOST_NEAR, MOST_CROSS, MOST_WIDE = 2.5, 1.5, 0.5
 GENERIC_SHARE = 0.5  # what "price" or "date" counts for, beside a word that says which one
+SUMMARY = 1.5  # a card or row that links to the other page
 TRANSLATION = 1.5  # the same page in another language
 REPEATED = 1.0  # the same edit was made in several places, so it was meant to be made everywhere
 
@@ -35,9 +36,11 @@ SIZE_TOLERANCE = 0.25  # a list much longer or shorter is a selection, not a cop
 # Against.
 CONTRAST = 1.5  # each place has a name that the other lacks
 EXPLAINED = 2.0  # something other than being stale accounts for the old value there
-SHORT_STATEMENT = 4  # copied words up to which a passage is a field that a template fills in
+SHORT_STATEMENT = 2.5  # shared words up to which a passage is a field that a template fills in
 
 TYPO_DISTANCE = 2  # letters
+SHORTEST_SLIP = 6  # letters; in a shorter word, one letter makes another word
+LONG_WORD = 11  # letters, from which one word is as rare as two
 ANCHOR_TERMS = 3  # on each side of inserted words, by which their place is found in a copy
 COPY_TERMS = 4  # on each side, by which the index finds copies
 MOST_KEYS = 12  # in one query

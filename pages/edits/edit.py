@@ -105,8 +105,8 @@ class Edit:
 
 
 def replacement(change: Change, old: Mention, new: Mention) -> Edit:
-    before = setting_of(old)
-    kept = before.kept_in(setting_of(new))
+    before, after = (setting_of(side, change is Change.LINK) for side in (old, new))
+    kept = before.kept_in(after)
     gone = (before.near | before.name) - kept.words
     lost = frozenset(word for word in gone if ":" not in word and not is_generic(meaning(word)))
     volatile = is_volatile(*old) or is_volatile(*new)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from pages.context import in_frame, position_of
+from pages.context import extent, in_frame, position_of
 from pages.edits.align import Pair, is_bare
 from pages.edits.edit import Change, Edit, Excerpt, Listing
 from pages.edits.setting import Mention, setting_of
@@ -25,11 +25,6 @@ def item_edits(pairs: Sequence[Pair], new: Page) -> list[Edit]:
 
 def item_key(passage: Passage) -> str:
     return fold(" ".join(passage.live.split()))[: 2 * LONGEST_ITEM]
-
-
-def extent(element: Element) -> range:
-    """The positions of its passages in the page's."""
-    return range(element.page.passage_at(element.start).index, element.page.passage_at(element.end - 1).index + 1)
 
 
 def _edits(change: Change, passages: list[Passage], url: str) -> Iterator[Edit]:

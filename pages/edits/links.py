@@ -1,6 +1,5 @@
 """The links that kept their words and got a new target."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,35 +7,9 @@ from dataclasses import replace
 from pages.edits.align import Pair
 from pages.edits.edit import Change, Edit, Excerpt, replacement
 from pages.edits.setting import Mention
+from pages.edits.targets import target_of, words_of
 from pages.elements import Link
 from pages.page import Page
-from pages.values import ValueKind, link_value
-from pages.words import fold
-
-_FILE = re.compile(r"\.(?!html?$|php$|aspx?$|jsp$)\w{2,5}$")
-
-
-def target_of(link: Link) -> str | None:
-    """Where it leads, in one spelling. None for a link that goes nowhere, or only down the same page."""
-    value = link.href.strip()[:1] not in ("", "#") and link_value(link.url or link.href)
-    if not value:
-        return None
-    return value.key.removesuffix(".html") if value.kind is ValueKind.LINK else f"{value.kind}:{value.key}"
-
-
-def is_file(target: str) -> bool:
-    address = target.partition("?")[0]
-    return "/" in address and bool(_FILE.search(address))
-
-
-def words_of(link: Link) -> str:
-    """What a visitor knows it by: its text, or else the description of its picture or icon."""
-    element = link.element
-    if text := element.page.live[element.start : element.end].strip():
-        return fold(" ".join(text.split()))
-    parts = [element, *element.descendants()]
-    names = (part.attr(name) for name in ("aria-label", "title", "alt", "src", "class") for part in reversed(parts))
-    return fold(next(filter(None, names), "").rpartition("/")[2])
 
 
 def mention_of(link: Link) -> Mention:

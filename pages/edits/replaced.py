@@ -2,14 +2,15 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
+
+from rapidfuzz.distance import Postfix, Prefix
 
 from pages.edits.align import Pair
 from pages.edits.difference import Hunk, hunks, span_of
 from pages.edits.edit import Change, Edit, replacement
 from pages.edits.setting import Mention, setting_of, terms_in
 from pages.edits.terms import Term
-from pages.edits.tuning import LEAST_KEPT, LONGEST_PHRASE, REACH
+from pages.edits.tuning import LEAST_KEPT, LONGEST_PHRASE, REACH, SHORTEST_WORD
 from pages.edits.vocabulary import POSTPONED, is_generic, is_name, is_unspaced, meaning, topic_words
 from pages.elements import Passage
 from pages.values import ValueKind
@@ -97,27 +98,43 @@ def _without_fillers(terms: Sequence[Term], part: range) -> range:
 
 
 def _widened(old: Passage, new: Passage, part: Hunk) -> tuple[Mention, Mention]:
-    """A word put into the middle of a name makes another name."""
-    if not part.old and 0 < part.old.start < len(terms_in(old)):
-        wider = Hunk(*(range(side.start - 1, side.stop + 1) for side in part))
-        was, now = _mention(old, wider.old), _mention(new, wider.new)
-        if all(word[0].isupper() and word.isalpha() for word in f"{was.text} {now.text}".split()):
-            return was, now
-    return _mention(old, part.old), _mention(new, part.new)
+    """One word of a name says little, so the word beside it goes with it. One put into a name makes another name."""
+    terms, (was, now) = terms_in(old), (_mention(old, part.old), _mention(new, part.new))
+    left = right = False
+    if len(part.old) <= 1 and (is_name(was.text) if part.old else is_name(now.text)) and part.new:
+        first, last = part.old.start, part.old.stop
+        left = first > 0 and part.new.start > 0 and _extends_name(old, terms[first - 1], first)
+        right = last < len(terms) and part.new.stop < len(terms_in(new)) and _extends_name(old, terms[last], last)
+        if not part.old:
+            left = right = left and right
+        elif right and old.live[terms[last].start - 1].isspace():
+            left = False
+    wider = (range(side.start - left, side.stop + right) for side in part)
+    return _mention(old, next(wider)), _mention(new, next(wider))
+
+
+def _extends_name(passage: Passage, term: Term, joint: int) -> bool:
+    """`joint` is the position of the later of the two terms."""
+    terms = terms_in(passage)
+    between = passage.live[terms[joint - 1].end : terms[joint].start] if 0 < joint < len(terms) else "."
+    text = passage.live[term.start : term.end]
+    joins = between == "" if is_unspaced(text) else between in ("", " ", "-") and is_name(text)
+    return joins and not term.value and bool(topic_words(term.key))
 
 
 def _narrowed(old: Mention, new: Mention) -> tuple[Mention, Mention]:
     """In a script without spaces a term can be several words: leave out those at its ends that stayed."""
     was, now = old.text, new.text
-    if not (was and now and is_unspaced(was) and is_unspaced(was[-1])):
+    if not (was and now and all(map(is_unspaced, was))):
         return old, new
-    head = len(commonprefix((was, now)))
-    tail = len(commonprefix((was[head:][::-1], now[head:][::-1])))
-    head, tail = (size if size >= 2 else 0 for size in (head, tail))
-    if min(len(was), len(now)) - head - tail < 2:
-        return old, new
-    first, second = (Mention(side.passage, (side.span[0] + head, side.span[1] - tail)) for side in (old, new))
-    return first, second
+    head = Prefix.similarity(was, now)
+    tail = Postfix.similarity(was[head:], now[head:])
+    for left, right in ((head, tail), (head, 0), (0, tail)):
+        left, right = (size if size >= SHORTEST_WORD else 0 for size in (left, right))
+        if min(len(was), len(now)) - left - right > SHORTEST_WORD:
+            first, second = (Mention(side.passage, (side.span[0] + left, side.span[1] - right)) for side in (old, new))
+            return first, second
+    return old, new
 
 
 def _postponement(old: Passage, new: Passage, parts: list[Hunk]) -> list[Edit]:

@@ -8,11 +8,25 @@ from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
-from pages.context import Context, context_of, in_frame, is_heading, shared_depth
+from rapidfuzz.fuzz import ratio
+
+from pages.context import Context, context_of, extent, in_frame, is_heading, shared_depth
 from pages.edits.align import is_bare
+from pages.edits.targets import target_of
 from pages.edits.terms import Term, terms_of
-from pages.edits.tuning import CLAUSE_REACH, LONGEST_BARE, LONGEST_NAME, LONGEST_NEIGHBOUR, MARKUP_DEPTH, WORDING_REACH
-from pages.edits.vocabulary import is_generic, meaning, topic_words
+from pages.edits.tuning import (
+    ALIKE_NEARBY,
+    CLAUSE_REACH,
+    LONGEST_BARE,
+    LONGEST_CARD,
+    LONGEST_LABEL,
+    LONGEST_NAME,
+    LONGEST_NEIGHBOUR,
+    MARKUP_DEPTH,
+    MOST_LINKS,
+    WORDING_REACH,
+)
+from pages.edits.vocabulary import is_generic, meaning, size_of, topic_words
 from pages.elements import Passage, Span
 from pages.page import Page
 from pages.values import ValueKind
@@ -44,6 +58,7 @@ class Setting:
     heading: frozenset[str]
     subject: frozenset[str]  # what the page is about
     neighbours: tuple[str, str]  # the passages before and after it, folded
+    leads_to: frozenset[str]  # the targets of the links beside it
     markup: str  # the tags and classes around it
     framed: bool  # in a menu, header, footer or sidebar
 
@@ -58,40 +73,46 @@ class Setting:
             frozenset(word for word in part if meaning(word) in meanings)
             for part in (self.near, self.wide, self.name, self.heading, self.subject)
         )
-        return replace(self, label=later.label, near=near, wide=wide, name=name, heading=heading, subject=subject)
+        before, after = (
+            old if ratio(old, new) >= ALIKE_NEARBY else ""
+            for old, new in zip(self.neighbours, later.neighbours, strict=True)
+        )
+        words = replace(self, label=later.label, near=near, wide=wide, name=name, heading=heading, subject=subject)
+        return replace(words, neighbours=(before, after), leads_to=self.leads_to & later.leads_to)
 
 
 def terms_in(passage: Passage) -> tuple[Term, ...]:
     return terms_of(passage.live, passage.page.language)
 
 
-def setting_of(mention: Mention) -> Setting:
-    passage, (start, end) = mention
-    page, context = passage.page, context_of(passage)
-    before, own, after = _around(passage, start, end)
+def setting_of(mention: Mention, is_link: bool = False) -> Setting:
+    """The words of a link are part of what is said about its target."""
+    passage, page = mention.passage, mention.passage.page
+    context = context_of(passage)
+    before, own, after = _around(passage, *mention.span)
     left, right = _clause(passage.live, before, own, after)
-    near = _words((*left, *right))
-    if own and own[0].value and own[0].value.kind is ValueKind.DATE and _is_due(passage.live, start, end):
-        near |= {"deadline"}
-    label = context.label or ("" if _names(near) else _companion(passage))
-    heading = _words_of(context.heading, page) if not is_heading(passage) else frozenset()
+    clause = (*left, *own, *right) if is_link else (*left, *right)
+    said = _words(clause) | ({"deadline"} if _is_due(mention, own) else set())
+    label = context.label or ("" if _names(said) else _companion(passage))
     labelled = _words_of(label, page)
+    heading = frozenset() if is_heading(passage) else _words_of(context.heading, page)
     row = _words_of(context.row, page) if len(context.row) <= LONGEST_NEIGHBOUR else frozenset()
-    previous, following = (_text_at(page, passage.index + step) for step in (-1, 1))
-    nearby = (previous[-LONGEST_NEIGHBOUR:], following[:LONGEST_NEIGHBOUR], context.column)
-    wide = _words((*before, *after)).union(heading, *(_words_of(text, page) for text in nearby))
-    name = _names(near) or _names(labelled) or _names(heading)
-    itself = _words(own)
+    previous = _text_at(page, passage.index - 1)[-LONGEST_NEIGHBOUR:]
+    following = _text_at(page, passage.index + 1)[:LONGEST_NEIGHBOUR]
+    nearby = (_words_of(text, page) for text in (previous, following, context.column))
+    name = _names(said) or _names(labelled) or _names(heading)
+    itself = frozenset() if is_link else _words(own)
     return Setting(
         before=tuple(term.key for term in before[:WORDING_REACH]),
         after=tuple(term.key for term in after[:WORDING_REACH]),
-        label=_label(passage.live[:start], context, label),
-        near=(near | labelled | row) - itself,
-        wide=wide - itself,
-        name=name - itself if len(name) <= LONGEST_NAME else frozenset(),
+        label=_label(passage.live[: mention.span[0]], context, label),
+        near=(said | labelled | row) - itself,
+        wide=_words((*before, *after)).union(heading, *nearby) - itself,
+        name=name - itself if len(clause) <= LONGEST_LABEL and size_of(name) <= LONGEST_NAME else frozenset(),
         heading=heading,
         subject=_subject(page) - itself,
-        neighbours=(fold(previous[:LONGEST_NEIGHBOUR]), fold(following[:LONGEST_NEIGHBOUR])),
+        neighbours=(fold(previous), fold(following)),
+        leads_to=_targets(passage),
         markup=_markup(passage),
         framed=in_frame(passage),
     )
@@ -142,8 +163,22 @@ def _ends_clause(text: str, first: Term, second: Term) -> bool:
     return bool(match and (match.group()[0] != "." or first.value or len(first.key) >= SHORTEST_SENTENCE_END))
 
 
-def _is_due(text: str, start: int, end: int) -> bool:
+def _is_due(mention: Mention, own: list[Term]) -> bool:
+    text, (start, end) = mention.passage.live, mention.span
+    if not (own and own[0].value and own[0].value.kind is ValueKind.DATE):
+        return False
     return bool(_DUE.search(fold(text[max(start - LONGEST_BARE, 0) : start]))) or text.startswith("まで", end)
+
+
+def _targets(passage: Passage) -> frozenset[str]:
+    """Of the links in the passage or, if it has none, in the card or row that it is part of."""
+    page, links = passage.page, passage.links
+    for holder in islice((passage.element, *passage.element.ancestors()), MARKUP_DEPTH):
+        if links or len(extent(holder)) > LONGEST_CARD:
+            break
+        first = bisect_left(page.links, holder.start, key=lambda link: link.element.start)
+        links = page.links[first : bisect_left(page.links, holder.end, first, key=lambda link: link.element.start)]
+    return frozenset(filter(None, map(target_of, links))) if len(links) <= MOST_LINKS else frozenset()
 
 
 def _companion(passage: Passage) -> str:

@@ -12,7 +12,10 @@ MOST_TERMS = 5000  # that differ in one passage; the table for more would take m
 # The setting of a mention.
 WORDING_REACH = 12  # terms on each side by which a copy is known
 CLAUSE_REACH = 8  # terms on each side that say what a value is about, unless the sentence ends first
-LONGEST_NAME = 4  # words; more describe a thing rather than name it
+LONGEST_LABEL = 6  # terms; a longer clause is a sentence, which can be put in many ways
+LONGEST_NAME = 3  # telling words; more describe a thing rather than name it
+LONGEST_CARD = 8  # passages in a card or row whose link says what all of it is about
+MOST_LINKS = 3  # in it; with more it is a menu
 LONGEST_NEIGHBOUR = 300  # characters of a neighbouring passage or row that count as context
 MARKUP_DEPTH = 4  # elements whose tags and classes tell one template from another
 
@@ -22,3 +25,4 @@ LONGEST_PHRASE = 8  # terms; a passage up to this long is one name or label, how
 LIST_REACH = 8  # items on each side by which a list is known again
 LONGEST_ITEM = 100  # characters of a line that is an item of a list without being marked up as one
 LONGEST_ENTRY = 16  # passages in one row or card; more are a section
+SHORTEST_WORD = 2  # characters, in a script without spaces

@@ -1,6 +1,7 @@
 """The words that say what a fact is about, and those that say nothing."""
 
 import re
+from collections.abc import Collection
 from functools import lru_cache
 
 from pages.words import UNSPACED, fold, words
@@ -9,7 +10,7 @@ STEM = 5  # letters; enough to join "submit" with "submission" in most European 
 
 # Negations are left out on purpose: adding one changes a fact.
 _EMPTY = frozenset(
-    """a about after all also am an and any are as at be been being but by can do does each either for from has have he
+    """a about after all also am an and any are as at be been being but by can do does each either every for from has have he
     her here his how i if in into is it its just may more now of on only or other our out per please pm s she should so
     some such t than that the their them then there these they this those through to up us very via was we were what
     when where which who will with would you your st nd rd th click see new
@@ -35,11 +36,14 @@ _MEANINGS = """
     extended extension postponed rescheduled moved changed updated verlängert verschoben prolongée reportée ampliado 延長 延期 変更 延长
 """  # noqa: E501
 _MEANING_OF = {word: f"={line.split()[0]}" for line in _MEANINGS.strip().splitlines() for word in line.split()}
-DEADLINE, POSTPONED = "=deadline", "=extended"
+CONTACT, DEADLINE, POSTPONED = "=contact", "=deadline", "=extended"
 
 _PLACEHOLDER = re.compile(
     r"\W*(?:tb[acd]|t\.b\.[acd]|to be \w+(?: soon| later)?|(?:coming|available) soon|vacant|n\.n|folgt|demnächst|à venir"
     r"|à confirmer|por confirmar|próximamente|.{0,4}(?:未定|調整中|準備中|後日.{0,6})|待定)\W*"
+)
+_NEGATIONS = frozenset(
+    {"no", "not", "never", "cancelled", "canceled", "nicht", "kein", "keine", "pas", "non", "não", "niet"}
 )
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _HIRAGANA = re.compile("[\u3041-\u309f]")
@@ -50,6 +54,8 @@ def topic_words(term: str) -> tuple[str, ...]:
     """The words of a term that can say what something is about."""
     if _UNSPACED.match(term):
         return () if _HIRAGANA.match(term) or len(term) == 1 else tuple(words(term))
+    if term.endswith(("++", "#")):
+        return (term,)
     return tuple(word for word in words(term) if word not in _EMPTY and len(word) > 1 and not word.isdigit())
 
 
@@ -65,12 +71,22 @@ def is_generic(meaning: str) -> bool:
     return meaning.startswith("=")
 
 
+def size_of(words: Collection[str]) -> float:
+    """In words. Pairs of characters overlap, so a word of a script without spaces has several."""
+    pairs = sum(map(is_unspaced, words))
+    return len(words) - pairs + (pairs and (pairs + 1) / 2)
+
+
 def is_unspaced(text: str) -> bool:
     return bool(_UNSPACED.match(text))
 
 
 def is_placeholder(text: str) -> bool:
     return bool(_PLACEHOLDER.fullmatch(fold(text)))
+
+
+def is_negation(text: str) -> bool:
+    return not _NEGATIONS.isdisjoint(words(text))
 
 
 def is_name(text: str) -> bool:

@@ -1,0 +1,38 @@
+"""Where a link leads, and what a visitor knows it by."""
+
+import re
+from functools import lru_cache
+
+from pages.elements import Link
+from pages.values import ValueKind, link_value
+from pages.words import fold
+
+_FILE = re.compile(r"\.(?!html?$|php$|aspx?$|jsp$)\w{2,5}$")
+
+
+def target_of(link: Link) -> str | None:
+    """Where it leads, in one spelling. None for a link that goes nowhere, or only down the same page."""
+    return None if link.href.strip()[:1] in ("", "#") else target_at(link.url or link.href)
+
+
+@lru_cache(maxsize=1 << 14)
+def target_at(address: str) -> str | None:
+    value = link_value(address)
+    if not value:
+        return None
+    return value.key.removesuffix(".html") if value.kind is ValueKind.LINK else f"{value.kind}:{value.key}"
+
+
+def is_file(target: str) -> bool:
+    address = target.partition("?")[0]
+    return "/" in address and bool(_FILE.search(address))
+
+
+def words_of(link: Link) -> str:
+    """What a visitor knows it by: its text, or else the description of its picture or icon."""
+    element = link.element
+    if text := element.page.live[element.start : element.end].strip():
+        return fold(" ".join(text.split()))
+    parts = [element, *element.descendants()]
+    names = (part.attr(name) for name in ("aria-label", "title", "alt", "src", "class") for part in reversed(parts))
+    return fold(next(filter(None, names), "").rpartition("/")[2])
