@@ -19,5 +19,10 @@ class Proposal:
         return self.constraint.kind.value if self.constraint else "catalog"
 
     @property
+    def signature(self) -> str:
+        """The same for the same rule, whatever its places say."""
+        return self.constraint.signature if self.constraint else f"catalog {self.quotes[0].url}"
+
+    @property
     def urls(self) -> set[str]:
         return {quote.url for quote in self.quotes}

@@ -1,14 +1,16 @@
 """Proposals, and what was decided about them."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
+from typing import NamedTuple
 
 from sqlalchemy import Column, ColumnElement, Connection, Float, ForeignKey, Integer, Table, Text, func, select
 
 from discovery.proposal import Proposal
 from monitor.errors import SamepageError
+from monitor.store.ids import take_ids
 from monitor.store.schema import Instant, JsonOf, among, metadata
 
 
@@ -26,6 +28,7 @@ proposals = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("key", Text, nullable=False, unique=True),
+    Column("signature", Text, nullable=False),
     Column("state", Text, nullable=False, index=True),
     Column("score", Float, nullable=False),
     Column("made_at", Instant, nullable=False),
@@ -40,6 +43,28 @@ proposal_sites = Table(
     Column("site", Text, primary_key=True, index=True),
     sqlite_with_rowid=False,
 )
+# What each fact came to when it was last looked at, so that its pages are parsed again only after a change.
+drafts = Table(
+    "proposal_drafts",
+    metadata,
+    Column("key", Text, primary_key=True),
+    Column("basis", Text, nullable=False),
+    Column("version", Integer, nullable=False),
+    Column("proposal", JsonOf(Proposal)),
+)
+
+
+class Draft(NamedTuple):
+    basis: str  # a digest of all that it was made from, but for the pages' versions
+    version: int  # the newest of those
+    proposal: Proposal | None  # None if the fact makes none
+
+
+class Offer(NamedTuple):
+    key: str
+    score: float
+    sites: frozenset[str]
+    proposal: Proposal
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,9 +121,53 @@ def site_pairs(db: Connection) -> list[tuple[str, str, int]]:
 
 
 def close_proposals(db: Connection, ids: Iterable[int], state: Standing, at: datetime, who: str | None = None) -> None:
-    """Only those that are not decided yet: discovery may run while someone decides."""
-    undecided = proposals.update().where(among(proposals.c.id, ids), proposals.c.state.not_in(DECIDED))
-    db.execute(undecided.values(state=state, closed_at=at, closed_by=who))
+    db.execute(proposals.update().where(among(proposals.c.id, ids)).values(state=state, closed_at=at, closed_by=who))
+
+
+def decided(db: Connection) -> set[str]:
+    """The keys and signatures of those that were accepted or rejected."""
+    rows = db.execute(select(proposals.c.key, proposals.c.signature).where(proposals.c.state.in_(DECIDED)))
+    return {name for row in rows for name in row}
+
+
+def save_offers(db: Connection, offers: Sequence[Offer], now: datetime) -> int:
+    """Makes these the open proposals, and returns how many are new.
+
+    One keeps its id for as long as it has the same key or, where the fact changed in all copies, the same places.
+    """
+    rows = db.execute(select(proposals.c.id, proposals.c.key, proposals.c.signature, proposals.c.state)).all()
+    offered = {offer.key for offer in offers}
+    by_key = {row.key: row for row in rows}
+    by_signature = {row.signature: row for row in rows if row.key not in offered}
+    kept, new = set(), 0
+    for key, score, sites, proposal in offers:
+        row = by_key.get(key) or by_signature.pop(proposal.signature, None)
+        if row and row.state in DECIDED:
+            continue
+        columns = {"key": key, "signature": proposal.signature, "score": score, "proposal": proposal}
+        columns |= {"state": Standing.OPEN, "closed_at": None}
+        if row:
+            proposal_id = row.id
+            db.execute(proposals.update().where(proposals.c.id == proposal_id), columns)
+            db.execute(proposal_sites.delete().where(proposal_sites.c.proposal == proposal_id))
+        else:
+            proposal_id, new = take_ids(db)[0], new + 1
+            db.execute(proposals.insert(), {"id": proposal_id, "made_at": now, **columns})
+        db.execute(proposal_sites.insert(), [{"proposal": proposal_id, "site": site} for site in sites])
+        kept.add(proposal_id)
+    dropped = (row.id for row in rows if row.state == Standing.OPEN and row.id not in kept)
+    close_proposals(db, dropped, Standing.WITHDRAWN, now)
+    return new
+
+
+def load_drafts(db: Connection) -> dict[str, Draft]:
+    return {key: Draft(*rest) for key, *rest in db.execute(select(drafts))}
+
+
+def save_drafts(db: Connection, changed: Mapping[str, Draft], dropped: Collection[str]) -> None:
+    db.execute(drafts.delete().where(among(drafts.c.key, [*changed, *dropped])))
+    if changed:
+        db.execute(drafts.insert(), [{"key": key, **draft._asdict()} for key, draft in changed.items()])
 
 
 def prune(db: Connection, before: datetime) -> None:

@@ -1,0 +1,126 @@
+"""Writes a fact as a proposal whose constraint holds on the present pages."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from constraints.checks.dispute import failing
+from constraints.constraint import Comparison, Constraint, Rule
+from constraints.findings import Quote, quote
+from discovery.facts import Copy, Fact
+from discovery.mentions import KINDS, Form, Mention
+from discovery.naming import name_of
+from discovery.proposal import Proposal
+from discovery.ranking import weigh
+from pages.archive import records_the_past
+from pages.elements import Element, Passage, Span
+from pages.page import Page
+from pages.places import Place
+from pages.places.naming import place_of
+from pages.places.spot import locate
+from pages.values import ValueKind
+from pages.volatile import is_volatile
+
+PageAt = Callable[[str], Page]
+
+
+class _Placed(NamedTuple):
+    place: Place
+    quote: Quote
+
+
+def draft(
+    fact: Fact, page_at: PageAt, min_ratio: float, former: Proposal | None = None, edited: Collection[str] = ()
+) -> Proposal | None:
+    """None unless it holds on two pages. Given its former proposal, only the first page and the edited ones are read."""
+    first = next((copy for copy in fact.copies if _is_lasting(copy.mention, page_at(copy.url))), None)
+    if not first or first.mention.form == Form.WHOLE:
+        return None
+    part, span = _part(first.mention, page_at(first.url))
+    summary = name_of(first.mention, part, span)
+    rule = _rule(fact, str(summary), min_ratio)
+    anchor = _place(first, page_at)
+    kept = _unedited(former, edited) if former else []
+    fresh = [
+        _place(copy, page_at)
+        for copy in fact.copies
+        if copy is not first and (not former or copy.url in edited) and _is_lasting(copy.mention, page_at(copy.url))
+    ]
+    if (agreeing := _agreeing(rule, anchor, fresh, page_at)) is None:
+        return None
+    order = {url: number for number, url in enumerate(dict.fromkeys(copy.url for copy in fact.copies))}
+    placed = {anchor.place: anchor.quote}
+    for other in sorted([*kept, *agreeing], key=lambda other: order[other.place.url]):
+        placed.setdefault(*other)
+    urls = {place.url for place in placed}
+    if len(urls) < 2:
+        return None
+    _, reasons = weigh(replace(fact, copies=tuple(copy for copy in fact.copies if copy.url in urls)))
+    return Proposal(summary, reasons, tuple(placed.values()), replace(rule, places=tuple(placed)))
+
+
+def is_watched(fact: Fact, constraint: Constraint, page_at: PageAt) -> bool:
+    """Whether each copy is within a place of the constraint, which compares what the fact is."""
+    if constraint.compare not in (Comparison.TEXT, fact.kind):
+        return False
+
+    def covers(place: Place, mention: Mention) -> bool:
+        spot = locate(place, page_at(place.url))
+        return spot is not None and spot.span[0] <= mention.start and mention.end <= spot.span[1]
+
+    return all(
+        any(covers(place, copy.mention) for place in constraint.places if place.url == copy.url) for copy in fact.copies
+    )
+
+
+def _rule(fact: Fact, name: str, min_ratio: float) -> Constraint:
+    if Form.WHOLE in fact.forms:
+        return Constraint(name, Rule.INCLUSION, min_ratio=min_ratio)
+    if Form.VALUE in fact.forms and fact.kind:
+        return Constraint(name, Rule.EQUAL, compare=Comparison(fact.kind))
+    return Constraint(name, Rule.EQUAL)
+
+
+def _unedited(former: Proposal, edited: Collection[str]) -> list[_Placed]:
+    assert former.constraint
+    placed = list(map(_Placed, former.constraint.places, former.quotes))[1:]
+    return [each for each in placed if each.place.url not in edited]
+
+
+def _agreeing(rule: Constraint, anchor: _Placed, others: Sequence[_Placed], page_at: PageAt) -> list[_Placed] | None:
+    """None if the check cannot read the anchor itself."""
+    places = (anchor.place, *(other.place for other in others))
+    failed = failing(replace(rule, places=places), {place.url: page_at(place.url) for place in places})
+    return [other for position, other in enumerate(others, 1) if position not in failed] if 0 not in failed else None
+
+
+def _place(copy: Copy, page_at: PageAt) -> _Placed:
+    page, mention = page_at(copy.url), copy.mention
+    part, span = _part(mention, page)
+    target = None
+    if mention.form == Form.VALUE and KINDS[mention.kind] is ValueKind.LINK:
+        target = next(link.href for link in page.links if (link.element.start, link.element.end) == _span(mention))
+    return _Placed(place_of(part, span), quote(part, [span] if span else (), target))
+
+
+def _part(mention: Mention, page: Page) -> tuple[Passage | Element, Span | None]:
+    """The passage or block that it is, or that it is in and where."""
+    passage = page.passage_at(mention.start)
+    if mention.form in (Form.NAME, Form.VALUE):
+        return passage, (mention.start - passage.start, min(mention.end, passage.end) - passage.start)
+    if mention.end <= passage.end:
+        return passage, None
+    return next(e for e in (passage.element, *passage.element.ancestors()) if e.end >= mention.end), None
+
+
+def _span(mention: Mention) -> Span:
+    return mention.start, mention.end
+
+
+def _is_lasting(mention: Mention, page: Page) -> bool:
+    """Not text that changes by itself, nor an entry that records the past."""
+    part, span = _part(mention, page)
+    if not isinstance(part, Passage):
+        return True
+    spans = [span] if span else [(value.start, value.end) for value in part.values] or [None]
+    return not all(is_volatile(part, each) for each in spans) and not records_the_past(part)

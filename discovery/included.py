@@ -1,0 +1,117 @@
+"""The discovery phase: which elements of a page include a passage or list of another."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from discovery.mentions import Form
+from discovery.search import Numbers, WordSets, inclusions, ranges
+from discovery.sketch import Sketch
+from discovery.tuning import FEWEST_PART_WORDS, LARGEST_WHOLE, MOST_SEARCHED_WORDS
+
+# The keys of a part, and of the tightest element of a page that includes it. It is part of the database format.
+INCLUDED = np.dtype([("part", "<i8"), ("whole", "<i8")])
+
+
+class Elements:
+    """The distinct elements of some pages, so that one which many pages carry is searched once."""
+
+    def __init__(self, sketches: Mapping[int, Sketch]) -> None:
+        searched = [_searched(sketch.mentions) for sketch in sketches.values()]
+        counts = [len(mentions) for mentions in searched]
+        lengths = np.array([len(sketch.words) for sketch in sketches.values()])
+        column = lambda name: np.concatenate([mentions[name] for mentions in searched])  # noqa: E731
+        self.keys, first, positions = np.unique(column("key"), return_index=True, return_inverse=True)
+        self.on_page = dict(zip(sketches, np.split(positions, np.cumsum(counts)[:-1]), strict=True))
+        self.values = column("values")[first]
+        offsets = np.repeat(np.cumsum(lengths) - lengths, counts)[first]
+        words = np.concatenate([sketch.words for sketch in sketches.values()])
+        self.sets = WordSets.from_ranges(
+            words, offsets + column("first_word")[first], offsets + column("last_word")[first]
+        )
+        can_be_part = (column("form") != Form.BLOCK) & (self.sets.sizes[positions] >= FEWEST_PART_WORDS)
+        parts = np.split(np.where(can_be_part, positions, -1), np.cumsum(counts)[:-1])
+        self.parts_on_page = {page: own[own >= 0] for page, own in zip(sketches, parts, strict=True)}
+
+    def has(self, parts: Iterable[Numbers]) -> Numbers:
+        """A truth value for each element: whether it is among those."""
+        chosen = np.zeros(len(self.keys), np.bool_)
+        for positions in parts:
+            chosen[positions] = True
+        return chosen
+
+    def search(self, parts: Numbers, wholes: Numbers, ratio: float) -> tuple[Numbers, Numbers]:
+        """The pairs in which the whole is not much larger and seems to have the part's values, in order of wholes."""
+        found = [np.empty((2, 0), np.int64)]
+        for part, whole in inclusions(self.sets.take(parts), self.sets.take(wholes), ratio):
+            part, whole = parts[part], wholes[whole]
+            is_tight = self.sets.sizes[whole] <= LARGEST_WHOLE * self.sets.sizes[part]
+            keep = is_tight & (self.values[part] & ~self.values[whole] == 0) & (part != whole)
+            found.append(np.stack((part[keep], whole[keep])))
+        part, whole = np.concatenate(found, axis=1)
+        order = np.argsort(whole)
+        return part[order], whole[order]
+
+
+def find_included(
+    sketches: Mapping[int, Sketch],
+    partners: Mapping[int, Sequence[int] | None],
+    ratio: float,
+    known: Mapping[int, Numbers],
+    edited: Sequence[Sketch] = (),
+) -> dict[int, Numbers]:
+    """For each page of `partners`, the parts of its partners that it includes and does not have word for word.
+
+    None for its partners means all pages.
+    `known` has the last result for pages whose partners are the same as then. For those, only the parts that an
+    element of `edited` includes are searched: it holds the elements that any of the pages gained or lost since.
+    """
+    changes = {-1 - number: sketch for number, sketch in enumerate(edited)}
+    elements = Elements({**sketches, **changes})
+    parts = np.flatnonzero(elements.has(elements.parts_on_page[page] for page in sketches))
+    changed = np.flatnonzero(elements.has(elements.on_page[page] for page in changes))
+    touched = elements.has((changed, elements.search(parts, changed, ratio)[0]))
+    results = {}
+    for pages, wanted in (([p for p in partners if p not in known], parts), (list(known), parts[touched[parts]])):
+        wholes = np.flatnonzero(elements.has(elements.on_page[page] for page in pages))
+        pairs = elements.search(wanted, wholes, ratio)
+        results |= {page: _tightest(elements, pairs, page, partners[page]) for page in pages}
+    for page, former in known.items():
+        kept = former[~np.isin(former["part"], elements.keys[touched])]
+        results[page] = np.sort(np.concatenate((kept, results[page])))
+    return results
+
+
+def difference(former: Sketch, present: Sketch) -> list[Sketch]:
+    """The elements that an edit removed, and those that it added."""
+    return [
+        Sketch(one.mentions[~np.isin(_identities(one.mentions), _identities(other.mentions))], one.words)
+        for one, other in ((former, present), (present, former))
+    ]
+
+
+def _identities(mentions: Numbers) -> Numbers:
+    """The same words are another element to the search if they became a list, or their values are read anew."""
+    return mentions["key"] ^ mentions["form"] ^ (mentions["values"] * 0x9E3779B97F4A7C15).view(np.int64)
+
+
+def _searched(mentions: Numbers) -> Numbers:
+    lengths = mentions["last_word"] - mentions["first_word"]
+    return mentions[(lengths > 1) & (lengths <= MOST_SEARCHED_WORDS)]
+
+
+def _tightest(elements: Elements, pairs: tuple[Numbers, Numbers], page: int, partners: Sequence[int] | None) -> Numbers:
+    own = elements.on_page[page]
+    starts = np.searchsorted(pairs[1], own)
+    chosen = ranges(starts, np.searchsorted(pairs[1], own, side="right") - starts)
+    if len(chosen):
+        wanted = elements.has(elements.parts_on_page[partner] for partner in partners or ())
+        wanted |= partners is None
+        wanted[own] = False
+        chosen = chosen[wanted[pairs[0][chosen]]]
+    part, whole = pairs[0][chosen], pairs[1][chosen]
+    order = np.lexsort((whole, elements.sets.sizes[whole], part))
+    first = order[np.diff(part[order], prepend=-1) != 0]
+    result = np.empty(len(first), INCLUDED)
+    result["part"], result["whole"] = elements.keys[part[first]], elements.keys[whole[first]]
+    return result

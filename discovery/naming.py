@@ -1,0 +1,78 @@
+"""Names a proposal as a person would: by what it is, and what it is about."""
+
+import re
+
+from constraints.findings import cut
+from constraints.message import Message, say
+from discovery.mentions import KINDS, Form, Mention
+from discovery.tuning import LONGEST_SUBJECT
+from pages.context import context_of, in_frame
+from pages.edits.vocabulary import topic_words
+from pages.elements import HEADINGS, Element, Passage, Span
+from pages.values import ValueKind
+
+_CLAUSE_END = re.compile(r"[.!?;|•·] |[。、|]")
+_PUNCTUATION = " :：,-–—=([（【"
+
+
+def name_of(mention: Mention, part: Passage | Element, span: Span | None) -> Message:
+    if isinstance(part, Element):
+        return _block(part, mention.form == Form.LIST)
+    if not span:
+        return say("“{text}”", text=_short(part.text))
+    written = part.text[slice(*span)]
+    if mention.form == Form.NAME:
+        return say("The name “{text}”", text=written)
+    if KINDS[mention.kind] is ValueKind.LINK:
+        return say("Where the link “{text}” leads", text=_short(written))
+    return _value(KINDS[mention.kind], _subject(part, span) or written)
+
+
+def _value(kind: ValueKind, subject: str) -> Message:
+    """Without the value, as the name outlasts it."""
+    match kind:
+        case ValueKind.DATE:
+            return say("Date: {subject}", subject=subject)
+        case ValueKind.TIME:
+            return say("Time: {subject}", subject=subject)
+        case ValueKind.MONEY:
+            return say("Amount: {subject}", subject=subject)
+        case ValueKind.PHONE:
+            return say("Phone number: {subject}", subject=subject)
+        case ValueKind.EMAIL:
+            return say("E-mail address: {subject}", subject=subject)
+        case ValueKind.VERSION:
+            return say("Version: {subject}", subject=subject)
+    return say("Number: {subject}", subject=subject)
+
+
+def _subject(passage: Passage, span: Span) -> str:
+    """The words that lead up to the value, or else its label, or the words after it, or its heading."""
+    values = passage.values
+    start = max((value.end for value in values if value.end <= span[0]), default=0)
+    end = min((value.start for value in values if value.start >= span[1]), default=len(passage.text))
+    lead = _CLAUSE_END.split(passage.text[start : span[0]])[-1]
+    tail = _CLAUSE_END.split(passage.text[span[1] : end])[0]
+    context = context_of(passage)
+    if len(lead) > LONGEST_SUBJECT:
+        lead = "…" + lead[-LONGEST_SUBJECT:].split(" ", 1)[-1]
+    choices = (lead, context.label, tail, context.heading, passage.page.title)
+    return next((_short(text.strip(_PUNCTUATION)) for text in choices if any(map(topic_words, text.split()))), "")
+
+
+def _block(element: Element, is_list: bool) -> Message:
+    first = element.passages[0]
+    names = {name for e in (element, *element.ancestors()) for name in (e.tag, e.attr("id"), *e.classes)}
+    opening = _short(" · ".join(passage.text for passage in element.passages[:8]))
+    if "footer" in names:
+        return say("Footer: {subject}", subject=opening)
+    if in_frame(first):
+        return say("Menu: {subject}", subject=opening)
+    heading = first.text if first.element.tag in HEADINGS else context_of(first).heading if is_list else ""
+    if is_list:
+        return say("List: {subject}", subject=_short(heading) or opening)
+    return say("Section: {subject}", subject=_short(heading) or opening)
+
+
+def _short(text: str) -> str:
+    return cut(" ".join(text.split()), (), LONGEST_SUBJECT)[0]

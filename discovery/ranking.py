@@ -1,0 +1,91 @@
+"""Ranks facts by what a stale copy would cost and how likely one is, and says why."""
+
+import heapq
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from constraints.message import Message, say
+from discovery import tuning
+from discovery.facts import Fact
+from discovery.mentions import Form, Mention
+from pages.values import ValueKind
+
+
+def weigh(fact: Fact) -> tuple[float, tuple[Message, ...]]:
+    """Its score, and a sentence for each thing that counted."""
+    score, reasons = fact.stake, [_stake(fact)]
+    sites = len({copy.site for copy in fact.copies})
+    if sites > 1:
+        score *= tuning.ACROSS_SITES
+        reasons.append(say("It is on {count} sites, which different people may look after.", count=sites))
+    if fact.wordings > 1:
+        score *= tuning.REWORDED * min(tuning.FEW_WORDINGS / fact.wordings, 1) ** tuning.COMMON_DECAY
+        reasons.append(say("Its copies are worded differently, so they are kept by hand."))
+    if not fact.sure:
+        score *= tuning.UNSURE
+        reasons.append(say("Only the value ties its places, so see that they mean the same thing."))
+    times = {copy.mention.since for copy in fact.copies}
+    if len(times) == fact.wordings == 1 and any(times):
+        score *= tuning.CHANGED_TOGETHER
+        reasons.append(say("Its copies changed together, so they may come from one template."))
+    elif any(times):
+        score *= tuning.CHANGED_APART
+        reasons.append(say("It has changed before."))
+    return score, tuple(reasons)
+
+
+def rank(facts: Sequence[Fact]) -> Iterator[tuple[Fact, float]]:
+    """Best first. A fact sinks for each better one that is much like it, so that the first fifty are varied."""
+    shown = _Shown()
+    weights = [weigh(fact)[0] for fact in facts]
+    queue = [(-weight, facts[number].key, number) for number, weight in enumerate(weights)]
+    heapq.heapify(queue)
+    while queue:
+        former, key, number = heapq.heappop(queue)
+        score = weights[number] * shown.novelty(facts[number])
+        if score < -former:
+            heapq.heappush(queue, (-score, key, number))
+        else:
+            shown.add(facts[number])
+            yield facts[number], score
+
+
+class _Shown:
+    def __init__(self) -> None:
+        self._mentions: dict[int, list[Mention]] = defaultdict(list)
+        self._sorts: Counter[object] = Counter()
+
+    def add(self, fact: Fact) -> None:
+        self._sorts[_sort(fact)] += 1
+        for copy in fact.copies:
+            self._mentions[copy.page].append(copy.mention)
+
+    def novelty(self, fact: Fact) -> float:
+        seen = sum(any(_overlap(copy.mention, other) for other in self._mentions[copy.page]) for copy in fact.copies)
+        return float(tuning.OVERLAP ** (seen / len(fact.copies)) ** 2 * tuning.SAME_AGAIN ** self._sorts[_sort(fact)])
+
+
+def _sort(fact: Fact) -> object:
+    return fact.pages, fact.kind
+
+
+def _overlap(one: Mention, other: Mention) -> bool:
+    return one.wording == other.wording or (one.start < other.end and other.start < one.end)
+
+
+def _stake(fact: Fact) -> Message:
+    count = len(fact.pages)
+    match fact.kind:
+        case ValueKind.DATE | ValueKind.TIME:
+            return say("{count} pages state this date or time, which visitors plan by.", count=count)
+        case ValueKind.MONEY:
+            return say("{count} pages state this amount of money.", count=count)
+        case ValueKind.PHONE | ValueKind.EMAIL:
+            return say("{count} pages give this way to get in touch.", count=count)
+        case ValueKind.LINK:
+            return say("{count} pages link to this address.", count=count)
+        case ValueKind.VERSION | ValueKind.NUMBER:
+            return say("{count} pages state this number.", count=count)
+    if Form.LIST in fact.forms:
+        return say("{count} pages have this list, and a new item belongs in each.", count=count)
+    return say("{count} pages say this.", count=count)

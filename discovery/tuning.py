@@ -1,0 +1,57 @@
+"""The thresholds and weights of discovery, with their reasons."""
+
+from pages.values import ValueKind
+
+# What is at stake if a copy goes stale, from 0 to 1: how much a visitor relies on it, and how often it changes.
+VALUE_STAKES = {
+    ValueKind.DATE: 1.0,
+    ValueKind.MONEY: 1.0,
+    ValueKind.PHONE: 0.95,
+    ValueKind.EMAIL: 0.9,
+    ValueKind.TIME: 0.8,
+    ValueKind.VERSION: 0.7,
+    ValueKind.LINK: 0.45,
+    ValueKind.NUMBER: 0.55,
+}
+HIGH_STAKE = 0.7  # from here up, a value says which fact it is without a word beside it
+LIST_STAKE = 0.6  # lists and menus gain items, and their copies are forgotten
+NAME_STAKE = 0.55  # people and venues are replaced every year or two
+PROSE_STAKE = 0.4
+LABEL_STAKE = 0.15  # "Read more", "Contact us"
+BLOCK_BONUS = 1.05  # a block ranks just above its best line, which it makes needless
+
+# Bounds on what one page adds to the index.
+MOST_MENTIONS = 2000  # those with most at stake; a page with more is a data dump
+MOST_REPEATS = 6  # of one key on one page
+LONGEST_NAME = 4  # words
+TOPIC_REACH = 70  # characters on each side of a value that say what it is about
+TOPIC_WORDS = 14
+SHORT_LINE = 60  # characters; a value in such a line takes its topic from the lines above it too
+
+# The search for inclusions.
+FEWEST_PART_WORDS = 6  # with fewer, function words alone reach the ratio
+LARGEST_WHOLE = 4  # times its part's words; a larger element has any few words by chance
+MOST_SEARCHED_WORDS = 600  # a longer element is compared by its parts
+MOST_PARTNERS = 32  # pages that one page is compared with; menus would otherwise pair every page with every other
+
+# Statements.
+MOST_PAGES = 50  # of one proposal; on more, a program writes the copies, and drift watches them all anyway
+PLACES_PER_PAGE = 3
+FEW_WORDINGS = 6  # a value in more different sentences than this is common, and mostly shared by chance
+
+# Ranking. Each factor multiplies what is at stake.
+REWORDED = 1.4  # no template writes one fact in two ways
+ACROSS_SITES = 1.5  # different people look after the copies
+CHANGED_APART = 1.5  # it has changed before, by hand
+CHANGED_TOGETHER = 0.3  # identical copies changed in one cycle, as a template's do
+UNSURE = 0.6  # nothing but a rare value ties the places
+PAST_EDITION = 0.4  # all places are in the folder of an earlier year
+OVERLAP = 0.35  # better proposals already show all of its passages
+SAME_AGAIN = (
+    0.85  # for each better proposal of its sort on the same pages, so that one long table does not fill the list
+)
+CATALOG_STAKE = 0.6  # for a list of ten records, and twice that from a hundred
+MOST_CATALOGS = 10
+COMMON_DECAY = 0.5  # the power of FEW_WORDINGS over its wordings by which a common value or name sinks
+
+LONGEST_SUBJECT = 60  # characters of page text in a proposal's name

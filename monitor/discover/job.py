@@ -1,0 +1,60 @@
+"""One run of discovery: its config, its worker processes and its progress."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Self, TypeVar
+
+from xxhash import xxh3_64_hexdigest
+
+from monitor.app import Monitor
+from monitor.crawl.workers import Workers
+
+Progress = Callable[[str, int, int], None]  # the step, and its pages done and in all
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+PAGES_WORTH_WORKERS = 400  # fewer are done before the processes would have started
+
+
+class Stopped(Exception):
+    """The monitor is stopping. The next run takes up the rest."""
+
+
+class Job:
+    def __init__(self, monitor: Monitor, progress: Progress | None) -> None:
+        self.monitor = monitor
+        self.store = monitor.store
+        self.config = monitor.config  # the daemon may load another meanwhile
+        self.site_names = [site.name for site in self.config.sites]
+        self._progress = progress
+        self._resources = ExitStack()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._resources.close()
+
+    def map(self, work: Callable[[Task], Result], tasks: Iterable[Task], pages: int) -> Iterator[Result]:
+        """The results in order, from worker processes if the tasks cover many pages."""
+        return iter(self._workers.map(work, tasks)) if pages >= PAGES_WORTH_WORKERS else map(work, tasks)
+
+    def advance(self, step: str, done: int, total: int) -> None:
+        """Reports progress, and raises Stopped once the monitor is stopping."""
+        if self._progress:
+            self._progress(step, done, total)
+        if self.monitor.stopping.is_set():
+            raise Stopped
+
+    @cached_property
+    def _workers(self) -> Workers:
+        return self._resources.enter_context(Workers())
+
+
+def batches(items: Sequence[Task], size: int) -> Iterator[Sequence[Task]]:
+    return (items[start : start + size] for start in range(0, len(items), size))
+
+
+def digest(*parts: object) -> str:
+    return xxh3_64_hexdigest(ascii(parts).encode())
