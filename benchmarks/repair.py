@@ -1,0 +1,166 @@
+"""Repairs real sites' drift, and compares the result with the maintainers' own later correction.
+
+Each case is a folder with `before/`, `after/`, `fixed/` and a `case.json` that names the old text and the stale pages.
+
+caught    a finding quotes the old text on a stale page
+agrees    there, the repaired words and the word on each side of them read as on the maintainers' page
+damaged   of all files written for any finding: by another parser, text outside the quotes or markup outside a list
+          item changed, or undoing did not give the old bytes back
+"""
+
+import argparse
+import json
+import re
+import shutil
+import tempfile
+from collections import Counter
+from difflib import SequenceMatcher
+from pathlib import Path
+from urllib.parse import unquote
+
+from bs4 import BeautifulSoup
+
+from constraints.findings import Kind, Quote
+from monitor.app import Monitor
+from monitor.check.run import run_checks
+from monitor.crawl.folder import store_folder
+from monitor.lifecycle import record
+from monitor.repair import Patch, apply_repair, undo_repair
+from monitor.snapshot import Snapshot
+from monitor.store.findings import load_findings, matching
+from monitor.store.pages import mark_checked
+from pages.document import Document
+from pages.page import Page
+from pages.words import fold, locate_characters
+
+SITE = "https://site.example/"
+
+
+def check(monitor: Monitor, root: Path) -> None:
+    store_folder(monitor, monitor.config.sites[0], root)
+    verdict = run_checks(monitor)
+    with monitor.store.write() as db:
+        record(Snapshot(db, monitor.config, monitor.now()), db, verdict.outcome, set())
+        mark_checked(db, verdict.checked)
+
+
+def squeezed(text: str) -> str:
+    return "".join(fold(text).split())
+
+
+def lines_of(page: Page) -> list[list[str]]:
+    """The words of each passage."""
+    return [[word.text for word in locate_characters(passage.text)] for passage in page.passages]
+
+
+def agrees(patch: Patch, fixed_body: bytes, old_text: str) -> bool:
+    old, new, fixed = (Page(Document(patch.url, body)) for body in (patch.old.body, patch.new, fixed_body))
+    if old.text == new.text:
+        before, after, theirs = ({link.url or link.href for link in page.links} for page in (old, new, fixed))
+        return after - before <= theirs - before
+    before, after = lines_of(old), lines_of(new)
+    theirs, was = (" " + " ".join(word for line in lines_of(page) for word in line) + " " for page in (fixed, old))
+    verdicts = []
+    for tag, i, next_i, j, next_j in SequenceMatcher(
+        None, *([*map(tuple, x)] for x in (before, after)), False
+    ).get_opcodes():
+        if tag == "replace" and next_i - i == next_j - j:
+            labelled = (k for k in range(next_i - i) if squeezed(old_text) in squeezed(old.passages[i + k].text))
+            points = [point for k in labelled for point in changed_points(before[i + k], after[j + k])]
+        elif tag != "equal":  # an item of a list, with the word before it
+            points = [
+                [*(after[j - 1][-1:] if j else ()), *(word for line in after[j : max(next_j, j + 1)] for word in line)]
+            ]
+        else:
+            continue
+        verdicts += [theirs.count(text := f" {' '.join(point)} ") > was.count(text) for point in points]
+    return bool(verdicts) and all(verdicts)
+
+
+def changed_points(old: list[str], new: list[str]) -> list[list[str]]:
+    changes = SequenceMatcher(None, old, new, False).get_opcodes()
+    return [new[max(start - 1, 0) : end + 1] for tag, _, _, start, end in changes if tag != "equal"]
+
+
+def damages(patch: Patch, quotes: list[Quote]) -> bool:
+    old, new = (BeautifulSoup(body, "lxml") for body in (patch.old.body, patch.new))
+    is_item = any(
+        start == end or not text for q in quotes for (start, end), text in zip(q.marks, q.instead, strict=False)
+    )
+    tags = [[tag.name for tag in soup.find_all()] for soup in (old, new)]
+    changes = (
+        [tag for tag, *_ in SequenceMatcher(None, *tags, False).get_opcodes() if tag != "equal"]
+        if tags[0] != tags[1]
+        else []
+    )
+    if changes and not (is_item and len(changes) <= len(quotes) and "replace" not in changes):
+        return True
+    quoted = " ".join(squeezed(quote.text) for quote in quotes)
+    lost = Counter(re.findall(r"\w+", old.get_text(" "))) - Counter(re.findall(r"\w+", new.get_text(" ")))
+    return any(squeezed(word) not in quoted for word in lost)
+
+
+def replay(folder: Path, scratch: Path) -> tuple[str, int, int]:
+    """The verdict on the labelled finding, and how many files were written and damaged for all findings."""
+    case, root = json.loads((folder / "case.json").read_text()), scratch / "root"
+    shutil.copytree(folder / "before", root, copy_function=shutil.copyfile)
+    (scratch / "samepage.toml").write_text(f'[[site]]\nurl = "{SITE}"\nroot = "root"\n')
+    with Monitor.open(scratch / "samepage.toml") as monitor:
+        check(monitor, root)
+        shutil.copytree(folder / "after", root, copy_function=shutil.copyfile, dirs_exist_ok=True)
+        for name in case["removed"]:
+            (root / name).unlink()
+        check(monitor, root)
+        with monitor.store.read() as db:
+            found = load_findings(db, *matching([Kind.DRIFT]))
+        verdicts, written, damaged = [], 0, 0
+        for stored in found:
+            repair = apply_repair(monitor, stored.id, "benchmark")
+            patches = {patch.url: patch for patch in repair.patches if not patch.refusal}
+            if patches:
+                undo_repair(monitor, stored.id)
+            for url, patch in patches.items():
+                quotes = [quote for quote in stored.finding.stale if quote.url == url]
+                written, damaged = (
+                    written + 1,
+                    damaged + (damages(patch, quotes) or patch.path.read_bytes() != patch.old.body),
+                )
+            reasons = {each.url: each.reason for each in repair.declined} | {p.url: p.refusal for p in repair.patches}
+            for url in {quote.url for quote in stored.finding.stale if is_labelled(quote, case)}:
+                if url not in patches:
+                    verdicts.append(f"declined: {reasons[url]}")
+                else:
+                    fixed = (folder / "fixed" / patches[url].name).read_bytes()
+                    verdicts.append("agrees" if agrees(patches[url], fixed, case["old"]) else "differs")
+    return "agrees" if "agrees" in verdicts else min(verdicts, default="missed"), written, damaged
+
+
+def is_labelled(quote: Quote, case: dict) -> bool:
+    name = unquote(quote.url.removeprefix(SITE))
+    is_stale = name in case["stale"] or f"{name}index.html" in case["stale"]
+    return is_stale and squeezed(case["old"]) in squeezed(quote.text)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("data", type=Path, help="the folder that holds the cases")
+    parser.add_argument("names", nargs="*", help="only the cases whose names start so")
+    args = parser.parse_args()
+    results = []
+    for path in sorted(args.data.rglob("case.json")):
+        if path.parent.name.startswith(tuple(args.names) or "") and (path.parent / "fixed").is_dir():
+            with tempfile.TemporaryDirectory() as scratch:
+                results.append(result := replay(path.parent, Path(scratch)))
+            if result[0] != "agrees" or result[2]:
+                print(f"{path.parent.name}: {result[0]}{', DAMAGED' * bool(result[2])}", flush=True)
+    verdicts = Counter(verdict.partition(":")[0] for verdict, _, _ in results)
+    caught = len(results) - verdicts["missed"]
+    print(
+        f"caught {caught} of {len(results)}; agrees {verdicts['agrees']} ({verdicts['agrees'] / max(caught, 1):.0%}), "
+        f"differs {verdicts['differs']}, declined {verdicts['declined']}; "
+        f"damaged {sum(damaged for _, _, damaged in results)} of {sum(written for _, written, _ in results)} files"
+    )
+
+
+if __name__ == "__main__":
+    main()
