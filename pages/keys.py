@@ -1,13 +1,13 @@
 """The keys by which the index finds the pages that may state something.
 
-Indexing parses no values. It gives each chunk between spaces the keys of every value that it may be part of, and
-looks across spaces only around a month's name, a word such as `million`, and digits in groups.
+Indexing parses no values. Each stretch of digits gets the keys of every value that it may spell, and each month's
+name those of the days near it.
 """
 
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
-from itertools import chain, combinations, pairwise
+from itertools import filterfalse, pairwise
 
 from pages.urls import link_key
 from pages.values import Value, ValueKind, find_values
@@ -23,45 +23,40 @@ from pages.words import UNSPACED, fold, narrow, words
 # A page matches if it has at least one key of every group. A key is one run of letters or digits.
 Query = tuple[frozenset[str], ...]
 
-CACHED_CHUNKS = 1 << 16  # a site's common words; about 15 MB
-_LONGEST_CACHED = 40  # characters; a longer chunk is a sentence without spaces, or a token
-_MOST_NUMBERS_IN_A_DATE = 12  # in one chunk, as in 2027/4/11～2027/4/13
-_WIDE_DIGITS = " "  # in place of a key: the text must be narrowed before digits are looked for
+CACHED = 1 << 14  # stretches of digits, and words that are not ASCII; a site repeats most of them
+LONGEST_CACHED = 80  # characters
+_INDENT = 120  # characters of white space that the source may have between a day and its month
 
-_CASE_JOIN = re.compile(r"(?<=[^\WA-ZÀ-Þ\d_])(?=[A-ZÀ-Þ])")
+# For UTF-8: ASCII letters in lower case, and any other ASCII character as a space.
+_WORDS_ONLY = bytes(byte if byte > 127 else byte | 32 if chr(byte).isalpha() else 32 for byte in range(256))
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _DIGITS = re.compile(r"\d+")
 _DAY = re.compile(r"(?<!\d)\d\d?(?!\d)")
 _SCALES = SCALES | MONEY_SCALES
-_SCALED = re.compile(rf"({NUMERAL})(?: ?({any_of(_SCALES)}))?")
-_SCALE_WORDS = frozenset(SCALES) | frozenset(MYRIADS)
-_SPACED = re.compile(rf"(?=({SPACED}))")
-_MONTH_SIGNS = frozenset("月월")
-_SIGNED_MONTH = re.compile(r"(\d\d?) ?[月월]")
-# The digits of a page as 0, and what may stand between the groups of one number as a space.
-_SHAPES = bytes(48 if 48 <= byte <= 57 else 32 if byte in b" ()./-?," else 120 for byte in range(256))
-_GROUPED = re.compile(rb"00*(?: {1,3}0+)+")
-_SPACED_DATE = re.compile(r"\d\. \d\d?\. ?\d")
+_SCALE = rf"(?:\s*+(?=[kmbtKMBT])(?i:{any_of(_SCALES)})(?![a-z]))?"
+_IN_NUMERAL = "0-9" + "".join(MYRIADS)
+_STRETCH = re.compile(rf"[0-9](?:[\s().,/:'’‐-―−-]*+[{_IN_NUMERAL}]++)*+{_SCALE}")
+_SCALED = re.compile(rf"({NUMERAL})({_SCALE})")
+_SPACED = re.compile(rf"(?=({SPACED})({_SCALE}))")
+_VERSION = re.compile(r"(?=(?<!\d)(\d+\.\d+))")
+_LEADING_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_SIGNED_MONTH = re.compile(r"(\d\d?)\s*[月월]")
 _CLOCK_WORDS = ("00", "am", "pm", "a", "p", "h", "uhr", "uur", "clock", "noon", "midnight", "時", "时", "시")
 
 
 def index_keys(text: str, language: str = "") -> set[str]:
-    """The keys of a page's whole text. This runs for every page crawled."""
-    keys = set(chain.from_iterable(map(_chunks.__getitem__, set(text.split()))))
-    if _WIDE_DIGITS in keys:
-        keys.remove(_WIDE_DIGITS)
-        text = narrow(text)
-    keys.update(_keys_of_groups(text))
-    months = conventions_of(language).months
-    if named := months.keys() & keys:
-        lower = text.lower()
-        for name in named:
-            keys.update(_keys_of_days(lower, months[name].number, _positions(name, lower)))
-    if not keys.isdisjoint(_MONTH_SIGNS):
-        for match in _SIGNED_MONTH.finditer(text):
-            keys.update(_keys_of_days(text, int(match[1]) % 100, [match.start()]))
-    if not keys.isdisjoint(_SCALE_WORDS):
-        keys.update(_keys_of_amounts(text.lower()))
+    """The keys of a page's whole text. This runs for every page crawled, so the common case stays in C."""
+    keys = set(text.encode(errors="replace").translate(_WORDS_ONLY).decode().split())
+    if foreign := list(filterfalse(str.isascii, keys)):
+        keys.difference_update(foreign)
+        keys.update(*(_keys_of_letters(t) if len(t) > LONGEST_CACHED else _cached_letters(t) for t in foreign))
+        if _DIGITS.search("".join(foreign)):
+            text = narrow(text)
+    keys.update(
+        *(_keys_of_stretch(s) if len(s) > LONGEST_CACHED else _cached_stretch(s) for s in set(_STRETCH.findall(text)))
+    )
+    keys.update([str(NUMBER_WORDS[word]) for word in keys.intersection(NUMBER_WORDS)])
+    keys.update(list(_keys_of_dates(text, language, keys)))
     return keys
 
 
@@ -95,9 +90,9 @@ def value_query(value: Value) -> Query:
             return frozenset({f"m{value.month}"}), frozenset({str(value.year)})
         case ValueKind.TIME:
             return _time_query(value.hour or 0, value.minute or 0)
-    if value.amount is None:
-        numbers = _DIGITS.findall(value.key)[:2]
-        return (frozenset({_amount_key(".".join(numbers).rstrip(".")), *numbers[:1] * (len(numbers) == 1)}),)
+    if value.amount is None:  # a version by its first two numbers, or a code
+        number = _LEADING_NUMBER.match(value.key)
+        return (frozenset({_amount_key(number.group() if number else value.key)}),)
     return (frozenset({_amount_key(amount_key(abs(value.amount)))}),)
 
 
@@ -108,82 +103,59 @@ def _time_query(hour: int, minute: int) -> Query:
     return frozenset(map(str, hours)), frozenset(_CLOCK_WORDS)
 
 
-class _Chunks(dict[str, tuple[str, ...]]):
-    """A cache whose hits run no Python code."""
-
-    def __missing__(self, chunk: str) -> tuple[str, ...]:
-        keys = tuple(_keys_of_chunk(chunk))
-        if len(chunk) <= _LONGEST_CACHED:
-            if len(self) >= CACHED_CHUNKS:
-                self.clear()
-            self[chunk] = keys
-        return keys
+def _keys_of_letters(text: str) -> set[str]:
+    """In a script without spaces, single characters too."""
+    return {*words(text), *_UNSPACED.findall(fold(text))}
 
 
-_chunks = _Chunks()
-
-
-def _keys_of_chunk(chunk: str) -> set[str]:
-    keys = set(words(chunk))
-    if not chunk[1:].islower():
-        keys.update(words(_CASE_JOIN.sub(" ", chunk)))  # elements that a style sheet sets apart
-    if not chunk.isascii():
-        keys.update(_UNSPACED.findall(fold(chunk)))
-    keys.update([str(NUMBER_WORDS[word]) for word in NUMBER_WORDS.keys() & keys])
-    if runs := _DIGITS.findall(chunk):
-        if not all(map(str.isascii, runs)):
-            keys.add(_WIDE_DIGITS)
-        keys.update(_keys_of_digits(narrow(chunk)))
-    if "元" in keys:
-        keys.update(str(ERAS[era] + 1) for era in ERAS.keys() & keys)
-    return keys
-
-
-def _keys_of_digits(text: str) -> Iterator[str]:
-    runs = _DIGITS.findall(text)
-    yield from (run.lstrip("0") or "0" for run in runs)
-    yield from (_phone_key(run) for run in runs if len(run) >= KEY_DIGITS)
-    yield from _keys_of_amounts(text)
-    yield from (str(ERAS[match["era"]] + int(match["eraYear"])) for match in ERA_YEAR.finditer(text))
-    small = [int(run) for run in runs if len(run) <= 2]
-    pairs = combinations(small, 2) if len(small) <= _MOST_NUMBERS_IN_A_DATE and "/" in text else pairwise(small)
-    yield from (_pair_key(*pair) for pair in pairs)
-
-
-def _keys_of_amounts(text: str) -> Iterator[str]:
-    for numeral, scale in _SCALED.findall(text):
-        amounts = readings(numeral).values()
-        yield from (_amount_key(amount_key(a.scaleb(power))) for a in amounts for power in {0, _SCALES.get(scale, 0)})
-        if "." in numeral:  # a version is found by its first two numbers
-            major, minor, *_ = _DIGITS.findall(numeral)
-            yield _amount_key(f"{major}.{minor}")
-
-
-def _keys_of_groups(text: str) -> Iterator[str]:
-    """For digits in groups: phone numbers, `1 250 000` and `1. 5. 2027`."""
-    for match in _GROUPED.finditer(text.encode("ascii", "replace").translate(_SHAPES)):
-        yield from _keys_of_group(text[match.start() : match.end()])
-
-
-@lru_cache(maxsize=1 << 12)
-def _keys_of_group(group: str) -> list[str]:
-    runs = _DIGITS.findall(group)
-    keys, tail = [], ""
+def _keys_of_stretch(stretch: str) -> set[str]:
+    """For digits with what may stand between those of one value: `280,000`, `28万`, `020 7946 0958`, `1. 5. 2027`."""
+    runs = _DIGITS.findall(stretch)
+    keys = {*runs, *(run.lstrip("0") or "0" for run in runs)}
+    keys.update(_pair_key(int(a), int(b)) for a, b in pairwise(runs) if len(a) <= 2 and len(b) <= 2)
+    tail = ""
     for run in runs:
-        tail = (tail + run)[-KEY_DIGITS:]
-        keys += [_phone_key(tail)] * (len(tail) == KEY_DIGITS)
-    group = " ".join(group.split())
-    keys += [_amount_key(amount_key(a)) for numeral in _SPACED.findall(group) for a in readings(numeral).values()]
-    if _SPACED_DATE.search(group):
-        keys += [_pair_key(*pair) for pair in pairwise(int(run) for run in runs if len(run) <= 2)]
+        if len(tail := (tail + run)[-KEY_DIGITS:]) == KEY_DIGITS:
+            keys.add(_phone_key(tail))
+    stretch = " ".join(narrow(stretch).split())
+    keys.update(map(_amount_key, _VERSION.findall(stretch)))
+    for numeral, scale in _SCALED.findall(stretch) + _SPACED.findall(stretch):
+        if scale or not numeral.isdigit():
+            powers, amounts = {0, _SCALES.get(scale.strip(), 0)}, set(readings(numeral).values())
+            keys.update(_amount_key(amount_key(amount.scaleb(power))) for amount in amounts for power in powers)
     return keys
+
+
+_cached_letters = lru_cache(CACHED)(_keys_of_letters)
+_cached_stretch = lru_cache(CACHED)(_keys_of_stretch)
+
+
+def _keys_of_dates(text: str, language: str, keys: set[str]) -> Iterator[str]:
+    """For those that have more than digits."""
+    months = _months(language)
+    if named := keys.intersection(months):
+        lower = text.lower()
+        for word in named:
+            name, number = months[word]
+            yield from _keys_of_days(lower, number, _positions(name, lower))
+    if "月" in keys or "월" in keys:
+        for match in _SIGNED_MONTH.finditer(text):
+            yield from _keys_of_days(text, int(match[1]), [match.start()])
+    if "令和" in keys or "平成" in keys or "昭和" in keys:
+        yield from (str(ERAS[era] + int(year.replace("元", "1"))) for era, year in ERA_YEAR.findall(text))
+
+
+@lru_cache(maxsize=256)
+def _months(language: str) -> dict[str, tuple[str, int]]:
+    """By its key, the name and number of each month."""
+    return {fold(name): (name, month.number) for name, month in conventions_of(language).months.items()}
 
 
 def _positions(word: str, text: str) -> Iterator[int]:
     at = text.find(word)
     while at >= 0:
         end = at + len(word)
-        if not text[end : end + 1].isalpha():
+        if not "a" <= text[end : end + 1] <= "z":
             yield at
         at = text.find(word, end)
 
@@ -191,7 +163,10 @@ def _positions(word: str, text: str) -> Iterator[int]:
 def _keys_of_days(text: str, month: int, positions: Iterable[int]) -> Iterator[str]:
     yield f"m{month}"
     for at in positions:
-        yield from (_pair_key(month, int(day)) for day in _DAY.findall(text, max(0, at - REACH), at + REACH + 1))
+        before, after = text[max(0, at - REACH - _INDENT) : at], text[at : at + REACH + _INDENT]
+        if _DIGITS.search(before + after):
+            near = f"{' '.join(before.split())[-REACH - 1 :]} {' '.join(after.split())[: REACH + 1]}"
+            yield from (_pair_key(month, int(day)) for day in _DAY.findall(near))
 
 
 def _pair_key(a: int, b: int) -> str:

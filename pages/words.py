@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from functools import cache
+from operator import add
 from typing import NamedTuple
 
 UNSPACED = (
@@ -70,7 +71,11 @@ def locate_characters(text: str, start: int = 0, end: int | None = None) -> list
 def words(text: str) -> list[str]:
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
-    return [word.text for word in locate_words(fold(text))]
+    found: list[str] = []
+    for match in _WORD.finditer(fold(text)):
+        word = match.group()
+        found += map(add, word, word[1:]) if match.lastindex and len(word) > 2 else (word,)
+    return found
 
 
 @cache

@@ -29,7 +29,7 @@ NUMBER_WORDS = {
         start=1,
     )
 }
-ERA_YEAR = re.compile(r"(?P<era>令和|平成|昭和) ?(?P<eraYear>\d\d?)(?= ?年)")
+ERA_YEAR = re.compile(r"(?P<era>令和|平成|昭和) ?(?P<eraYear>\d\d?|元)(?= ?年)")
 
 _CURRENCIES = CURRENCY_SIGNS | CURRENCY_WORDS
 _LONGEST_SIGN = max(map(len, CURRENCY_SIGNS)) + 1
@@ -66,7 +66,7 @@ def read_versions(scan: Scan) -> list[Value]:
 
 def read_era_years(scan: Scan) -> list[Value]:
     """A year alone is a number, in whichever calendar."""
-    years = ((match, ERAS[match["era"]] + int(match["eraYear"])) for match in ERA_YEAR.finditer(scan.rest))
+    years = ((match, ERAS[match["era"]] + int(match["eraYear"].replace("元", "1"))) for match in ERA_YEAR.finditer(scan.rest))
     return [scan.value(ValueKind.NUMBER, match.span(), str(year), amount=Decimal(year)) for match, year in years]
 
 
