@@ -1,1 +1,50 @@
-"""The public Python API."""
+"""Samepage's Python API. Everything else in the distribution may change without notice."""
+
+from constraints.findings import Finding, Kind, Quote, State
+from discovery.proposal import Proposal
+from monitor.actions import acknowledge, dismiss, recheck, reopen, snooze
+from monitor.app import Monitor
+from monitor.catalogs.preview import segment_url
+from monitor.cycle import Cycle, run_cycle
+from monitor.errors import SamepageError
+from monitor.oneoff import Result, diff, scan
+from monitor.proposals import accept, reject
+from monitor.queries import find, list_findings, list_proposals, list_records
+from monitor.status import Status, status
+from monitor.store.findings import StoredFinding
+from monitor.store.proposals import StoredProposal
+from monitor.store.records import StoredRecord
+from segmentation.record import Record
+
+__all__ = [
+    "Cycle",
+    "Finding",
+    "Kind",
+    "Monitor",
+    "Proposal",
+    "Quote",
+    "Record",
+    "Result",
+    "SamepageError",
+    "State",
+    "Status",
+    "StoredFinding",
+    "StoredProposal",
+    "StoredRecord",
+    "accept",
+    "acknowledge",
+    "diff",
+    "dismiss",
+    "find",
+    "list_findings",
+    "list_proposals",
+    "list_records",
+    "recheck",
+    "reject",
+    "reopen",
+    "run_cycle",
+    "scan",
+    "segment_url",
+    "snooze",
+    "status",
+]

@@ -9,6 +9,7 @@ from threading import Event
 from typing import Self
 
 from monitor.config import Config, load_config
+from monitor.crawl.hosts import Hosts
 from monitor.store.database import Store
 
 
@@ -19,6 +20,7 @@ class Monitor:
     config: Config  # replaced whole when the daemon reloads
     store: Store
     now: Callable[[], datetime] = lambda: datetime.now(UTC)
+    hosts: Hosts = field(default_factory=Hosts)  # each host's pace and robots.txt, across cycles
     stopping: Event = field(default_factory=Event)  # once set, long work returns within a second or two
     wakeups: SimpleQueue[int] = field(default_factory=SimpleQueue)  # for the daemon: a signal, or 0 to plan again
     failing: set[str] = field(default_factory=set)  # the daemon's jobs that last ended in an error

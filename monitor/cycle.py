@@ -70,13 +70,16 @@ def watch(
 
 def explore(monitor: Monitor, grace: timedelta, progress: Progress | None = None) -> Delivery:
     """The half that can wait: proposals and suspects, the summary of a new site, and housekeeping."""
+    began = monitor.now()
     discover(monitor, progress)
     if not monitor.stopping.is_set():
         prune_daily(monitor)
-    return report(monitor, grace, summaries=True)
+    return report(monitor, grace, discovered_at=began)
 
 
-def report(monitor: Monitor, grace: timedelta, *, summaries: bool = False, retry: bool = False) -> Delivery:
+def report(
+    monitor: Monitor, grace: timedelta, *, discovered_at: datetime | None = None, retry: bool = False
+) -> Delivery:
     """Mails what is due, after another look at the findings whose grace has run out. `retry` skips any back-off."""
     looked_at = None
     if grace:
@@ -88,7 +91,7 @@ def report(monitor: Monitor, grace: timedelta, *, summaries: bool = False, retry
     if monitor.stopping.is_set():
         return Delivery()
     with monitor.store.write() as db:
-        queue_reports(monitor, db, grace, summaries=summaries, looked_at=looked_at)
+        queue_reports(monitor, db, grace, discovered_at=discovered_at, looked_at=looked_at)
     return deliver(monitor, at_once=retry)
 
 

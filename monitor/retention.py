@@ -3,8 +3,9 @@
 from datetime import timedelta
 
 from monitor.app import Monitor
-from monitor.store import findings, outbox, proposals, records
-from monitor.store.pruning import last_pruned, mark_pruned
+from monitor.repair import drop_old_backups
+from monitor.store import findings, history, outbox, proposals, records, renewals, repairs
+from monitor.store.pruning import last_pruned, mark_pruned, release_space
 
 EVERY = timedelta(days=1)
 
@@ -15,9 +16,17 @@ def prune_daily(monitor: Monitor) -> None:
         last = last_pruned(db)
     if last and abs(now - last) < EVERY:
         return
+    if last:  # a new database has no history
+        _prune(monitor)
+    with monitor.store.write() as db:
+        mark_pruned(db, now)
+
+
+def _prune(monitor: Monitor) -> None:
+    before = monitor.now() - monitor.config.storage.keep
     # A check in progress may be about to refer to an old version.
     with monitor.store.lock("check"), monitor.store.write() as db:
-        if last:
-            for subject in (findings, outbox, proposals, records):
-                subject.prune(db, now - monitor.config.storage.keep)
-        mark_pruned(db, now)
+        for subject in (findings, history, outbox, proposals, records, renewals, repairs):
+            subject.prune(db, before)
+        release_space(db)
+    drop_old_backups(monitor)

@@ -20,10 +20,11 @@ STEADY_FETCHES = 4  # that must agree before an unstable finding resolves
 _NEWS = (Happening.OPENED, Happening.RETURNED, Happening.GREW, Happening.RESOLVED)
 
 
-def settle(monitor: Monitor) -> list[str]:
-    """Returns the pages that could not be checked."""
+def settle(monitor: Monitor, confirm: bool = True) -> list[str]:
+    """Returns the pages that could not be checked. Pages from a folder have no server to `confirm` them."""
     with monitor.store.lock("check"):
-        verdict, unstable = _confirm(monitor, run_checks(monitor))
+        verdict = run_checks(monitor)
+        verdict, unstable = _confirm(monitor, verdict) if confirm else (verdict, set())
         if monitor.stopping.is_set():
             return []  # the confirmation was cut short; the versions stay unchecked for the next start
         with monitor.store.write() as db:

@@ -2,17 +2,19 @@
 
 import importlib
 import sys
+import traceback
 from typing import Any
 
 import click
 
+from monitor.cli.output import print_problems
 from monitor.errors import SamepageError
 
 COULD_NOT_FINISH = 2
 
 # The module of each command, in the order of `--help`. A module imports the heavy parts inside its commands.
 _MODULES = {
-    "setup": ("init", "validate", "test-email", "schema"),
+    "setup": ("init", "validate", "test-email", "schema", "completion"),
     "demo": ("demo",),
     "running": ("run", "check", "status", "backup"),
     "login": ("login",),
@@ -42,9 +44,13 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except SamepageError as error:
-            click.echo(str(error), err=True)
-            sys.exit(COULD_NOT_FINISH)
+        except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except (SamepageError, OSError) as error:
+            print_problems([error])
+        except Exception:  # noqa: BLE001
+            traceback.print_exc()  # Python's own status for this is 1, which here means that a page is stale
+        sys.exit(COULD_NOT_FINISH)
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})

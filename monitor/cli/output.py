@@ -35,6 +35,11 @@ def say_line(text: object = "", *, bold: bool = False, dim: bool = False) -> Non
     click.secho(plain(text), bold=bold or None, dim=dim or None)
 
 
+def print_problems(problems: Iterable[object]) -> None:
+    for problem in problems:
+        click.echo(plain(problem), err=True)
+
+
 def print_quote(label: str, quote: Quote) -> None:
     """Its address, and below that its text with the point at issue in «brackets»."""
     text = quote.text

@@ -14,7 +14,7 @@ import click
 from monitor.cli import COULD_NOT_FINISH
 from monitor.cli.findings import FINDINGS_SHOWN, finding_json, print_findings
 from monitor.cli.options import config_option, json_option, open_monitor
-from monitor.cli.output import counted, plain, print_json, print_table, say_line
+from monitor.cli.output import counted, print_json, print_problems, print_table, say_line
 from monitor.cli.progress import progress_bars
 
 if TYPE_CHECKING:
@@ -69,22 +69,26 @@ def check(names: tuple[str, ...], config: Path, as_json: bool) -> None:
     conclude(cycle.pages, live, cycle.problems, as_json)
 
 
-def conclude(pages: dict[str, int], live: list[StoredFinding], problems: list[str], as_json: bool) -> NoReturn:
-    """Prints the result of a check, and exits with its status."""
+def conclude(
+    pages: dict[str, int], live: list[StoredFinding], problems: list[str], as_json: bool, stored: bool = True
+) -> NoReturn:
+    """Prints the result of a check and exits with its status. Findings that are `stored` are shown in brief."""
     from constraints.findings import ALARMS, Kind
 
     if as_json:
-        print_json({"pages": pages, "findings": [finding_json(stored) for stored in live], "problems": problems})
+        print_json({"pages": pages, "findings": list(map(finding_json, live)), "problems": problems})
     else:
-        say_line(f"{counted(pages['total'], 'page')}, {pages['changed']} changed, {pages['failed']} failed.\n")
-        certain = [stored for stored in live if stored.finding.kind is not Kind.SUSPECT]
-        if certain or not (problems or live):
-            print_findings(certain[:FINDINGS_SHOWN], len(certain))
+        say_line(f"{counted(pages['total'], 'page')}, {pages['changed']:,} changed, {pages['failed']:,} failed.")
+        certain = [each for each in live if not stored or each.finding.kind is not Kind.SUSPECT]
+        if certain:
+            say_line()
+            print_findings(certain[:FINDINGS_SHOWN] if stored else certain, len(certain), in_full=not stored)
+        elif not problems:
+            say_line("Nothing is stale.")
         if suspects := len(live) - len(certain):
             say_line(f"{counted(suspects, 'suspect')} to read with: samepage findings --kind suspect")
-    for problem in problems:
-        click.echo(plain(problem), err=True)
-    sys.exit(COULD_NOT_FINISH if problems else int(any(stored.finding.kind in ALARMS for stored in live)))
+    print_problems(problems)
+    sys.exit(COULD_NOT_FINISH if problems else int(any(each.finding.kind in ALARMS for each in live)))
 
 
 @click.command()

@@ -30,8 +30,7 @@ def web_address(text: str) -> str:
     """An absolute address from what a person typed. Raises ValueError with the reason."""
     text = text.strip()
     if "://" not in text:
-        scheme = "http" if re.match(r"(localhost|127(\.\d+){3})(:|/|$)", text, re.I) else "https"
-        text = f"{scheme}://{text.removeprefix('//')}"
+        text = f"{'http' if is_local(text) else 'https'}://{text.removeprefix('//')}"
     try:
         parts = urlsplit(text)
         host, _ = (parts.hostname or "").encode("idna").decode(), parts.port
@@ -43,6 +42,11 @@ def web_address(text: str) -> str:
         raise ValueError(f"“{text}” is not a web address; write one like https://www.example.edu/")
     # The query stays as written, since some servers route on its raw text.
     return urlsplit(normalise(text))._replace(query=parts.query).geturl()
+
+
+def is_local(address: str) -> bool:
+    """Whether it is on this machine."""
+    return bool(re.match(r"(\w+://)?(localhost|127(\.\d+){3}|\[::1\])(:\d+)?(/|$)", address, re.I))
 
 
 def secret(variable: str) -> str:

@@ -78,6 +78,8 @@ class Store:
             partial.touch(0o600)
             with closing(sqlite3.connect(self.path, timeout=BUSY_SECONDS)) as source:
                 source.execute("VACUUM INTO ?", (str(partial),))
+            with closing(sqlite3.connect(partial)) as copy:
+                copy.execute("PRAGMA journal_mode = WAL")  # a copy loses the mode, and must be ready to take over
             with partial.open("rb") as written:
                 os.fsync(written.fileno())
             partial.replace(target)

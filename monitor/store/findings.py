@@ -164,7 +164,8 @@ def count_by_kind(db: Connection) -> dict[Kind, int]:
 
 
 def next_waking(db: Connection) -> datetime | None:
-    return db.scalar(select(func.min(findings.c.snoozed_until)).where(findings.c.state == State.SNOOZED))
+    at: datetime | None = db.scalar(select(func.min(findings.c.snoozed_until)).where(findings.c.state == State.SNOOZED))
+    return at
 
 
 def stale_sites(db: Connection, finding_id: int) -> dict[str, str | None]:

@@ -3,6 +3,7 @@
 import email
 import email.policy
 import socket
+import threading
 
 from aiosmtpd.controller import Controller
 
@@ -20,6 +21,7 @@ class Mailbox:
         self.port = free_port()
         self.messages = []
         self.refuse = {}
+        self._arrival = threading.Condition()
         self._options = options
         self._controller = None
         self.start()
@@ -33,11 +35,23 @@ class Mailbox:
             self._controller.stop()
             self._controller = None
 
+    close = stop
+
+    @property
+    def is_up(self):
+        return self._controller is not None
+
     def take(self):
         """The messages that arrived since the last call."""
         taken = self.messages[:]
         del self.messages[: len(taken)]
         return taken
+
+    def wait(self, seconds=60):
+        """The next message, once it has arrived."""
+        with self._arrival:
+            assert self._arrival.wait_for(lambda: self.messages, seconds), "no mail arrived"
+            return self.messages.pop(0)
 
     async def handle_RCPT(self, server, session, envelope, address, options):
         if address not in self.refuse:
@@ -45,7 +59,9 @@ class Mailbox:
         return self.refuse.get(address, "250 OK")
 
     async def handle_DATA(self, server, session, envelope):
-        self.messages.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
+        with self._arrival:
+            self.messages.append(email.message_from_bytes(envelope.content, policy=email.policy.default))
+            self._arrival.notify_all()
         return "250 OK"
 
 

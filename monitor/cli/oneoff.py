@@ -1,0 +1,78 @@
+"""Commands that need no config."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import click
+
+from monitor.cli import COULD_NOT_FINISH
+from monitor.cli.findings import finding_json
+from monitor.cli.options import json_option
+from monitor.cli.output import counted, print_json, print_problems, say_line
+from monitor.cli.progress import progress_bars
+from monitor.cli.proposals import proposal_json
+from monitor.cli.running import conclude
+
+SCANNED_PAGES = 2000  # about a quarter of an hour at the default rate
+_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+def _site_options(command: Callable[..., None]) -> Callable[..., None]:
+    for name, metavar, meaning in (
+        ("--ignore", "CSS", "Elements to leave out of every page."),
+        ("--archive", "PATTERN", "Paths that are never called stale, such as '/news/*'."),
+        ("--exclude", "PATTERN", "Paths to leave out."),
+    ):
+        command = click.option(name, metavar=metavar, multiple=True, help=meaning)(command)
+    return command
+
+
+@click.command()
+@click.argument("targets", metavar="URL|DIR...", nargs=-1, required=True)
+@click.option(
+    "--output", "-o", type=click.Path(dir_okay=False, path_type=Path), default="samepage-scan.html", show_default=True
+)
+@click.option("--max-pages", type=click.IntRange(1), default=SCANNED_PAGES, show_default=True, help="For each URL.")
+@_site_options
+@json_option
+def scan(targets: tuple[str, ...], output: Path, as_json: bool, **settings: Any) -> None:
+    """Crawl sites once, with no config, and write a report of suspects and proposals."""
+    from monitor.oneoff import scan
+
+    if not output.parent.is_dir():
+        raise click.BadParameter(f"There is no folder {output.parent}.", param_hint="--output")
+    with progress_bars() as progress:
+        result = scan(*targets, progress=progress, **settings)
+    if read := result.pages["total"]:
+        output.write_text(result.html, encoding="utf-8")
+    if as_json:
+        findings, proposals = list(map(finding_json, result.findings)), list(map(proposal_json, result.proposals))
+        lists = {"findings": findings, "proposals": proposals, "problems": result.problems}
+        print_json({"report": output if read else None, "pages": result.pages, **lists})
+    elif read:
+        suspects = sum(stored.finding.kind == "suspect" for stored in result.findings)
+        counts = (counted(read, "page"), counted(suspects, "suspect"), counted(len(result.proposals), "proposal"))
+        say_line(f"{', '.join(counts)}. The report is {output}")
+        for stored in (stored for stored in result.findings if stored.finding.kind == "unchecked"):
+            say_line(stored.finding.summary)
+    print_problems(result.problems)
+    sys.exit(COULD_NOT_FINISH if result.problems else 0)
+
+
+@click.command()
+@click.argument("old_dir", type=_FOLDER)
+@click.argument("new_dir", type=_FOLDER)
+@click.option("--url", help="Where the site is served. Without it, pages are named by their files in NEW_DIR.")
+@_site_options
+@json_option
+def diff(old_dir: Path, new_dir: Path, url: str | None, as_json: bool, **settings: Any) -> None:
+    """Find the drift between two builds of a site, with no config.
+
+    Exits with 0 if there is none, 1 if there is, and 2 if a build could not be read.
+    """
+    from monitor.oneoff import diff
+
+    result = diff(old_dir, new_dir, url, **settings)
+    conclude(result.pages, result.findings, result.problems, as_json, stored=False)

@@ -1,0 +1,120 @@
+"""Work that needs no config and keeps nothing: a scan of sites, and the drift between two builds."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from html import escape
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from constraints.findings import Kind, Quote
+from monitor.app import Monitor
+from monitor.check.settle import settle
+from monitor.config import make_config
+from monitor.config.fields import is_local, web_address
+from monitor.crawl.folder import store_folder
+from monitor.crawl.sites import crawl_sites
+from monitor.cycle import Cycle, Progress
+from monitor.discover import discover
+from monitor.errors import SamepageError
+from monitor.reports.deliver import Delivery
+from monitor.store.database import Store
+from monitor.store.findings import StoredFinding, load_findings, matching
+from monitor.store.pages import failed_pages
+from monitor.store.proposals import StoredProposal, list_proposals
+
+_STARTS_WITH_HOST = re.compile(r"\w[\w-]*[.:]")
+
+Folders = dict[str, Path]  # by the made-up address under which each is stored
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    """What `scan` or `diff` found."""
+
+    pages: dict[str, int]  # total, changed and failed
+    problems: list[str]  # the parts of the job that could not be done
+    findings: list[StoredFinding]
+    proposals: list[StoredProposal] = field(default_factory=list)
+    html: str = ""  # the report of a scan
+
+
+def diff(old: str | Path, new: str | Path, url: str | None = None, **settings: Any) -> Result:
+    """The drift between two builds of a site. `url` is where it is served; `settings` are keys of a `[[site]]`."""
+    address = url.rstrip("/") + "/" if url else _address_for(Path(new), {})
+    with _scratch([{**settings, "url": address}]) as monitor:
+        (site,) = monitor.config.sites
+        for build in (old, new):
+            if (crawl := store_folder(monitor, site, Path(build))).error:
+                raise SamepageError(f"{crawl.error}.")
+            unchecked = settle(monitor, confirm=False)
+        with monitor.store.read() as db:
+            found, failed = load_findings(db, *matching([Kind.DRIFT, Kind.SUSPECT])), failed_pages(db, site.name)
+    cycle, folders = Cycle([crawl], unchecked, Delivery()), {} if url else {site.prefix: Path(new)}
+    problems = [*cycle.problems, *(f"{_on_disk(page.url, folders)} cannot be read: {page.error}" for page in failed)]
+    return Result(cycle.pages, problems, [_finding_on_disk(stored, folders) for stored in found])
+
+
+def scan(*targets: str | Path, progress: Progress | None = None, **settings: Any) -> Result:
+    """The suspects and proposals on sites, each an address or a folder. `settings` are keys of a `[[site]]`."""
+    from monitor.reports.scan import render_scan
+
+    folders: Folders = {}
+    with _scratch([_site_table(target, folders) | settings for target in dict.fromkeys(targets)]) as monitor:
+        sites = monitor.config.sites
+        crawls = crawl_sites(monitor, [site for site in sites if site.url not in folders], progress)
+        crawls += [store_folder(monitor, site, folders[site.url]) for site in sites if site.url in folders]
+        cycle = Cycle(crawls, settle(monitor, confirm=False), Delivery())
+        discover(monitor, progress)
+        html = render_scan(monitor)
+        with monitor.store.read() as db:
+            found, proposals = load_findings(db, *matching()), list_proposals(db)
+    for address in folders:
+        html = html.replace(f'href="{address}', f'href="{escape(_on_disk(address, folders))}')
+    found = [_finding_on_disk(stored, folders) for stored in found]
+    proposals = [replace(p, proposal=replace(p.proposal, quotes=_moved(p.proposal.quotes, folders))) for p in proposals]
+    return Result(cycle.pages, cycle.problems, found, proposals, html)
+
+
+@contextmanager
+def _scratch(sites: list[dict[str, Any]]) -> Iterator[Monitor]:
+    with TemporaryDirectory(prefix="samepage-") as folder:
+        config = make_config({"site": sites, "storage": {"path": f"{folder}/scratch.db"}}, Path(), "The options")
+        with Monitor(config, Store(config.storage.path)) as monitor:
+            yield monitor
+
+
+def _site_table(target: str | Path, folders: Folders) -> dict[str, Any]:
+    """Adds a folder to `folders`."""
+    if isinstance(target, Path) or Path(target).is_dir() or not _STARTS_WITH_HOST.match(target):
+        folders[address := _address_for(Path(target), folders)] = Path(target)
+        return {"name": str(target), "url": address}
+    try:
+        url = web_address(target)
+    except ValueError as error:
+        raise SamepageError(f"Cannot scan: {error}.") from None
+    return {"url": url, "requests_per_second": math.inf} if is_local(url) else {"url": url}
+
+
+def _address_for(folder: Path, taken: Folders) -> str:
+    name = re.sub(r"[^a-z0-9]+", "-", folder.resolve().name.lower())[:40].strip("-") or "site"
+    return f"http://{name}{len(taken) + 1 if taken else ''}.localhost/"
+
+
+def _on_disk(url: str, folders: Folders) -> str:
+    for address, folder in folders.items():
+        if url.startswith(address):
+            return f"{folder.resolve().as_uri()}/{url.removeprefix(address)}"
+    return url
+
+
+def _moved(quotes: Sequence[Quote], folders: Folders) -> tuple[Quote, ...]:
+    return tuple(replace(quote, url=_on_disk(quote.url, folders)) for quote in quotes)
+
+
+def _finding_on_disk(stored: StoredFinding, folders: Folders) -> StoredFinding:
+    stale, current = (_moved(side, folders) for side in (stored.finding.stale, stored.finding.current))
+    return replace(stored, finding=replace(stored.finding, stale=stale, current=current))

@@ -1,0 +1,75 @@
+import sqlite3
+import stat
+from contextlib import closing
+from importlib.resources import files
+
+import pytest
+from alembic.script import ScriptDirectory
+
+from monitor.errors import SamepageError
+from monitor.store.database import FORMAT, Store
+from monitor.store.ids import take_ids
+from monitor.store.sites import site_state, update_site
+
+
+@pytest.fixture
+def store(tmp_path):
+    with closing(Store(tmp_path / "a 100% new folder" / "samepage.db")) as opened:
+        yield opened
+
+
+def change(path, statement):
+    with closing(sqlite3.connect(path)) as db, db:
+        db.execute(statement)
+
+
+def test_the_format_is_the_newest_revision():
+    assert ScriptDirectory(str(files("migrations"))).get_current_head() == FORMAT
+
+
+def test_only_its_owner_can_read_the_database(store):
+    assert stat.S_IMODE(store.path.stat().st_mode) == 0o600
+
+
+def test_a_newer_database_is_refused(store):
+    change(store.path, "UPDATE alembic_version SET version_num = '9999'")
+    with pytest.raises(SamepageError, match="written by a newer Samepage"):
+        Store(store.path)
+
+
+def test_another_programs_database_is_left_alone(tmp_path):
+    change(path := tmp_path / "other.db", "CREATE TABLE orders (id)")
+    before = path.read_bytes()
+    with pytest.raises(SamepageError, match="another program"):
+        Store(path)
+    assert path.read_bytes() == before
+
+
+def test_a_file_that_is_no_database_is_named(tmp_path):
+    (path := tmp_path / "notes.db").write_text("Dear diary, " * 100)
+    with pytest.raises(SamepageError, match=r"notes\.db cannot be used: file is not a database"):
+        Store(path)
+
+
+def test_a_write_that_fails_changes_nothing(store):
+    with pytest.raises(KeyError), store.write() as db:
+        take_ids(db, 5)
+        raise KeyError
+    with store.write() as db:
+        assert take_ids(db) == range(1, 2)
+
+
+def test_a_backup_during_a_write_holds_what_was_committed(store, tmp_path):
+    with store.write() as db:
+        update_site(db, "site", failures=1)
+    with store.write() as db:
+        update_site(db, "site", failures=2)
+        store.back_up(tmp_path / "copy.db")
+    with closing(Store(tmp_path / "copy.db")) as copy, copy.read() as db:
+        assert site_state(db, "site").failures == 1
+        assert db.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal"
+
+
+def test_a_backup_never_replaces_the_database(store):
+    with pytest.raises(SamepageError, match="the database itself"):
+        store.back_up(store.path)
