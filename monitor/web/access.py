@@ -1,0 +1,125 @@
+"""Who may see and do what. A page is for those signed in, unless it is named here."""
+
+import secrets
+from datetime import timedelta
+from hmac import compare_digest
+from typing import Any
+from urllib.parse import urlsplit
+
+from flask import Blueprint, Flask, g, redirect, render_template, request, session, url_for
+from flask.sessions import SecureCookieSessionInterface
+from flask.typing import ResponseReturnValue
+from itsdangerous import URLSafeTimedSerializer
+from xxhash import xxh32_hexdigest
+
+from constraints.message import say
+from monitor.reports.recipients import key_of, recipients
+from monitor.store.outbox import Channel
+from monitor.web.asked import current_monitor
+from monitor.web.links import base_url, read_key
+from monitor.web.mount import is_our_host
+from monitor.web.secret import signing_secret
+
+SESSION_LASTS = timedelta(days=30)
+
+# These tell a stranger nothing or check a token of their own, and probes call them by any name of the machine.
+FOR_MACHINES = frozenset({"health.healthz", "health.metrics"})
+FOR_ANYONE = frozenset({"static", "access.sign_in"})
+# The link in a mail opens these, for its own finding.
+FOR_OWNERS = frozenset({"findings.show", "findings.handle", "findings.repair"})
+FOR_EXPIRED_LINKS = frozenset({"renewal.renew"})
+
+blueprint = Blueprint("access", __name__)
+
+
+@blueprint.before_app_request
+def guard() -> ResponseReturnValue | None:
+    if request.endpoint in FOR_MACHINES:
+        return None
+    if not is_our_host(current_monitor().config, request.headers.get("Host", "")):
+        return render_template("access/wrong_host.html"), 400
+    if request.endpoint in FOR_ANYONE:
+        return None
+    if refusal := _identify():
+        return refusal
+    if request.method not in ("GET", "HEAD") and not _form_is_ours():
+        return render_template("access/old_form.html"), 403
+    return None
+
+
+def _identify() -> ResponseReturnValue | None:
+    """Sets `g.who`, and either `g.signed_in` or `g.key`; or says why not."""
+    if request.endpoint not in FOR_EXPIRED_LINKS and session.get("until", 0) > current_monitor().now().timestamp():
+        g.who, g.signed_in = session["who"], True
+        return None
+    key = request.args.get("key", "")
+    if not key or request.endpoint not in FOR_OWNERS | FOR_EXPIRED_LINKS:
+        return render_template("access/sign_in.html"), 403
+    grant = read_key(current_monitor(), key)
+    if not grant or grant.finding != (request.view_args or {})["finding_id"] or not _gets_mail(grant.who):
+        return render_template("access/bad_link.html"), 403
+    g.who, g.key = grant.who, key
+    if grant.expired and request.endpoint not in FOR_EXPIRED_LINKS:
+        return render_template("access/expired.html", finding_id=grant.finding), 403
+    return None
+
+
+def _gets_mail(address: str) -> bool:
+    """Taking somebody out of the config ends their links."""
+    return any(recipient.key == key_of(Channel.MAIL, address) for recipient in recipients(current_monitor().config))
+
+
+def _form_is_ours() -> bool:
+    return "csrf" in session and compare_digest(request.form.get("csrf", "").encode(), session["csrf"].encode())
+
+
+@blueprint.app_template_global()
+def csrf_token() -> str:
+    token: str = session.setdefault("csrf", secrets.token_urlsafe())
+    return token
+
+
+@blueprint.app_url_defaults
+def keep_key(endpoint: str, values: dict[str, Any]) -> None:
+    """An owner has no session, so the key travels in each link to the finding's own pages."""
+    if "key" in g and endpoint in FOR_OWNERS | FOR_EXPIRED_LINKS:
+        values.setdefault("key", g.key)
+
+
+@blueprint.get("/sign-in")
+def sign_in() -> ResponseReturnValue:
+    grant = read_key(current_monitor(), request.args.get("key", ""))
+    if not grant or grant.finding is not None or grant.expired:
+        problem = say("That sign-in link has expired or is not valid.") if "key" in request.args else None
+        return render_template("access/sign_in.html", problem=problem), 403
+    session.clear()
+    session.permanent = True
+    session.update(who=grant.who, until=(current_monitor().now() + SESSION_LASTS).timestamp())
+    return redirect(url_for("overview.show"), 303)
+
+
+@blueprint.post("/sign-out")
+def sign_out() -> ResponseReturnValue:
+    session.clear()
+    return redirect(url_for("access.sign_in"), 303)
+
+
+class Cookie(SecureCookieSessionInterface):
+    """Flask's signed cookie, following the secret and the config as they are now."""
+
+    def get_signing_serializer(self, app: Flask) -> URLSafeTimedSerializer | None:
+        app.secret_key = signing_secret(current_monitor().store)
+        return super().get_signing_serializer(app)
+
+    def get_cookie_name(self, app: Flask) -> str:
+        # Browsers share cookies between the ports of a host, where two installations would sign each other out.
+        return f"samepage-{xxh32_hexdigest(base_url(current_monitor().config).encode())}"
+
+    def get_cookie_path(self, app: Flask) -> str:
+        return urlsplit(base_url(current_monitor().config)).path.rstrip("/") or "/"
+
+    def get_cookie_secure(self, app: Flask) -> bool:
+        return base_url(current_monitor().config).startswith("https:")
+
+    def get_cookie_samesite(self, app: Flask) -> str:
+        return "Lax"

@@ -1,0 +1,103 @@
+"""Puts the review pages together."""
+
+import logging
+from collections.abc import Iterable
+from http import HTTPStatus
+
+from flask import Flask, Response, render_template, request
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import HTTPException, ServiceUnavailable
+from werkzeug.routing import IntegerConverter
+
+from constraints.findings import Kind, State
+from constraints.message import Message, say
+from monitor.app import Monitor
+from monitor.errors import SamepageError
+from monitor.reports.names import name_of
+from monitor.reports.quotes import correction, replacements
+from monitor.reports.templating import equip
+from monitor.web import access, renewal
+from monitor.web.asked import ID_DIGITS, back, here, note
+from monitor.web.mount import under_public_path
+from monitor.web.rechecks import Rechecks
+from monitor.web.views import catalogs, constraints, findings, health, overview, pages, proposals, search
+
+log = logging.getLogger(__name__)
+
+LARGEST_FORM = 1 << 18  # bytes
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'self'; script-src 'self'; img-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'",
+    "Referrer-Policy": "no-referrer",  # an owner's address holds the key
+    "X-Content-Type-Options": "nosniff",
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Robots-Tag": "noindex, nofollow",
+}
+_SECTIONS = (access, renewal, health, overview, findings, proposals, constraints, search, pages, catalogs)
+
+
+def create_app(monitor: Monitor) -> Flask:
+    app = Flask(__package__)
+    app.extensions.update(monitor=monitor, rechecks=Rechecks(monitor))
+    app.config.update(
+        MAX_CONTENT_LENGTH=LARGEST_FORM,
+        PERMANENT_SESSION_LIFETIME=access.SESSION_LASTS,
+        SESSION_REFRESH_EACH_REQUEST=False,
+    )
+    app.session_interface = access.Cookie()
+    app.wsgi_app = under_public_path(app.wsgi_app, monitor)  # type: ignore[method-assign, assignment]
+    app.url_map.converters["id"] = _Id
+    app.url_map.merge_slashes = False  # its redirect would name the address behind the proxy
+
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    equip(app.jinja_env, lambda: monitor.config.language, lambda: monitor.config.zone)
+    app.jinja_env.globals.update(here=here, monitor=monitor)
+    app.jinja_env.filters.update(number=_number, options=_options, correction=correction, replacements=replacements)
+
+    for section in _SECTIONS:
+        app.register_blueprint(section.blueprint)
+    app.after_request(_protect)
+    app.register_error_handler(HTTPException, _http_error)
+    app.register_error_handler(SamepageError, _user_error)
+    return app
+
+
+class _Id(IntegerConverter):
+    regex = f"[0-9]{{1,{ID_DIGITS}}}"
+
+
+def _number(value: float) -> str:
+    """As both languages write it."""
+    return f"{value:,.10g}"
+
+
+def _options(values: Iterable[str]) -> list[tuple[str, str | Message]]:
+    """For a drop-down list: each value, and what it is called."""
+    return [(value, name_of(value) if isinstance(value, Kind | State) else value) for value in values]
+
+
+def _protect(response: Response) -> Response:
+    response.headers.update(_HEADERS)
+    response.headers.setdefault("Cache-Control", "no-store")
+    return response
+
+
+def _http_error(error: HTTPException) -> ResponseReturnValue:
+    status = error.code or HTTPStatus.INTERNAL_SERVER_ERROR
+    if status == HTTPStatus.NOT_FOUND:
+        heading = say("There is nothing here")
+        advice = say("The address may be wrong, or what it named may be older than the history that is kept.")
+    elif status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+        heading, advice = say("Something went wrong"), say("The log of Samepage says what happened.")
+    else:
+        heading, advice = say("That request was not understood"), say("Go back, reload the page and try again.")
+    return render_template("error.html", heading=heading, advice=advice), status, error.get_headers()
+
+
+def _user_error(error: SamepageError) -> ResponseReturnValue:
+    if request.method == "POST":
+        note(str(error), "bad")
+        return back()
+    log.error("%s", error)
+    return _http_error(ServiceUnavailable())

@@ -1,0 +1,32 @@
+"""Mails a new link in place of an expired one, to the address that the old one was made for."""
+
+from datetime import timedelta
+
+from flask import Blueprint, g, render_template
+from flask.typing import ResponseReturnValue
+
+from monitor.reports.queue import queue_link
+from monitor.reports.recipients import key_of
+from monitor.store.outbox import Channel
+from monitor.store.renewals import add_renewal, renewed_findings
+from monitor.web.asked import current_monitor, or_not_found
+
+# Whoever holds an old link can ask, so within this time a mailbox gets one mail for a finding, and few in all.
+WINDOW = timedelta(hours=1)
+MOST_IN_WINDOW = 5
+
+blueprint = Blueprint("renewal", __name__)
+
+
+@blueprint.post("/findings/<id:finding_id>/new-link")
+def renew(finding_id: int) -> ResponseReturnValue:
+    monitor, recipient = current_monitor(), key_of(Channel.MAIL, g.who)
+    with monitor.store.write() as db:
+        recent = renewed_findings(db, recipient, monitor.now() - WINDOW)
+        if finding_id in recent or len(recent) >= MOST_IN_WINDOW:
+            return render_template("access/renewed.html", sent=False), 429, {"Retry-After": str(WINDOW.seconds)}
+        with or_not_found():
+            queue_link(monitor, db, finding_id, g.who)
+        add_renewal(db, recipient, finding_id, monitor.now())
+    monitor.wakeups.put(0)
+    return render_template("access/renewed.html", sent=True)

@@ -1,0 +1,88 @@
+"""Catalogs, their records, and each record's history."""
+
+from typing import Any
+
+from flask import Blueprint, Response, render_template, request
+from flask.typing import ResponseReturnValue
+from werkzeug.utils import secure_filename
+
+from constraints.message import say
+from monitor.catalogs import all_catalogs, catalog_named, records_csv, untrack
+from monitor.store.records import count_records, field_names, get_record, load_records, record_history
+from monitor.web import plots
+from monitor.web.asked import back, current_monitor, note, or_not_found, paging
+
+RECORDS_PER_PAGE = 50
+MOST_COLUMNS = 4  # of fields; a record's own page and the CSV have them all
+
+blueprint = Blueprint("catalogs", __name__, url_prefix="/catalogs")
+
+
+@blueprint.get("")
+def index() -> str:
+    monitor = current_monitor()
+    with monitor.store.read() as db:
+        catalogs = all_catalogs(db, monitor.config)
+        part = paging(len(catalogs))
+        rows = [(catalog, count_records(db, catalog.name)) for catalog in catalogs[part.start : part.end]]
+    return render_template("catalogs/index.html", catalogs=rows, paging=part)
+
+
+@blueprint.post("")
+def remove() -> ResponseReturnValue:
+    monitor, name = current_monitor(), request.form["remove"]
+    with monitor.store.write() as db:
+        untrack(db, monitor.config, name)
+    note(say("“{name}” is no longer tracked.", name=name))
+    return back()
+
+
+# A catalog's name travels in the query, since it may hold slashes, which proxies rewrite in a path.
+@blueprint.get("/records")
+def records() -> str:
+    monitor = current_monitor()
+    with monitor.store.read() as db:
+        with or_not_found():
+            catalog = catalog_named(db, monitor.config, request.args.get("catalog", ""))
+        part = paging(count_records(db, catalog.name, **_filter()), RECORDS_PER_PAGE)
+        found = load_records(db, catalog.name, **_filter(), **_order(), limit=part.size, offset=part.start)
+        fields = field_names(db, catalog.name)[:MOST_COLUMNS]
+    return render_template(
+        "catalogs/records.html", catalog=catalog, records=found, fields=fields, paging=part, **_order()
+    )
+
+
+@blueprint.get("/records.csv")
+def export() -> Response:
+    monitor = current_monitor()
+    with monitor.store.read() as db:
+        with or_not_found():
+            catalog = catalog_named(db, monitor.config, request.args.get("catalog", ""))
+        body = records_csv(load_records(db, catalog.name, **_filter(), **_order()))
+    name = secure_filename(catalog.name) or "records"
+    return Response(body, mimetype="text/csv", headers={"Content-Disposition": f'attachment; filename="{name}.csv"'})
+
+
+@blueprint.get("/records/<id:record_id>")
+def record(record_id: int) -> str:
+    monitor = current_monitor()
+    with monitor.store.read() as db, or_not_found():
+        stored, changes = get_record(db, record_id), record_history(db, record_id)
+    prices = [(change.at, change.new.amount if change.new else None) for change in changes]
+    part = paging(len(changes))
+    return render_template(
+        "catalogs/record.html",
+        stored=stored,
+        changes=changes[::-1][part.start : part.end],
+        prices=plots.steps(prices, monitor.now()),
+        paging=part,
+    )
+
+
+def _filter() -> dict[str, Any]:
+    removed = {"removed": True, "all": None}.get(request.args.get("show", ""), False)
+    return {"search": request.args.get("q", ""), "removed": removed}
+
+
+def _order() -> dict[str, Any]:
+    return {"sort": request.args.get("sort", "position"), "descending": request.args.get("order") == "down"}

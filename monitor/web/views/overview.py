@@ -1,0 +1,77 @@
+"""Whether everything is consistent, and whether Samepage itself is well."""
+
+from datetime import datetime, time, timedelta
+
+from flask import Blueprint, abort, render_template, request
+from flask.typing import ResponseReturnValue
+from sqlalchemy import Connection
+
+from constraints.findings import ALARMS
+from constraints.message import say
+from monitor.actions import request_check
+from monitor.app import Monitor
+from monitor.status import status
+from monitor.store.findings import Happening, load_findings, matching
+from monitor.store.overview import happenings_by_day
+from monitor.store.pages import failed_counts, failed_pages
+from monitor.store.proposals import count_proposals, site_pairs
+from monitor.web import plots
+from monitor.web.asked import back, current_monitor, note, paging
+
+DAYS_PLOTTED = 30
+FINDINGS_SHOWN = 3
+
+blueprint = Blueprint("overview", __name__)
+
+
+@blueprint.get("/")
+def show() -> str:
+    monitor = current_monitor()
+    standing = status(monitor)
+    part = paging(len(standing.sites))
+    with monitor.store.read() as db:
+        pairs = [pair for pair in site_pairs(db) if all(map(monitor.config.site_named, pair[:2]))]
+        return render_template(
+            "overview.html",
+            status=standing,
+            alarms=sum(standing.findings[kind] for kind in ALARMS),
+            # Sites in trouble come first, so that none hides on a later part of the list.
+            sites=sorted(standing.sites, key=lambda site: not (site.error or site.overdue))[part.start : part.end],
+            paging=part,
+            findings=load_findings(db, *matching(ALARMS), limit=FINDINGS_SHOWN),
+            proposals=count_proposals(db),
+            activity=plots.bars(_days(monitor, db)),
+            repeats=plots.arcs(pairs),
+        )
+
+
+@blueprint.post("/")
+def check_now() -> ResponseReturnValue:
+    request_check(current_monitor(), request.form["site"] or None)
+    note(say("The check is starting. Reload this page to see how it went."))
+    return back()
+
+
+@blueprint.get("/failed")
+def failed() -> str:
+    monitor = current_monitor()
+    site = monitor.config.site_named(request.args.get("site")) or abort(404)
+    with monitor.store.read() as db:
+        part = paging(failed_counts(db).get(site.name, 0))
+        pages = failed_pages(db, site.name, part.size, part.start)
+    return render_template("failed.html", site=site, pages=pages, paging=part)
+
+
+def _days(monitor: Monitor, db: Connection) -> list[plots.Day]:
+    zone = monitor.config.zone
+    today = datetime.combine(monitor.now().astimezone(zone).date(), time(), zone)
+    starts = [today - timedelta(days) for days in reversed(range(DAYS_PLOTTED))]
+    counts = happenings_by_day(db, starts[0], zone)
+
+    def count(start: datetime, *happenings: Happening) -> int:
+        return sum(counts[start.date(), what] for what in happenings)
+
+    return [
+        plots.Day(start, count(start, Happening.OPENED, Happening.RETURNED), count(start, Happening.RESOLVED))
+        for start in starts
+    ]

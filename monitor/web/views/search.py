@@ -1,0 +1,64 @@
+"""Finds a text or value on all sites, and makes a constraint of the places that are ticked."""
+
+from flask import Blueprint, abort, render_template, request
+from flask.typing import ResponseReturnValue
+from pydantic import TypeAdapter
+
+from constraints.constraint import Comparison
+from monitor.constraints import constraint_from_places, forbid_text
+from monitor.errors import SamepageError
+from monitor.find import find_text
+from monitor.snapshot import snapshot_of
+from monitor.web.asked import current_monitor
+from monitor.web.views.constraints import to_new_constraint
+from pages.places import Place
+
+PLACES_PER_PAGE = 25
+LAST_PAGE = 40  # each part of the results costs the reading of all before it
+
+blueprint = Blueprint("search", __name__, url_prefix="/search")
+
+_PLACE = TypeAdapter(Place)
+
+
+@blueprint.get("")
+def index(problem: str | None = None) -> str:
+    text = request.args.get("q", "").strip()
+    number = max(1, min(request.args.get("page", 1, int), LAST_PAGE))
+    found = None
+    if text:
+        try:
+            with snapshot_of(current_monitor()) as snapshot:
+                found = find_text(snapshot, text, PLACES_PER_PAGE, (number - 1) * PLACES_PER_PAGE)
+        except SamepageError as error:
+            problem = str(error)
+    places = [_PLACE.dump_json(place, exclude_defaults=True).decode() for place in found.places] if found else []
+    return render_template(
+        "search.html",
+        text=text,
+        found=found,
+        places=places,
+        number=number,
+        is_last=number == LAST_PAGE,
+        problem=problem,
+    )
+
+
+@blueprint.post("")
+def constrain() -> ResponseReturnValue:
+    text, form = request.args.get("q", "").strip(), request.form
+    name = form.get("name", "").strip()
+    try:
+        places = [_PLACE.validate_json(place) for place in form.getlist("place")]
+        compare = Comparison(form["compare"]) if form.get("compare") else None
+    except ValueError:
+        abort(400)
+    try:
+        if form.get("do") == "forbid":
+            forbid_text(current_monitor(), name, text)
+        else:
+            constraint_from_places(current_monitor(), name or text, places, compare)
+    except SamepageError as error:
+        # Shown in place, not after a redirect, so that the ticks stay.
+        return index(str(error)), 422
+    return to_new_constraint()
