@@ -1,5 +1,6 @@
 """A page as it was fetched, before parsing."""
 
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from dataclasses import dataclass
 from enum import StrEnum
 from posixpath import splitext
@@ -60,7 +61,13 @@ class Document:
 
     @property
     def format(self) -> Format | None:
-        return format_of(self.url, self.content_type)
+        """A script that hands out files often names no type, or a wrong one."""
+        if self.body.startswith(b"%PDF-"):
+            return Format.PDF
+        is_binary = b"\0" in self.body[:1024] and not self.body.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
+        return (
+            None if is_binary and "text/" not in self.content_type.lower() else format_of(self.url, self.content_type)
+        )
 
     def decode(self) -> tuple[str, str]:
         """The encoding and the text."""

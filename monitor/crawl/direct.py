@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from urllib.parse import urlsplit
@@ -15,11 +16,9 @@ from monitor.crawl.hosts import Hosts
 from monitor.crawl.http import Client
 from monitor.crawl.reader import Reader
 from monitor.crawl.redirects import Chain
-from monitor.crawl.render import Browser, renders
-from monitor.crawl.results import NotAPage
+from monitor.crawl.replies import page_cap
 from monitor.crawl.scope import Scope, is_same_host
-from monitor.crawl.visit import page_cap, problem_with
-from pages.document import Document, Format, PageError
+from pages.document import Document, PageError
 from pages.urls import origin_of
 
 THREADS = 8
@@ -37,11 +36,11 @@ def fetch_documents(urls: Iterable[str], config: Config | None = None) -> dict[s
     fetcher = Fetcher(
         Scope(config.sites if config else ()), Hosts(), partial(datetime.now, UTC), defaults or SiteSettings()
     )
-    with ThreadPoolExecutor(THREADS) as threads, fetcher, Reader() as reader, Browser(fetcher) as browser:
-        return dict(zip(urls, threads.map(partial(_fetch, fetcher, reader, browser), urls), strict=True))
+    with ThreadPoolExecutor(THREADS) as threads, Reader(fetcher) as reader, fetcher:
+        return dict(zip(urls, threads.map(partial(_fetch, fetcher, reader), urls), strict=True))
 
 
-def _fetch(fetcher: Fetcher, reader: Reader, browser: Browser, url: str) -> Document | str:
+def _fetch(fetcher: Fetcher, reader: Reader, url: str) -> Document | str:
     try:
         chain = Chain(url)
         origin = origin_of(chain.url)
@@ -50,12 +49,7 @@ def _fetch(fetcher: Fetcher, reader: Reader, browser: Browser, url: str) -> Docu
                 fetcher.scope.follow(site, chain.url)
             if not (is_same_host(origin, origin_of(chain.url)) or fetcher.scope.owner(chain.url)):
                 return f"it redirects to {chain.url.partition('?')[0]}, on another host"
-        if problem := problem_with(reply):
-            return problem.reason if isinstance(problem, NotAPage) else str(problem)
-        site = fetcher.scope.owner(chain.url)
-        document = Document(chain.url, reply.body, reply.content_type, site.ignore if site else ())
-        if site and renders(site, chain.url) and document.format is Format.HTML:
-            document = browser.render(document, site)
+        document = replace(reader.document(reply, chain.url), url=chain.url)
         reader.read(document, with_markup=False)
     except (FetchError, PageError) as error:
         return str(error)

@@ -22,7 +22,11 @@ class ToldToWaitError(FetchError):
 
 
 class GoneError(FetchError):
-    """The server says that the page is not there, or not for us."""
+    """There is no page at the address, or none for us. If that lasts a day, a known page is gone."""
+
+
+class DoubtError(FetchError):
+    """The reply is not believed, so the page is asked for once more, past all caches."""
 
 
 class StoppedError(Exception):

@@ -1,11 +1,8 @@
 """Polite requests: at each host's pace, within robots.txt, with each site's own credentials."""
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from contextlib import suppress
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
+from datetime import datetime
 from threading import Event, Lock
 from typing import Self
 
@@ -16,6 +13,7 @@ from monitor.crawl.errors import FetchError, GoneError, PassingError, StoppedErr
 from monitor.crawl.hosts import Hosts
 from monitor.crawl.http import Cap, Client, Reply, credentials
 from monitor.crawl.redirects import Chain
+from monitor.crawl.replies import time_to_wait
 from monitor.crawl.robots import Robots
 from monitor.crawl.scope import Scope, is_same_host
 from monitor.errors import SamepageError
@@ -48,9 +46,9 @@ class Fetcher:
     def settings(self, url: str) -> SiteSettings:
         return self.scope.owner(url) or self.scope.neighbour(url) or self._defaults
 
-    def get(self, chain: Chain, headers: Mapping[str, str], cap: Cap) -> Reply:
-        """Requests the chain's present address, if robots.txt allows it."""
-        site = self.scope.owner(chain.url)
+    def get(self, chain: Chain, headers: Mapping[str, str], cap: Cap, site: Site | None = None) -> Reply:
+        """Requests the chain's present address, if robots.txt allows it, as that site or else as its owner."""
+        site = site or self.scope.owner(chain.url)
         settings = site or self.settings(chain.url)
         if not settings.robots:
             return self._request(chain, headers, cap, site, 0)
@@ -114,7 +112,7 @@ class Fetcher:
                 if attempt >= tuning.ATTEMPTS:
                     raise
                 continue
-            if (seconds := _time_to_wait(reply, attempt)) is not None:
+            if (seconds := time_to_wait(reply, attempt)) is not None:
                 host.pause(seconds, self.now())
                 if attempt >= tuning.ATTEMPTS_WHEN_TOLD_TO_WAIT:
                     return reply
@@ -125,24 +123,3 @@ class Fetcher:
     def _sleep(self, seconds: float) -> None:
         if self.closed.wait(max(seconds, 0)):
             raise StoppedError
-
-
-def _time_to_wait(reply: Reply, attempt: int) -> float | None:
-    """In seconds. A date counts from the server's own clock, which may be wrong."""
-    if reply.status not in (429, 503):
-        return None
-    value = reply.headers.get("Retry-After", "").strip()
-    with suppress(ValueError):
-        if not math.isnan(seconds := float(value)):
-            return max(seconds, 0)
-    if until := http_date(value):
-        return max((until - (http_date(reply.headers.get("Date")) or datetime.now(UTC))).total_seconds(), 0)
-    return tuning.WAIT_AFTER_429 * 2.0 ** (attempt - 1) if reply.status == 429 else None
-
-
-def http_date(value: str | None) -> datetime | None:
-    try:
-        moment = parsedate_to_datetime(value or "")
-    except (ValueError, OverflowError):
-        return None
-    return moment if moment.tzinfo else moment.replace(tzinfo=UTC)

@@ -10,11 +10,12 @@ from monitor.app import Monitor
 from monitor.config import Site
 from monitor.crawl import tuning
 from monitor.crawl.crew import Crew
-from monitor.crawl.errors import FetchError
+from monitor.crawl.errors import FetchError, GoneError
 from monitor.crawl.ledger import Ledger
-from monitor.crawl.reader import Reader
+from monitor.crawl.parsing import Parser
 from monitor.crawl.reading import hash_of
-from monitor.crawl.results import NotAPage, Read, Result, Unchanged, Validators
+from monitor.crawl.replies import Validators
+from monitor.crawl.results import Read, Result, Unchanged
 from monitor.crawl.scope import Scope
 from monitor.crawl.sites import Crawl
 from monitor.errors import SamepageError
@@ -39,13 +40,13 @@ def store_folder(monitor: Monitor, site: Site, path: Path) -> Crawl:
     for url, entry in ledger.entries.items():
         if url not in files and entry.site == site.name:
             ledger.retire(entry)
-    with Reader() as reader, Crew[tuple[Entry, Result]](tuning.MOST_WORKERS) as crew:
+    with Parser() as parser, Crew[tuple[Entry, Result]](tuning.MOST_WORKERS) as crew:
         for second_addresses in (False, True):
             waiting = [entry for entry in map(ledger.entry, files) if bool(entry.same_as) == second_addresses][::-1]
             while waiting or crew.busy:
                 if waiting and crew.busy < tuning.JOBS_AHEAD:
                     entry = waiting.pop()
-                    crew.submit(partial(_read, reader, site, entry, files[entry.url], ledger.is_comparable(entry)))
+                    crew.submit(partial(_read, parser, site, entry, files[entry.url], ledger.is_comparable(entry)))
                 else:
                     entry, result = crew.take()
                     ledger.settle(entry, entry.url, result)
@@ -70,15 +71,15 @@ def _files(folder: Path, prefix: str) -> Iterator[tuple[str, Path]]:
                 yield url, file
 
 
-def _read(reader: Reader, site: Site, entry: Entry, file: Path, comparable: bool) -> tuple[Entry, Result]:
+def _read(parser: Parser, site: Site, entry: Entry, file: Path, comparable: bool) -> tuple[Entry, Result]:
     try:
         with file.open("rb") as stream:
             body = stream.read(min(file.stat().st_size, LARGEST_BODY) + 1)
         if not file.suffix and not body.lstrip()[:9].lower().startswith((b"<!doctype", b"<html")):
-            return entry, NotAPage("it is not HTML")
+            return entry, GoneError("it is not HTML")
         if (body_hash := hash_of(body)) == entry.body_hash and comparable:
             return entry, Unchanged(Validators())
-        reading = reader.read(Document(entry.url, body, "", site.ignore), entry.version is not None)
+        reading = parser.read(Document(entry.url, body, "", site.ignore), entry.version is not None)
     except (OSError, PageError) as error:
         return entry, FetchError(str(error))
     return entry, Read(reading, body_hash, Validators())

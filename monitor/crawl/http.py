@@ -9,7 +9,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, cast
 
 import requests
 import urllib3
@@ -39,6 +39,8 @@ class Reply:
 
     @property
     def content_type(self) -> str:
+        if ".pdf" in self.headers.get("Content-Disposition", "").lower():
+            return "application/pdf"
         return self.headers.get("Content-Type", "")
 
 
@@ -137,13 +139,14 @@ class _Adapter(HTTPAdapter):
     def get_connection_with_tls_context(self, request: Any, verify: Any, proxies: Any = None, cert: Any = None) -> Any:
         origin = origin_of(request.url)
         if not (pool := self._pools.get(origin)):
-            pool = self._pools[origin] = super().get_connection_with_tls_context(request, verify, proxies, cert)
+            pool = cast(Any, super().get_connection_with_tls_context(request, verify, proxies, cert))
             pool.ConnectionCls = _with_deadline(pool.ConnectionCls)
+            self._pools[origin] = pool
         return pool
 
     def request_url(self, request: Any, proxies: Any) -> Any:
         if proxies:
-            return super().request_url(request, proxies)  # type: ignore[no-untyped-call]
+            return super().request_url(request, proxies)
         return request.url.removeprefix(origin_of(request.url))
 
     def build_response(self, req: Any, resp: Any) -> Any:
@@ -180,7 +183,12 @@ class _UntilDeadline(io.RawIOBase):
 class _Response(http.client.HTTPResponse):
     def __init__(self, sock: socket.socket, *args: Any, **options: Any) -> None:
         super().__init__(sock, *args, **options)
-        self.fp = io.BufferedReader(_UntilDeadline(sock, self.fp.detach()), 64 << 10)  # type: ignore[arg-type]
+        self.fp = io.BufferedReader(_UntilDeadline(sock, self.fp.detach()), 64 << 10)
+
+    def _read_status(self) -> tuple[str, int, str]:
+        """http.client skips only a 100, and would take 103 Early Hints for the reply."""
+        version, status, reason = super()._read_status()  # type: ignore[misc]
+        return version, 100 if 101 < status < 200 else status, reason
 
 
 @cache

@@ -10,7 +10,8 @@ from monitor.config import Site
 from monitor.crawl import tuning
 from monitor.crawl.errors import FetchError, GoneError
 from monitor.crawl.reading import Reading, hash_of
-from monitor.crawl.results import Moved, NotAPage, Read, Result, Unchanged, Validators
+from monitor.crawl.replies import Validators
+from monitor.crawl.results import Moved, Read, Result, Unchanged
 from monitor.crawl.scope import Scope
 from monitor.store.entries import Content, Entry, Update, entries_at, save_updates, save_visits
 from monitor.store.links import unpack
@@ -23,7 +24,8 @@ class Ledger:
 
     def __init__(self, monitor: Monitor, scope: Scope, entries: dict[str, Entry], loaded: tuple[str, ...] = ()) -> None:
         self.entries = entries
-        self.changed: set[str] = set()
+        self.changed: set[str] = set()  # new, moved or gone, or with other text or links
+        self.renewed: set[str] = set()  # with a new version, if only of other markup
         self.failed: set[str] = set()
         self._store, self._now = monitor.store, monitor.now
         self._scope = scope
@@ -47,7 +49,7 @@ class Ledger:
 
     def is_comparable(self, entry: Entry) -> bool:
         """Whether the store would be right if the address gave the same bytes as last time."""
-        stands = entry.version or (entry.twin_key and entry.twin_key in self._holders)
+        stands = entry.version or (entry.twin_key in self._holders if entry.twin_key else entry.same_as)
         return bool(stands) and entry.settings_hash == self._settings_of(entry.url)
 
     def is_trusted(self, entry: Entry) -> bool:
@@ -62,14 +64,12 @@ class Ledger:
         now, site = self._now(), self._scope.crawler_of(entry.url)
         name = site.name if site else None
         if isinstance(result, Unchanged) and self._only_visited(entry, result, name, now):
-            return unpack(entry.links)
+            return links_from(entry)
         before = copy(entry)
         self._update(entry)
         entry.site, entry.fetched_at, entry.link = name, now, link if link != entry.url else None
         if isinstance(result, Read) and self._is_stand_in(before, result.reading, now):
             entry.refused_hash, result = result.reading.text_hash, FetchError(_STAND_IN)
-        if isinstance(result, NotAPage) and entry.version:
-            result = GoneError(result.reason)
         if isinstance(result, FetchError):
             self._fail(entry, result, now, counts)
             return unpack(entry.links) if entry.version else []
@@ -78,16 +78,14 @@ class Ledger:
         match result:
             case Read():
                 self._read(entry, before, result, now)
-                return result.reading.links
+                return links_from(entry) if entry.same_as else result.reading.links
             case Moved():
-                return self._move(entry, result)
+                self._move(entry, result, now)
+                return [result.link]
             case Unchanged():
-                self._place(entry)
-                return unpack(entry.links)
-            case NotAPage():
-                entry.same_as = entry.twin_key = None
-                entry.error, entry.gone_since = result.reason, now
-                return []
+                if entry.twin_key:
+                    self._place(entry)
+                return links_from(entry)
 
     def retire(self, entry: Entry) -> None:
         """The page is no longer watched. Its history stays."""
@@ -129,7 +127,8 @@ class Ledger:
             if result.validators != (entry.etag, entry.modified):
                 entry.etag, entry.modified = result.validators
                 return False
-        if entry.error or entry.site != site or self._holders.get(entry.twin_key) != (entry.same_as or entry.url):
+        is_placed = not entry.twin_key or self._holders.get(entry.twin_key) == (entry.same_as or entry.url)
+        if entry.error or entry.site != site or not is_placed:
             return False
         self._visited.append(entry)
         return True
@@ -144,34 +143,54 @@ class Ledger:
             self.failed.add(entry.url)
 
     def _read(self, entry: Entry, before: Entry, result: Read, now: datetime) -> None:
-        reading, update = result.reading, self._update(entry)
-        settings = self._settings_of(entry.url)
-        same_settings = entry.settings_hash == settings
-        is_edit = bool(entry.version) and same_settings and reading.text_hash != entry.text_hash
-        if is_edit and result.validators != Validators() and result.validators == (entry.etag, entry.modified):
-            entry.validators_lie = True
-        if self._holders.get(entry.twin_key) == entry.url:
-            del self._holders[entry.twin_key]
+        reading = result.reading
+        self._release(entry)
+        self._note_body(entry, result, now)
         entry.title, entry.is_shell, entry.links = reading.title, reading.is_shell, reading.packed_links
         entry.text_hash, entry.markup_hash, entry.twin_key = reading.text_hash, reading.markup_hash, reading.twin_key
-        entry.body_hash, (entry.etag, entry.modified) = result.body_hash, result.validators
-        entry.settings_hash, entry.read_at, entry.taken_on_trust, entry.refused_hash = settings, now, 0, None
         if not self._place(entry, reading.canonical):
             return
-        same_markup = bool(entry.version) and same_settings and not is_edit and entry.markup_hash == before.markup_hash
-        if entry.version and same_settings and entry.body_hash == before.body_hash:
-            return
-        update.content = Content(now, reading.content_type, reading.body, None if same_markup else reading.keys)
-        self._bytes += len(reading.body) + len(reading.keys)
         if not entry.version:
             self._new.add(entry.url)
-            update.follows = before.same_as if before.twin_key else None
-        if not entry.version or is_edit or (same_settings and entry.links != before.links):
             self.changed.add(entry.url)
-        if is_edit:
-            self._held[entry.url] = before
-            if len(self._held) > tuning.EDITS_HELD:
-                del self._held[next(iter(self._held))]
+            self._update(entry).follows = before.same_as if before.twin_key else None
+            self._store_body(entry, reading, now)
+        elif entry.settings_hash != before.settings_hash:
+            self._store_body(entry, reading, now)
+        elif entry.text_hash != before.text_hash:
+            self._hold_edit(entry, before)
+            self._store_body(entry, reading, now)
+        elif entry.body_hash != before.body_hash:
+            if entry.links != before.links:
+                self.changed.add(entry.url)
+            self._store_body(entry, reading, now, in_place=entry.markup_hash == before.markup_hash)
+
+    def _note_body(self, entry: Entry, result: Read | None, now: datetime) -> None:
+        entry.etag, entry.modified = result.validators if result else Validators()
+        entry.body_hash, entry.settings_hash = result.body_hash if result else None, self._settings_of(entry.url)
+        entry.read_at, entry.taken_on_trust, entry.refused_hash = now, 0, None
+
+    def _store_body(self, entry: Entry, reading: Reading, now: datetime, in_place: bool = False) -> None:
+        """Where only tokens differ, the present version takes the new bytes, and there is nothing to check."""
+        self._update(entry).content = Content(
+            now, reading.content_type, reading.body, None if in_place else reading.keys
+        )
+        self._bytes += len(reading.body) + len(reading.keys)
+        if not in_place:
+            self.renewed.add(entry.url)
+
+    def _hold_edit(self, entry: Entry, before: Entry) -> None:
+        if (entry.etag or entry.modified) and (entry.etag, entry.modified) == (before.etag, before.modified):
+            entry.validators_lie = True
+        self.changed.add(entry.url)
+        self._held[entry.url] = before
+        if len(self._held) > tuning.EDITS_HELD:
+            del self._held[next(iter(self._held))]
+
+    def _release(self, entry: Entry) -> None:
+        """The address no longer stands for the content that it had."""
+        if self._holders.get(entry.twin_key) == entry.url:
+            del self._holders[entry.twin_key]
 
     def _place(self, entry: Entry, canonical: str | None = None) -> bool:
         """Makes the address a page, or a second address of the page with its content. Says whether it is a page."""
@@ -184,22 +203,21 @@ class Ledger:
         entry.same_as = holder if holder != entry.url else None
         return not entry.same_as
 
-    def _move(self, entry: Entry, result: Moved) -> list[str]:
+    def _move(self, entry: Entry, result: Moved, now: datetime) -> None:
         target, was_page = self.entry(result.url), bool(entry.version)
         self._withdraw(entry)
+        self._note_body(entry, result.stub, now)
         entry.same_as, entry.twin_key = result.url, None
         if result.found:
             self.settle(target, result.link, result.found)
         if was_page and target.url in self._new:
             self._update(target).follows = entry.url
-        return [result.link]
 
     def _withdraw(self, entry: Entry) -> None:
         """The address stops being a page."""
         self._update(entry).content = None
         self._held.pop(entry.url, None)
-        if self._holders.get(entry.twin_key) == entry.url:
-            del self._holders[entry.twin_key]
+        self._release(entry)
         if entry.url in self._new:
             self._new.discard(entry.url)
             self.changed.discard(entry.url)
@@ -223,11 +241,19 @@ class Ledger:
         for before in others:
             self._withdraw(self.entries[before.url])
             self.changed.discard(before.url)
+            self.renewed.discard(before.url)
             self.entries[before.url], self._holders[before.twin_key] = before, before.url
             self._updates[before.url] = Update(before, before.version)
             before.fetched_at, before.refused_hash = now, text
             self._fail(before, FetchError(_STAND_IN), now, counts=True)
         return True
+
+
+def links_from(entry: Entry) -> list[str]:
+    """A second address with a query leads nowhere new, and with a session id in it would lead on for ever."""
+    if entry.same_as and (not entry.twin_key or "?" in entry.url):
+        return [entry.same_as]
+    return unpack(entry.links)
 
 
 def _preference(url: str, canonical: str | None) -> tuple[bool, int, str]:

@@ -1,10 +1,9 @@
-"""A 200 that is not the page: a notice in its place, half of it, or a shell that a script would fill."""
+"""What a page reads like when it is not content: a notice, nothing, or a shell that a script would fill."""
 
 import re
-from dataclasses import replace
 from enum import StrEnum
 
-from monitor.crawl.tuning import LONGEST_NOTICE, LONGEST_SHELL, LOST_TO_NOTICE, NOTICE_LINKS, SAME_START, SHELL_WORDS
+from monitor.crawl.tuning import LONGEST_NOTICE, LONGEST_SHELL, SHELL_WORDS
 from pages.markup.skim import Skim
 from pages.words import words
 
@@ -20,8 +19,9 @@ class Notice(StrEnum):
 _WORDING = {
     Notice.MAINTENANCE: (
         r"(?:under|down for|closed for|offline for|undergoing|scheduled|planned|in) maintenance|maintenance mode"
-        r"|be (?:right )?back (?:soon|shortly|online|in a)|be right back|(?:temporarily|currently|briefly|service|site)"
-        r" (?:is )?(?:unavailable|offline|down)|try again (?:later|in a few)|bad gateway|internal server error"
+        r"|be (?:right )?back (?:soon|shortly|online|in a)|be right back|(?:temporarily|briefly|service|site)"
+        r" (?:is )?(?:currently )?(?:unavailable|offline|down)\b"
+        r"|try again (?:later|in a few)|bad gateway|internal server error"
         r"|database (?:connection|error)|critical error|fatal error|account (?:has been )?suspended|welcome to nginx"
         r"|wartungsarbeiten|wartungsmodus|en maintenance|en mantenimiento|in manutenzione|em manutenção"
         r"|メンテナンス(?:中|を(?:実施|行))|アクセスが集中|维护中|점검 중",
@@ -51,8 +51,6 @@ _TITLES = {
     notice: re.compile(rf"(?:^|[|–—:-] )(?:{words})\W*(?:$| [|–—-])", re.M) for notice, (_, words) in _WORDING.items()
 }
 _WAITING = re.compile(r"[^\n]*(?:loading|javascript|読み込み中)[^\n]*", re.I)
-_CLOSING_TAGS = re.compile(rb"(?:\s*</\w+>)*\s*")
-_END = re.compile(rb"</html\s*>", re.I)
 
 
 def notice_on(page: Skim) -> Notice | None:
@@ -66,38 +64,8 @@ def notice_on(page: Skim) -> Notice | None:
     return Notice.SIGN_IN if page.asks_password and is_short else None
 
 
-def stands_in(new: Skim, old: Skim) -> bool:
-    """Whether a page that reads like a notice took the old one's place, and is not that page with a notice added."""
-    if notice_on(old) is notice_on(new) and (new.title, new.heading) == (old.title, old.heading):
-        return False
-    before, after = (set(words(page.text.removeprefix(page.title))) for page in (old, new))
-    lost = len(before - after)
-    retitled = (new.title, new.heading) != (old.title, old.heading)
-    # Inside the site's template, menus and footer stay; there it is the heading that changes with the text.
-    return lost > LOST_TO_NOTICE * len(before) or (
-        retitled and lost > len(after - before) and len(new.text) < len(old.text)
-    )
-
-
-def is_only_notice(page: Skim, redirected: bool) -> bool:
-    """For an address with no earlier version to go by. A start page may well have a box to sign in."""
-    if len(page.text) > LONGEST_NOTICE:
-        return False
-    return redirected or (len(page.links) <= NOTICE_LINKS and notice_on(replace(page, text="")) is not None)
-
-
-def has_text(page: Skim) -> bool:
-    return " ".join(page.text.split()) != page.title
-
-
-def is_start_of(new: bytes, old: bytes) -> bool:
-    """Whether it is the old page cut short, perhaps with an edit before the cut, and not one written anew."""
-    return old.startswith(new[:SAME_START]) and not _CLOSING_TAGS.fullmatch(old, min(len(new), len(old)))
-
-
-def is_closed(body: bytes) -> bool:
-    """Whether the HTML has its closing tag. That is optional, so only its loss says anything."""
-    return bool(_END.search(body, max(len(body) - 256, 0)) or _END.search(body))
+def is_empty(page: Skim) -> bool:
+    return len(page.text) <= 2 * len(page.title) + 80 and " ".join(page.text.split()) == page.title
 
 
 def is_shell(page: Skim) -> bool:

@@ -1,40 +1,52 @@
-"""Decides where a document is read: here, until there is enough to repay worker processes."""
+"""From a reply to its reading: through Chromium where the site asks for that, and then through the parser."""
 
-import time
-from typing import Self
+from threading import Lock
+from typing import TYPE_CHECKING
 
-from monitor.crawl import tuning
-from monitor.crawl.reading import Reading, read
-from monitor.crawl.workers import WorkerError, Workers, cores
-from pages.document import Document, Format, PageError
+from monitor.crawl.errors import FetchError, StoppedError
+from monitor.crawl.fetcher import Fetcher
+from monitor.crawl.http import Reply
+from monitor.crawl.parsing import Parser
+from monitor.crawl.replies import document_in
+from pages.document import Document, Format
+
+if TYPE_CHECKING:
+    from monitor.crawl.render import Renderer
 
 
-class Reader:
-    """Safe to share between threads."""
-
-    def __init__(self) -> None:
-        self._workers = Workers(min(cores(), tuning.MOST_WORKERS), tuning.READING_SECONDS, tuning.READING_MEMORY)
-        self._since = time.monotonic()
-        self._spent = 0.0  # seconds of CPU time
-        self._is_busy = False
-
-    def __enter__(self) -> Self:
-        return self
+class Reader(Parser):
+    def __init__(self, fetcher: Fetcher) -> None:
+        super().__init__()
+        self._fetcher = fetcher
+        self._renderer: Renderer | None = None
+        self._lock = Lock()
 
     def __exit__(self, *_: object) -> None:
-        self._workers.__exit__()
+        super().__exit__()
+        with self._lock:
+            if self._renderer:
+                self._renderer.close()
 
-    def read(self, document: Document, with_markup: bool) -> Reading:
-        """Raises PageError if it cannot be read. A PDF or a large page is read where it can be stopped."""
-        if self._is_busy or len(document.body) > tuning.LARGEST_IN_PROCESS or document.format is Format.PDF:
-            try:
-                return self._workers.run(read, document, with_markup)
-            except (WorkerError, MemoryError):
-                seconds, memory = tuning.READING_SECONDS, tuning.READING_MEMORY >> 20
-                raise PageError(f"it cannot be read within {seconds} seconds and {memory} MB") from None
-        start = time.thread_time()
-        reading = read(document, with_markup)
-        self._spent += time.thread_time() - start
-        enough = max(tuning.WORKER_START, tuning.BUSY_SHARE * (time.monotonic() - self._since))
-        self._is_busy |= self._workers.count > 1 and self._spent > enough
-        return reading
+    def document(self, reply: Reply, url: str) -> Document:
+        """Raises FetchError if the reply holds no page. `url` is its normalised address."""
+        site = self._fetcher.scope.owner(url)
+        document = document_in(reply, site.ignore if site else ())
+        if (
+            site
+            and site.render
+            and document.format is Format.HTML
+            and (site.render is True or site.matches(site.render, url))
+        ):
+            return self._started_renderer().render(document, site)
+        return document
+
+    def _started_renderer(self) -> "Renderer":
+        try:
+            from monitor.crawl.render import Renderer
+        except ModuleNotFoundError:
+            raise FetchError("render = true needs Playwright: install samepage[render]") from None
+        with self._lock:
+            if self._fetcher.closed.is_set():
+                raise StoppedError
+            self._renderer = self._renderer or Renderer(self._fetcher)
+            return self._renderer

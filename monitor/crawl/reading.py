@@ -7,7 +7,7 @@ from typing import NamedTuple
 import zstandard
 from xxhash import xxh3_64_intdigest
 
-from monitor.crawl.notices import Notice, is_shell, notice_on
+from monitor.crawl.notices import Notice, is_empty, is_shell, notice_on
 from pages.document import Document, Format, format_of
 from pages.keys import index_keys
 from pages.markup.skim import Skim, skim
@@ -39,7 +39,7 @@ def read(document: Document, with_markup: bool) -> Reading:
     page = skim(document, with_markup)
     words = " ".join(page.text.split())
     name = _VARIANT.sub("", (page.canonical or document.url).lower())
-    is_html, is_empty = document.format is Format.HTML, words == page.title
+    is_html, is_blank = document.format is Format.HTML, is_empty(page)
     return Reading(
         content_type=document.content_type,
         body=zstandard.compress(document.body),
@@ -49,11 +49,11 @@ def read(document: Document, with_markup: bool) -> Reading:
         packed_links=zlib.compress("\n".join(page.links).encode(), 1),
         text_hash=hash_of(words),
         markup_hash=hash_of(page.markup) if with_markup else None,
-        twin_key=hash_of(f"{name} {document.url if is_empty else words}"),
+        twin_key=hash_of(f"{name} {document.url if is_blank else words}"),
         canonical=page.canonical,
-        forwards_to=page.forwards_to,
+        forwards_to=page.forwards_to if page.forwards_to != document.url else None,
         notice=notice_on(page) if is_html else None,
-        is_empty=is_empty and is_html,
+        is_empty=is_blank and is_html,
         is_shell=is_html and is_shell(page),
     )
 

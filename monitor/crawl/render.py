@@ -1,26 +1,210 @@
 """Pages drawn by JavaScript, through the installed Chromium. It has no network: we make its requests for it."""
 
-from typing import Self
+from __future__ import annotations
 
-from monitor.config import Site
-from monitor.crawl.errors import FetchError
-from monitor.crawl.fetcher import Fetcher
-from pages.document import Document
+import asyncio
+import logging
+import shutil
+from concurrent.futures import CancelledError, Future
+from contextlib import suppress
+from dataclasses import replace
+from fnmatch import fnmatchcase
+from threading import Thread
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from playwright.async_api import Error, async_playwright
+
+from monitor.crawl import tuning
+from monitor.crawl.errors import FetchError, StoppedError
+from monitor.crawl.redirects import Chain
+from pages.actions import acts
+from pages.limits import LARGEST_BODY
+from pages.urls import origin_of
+
+if TYPE_CHECKING:
+    from playwright.async_api import Browser, Playwright, Route
+
+    from monitor.config import Site
+    from monitor.crawl.fetcher import Fetcher
+    from monitor.crawl.http import Reply
+    from pages.document import Document
+
+log = logging.getLogger(__name__)
+
+_PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "chrome")
+_OPTIONS = (
+    "--host-resolver-rules=MAP * ~NOTFOUND",
+    "--no-proxy-server",
+    "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--no-first-run",
+    f"--js-flags=--max-old-space-size={tuning.READING_MEMORY >> 20}",
+)
+_HTML = "text/html; charset=utf-8"
+_SERIALISE = "most => ('<!doctype html>' + document.documentElement.outerHTML).slice(0, most + 1).toWellFormed()"
 
 
-def renders(site: Site, url: str) -> bool:
-    return site.render if isinstance(site.render, bool) else site.matches(site.render, url)
+class Renderer:
+    """Safe to share between threads: Playwright runs in a thread of its own."""
 
-
-class Browser:
     def __init__(self, fetcher: Fetcher) -> None:
         self._fetcher = fetcher
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        pass
+        self._scripts: dict[str, Reply] = {}  # a site's pages share them
+        self._playwright: Playwright | None = None
+        self._browser: Browser | None = None
+        self._launching = asyncio.Lock()
+        self._tabs = asyncio.Semaphore(tuning.TABS)
+        self._loop = asyncio.new_event_loop()
+        self._thread = Thread(target=self._loop.run_forever, daemon=True)
+        self._thread.start()
 
     def render(self, document: Document, site: Site) -> Document:
-        raise FetchError("rendering is not available yet")
+        """Raises FetchError if it is not drawn whole and in time."""
+        try:
+            html = asyncio.run_coroutine_threadsafe(self._render(document, site), self._loop).result()
+        except CancelledError:
+            raise StoppedError from None
+        except TimeoutError:
+            raise FetchError(f"its scripts did not finish within {site.timeout.total_seconds():g} seconds") from None
+        except Error as error:
+            raise FetchError(f"Chromium cannot draw it ({error.message.splitlines()[0]})") from None
+        return replace(document, body=html.encode(), content_type=_HTML)
+
+    def close(self) -> None:
+        asyncio.run_coroutine_threadsafe(self._shut_down(), self._loop).result()
+        self._loop.call_soon_threadsafe(self._loop.stop)
+        self._thread.join()
+        self._loop.close()
+
+    async def _render(self, document: Document, site: Site) -> str:
+        browser = await self._launched()
+        async with self._tabs:
+            context = await browser.new_context(service_workers="block", accept_downloads=False)
+            try:
+                async with asyncio.timeout(site.timeout.total_seconds()):
+                    traffic = _Traffic(self._fetcher, site, document, self._scripts)
+                    await context.route("**/*", traffic.answer)
+                    await context.clock.install()
+                    page = await context.new_page()
+                    await page.goto(document.url, timeout=0)
+                    for _ in range(tuning.SCRIPT_SECONDS):
+                        await traffic.settled()
+                        with suppress(Error):  # it raises what the page's own timers throw
+                            await context.clock.run_for(1000)
+                    await traffic.settled()
+                    return str(await page.evaluate(_SERIALISE, LARGEST_BODY))
+            finally:
+                await context.close()
+
+    async def _launched(self) -> Browser:
+        async with self._launching:
+            if not (self._browser and self._browser.is_connected()):
+                self._playwright = self._playwright or await async_playwright().start()
+                launch = self._playwright.chromium.launch
+                program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
+                try:
+                    self._browser = await launch(executable_path=program, args=_OPTIONS, chromium_sandbox=True)
+                except Error:
+                    self._browser = await launch(executable_path=program, args=_OPTIONS)
+                    log.warning("Chromium's sandbox does not start on this system, so pages are drawn without it.")
+            return self._browser
+
+    async def _shut_down(self) -> None:
+        for task in asyncio.all_tasks():
+            if getattr(task.get_coro(), "__qualname__", "") == self._render.__qualname__:
+                task.cancel()
+        with suppress(Error):
+            if self._browser:
+                await self._browser.close()
+            if self._playwright:
+                await self._playwright.stop()
+
+
+class _Traffic:
+    """Answers one page's requests. Scripts and data come from its own host and the allowed ones; all else is empty."""
+
+    def __init__(self, fetcher: Fetcher, site: Site, document: Document, scripts: dict[str, Reply]) -> None:
+        self._fetcher, self._site, self._document, self._scripts = fetcher, site, document, scripts
+        self._is_opened = False
+        self._requests = self._open_requests = 0
+        self._fault: FetchError | None = None
+
+    async def settled(self) -> None:
+        """Returns once no request has been open for a moment. A page that lacks a part must not pass for an edit."""
+        seen = -1
+        while self._open_requests or seen != self._requests:
+            seen = self._requests
+            await asyncio.sleep(tuning.QUIET_SECONDS)
+        if self._fault:
+            raise self._fault
+
+    async def answer(self, route: Route) -> None:
+        request = route.request
+        with suppress(Error):  # the page was closed meanwhile
+            if not self._is_opened:
+                self._is_opened = True
+                await route.fulfill(body=self._document.decode()[1], content_type=_HTML)
+            elif request.resource_type not in ("script", "xhr", "fetch"):
+                await route.fulfill(status=204, content_type="text/css")
+            elif request.method == "GET" and self._allows(request.url) and self._requests < tuning.MOST_SCRIPT_REQUESTS:
+                await self._pass_on(route)
+            else:
+                await route.abort()
+
+    async def _pass_on(self, route: Route) -> None:
+        url = route.request.url
+        self._requests += 1
+        self._open_requests += 1
+        try:
+            reply = self._scripts.get(url) or await self._in_thread(url)
+            if route.request.resource_type == "script":
+                self._scripts[url] = reply
+            await route.fulfill(status=reply.status, body=reply.body, content_type=reply.content_type or None)
+        except (FetchError, StoppedError) as error:
+            self._fault = FetchError(f"it needs {url.partition('?')[0]}, and {error}")
+            await route.abort()
+        finally:
+            self._open_requests -= 1
+
+    def _allows(self, url: str) -> bool:
+        parts = urlsplit(url)
+        names = (parts.hostname or "", parts.netloc, origin_of(url))
+        is_listed = any(
+            fnmatchcase(name, host.lower().rstrip("/")) for host in self._site.script_hosts for name in names
+        )
+        return (is_listed or self._is_own(url)) and not acts(url)
+
+    def _is_own(self, url: str) -> bool:
+        return origin_of(url) == origin_of(self._document.url)
+
+    def _in_thread(self, url: str) -> asyncio.Future[Reply]:
+        """The loop's own threads would hold up the program's end."""
+        future: Future[Reply] = Future()
+
+        def fetch() -> None:
+            if future.set_running_or_notify_cancel():
+                try:
+                    future.set_result(self._fetch(url))
+                except (FetchError, StoppedError) as error:
+                    future.set_exception(error)
+
+        Thread(target=fetch, daemon=True).start()
+        return asyncio.wrap_future(future)
+
+    def _fetch(self, url: str) -> Reply:
+        chain = Chain(url)
+        while True:
+            site = self._site if self._is_own(chain.url) else None
+            reply = self._fetcher.get(chain, {"Accept": "*/*"}, lambda _: LARGEST_BODY, site)
+            if not chain.follow(reply):
+                break
+            if not self._allows(chain.link):
+                raise FetchError("that redirects to a host that script_hosts does not name")
+        if len(reply.body) > LARGEST_BODY:
+            raise FetchError(f"that is larger than {LARGEST_BODY >> 20} MB")
+        if reply.status >= 500 or reply.status == 429:
+            raise FetchError(f"the server answers {reply.status}")
+        return reply

@@ -1,15 +1,10 @@
 """What a visit to one address comes to."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from monitor.crawl.errors import FetchError
 from monitor.crawl.reading import Reading
-
-
-class Validators(NamedTuple):
-    etag: str | None = None
-    modified: str | None = None
+from monitor.crawl.replies import Validators
 
 
 @dataclass(slots=True)
@@ -25,17 +20,11 @@ class Read:
 
 
 @dataclass(slots=True)
-class NotAPage:
-    """An image or the like, or a way out of the registered sites."""
-
-    reason: str
-
-
-@dataclass(slots=True)
 class Moved:
     url: str
     link: str
     found: Read | None  # None if the page there is known, and so has a visit of its own
+    stub: Read | None  # the page that forwards there, where the server sends no redirect
 
 
-Result = Unchanged | Read | NotAPage | Moved | FetchError
+Result = Unchanged | Read | Moved | FetchError

@@ -24,7 +24,7 @@ from pages.urls import normalise, origin_of
 class Fetched:
     """Normalised addresses: those asked for, and those of the pages that they lead to."""
 
-    changed: set[str] = field(default_factory=set)  # new, moved or gone, or with other text or links
+    changed: set[str] = field(default_factory=set)  # moved, gone, or with a new version
     failed: set[str] = field(default_factory=set)  # not read just now, whatever the reason
 
 
@@ -69,7 +69,7 @@ class _Errand:
             self._visit_all(list(entries))
             self._visit_all(list(entries))
         self._ledger.save()
-        changed = self._ledger.changed
+        changed = self._ledger.changed | self._ledger.renewed
         failed = {url for url, entry in entries.items() if entry.error or url not in self._visited}
         return Fetched(*({url for url, e in entries.items() if {url, e.same_as} & urls} for urls in (changed, failed)))
 

@@ -17,7 +17,7 @@ from monitor.crawl.locks import crawl_lock
 from monitor.crawl.scope import Scope
 from monitor.crawl.visit import Visitor, open_visitor
 from monitor.crawl.walk import Progress, Walk
-from monitor.store.entries import entries_at, pages_of_other_sites, single_pages
+from monitor.store.entries import entries_at, forget_addresses, pages_of_other_sites, single_pages
 from monitor.store.links import save_referrals
 from monitor.store.pages import page_counts
 from monitor.store.sites import site_state, update_site
@@ -100,14 +100,16 @@ class _SiteCrawl:
     def _note_success(self, started: datetime, walk: Walk) -> None:
         name, now = self.site.name, self._monitor.now()
         with self._monitor.store.write() as db:
+            last = site_state(db, name)
             save_referrals(db, name, walk.referrals)
+            forget_addresses(db, name, last_asked_for_before=last.started_at or started)
             update_site(
                 db,
                 name,
                 prefix=self._visitor.fetcher.scope.prefix(self.site),
                 started_at=started,
                 finished_at=now,
-                first_read_at=site_state(db, name).first_read_at or now,
+                first_read_at=last.first_read_at or now,
                 failures=0,
                 error=None,
                 unreachable=False,

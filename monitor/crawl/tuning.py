@@ -36,7 +36,7 @@ LONGEST_SHELL = 400  # characters of menu and footer around an empty mount point
 FORGET_SINGLE_AFTER = timedelta(days=7)  # a page outside all sites that nothing has asked for is no longer named
 
 # A crawl
-FAILURES_BEFORE_PROBE = 8  # unanswered requests in a row, after which the start page shows if the site is down
+FAILURES_BEFORE_PROBE = 8  # failed pages in a row, after which the start page shows if the site is down
 LONGEST_PLAIN_CHAIN = 3  # links in a row between look-alike addresses; calendars and facets go on for ever
 MOST_REPEATS = 5  # of folder names in one path; a relative link on a catch-all page makes ever longer ones
 JOBS_AHEAD = 200  # handed to the fetching threads, so that they stay busy while a batch is saved
@@ -52,5 +52,11 @@ MOST_WORKERS = 4  # the one process that makes the requests cannot feed more
 LARGEST_IN_PROCESS = 1 << 20  # bytes of HTML; anything larger is parsed under the two caps below
 READING_SECONDS = 30
 READING_MEMORY = 1 << 30  # bytes
+
+# Rendering
+TABS = 2  # pages drawn at once; each keeps a core busy
+SCRIPT_SECONDS = 4  # that a page's timers are wound forward, for content that they put off
+QUIET_SECONDS = 0.05  # with no new request, for a script to act on the last reply
+MOST_SCRIPT_REQUESTS = 300  # of one page
 
 CYCLES_UNREAD = 3  # before a site is reported as unchecked

@@ -4,21 +4,22 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import partial
+from typing import TypeGuard
 
 from monitor.app import Monitor
 from monitor.config import Site
 from monitor.crawl import tuning
 from monitor.crawl.crew import Crew, call
-from monitor.crawl.errors import FetchError, NoAnswerError, ToldToWaitError
+from monitor.crawl.errors import FetchError, GoneError, NoAnswerError, ToldToWaitError
 from monitor.crawl.frontier import Frontier, Lead, Rank, chain_to
-from monitor.crawl.ledger import Ledger
+from monitor.crawl.ledger import Ledger, links_from
 from monitor.crawl.results import Moved, Read, Result, Unchanged
 from monitor.crawl.robots import Robots
 from monitor.crawl.scope import may_be_page
 from monitor.crawl.sitemaps import listed_links
 from monitor.crawl.visit import Visit, Visitor
 from monitor.store.entries import entries_under
-from monitor.store.links import referred_to, unpack
+from monitor.store.links import referred_to
 from pages.actions import acts
 from pages.urls import normalise, origin_of
 
@@ -41,7 +42,8 @@ class Walk:
         self._seen_links: set[str] = set()
         self._queued: set[str] = set()
         self._just_read: set[str] = set()  # at the end of a redirect
-        self._visits = self._answers = self._unanswered = 0
+        self._answered: set[str] = set()
+        self._visits = self._failures_in_a_row = 0
 
     def walk_site(self) -> None:
         """Raises FetchError if no page of the site can be read, and StoppedError. What it read is saved either way."""
@@ -57,8 +59,8 @@ class Walk:
             self._leave_rest()
         finally:
             self.ledger.save()
-        if not self._answers:
-            raise start if isinstance(start, FetchError) else FetchError(getattr(start, "reason", "it has no page"))
+        if not self._answered - self.ledger.failed:
+            raise start if isinstance(start, FetchError) else FetchError("none of its pages can be read")
 
     def walk_referred(self) -> bool:
         """Goes on with what other sites were found to link to meanwhile. Says whether there was any."""
@@ -152,7 +154,7 @@ class Walk:
             while until is None or not frontier.has_reached(until):
                 if crew.busy < tuning.JOBS_AHEAD and (lead := frontier.take()):
                     if lead.url in self._just_read:
-                        self._go_on(lead, unpack(self.ledger.entry(lead.url).links), True)
+                        self._go_on(lead, links_from(self.ledger.entry(lead.url)), True)
                     else:
                         crew.submit(partial(self._visit, lead, self._plan(lead.url, lead.link)))
                 elif crew.busy:
@@ -167,16 +169,22 @@ class Walk:
         if isinstance(result, ToldToWaitError):
             raise result
         entry = self.ledger.entry(lead.url)
-        links = unpack(entry.links) if lead.url in self._just_read else self.ledger.settle(entry, lead.link, result)
+        links = links_from(entry) if lead.url in self._just_read else self.ledger.settle(entry, lead.link, result)
         if isinstance(result, Moved) and result.found:
             self._just_read.add(result.url)
-        self._answers += isinstance(result, Read | Unchanged) or (isinstance(result, Moved) and bool(result.found))
-        self._go_on(lead, links, isinstance(result, Read | Unchanged) or bool(entry.version))
+            self._answered.add(result.url)
+        elif isinstance(result, Read | Unchanged):
+            self._answered.add(lead.url)
+        self._go_on(lead, links, bool(entry.version or entry.twin_key))
         self.ledger.save_if_due()
-        self._unanswered = self._unanswered + 1 if isinstance(result, NoAnswerError) else 0
-        if self._unanswered >= tuning.FAILURES_BEFORE_PROBE:
-            self._unanswered = 0
-            if isinstance(probe := self._probe(), NoAnswerError):
+        self._give_up_if_down(result)
+
+    def _give_up_if_down(self, result: Result) -> None:
+        """A site that is down is not asked for each of its pages."""
+        self._failures_in_a_row = self._failures_in_a_row + 1 if _is_fault(result) else 0
+        if self._failures_in_a_row >= tuning.FAILURES_BEFORE_PROBE:
+            self._failures_in_a_row = 0
+            if _is_fault(probe := self._probe()):
                 raise probe
 
     def _go_on(self, lead: Lead, links: list[str], was_page: bool) -> None:
@@ -193,3 +201,7 @@ class Walk:
             self.truncated |= not (entry and (entry.gone_since or entry.same_as))
             if entry and entry.version and entry.site:
                 self.ledger.refile(entry, None)
+
+
+def _is_fault(result: Result) -> TypeGuard[FetchError]:
+    return isinstance(result, FetchError) and not isinstance(result, GoneError)

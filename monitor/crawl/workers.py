@@ -63,7 +63,9 @@ class Workers:
             requests.flush()
             result, error = pickle.load(replies)
         except _BROKEN as cause:
-            process = process and _end(process)
+            if process:
+                _end(process)
+            process = None
             raise WorkerError(str(cause)) from None
         finally:
             self._idle.put(process)

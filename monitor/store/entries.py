@@ -11,7 +11,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from monitor.store.index import add_keys
 from monitor.store.links import links
-from monitor.store.pages import is_current, pages
+from monitor.store.pages import has_versions, is_current, pages
 from monitor.store.schema import among
 
 
@@ -138,6 +138,13 @@ def pages_of_other_sites(db: Connection, names: Iterable[str]) -> list[str]:
     """The addresses that are filed under a site with none of these names."""
     others = set(db.scalars(select(pages.c.site).distinct())) - {None, *names}
     return list(db.scalars(select(pages.c.url).where(among(pages.c.site, others)))) if others else []
+
+
+def forget_addresses(db: Connection, site: str, last_asked_for_before: datetime) -> None:
+    """Drops the failures and queries that never were pages and are linked no more. Session ids make no end of them."""
+    passing = pages.c.error.is_not(None) | pages.c.url.contains("?")
+    unasked = pages.c.fetched_at < last_asked_for_before
+    db.execute(pages.delete().where(pages.c.site == site, ~is_current, unasked, passing, ~has_versions))
 
 
 def single_pages(db: Connection, last_asked_for_before: datetime) -> list[str]:

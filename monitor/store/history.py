@@ -1,16 +1,17 @@
 """Retention of pages and their versions."""
 
 from datetime import datetime
+from typing import Any
 
-from sqlalchemy import Connection, exists, func, select
+from sqlalchemy import Connection, func, select
 
 from monitor.store import index
-from monitor.store.pages import is_current, pages, versions
+from monitor.store.pages import has_versions, is_current, pages, versions
 
 
 def prune(db: Connection, before: datetime) -> None:
     """Drops the versions that were replaced before that time, and those that repeat the text of the one before."""
-    in_order = {"partition_by": versions.c.page, "order_by": versions.c.id}
+    in_order: dict[str, Any] = {"partition_by": versions.c.page, "order_by": versions.c.id}
     history = select(
         versions.c.id,
         versions.c.page,
@@ -23,7 +24,6 @@ def prune(db: Connection, before: datetime) -> None:
     needed = [select(column).where(column.is_not(None)) for column in (pages.c.version, pages.c.checked_version)]
     db.execute(versions.delete().where(versions.c.id.in_(past.except_(*needed))))
 
-    has_versions = exists().where(versions.c.page == pages.c.id)
     settled = ~is_current & pages.c.checked_version.is_(None)
     db.execute(pages.delete().where(settled, pages.c.fetched_at < before, ~has_versions))
     index.compact(db)

@@ -42,9 +42,7 @@ def page_links(db: Connection, urls: Iterable[str] | None = None) -> dict[str, l
     query = select(pages.c.url, links.c.targets).join_from(pages, links).where(is_current)
     if urls is not None:
         query = query.where(among(pages.c.url, urls))
-    moved = {
-        url: to for url, to in db.execute(select(pages.c.url, pages.c.same_as).where(pages.c.same_as.is_not(None)))
-    }
+    moved = dict(db.execute(select(pages.c.url, pages.c.same_as).where(pages.c.same_as.is_not(None))).all())
     identities: dict[str, str] = {}
     found = {}
     for url, packed in db.execute(query):
@@ -58,7 +56,7 @@ def page_links(db: Connection, urls: Iterable[str] | None = None) -> dict[str, l
 
 def links_between_sites(db: Connection) -> list[tuple[str, str]]:
     """The source and target of each link from a current page to one of another site."""
-    sites = {url: site for url, site in db.execute(select(pages.c.url, pages.c.site).where(is_current))}
+    sites = dict(db.execute(select(pages.c.url, pages.c.site).where(is_current)).all())
     return [
         (source, target)
         for source, targets in page_links(db).items()

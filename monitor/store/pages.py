@@ -17,6 +17,7 @@ from sqlalchemy import (
     Table,
     Text,
     bindparam,
+    exists,
     func,
     select,
 )
@@ -70,6 +71,7 @@ versions = Table(
     Column("body", LargeBinary, nullable=False),
     sqlite_autoincrement=True,  # the index and the checked marks refer to ids, so none is ever used twice
 )
+has_versions = exists().where(versions.c.page == pages.c.id)
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,7 +151,7 @@ def shell_counts(db: Connection) -> dict[str | None, int]:
 
 def _count_by_site(db: Connection, condition: ColumnElement[bool]) -> dict[str | None, int]:
     query = select(pages.c.site, func.count()).where(condition).group_by(pages.c.site)
-    return {site: count for site, count in db.execute(query)}
+    return dict(db.execute(query).all())
 
 
 def failed_pages(db: Connection, site: str | None, limit: int | None = None, offset: int = 0) -> list[PageState]:
