@@ -24,7 +24,7 @@ _POST_ADDRESS = re.compile(
 _RECORD_ADDRESS = re.compile(
     r"[/_-](?:archives?|archived|archiv|archivo|minutes|change-?log|release-?notes|releases?(?=[/_-]v?\d)|backnumber"
     r"|kako|enkaku)(?:[/_.-]|\d|$)|/(?:past|previous)(?:[/.]|[_-]?(?:event|year|edition|conference))"
-    r"|[/_-](?:old|backup|bak)(?:[/.]|$)|/(?:history|changes)\.\w+$"
+    r"|[/_-](?:old|backup|bak|copy|draft)(?:[/.]|$)|/(?:history|changes)\.\w+$"
 )
 _VERSION_FOLDER = re.compile(r"/v?(\d+(?:\.[\dx]+)+|(?<=v)\d+)(?=/)")
 _POST_TYPE = re.compile(r'"@type"\s*:\s*"(?:BlogPosting|NewsArticle)"')

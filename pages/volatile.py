@@ -59,7 +59,9 @@ def _is_stamp(passage: Passage, start: int, end: int) -> bool:
     text = passage.text
     before, part = fold(text[max(start - LABEL_REACH, 0) : start]), fold(text[start:end])
     around = before + part + fold(text[end : end + LABEL_REACH])
-    if any(m.start() < len(before + part) and m.end() > len(before) for m in _WITH_VALUE.finditer(around)):
+    if any(map(str.isdigit, part)) and any(
+        m.start() < len(before + part) and m.end() > len(before) for m in _WITH_VALUE.finditer(around)
+    ):
         return True
     if not any(map(str.isdigit, around)):
         return False

@@ -4,9 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from constraints.drift import evidence
 from constraints.drift.candidate import Candidate
 from constraints.drift.keys import wording_query
+from constraints.drift.likeness import telling_words
+from constraints.drift.nature import Nature, nature_of, rarity
 from constraints.drift.tuning import LIKELY, MOST_MENTIONS, MOST_RIVALS
 from constraints.findings import Quote
 from pages.edits import Change, Edit, Mention, Setting, setting_of
@@ -17,6 +18,7 @@ from pages.edits.setting import terms_in
 class Case:
     edit: Edit
     repeats: int = 1  # places where the same edit was made
+    wordings: int = 1  # different passages among them
     rivals: tuple[Setting, ...] = ()  # where the edited page still has the old value, for something else
     is_field: bool = False  # other pages have the same words with values of their own
     year: int = 0  # that the edited page is about
@@ -32,7 +34,11 @@ class Case:
 
     @cached_property
     def rarity(self) -> float:
-        return evidence.rarity(self.edit)
+        return rarity(self.edit, self.nature)
+
+    @cached_property
+    def nature(self) -> Nature:
+        return nature_of(self.edit)
 
 
 def rivals_of(edit: Edit, source: Candidate) -> tuple[Setting, ...]:
@@ -40,15 +46,9 @@ def rivals_of(edit: Edit, source: Candidate) -> tuple[Setting, ...]:
     if edit.listing:
         return ()
     mentions = [mention for mention in source.mentions(edit.was) if mention.passage.text != edit.now.text]
-    ours = evidence.meanings(edit.setting.words)
-    settings = map(setting_of, mentions[:MOST_RIVALS])
-    return tuple(setting for setting in settings if _own_words(setting) - ours)
-
-
-def _own_words(setting: Setting) -> set[str]:
-    if setting.framed and not setting.label:
-        return set()
-    return {each for each in evidence.meanings(setting.near) if ":" not in each and not each.startswith("=")}
+    settings = (setting_of(mention, edit.change is Change.LINK) for mention in mentions[:MOST_RIVALS])
+    labelled = (setting for setting in settings if setting.label or not setting.framed)
+    return tuple(setting for setting in labelled if telling_words(setting.near) - edit.setting.meanings)
 
 
 def is_field(edit: Edit, peers: Iterable[Candidate]) -> bool:

@@ -1,191 +1,155 @@
-"""Measures of whether two mentions are of one fact. `judge` weighs them."""
+"""What can be said for and against a mention being about the same thing as an edit. `judge` weighs it."""
 
 import re
-from collections.abc import Iterable, Sequence
-from itertools import takewhile
-from urllib.parse import urlsplit
 
-from rapidfuzz.distance import DamerauLevenshtein
-
+from constraints.drift import likeness
 from constraints.drift import tuning as points
-from pages.edits import Change, Edit, Excerpt, Setting
-from pages.edits.targets import is_file, target_at
-from pages.edits.terms import Term
-from pages.edits.tuning import LONGEST_PHRASE
-from pages.edits.vocabulary import (
-    DEADLINE,
-    is_generic,
-    is_name,
-    is_negation,
-    is_placeholder,
-    is_unspaced,
-    meaning,
-    size_of,
-    topic_words,
-)
-from pages.values import Value, ValueKind
-from pages.words import fold
+from constraints.drift.candidate import Candidate
+from constraints.drift.case import Case
+from constraints.drift.nature import Nature, is_slip, keeps_part_of_name, value_rarity
+from pages.archive import latest_year
+from pages.context import context_of
+from pages.edits import Excerpt, Mention, setting_of
+from pages.edits.links import mention_of
+from pages.edits.targets import target_at, target_of, words_of
+from pages.edits.vocabulary import CONTACT, NEXT, meanings, size_of
+from pages.values import ValueKind
+from pages.words import fold, words
 
-_YEAR = re.compile(r":(?:19|20)\d\d")
 _LANGUAGE_PART = re.compile(r"(?<=[/_.=-])[a-z]{2}(?:[-_][a-z]{2})?(?=[/.]|$)|index|\.html?|[?&]lang")
 
 
-def rarity(edit: Edit) -> float:
-    """How unlikely another page is to have the old text by chance."""
-    old = edit.was
-    if old.target:
-        site, _, path = old.target.partition("/")
-        if site == urlsplit(edit.url).netloc.removeprefix("www.") and not is_file(old.target):
-            return points.TRIVIAL  # a page of the site is linked from anywhere, for any reason
-        return points.UNIQUE if path or ":" in site else points.RARE
-    if value := old.value:
-        return _value_rarity(value)
-    if is_placeholder(old.part):
-        return points.TRIVIAL
-    words = _weight(term.key for term in old.terms)
-    if is_rewritten(edit):
-        return points.UNUSUAL
-    if not is_name(old.part):
-        return min(words * points.TRIVIAL, points.RARE)
-    if _is_slip(edit, 1):
-        return points.UNIQUE  # a misspelt name means nothing else
-    return points.RARE if words >= 2 or len(old.part) >= points.LONG_WORD else points.COMMON
+class Evidence:
+    def __init__(self, case: Case, mention: Mention, candidate: Candidate) -> None:
+        self.case, self.edit, self.mention, self.candidate = case, case.edit, mention, candidate
+        self.here, self.there = case.edit.setting, setting_of(mention, case.nature is Nature.LINK)
+        self.found = Excerpt.of(mention)
+        self.rarity = self._rarity()
+        self.copy = likeness.copy_points(self.here, self.there)
+        self.topic = likeness.topic_points(self.here, self.there) if self._stands_for_itself() else 0
+        self.affinity = max(self.copy, self.topic)
 
+    def is_summary(self) -> bool:
+        """One of the two is a card or row that links to the other's page."""
+        if self.case.nature is not Nature.VALUE or self.rarity < points.COMMON:
+            return False
+        if self.there.leads_to:
+            return not self.there.framed and target_at(self.edit.url) in self.there.leads_to
+        return not self.here.framed and target_at(self.candidate.page.url) in self.here.leads_to
 
-def is_rewritten(edit: Edit) -> bool:
-    """Whether a whole paragraph, or the page's main heading, gave way to another."""
-    old, is_main = edit.was, edit.setting.markup.startswith("h1") and not edit.setting.framed
-    whole = edit.change is Change.WORDS and old.beside(1) == ((), ())
-    return whole and (len(old.terms) > LONGEST_PHRASE or (is_main and not _said(old.terms) & _said(edit.now.terms)))
+    def is_translation(self) -> bool:
+        """The page is the edited one in another language."""
+        page = self.candidate.page
+        if self.case.nature is not Nature.VALUE or self.edit.was.language[:2] == page.language[:2]:
+            return False
+        first, second = (words(_LANGUAGE_PART.sub("", url.lower())) for url in (self.edit.url, page.url))
+        return first == second
 
+    def is_same_link(self) -> bool:
+        edit = self.edit
+        links = self.candidate.links_to(edit.was.target) if edit.was.target and edit.link_words else ()
+        return any(mention_of(link) == self.mention and words_of(link) == edit.link_words for link in links)
 
-def _value_rarity(value: Value) -> float:
-    match value.kind:
-        case ValueKind.PHONE | ValueKind.EMAIL | ValueKind.LINK:
-            return points.UNIQUE
-        case ValueKind.DATE:
-            return points.RARE if value.day else points.TRIVIAL
-        case ValueKind.MONEY | ValueKind.VERSION:
-            return points.UNUSUAL
-        case ValueKind.TIME:
-            return points.COMMON
-    return points.UNUSUAL if value.unit or "." in value.key else points.TRIVIAL
+    def calls_page_by_old_heading(self) -> bool:
+        """The page's heading was changed in part, and a link to that page has the old one for its words."""
+        was, now = (set(words(side.live)) for side in (self.edit.was, self.edit.now))
+        if not (self.here.markup.startswith(("h1", "h2")) and was & now and was - now):
+            return False
+        links = (link for link in self.mention.passage.links if words_of(link) == fold(self.edit.was.live))
+        return any(target_of(link) == target_at(self.edit.url) for link in links)
 
+    def is_former_contact(self) -> bool:
+        """Someone gave way to a successor and has left the page, and this place still says to ask them."""
+        people = self.case.nature is Nature.NAME and all(
+            2 <= len(side.terms) <= 3 for side in (self.edit.was, self.edit.now)
+        )
+        return people and not self.case.rivals and CONTACT in meanings(self.there.near)
 
-def can_be_put_otherwise(edit: Edit) -> bool:
-    """A value, a name or a blank is the same in any sentence. Other words are only stale in a copy of theirs."""
-    old = edit.was
-    return edit.change is not Change.WORDS or bool(old.value) or is_name(old.part) or is_placeholder(old.part)
+    def is_old_name(self) -> bool:
+        """The name itself was changed, wherever it stood, or its spelling was corrected."""
+        if self.case.nature is not Nature.NAME or not self.found.is_name:
+            return False
+        old, new = ([term.key for term in side.terms] for side in (self.edit.was, self.edit.now))
+        same_ends = len(old) > 1 and (old[0], old[-1]) == (new[0], new[-1]) and not self.case.rivals
+        return same_ends or is_slip(self.edit, 1) or (self.case.wordings > 1 and keeps_part_of_name(self.edit))
 
+    def is_another_record(self) -> bool:
+        """A template fills this place in for each page, and this page is about something else."""
+        here, there = self.here, self.there
+        if not self.case.is_field or self.is_summary():
+            return False
+        if here.markup == there.markup:
+            return any(likeness.contrast(*names, here, there) for names in self._titles())
+        return not any(name and meanings(name) <= there.meanings for name in (here.heading, here.subject))
 
-def copied_words(here: Setting, there: Setting) -> float:
-    """How much of the wording runs on unchanged to the left and to the right."""
-    return _weight((*_common_start(here.before, there.before), *_common_start(here.after, there.after)))
+    def is_named_otherwise(self) -> bool:
+        here, there = self.here, self.there
+        if likeness.contrast(here.name, there.name, here, there):
+            return True
+        # Pages made from one template have the same short lines, each under a heading of its own.
+        shared = max(likeness.copied_words(here, there), size_of(here.near & there.near))
+        siblings = here.markup == there.markup and not here.framed and shared <= points.SHORT_STATEMENT
+        return siblings and likeness.contrast(here.heading, there.heading, here, there)
 
+    def is_of_another_time(self) -> bool:
+        """It names an earlier year, or the edit is of the next date in a series and this is just one of them."""
+        if likeness.same_wording(self.here, self.there) and self.there.framed:
+            return False
+        value = self.edit.was.value
+        if value and value.kind is ValueKind.DATE and NEXT in meanings(self.here.near) - self.there.meanings:
+            return True
+        year = latest_year(f"{context_of(self.mention.passage).heading} {self.mention.passage.live}")
+        ours = f"{self.edit.was.live} {self.edit.now.live} {' '.join(self.here.words)}"
+        return bool(year and year < self.case.year and str(year) not in ours and not (value and value.year == year))
 
-def copy_points(here: Setting, there: Setting) -> float:
-    found = min(copied_words(here, there) * points.PER_COPIED_WORD, points.MOST_COPIED)
-    if same_wording(here, there):
-        neighbours = sum(mine == theirs != "" for mine, theirs in zip(here.neighbours, there.neighbours, strict=True))
-        found += points.WHOLE_PASSAGE + neighbours * points.PER_NEIGHBOUR
-    return found
+    def shares_no_word(self) -> bool:
+        """A name stands in many roles, so it needs a word of the same role; other things only need no stranger."""
+        if self.case.nature is Nature.NAME and self.topic > self.copy:
+            return bool(self.case.rivals) or not meanings(self.here.near) & meanings(self.there.near)
+        return self.rarity < points.UNIQUE and likeness.are_strangers(self.here, self.there)
 
+    def follows_what_left(self) -> bool:
+        """It is about a thing that the edit took away along with its value, as when a list rolls on."""
+        theirs, kept = meanings(self.there.near | self.there.name), self.here.near | self.here.name | self.here.subject
+        return likeness.worth(meanings(self.edit.lost) & theirs) > likeness.worth(meanings(kept) & theirs)
 
-def same_wording(here: Setting, there: Setting) -> bool:
-    return (here.before, here.after) == (there.before, there.after)
+    def fits_a_rival(self) -> bool:
+        return any(likeness.affinity(rival, self.there) >= self.affinity for rival in self.case.rivals)
 
-
-def topic_points(here: Setting, there: Setting) -> float:
-    """For the words that stand by both, in any order: the nearer, the more."""
-    shared = {each for each in meanings(here.words) & meanings(there.words) if not _YEAR.fullmatch(each)}
-    telling = shared - (meanings(here.subject) & meanings(there.subject))  # what both titles say is the site's name
-    near = shared & meanings(here.near) & meanings(there.near)
-    cross = (telling & meanings(here.near | there.near)) - near
-    return (
-        min(_worth(near) * points.PER_NEAR_WORD, points.MOST_NEAR)
-        + min(_worth(cross) * points.PER_CROSS_WORD, points.MOST_CROSS)
-        + min(_worth(telling - near - cross) * points.PER_WIDE_WORD, points.MOST_WIDE)
-    )
-
-
-def is_summary(edit: Edit, url: str, there: Setting) -> bool:
-    """Whether one place is a card or row that links to the other's page."""
-    ours = not edit.setting.framed and target_at(url) in edit.setting.leads_to
-    return ours or (not there.framed and target_at(edit.url) in there.leads_to)
-
-
-def shared_words(here: Setting, there: Setting) -> list[str]:
-    """Those of `topic_points` that a person would recognise, the most telling first."""
-    theirs = meanings(there.words)
-    shared = (word for word in here.words if ":" not in word and meaning(word) in theirs)
-    return sorted(shared, key=lambda word: (word not in here.near, word not in there.near, -len(word), word))
-
-
-def contrast(mine: frozenset[str], theirs: frozenset[str], here: Setting, there: Setting) -> bool:
-    """Whether each of two names has a word that is nowhere near the other, like "Blue mug" and "Red mug"."""
-    only_mine, only_theirs = meanings(mine) - meanings(there.words), meanings(theirs) - meanings(here.words)
-    return not all(map(is_generic, only_mine)) and not all(map(is_generic, only_theirs))
-
-
-def follows_what_left(edit: Edit, there: Setting) -> bool:
-    """Whether the place is about a thing that the edit took away along with its value, as when a list rolls on."""
-    theirs = meanings(there.near | there.name)
-    return _worth(meanings(edit.lost) & theirs) > _worth(
-        meanings(edit.setting.near | edit.setting.name | edit.setting.subject) & theirs
-    )
-
-
-def is_translation(url: str, language: str, other_url: str, other_language: str) -> bool:
-    """Whether two addresses are one page in two languages."""
-    if language[:2] == other_language[:2]:
+    def has_the_new_too(self) -> bool:
+        """The page has the new text beside the old, or as the next of a series, or at a place that fits better."""
+        now, (passage, (start, end)) = self.edit.now, self.mention
+        had_both = fold(now.part) in fold(self.edit.was.live) and not now.target
+        for other in self.candidate.mentions(now)[: points.MOST_RIVALS] if now.part or now.target else ():
+            if other.passage is passage:
+                if not had_both or other.span[0] <= start <= end <= other.span[1]:
+                    return True
+            elif not had_both and self._fits_better(other):
+                return True
         return False
-    first, second = (re.findall(r"[^\W_]+", _LANGUAGE_PART.sub("", each.lower())) for each in (url, other_url))
-    return first == second
 
+    def _fits_better(self, other: Mention) -> bool:
+        is_link = self.case.nature is Nature.LINK
+        setting = setting_of(other, is_link)
+        lead = likeness.affinity(self.here, setting) - self.affinity
+        if setting.markup == self.there.markup and not likeness.same_wording(self.here, self.there):
+            return is_link or lead >= 0
+        return self.rarity < points.UNIQUE and lead > points.PER_NEAR_WORD and not self.is_old_name()
 
-def is_rewording(edit: Edit) -> bool:
-    """Whether it changes how something is put and not what is said: grammar, a slip, or a word more."""
-    old, new = edit.was, edit.now
-    values = (term.value for term in (*old.terms, *new.terms) if term.value and not _YEAR.fullmatch(term.key))
-    if edit.change is not Change.WORDS or any(values):
-        return False
-    if not old.part:
-        return not (_is_list_item(new) or is_name(new.part) or is_negation(new.part))
-    if is_name(old.part):
-        return fold(old.part).rstrip("s") == fold(new.part).rstrip("s")
-    return _said(old.terms) == _said(new.terms) or _is_slip(edit, points.TYPO_DISTANCE)
+    def _titles(self) -> list[tuple[frozenset[str], frozenset[str]]]:
+        return [(self.here.heading, self.there.heading), (self.here.subject, self.there.subject)]
 
+    def _rarity(self) -> float:
+        """A bare 2 is not "2 days", nor 5 the version 5.0."""
+        if self.case.nature is Nature.VALUE and (value := self.found.value):
+            return min(self.case.rarity, value_rarity(value))
+        return self.case.rarity
 
-def _is_slip(edit: Edit, letters: int) -> bool:
-    """Whether a long word changed by no more than so many letters."""
-    old, new = fold(edit.was.part), fold(edit.now.part)
-    changed = set(old.split()) - set(new.split())
-    long = all(len(word) >= points.SHORTEST_SLIP and word.isalpha() and not is_unspaced(word) for word in changed)
-    return long and DamerauLevenshtein.distance(old, new) <= letters
-
-
-def meanings(words: Iterable[str]) -> set[str]:
-    return set(map(meaning, words))
-
-
-def _is_list_item(excerpt: Excerpt) -> bool:
-    start, end = excerpt.span
-    beside = excerpt.live[max(start - 2, 0) : end + 1]
-    return any(mark in beside for mark in ",、・/|") and len(excerpt.terms) <= points.COPY_TERMS
-
-
-def _said(terms: Iterable[Term]) -> set[str]:
-    return {meaning(word) for term in terms for word in topic_words(term.key)}
-
-
-def _common_start(mine: Sequence[str], theirs: Sequence[str]) -> list[str]:
-    return [pair[0] for pair in takewhile(lambda pair: pair[0] == pair[1], zip(mine, theirs, strict=False))]
-
-
-def _weight(keys: Iterable[str]) -> float:
-    """Of terms, in telling words."""
-    return sum(1 if ":" in key else min(_worth(meanings(topic_words(key))), 2) for key in keys)
-
-
-def _worth(shared: set[str]) -> float:
-    return size_of(shared) - (1 - points.GENERIC_SHARE) * sum(is_generic(each) and each != DEADLINE for each in shared)
+    def _stands_for_itself(self) -> bool:
+        """Whether it can be known outside a copy of its passage."""
+        nature, here, there = self.case.nature, self.here, self.there
+        if nature is Nature.VALUE and self.rarity < points.COMMON:
+            alone = not (there.before or there.after) or not (here.before or here.after)
+            beside = set(here.before[:1]) & set(there.before[:1]) | set(here.after[:1]) & set(there.after[:1])
+            return alone or likeness.weight(beside) > 0
+        return self.found.is_name if nature is Nature.NAME else not nature.needs_copy

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from constraints.drift.evidence import can_be_put_otherwise
+from constraints.drift.nature import nature_of
 from constraints.drift.tuning import COPY_TERMS, MOST_KEYS
 from pages.edits import Change, Edit
 from pages.edits.edit import Listing
@@ -24,7 +24,7 @@ def keys(edit: Edit) -> Keys:
         others = tuple(_item_query(edit, item) for item in (*edit.listing.before[:2], *edit.listing.after[:2]))
         return Keys(tuple(_item_query(edit, item) for item in anchors(edit, edit.listing)), (sum(others, ()),))
     old = query_for(was.terms)
-    if not can_be_put_otherwise(edit):
+    if nature_of(edit).needs_copy:
         return Keys((old + wording,), ())
     words = sorted(setting.name) + sorted(setting.near) + sorted(setting.heading) + sorted(setting.subject)
     topics = [words_query(word) for word in dict.fromkeys(words) if ":" not in word][:MOST_KEYS]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
+from constraints.drift.case import Case
 from constraints.drift.drift import Drift
 from constraints.drift.judge import Verdict
 from constraints.drift.tuning import MOST_WORDINGS
@@ -16,6 +17,11 @@ class Lead(NamedTuple):
     edits: list[Edit]  # the same change in the same words
     pages: frozenset[str]  # that made the change, in any words
     repeats: int  # places that made it
+    wordings: int  # different passages among them
+
+    @property
+    def case(self) -> Case:
+        return Case(self.edits[0], self.repeats, self.wordings)
 
 
 def leads_of(edits: Iterable[Edit]) -> list[Lead]:
@@ -26,8 +32,12 @@ def leads_of(edits: Iterable[Edit]) -> list[Lead]:
     for wordings in by_fact.values():
         places = {(edit.url, edit.was.live) for alike in wordings.values() for edit in alike}
         pages = frozenset(url for url, _ in places)
+        if len(pages) == 1:  # one page's title is its own affair, and is often put right after copying another page
+            wordings = {
+                key: alike for key, alike in wordings.items() if not alike[0].setting.markup.startswith("title head")
+            }
         commonest = sorted(wordings.values(), key=len, reverse=True)[:MOST_WORDINGS]
-        leads += [Lead(alike, pages, len(places)) for alike in commonest]
+        leads += [Lead(alike, pages, len(places), len({text for _, text in places})) for alike in commonest]
     return leads
 
 

@@ -11,6 +11,7 @@ LOOK_BACK = 40  # characters before a value in which a word can put it in the pa
 
 _FORMERLY = re.compile(
     r"\b(?:formerly|previously|originally|used to|last (?:year|season|term)|was|were|founded|established|until \d{4}"
+    r"|since|(?:new|added|introduced|fixed|removed|deprecated) in|seit|depuis"
     r"|ehemals|früher|bisher|anciennement|auparavant|anteriormente)\b[^.;!?]*$|(?:旧|以前は?|従来|昨年度?[はの]?)[^。]{0,8}$"
 )
 

@@ -1,10 +1,9 @@
 """The sentences that say what a drift is."""
 
-from constraints.drift.evidence import meanings
 from constraints.drift.reasons import named
 from constraints.message import Message, say, say_count
 from pages.edits import Change, Edit
-from pages.edits.vocabulary import DEADLINE, is_name
+from pages.edits.vocabulary import DEADLINE, meanings
 from pages.values import ValueKind
 
 LONGEST_LABEL = 40  # characters that still leave room for the values in a subject line
@@ -101,4 +100,4 @@ def _what(edit: Edit) -> Message:
             return say("A version")
         case ValueKind.NUMBER:
             return say("A number")
-    return say("A name") if is_name(edit.was.part) else say("A wording")
+    return say("A name") if edit.now.is_name else say("The wording")

@@ -23,6 +23,9 @@ PER_WIDE_WORD = 0.25
 MOST_NEAR, MOST_CROSS, MOST_WIDE = 2.5, 1.5, 0.5
 GENERIC_SHARE = 0.5  # what "price" or "date" counts for, beside a word that says which one
 SUMMARY = 1.5  # a card or row that links to the other page
+SAME_LINK = 2.0  # the same words with the same target
+RENAMED = 1.5  # the name was changed wherever it stood
+FORMER_CONTACT = 1.0
 TRANSLATION = 1.5  # the same page in another language
 REPEATED = 1.0  # the same edit was made in several places, so it was meant to be made everywhere
 
@@ -35,6 +38,7 @@ SIZE_TOLERANCE = 0.25  # a list much longer or shorter is a selection, not a cop
 
 # Against.
 CONTRAST = 1.5  # each place has a name that the other lacks
+STRANGERS = 0.75  # they have no word of their clauses in common
 EXPLAINED = 2.0  # something other than being stale accounts for the old value there
 SHORT_STATEMENT = 2.5  # shared words up to which a passage is a field that a template fills in
 

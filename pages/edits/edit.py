@@ -7,7 +7,7 @@ from functools import cached_property
 
 from pages.edits.setting import Mention, Setting, setting_of
 from pages.edits.terms import Term, terms_of
-from pages.edits.vocabulary import is_generic, meaning
+from pages.edits.vocabulary import is_generic, is_name, meaning
 from pages.elements import Span
 from pages.values import Value
 from pages.volatile import is_volatile
@@ -55,6 +55,14 @@ class Excerpt:
         """If the part is one value."""
         terms = self.terms
         return terms[0].value if len(terms) == 1 else None
+
+    @property
+    def is_name(self) -> bool:
+        """One word that opens a sentence has its capital anyway."""
+        before, after = self.beside(1)
+        opens = not before or any(mark in self.live[before[0].end : self.span[0]] for mark in ".!?")
+        runs_on = bool(after) and self.live[after[0].start].islower() and self.live[self.span[1]].isspace()
+        return is_name(self.part) and not (len(self.terms) == 1 and opens and runs_on and self.part.istitle())
 
     def beside(self, count: int) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
         """So many terms before the part, and so many after it."""
@@ -107,7 +115,7 @@ class Edit:
 def replacement(change: Change, old: Mention, new: Mention) -> Edit:
     before, after = (setting_of(side, change is Change.LINK) for side in (old, new))
     kept = before.kept_in(after)
-    gone = (before.near | before.name) - kept.words
+    gone = (before.near | before.name | (frozenset() if before.framed else before.heading)) - kept.words
     lost = frozenset(word for word in gone if ":" not in word and not is_generic(meaning(word)))
     volatile = is_volatile(*old) or is_volatile(*new)
     return Edit(change, new.passage.page.url, Excerpt.of(old), Excerpt.of(new), kept, lost, volatile)

@@ -56,7 +56,7 @@ def _item(passage: Passage, changed: set[int]) -> Element | Passage | None:
         ):
             return item if _is_item(item) else None
         if len(positions) > LONGEST_ENTRY or not changed.issuperset(positions):
-            return None if holder.tag in ("body", "html", "tr") else item
+            return None if holder.tag in ("html", "head", "body", "tr") else item
         item = holder
     return None
 

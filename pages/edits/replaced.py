@@ -14,6 +14,7 @@ from pages.edits.tuning import LEAST_KEPT, LONGEST_PHRASE, REACH, SHORTEST_WORD
 from pages.edits.vocabulary import POSTPONED, is_generic, is_name, is_unspaced, meaning, topic_words
 from pages.elements import Passage
 from pages.values import ValueKind
+from pages.words import fold
 
 
 def replacements(pairs: Sequence[Pair]) -> list[Edit]:
@@ -38,9 +39,11 @@ def _answering_values(old: Sequence[Term], new: Sequence[Term], parts: list[Hunk
     """For each value that went, the one of its kind that came in its place."""
     answers: dict[int, int] = {}
     for part in parts:
+        worded = all(any(not terms[at].value for at in side) for terms, side in ((old, part.old), (new, part.new)))
         waiting: dict[ValueKind, list[int]] = {}
         for j in reversed(part.new):
-            if value := new[j].value:
+            # Among new words, a bare number is part of a new name or address.
+            if (value := new[j].value) and not (worded and value.kind is ValueKind.NUMBER and not value.unit):
                 waiting.setdefault(value.kind, []).append(j)
         for i in part.old:
             if (value := old[i].value) and waiting.get(value.kind):
@@ -101,7 +104,7 @@ def _widened(old: Passage, new: Passage, part: Hunk) -> tuple[Mention, Mention]:
     """One word of a name says little, so the word beside it goes with it. One put into a name makes another name."""
     terms, (was, now) = terms_in(old), (_mention(old, part.old), _mention(new, part.new))
     left = right = False
-    if len(part.old) <= 1 and (is_name(was.text) if part.old else is_name(now.text)) and part.new:
+    if len(part.old) <= 1 and _is_name_part(was.text if part.old else now.text) and part.new:
         first, last = part.old.start, part.old.stop
         left = first > 0 and part.new.start > 0 and _extends_name(old, terms[first - 1], first)
         right = last < len(terms) and part.new.stop < len(terms_in(new)) and _extends_name(old, terms[last], last)
@@ -113,12 +116,19 @@ def _widened(old: Passage, new: Passage, part: Hunk) -> tuple[Mention, Mention]:
     return _mention(old, next(wider)), _mention(new, next(wider))
 
 
+def _is_name_part(word: str) -> bool:
+    return bool(topic_words(fold(word))) if is_unspaced(word) else is_name(word)
+
+
 def _extends_name(passage: Passage, term: Term, joint: int) -> bool:
     """`joint` is the position of the later of the two terms."""
     terms = terms_in(passage)
     between = passage.live[terms[joint - 1].end : terms[joint].start] if 0 < joint < len(terms) else "."
     text = passage.live[term.start : term.end]
     joins = between == "" if is_unspaced(text) else between in ("", " ", "-") and is_name(text)
+    at = passage.start + terms[joint].start if joins else 0
+    if any(at in (link.element.start, link.element.end + len(between)) for link in passage.links):
+        return False  # the next entry of a menu
     return joins and not term.value and bool(topic_words(term.key))
 
 

@@ -4,13 +4,14 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from rapidfuzz.fuzz import ratio
 
-from pages.context import Context, context_of, extent, in_frame, is_heading, shared_depth
+from pages.context import context_of, extent, in_frame, is_heading, shared_depth
 from pages.edits.align import is_bare
 from pages.edits.targets import target_of
 from pages.edits.terms import Term, terms_of
@@ -26,7 +27,7 @@ from pages.edits.tuning import (
     MOST_LINKS,
     WORDING_REACH,
 )
-from pages.edits.vocabulary import is_generic, meaning, size_of, topic_words
+from pages.edits.vocabulary import is_generic, is_name, meaning, meanings, size_of, topic_words
 from pages.elements import Passage, Span
 from pages.page import Page
 from pages.values import ValueKind
@@ -47,7 +48,7 @@ class Mention(NamedTuple):
         return self.passage.live[slice(*self.span)]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Setting:
     before: tuple[str, ...]  # the keys of the terms before it, nearest first
     after: tuple[str, ...]
@@ -66,11 +67,14 @@ class Setting:
     def words(self) -> frozenset[str]:
         return self.near | self.wide | self.subject
 
+    @cached_property
+    def meanings(self) -> set[str]:
+        return meanings(self.words)
+
     def kept_in(self, later: "Setting") -> "Setting":
         """What is left of it after an edit. Words that went with the old text do not say what the new is about."""
-        meanings = set(map(meaning, later.words))
         near, wide, name, heading, subject = (
-            frozenset(word for word in part if meaning(word) in meanings)
+            frozenset(word for word in part if meaning(word) in later.meanings)
             for part in (self.near, self.wide, self.name, self.heading, self.subject)
         )
         before, after = (
@@ -90,10 +94,10 @@ def setting_of(mention: Mention, is_link: bool = False) -> Setting:
     passage, page = mention.passage, mention.passage.page
     context = context_of(passage)
     before, own, after = _around(passage, *mention.span)
-    left, right = _clause(passage.live, before, own, after)
+    left, right, shares_sentence = _clause(passage.live, before, own, after)
     clause = (*left, *own, *right) if is_link else (*left, *right)
     said = _words(clause) | ({"deadline"} if _is_due(mention, own) else set())
-    label = context.label or ("" if _names(said) else _companion(passage))
+    label = context.label or (_companion(passage) if not _names(said) or _only_names(passage) else "")
     labelled = _words_of(label, page)
     heading = frozenset() if is_heading(passage) else _words_of(context.heading, page)
     row = _words_of(context.row, page) if len(context.row) <= LONGEST_NEIGHBOUR else frozenset()
@@ -101,14 +105,16 @@ def setting_of(mention: Mention, is_link: bool = False) -> Setting:
     following = _text_at(page, passage.index + 1)[:LONGEST_NEIGHBOUR]
     nearby = (_words_of(text, page) for text in (previous, following, context.column))
     name = _names(said) or _names(labelled) or _names(heading)
+    quoted = _own_label(passage.live[: mention.span[0]]) or (label.strip(" :：") if is_bare(passage) else "")
+    is_label = len(clause) <= LONGEST_LABEL and (bool(quoted) or not shares_sentence)
     itself = frozenset() if is_link else _words(own)
     return Setting(
         before=tuple(term.key for term in before[:WORDING_REACH]),
         after=tuple(term.key for term in after[:WORDING_REACH]),
-        label=_label(passage.live[: mention.span[0]], context, label),
+        label=quoted,
         near=(said | labelled | row) - itself,
         wide=_words((*before, *after)).union(heading, *nearby) - itself,
-        name=name - itself if len(clause) <= LONGEST_LABEL and size_of(name) <= LONGEST_NAME else frozenset(),
+        name=name - itself if is_label and size_of(name) <= LONGEST_NAME else frozenset(),
         heading=heading,
         subject=_subject(page) - itself,
         neighbours=(fold(previous), fold(following)),
@@ -133,8 +139,8 @@ def _around(passage: Passage, start: int, end: int) -> tuple[list[Term], list[Te
     return before[::-1], own, after
 
 
-def _clause(text: str, before: list[Term], own: list[Term], after: list[Term]) -> tuple[list[Term], list[Term]]:
-    """The terms on each side that speak of this value, and not of the next one of its kind."""
+def _clause(text: str, before: list[Term], own: list[Term], after: list[Term]) -> tuple[list[Term], list[Term], bool]:
+    """The terms on each side that speak of this value, and whether its sentence has another of its kind."""
     kind = own[0].value.kind if len(own) == 1 and own[0].value else None
     left, rival_left = _side(text, before, own[:1], kind)
     right, rival_right = _side(text, after, own[-1:], kind)
@@ -142,7 +148,7 @@ def _clause(text: str, before: list[Term], own: list[Term], after: list[Term]) -
         right = []
     elif rival_left and before[-1].value and before[-1].value.kind is kind and _words(right):
         left = []
-    return left, right
+    return left, right, rival_left or rival_right
 
 
 def _side(text: str, terms: list[Term], own: list[Term], kind: ValueKind | None) -> tuple[list[Term], bool]:
@@ -181,23 +187,35 @@ def _targets(passage: Passage) -> frozenset[str]:
     return frozenset(filter(None, map(target_of, links))) if len(links) <= MOST_LINKS else frozenset()
 
 
+def _only_names(passage: Passage) -> bool:
+    """The other people in a list of names do not say what these people are."""
+    names = re.split(r" & | and |・", passage.live)
+    return (
+        len(names) > 1
+        and len(passage.text) <= LONGEST_BARE
+        and all(len(name.split()) == 2 and is_name(name) for name in names)
+    )
+
+
 def _companion(passage: Passage) -> str:
     """The short line that a passage with no words of its own belongs to, as in a card or a grid."""
+    if is_heading(passage) and not is_bare(passage):
+        return ""
     passages = passage.page.passages
     lines = [passages[at] for at in (passage.index - 1, passage.index + 1) if 0 <= at < len(passages)]
-    closest = max(lines, key=lambda line: shared_depth(passage, line), default=None)
-    if not closest or len(closest.text) > LONGEST_BARE or is_bare(closest) or closest.element.tag == "title":
-        return ""
-    return closest.live
+    depths = [shared_depth(passage, line) for line in lines]
+    closest = (line for line, depth in zip(lines, depths, strict=True) if depth == max(depths))
+    fitting = (line for line in closest if len(line.text) <= LONGEST_BARE and line.element.tag != "title")
+    return next((line.live for line in fitting if not is_bare(line)), "")
 
 
-def _label(lead: str, context: Context, line: str) -> str:
-    """As a person would quote it: the words before a colon, or else the line or cell that introduces it."""
-    own, colon, rest = lead.replace("：", ":").rpartition(":")
-    own = _CLAUSE_END.split(own)[-1]
-    if colon and not rest.strip() and not own[-1:].isdigit() and len(own) <= LONGEST_BARE:
-        return own.strip()
-    return "" if lead.strip() else (context.label or line).strip(" :：")
+def _own_label(lead: str) -> str:
+    """The words before a colon that the text ends with."""
+    label, colon, rest = lead.replace("：", ":").rpartition(":")
+    label = _CLAUSE_END.split(label)[-1]
+    return (
+        label.strip() if colon and not rest.strip() and not label[-1:].isdigit() and len(label) <= LONGEST_BARE else ""
+    )
 
 
 def _subject(page: Page) -> frozenset[str]:

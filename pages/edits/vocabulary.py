@@ -1,12 +1,13 @@
 """The words that say what a fact is about, and those that say nothing."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 
 from pages.words import UNSPACED, fold, words
 
 STEM = 5  # letters; enough to join "submit" with "submission" in most European languages, with no stemmer for each
+SHORTEST_UNSPACED_NAME = 4  # characters
 
 # Negations are left out on purpose: adding one changes a fact.
 _EMPTY = frozenset(
@@ -21,22 +22,39 @@ _EMPTY = frozenset(
     ao com dos em na o os uma bij een het met op te van voor zijn att av för och på som till är
     в и к на о от по с для""".split()  # noqa: SIM905
 )
-# Labels that many facts share. Each line is one meaning, named by its first word.
-_MEANINGS = """
-    deadline deadlines due close closes closing until cutoff frist einsendeschluss limite plazo scadenza prazo 締切 締め 〆切 期限 期日 必着 截止
-    price prices pricing fee fees cost costs tuition charge rate rates pay preis preise gebühr kosten beitrag prix tarif precio prezzo preço 料金 価格 費用 会費 加費 学費 業料 講料 税込 税別 价格 费用
-    phone telephone tel call mobile ring telefon téléphone tél teléfono telefono telefone 電話 电话
-    email mail courriel correo メー ール 邮箱
-    contact contacts questions enquiries inquiries reach kontakt contacto contatti 連絡 問合
-    date dates day datum termin fecha 日時 日程 催日 日付 日期
-    time times hours open opens opening zeit öffnungszeiten geöffnet horaires heure horario hora orario 時間 営業 时间
-    venue location place where address room ort adresse lieu lugar dirección indirizzo 場所 会場 住所 所在 在地 地址 地点
-    version release v バー ージ ジョ ョン 版本
-    detail details information info note overview summary description 詳細 概要
-    extended extension postponed rescheduled moved changed updated verlängert verschoben prolongée reportée ampliado 延長 延期 変更 延长
-"""  # noqa: E501
-_MEANING_OF = {word: f"={line.split()[0]}" for line in _MEANINGS.strip().splitlines() for word in line.split()}
-CONTACT, DEADLINE, POSTPONED = "=contact", "=deadline", "=extended"
+# Labels that many facts share, by what they mean.
+_GENERIC = {
+    "deadline": """deadline deadlines due close closes closing until cutoff frist einsendeschluss limite plazo scadenza
+        prazo 締切 締め 〆切 期限 期日 必着 截止""",
+    "price": """price prices pricing fee fees cost costs charge rate rates pay preis preise gebühr kosten prix tarif
+        precio prezzo preço 料金 価格 費用 税込 税別 价格 费用""",
+    "period": "year years yearly annual annually term semester month monthly week weekly jahr monat an año 年額 月額",
+    "phone": "phone telephone tel call mobile ring telefon téléphone tél teléfono telefono telefone 電話 电话",
+    "email": "email mail courriel correo メー ール 邮箱",
+    "contact": "contact contacts questions enquiries inquiries reach kontakt contacto contatti 連絡 問合",
+    "date": "date dates day datum termin fecha 日時 日程 催日 日付 日期",
+    "time": """time times hours open opens opening zeit öffnungszeiten geöffnet horaires heure horario hora orario
+        時間 営業 时间""",
+    "venue": """venue location located held place address room ort adresse lieu lugar dirección indirizzo 場所 会場
+        住所 所在 在地 地址 地点""",
+    "version": "version release バー ージ ジョ ョン 版本",
+    "detail": """detail details information info note overview summary description read learn view download link
+        website pdf slides video mehr 詳細 概要""",
+    "extended": """extended extension postponed rescheduled moved changed updated verlängert verschoben prolongée
+        reportée ampliado 延長 延期 変更 延长""",
+    "next": "next upcoming nächste nächster nächstes prochain prochaine próximo próxima prossimo volgende 次回 下次",
+}
+_MEANING_OF = {word: f"={name}" for name, listed in _GENERIC.items() for word in listed.split()}
+CONTACT, DEADLINE, NEXT, POSTPONED = "=contact", "=deadline", "=next", "=extended"
+# These say which price is meant, and still that it is one.
+_PRICES = frozenset(
+    {"tuition", "dues", "rent", "fare", "beitrag", "cotisation", "会費", "加費", "学費", "業料", "講料"}
+)
+_WEEKDAYS = {
+    day[:size]: day
+    for day in ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
+    for size in (3, 4, 5)
+}
 
 _PLACEHOLDER = re.compile(
     r"\W*(?:tb[acd]|t\.b\.[acd]|to be \w+(?: soon| later)?|(?:coming|available) soon|vacant|n\.n|folgt|demnächst|à venir"
@@ -59,11 +77,16 @@ def topic_words(term: str) -> tuple[str, ...]:
     return tuple(word for word in words(term) if word not in _EMPTY and len(word) > 1 and not word.isdigit())
 
 
+@lru_cache(maxsize=1 << 16)
 def meaning(word: str) -> str:
     """What its inflections and synonyms share."""
     if ":" in word:  # the key of a value
         return word
-    return _MEANING_OF.get(word) or word.removesuffix("s").replace("y", "i")[:STEM]
+    return _MEANING_OF.get(word) or _WEEKDAYS.get(word, word).removesuffix("s").replace("y", "i")[:STEM]
+
+
+def meanings(words: Iterable[str]) -> set[str]:
+    return {each for word in words for each in (meaning(word), *["=price"] * (word in _PRICES))}
 
 
 def is_generic(meaning: str) -> bool:
@@ -92,6 +115,9 @@ def is_negation(text: str) -> bool:
 def is_name(text: str) -> bool:
     """Whether it is written like the name of a person, place or product."""
     parts = [part for part in re.findall(r"[^\W\d_]+", text) if fold(part) not in _EMPTY]
-    if any(map(is_unspaced, parts)):
-        return len(_HIRAGANA.findall(text)) <= 1
+    if _UNSPACED.search(text):
+        # Nothing marks a name here, but everyday words are short or have their endings in hiragana.
+        return len(text) >= SHORTEST_UNSPACED_NAME and not _HIRAGANA.search(
+            text[0] + text[1:-1].replace("の", "") + text[-1]
+        )
     return bool(parts) and not any(part.islower() for part in parts)

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from xxhash import xxh3_64_hexdigest
 
-from constraints.drift.case import Case
 from constraints.drift.drift import Drift, locate
 from constraints.drift.finding import Standing, as_drift, as_finding
 from constraints.drift.ledger import Ledger, leads_of
@@ -80,9 +79,7 @@ class _Check:
         accused = {state.url: quotes for url, quotes in accused.items() if (state := self.snapshot.state(url))}
         tasks = [
             (
-                replace(
-                    self.search.full_case(Case(lead.edits[0], lead.repeats)), accused=accused if drift.sure else {}
-                ),
+                replace(self.search.full_case(lead.case), accused=accused if drift.sure else {}),
                 urls,
             )
             for lead in leads_of(drift.edits)

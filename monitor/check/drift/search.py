@@ -35,7 +35,7 @@ class Search:
     def stale_places(self, leads: Sequence[Lead]) -> list[list[Verdict]]:
         """For each lead. A first reading, of a sample, leaves out what can only count against; most edits end there."""
         samples = [self._samples(lead) for lead in leads]
-        cases = [Case(lead.edits[0], lead.repeats) for lead in leads]
+        cases = [lead.case for lead in leads]
         first = self.read([(case, _pages_in(sample)) for case, sample in zip(cases, samples, strict=True)])
         hits = [{verdict.quote.url for verdict in verdicts} for verdicts in first]
         cases = [self.full_case(case) if urls else case for case, urls in zip(cases, hits, strict=True)]

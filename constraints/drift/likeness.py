@@ -1,0 +1,87 @@
+"""How alike the settings of two mentions are: in their wording, and in what they speak of."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+
+from constraints.drift import tuning as points
+from pages.edits import Setting
+from pages.edits.vocabulary import DEADLINE, is_generic, meaning, meanings, size_of, topic_words
+
+_YEAR = re.compile(r":(?:19|20)\d\d")
+
+
+def affinity(here: Setting, there: Setting) -> float:
+    return max(copy_points(here, there), topic_points(here, there))
+
+
+def copy_points(here: Setting, there: Setting) -> float:
+    found = min(copied_words(here, there) * points.PER_COPIED_WORD, points.MOST_COPIED)
+    if same_wording(here, there):
+        neighbours = sum(mine == theirs != "" for mine, theirs in zip(here.neighbours, there.neighbours, strict=True))
+        found += points.WHOLE_PASSAGE + neighbours * points.PER_NEIGHBOUR
+    return found
+
+
+def copied_words(here: Setting, there: Setting) -> float:
+    """How much of the wording runs on unchanged to the left and to the right."""
+    return weight((*_common_start(here.before, there.before), *_common_start(here.after, there.after)))
+
+
+def same_wording(here: Setting, there: Setting) -> bool:
+    return (here.before, here.after) == (there.before, there.after)
+
+
+def topic_points(here: Setting, there: Setting) -> float:
+    """For the words that stand by both, in any order: the nearer, the more."""
+    shared = {each for each in here.meanings & there.meanings if not is_year(each)}
+    telling = shared - (meanings(here.subject) & meanings(there.subject))  # what both titles say is the site's name
+    near = shared & meanings(here.near) & meanings(there.near)
+    cross = (telling & meanings(here.near | there.near)) - near
+    # "The fee is ..." on a page that speaks of no other is the fee.
+    unqualified = not (telling_words(here.near) and telling_words(there.near))
+    return (
+        min((size_of(near) if unqualified else worth(near)) * points.PER_NEAR_WORD, points.MOST_NEAR)
+        + min(worth(cross) * points.PER_CROSS_WORD, points.MOST_CROSS)
+        + min(worth(telling - near - cross) * points.PER_WIDE_WORD, points.MOST_WIDE)
+    )
+
+
+def shared_words(here: Setting, there: Setting) -> list[str]:
+    """Those of `topic_points` that a person would recognise, the most telling first."""
+    shared = (word for word in here.words if ":" not in word and meaning(word) in there.meanings)
+    return sorted(shared, key=lambda word: (word not in here.near, word not in there.near, -len(word), word))
+
+
+def contrast(mine: Iterable[str], theirs: Iterable[str], here: Setting, there: Setting) -> bool:
+    """Whether each of two names has a word that is nowhere near the other, like "Blue mug" and "Red mug"."""
+    only_mine, only_theirs = meanings(mine) - there.meanings, meanings(theirs) - here.meanings
+    return not all(map(is_generic, only_mine)) and not all(map(is_generic, only_theirs))
+
+
+def are_strangers(here: Setting, there: Setting) -> bool:
+    """Whether each says at some length what it is about, and neither has a word of the other's."""
+    mine, theirs = telling_words(here.near), telling_words(there.near)
+    return min(size_of(mine), size_of(theirs)) >= 2 and not mine & there.meanings and not theirs & here.meanings
+
+
+def telling_words(words: Iterable[str]) -> set[str]:
+    """The meanings that say which thing is meant."""
+    return {each for each in meanings(words) if ":" not in each and not is_generic(each)}
+
+
+def weight(keys: Iterable[str]) -> float:
+    """Of terms, in telling words."""
+    return sum(1 if ":" in key else min(worth(set(map(meaning, topic_words(key)))), 2) for key in keys)
+
+
+def worth(shared: set[str]) -> float:
+    return size_of(shared) - (1 - points.GENERIC_SHARE) * sum(map(is_generic, shared - {DEADLINE}))
+
+
+def is_year(key: str) -> bool:
+    return bool(_YEAR.fullmatch(key))
+
+
+def _common_start(mine: Sequence[str], theirs: Sequence[str]) -> list[str]:
+    return [pair[0] for pair in takewhile(lambda pair: pair[0] == pair[1], zip(mine, theirs, strict=False))]
