@@ -70,7 +70,11 @@ def held_findings(monitor: Monitor, db: Connection, grace: timedelta) -> list[St
 def next_due(monitor: Monitor, db: Connection, grace: timedelta) -> datetime | None:
     """The first moment at which there is something to queue or deliver. It is now, if something is overdue."""
     agenda = read_agenda(db, monitor.config, grace)
-    times = [*agenda.findings.values(), *agenda.catalogs.values(), agenda.summary and agenda.summary.deadline]
+    times = [
+        *agenda.findings.values(),
+        *agenda.catalogs.values(),
+        *([agenda.summary.deadline] if agenda.summary else []),
+    ]
     first = min(filter(None, [*times, agenda.digest, outbox.next_attempt(db)]), default=None)
     return first and max(first, monitor.now())
 

@@ -29,7 +29,6 @@ def queue_reports(
     db: Connection,
     grace: timedelta,
     *,
-    summaries: bool = False,
     discovered_at: datetime | None = None,
     looked_at: datetime | None = None,
 ) -> int:
@@ -40,7 +39,6 @@ def queue_reports(
     """
     config, now = monitor.config, monitor.now()
     agenda = read_agenda(db, config, grace)
-    discovered_at = discovered_at or (now if summaries else None)
     new_sites = agenda.summary.sites if agenda.summary and agenda.summary.is_due(now, discovered_at) else frozenset()
     reports = {recipient: Report(now) for recipient in recipients(config)}
     if ripe := _ripe(agenda, now, looked_at or now, bool(new_sites)):

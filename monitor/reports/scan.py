@@ -2,6 +2,7 @@
 
 from constraints.findings import Kind
 from monitor.app import Monitor
+from monitor.proposals import proposals_toml
 from monitor.reports.overview import sum_up
 from monitor.reports.render import render_part
 from monitor.reports.report import Item, Report
@@ -20,4 +21,6 @@ def render_scan(monitor: Monitor) -> str:
         report.more_suspects = count_findings(db, *suspects) - len(report.suspects)
         report.proposals = list_proposals(db, limit=BEST_IN_SCAN)
         report.more_proposals = count_proposals(db) - len(report.proposals)
-    return render_part(monitor.config, "scan.html", report=report)
+    return render_part(
+        monitor.config, "scan.html", report=report, as_config=lambda stored: proposals_toml(monitor, [stored])
+    )

@@ -233,7 +233,7 @@ from monitor.reports.deliver import deliver
 from monitor.reports.queue import queue_reports
 monitor = Monitor.open({str(office.installation.path)!r})
 with monitor.store.write() as db:
-    queue_reports(monitor, db, datetime.timedelta(), summaries=True)
+    queue_reports(monitor, db, datetime.timedelta(), discovered_at=monitor.now())
 deliver(monitor, at_once=True)
 print([name for name in ("jinja2", "smtplib", "apprise") if name in sys.modules])
 """
