@@ -12,6 +12,7 @@ from discovery.mentions import KINDS, Form, Mention
 from discovery.naming import name_of
 from discovery.proposal import Proposal
 from discovery.ranking import weigh
+from discovery.topics import says_the_same
 from pages.archive import records_the_past
 from pages.elements import Element, Passage, Span
 from pages.page import Page
@@ -32,7 +33,7 @@ class _Placed(NamedTuple):
 def draft(
     fact: Fact, page_at: PageAt, min_ratio: float, former: Proposal | None = None, edited: Collection[str] = ()
 ) -> Proposal | None:
-    """None unless it holds on two pages. Given its former proposal, only the first page and the edited ones are read."""
+    """None unless it holds on two pages. Given its former proposal, only the first page and edited ones are read."""
     first = next((copy for copy in fact.copies if _is_lasting(copy.mention, page_at(copy.url))), None)
     if not first or first.mention.form == Form.WHOLE:
         return None
@@ -44,7 +45,7 @@ def draft(
     fresh = [
         _place(copy, page_at)
         for copy in fact.copies
-        if copy is not first and (not former or copy.url in edited) and _is_lasting(copy.mention, page_at(copy.url))
+        if copy is not first and (not former or copy.url in edited) and _belongs(copy.mention, page_at(copy.url), part)
     ]
     if (agreeing := _agreeing(rule, anchor, fresh, page_at)) is None:
         return None
@@ -117,10 +118,16 @@ def _span(mention: Mention) -> Span:
     return mention.start, mention.end
 
 
+def _belongs(mention: Mention, page: Page, first: Passage | Element) -> bool:
+    is_alike = mention.form != Form.WHOLE or says_the_same(first.text, page.text[mention.start : mention.end])
+    return is_alike and _is_lasting(mention, page)
+
+
 def _is_lasting(mention: Mention, page: Page) -> bool:
     """Not text that changes by itself, nor an entry that records the past."""
     part, span = _part(mention, page)
     if not isinstance(part, Passage):
         return True
-    spans = [span] if span else [(value.start, value.end) for value in part.values] or [None]
-    return not all(is_volatile(part, each) for each in spans) and not records_the_past(part)
+    spans = [span] if span else [(value.start, value.end) for value in part.values]
+    volatile = all(is_volatile(part, each) for each in spans) if spans else is_volatile(part)
+    return not volatile and not records_the_past(part)

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import combinations
 from typing import NamedTuple
 
 from constraints.findings import LONGEST_QUOTE
@@ -12,9 +13,6 @@ from discovery.mentions import KINDS, Form, Mention
 from pages.archive import edition_of
 from pages.edits.vocabulary import is_generic
 from pages.values import ValueKind
-
-# Such a value is the same thing wherever it stands.
-_IDENTIFYING = frozenset({ValueKind.PHONE, ValueKind.EMAIL, ValueKind.LINK})
 
 
 class Copy(NamedTuple):
@@ -28,15 +26,15 @@ class Copy(NamedTuple):
 class Fact:
     key: str  # the same from cycle to cycle
     copies: tuple[Copy, ...]  # the first is the one that the others are held against
-    sure: bool = True  # False if nothing but a rare value ties the copies
+    confidence: float = 1  # less where a value, and few or no words, tie the copies
 
     @cached_property
     def pages(self) -> frozenset[int]:
         return frozenset(copy.page for copy in self.copies)
 
     @cached_property
-    def wordings(self) -> int:
-        return len({copy.mention.wording for copy in self.copies})
+    def wordings(self) -> frozenset[int]:
+        return frozenset(copy.mention.wording for copy in self.copies)
 
     @cached_property
     def forms(self) -> frozenset[int]:
@@ -49,24 +47,22 @@ class Fact:
     @property
     def kind(self) -> ValueKind | None:
         """Of the value that it is, or that its text holds."""
-        return KINDS[kind] if (kind := self.copies[0].mention.kind) >= 0 else None
+        return KINDS[self.copies[0].mention.kind]
 
 
 def facts_of(key: int, copies: Sequence[Copy]) -> Iterator[Fact]:
     """The facts among the mentions of one key, which are in order of pages."""
     copies = _of_latest_edition(copies)
-    if not any(copy.mention.form != Form.WHOLE for copy in copies):
-        return
-    if copies[0].mention.form != Form.VALUE:
-        standing_alone = sorted(copies, key=lambda copy: copy.mention.form >= Form.NAME and copy.mention.form)
-        groups, sure = [standing_alone], True
+    own = [copy for copy in copies if copy.mention.form != Form.WHOLE]
+    if own and own[0].mention.form == Form.VALUE:
+        groups = {f"-{number}" * (number > 0): group for number, group in enumerate(_by_topic(own))}
     else:
-        groups, sure = _by_topic(copies)
-    firsts: Counter[int] = Counter()
-    for group in groups:
-        firsts[first := min(copy.page for copy in group)] += 1
-        suffix = f"-{first}-{firsts[first]}" if len(groups) > 1 and group is not groups[0] else ""
-        fact = Fact(f"{key:016x}{suffix}", tuple(_few_per_page(group)), sure)
+        own.sort(key=lambda copy: copy.mention.form == Form.NAME)
+        pages = {copy.page for copy in own}
+        wholes = [copy for copy in copies if copy.page not in pages][: tuning.MOST_PAGES - 1]
+        groups = {"": own, "-in": own[:1] + wholes} if own else {}
+    for suffix, group in groups.items():
+        fact = Fact(f"{key:016x}{suffix}", tuple(_few_per_page(group)), _confidence(group))
         if len(fact.pages) > 1:
             yield fact
 
@@ -75,9 +71,8 @@ def widest(facts: Iterable[Fact]) -> list[Fact]:
     """Without those that another says in full, such as each line of a footer."""
     kept: list[Fact] = []
     spans: dict[int, list[tuple[int, int, int]]] = defaultdict(list)  # per page: start, end and position in `kept`
-    tied: set[frozenset[tuple[int, int]]] = set()
+    tied: dict[int, frozenset[int]] = {}  # for each wording, those that an inclusion ties it to
     for fact in sorted(facts, key=_widest_first):
-        ends = frozenset((copy.page, copy.mention.start) for copy in fact.copies)
         holders = Counter(
             holder
             for copy in fact.copies
@@ -90,9 +85,9 @@ def widest(facts: Iterable[Fact]) -> list[Fact]:
         if any(count >= needed and _stands_for(kept[n], fact) for n, count in holders.items()):
             continue
         if Form.WHOLE in fact.forms:
-            if ends in tied:  # each includes the other
+            if fact.wordings <= tied.get(fact.copies[0].mention.wording, frozenset()):
                 continue
-            tied.add(ends)
+            tied |= dict.fromkeys(fact.wordings, fact.wordings)
         for copy in fact.copies:
             if copy.mention.form != Form.WHOLE:
                 spans[copy.page].append((copy.mention.start, copy.mention.end, len(kept)))
@@ -109,8 +104,11 @@ def _widest_first(fact: Fact) -> tuple[bool, int, int, str]:
 
 def _stands_for(wider: Fact, fact: Fact) -> bool:
     """A block too long to quote does not show a fee or a phone number in it, so that is offered too."""
-    is_long = lambda mention: mention.end - mention.start > LONGEST_QUOTE  # noqa: E731
-    return fact.stake < tuning.HIGH_STAKE or is_long(fact.copies[0].mention) or not is_long(wider.copies[0].mention)
+    return fact.stake < tuning.HIGH_STAKE or _is_long(fact) or not _is_long(wider)
+
+
+def _is_long(fact: Fact) -> bool:
+    return fact.copies[0].mention.end - fact.copies[0].mention.start > LONGEST_QUOTE
 
 
 def _of_latest_edition(copies: Sequence[Copy]) -> Sequence[Copy]:
@@ -124,27 +122,56 @@ def _edition(url: str) -> tuple[int, ...]:
     return tuple(int(number) for number in edition_of(url).split(".") if number.isdecimal())
 
 
-def _by_topic(copies: Sequence[Copy]) -> tuple[list[list[Copy]], bool]:
-    """Groups the copies of a value that are about one thing, the most fully written first. False if that is a guess."""
+def _by_topic(copies: Sequence[Copy]) -> list[list[Copy]]:
+    """Groups the copies of a value that are about one thing, the most fully written first."""
     copies = sorted(copies, key=lambda copy: copy.mention.start - copy.mention.end)
     kind = KINDS[copies[0].mention.kind]
-    if kind in _IDENTIFYING:
-        return [copies], True
+    is_rare = len({copy.mention.wording for copy in copies}) <= tuning.FEW_WORDINGS
+    # A site seldom has two things on one day, but it has many at one price or hour.
+    needed = 0 if kind in tuning.IDENTIFYING or (kind is ValueKind.DATE and is_rare) else _words_needed(kind)
+    groups = _join(copies, needed)
+    if not groups and is_rare and kind not in (None, ValueKind.NUMBER):
+        groups = _join(copies, 0)
+    return sorted(groups, key=lambda group: min(copy.page for copy in group))
+
+
+def _join(copies: Sequence[Copy], needed: int) -> list[list[Copy]]:
+    """The groups on several pages, where a copy joins those with which it shares that many topic words."""
     groups: list[tuple[set[str], list[Copy]]] = []
     for copy in copies:
-        topic = {word for word in copy.mention.topic.decode(errors="ignore").split() if not is_generic(word)}
-        shared = [len(topic & words) * _may_join(copy, group) for words, group in groups]
-        if max(shared, default=0) >= (1 if tuning.VALUE_STAKES[kind] >= tuning.HIGH_STAKE else 2):
-            words, group = groups[shared.index(max(shared))]
-            words |= topic
-            group.append(copy)
-        else:
-            groups.append((topic, [copy]))
-    tied = [group for _, group in groups if len({copy.page for copy in group}) > 1]
-    is_rare = len({copy.mention.wording for copy in copies}) <= tuning.FEW_WORDINGS
-    if not tied and is_rare:
-        return [[copy for copy in copies if _may_join(copy, copies)]], False
-    return sorted(tied, key=lambda group: min(copy.page for copy in group)), True
+        topic = _topic(copy)
+        joined = [(words, group) for words, group in groups if len(topic & words) >= needed and _may_join(copy, group)]
+        if not joined:
+            groups.append((set(topic), [copy]))
+            continue
+        (words, group), *others = joined
+        words |= topic
+        group.append(copy)
+        for other in others:
+            if all(_may_join(each, group) for each in other[1]):
+                words |= other[0]
+                group += other[1]
+                groups.remove(other)
+    return [group for _, group in groups if len({copy.page for copy in group}) > 1]
+
+
+def _words_needed(kind: ValueKind | None) -> int:
+    """The copies of a number have one word in common by their key."""
+    return 2 if kind is ValueKind.NUMBER else 1
+
+
+def _confidence(copies: Sequence[Copy]) -> float:
+    """By the most topic words that two pages share."""
+    kind = KINDS[copies[0].mention.kind]
+    if copies[0].mention.form != Form.VALUE or kind in tuning.IDENTIFYING:
+        return 1
+    samples = list({(copy.page, _topic(copy)) for copy in copies[: tuning.MOST_PAGES]})
+    shared = max((len(a & b) for (one, a), (other, b) in combinations(samples, 2) if one != other), default=0)
+    return tuning.UNSURE if shared < _words_needed(kind) else tuning.LIKELY if shared == _words_needed(kind) else 1
+
+
+def _topic(copy: Copy) -> frozenset[str]:
+    return frozenset(word for word in copy.mention.topic.decode(errors="ignore").split() if not is_generic(word))
 
 
 def _may_join(copy: Copy, group: Sequence[Copy]) -> bool:

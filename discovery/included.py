@@ -7,7 +7,7 @@ import numpy as np
 from discovery.mentions import Form
 from discovery.search import Numbers, WordSets, inclusions, ranges
 from discovery.sketch import Sketch
-from discovery.tuning import FEWEST_PART_WORDS, LARGEST_WHOLE, MOST_SEARCHED_WORDS
+from discovery.tuning import FEWEST_PART_WORDS, LARGEST_WHOLE
 
 # The keys of a part, and of the tightest element of a page that includes it. It is part of the database format.
 INCLUDED = np.dtype([("part", "<i8"), ("whole", "<i8")])
@@ -17,21 +17,24 @@ class Elements:
     """The distinct elements of some pages, so that one which many pages carry is searched once."""
 
     def __init__(self, sketches: Mapping[int, Sketch]) -> None:
-        searched = [_searched(sketch.mentions) for sketch in sketches.values()]
+        searched = [sketch.mentions[sketch.mentions["word_count"] > 0] for sketch in sketches.values()]
         counts = [len(mentions) for mentions in searched]
         lengths = np.array([len(sketch.words) for sketch in sketches.values()])
-        column = lambda name: np.concatenate([mentions[name] for mentions in searched])  # noqa: E731
+
+        def column(name: str) -> Numbers:
+            return np.concatenate([mentions[name] for mentions in searched])
+
+        def by_page(numbers: Numbers) -> dict[int, Numbers]:
+            return dict(zip(sketches, np.split(numbers, np.cumsum(counts)[:-1]), strict=True))
+
         self.keys, first, positions = np.unique(column("key"), return_index=True, return_inverse=True)
-        self.on_page = dict(zip(sketches, np.split(positions, np.cumsum(counts)[:-1]), strict=True))
-        self.values = column("values")[first]
-        offsets = np.repeat(np.cumsum(lengths) - lengths, counts)[first]
+        starts = np.repeat(np.cumsum(lengths) - lengths, counts) + column("first_word")
         words = np.concatenate([sketch.words for sketch in sketches.values()])
-        self.sets = WordSets.from_ranges(
-            words, offsets + column("first_word")[first], offsets + column("last_word")[first]
-        )
-        can_be_part = (column("form") != Form.BLOCK) & (self.sets.sizes[positions] >= FEWEST_PART_WORDS)
-        parts = np.split(np.where(can_be_part, positions, -1), np.cumsum(counts)[:-1])
-        self.parts_on_page = {page: own[own >= 0] for page, own in zip(sketches, parts, strict=True)}
+        self.sets = WordSets.from_ranges(words, starts[first], starts[first] + column("word_count")[first])
+        self.values = column("value_bits")[first]
+        self.on_page = by_page(positions)
+        can_be_part = by_page((column("form") != Form.BLOCK) & (self.sets.sizes[positions] >= FEWEST_PART_WORDS))
+        self.parts_on_page = {page: own[can_be_part[page]] for page, own in self.on_page.items()}
 
     def has(self, parts: Iterable[Numbers]) -> Numbers:
         """A truth value for each element: whether it is among those."""
@@ -71,7 +74,7 @@ def find_included(
     parts = np.flatnonzero(elements.has(elements.parts_on_page[page] for page in sketches))
     changed = np.flatnonzero(elements.has(elements.on_page[page] for page in changes))
     touched = elements.has((changed, elements.search(parts, changed, ratio)[0]))
-    results = {}
+    results: dict[int, Numbers] = {}
     for pages, wanted in (([p for p in partners if p not in known], parts), (list(known), parts[touched[parts]])):
         wholes = np.flatnonzero(elements.has(elements.on_page[page] for page in pages))
         pairs = elements.search(wanted, wholes, ratio)
@@ -91,13 +94,9 @@ def difference(former: Sketch, present: Sketch) -> list[Sketch]:
 
 
 def _identities(mentions: Numbers) -> Numbers:
-    """The same words are another element to the search if they became a list, or their values are read anew."""
-    return mentions["key"] ^ mentions["form"] ^ (mentions["values"] * 0x9E3779B97F4A7C15).view(np.int64)
-
-
-def _searched(mentions: Numbers) -> Numbers:
-    lengths = mentions["last_word"] - mentions["first_word"]
-    return mentions[(lengths > 1) & (lengths <= MOST_SEARCHED_WORDS)]
+    """The same words are another element to the search if, say, a list became a paragraph."""
+    identities: Numbers = mentions["key"] ^ mentions["form"] ^ mentions["word_count"].astype(np.int64) << 8
+    return identities
 
 
 def _tightest(elements: Elements, pairs: tuple[Numbers, Numbers], page: int, partners: Sequence[int] | None) -> Numbers:

@@ -9,7 +9,7 @@ from discovery.tuning import LONGEST_SUBJECT
 from pages.context import context_of, in_frame
 from pages.edits.vocabulary import topic_words
 from pages.elements import HEADINGS, Element, Passage, Span
-from pages.values import ValueKind
+from pages.values import ValueKind, find_values
 
 _CLAUSE_END = re.compile(r"[.!?;|•·] |[。、|]")
 _PUNCTUATION = " :：,-–—=([（【"
@@ -28,7 +28,7 @@ def name_of(mention: Mention, part: Passage | Element, span: Span | None) -> Mes
     return _value(KINDS[mention.kind], _subject(part, span) or written)
 
 
-def _value(kind: ValueKind, subject: str) -> Message:
+def _value(kind: ValueKind | None, subject: str) -> Message:
     """Without the value, as the name outlasts it."""
     match kind:
         case ValueKind.DATE:
@@ -43,7 +43,9 @@ def _value(kind: ValueKind, subject: str) -> Message:
             return say("E-mail address: {subject}", subject=subject)
         case ValueKind.VERSION:
             return say("Version: {subject}", subject=subject)
-    return say("Number: {subject}", subject=subject)
+        case ValueKind.NUMBER:
+            return say("Number: {subject}", subject=subject)
+    return say("Still open: {subject}", subject=subject)
 
 
 def _subject(passage: Passage, span: Span) -> str:
@@ -57,16 +59,25 @@ def _subject(passage: Passage, span: Span) -> str:
     if len(lead) > LONGEST_SUBJECT:
         lead = "…" + lead[-LONGEST_SUBJECT:].split(" ", 1)[-1]
     choices = (lead, context.label, tail, context.heading, passage.page.title)
-    return next((_short(text.strip(_PUNCTUATION)) for text in choices if any(map(topic_words, text.split()))), "")
+    return next((_short(text.strip(_PUNCTUATION)) for text in choices if _names_a_subject(text, passage.page.language)), "")
+
+
+def _names_a_subject(text: str, language: str) -> bool:
+    """It says something, and more than a date."""
+    rest = text
+    for value in find_values(text, language):
+        rest = rest.replace(value.text, " ")
+    return any(map(topic_words, rest.split()))
 
 
 def _block(element: Element, is_list: bool) -> Message:
-    first = element.passages[0]
+    passages = element.passages[:8]
+    first = passages[0]
     names = {name for e in (element, *element.ancestors()) for name in (e.tag, e.attr("id"), *e.classes)}
-    opening = _short(" · ".join(passage.text for passage in element.passages[:8]))
+    opening = _short(" · ".join(passage.text for passage in passages))
     if "footer" in names:
         return say("Footer: {subject}", subject=opening)
-    if in_frame(first):
+    if in_frame(first) and sum(bool(passage.links) for passage in passages) * 2 > len(passages):
         return say("Menu: {subject}", subject=opening)
     heading = first.text if first.element.tag in HEADINGS else context_of(first).heading if is_list else ""
     if is_list:

@@ -3,6 +3,7 @@
 import heapq
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from math import log2
 
 from constraints.message import Message, say
 from discovery import tuning
@@ -13,19 +14,18 @@ from pages.values import ValueKind
 
 def weigh(fact: Fact) -> tuple[float, tuple[Message, ...]]:
     """Its score, and a sentence for each thing that counted."""
-    score, reasons = fact.stake, [_stake(fact)]
+    score, reasons = fact.stake * fact.confidence * tuning.PER_DOUBLING ** log2(len(fact.pages) / 2), [_stake(fact)]
     sites = len({copy.site for copy in fact.copies})
     if sites > 1:
         score *= tuning.ACROSS_SITES
         reasons.append(say("It is on {count} sites, which different people may look after.", count=sites))
-    if fact.wordings > 1:
-        score *= tuning.REWORDED * min(tuning.FEW_WORDINGS / fact.wordings, 1) ** tuning.COMMON_DECAY
+    if len(fact.wordings) > 1:
+        score *= tuning.REWORDED * min(tuning.FEW_WORDINGS / len(fact.wordings), 1) ** tuning.COMMON_DECAY
         reasons.append(say("Its copies are worded differently, so they are kept by hand."))
-    if not fact.sure:
-        score *= tuning.UNSURE
+    if fact.confidence <= tuning.UNSURE:
         reasons.append(say("Only the value ties its places, so see that they mean the same thing."))
     times = {copy.mention.since for copy in fact.copies}
-    if len(times) == fact.wordings == 1 and any(times):
+    if len(times) == len(fact.wordings) == 1 and any(times):
         score *= tuning.CHANGED_TOGETHER
         reasons.append(say("Its copies changed together, so they may come from one template."))
     elif any(times):
@@ -34,43 +34,47 @@ def weigh(fact: Fact) -> tuple[float, tuple[Message, ...]]:
     return score, tuple(reasons)
 
 
-def rank(facts: Sequence[Fact]) -> Iterator[tuple[Fact, float]]:
-    """Best first. A fact sinks for each better one that is much like it, so that the first fifty are varied."""
-    shown = _Shown()
-    weights = [weigh(fact)[0] for fact in facts]
-    queue = [(-weight, facts[number].key, number) for number, weight in enumerate(weights)]
-    heapq.heapify(queue)
-    while queue:
-        former, key, number = heapq.heappop(queue)
-        score = weights[number] * shown.novelty(facts[number])
-        if score < -former:
-            heapq.heappush(queue, (-score, key, number))
-        else:
-            shown.add(facts[number])
-            yield facts[number], score
+class Ranking:
+    """Gives facts best first. Each sinks for every one like it that is shown, so that the first fifty are varied."""
 
-
-class _Shown:
-    def __init__(self) -> None:
+    def __init__(self, facts: Sequence[Fact]) -> None:
+        self._facts = facts
         self._mentions: dict[int, list[Mention]] = defaultdict(list)
         self._sorts: Counter[object] = Counter()
 
-    def add(self, fact: Fact) -> None:
-        self._sorts[_sort(fact)] += 1
+    def __iter__(self) -> Iterator[tuple[Fact, float]]:
+        weights = [weigh(fact)[0] for fact in self._facts]
+        queue = [(-weight, self._facts[number].key, number) for number, weight in enumerate(weights)]
+        heapq.heapify(queue)
+        while queue:
+            former, key, number = heapq.heappop(queue)
+            score = weights[number] * self._novelty(self._facts[number])
+            if score < -former:
+                heapq.heappush(queue, (-score, key, number))
+            else:
+                yield self._facts[number], score
+
+    def show(self, fact: Fact) -> None:
+        self._sorts.update((_sort(fact), (_sort(fact), fact.pages)))
         for copy in fact.copies:
             self._mentions[copy.page].append(copy.mention)
 
-    def novelty(self, fact: Fact) -> float:
-        seen = sum(any(_overlap(copy.mention, other) for other in self._mentions[copy.page]) for copy in fact.copies)
-        return float(tuning.OVERLAP ** (seen / len(fact.copies)) ** 2 * tuning.SAME_AGAIN ** self._sorts[_sort(fact)])
+    def _novelty(self, fact: Fact) -> float:
+        seen = sum(any(_shows(other, copy.mention) for other in self._mentions[copy.page]) for copy in fact.copies)
+        return float(
+            tuning.OVERLAP ** (seen / len(fact.copies)) ** tuning.OVERLAP_POWER
+            * tuning.SAME_SORT ** self._sorts[_sort(fact)]
+            * tuning.SAME_AGAIN ** self._sorts[_sort(fact), fact.pages]
+        )
 
 
 def _sort(fact: Fact) -> object:
-    return fact.pages, fact.kind
+    return fact.kind or max(fact.forms)
 
 
-def _overlap(one: Mention, other: Mention) -> bool:
-    return one.wording == other.wording or (one.start < other.end and other.start < one.end)
+def _shows(shown: Mention, mention: Mention) -> bool:
+    """Whether it is in the same passage, or inside a block that was shown."""
+    return shown.wording == mention.wording or (shown.start <= mention.start and mention.end <= shown.end)
 
 
 def _stake(fact: Fact) -> Message:
@@ -86,6 +90,8 @@ def _stake(fact: Fact) -> Message:
             return say("{count} pages link to this address.", count=count)
         case ValueKind.VERSION | ValueKind.NUMBER:
             return say("{count} pages state this number.", count=count)
+    if Form.VALUE in fact.forms:
+        return say("{count} pages leave this open, and each will need it filled in.", count=count)
     if Form.LIST in fact.forms:
         return say("{count} pages have this list, and a new item belongs in each.", count=count)
     return say("{count} pages say this.", count=count)

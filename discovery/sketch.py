@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import io
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import zstandard
@@ -14,12 +16,10 @@ from discovery.tuning import MOST_MENTIONS, MOST_REPEATS
 from pages.archive import is_archive
 from pages.page import Page
 
-# In the order of Mention's fields. It is part of the database format.
-MENTION = np.dtype(
-    list(zip(Mention._fields, "<i8 u1 <f4 <i4 <i4 <i8 i1 S96 <u2 <i4 <i4 <u8 <u4".split(), strict=True))  # noqa: SIM905
-)
+# The types of Mention's fields. They are part of the database format.
+_TYPES = ("<i8", "u1", "<f4", "<i4", "<i4", "<i8", "u1", "<i4", "<u2", "<u8", "S96", "<u2", "<u4")
+MENTION = np.dtype(list(zip(Mention._fields, _TYPES, strict=True)))
 WORD = np.dtype("<u4")
-_COUNT_BYTES = 4
 
 
 @dataclass(frozen=True)
@@ -39,13 +39,26 @@ class Sketch:
     def unpack(cls, packed: bytes | None) -> Sketch:
         if not packed:
             return cls()
-        data = zstandard.decompress(packed)
-        mentions = np.frombuffer(data, MENTION, int.from_bytes(data[:_COUNT_BYTES], "little"), _COUNT_BYTES)
-        return cls(mentions, np.frombuffer(data, WORD, offset=_COUNT_BYTES + mentions.nbytes))
+        data = io.BytesIO(zstandard.decompress(packed))
+        mention_count, distinct_count, word_count = np.frombuffer(data.read(3 * WORD.itemsize), WORD).tolist()
+        mentions = np.empty(mention_count, MENTION)
+        for name in Mention._fields:
+            mentions[name] = _read_column(data, MENTION[name], mention_count)
+        mentions["wording"] ^= mentions["key"]
+        mentions["end"] += mentions["start"]
+        distinct = np.cumsum(_read_column(data, WORD, distinct_count), dtype=WORD)
+        return cls(mentions, distinct[_read_column(data, WORD, word_count)])
 
     def pack(self) -> bytes:
-        count = len(self.mentions).to_bytes(_COUNT_BYTES, "little")
-        return zstandard.compress(count + self.mentions.tobytes() + self.words.tobytes())
+        """By columns, and as differences where those are small, which halves the size after compression."""
+        mentions = self.mentions.copy()
+        mentions["wording"] ^= mentions["key"]
+        mentions["end"] -= mentions["start"]
+        distinct, positions = np.unique(self.words, return_inverse=True)
+        counts = np.array((len(mentions), len(distinct), len(positions)), WORD)
+        steps = np.diff(distinct, prepend=0).astype(WORD)
+        columns = (*(mentions[name] for name in Mention._fields), steps, positions.astype(WORD))
+        return zstandard.compress(counts.tobytes() + b"".join(map(_column_bytes, columns)))
 
     def following(self, former: Sketch, now: int) -> Sketch:
         """With the time of each mention: that of the former version's same mention, or now."""
@@ -53,6 +66,18 @@ class Sketch:
         mentions = self.mentions.copy()
         mentions["since"] = [known.get(key, now) for key in mentions["key"].tolist()]
         return Sketch(mentions, self.words)
+
+
+def _column_bytes(column: Numbers) -> bytes:
+    """Numbers go as all their first bytes, then all their second ones."""
+    if column.dtype.kind == "S":
+        return column.tobytes()
+    return np.ascontiguousarray(column).view(np.uint8).reshape(-1, column.itemsize).T.tobytes()
+
+
+def _read_column(data: io.BytesIO, dtype: np.dtype[Any], count: int) -> Numbers:
+    raw = np.frombuffer(data.read(count * dtype.itemsize), np.uint8)
+    return (raw if dtype.kind == "S" else raw.reshape(dtype.itemsize, -1).T.ravel()).view(dtype)
 
 
 def _bounded(mentions: list[Mention]) -> list[Mention]:

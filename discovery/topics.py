@@ -1,23 +1,25 @@
 """What a value is about, so that its copies can be told from other facts with the same value."""
 
+import re
 from functools import lru_cache
 from itertools import chain, islice, zip_longest
 
-from discovery.tuning import SHORT_LINE, TOPIC_REACH, TOPIC_WORDS
+from discovery.tuning import SAME_SUBSTANCE, SHORT_LINE, TOPIC_REACH, TOPIC_WORDS
 from pages.context import context_of
-from pages.edits.terms import terms_of
 from pages.edits.vocabulary import meaning, topic_words
-from pages.elements import Passage
+from pages.elements import Passage, Span
 from pages.values import Value
+from pages.words import words
 
 BESIDE = 20  # characters
 
+_CAPITALISED_WITHIN = re.compile(r"(?<![.!?:] )(?<!^)(?<!\n)[A-Z][a-z]+")
 
-def topic_of(passage: Passage, value: Value) -> bytes:
+
+def topic_of(passage: Passage, span: Span) -> bytes:
     """The meanings of the nearest words, then of its label and heading, with spaces between."""
-    text = passage.live
-    before = _meanings(text[max(value.start - TOPIC_REACH, 0) : value.start])
-    after = _meanings(text[value.end : value.end + TOPIC_REACH])
+    text, (start, end) = passage.live, span
+    before, after = _meanings(text[max(start - TOPIC_REACH, 0) : start]), _meanings(text[end : end + TOPIC_REACH])
     context = context_of(passage)
     above = [context.label, context.column]
     if len(text) <= SHORT_LINE and not context.label:
@@ -25,6 +27,16 @@ def topic_of(passage: Passage, value: Value) -> bytes:
     around = (_meanings(line[:TOPIC_REACH]) for line in (*above, context.heading))
     found = filter(None, chain(*zip_longest(reversed(before), after), *around))
     return " ".join(islice(dict.fromkeys(found), TOPIC_WORDS)).encode(errors="replace")
+
+
+def says_the_same(part: str, whole: str) -> bool:
+    """Whether what the whole lacks of the part is wording, not substance.
+
+    Two entries written from one form share most of their words, and differ in just those that say what each is about.
+    """
+    wanted, present = set(_meanings(part)), set(_meanings(whole))
+    names = {each for word in _CAPITALISED_WITHIN.findall(part) for each in _meanings(word)}
+    return names <= present and len(wanted & present) >= SAME_SUBSTANCE * len(wanted)
 
 
 def words_beside(text: str, value: Value) -> set[str]:
@@ -35,4 +47,9 @@ def words_beside(text: str, value: Value) -> set[str]:
 
 @lru_cache(maxsize=1 << 14)
 def _meanings(text: str) -> tuple[str, ...]:
-    return tuple(meaning(word) for term in terms_of(text) for word in topic_words(term.key))
+    return tuple(filter(None, map(_meaning, words(text))))
+
+
+@lru_cache(maxsize=1 << 16)
+def _meaning(word: str) -> str:
+    return meaning(word) if topic_words(word) else ""

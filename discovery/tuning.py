@@ -11,11 +11,14 @@ VALUE_STAKES = {
     ValueKind.TIME: 0.8,
     ValueKind.VERSION: 0.7,
     ValueKind.LINK: 0.45,
-    ValueKind.NUMBER: 0.55,
+    ValueKind.NUMBER: 0.45,
 }
+IDENTIFYING = frozenset({ValueKind.PHONE, ValueKind.EMAIL, ValueKind.LINK})  # the same thing wherever they stand
+QUANTITY_STAKE = 0.62  # a number with a unit or decimals, or a month without a day
 HIGH_STAKE = 0.7  # from here up, a value says which fact it is without a word beside it
+PLACEHOLDER_STAKE = 0.7  # "to be announced" is sure to change
 LIST_STAKE = 0.6  # lists and menus gain items, and their copies are forgotten
-NAME_STAKE = 0.55  # people and venues are replaced every year or two
+NAME_STAKE = 0.47  # people and venues are replaced every year or two
 PROSE_STAKE = 0.4
 LABEL_STAKE = 0.15  # "Read more", "Contact us"
 BLOCK_BONUS = 1.05  # a block ranks just above its best line, which it makes needless
@@ -24,6 +27,8 @@ BLOCK_BONUS = 1.05  # a block ranks just above its best line, which it makes nee
 MOST_MENTIONS = 2000  # those with most at stake; a page with more is a data dump
 MOST_REPEATS = 6  # of one key on one page
 LONGEST_NAME = 4  # words
+COMPOUND_LENGTHS = range(5, 21)  # characters of a Japanese name; shorter runs are common nouns
+LONGEST_PLACEHOLDER = 30  # characters
 TOPIC_REACH = 70  # characters on each side of a value that say what it is about
 TOPIC_WORDS = 14
 SHORT_LINE = 60  # characters; a value in such a line takes its topic from the lines above it too
@@ -32,6 +37,7 @@ SHORT_LINE = 60  # characters; a value in such a line takes its topic from the l
 FEWEST_PART_WORDS = 6  # with fewer, function words alone reach the ratio
 LARGEST_WHOLE = 4  # times its part's words; a larger element has any few words by chance
 MOST_SEARCHED_WORDS = 600  # a longer element is compared by its parts
+SAME_SUBSTANCE = 0.75  # the share of a part's topic words that a proposed whole has
 MOST_PARTNERS = 32  # pages that one page is compared with; menus would otherwise pair every page with every other
 
 # Statements.
@@ -45,11 +51,14 @@ ACROSS_SITES = 1.5  # different people look after the copies
 CHANGED_APART = 1.5  # it has changed before, by hand
 CHANGED_TOGETHER = 0.3  # identical copies changed in one cycle, as a template's do
 UNSURE = 0.6  # nothing but a rare value ties the places
-PAST_EDITION = 0.4  # all places are in the folder of an earlier year
+LIKELY = 0.8  # one word ties them too
+PER_DOUBLING = 1.06  # of its pages: one of many copies is more easily forgotten
 OVERLAP = 0.35  # better proposals already show all of its passages
+OVERLAP_POWER = 4  # of the share that they show: a few new places are reason enough to offer it
 SAME_AGAIN = (
     0.85  # for each better proposal of its sort on the same pages, so that one long table does not fill the list
 )
+SAME_SORT = 0.975  # for each better proposal of its sort anywhere, so that dates do not crowd out names and lists
 CATALOG_STAKE = 0.6  # for a list of ten records, and twice that from a hundred
 MOST_CATALOGS = 10
 COMMON_DECAY = 0.5  # the power of FEW_WORDINGS over its wordings by which a common value or name sinks

@@ -7,7 +7,10 @@ from filelock import Timeout
 from sqlalchemy import Connection
 
 from monitor.app import Monitor
+from monitor.catalogs import all_catalogs
+from monitor.check import suspects
 from monitor.config import Config
+from monitor.constraints import all_constraints
 from monitor.discover.job import Job, Progress, Stopped, digest
 from monitor.store import sketches
 from monitor.store.postings import load_marks, set_marks
@@ -18,11 +21,11 @@ __all__ = ["Progress", "discover"]
 
 def discover(monitor: Monitor, progress: Progress | None = None) -> int:
     """Returns the number of new proposals. If another process is discovering, it leaves the work to that one."""
-    if not monitor.config.discovery.enabled:
-        return 0
     try:
         with monitor.store.lock("discover").acquire(timeout=0), Job(monitor, progress) as job:
-            return _run(job)
+            new = _run(job) if job.config.discovery.enabled else 0
+            suspects.record(monitor)
+            return new
     except (Timeout, Stopped):
         return 0
 
@@ -61,8 +64,5 @@ def _follow_settings(job: Job) -> None:
 
 def _decisions(db: Connection, config: Config) -> str:
     """A digest of all that users have settled, which leaves room for other proposals."""
-    from monitor.catalogs import all_catalogs
-    from monitor.constraints import all_constraints
-
     rules = [constraint.signature for constraint in all_constraints(db, config)]
     return digest(sorted(decided(db)), rules, [catalog.url for catalog in all_catalogs(db, config)])

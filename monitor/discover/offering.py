@@ -14,7 +14,7 @@ from discovery.facts import Copy, Fact, facts_of, widest
 from discovery.mentions import Form, Mention
 from discovery.postings import POSTING, bucket_of, find_key
 from discovery.proposal import Proposal
-from discovery.ranking import rank
+from discovery.ranking import Ranking
 from discovery.search import Numbers
 from discovery.sketch import Sketch
 from monitor.catalogs import all_catalogs
@@ -47,10 +47,13 @@ def offer(job: Job, decisions: str) -> int:
 
 
 def _offers(job: Job, facts: Sequence[Fact], drafter: "_Drafter", settled: set[str]) -> Iterator[Offer]:
-    taken = set(settled)
-    for done, (fact, score) in enumerate(rank(facts)):
+    taken, ranking = set(settled), Ranking(facts)
+    for done, (fact, score) in enumerate(ranking):
         job.advance("Writing proposals", done, len(facts))
-        if fact.key not in settled and (proposal := drafter.proposal(fact)) and proposal.signature not in taken:
+        if fact.key in settled:
+            ranking.show(fact)
+        elif (proposal := drafter.proposal(fact)) and proposal.signature not in taken:
+            ranking.show(fact)
             taken.add(proposal.signature)
             sites = frozenset(copy.site for copy in fact.copies if copy.url in proposal.urls)
             yield Offer(fact.key, score, sites, proposal)
@@ -122,7 +125,7 @@ class _Drafter:
         versions = {copy.url: self._addresses[copy.page].version for copy in fact.copies}
         rivals = [constraint for constraint, urls in self._constraints if urls.issuperset(versions)]
         stated = [(c.url, c.site, c.mention.form, c.mention.wording, c.mention.since) for c in fact.copies]
-        basis = digest(stated, fact.sure, [rival.signature for rival in rivals], self._snapshot.config.discovery)
+        basis = digest(stated, fact.confidence, [rival.signature for rival in rivals], self._snapshot.config.discovery)
         former = self.unused.pop(fact.key, None)
         if not former or former.basis != basis:
             former = Draft(basis, 0, None)

@@ -9,12 +9,14 @@ import numpy as np
 from discovery.included import INCLUDED
 from discovery.postings import changed_buckets, postings_of
 from discovery.sketch import Sketch
+from discovery.suspects.keys import suspect_keys
 from monitor.discover.job import Job, batches
 from monitor.store import sketches
 from monitor.store.links import page_links
 from monitor.store.pages import load_document
 from monitor.store.postings import set_marks
 from monitor.store.sketches import OUTDATED, Sketched
+from monitor.store.suspects import replace_keys
 from pages.document import Document, PageError
 from pages.page import Page
 from segmentation.lists import list_size
@@ -46,6 +48,7 @@ class _Read(NamedTuple):
     row: Sketched
     sketch: bytes
     former: bytes | None
+    suspect_keys: list[tuple[int, int]]
 
 
 def address_number(url: str) -> int:
@@ -117,7 +120,7 @@ def _read_page(source: _Source) -> _Read:
     )
     size = list_size(page) if page and len(sketch.mentions) else 0
     row = row._replace(list_size=size, unsearched=True, unfiled=(row.unfiled or b"") + buckets.tobytes())
-    return _Read(row, sketch.pack(), source.former)
+    return _Read(row, sketch.pack(), source.former, suspect_keys(page) if page else [])
 
 
 def _save(job: Job, results: Sequence[_Read]) -> None:
@@ -129,6 +132,7 @@ def _save(job: Job, results: Sequence[_Read]) -> None:
             set_marks(db, paired=False)
         sketches.save_sketches(db, rows, {read.row.page: read.sketch for read in results})
         sketches.mark_unsearched(db, None if job.config.discovery.exhaustive else partners)
+        replace_keys(db, {read.row.page: read.suspect_keys for read in results})
         set_marks(db, offering="")
 
 

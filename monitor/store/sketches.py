@@ -88,7 +88,7 @@ def link_graph(db: Connection) -> Iterator[tuple[int, str, str, bytes, bytes]]:
     """Each page with its address, site, links and partners, in order of addresses."""
     query = select(sketched.c.page, pages.c.url, sketched.c.site, sketched.c.links, sketched.c.partners)
     query = query.join(pages, pages.c.id == sketched.c.page).where(sketched.c.version.is_not(None))
-    return iter(db.execute(query.order_by(pages.c.url)).tuples())
+    return iter(db.execute(query.order_by(pages.c.url)))
 
 
 def _with_address(*columns: Column[Any]) -> Any:
@@ -102,7 +102,7 @@ def load_sketched(db: Connection, ids: Iterable[int]) -> dict[int, Sketched]:
 
 
 def load_sketches(db: Connection, ids: Iterable[int]) -> dict[int, bytes]:
-    return dict(db.execute(select(sketches).where(among(sketches.c.page, ids))).tuples().all())
+    return dict(db.execute(select(sketches).where(among(sketches.c.page, ids))).all())
 
 
 def save_sketches(db: Connection, rows: Sequence[Sketched], packed: Mapping[int, bytes]) -> None:
