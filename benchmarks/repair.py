@@ -14,7 +14,9 @@ import re
 import shutil
 import tempfile
 from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import chain
 from pathlib import Path
 from urllib.parse import unquote
 
@@ -48,9 +50,14 @@ def squeezed(text: str) -> str:
     return "".join(fold(text).split())
 
 
-def lines_of(page: Page) -> list[list[str]]:
+def lines_of(page: Page) -> list[tuple[str, ...]]:
     """The words of each passage."""
-    return [[word.text for word in locate_characters(passage.text)] for passage in page.passages]
+    return [tuple(word.text for word in locate_characters(passage.text)) for passage in page.passages]
+
+
+def changes(old: Sequence, new: Sequence) -> list[tuple[range, range]]:
+    steps = SequenceMatcher(None, old, new, autojunk=False).get_opcodes() if old != new else []
+    return [(range(i, next_i), range(j, next_j)) for tag, i, next_i, j, next_j in steps if tag != "equal"]
 
 
 def agrees(patch: Patch, fixed_body: bytes, old_text: str) -> bool:
@@ -58,42 +65,45 @@ def agrees(patch: Patch, fixed_body: bytes, old_text: str) -> bool:
     if old.text == new.text:
         before, after, theirs = ({link.url or link.href for link in page.links} for page in (old, new, fixed))
         return after - before <= theirs - before
-    before, after = lines_of(old), lines_of(new)
-    theirs, was = (" " + " ".join(word for line in lines_of(page) for word in line) + " " for page in (fixed, old))
-    verdicts = []
-    for tag, i, next_i, j, next_j in SequenceMatcher(
-        None, *([*map(tuple, x)] for x in (before, after)), False
-    ).get_opcodes():
-        if tag == "replace" and next_i - i == next_j - j:
-            labelled = (k for k in range(next_i - i) if squeezed(old_text) in squeezed(old.passages[i + k].text))
-            points = [point for k in labelled for point in changed_points(before[i + k], after[j + k])]
-        elif tag != "equal":  # an item of a list, with the word before it
-            points = [
-                [*(after[j - 1][-1:] if j else ()), *(word for line in after[j : max(next_j, j + 1)] for word in line)]
-            ]
-        else:
-            continue
-        verdicts += [theirs.count(text := f" {' '.join(point)} ") > was.count(text) for point in points]
+    was, theirs = (spaced(chain.from_iterable(lines_of(page))) for page in (old, fixed))
+    verdicts = [
+        ours in theirs and (theirs.count(ours) > was.count(ours) or theirs.count(stale) < was.count(stale))
+        for stale, ours in changed_points(old, new, old_text)
+    ]
     return bool(verdicts) and all(verdicts)
 
 
-def changed_points(old: list[str], new: list[str]) -> list[list[str]]:
-    changes = SequenceMatcher(None, old, new, False).get_opcodes()
-    return [new[max(start - 1, 0) : end + 1] for tag, _, _, start, end in changes if tag != "equal"]
+def changed_points(old: Page, new: Page, old_text: str) -> Iterator[tuple[str, str]]:
+    """The words before and after each change to a labelled passage or a list, with a word of context."""
+    before, after = lines_of(old), lines_of(new)
+    for gone, come in changes(before, after):
+        if len(gone) != len(come):
+            yield with_word_before(before, gone), with_word_before(after, come)
+            continue
+        for i, j in zip(gone, come, strict=True):
+            if squeezed(old_text) in squeezed(old.passages[i].text):
+                for was, now in changes(before[i], after[j]):
+                    yield with_neighbours(before[i], was), with_neighbours(after[j], now)
+
+
+def with_neighbours(words: Sequence[str], part: range) -> str:
+    return spaced(words[max(part.start - 1, 0) : part.stop + 1])
+
+
+def with_word_before(lines: list[tuple[str, ...]], part: range) -> str:
+    lead = lines[part.start - 1][-1:] if part.start else ()
+    return spaced(chain(lead, *lines[part.start : max(part.stop, part.start + 1)]))
+
+
+def spaced(words: Iterable[str]) -> str:
+    return f" {' '.join(words)} "
 
 
 def damages(patch: Patch, quotes: list[Quote]) -> bool:
     old, new = (BeautifulSoup(body, "lxml") for body in (patch.old.body, patch.new))
-    is_item = any(
-        start == end or not text for q in quotes for (start, end), text in zip(q.marks, q.instead, strict=False)
-    )
-    tags = [[tag.name for tag in soup.find_all()] for soup in (old, new)]
-    changes = (
-        [tag for tag, *_ in SequenceMatcher(None, *tags, False).get_opcodes() if tag != "equal"]
-        if tags[0] != tags[1]
-        else []
-    )
-    if changes and not (is_item and len(changes) <= len(quotes) and "replace" not in changes):
+    items = sum(mark[0] == mark[1] or not text for q in quotes for mark, text in zip(q.marks, q.instead, strict=False))
+    markup = changes(*([tag.name for tag in soup.find_all()] for soup in (old, new)))
+    if len(markup) > items or any(gone and come for gone, come in markup):
         return True
     quoted = " ".join(squeezed(quote.text) for quote in quotes)
     lost = Counter(re.findall(r"\w+", old.get_text(" "))) - Counter(re.findall(r"\w+", new.get_text(" ")))

@@ -35,9 +35,9 @@ _DAY = re.compile(r"(?<!\d)\d\d?(?!\d)")
 _SCALES = SCALES | MONEY_SCALES
 _SCALE = rf"(?:\s*+(?=[kmbtKMBT])(?i:{any_of(_SCALES)})(?![a-z]))?"
 _IN_NUMERAL = "0-9" + "".join(MYRIADS)
-_STRETCH = re.compile(rf"[0-9](?:[\s().,/:'’‐-―−-]*+[{_IN_NUMERAL}]++)*+{_SCALE}")
-_SCALED = re.compile(rf"({NUMERAL})({_SCALE})")
-_SPACED = re.compile(rf"(?=({SPACED})({_SCALE}))")
+_STRETCH = re.compile(rf"[0-9](?:(?:[\s().,/:'’~‐-―−-]++(?:to\s++)?)?+[{_IN_NUMERAL}]++)*+{_SCALE}")
+_NUMERAL = re.compile(NUMERAL)
+_SPACED = re.compile(rf"(?=({SPACED}))")
 _VERSION = re.compile(r"(?=(?<!\d)(\d+\.\d+))")
 _LEADING_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _SIGNED_MONTH = re.compile(r"(\d\d?)\s*[月월]")
@@ -50,7 +50,8 @@ def index_keys(text: str, language: str = "") -> set[str]:
     if foreign := list(filterfalse(str.isascii, keys)):
         keys.difference_update(foreign)
         keys.update(*(_keys_of_letters(t) if len(t) > LONGEST_CACHED else _cached_letters(t) for t in foreign))
-        if _DIGITS.search("".join(foreign)):
+        if _DIGITS.search(fold(" ".join(foreign))):
+            keys.update(_DIGITS.findall(fold(text)))
             text = narrow(text)
     keys.update(
         *(_keys_of_stretch(s) if len(s) > LONGEST_CACHED else _cached_stretch(s) for s in set(_STRETCH.findall(text)))
@@ -119,9 +120,11 @@ def _keys_of_stretch(stretch: str) -> set[str]:
             keys.add(_phone_key(tail))
     stretch = " ".join(narrow(stretch).split())
     keys.update(map(_amount_key, _VERSION.findall(stretch)))
-    for numeral, scale in _SCALED.findall(stretch) + _SPACED.findall(stretch):
-        if scale or not numeral.isdigit():
-            powers, amounts = {0, _SCALES.get(scale.strip(), 0)}, set(readings(numeral).values())
+    # A scale at the end may be that of a range, as in `2-3 million`.
+    powers = {0, _SCALES.get(stretch[stretch.rfind(runs[-1]) + len(runs[-1]) :].strip(), 0)}
+    for numeral in _NUMERAL.findall(stretch) + _SPACED.findall(stretch):
+        if len(powers) > 1 or not numeral.isdigit():
+            amounts = set(readings(numeral).values())
             keys.update(_amount_key(amount_key(amount.scaleb(power))) for amount in amounts for power in powers)
     return keys
 

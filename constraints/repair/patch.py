@@ -27,8 +27,10 @@ def patch(page: Page, stale: Sequence[Quote], current: Sequence[Current] = ()) -
         raise Unrepairable(say("A PDF has to be made again from its original."))
     source = Source(page)
     try:
-        changes = [change for quote in stale for change in _changes(source, quote, current)]
-        body = encoded(source, _distinct(changes))
+        # Two quotes of one line may ask for the same change.
+        found = {tuple(change.markup): change for quote in stale for change in _changes(source, quote, current)}
+        changes = list(found.values())
+        body = encoded(source, _in_order(changes))
         is_sound = went_as_planned(page, Page(replace(page.document, body=body)), changes)
     except PageError:
         is_sound = False
@@ -47,21 +49,28 @@ def _changes(source: Source, quote: Quote, current: Sequence[Current]) -> Iterat
     for part, shift in places:
         if quote.target:
             yield from _new_targets(source, part, quote)
-            continue
-        marks: dict[Passage, list[tuple[Span, Model]]] = defaultdict(list)
-        for (start, end), text in zip(quote.marks, quote.instead, strict=True):
-            start, end, model = start + shift, end + shift, model_of(text, current, source.page.language)
-            passage = source.page.passage_at(start)
-            if isinstance(part, Element) and start == end and start in (passage.start, passage.end):
-                yield add_item(source, part, start, model)
-            elif not text and (start, end) == (passage.start, passage.end):
-                yield remove_item(source, passage)
-            elif end > passage.end or "\n" in text or quote.text[end - shift - 1 :] == "…" != source.page.text[end - 1]:
-                raise Unrepairable(say("More differs than a value, a phrase, a link or an item of a list."))
-            else:
-                marks[passage].append(((start - passage.start, end - passage.start), model))
-        for passage, found in marks.items():
-            yield from _new_words(source, passage, found)
+        else:
+            yield from _new_text(source, part, shift, quote, current)
+
+
+def _new_text(
+    source: Source, part: Passage | Element, shift: int, quote: Quote, current: Sequence[Current]
+) -> Iterator[Change]:
+    marks: dict[Passage, list[tuple[Span, Model]]] = defaultdict(list)
+    is_cut = quote.text.endswith("…") and shift + len(quote.text) != part.end
+    for mark, text in zip(quote.marks, quote.instead, strict=True):
+        start, end = mark[0] + shift, mark[1] + shift
+        passage, model = source.page.passage_at(start), model_of(text, current, source.page.language)
+        if isinstance(part, Element) and start == end and start in (passage.start, passage.end):
+            yield add_item(source, part, start, model)
+        elif not text and (start, end) == (passage.start, passage.end):
+            yield remove_item(source, passage)
+        elif end > passage.end or "\n" in text or (is_cut and mark[1] == len(quote.text) - 1):
+            raise Unrepairable(say("More differs than a value, a phrase, a link or an item of a list."))
+        else:
+            marks[passage].append(((start - passage.start, end - passage.start), model))
+    for passage, found in marks.items():
+        yield from _new_words(source, passage, found)
 
 
 def _new_words(source: Source, passage: Passage, marks: list[tuple[Span, Model]]) -> Iterator[Change]:
@@ -85,11 +94,8 @@ def _new_targets(source: Source, part: Passage | Element, quote: Quote) -> Itera
             yield change_text(source, Splice((anchor.start, anchor.end), text.removesuffix(suffix)))
 
 
-def _distinct(changes: list[Change]) -> list[Splice]:
-    """The changes to the source, in order. Two quotes of one line may ask for the same, but may not contradict."""
-    unique = {tuple(change.markup): change for change in changes}
-    changes[:] = unique.values()
-    splices = sorted((splice for markup in unique for splice in markup), key=lambda splice: splice.span)
+def _in_order(changes: list[Change]) -> list[Splice]:
+    splices = sorted((splice for change in changes for splice in change.markup), key=lambda splice: splice.span)
     if any(first.span[1] > second.span[0] for first, second in pairwise(splices)):
         raise Unrepairable(say("Two corrections of the same words contradict each other."))
     return splices

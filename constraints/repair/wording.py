@@ -29,7 +29,6 @@ class Model:
 
     text: str
     values: tuple[Value, ...]  # as they are read there, so the end of a range has its month
-    language: str
     links: tuple[str, ...] = ()
     replaced: tuple[str, ...] = ()  # what the current places said before
 
@@ -47,7 +46,7 @@ def model_of(text: str, current: Sequence[Current], language: str) -> Model:
             if page and text and quote.text[start:end] == text and (found := locate(quote, page)):
                 return replace(_model_at(page, (found[0][1] + start, found[0][1] + end)), text=text, replaced=replaced)
     language = next((page.language for _, page in current if page), language)
-    return Model(text, find_values(text, language), language, replaced=replaced)
+    return Model(text, find_values(text, language), replaced=replaced)
 
 
 def reword(passage: Passage, marks: Sequence[tuple[Span, Model]]) -> list[Rewording]:
@@ -66,7 +65,7 @@ def _model_at(page: Page, span: Span) -> Model:
     inside = (value for value in passage.values if start <= value.start and value.end <= end)
     values = tuple(replace(value, start=value.start - start, end=value.end - start) for value in inside)
     links = (link for link in page.links if link.element.start < span[1] and span[0] < link.element.end)
-    return Model("", values, page.language, tuple(link.url or link.href for link in links))
+    return Model("", values, tuple(link.url or link.href for link in links))
 
 
 def _rewordings(passage: Passage, span: Span, model: Model) -> list[Rewording]:
@@ -77,7 +76,7 @@ def _rewordings(passage: Passage, span: Span, model: Model) -> list[Rewording]:
     news = model.values or number_words(model.text)
     if olds and len(olds) == len(news) and _other_words(text, olds, start) == _other_words(model.text, news, 0):
         pairs = [(old, new) for old, new in zip(olds, news, strict=True) if not old.same(new)]
-        return [_respelt(passage, old, new, model.language) for old, new in pairs]
+        return [_respelt(passage, old, new) for old, new in pairs]
     return [Rewording(_phrase(passage.text, span, model))]
 
 
@@ -85,8 +84,8 @@ def _other_words(text: str, values: Sequence[Value], offset: int) -> list[str]:
     return words(spliced(text, [Splice((value.start, value.end), " ") for value in values], offset))
 
 
-def _respelt(passage: Passage, old: Value, new: Value, language: str) -> Rewording:
-    if (text := respell(old, new, passage.page.language, language)) is None:
+def _respelt(passage: Passage, old: Value, new: Value) -> Rewording:
+    if (text := respell(old, new, passage.page.language)) is None:
         raise Unrepairable(
             say("Writing “{new}” in the form of “{old}” would take a guess.", new=new.text, old=old.text)
         )
@@ -114,13 +113,13 @@ def _space(left: str, right: str) -> str:
 
 
 def _reads_right(passage: Passage, rewordings: list[Rewording]) -> bool:
-    """Whether the new values are read as meant, and the dates and times beside them as before."""
-    if not all(each.old for each in rewordings):
-        return True
+    """Whether the ends of ranges, which borrow a month or a unit from each other, are still read as meant."""
     after = find_values(spliced(passage.live, [each.splice for each in rewordings]), passage.page.language)
+    phrases = [each.splice.span for each in rewordings if not each.old]
     meant = {each.old: each.new for each in rewordings}
-    wanted = (meant.get(value) or value for value in passage.values)
-    return len(after) != len(passage.values) or not any(map(Value.differs, after, wanted))
+    ends = (v for v in passage.values if v.alone and not any(start < v.end and v.start < end for start, end in phrases))
+    wanted = (meant.get(end) or end for end in ends)
+    return all(any(value.key == each.key and not value.differs(each) for value in after) for each in wanted)
 
 
 def _with_ranges_written_out(passage: Passage, rewordings: list[Rewording]) -> list[Rewording]:
@@ -132,6 +131,6 @@ def _with_ranges_written_out(passage: Passage, rewordings: list[Rewording]) -> l
         partner = next((date for date in near if date.written("month")), None)
         if partner and not end.written("month") and (end in found or partner in found):
             new = (found[end].new if end in found else None) or end
-            text = _respelt(passage, partner, new, passage.page.language).splice.text
+            text = _respelt(passage, partner, new).splice.text
             found[end] = Rewording(Splice((end.start, end.end), text), end, new)
     return list(found.values())

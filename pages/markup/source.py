@@ -121,7 +121,9 @@ class Source:
         characters: list[tuple[str, Span]] = []
         for token, (start, end) in zip(tokens, pairwise(starts), strict=True):
             if token.type is turbohtml.TokenType.TEXT:
-                characters += [(match.group(), match.span()) for match in _VISIBLE.finditer(self.text, start, end)]
+                for character in _VISIBLE.findall(token.data or ""):
+                    if (at := self.text.find(character, start, end)) >= 0:
+                        characters.append((character, (at, start := at + 1)))
             elif token.type is turbohtml.TokenType.CHARACTER_REFERENCE:
                 characters += [(character, (start, end)) for character in token.data or "" if not character.isspace()]
             elif characters:

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
-from typing import Any
 
 from pages.values.dates import ERAS
 from pages.values.numerals import NUMERAL, SPACED, amount_key, readings
@@ -66,7 +65,9 @@ def read_versions(scan: Scan) -> list[Value]:
 
 def read_era_years(scan: Scan) -> list[Value]:
     """A year alone is a number, in whichever calendar."""
-    years = ((match, ERAS[match["era"]] + int(match["eraYear"].replace("元", "1"))) for match in ERA_YEAR.finditer(scan.rest))
+    years = (
+        (match, ERAS[match["era"]] + int(match["eraYear"].replace("元", "1"))) for match in ERA_YEAR.finditer(scan.rest)
+    )
     return [scan.value(ValueKind.NUMBER, match.span(), str(year), amount=Decimal(year)) for match, year in years]
 
 
@@ -180,18 +181,23 @@ def _codes(scan: Scan, numeral: re.Match[str]) -> Iterator[Value]:
 
 
 def _sharing_units(scan: Scan, values: list[Value]) -> list[Value]:
-    """Gives the one currency or unit of `$10-20` or `10-20 kg` to both ends."""
+    """Gives the one currency, scale or unit of `$10-20` or `2-3 million` to both ends."""
     for at, (low, high) in enumerate(pairwise(list(values))):
-        if bool(low.unit) == bool(high.unit) or not _RANGE.fullmatch(scan.rest, low.end, high.start):
-            continue
-        bare, other = (high, low) if low.unit else (low, high)
-        faces_away = (other.fields[0].name == "sign") == (other is low)
-        if faces_away and low.amount is not None and high.amount is not None and low.amount < high.amount:
-            shared: dict[str, Any] = {
-                "kind": other.kind,
-                "unit": other.unit,
-                "alone": other.rewritten({"amount": bare.text}),
-            }
-            others = tuple(replace(reading, **shared) for reading in bare.others)
-            values[at + (bare is high)] = replace(bare, others=others, **shared)
+        if low.fields and high.fields and _RANGE.fullmatch(scan.rest, low.end, high.start):
+            before, after = (
+                low.text[: low.text.find(low.written("amount"))],
+                high.text.partition(high.written("amount"))[2],
+            )
+            if low.text.endswith(low.written("amount")) and high.text.startswith(high.written("amount")):
+                ends = [_as_read(scan, low, low.text + after), _as_read(scan, high, before + high.text)]
+                if (ends[0].amount or 0) < (ends[1].amount or 0):
+                    values[at : at + 2] = ends
     return values
+
+
+def _as_read(scan: Scan, end: Value, alone: str) -> Value:
+    """The end of a range, read as if it were written so."""
+    if alone == end.text or alone.startswith(("-", "−")):
+        return end
+    value, *_ = read_amounts(Scan(alone, scan.conventions, scan.decimal))
+    return replace(value, text=end.text, start=end.start, end=end.end, fields=end.fields, alone=alone)

@@ -1,53 +1,53 @@
 """Writes a date or a time in the spelling of another."""
 
-from contextlib import suppress
 from datetime import date
 
 from pages.values.conventions import Name, conventions_of
 from pages.values.dates import ERAS, WEEKDAY_SIGNS
+from pages.values.times import EARLIEST_OPENING
 from pages.values.value import Value
 from pages.words import in_case_of, in_width_of, narrow
 
 _HALVES = (("am", "pm"), ("a.m.", "p.m."), ("a.m", "p.m"), ("午前", "午後"), ("上午", "下午"), ("오전", "오후"))
 _ORDINALS = {1: "st", 2: "nd", 3: "rd", 21: "st", 22: "nd", 23: "rd", 31: "st"}
 _LEAP_AND_COMMON_YEAR = (2000, 2001)
+_LONGEST_ABBREVIATION = 5  # letters, of September
 _FARTHEST_SHIFT = 8  # months; a date that seems to move farther within its year has probably left it
 
 
-def respell_date(old: Value, new: Value, language: str, new_language: str) -> str | None:
+def respell_date(old: Value, new: Value, language: str) -> str | None:
     assert old.month and new.month
     year = new.year or old.year
     if (old.day and not new.day) or (old.year and not new.year and abs(new.month - old.month) > _FARTHEST_SHIFT):
         return None
-    ours, theirs = conventions_of(language), conventions_of(new_language)
+    ours = conventions_of(language)
     parts = _numbers(old, new) | (_years(old, year) if year else {})
     if not old.written("month").isdecimal():
-        parts["month"] = _name(old.written("month"), new.written("month"), new.month, ours.months, theirs.months)
+        parts["month"] = _name(old.written("month"), new.written("month"), new.month, ours.months)
     if old.weekday is not None:
         if (weekday := _weekday(old, new)) is None:
             return None
-        parts["weekday"] = _name(
-            old.written("weekday"), new.written("weekday"), weekday, ours.weekdays, theirs.weekdays
-        )
+        parts["weekday"] = _name(old.written("weekday"), new.written("weekday"), weekday, ours.weekdays)
         parts["sign"] = next(signs[weekday] for signs in WEEKDAY_SIGNS if old.written("sign") in signs)
-    return old.rewritten(parts)
+    text, month = old.rewritten(parts), parts["month"]
+    if (name := ours.months.get(narrow(month))) and len(name.names[9]) > _LONGEST_ABBREVIATION:
+        return text.replace(f"{month}.", month)  # `May` has no short form
+    return text
 
 
 def respell_time(old: Value, new: Value) -> str:
-    assert new.hour is not None and new.minute is not None
-    if new.unit == "" and old.unit == "pm" and new.hour < 12 and narrow(new.text)[0] != "0":
-        return new.text if old.written("half") == "" else old.rewritten(_clock(old, new, new.hour))
-    on_dial = bool(old.unit or (new.unit and old.written("mark") and 0 < (old.hour or 0) < 7 and old.text[0] != "0"))
+    assert old.hour is not None and new.hour is not None
+    if old.unit and new.half_is_open:  # nothing says that it crossed noon
+        return old.rewritten(_clock(old, new, new.hour))
+    on_dial = old.unit or (new.unit and old.half_is_open and old.hour < EARLIEST_OPENING)
     parts = _clock(old, new, new.hour % 12 or 12 * (not old.written("halfBefore")) if on_dial else new.hour)
     after_noon = new.hour >= 12
     for name in ("half", "halfBefore"):
         halves = next((pair for pair in _HALVES if narrow(old.written(name)) in pair), _HALVES[0])
         parts[name] = in_case_of(old.written(name), halves[after_noon])
-    text = old.rewritten(parts)
-    borrows_half = old.unit and not old.written("half") and not old.written("halfBefore")
-    if borrows_half and after_noon != (old.unit == "pm"):
-        return new.text if new.written("half") else f"{text} {_HALVES[0][after_noon]}"
-    return text
+    if old.alone and old.unit and after_noon != (old.unit == "pm"):  # it can no longer share the other end's am or pm
+        return old.rewritten(parts) + _HALVES[0][after_noon]
+    return old.rewritten(parts)
 
 
 def _clock(old: Value, new: Value, hour: int) -> dict[str, str]:
@@ -90,24 +90,27 @@ def _years(old: Value, year: int) -> dict[str, str]:
     return {name: in_width_of(old.text, text) for name, text in parts.items()}
 
 
-def _name(old: str, new: str, number: int, ours: dict[str, Name], theirs: dict[str, Name]) -> str:
-    """A word such as `April` is of several languages, and then the new value tells which."""
-    if not old:
-        return ""
-    names, new_name = ours[narrow(old)].names, theirs.get(narrow(new))
-    if new_name and narrow(old) in map(narrow, new_name.names.values()) and narrow(old) != "may":
-        names = new_name.names
-    return old if ours[narrow(old)].number == number else in_case_of(old, names[number])
+def _name(old: str, new: str, number: int, known: dict[str, Name]) -> str:
+    if not old or (own := known[narrow(old)]).number == number:
+        return old
+    # A word such as `April` is of several languages, and then the new value may tell which.
+    both = {narrow(old), narrow(new)}
+    tables = (name.names for name in (own, *known.values()) if both <= set(map(narrow, name.names.values())))
+    return in_case_of(old, next(tables, own.names)[number])
 
 
 def _weekday(old: Value, new: Value) -> int | None:
     """Without a year, it is counted from the old date, unless a leap day would change the count."""
     if new.weekday is not None:
         return new.weekday
-    weekdays = set()
-    for year in [new.year or old.year] if new.year or old.year else _LEAP_AND_COMMON_YEAR:
-        with suppress(ValueError):  # 29 February
-            day = date(year or 0, new.month or 0, new.day or 0)
-            since = day - date(day.year, old.month or 0, old.day or 0) if not (new.year or old.year) else None
-            weekdays.add(day.weekday() if since is None else ((old.weekday or 0) + since.days) % 7)
-    return weekdays.pop() if len(weekdays) == 1 else None
+    try:
+        if year := new.year or old.year:
+            return _day_in(year, new).weekday()
+        shifts = {(_day_in(year, new) - _day_in(year, old)).days for year in _LEAP_AND_COMMON_YEAR}
+    except ValueError:  # 29 February
+        return None
+    return ((old.weekday or 0) + shifts.pop()) % 7 if len(shifts) == 1 else None
+
+
+def _day_in(year: int, value: Value) -> date:
+    return date(year, value.month or 0, value.day or 0)

@@ -13,7 +13,8 @@ _USUAL_DIGITS = 10  # a group after a space and this many digits is something el
 _LABEL_REACH = 24  # characters
 
 _EMAIL = re.compile(
-    r"(?<![a-z0-9_.+'-])[a-z0-9_][a-z0-9_.+'-]{0,63}(?:@| ?[\[(]at[\])] ?)(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}(?![a-z0-9])"
+    r"(?<![a-z0-9_.+'-])[a-z0-9_][a-z0-9_.+'-]{0,63}(?:@| ?[\[(]at[\])] ?)"
+    r"(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}(?![a-z0-9])"
 )
 _AT = re.compile(r" ?[\[(]at[\])] ?")
 _IMAGE = (".png", ".jpg", ".gif", ".webp", ".svg")  # logo@2x.png

@@ -16,7 +16,7 @@ REACH = 40  # characters from its month within which a day of a range or list st
 _CENTURY_TURN = 70  # a year of two digits from here on is in the 1900s
 _LEAP_YEAR = 2000
 
-# Names are overwritten with these letters, so that one pattern serves every language. The narrowed text has no capitals.
+# Names are overwritten with these capitals, which narrowed text lacks, so that one pattern serves every language.
 _MONTH, _WEEKDAY = "M", "W"
 _NAMED_DAY = r"(?:(?P<weekday>W+)\.?,? (?:the |den |dem |le |el )?)?"
 _DAY = r"(?P<day>\d\d?)(?!\d)(?P<ordinal> ?(?:st|nd|rd|th)(?![a-z])|er(?![a-z])|\.?[º°])?"
@@ -32,7 +32,8 @@ _NAMED = [
     re.compile(pattern)
     for pattern in (
         rf"{_NAMED_DAY}{_ALONE}{_DAY}(?: of | de | d'|\. ?|[ /-]?)(?P<month>M++)"
-        rf"(?!\.? \d\d?(?:(?:st|nd|rd|th)\b|, \d{{4}}))(?:\.?(?:,? (?:del? )?|[,/-]?){_YEAR}|-(?P<shortYear>\d\d)\b(?! M))?",
+        rf"(?!\.? \d\d?(?:(?:st|nd|rd|th)\b|, \d{{4}}))"
+        rf"(?:\.?(?:,? (?:del? )?|[,/-]?){_YEAR}|-(?P<shortYear>\d\d)\b(?! M))?",
         rf"{_NAMED_DAY}(?<!M)(?P<month>M++)\.? ?(?:the )?{_DAY}(?:(?:, ?| ){_YEAR}|{_NO_CLOCK})",
         rf"{_ALONE}{_YEAR}(?:\. |[/-])(?P<month>M++)\.?[ /-]{_DAY}",
         rf"(?<!M)(?P<month>M++)\.?,?(?: de| of)?[ -]{_YEAR}",
@@ -68,9 +69,7 @@ _RANGE = re.compile(rf"\.?{THROUGH}|{_AND}")
 def read_dates(scan: Scan) -> list[Value]:
     text = _with_names_marked(scan)
     patterns = (
-        _NAMED * (_MONTH in text)
-        + _UNSPACED * ("月" in text or "월" in text)
-        + _IN_DIGITS * bool(_HAS_DIGIT_DATE.search(text))
+        _NAMED * (_MONTH in text) + _UNSPACED * _signs_month(text) + _IN_DIGITS * bool(_HAS_DIGIT_DATE.search(text))
     )
     matches = sorted((m for pattern in patterns for m in pattern.finditer(text)), key=lambda m: (m.start(), -m.end()))
     dates: list[Value] = []
@@ -81,8 +80,12 @@ def read_dates(scan: Scan) -> list[Value]:
     return _sharing_years(text, dates)
 
 
-def date_key(year: int | None, month: int, day: int | None) -> str:
+def _key(year: int | None, month: int, day: int | None) -> str:
     return f"{month:02}-{day:02}" if day else f"{year}-{month:02}"
+
+
+def _signs_month(text: str) -> bool:
+    return "月" in text or "월" in text
 
 
 def _with_names_marked(scan: Scan) -> str:
@@ -149,7 +152,7 @@ def _build(scan: Scan, match: re.Match[str], month: int, written_day: str | None
     if not 1 <= month <= 12 or (day is not None and not 1 <= day <= monthrange(year or _LEAP_YEAR, month)[1]):
         return None
     parts = {"year": year, "month": month, "day": day, "weekday": _weekday(scan, match), "fields": fields_of(match)}
-    return scan.value(ValueKind.DATE, match.span(), date_key(year, month, day), **parts)
+    return scan.value(ValueKind.DATE, match.span(), _key(year, month, day), **parts)
 
 
 def _year(match: re.Match[str]) -> int | None:
@@ -177,7 +180,7 @@ def _order(date: Value) -> list[str]:
 def _days_before(scan: Scan, text: str, date: Value, free: int) -> list[Value]:
     """The 3 of `3-5 May`, and the 3 and 4 of `3, 4 and 5 May`."""
     days = [date]
-    if _order(date) != ["day", "month"] or (date.text[-1].isdigit() and not LETTERS.search(date.text)):
+    if _order(date) != ["day", "month"] or (date.written("month").isdigit() and "." not in date.text):
         return []
     while match := _DAY_BEFORE.search(text, max(free, date.start - REACH), days[0].start):
         listed = match.group(match.re.groups)
@@ -192,7 +195,7 @@ def _days_before(scan: Scan, text: str, date: Value, free: int) -> list[Value]:
 def _days_after(scan: Scan, text: str, date: Value) -> list[Value]:
     """The 5 of `May 3-5` and of `5月3日～5日`."""
     days, joined = [date], 0
-    if _order(date) != ["month", "day"] or "/" in date.text or (not LETTERS.search(date.text) and "月" not in date.text):
+    if _order(date) != ["month", "day"] or (date.written("month").isdigit() and not _signs_month(date.text)):
         return []
     while (joint := _JOINT.match(text, days[-1].end)) and (match := _DAY_AFTER.match(text, joint.end())):
         day = _day_beside(scan, match, match.span(), date)
@@ -209,7 +212,7 @@ def _day_beside(scan: Scan, match: re.Match[str], span: tuple[int, int], date: V
         return None
     text, month = scan.text[slice(*span)], next(field for field in date.fields if field.name == "month")
     if _order(date)[0] == "day":
-        alone = f"{text} {date.text[month.start :]}"
+        alone = f"{text}{'.' if date.written('month').isdigit() else ' '}{date.text[month.start :]}"
     else:
         own_day = next(field for field in date.fields if field.name == "day")
         start = next(field.start for field in day.fields if field.name == "day")

@@ -5,6 +5,8 @@ from decimal import Decimal
 
 from pages.values.amounts import NUMBER_WORDS
 from pages.values.calendar_spelling import respell_date, respell_time
+from pages.values.conventions import conventions_of
+from pages.values.find import find_values
 from pages.values.numerals import amount_key, readings
 from pages.values.units import MONEY_SCALES, MYRIADS, SCALES, UNITS, same_unit
 from pages.values.value import Value, ValueKind
@@ -14,12 +16,12 @@ _AREA_DIGITS = 3  # numbers that share these are grouped alike
 _COUNTED_UNITS = frozenset(name for name in UNITS.values() if f"{name}s" in UNITS and len(name) > 2)
 
 
-def respell(old: Value, new: Value, language: str = "", new_language: str = "") -> str | None:
+def respell(old: Value, new: Value, language: str = "") -> str | None:
     """`new` as the page of `old` would write it: `May 1st` and `15 May` give `May 15th`. None if that needs a guess."""
     if old.ambiguous or new.ambiguous:
         return new.text if _shape(old.text) == _shape(new.text) else None
     if old.kind is new.kind is ValueKind.DATE:
-        return respell_date(old, new, language, new_language)
+        return respell_date(old, new, language)
     if old.kind is new.kind is ValueKind.TIME:
         return respell_time(old, new)
     if old.kind is new.kind is ValueKind.PHONE:
@@ -30,7 +32,7 @@ def respell(old: Value, new: Value, language: str = "", new_language: str = "") 
     if ValueKind.VERSION in (old.kind, new.kind):
         return old.text[: len(old.text) - len(old.text.lstrip("vV"))] + new.text.lstrip("vV")
     if old.amount is not None and new.amount is not None and same_unit(old.unit, new.unit):
-        return _amount(old, new, new.amount)
+        return _amount(old, new, new.amount, conventions_of(language).decimal)
     return new.text
 
 
@@ -56,20 +58,20 @@ def _phone(old: Value, new: Value) -> str:
 
 def _split_phone(phone: Value) -> tuple[str, str]:
     """The text before its significant digits, and the rest."""
-    text = narrow(phone.text)
+    text = phone.text
     at = [digit.start() for digit in re.finditer(r"\d", text)][-len(phone.digits)]
     return text[:at], text[at:]
 
 
-def _amount(old: Value, new: Value, amount: Decimal) -> str:
+def _amount(old: Value, new: Value, amount: Decimal, mark: str) -> str:
     if old.text.lower() in NUMBER_WORDS:
         word = next((word for word, number in NUMBER_WORDS.items() if number == amount), None)
         return in_case_of(old.text, word) if word else new.written("amount") or new.text
     if not old.written("amount") or (amount < 0) != ((old.amount or 0) < 0):
         return new.text
-    power = (SCALES | MONEY_SCALES).get(narrow(old.written("scale")), 0)
+    power = (SCALES | MONEY_SCALES).get(narrow(find_values(old.written_out)[0].written("scale")), 0)
     number, before = abs(amount).scaleb(-power), abs(old.amount or Decimal()).scaleb(-power)
-    parts = {"amount": in_width_of(old.text, _numeral(narrow(old.written("amount")), before, number, new))}
+    parts = {"amount": in_width_of(old.text, _numeral(narrow(old.written("amount")), before, number, new, mark))}
     unit = old.written("unit")
     if old.unit in _COUNTED_UNITS and unit.lower().removesuffix("s") == old.unit and "-" not in old.text:
         # `an 11 week course` has no plural, whatever the number.
@@ -78,23 +80,29 @@ def _amount(old: Value, new: Value, amount: Decimal) -> str:
     return old.rewritten(parts)
 
 
-def _numeral(model: str, model_amount: Decimal, amount: Decimal, new: Value) -> str:
-    """The amount with the separators and decimals of the model."""
+def _numeral(model: str, model_amount: Decimal, amount: Decimal, new: Value, usual_mark: str) -> str:
+    """The amount with the separators and decimals of the model or, where that shows none, of the page's language."""
     if not model.isascii():
         return _in_myriads(model, amount)
-    marks = [mark for mark, reading in readings(model).items() if reading == model_amount]
     theirs = narrow(new.written("amount"))
-    if len(marks) != 1:  # digits alone show no convention, so the new value's stands
-        marks = [mark for mark, reading in readings(theirs).items() if reading == amount] or ["."]
-    whole, _, decimals = model.partition(marks[0])
-    shown = whole if model_amount >= 1000 else theirs.partition(marks[0])[0]
-    group = next((sign for sign in shown if sign in ",.' "), "")
-    needed = len(amount_key(amount).partition(".")[2])
-    places = max(len(decimals), needed, 2 * (needed > 0 and new.kind is ValueKind.MONEY and not new.written("scale")))
-    if new.kind is ValueKind.NUMBER and not decimals.endswith("0"):
-        places = max(needed, len(theirs.partition(marks[0])[2]) * (not new.written("scale")))
-    text = f"{amount:,.{places}f}".translate({ord(","): group, ord("."): marks[0]})
+    their_mark = _mark_of(theirs, amount) or "."
+    mark = _mark_of(model, model_amount) or (usual_mark if usual_mark in (".", ",") else their_mark)
+    whole, _, decimals = model.partition(mark)
+    shown = whole if model_amount >= 1000 else theirs.partition(their_mark)[0]
+    group = next((sign for sign in shown if sign in ",.' "), "").replace(mark, their_mark)
+    places = len(amount_key(amount).partition(".")[2])
+    if decimals.endswith("0") or (new.kind is ValueKind.MONEY and len(decimals) == 2):
+        places = max(places, len(decimals))
+    elif _mark_of(theirs, amount) and (places or new.kind is ValueKind.NUMBER):
+        places = len(theirs.partition(their_mark)[2])  # 3.10 and $3.50 keep their 0
+    text = f"{amount:,.{places}f}".translate({ord(","): group, ord("."): mark})
     return text.zfill(len(model)) if model.isdigit() and model[0] == "0" else text
+
+
+def _mark_of(numeral: str, amount: Decimal) -> str:
+    """The decimal mark by which it reads as this amount. Empty if it shows none."""
+    marks = [mark for mark, reading in readings(numeral).items() if reading == amount]
+    return marks[0] if len(marks) == 1 else ""
 
 
 def _in_myriads(model: str, amount: Decimal) -> str:

@@ -18,7 +18,7 @@ _HAS_CLOCK = re.compile(r"\d(?::\d|\.\d\d| ?(?:[ap]\.?m|[時时시h]|noon|midn|u
 _RANGE = re.compile(rf"{THROUGH}| (?:and|&|or|und|et) ")
 _PRICE = re.compile(r" ?[$£€]")
 _H_IS_A_TIME = ("fr", "pt")  # elsewhere `2h` is how long something takes
-_EARLIEST_OPENING = 6  # o'clock; `1.30-2.45` is more likely a range of amounts
+EARLIEST_OPENING = 6  # o'clock; `1.30-2.45` is more likely a range of amounts
 
 
 def read_times(scan: Scan) -> list[Value]:
@@ -55,7 +55,7 @@ def _is_time(scan: Scan, match: re.Match[str]) -> bool:
 def _is_opening_hours(scan: Scan, first: re.Match[str], last: re.Match[str]) -> bool:
     """As in `9.00-17.30`, where nothing else says that they are times."""
     quarters = all(match["minute"] and int(match["minute"]) % 15 == 0 for match in (first, last))
-    in_order = _EARLIEST_OPENING <= int(first["hour"]) < int(last["hour"])
+    in_order = EARLIEST_OPENING <= int(first["hour"]) < int(last["hour"])
     return quarters and in_order and not _PRICE.match(scan.rest, last.end())
 
 
@@ -77,7 +77,8 @@ def _time(scan: Scan, match: re.Match[str], half: str) -> Value:
     hour = on_dial + 12 * (half == "pm") if half else int(match["hour"]) % 24
     second = f":{match['second']}" if int(match["second"] or 0) else ""
     key = f"{on_dial}:{minute:02}{second}"
-    borrows = half and not match["half"] and not match["halfBefore"]
-    alone = f"{scan.text[slice(*match.span())]} {half}" if borrows else ""
+    alone = ""
+    if not (match["half"] or match["halfBefore"]) and (half or (match["mark"] == "." and not match["word"])):
+        alone = f"{match['hour']}:{minute:02} {half}".strip()
     parts = {"hour": hour, "minute": minute, "unit": half, "alone": alone, "fields": fields_of(match)}
     return scan.value(ValueKind.TIME, match.span(), key, **parts)

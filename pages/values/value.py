@@ -64,6 +64,11 @@ class Value:
         """A text that says as much by itself: `3 May` for the 3 in `3-5 May`."""
         return self.alone or self.text
 
+    @property
+    def half_is_open(self) -> bool:
+        """A bare `5:30` may be `5.30 pm`. `05:30` and `17:30` are on the 24-hour clock."""
+        return not self.unit and 0 < (self.hour or 0) <= 12 and self.text[0] not in "0０"
+
     def written(self, name: str) -> str:
         """The text of one of its fields. Empty if it has none of that name."""
         return next((self.text[start:end] for field_name, start, end in self.fields if field_name == name), "")
@@ -77,7 +82,7 @@ class Value:
 
     def same(self, other: Value) -> bool:
         """Whether both spell one value. What only one of them states, such as a year, is no difference."""
-        if self.key != other.key or self.ambiguous != other.ambiguous:
+        if self.key != other.key or (self.ambiguous != other.ambiguous and self.text != other.text):
             return False
         return (self.kind is other.kind or {self.kind, other.kind} == _DOTTED) and _agree(self, other)
 
@@ -99,14 +104,10 @@ def _agree(a: Value, b: Value) -> bool:
             parts = ((a.year, b.year), (a.month, b.month), (a.day, b.day), (a.weekday, b.weekday))
             return all(mine == theirs or mine is None or theirs is None for mine, theirs in parts)
         case ValueKind.TIME:
-            return a.key == b.key and (a.hour == b.hour or _leaves_half_open(a, b) or _leaves_half_open(b, a))
+            is_open = (a.half_is_open and bool(b.unit)) or (b.half_is_open and bool(a.unit))
+            return a.key == b.key and (a.hour == b.hour or is_open)
         case ValueKind.PHONE:
             return (a.digits.endswith(b.digits) or b.digits.endswith(a.digits)) and same_unit(a.unit, b.unit)
-    if a.amount is not None and b.amount is not None:
+    if a.amount is not None and b.amount is not None and not a.kind is b.kind is ValueKind.VERSION:
         return a.amount == b.amount and same_unit(a.unit, b.unit)
     return a.key == b.key
-
-
-def _leaves_half_open(bare: Value, other: Value) -> bool:
-    """A bare `5:30` may be `5.30 pm`. `05:30` and `17:30` are on the 24-hour clock."""
-    return bool(other.unit) and not bare.unit and 0 < (bare.hour or 0) <= 12 and bare.text[0] not in "0０"

@@ -1,0 +1,68 @@
+import tomllib
+
+import pytest
+
+from monitor import find
+from monitor.snapshot import snapshot_of
+from tests.support.installation import site_table
+from tests.support.site import html
+
+PAGES = {
+    "/apply": html("<p>Apply by 1 May 2027.</p><p>Room 1 may be shut.</p>"),
+    "/faq": html('<p>Applications close on May 1st.</p><p><a href="https://forms.example/a?v=1">The form</a></p>'),
+    "/ja": html("<p>締切は令和９年５月１日です。</p>", lang="ja"),
+    "/late": html("<p>Late applications close on 15 May.</p>"),
+}
+
+
+@pytest.fixture
+def crawled(serve, install):
+    website = serve(PAGES)
+    installation = install("[discovery]\nenabled = false\n" + site_table(website))
+    installation.check()
+    return website, installation
+
+
+def test_every_spelling_is_found_and_the_places_can_be_pasted(crawled):
+    website, installation = crawled
+    places = installation.json("find", "2027-05-01")["places"]
+    marked = {place["url"]: place["text"][slice(*place["marks"][0])] for place in places}
+    assert marked == {
+        website.at("/apply"): "1 May 2027",
+        website.at("/faq"): "May 1st",
+        website.at("/ja"): "令和９年５月１日",
+    }
+
+    output = installation.run("find", "2027-05-01").stdout
+    pasted = output[output.index("places = [") :]
+    assert len(tomllib.loads(pasted)["places"]) == 3
+    installation.configure(
+        f'{site_table(website)}[[constraint]]\nname = "a"\nkind = "equal"\ncompare = "date"\n{pasted}'
+    )
+    assert installation.check() == []
+    website.edit("/faq", "May 1st", "May 2nd")
+    assert [stored.finding.kind for stored in installation.check()] == ["violation"]
+
+
+def test_an_address_finds_the_links_to_it(crawled):
+    places = crawled[1].json("find", "https://forms.example/a?v=1")["places"]
+    assert [place["text"] for place in places] == ["The form"]
+
+
+def test_results_come_in_parts(crawled):
+    with snapshot_of(crawled[1].monitor) as snapshot:
+        first, second = (find.find_text(snapshot, "May 1st", 2, offset) for offset in (0, 2))
+    assert (first.more, second.more) == (True, False)
+    assert len({quote.url for quote in first.quotes + second.quotes}) == 3
+
+
+def test_a_search_that_stops_early_says_so(crawled, monkeypatch):
+    monkeypatch.setattr(find, "MOST_MISSED_PAGES", 0)
+    assert "not all were read" in crawled[1].run("find", "close applications").stdout
+    assert crawled[1].json("find", "close applications", "--all") == {"places": [], "complete": True}
+
+
+@pytest.mark.parametrize(("text", "error"), [('"*', "at least one word"), ("a " * 400, "too long")])
+def test_a_text_that_cannot_be_looked_for_is_refused(crawled, text, error):
+    result = crawled[1].run("find", text)
+    assert result.exit_code == 2 and error in result.stderr
