@@ -5,11 +5,12 @@ from datetime import UTC, datetime, time, timedelta, tzinfo
 
 from sqlalchemy import Connection
 
+from constraints.findings import Kind
 from monitor.app import Monitor
 from monitor.catalogs.tracked import all_catalogs
 from monitor.config import Catalog, Config
 from monitor.reports.news import is_held, ripe_at
-from monitor.reports.tuning import LONGEST_SUMMARY_WAIT, MORNING_HOUR, SHORTEST_DIGEST_GAP
+from monitor.reports.tuning import BUNCHED_WITHIN, LONGEST_SUMMARY_WAIT, MORNING_HOUR, SHORTEST_DIGEST_GAP
 from monitor.store import outbox, told
 from monitor.store.findings import StoredFinding, findings, load_findings
 from monitor.store.records import catalogs_with_news
@@ -48,13 +49,15 @@ def read_agenda(db: Connection, config: Config, grace: timedelta) -> Agenda:
     summary = _summary(db, config, stamps)
     pending = told.pending_findings(db)
     times = {finding.id: ripe_at(finding, grace) for finding in pending}
+    held = frozenset(finding.id for finding in pending if is_held(finding))
+    times |= _bunched({id_: times[id_] for id_ in held}, grace * BUNCHED_WITHIN)
     with_summary: frozenset[int] = frozenset()
-    # Findings wait for discovery, so that a first cycle is one mail, but never for a slower site.
+    # What a first crawl finds waits for discovery, to be one mail with the summary, but never for a slower site.
+    # A drift comes from a later edit, which someone may still be working on.
     if summary and summary.complete_at:
-        stale = told.sites_of_stale_pages(db, times)
+        stale = told.sites_of_stale_pages(db, [finding.id for finding in pending if finding.kind is not Kind.DRIFT])
         with_summary = frozenset(id_ for id_, sites in stale.items() if set(sites.values()) <= summary.sites)
         times |= dict.fromkeys(with_summary, summary.deadline)
-    held = frozenset(finding.id for finding in pending if is_held(finding))
     last_digest = stamps.get(DIGEST) or min(stamps.values(), default=None)
     digest = last_digest and next_week(last_digest, config.zone)
     return Agenda(times, held, with_summary, summary, _catalog_times(db, config, stamps), digest, stamps)
@@ -87,6 +90,16 @@ def next_week(last: datetime, zone: tzinfo) -> datetime:
     """When a weekly report is next due: on a Monday morning."""
     day = (last + SHORTEST_DIGEST_GAP).astimezone(zone).date()
     return datetime.combine(day + timedelta(days=-day.weekday() % 7), time(MORNING_HOUR), zone).astimezone(UTC)
+
+
+def _bunched(times: dict[int, datetime], within: timedelta) -> dict[int, datetime]:
+    """Moments that follow the first of a bunch that closely all become its last."""
+    bunches: list[list[int]] = []
+    for id_ in sorted(times, key=times.__getitem__):
+        if not bunches or times[id_] - times[bunches[-1][0]] > within:
+            bunches.append([])
+        bunches[-1].append(id_)
+    return {id_: times[bunch[-1]] for bunch in bunches for id_ in bunch}
 
 
 def _summary(db: Connection, config: Config, stamps: dict[str, datetime]) -> Summary | None:

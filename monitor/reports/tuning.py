@@ -4,6 +4,9 @@ from datetime import timedelta
 
 # An unstable finding counts as resolved once it has stayed so through a day's cycles.
 STEADY_FOR = timedelta(days=1)
+# Each site has its own cycle, so one edit's findings open moments apart. Within this share of the grace, they wait
+# for each other and are one mail.
+BUNCHED_WITHIN = 0.2
 # A summary waits for other new sites and for discovery, but not for ever.
 LONGEST_SUMMARY_WAIT = timedelta(hours=1)
 # Weekly reports arrive as the working week begins.

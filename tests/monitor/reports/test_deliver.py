@@ -21,7 +21,7 @@ from tests.support.reports import COMPUTING, MAIN, OWNER, WEBMASTER, finding
 from tests.support.site import Request
 
 APPLY = COMPUTING + "apply"
-pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data is deprecated")
+pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data is deprecated", "ignore:.imghdr. is deprecated")
 
 
 def test_mail_is_kept_while_the_server_is_down_and_retried_ever_more_slowly(office, mailbox):

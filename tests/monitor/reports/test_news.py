@@ -83,6 +83,15 @@ def test_a_new_finding_is_held_for_the_grace_and_looked_at_again(patient):
     assert (patient.held(), patient.due_in()) == ([], None)
 
 
+def test_findings_that_open_moments_apart_are_one_mail(patient):
+    for key, pause in (("a", "1m"), ("b", "14m"), ("c", "15m")):
+        patient.find(finding(MAIN + key, key=key))
+        patient.wait(pause)
+    assert (patient.subjects(), patient.due_in()) == ({}, timedelta(minutes=1))
+    patient.wait("1m")
+    assert patient.subjects() == {WEBMASTER: "The fee changed (and 1 more)"}
+
+
 def test_a_finding_whose_grace_ends_during_a_cycle_waits_for_its_own_look(patient):
     patient.find(finding())
     patient.wait("29m")

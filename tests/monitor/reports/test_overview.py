@@ -35,7 +35,7 @@ def test_a_first_crawl_sends_one_summary_and_only_to_those_who_get_everything(of
 def test_the_findings_of_a_first_crawl_come_with_its_summary(office):
     office.grace = timedelta(minutes=30)
     office.read_for_the_first_time("computing")
-    office.find(finding(APPLY))
+    office.find(finding(APPLY, kind=Kind.VIOLATION))
     assert office.subjects() == {}
     mail = office.mail(discovered=True)
     assert "now watching computing" in text_of(mail[WEBMASTER]) and "The fee changed" in text_of(mail[WEBMASTER])
@@ -46,21 +46,28 @@ def test_the_findings_of_a_first_crawl_come_with_its_summary(office):
 
 def test_a_summary_goes_out_even_if_discovery_never_ends(office):
     office.read_for_the_first_time("main")
-    office.find(finding())
+    office.find(finding(kind=Kind.VIOLATION))
     assert office.due_in() == timedelta(hours=1)
     office.wait("1h")
     assert office.subjects() == {WEBMASTER: "The fee changed"}
 
 
+def test_an_edit_made_during_discovery_keeps_its_grace(office):
+    office.grace = timedelta(minutes=30)
+    office.read_for_the_first_time("main")
+    office.find(finding())
+    assert office.subjects(discovered=True) == {WEBMASTER: "Samepage is now watching main"}
+
+
 def test_a_new_site_does_not_hold_up_the_findings_of_the_others(office):
     office.read_for_the_first_time("computing")
-    office.find(finding())
+    office.find(finding(kind=Kind.VIOLATION))
     assert office.subjects() == {WEBMASTER: "The fee changed"}
 
 
 def test_sites_that_start_together_share_a_summary_but_no_finding_waits_for_the_slower(office):
     office.read_for_the_first_time("main", still_crawling=["computing"])
-    office.find(finding())
+    office.find(finding(kind=Kind.VIOLATION))
     assert office.subjects(discovered=True) == {WEBMASTER: "The fee changed"}
     discovery_began = office.monitor.now()
     office.wait("1m")

@@ -1,0 +1,63 @@
+import tomllib
+
+import pytest
+
+from monitor.reports.scan import render_scan
+from tests.support.installation import email_table, site_table
+from tests.support.mailbox import text_of
+from tests.support.pages import page
+from tests.support.reports import html_of
+from tests.support.site import html
+
+FEE = "The application fee is £60, paid online when you apply."
+CALL = "For general enquiries, call the switchboard on {}."
+
+
+@pytest.fixture
+def website(serve):
+    pages = {f"/{name}": f"<p>About the {name}.</p>" for name in ("library", "harbour", "gardens", "chapel", "museum")}
+    pages |= {"/fees": f"<h1>Fees</h1><p>{FEE}</p>", "/faq": f"<h1>Questions</h1><p>{FEE}</p>"}
+    phones = {path: "020 7946 0110" if path == "/library" else "020 7946 0100" for path in pages}
+    return serve({path: html(f"{body}<footer>{CALL.format(phones[path])}</footer>") for path, body in pages.items()})
+
+
+@pytest.fixture
+def watched(install, website, mailbox):
+    installation = install(email_table(mailbox) + site_table(website))
+    installation.check()
+    return installation
+
+
+def test_a_site_is_summed_up_once_and_then_each_drift_is_mailed_as_it_opens_and_resolves(watched, website, mailbox):
+    (summary,) = mailbox.take()
+    assert "8 pages read" in text_of(summary)
+    for form in (text_of(summary), html_of(summary)):
+        assert form.index("Worth a look") < form.index("0110") < form.index("Worth watching") < form.index("£60")
+    website.edit("/fees", "£60", "£75")
+    watched.check()
+    watched.check()
+    website.edit("/faq", "£60", "£75")
+    watched.check()
+    opened, resolved = mailbox.take()
+    assert resolved["Subject"] == f"Resolved: {opened['Subject']}" and website.at("/faq") in text_of(opened)
+
+
+def test_a_digest_offers_only_the_proposals_that_are_new(watched, website, mailbox):
+    mailbox.take()
+    for path in ("/chapel", "/museum"):
+        website.edit(path, "<footer>", "<p>Guided tours cost £12 and must be booked a week ahead.</p><footer>")
+    watched.wait("1d")
+    watched.check()
+    watched.wait("6d")
+    watched.check()
+    watched.wait("7d")
+    watched.check()
+    (digest,) = mailbox.take()
+    assert "£12" in text_of(digest) and "£60" not in text_of(digest)
+
+
+def test_a_scan_is_one_file_with_suspects_and_with_proposals_ready_to_paste(watched):
+    report = page(render_scan(watched.monitor))
+    assert "020 7946 0110" in report.text and FEE in report.text
+    assert not report.select("script, link, img, [src]")
+    assert all(tomllib.loads(code.text)["constraint"] for code in report.select("code")) and report.select("code")
