@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from pages.actions import acts
@@ -14,6 +14,7 @@ from segmentation import tuning
 from segmentation.markup import Outline, kind_of, lineage, spans_lines
 from segmentation.vocabulary import PRICE_SIGN
 
+_PICTURES = (".jpg", ".jpeg", ".png", ".gif", ".webp")
 _UNLINKED_TAGS = frozenset({"tr", "li", "dt", "article", "div", "section", *HEADINGS})
 
 
@@ -50,6 +51,8 @@ class Series(NamedTuple):
 def target_of(link: Link) -> str | None:
     """Where it leads, fragment included, if that could be a detail page."""
     if not link.url or link.element.hidden or link.url == link.element.page.url or link.href.startswith("#"):
+        return None
+    if link.url.partition("?")[0].lower().endswith(_PICTURES):
         return None
     if acts(link.url, link.element.text, "nofollow" in link.element.attr("rel")):
         return None
@@ -99,15 +102,13 @@ def unlinked_series(page: Page, elements: list[Element], outline: Outline) -> It
 
 def _by_text(anchors: list[Anchor]) -> list[list[Anchor]]:
     """Sorts links into pictures, each button's label, and the first and second other link of a line."""
-    targets: dict[str, set[str | None]] = defaultdict(set)
-    for anchor in anchors:
-        targets[anchor.element.text].add(anchor.target)
-    often = min(max(tuning.LABEL_REPEATS, tuning.LABEL_SHARE * len(anchors)), max(len(anchors) / 2, 2))
+    repeats = Counter(text for (text, _), _ in groupby((anchor.element.text, anchor.target) for anchor in anchors))
+    often = min(max(tuning.LABEL_REPEATS, tuning.LABEL_SHARE * len(anchors)), max(len(anchors) / 3, 2))
     groups: dict[str | int, list[Anchor]] = defaultdict(list)
     in_line: dict[Element | Passage, set[str | None]] = defaultdict(set)
     for anchor in anchors:
         text, line = anchor.element.text, anchor.holders[-1]
-        if not text or len(targets[text]) >= often:
+        if not text or repeats[text] >= often:
             groups[text].append(anchor)
         elif len(earlier := in_line[line]) < tuning.LINKS_PER_LINE and anchor.target not in earlier:
             anchor.titled = True
@@ -128,7 +129,10 @@ def _without_strays(anchors: list[Anchor]) -> list[Anchor]:
 
 def _series(path: str, anchors: list[Anchor], known_level: int | None) -> Iterator[Series]:
     anchors = _without_echoes(anchors)
-    if not (level := _level(anchors) or known_level):
+    # Links that recur, as to a category, may stand beside a title, but records are told apart by the others.
+    visits = Counter(target for target, _ in groupby(anchor.target for anchor in anchors))
+    single = [anchor for anchor in anchors if visits[anchor.target] == 1]
+    if not (level := _level(single if len(single) >= tuning.USUAL * len(anchors) else anchors) or known_level):
         return
     if len(roles := _roles(anchors, level)) > 1:
         for role in roles:
@@ -136,8 +140,10 @@ def _series(path: str, anchors: list[Anchor], known_level: int | None) -> Iterat
         return
     if known_level and len(anchors) <= tuning.LABEL_REPEATS:
         level = known_level
-    firsts = {anchor.holders[level]: anchor for anchor in reversed(anchors)}
-    yield Series(Layout(path, level), [anchor for anchor in anchors if firsts[anchor.holders[level]] is anchor])
+    units = groupby(anchors, lambda anchor: anchor.holders[level])
+    folders = Counter(folder_of(anchor.target) for anchor in single)
+    best = [min(inside, key=lambda a: (visits[a.target], -folders[folder_of(a.target)])) for _, inside in units]
+    yield Series(Layout(path, level), best)
 
 
 def _without_echoes(anchors: list[Anchor]) -> list[Anchor]:
@@ -160,41 +166,62 @@ def _level(anchors: list[Anchor]) -> int | None:
 
 def _roles(anchors: list[Anchor], level: int) -> list[list[Anchor]]:
     """Splits links that take turns, such as titles and authors, or the columns of a table."""
-    columns = _are_columns(anchors, level)
-    for looks in ([_look(anchor, level, columns) for anchor in anchors], [_folder(anchor) for anchor in anchors]):
-        counts = Counter(looks)
-        if len(counts) == 1:
-            continue
-        following = Counter(after for before, after in pairwise(looks) if before == after)
-        least = max(tuning.ROLE_SHARE * max(counts.values()), tuning.FEWEST_RECORDS)
-        apart = {look for look, count in counts.items() if count >= least and following[look] < tuning.STRAY * count}
-        # Addresses differ among the records of one list too, so they count only where all take turns.
-        by_address = isinstance(looks[0], str)
-        if apart and not (by_address and (following or len(apart) < len(counts))):
-            roles: dict[object, list[Anchor]] = defaultdict(list)
-            for anchor, look in zip(anchors, looks, strict=True):
-                roles[look if look in apart else None].append(anchor)
-            return list(roles.values())
-    return [anchors]
+    if _are_columns(anchors, level):
+        looks: list[object] = [position_of(unit) for a in anchors if isinstance(unit := a.holders[level], Element)]
+    elif _share_a_price(anchors, level):
+        looks = [n for _, inside in groupby(anchors, lambda a: a.holders[level - 1]) for n, _ in enumerate(inside)]
+    else:
+        looks = [_look(anchor, level) for anchor in anchors]
+    if not (apart := _taking_turns(looks)):
+        # Addresses differ among the records of one list too, so they count only where nearly all take turns.
+        apart = _taking_turns(looks := [folder_of(anchor.target) for anchor in anchors])
+        if sum(look in apart for look in looks) < max((1 - tuning.STRAY / 2) * len(looks), 2 * tuning.LABEL_REPEATS):
+            return [anchors]
+    roles: dict[object, list[Anchor]] = defaultdict(list)
+    for anchor, look in zip(anchors, looks, strict=True):
+        roles[look if look in apart else None].append(anchor)
+    return list(roles.values())
+
+
+def _taking_turns(looks: list[object]) -> set[object]:
+    """Those that are common and hardly ever follow themselves."""
+    counts = Counter(looks)
+    following = Counter(after for before, after in pairwise(looks) if before == after)
+    least = max(tuning.ROLE_SHARE * max(counts.values()), tuning.FEWEST_RECORDS)
+    return {look for look, count in counts.items() if count >= least and following[look] < tuning.STRAY * count}
 
 
 def _are_columns(anchors: list[Anchor], level: int) -> bool:
     """Whether cells hold the fields of a row. In a grid each is a record, so each has an anchor."""
-    cells = {cell for anchor in anchors if isinstance(cell := anchor.holders[level], Element) and cell.tag == "td"}
-    rows = {cell.parent for cell in cells if cell.parent}
+    cells = [cell for anchor in anchors if isinstance(cell := anchor.holders[level], Element) and cell.tag == "td"]
+    if len(cells) < len(anchors):
+        return False
+    rows = dict.fromkeys(cell.parent for cell in cells if cell.parent)
+    table = next((e for e in next(iter(rows)).ancestors() if e.tag == "table"), None)
+    header = next((e for e in table.descendants() if e.tag == "tr"), None) if table else None
+    if header and sum(cell.tag == "th" for cell in header.children) > 1:
+        return True
     filled = sum(cell.end - cell.start > 1 for row in rows for cell in row.children)
     return len(cells) < (1 - tuning.STRAY) * filled and not all(map(spans_lines, cells))
 
 
-def _look(anchor: Anchor, level: int, columns: bool) -> object:
+def _share_a_price(anchors: list[Anchor], level: int) -> bool:
+    """Whether the containers have more links than lines with a price, so that each container is one record."""
+    counts = Counter(anchor.holders[level - 1] for anchor in anchors)
+    few = [(holder, count) for holder, count in counts.items() if count <= tuning.LABEL_REPEATS][: tuning.SAMPLE]
+    priced = ((sum(bool(PRICE_SIGN.search(line)) for line in holder.text.split("\n")), count) for holder, count in few)
+    return len(counts) > 1 and sum(0 < lines < n for lines, n in priced) >= tuning.USUAL * min(
+        len(counts), tuning.SAMPLE
+    )
+
+
+def _look(anchor: Anchor, level: int) -> object:
     unit = anchor.holders[level]
-    if columns and isinstance(unit, Element):
-        return position_of(unit)
     kinds = map(kind_of, lineage(anchor.element, (unit.start, unit.end)))
     return tuple(kind for kind in kinds if "." in kind or "/" in kind)
 
 
-def _folder(anchor: Anchor) -> object:
-    """Of the address that it leads to, or the script that serves it."""
-    address, query, _ = (anchor.target or "").partition("?")
-    return address if query else address.rstrip("/").rpartition("/")[0]
+def folder_of(url: str | None) -> str:
+    """Or the script that serves it: what the addresses of one kind of page share."""
+    address, query, _ = (url or "").partition("#")[0].partition("?")
+    return address if query else address.removesuffix("index.html").rstrip("/").rpartition("/")[0]

@@ -11,7 +11,7 @@ from pages.elements import HEADINGS, Element, Link, Passage, Span
 from pages.page import Page
 from pages.words import fold, words
 from segmentation import tuning
-from segmentation.anchors import target_of
+from segmentation.anchors import folder_of, target_of
 from segmentation.markup import kind_of, names_of
 from segmentation.pieces import element_at, links_within
 from segmentation.prices import Price, Role, prices_in
@@ -56,13 +56,15 @@ class DetailPage:
 
     @cached_property
     def prices(self) -> list[Price]:
-        """The nearest to the headline first. Those in a sidebar or after a link count only if none is nearer."""
+        """The nearest to the headline first. Those in a sidebar or beside a link count only if they are nearest."""
         found = [price for price in prices_in(self.page.passages) if price.role < Role.FORMER and price.low]
         found = [price for price in found if not self.is_about_another(price.span[0])]
         found.sort(key=lambda price: (price.role, self.distance(price.span[0])))
-        doubtful = [self._is_doubtful(price.span[0]) for price in found]
-        first_sure = doubtful.index(False) if False in doubtful else len(found)
-        return [price for index, price in enumerate(found) if index < first_sure or not doubtful[index]]
+        near = [price for price in found if abs(price.span[0] - found[0].span[0]) <= tuning.FORMER_REACH]
+        near = [price for price in near if self.distance(price.span[0])[0] == self.distance(found[0].span[0])[0]]
+        return [
+            price for price in found if any(price is other for other in near) or not self._is_doubtful(price.span[0])
+        ]
 
     def own(self, lines: list[Passage]) -> list[Passage]:
         """Those of the lines that are about the item, the nearest to the headline first."""
@@ -97,7 +99,7 @@ class DetailPage:
 
     def _leads_away(self, position: int) -> bool:
         link = self._anchors.get(next((e for e in self._around(position) if e.tag == "a"), None))
-        return bool(link and _leads_to_a_page(link))
+        return bool(link and target_of(link))
 
     def _around(self, position: int) -> tuple[Element, ...]:
         element = element_at(self.page, position)
@@ -126,21 +128,18 @@ def _rank(line: Passage) -> int:
     return 1 if line.element.attr("itemprop") == "name" else 6 if TITLE_NAME.search(line.element.attr("class")) else 7
 
 
-def _leads_to_a_page(link: Link) -> bool:
-    enlarges = (link.url or "").partition("?")[0].lower().endswith((".jpg", ".jpeg", ".png", ".gif", ".webp"))
-    return bool(target_of(link)) and not enlarges
-
-
 def _is_teaser(holder: Element, position: int) -> bool:
-    """Whether it is small, and before the position has a picture or a line that begins with a link to another page."""
+    """Whether it is small and links to a page like this one, or leads with a picture or line that links to any."""
     if holder.end - holder.start > tuning.LONGEST_TEASER:
         return False
     page = holder.page
-    return any(
-        _leads_to_a_page(link) and holder in link.element.ancestors()
-        for link in links_within(page, holder.start, position)
-        if link.element.start == link.element.end or page.passage_at(link.element.start).start == link.element.start
-    )
+    for link in links_within(page, holder.start, holder.end + 1):
+        start, end = link.element.start, link.element.end
+        leads = start <= position and (start == end or page.passage_at(start).start == start)
+        alike = folder_of(link.url) == folder_of(page.url)
+        if (leads or alike) and target_of(link) and holder in link.element.ancestors():
+            return True
+    return False
 
 
 def _has_twin(holder: Element) -> bool:

@@ -56,6 +56,9 @@ class Evidence:
             for url, found in self._counts.items()
         }
 
+    def has_unique(self, start: int, end: int, url: str) -> bool:
+        return bisect_left(self.unique[url], start) < bisect_left(self.unique[url], end)
+
     def weight(self, start: int, end: int, url: str) -> float | None:
         """Of an interval as the record of one detail page. None if the page does not match it."""
         ones = self._ones[url]

@@ -1,9 +1,12 @@
 """The stretch of a list page that one record takes up."""
 
 from functools import cached_property
+from itertools import islice
 
+from pages.context import position_of
 from pages.elements import Element, Passage, Run
 from segmentation.anchors import target_of
+from segmentation.markup import kind_of, lineage
 from segmentation.pieces import Piece, links_within
 
 
@@ -11,6 +14,7 @@ class Extent:
     def __init__(self, pieces: list[Piece]) -> None:
         self.page = pieces[0].page
         self.pieces = pieces
+        self._slots: dict[Element, tuple[str | int, ...]] = {}
         self.runs: list[Run] = [run for piece in pieces for run in piece.runs]
         self.start, self.end = (self.runs[0].start, self.runs[-1].end) if self.runs else (pieces[0].start,) * 2
         self.links = links_within(self.page, pieces[0].start, pieces[-1].end)
@@ -29,6 +33,13 @@ class Extent:
         first, last = self.page.passage_at(self.start), self.page.passage_at(self.end - 1)
         return [line for line in self.page.passages[first.index : last.index + 1] if not line.element.hidden]
 
+    def slot_of(self, element: Element) -> tuple[str | int, ...]:
+        """The same for the like part of every record: the markup of an element and of those nearest around it."""
+        if element not in self._slots:
+            holders = islice(lineage(element, (self.start, self.end)), 3)
+            self._slots[element] = tuple(position_of(e) if e.tag == "td" else kind_of(e) for e in holders)
+        return self._slots[element]
+
     @cached_property
     def detail(self) -> str | None:
         """Where its anchor leads or, if it has none, its first link with a text."""
@@ -43,4 +54,7 @@ class Extent:
 
     @cached_property
     def detail_links(self) -> list[Element]:
-        return [link.element for link in self.links if link.url == self.detail_page]
+        """The links to its detail page, without those to other parts of it, such as its reviews."""
+        fragment = (self.detail or "").partition("#")[2]
+        same = (link for link in self.links if link.url == self.detail_page)
+        return [link.element for link in same if link.href.partition("#")[2].strip() in ("", fragment)]

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from pages.context import context_of, position_of
+from pages.context import context_of
 from pages.elements import Element, Run, Span
 from pages.page import Page
 from segmentation import tuning
 from segmentation.extent import Extent
-from segmentation.markup import kind_of, lineage, main_class
+from segmentation.markup import lineage, main_class
 from segmentation.vocabulary import BUTTON_NAME, FIELD_NAME, LABELLED
 
 _CONTROLS = frozenset({"button", "option", "label"})
@@ -45,8 +45,7 @@ def _by_slot(extent: Extent, taken: list[Span]) -> dict[object, Cell]:
     """A field's slot is its label or else its markup, so a missing field shifts no other."""
     slots: dict[object, Cell] = {}
     for cell in _cells(extent, taken):
-        holders = lineage(cell.element, (extent.start, extent.end))
-        place = cell.label or tuple(position_of(e) if e.tag == "td" else kind_of(e) for e in holders if _divides(e))[:2]
+        place = cell.label or extent.slot_of(cell.element)[:2]
         slots[next(slot for number in count() if (slot := (place, number)) not in slots)] = cell
         if len(slots) == tuning.MOST_FIELDS:
             break
@@ -102,10 +101,13 @@ def _is_control(element: Element) -> bool:
 
 def _divides(element: Element) -> bool:
     """Whether it sets a field apart. Emphasis and links within a sentence do not."""
-    if element.block or element.tag == "time" or element.attr("itemprop"):
+    if element.block or element.tag in ("time", "del", "s") or element.attr("itemprop"):
         return True
-    line = element.page.passage_at(element.start)
-    return element.tag == "span" and bool(element.attr("class")) and line.end - line.start <= tuning.LONGEST_FIELD_LINE
+    parent = element.parent
+    if not (parent and element.tag == "span" and element.attr("class")) or len(parent.children) > tuning.MOST_FIELDS:
+        return False
+    own_text = parent.end - parent.start - sum(child.end - child.start + 1 for child in parent.children)
+    return own_text < len(parent.children)
 
 
 def _name(cells: list[Cell], properties: dict[str, str]) -> str:

@@ -101,15 +101,19 @@ def _evidence(candidate: Candidate, details: Details) -> float:
     if not (read := [page for page in tried if page]):
         return tuning.UNREADABLE if tried else 1
     labels = {_label(anchor.element) for anchor in candidate.series.anchors}
-    if len(labels) <= tuning.FEWEST_RECORDS or candidate.worth > 1 + tuning.PRICE_WORTH:
+    if len(labels) <= tuning.FEWEST_RECORDS:
         return 1
-    shares = []
+    counts = []
     for page in read:
         outline = Outline()
         again = (link for link in page.select("a[href]") if _label(link) in labels)
         repeated = {_label(link) for link in again if outline.around(link)[1] == candidate.series.layout.path}
-        shares.append(min(len(repeated) / (len(labels) - 1), 1))  # a menu may leave the open page unlinked
-    return float(max((1 - min(shares)) ** 2, tuning.REPEATED))
+        counts.append(len(repeated))
+    # In a small shop, a strip of related products shows all the others too, but not the open one.
+    if candidate.worth > 1 + tuning.PRICE_WORTH and min(counts) < len(labels):
+        return 1
+    share = min(min(counts) / (len(labels) - 1), 1)  # a menu may leave the open page unlinked
+    return float(max((1 - share) ** 2, tuning.REPEATED))
 
 
 def _label(link: Element) -> str:
@@ -154,6 +158,7 @@ class _Ranking:
             if anchor.target:
                 url = anchor.target.partition("#")[0]
                 share *= tuning.SAME_PAGE if url in seen else 1 if same_host(url, self._page.url) else tuning.OTHER_HOST
+                share *= 1 if url == anchor.target else tuning.PART_OF_PAGE
                 seen.add(url)
             size += share
         return size
@@ -180,7 +185,7 @@ class _Ranking:
             return worth * (tuning.IN_PROSE if last > first else 1)
         worth += tuning.PICTURE_WORTH * (anchor.target.partition("#")[0] in self._pictured)
         heading = anchor.holders[-2]
-        return worth + tuning.HEADING_WORTH * (isinstance(heading, Element) and heading.tag in HEADINGS)
+        return worth + tuning.HEADING_WORTH * (plain > 0 and isinstance(heading, Element) and heading.tag in HEADINGS)
 
 
 def _has_picture(link: Link) -> bool:

@@ -11,7 +11,7 @@ from segmentation.anchors import Anchor
 from segmentation.lists import same_host
 from segmentation.markup import ITEMS, spans_lines
 from segmentation.pieces import NEW_CONTAINER, NEW_LINE, Piece
-from segmentation.vocabulary import PRICE_SIGN
+from segmentation.vocabulary import NAVIGATION_TEXT, PRICE_SIGN
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,7 @@ class Phase:
 
     head: Counter[str]
     tail: Counter[str]
+    optional: Counter[str]  # what some records have after their tail
     strongest_gap: int  # within a record
 
 
@@ -37,17 +38,21 @@ class Pattern:
         self._between = whole or followers
         self._usual = self._usual_gap()
         self.dividers = {index for index, piece in enumerate(pieces) if self._divides(index, piece)}
-        self.cores = [index for index in range(len(pieces)) if self._is_core(index)]
+        # Beyond a heading before the first anchor or after the last, something else begins.
+        first = max((index + 1 for index in self.dividers if index < self.anchored[0]), default=0)
+        last = min((index for index in self.dividers if index > self.anchored[-1]), default=len(pieces))
+        self.cores = {index for index in range(first, last) if self._is_core(index)}
 
     @cached_property
     def phases(self) -> list[Phase]:
         kinds = [piece.kind for piece in self._usual]
         longest = 0 if self._sample[0].kind.partition(".")[0] == "dt" else min(len(kinds), tuning.LONGEST_HEAD)
         cuts = range(len(kinds), len(kinds) - longest - 1, -1)
-        return [Phase(Counter(kinds[cut:]), Counter(kinds[:cut]), self._strongest_gap(cut)) for cut in cuts]
+        tails = {cut: Counter(kinds[:cut]) for cut in cuts}
+        return [Phase(Counter(kinds[n:]), tail, self._most - tail, self._strongest_gap(n)) for n, tail in tails.items()]
 
     @cached_property
-    def optional(self) -> Counter[str]:
+    def _most(self) -> Counter[str]:
         """The most pieces of each kind that follow an anchor, where records are not single elements."""
         counts = [Counter(p.kind for p in takewhile(self._may_belong, run)) for run in self._between]
         gaps = Counter(kind for count in counts for kind in count)
@@ -82,11 +87,11 @@ class Pattern:
         return [piece for piece in run if not (titled and _tag(piece) in HEADINGS and count < 3)][: tuning.LONGEST_TAIL]
 
     def _strongest_gap(self, cut: int) -> int:
-        """Among the usual pieces, but for the gap at which records part."""
+        """Among the usual pieces, and no stronger than the one at which records part."""
         gaps = [piece.gap for piece in self._usual]
         anchor_gap = Counter(self.pieces[index].gap for index in self.anchored[1:]).most_common(1)
         gaps += [anchor_gap[0][0] if anchor_gap else NEW_CONTAINER]
-        return max([NEW_LINE, *gaps[:cut], *gaps[cut + 1 :]])
+        return max(min(max([NEW_LINE, *gaps[:cut], *gaps[cut + 1 :]]), gaps[cut]), NEW_LINE)
 
     def _may_belong(self, piece: Piece) -> bool:
         return piece.kind == "dd" or not (piece.is_heading or piece.is_advert)
@@ -101,7 +106,10 @@ class Pattern:
         return None if kind in ("line", "p", "dd") or kind in {p.kind for p in (*self._usual, *self._sample)} else kind
 
     def _divides(self, index: int, piece: Piece) -> bool:
-        """Whether it is a heading or an advertisement between records."""
+        """Whether it is a heading or an advertisement between records, or a way back before or after them."""
+        ends = self.anchored[: tuning.FEWEST_RECORDS][-1], self.anchored[-tuning.LABEL_REPEATS :][0]
+        if not ends[0] < index < ends[1] and NAVIGATION_TEXT.fullmatch(piece.text):
+            return True
         if piece.anchor:
             return self._is_foreign(piece)
         if any(piece.kind == usual.kind and piece.is_heading == usual.is_heading for usual in self._usual):

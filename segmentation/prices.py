@@ -14,6 +14,8 @@ from segmentation import tuning, vocabulary
 from segmentation.markup import names_of
 from segmentation.pieces import element_at
 
+LONGEST_SIGN = 3  # letters of a currency's sign that the value parser does not know
+
 
 class Role(IntEnum):
     """The likeliest to be charged first."""
@@ -62,10 +64,11 @@ def _bare_prices(line: Passage) -> list[Value]:
     if len(numbers) != 1 or "%" in line.text:
         return []
     before, after = line.text[: numbers[0].start], line.text[numbers[0].end :]
-    if sum(map(str.isalpha, after)) > 3:
+    labelled = vocabulary.PRICE_LABEL.search(before)
+    if any(sum(map(str.isalpha, side)) > LONGEST_SIGN for side in (after, "" if labelled else before)):
         return []
-    if any(map(str.isalpha, before)):
-        return numbers if vocabulary.PRICE_LABEL.search(before) else []
+    if labelled:
+        return numbers
     element = element_at(line.page, line.start + numbers[0].start)
     names = (
         f"{names_of(e)} {e.attr('itemprop')}" for e in _holders(element, line.text[numbers[0].start : numbers[0].end])
@@ -131,7 +134,8 @@ def _holders(element: Element, amount: str) -> Iterator[Element]:
 def _label(line: Passage) -> str:
     """The column, term or row header of a line that is only an amount."""
     context = context_of(line)
-    return context.column if any(map(str.isalpha, context.column)) else context.label
+    label = context.column if any(map(str.isalpha, context.column)) else context.label
+    return "" if vocabulary.PRICE_SIGN.search(label) else label
 
 
 def _footnote(line: Passage) -> str:

@@ -10,6 +10,7 @@ from pages.page import Page
 from segmentation import tuning
 from segmentation.anchors import Anchor, Series
 from segmentation.markup import kind_of, names_of
+from segmentation.pieces import links_within
 from segmentation.vocabulary import MENU_NAME, RELATED_NAME, RELATED_TEXT
 
 LONGEST_CAPTION = 60  # characters of a line that names what follows
@@ -31,6 +32,7 @@ class Sections:
     def __init__(self, page: Page) -> None:
         self._page = page
         self._content = page.select("main, [role=main]")
+        self._headline = _headline(page)
         self._standing_of = cache(self._standing)
 
     def listings(self, series: Series) -> Iterator[tuple[list[Anchor], float]]:
@@ -63,7 +65,7 @@ class Sections:
             if moved or any(line.element.tag in HEADINGS for line in captions):
                 container = series.container(anchor)
                 blocks = [holder for holder in anchor.holders[: series.layout.level] if isinstance(holder, Element)]
-                context = tuple(map(kind_of, blocks))
+                context = _context(blocks, unit)
                 if captions or not sections or sections[-1].context != context:
                     related = any(RELATED_TEXT.search(line.text) for line in _naming(captions))
                 standing = min(map(self._standing_of, blocks))
@@ -90,15 +92,29 @@ class Sections:
         if block.end - block.start > tuning.USUAL * len(self._page.text):
             return 1
         names = names_of(block)
+        if block.end <= self._headline and not RELATED_NAME.search(names):
+            return tuning.NAMED_MENU
         return tuning.RELATED if RELATED_NAME.search(names) else tuning.NAMED_MENU if MENU_NAME.search(names) else 1
+
+
+def _context(blocks: list[Element], unit: Element | Passage) -> tuple[str, ...]:
+    """The number of cells sets rows that are records apart, but not the rows of a grid, whose last may be short."""
+    kinds = [kind_of(block) for block in blocks if block.tag != "tr"]
+    return (*kinds, kind_of(unit)) if isinstance(unit, Element) and unit.tag == "tr" else tuple(kinds)
+
+
+def _headline(page: Page) -> int:
+    """Where the heading that the page's title repeats begins. What ends before it is not the page's subject."""
+    early = (h for h in page.select("h1, h2") if h.start < h.end and h.start < tuning.USUAL * len(page.text))
+    return next((h.start for h in early if page.title.startswith(h.text) and not links_within(page, h.start, h.end)), 0)
 
 
 def _sort_of(section: Section, series: Series) -> tuple[bool, bool] | None:
     """Whether its links are bare, and whether they lead into a single page. None if they are too few to tell."""
     anchors = section.anchors
-    if len(anchors) <= tuning.LABEL_REPEATS:
+    if len(anchors) < tuning.LABEL_REPEATS:
         return None
-    linked = sum(anchor.element.end - anchor.element.start + BULLET for anchor in anchors)
+    linked = sum(len(anchor.element.text.partition("\n")[0]) + BULLET for anchor in anchors)
     pages = {anchor.target and anchor.target.partition("#")[0] for anchor in anchors}
     extent = series.unit(anchors[-1]).end - series.unit(anchors[0]).start
     return linked >= (1 - tuning.STRAY) * extent, len(pages) <= tuning.ROLE_SHARE * len(anchors)

@@ -15,6 +15,7 @@ from segmentation.pieces import cut_pieces
 from segmentation.prices import Price, Role, charged, prices_in
 from segmentation.record import Record
 from segmentation.titles import find_titles
+from segmentation.vocabulary import PRICE_SIGN
 from segmentation.weights import Graph
 
 
@@ -94,5 +95,8 @@ def _read(extents: list[Extent], details: Details) -> list[Segment]:
 
 def _amounts(extent: Extent, title: Span) -> list[Price]:
     """An amount in a title, as in "$50 gift card", is the price only if there is no other."""
-    found = prices_in(extent.lines, (extent.start, extent.end))
+    # Parsing values is slow, so lines without a plain sign of money are read only if the others give no price.
+    lines, span = extent.lines, (extent.start, extent.end)
+    found = prices_in([line for line in lines if PRICE_SIGN.search(line.text)], span)
+    found = found if charged(found) else prices_in(lines, span)
     return [replace(p, role=max(p.role, Role.SECOND)) if title[0] <= p.span[0] < title[1] else p for p in found]

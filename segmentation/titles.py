@@ -11,32 +11,32 @@ from pages.words import fold
 from segmentation import tuning
 from segmentation.extent import Extent
 from segmentation.lists import Details
-from segmentation.markup import BOLD, kind_of, lineage
+from segmentation.markup import BOLD, lineage, spans_lines
 from segmentation.vocabulary import BUTTON_NAME, PRICE_SIGN, TITLE_LABEL, TITLE_NAME
 
 
 class Option(NamedTuple):
     span: Span
     text: str
-    slot: str  # the same for the like part of every record
+    slot: object  # the same for the like part of every record
     element: Element
 
 
 def find_titles(extents: Sequence[Extent], details: Details) -> list[Span]:
-    """Each record's likeliest part, by its own markup and by what the like parts of the others turn out to be."""
+    """Each record's likeliest part, by its own text and links and by what the like parts of all records are."""
     options = [list(_options(extent)) for extent in extents]
-    repeats = Counter(text for choices in options for text in {option.text for option in choices})
+    repeats = Counter(pair for choices in options for pair in {(option.slot, option.text) for option in choices})
     often = max(tuning.LABEL_REPEATS, tuning.LABEL_SHARE * len(extents)) if len(extents) > 2 else 2
-    confirmed = _confirmed_slots(extents, options, details)
+    slot_scores = _slot_scores(extents, options, details)
     titles = []
     for extent, choices in zip(extents, options, strict=True):
         named = _picture_names(extent)
         scores = [
-            _markup_score(option, extent)
-            + tuning.TITLE_CONFIRMED * confirmed.get(option.slot, 0)
+            slot_scores[option.slot]
+            + _own_score(option, extent)
             + tuning.TITLE_OF_PICTURE * (option.text in named)
-            - tuning.TITLE_REPEATED * (repeats[option.text] >= often)
-            - tuning.TITLE_LATER * min(position, tuning.SAMPLE)
+            - tuning.TITLE_REPEATED * (repeats[option.slot, option.text] >= often)
+            - tuning.TITLE_LATER * position
             for position, option in enumerate(choices)
         ]
         titles.append(choices[scores.index(max(scores))].span if choices else (extent.start, extent.start))
@@ -44,42 +44,57 @@ def find_titles(extents: Sequence[Extent], details: Details) -> list[Span]:
 
 
 def _options(extent: Extent) -> Iterator[Option]:
-    """Each run, and each element around it that is within one line, the outermost first."""
+    """Each run, and each element around it that is within one line or a heading, the outermost first."""
     text = extent.page.text
     seen: set[Span] = set()
     for start, end, element in extent.runs[: tuning.TITLE_REACH]:
         holders = [((start, end), element)]
         for holder in lineage(element, (extent.start, extent.end)):
-            if "\n" in text[holder.start : holder.end] and holder.tag not in HEADINGS:
-                break
-            if (holder.start, holder.end) != holders[-1][0]:
-                holders.append(((holder.start, holder.end), holder))
+            if (span := (holder.start, holder.end)) != holders[-1][0]:
+                if span in seen or (spans_lines(holder) and holder.tag not in HEADINGS):
+                    break
+                holders.append((span, holder))
         for span, holder in reversed(holders):
-            if span not in seen:
-                seen.add(span)
-                yield Option(span, text[span[0] : span[1]], f"{kind_of(holder)} {span[0] - extent.start > 0}", holder)
+            seen.add(span)
+            slot = extent.slot_of(holder), span == (holder.start, holder.end)
+            yield Option(span, text[span[0] : span[1]], slot, holder)
+
+
+def _slot_scores(extents: Sequence[Extent], options: list[list[Option]], details: Details) -> dict[object, float]:
+    usual = Counter(slot for choices in options for slot in {option.slot for option in choices})
+    confirmed = _confirmed_slots(extents, options, details)
+    scores: dict[object, float] = {}
+    for extent, choices in zip(extents, options, strict=True):
+        for option in choices:
+            if (slot := option.slot) not in scores:
+                shares = tuning.TITLE_USUAL * usual[slot] / len(extents) + tuning.TITLE_CONFIRMED * confirmed.get(
+                    slot, 0
+                )
+                scores[slot] = _markup_score(option, extent) + shares
+    return scores
 
 
 def _markup_score(option: Option, extent: Extent) -> float:
+    around = list(lineage(option.element, (extent.start, extent.end)))
+    exact = [holder for holder in around if (holder.start, holder.end) == option.span]
+    return (
+        tuning.TITLE_IN_HEADING * any(holder.tag in HEADINGS or holder.tag == "dt" for holder in around)
+        + tuning.TITLE_IN_BOLD * any(holder.tag in BOLD for holder in exact)
+        + tuning.TITLE_NAMED * any(map(_is_named_title, exact))
+        - tuning.TITLE_UNFIT * any(e.tag == "button" or BUTTON_NAME.search(e.attr("class")) for e in exact)
+    )
+
+
+def _own_score(option: Option, extent: Extent) -> float:
     if not any(map(str.isalnum, option.text)):
         return -2 * tuning.TITLE_REPEATED
     start, end = option.span
-    around = list(lineage(option.element, (extent.start, extent.end)))
-    exact = [holder for holder in around if (holder.start, holder.end) == option.span]
-    score = tuning.TITLE_IN_HEADING * any(holder.tag in HEADINGS for holder in around)
-    score += tuning.TITLE_IN_BOLD * any(holder.tag in BOLD or holder.tag == "dt" for holder in exact)
-    score += tuning.TITLE_NAMED * any(map(_is_named_title, exact))
+    score = 0.0
     for link in extent.detail_links:
-        if (link.start, link.end) == option.span:
-            score += tuning.TITLE_LINKED
-            break
-    else:
-        score += tuning.TITLE_LINKED / 2 * any(link.start <= start and end <= link.end for link in extent.detail_links)
-    if (sign := PRICE_SIGN.search(option.text)) and (sign.end() > len(option.text) - 12):
-        score -= tuning.TITLE_PRICED
-    if any(holder.tag == "button" or BUTTON_NAME.search(holder.attr("class")) for holder in exact):
-        score -= tuning.TITLE_PRICED
-    return score - tuning.TITLE_PRICED * (end - start > tuning.LONGEST_TITLE)
+        if link.start <= start and end <= link.end:
+            score = max(score, tuning.TITLE_LINKED / (1 if (link.start, link.end) == option.span else 2))
+    priced = PRICE_SIGN.search(option.text, max(len(option.text) - tuning.PRICE_ENDING, 0))
+    return score - tuning.TITLE_UNFIT * bool(priced or end - start > tuning.LONGEST_TITLE)
 
 
 def _is_named_title(element: Element) -> bool:
@@ -93,9 +108,9 @@ def _picture_names(extent: Extent) -> set[str]:
     return {picture.attr("alt").strip() for picture in pictures}
 
 
-def _confirmed_slots(extents: Sequence[Extent], options: list[list[Option]], details: Details) -> dict[str, float]:
+def _confirmed_slots(extents: Sequence[Extent], options: list[list[Option]], details: Details) -> dict[object, float]:
     """For each slot, the share of the detail pages read that have its text as their main heading."""
-    matches: Counter[str] = Counter()
+    matches: Counter[object] = Counter()
     read = [
         (page, choices) for e, choices in zip(extents, options, strict=True) if (page := details.get(e.detail_page))
     ]

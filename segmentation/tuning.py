@@ -21,7 +21,8 @@ PICTURE_WORTH = 1.0
 HEADING_WORTH = 0.5
 LONGEST_RECORD = 1500  # characters; more is a section of prose
 IN_PROSE = 0.25
-SAME_PAGE = 0.2  # a further link to a page that the list has led to already
+SAME_PAGE = 0.05  # a further link to a page that the list has led to already
+PART_OF_PAGE = 0.7  # a link with a fragment
 OTHER_HOST = 0.4
 UNTITLED = 0.7  # by pictures or buttons; where titles link to the same pages, those win
 UNLINKED = 0.2
@@ -64,15 +65,17 @@ RESEMBLANCE = 0.6  # the share of the usual markup that a record without a link 
 # What speaks for a part of a record being its title
 TITLE_REACH = 16  # runs from the record's start
 LONGEST_TITLE = 200  # characters
-TITLE_LINKED = 3.0
-TITLE_IN_HEADING = 2.5
+PRICE_ENDING = 16  # characters at its end in which a price makes a text no title
+TITLE_LINKED = 3.0  # half of it for a part of the link
+TITLE_IN_HEADING = 2.8
 TITLE_NAMED = 1.5  # by a class, schema.org or a column's header
 TITLE_IN_BOLD = 0.75
+TITLE_USUAL = 1.5  # times the share of records that have such a part, as few have a badge
 TITLE_OF_PICTURE = 1.0
-TITLE_CONFIRMED = 1.0  # by the detail pages' own headings
+TITLE_CONFIRMED = 1.5  # by the detail pages' own headings
 TITLE_REPEATED = 4.0  # against: many records say it, as they do "Details" or "New"
-TITLE_PRICED = 3.0  # against: it ends in a price, is a button, or is too long
-TITLE_LATER = 0.05  # against, for each part before it
+TITLE_UNFIT = 3.0  # against: it ends in a price, is a button, or is too long
+TITLE_LATER = 0.1  # against, for each part before it
 
 # Fields
 MOST_FIELDS = 30  # of one record

@@ -19,8 +19,8 @@ MENU_NAME = _name(
     r"|pagination|pager|filters?|facets?|dropdown|minicart|tagcloud"
 )
 RELATED_NAME = _name(
-    r"related|up-?sells?|cross-?sell(?:s|ing)?|recommend(?:ed|ations?|s)?|similar|recently|viewed|ranking|also|seealso"
-    r"|best-?sellers?|carousel|slider|accessories"
+    r"related|up-?sells?|cross-?sell(?:s|ing)?|recommend(?:ed|ations?|s)?|similar|recently|viewed|ranking|seealso"
+    r"|best-?sellers?|carousel|slider"
 )
 ADVERT_NAME = _name("ad|ads|adsbygoogle|advert|advertisement|sponsor|sponsored|promo|banner|pr")
 TITLE_NAME = _name(r"(?:product|item|goods)?(?:title|name)|ttl|heading|headline")
@@ -46,6 +46,11 @@ NEXT_TEXT = _any(
     r"|próxim|volgende|далее|次|もっと見る|下一|다음)|[>›»→▶▸❯〉＞]$"
 )
 LABELLED = re.compile(r"([^\W\d][\w .'/]{0,24}?)\s?(?::(?:\s+|$)|：\s*)")  # as in "Room: 12"
+NAVIGATION_TEXT = _any(
+    r"\W*(?:(?:go )?(?:back|return)(?: to [\w ]+)?|home(?: ?page)?|(?:to |page )?top|main(?: page)?|next(?: page)?|up"
+    r"|prev(?:ious)?(?: page)?|contents|parent directory|(?:view|see|show) all[\w ]*|\w{0,12}(?:戻|もど)る|トップ\w{0,4}"
+    r"|ホーム\w{0,4}|[次前](?:のページ)?へ?|目次)\W*"
+)
 TITLE_LABEL = _any(r"\b(?:name|title|product|item)\b|商品名|品名|名称|名前|タイトル|書名|科目名")
 
 # A cheap sign of a price, for ranking lists before any value is parsed.

@@ -1,7 +1,6 @@
 """The edges between a list's pieces: the paper's weights, with links, element boundaries and repeated markup."""
 
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterator
 from itertools import accumulate
 
@@ -25,81 +24,91 @@ class Graph:
             features, {url: features_of(page, page.runs) for url, page in details.items() if page}
         )
 
+        self._read = {  # the detail page of each anchor's piece, where it was read
+            index: url
+            for index in pattern.anchored
+            if (anchor := pieces[index].anchor) and (url := detail_page(anchor)) in self._evidence.unique
+        }
+
     def records(self) -> list[Edge]:
         """Markup shows what repeats, but not where each repeat begins, so every phase gets a path."""
-        paths = [self.path(phase) for phase in self._pattern.phases]
+        paths = [shortest_path(len(self._pieces), self.edges(phase)) for phase in self._pattern.phases]
         return [edge for edge in min(paths, key=lambda path: sum(edge.weight for edge in path)) if edge.is_record]
 
-    def path(self, phase: Phase) -> list[Edge]:
-        return shortest_path(len(self._pieces), lambda start: self.edges(start, phase))
+    def edges(self, phase: Phase) -> Iterator[Edge]:
+        """For each piece, those of the records that could be built around it, then the one that leaves it out."""
+        for index, piece in enumerate(self._pieces):
+            if index in self._pattern.cores:
+                tails = list(self._tail_weights(index, phase))
+                for start, opening in self._head_weights(index, phase):
+                    for end, closing in tails:
+                        yield Edge(start, end, opening + closing + self._paper_weight(start, index, end))
+            skip = tuning.SKIP_ANCHOR if piece.anchor else tuning.SKIP
+            yield Edge(index, index + 1, tuning.SKIP_DIVIDER if index in self._pattern.dividers else skip, False)
 
-    def edges(self, start: int, phase: Phase) -> Iterator[Edge]:
-        pattern = self._pattern
-        skip = tuning.SKIP_ANCHOR if self._pieces[start].anchor else tuning.SKIP
-        yield Edge(start, start + 1, tuning.SKIP_DIVIDER if start in pattern.dividers else skip, is_record=False)
-        first = bisect_left(pattern.cores, start)
-        for core in pattern.cores[first : bisect_left(pattern.cores, start + tuning.LONGEST_HEAD + 1, first)]:
-            if any(self._pieces[index].anchor or self._parted(index + 1) for index in range(start, core)):
-                break
-            opening = self._head_weight(start, core, phase)
-            for end, closing in self._tail_weights(core, phase):
-                yield Edge(start, end, opening + closing + self._paper_weight(start, core, end))
-
-    def _parted(self, index: int) -> bool:
-        return self._pieces[index].gap == NEW_CONTAINER
-
-    def _head_weight(self, start: int, core: int, phase: Phase) -> float:
-        weight = 0.0 if self._pieces[core].anchor else tuning.NO_ANCHOR
+    def _head_weights(self, core: int, phase: Phase) -> Iterator[tuple[int, float]]:
+        """Each cut point at which the record around a piece could begin, and what the pieces from there weigh."""
+        weight = tuning.MISSING * phase.head.total() + (0 if self._pieces[core].anchor else tuning.NO_ANCHOR)
+        yield core, weight
         wanted = dict(phase.head)
-        for index in range(core - 1, start - 1, -1):
-            kind = self._pieces[index].kind
-            weight += tuning.LATE_ANCHOR + self._boundary_weight(index + 1, start, phase)
-            if index in self._pattern.dividers:
-                weight += tuning.DIVIDER_INSIDE
-            elif wanted.get(kind):
-                wanted[kind] -= 1
-            else:
-                weight += tuning.UNEXPECTED
-        return weight + tuning.MISSING * sum(wanted.values())
+        for index in range(core - 1, max(core - tuning.LONGEST_HEAD, 0) - 1, -1):
+            if self._pieces[index].anchor or self._pieces[index + 1].gap == NEW_CONTAINER:
+                return
+            step = self._piece_weight(index, wanted, {}) + self._boundary_weight(index + 1, phase) + tuning.LATE_ANCHOR
+            weight += step
+            if self._could_win(core, step):
+                yield index, weight
 
     def _tail_weights(self, core: int, phase: Phase) -> Iterator[tuple[int, float]]:
-        """Each cut point at which the record could end, and what the pieces up to there weigh."""
+        """Each cut point at which it could end, and what the pieces up to there weigh."""
         weight = tuning.MISSING * phase.tail.total()
         yield core + 1, weight
-        taken: Counter[str] = Counter()
+        wanted, allowed = dict(phase.tail), dict(phase.optional)
         for index in range(core + 1, min(core + 1 + tuning.LONGEST_TAIL, len(self._pieces))):
-            piece = self._pieces[index]
-            if piece.anchor or self._parted(index):
+            if self._pieces[index].anchor or self._pieces[index].gap == NEW_CONTAINER:
                 return
-            taken[piece.kind] += 1
-            weight += self._boundary_weight(index, core, phase)
-            if index in self._pattern.dividers:
-                weight += tuning.DIVIDER_INSIDE
-            elif taken[piece.kind] <= phase.tail[piece.kind]:
-                weight -= tuning.MISSING
-            else:
-                weight += (
-                    tuning.OPTIONAL if taken[piece.kind] <= self._pattern.optional[piece.kind] else tuning.UNEXPECTED
-                )
-            yield index + 1, weight
+            step = self._piece_weight(index, wanted, allowed) + self._boundary_weight(index, phase)
+            weight += step
+            if self._could_win(core, step):
+                yield index + 1, weight
 
-    def _boundary_weight(self, index: int, opening: int, phase: Phase) -> float:
-        """For holding the gap before a piece, if it is stronger than records hold or than the one that opens this."""
-        return tuning.BOUNDARY * (self._pieces[index].gap > min(phase.strongest_gap, self._pieces[opening].gap))
+    def _piece_weight(self, index: int, wanted: dict[str, int], allowed: dict[str, int]) -> float:
+        """For holding a piece, which uses up one of those of its kind that a record should or may have."""
+        if index in self._pattern.dividers:
+            return tuning.DIVIDER_INSIDE
+        kind = self._pieces[index].kind
+        for left, weight in ((wanted, -tuning.MISSING), (allowed, tuning.OPTIONAL)):
+            if left.get(kind):
+                left[kind] -= 1
+                return weight
+        return tuning.UNEXPECTED
+
+    def _could_win(self, core: int, step: float) -> bool:
+        """An edge whose outermost piece weighs more than leaving it out wins only if a detail page speaks for it."""
+        return step <= tuning.SKIP or core in self._read
+
+    def _boundary_weight(self, index: int, phase: Phase) -> float:
+        """For holding the gap before a piece, if it is stronger than those that records hold."""
+        return tuning.BOUNDARY * (self._pieces[index].gap > phase.strongest_gap)
 
     def _paper_weight(self, start: int, core: int, end: int) -> float:
-        anchor = self._pieces[core].anchor
-        if not anchor or (url := detail_page(anchor)) not in self._evidence.unique:
+        if not (url := self._read.get(core)):
             return 0
         first, last = self._offsets[start], self._offsets[end]
         weight = self._evidence.weight(first, last, url)
-        # Detail pages mention other items, so only unique features between the neighbouring anchors form the block.
-        anchored = self._pattern.anchored
-        position = bisect_left(anchored, core)
-        low = self._offsets[anchored[position - 1] + 1] if position else 0
-        high = self._offsets[anchored[position + 1]] if position + 1 < len(anchored) else self._offsets[-1]
-        unique = self._evidence.unique[url]
-        cut = bisect_left(unique, low) < bisect_left(unique, first) or bisect_left(unique, last) < bisect_left(
-            unique, high
-        )
+        low, high = self._reach(core, url)
+        cut = self._evidence.has_unique(low, first, url) or self._evidence.has_unique(last, high, url)
         return tuning.CONTIGUITY * min(1 if weight is None else weight, 1) + tuning.BLOCK_CUT * cut
+
+    def _reach(self, core: int, url: str) -> tuple[int, int]:
+        """The features that could be in a record's block: up to each neighbour that its page does not mention."""
+        anchored, offsets = self._pattern.anchored, self._offsets
+        position = bisect_left(anchored, core)
+        low, high = 0, offsets[-1]
+        for before in anchored[max(position - 1, 0) : position]:
+            mentioned = self._evidence.has_unique(offsets[before], offsets[before + 1], url)
+            low = offsets[core if mentioned else before + 1]
+        for after in anchored[position + 1 : position + 2]:
+            mentioned = self._evidence.has_unique(offsets[after], offsets[after + 1], url)
+            high = offsets[core + 1 if mentioned else after]
+        return low, high

@@ -63,7 +63,7 @@ def _distinct(stops: list[Stop]) -> list[tuple[str, Record, Claims]]:
 
 def _new_key(record: Record, taken: dict[str, StoredRecord]) -> str:
     """The same on every run of a check, so that a finding keeps its key while it is being confirmed."""
-    key = xxh3_64_hexdigest(repr(likeness(record)))
+    key = xxh3_64_hexdigest(repr(likeness(record)).encode())
     while key in taken:
-        key = xxh3_64_hexdigest(key)
+        key = xxh3_64_hexdigest(key.encode())
     return key
