@@ -12,6 +12,7 @@ from constraints.constraint import Constraint, Rule
 from constraints.findings import Finding, Kind, Quote, quote
 from constraints.message import Message, say, say_count
 from pages.elements import Element, Passage, Span
+from pages.urls import resolve
 
 _GROUNDS = {
     Ground.SOURCE: say("Its source is taken as right."),
@@ -118,7 +119,8 @@ def _quote(statement: Statement, part: Passage | Element, marks: list[tuple[Span
 def _written(statement: Statement, span: Span) -> str:
     terms = statement.terms_in(span)
     if len(terms) == 1 and (value := terms[0].value):
-        return value.text if statement.is_of_links else value.written_out
+        is_link = statement.is_of_links
+        return (resolve(statement.spot.page.url, value.text) or value.text) if is_link else value.written_out
     return " ".join(statement.spot.page.live[span[0] : span[1]].split())
 
 

@@ -1,5 +1,6 @@
 """The few spots of a page that are worth weighing against what a place looked like."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import islice
 
@@ -43,7 +44,7 @@ def _line_numbers(known: Traits, page: Page) -> Iterator[int]:
     else:
         yield from like(f"{known.lead} {known.text} {known.tail}".strip(), lines, tuning.SIMILAR_LINES)
         yield from islice((at for at, line in enumerate(lines) if known.text in line), tuning.SIMILAR_LINES)
-    below = [(label, tuning.CARD_LINES) for label in (*known.labels, known.heading)]
+    below = [(label, tuning.CARD_LINES) for label in (*known.labels, *known.titles, known.heading)]
     for text, reach in (*below, (known.lead, 1), (known.before, 1)):
         for index in like(text, openings, tuning.SIMILAR_LABELS):
             yield from range(index, min(index + reach + 1, len(lines)))
@@ -51,7 +52,9 @@ def _line_numbers(known: Traits, page: Page) -> Iterator[int]:
 
 
 def _blocks(known: Traits, passage: Passage) -> Iterator[Spot]:
-    for element in (passage.element, *passage.element.ancestors()):
+    runs = passage.page.runs
+    innermost = runs[bisect_left(runs, passage.start, key=lambda run: run.start)].element
+    for element in (innermost, *innermost.ancestors()):
         size = element.end - element.start
         if size > known.size * tuning.MOST_GROWTH:
             return

@@ -11,7 +11,7 @@ from pages.places.candidates import candidates
 from pages.places.naming import place_at
 from pages.places.place import Place
 from pages.places.spot import Spot, hits, locate
-from pages.places.traits import Traits, identifies, likeness, traits_of
+from pages.places.traits import Traits, identifies, is_labelled, likeness, traits_of
 from pages.values import ValueKind
 
 _BY_POSITION = re.compile(r"[:+~]|^[^#.\[]*>")
@@ -22,6 +22,7 @@ class Look:
     place: Place  # as it could be written when last seen
     traits: Traits
     rivals: tuple[Traits, ...] = ()  # the other spots of the page that it could most easily be taken for
+    others: tuple[int, ...] = ()  # hashes of what the spots around it, and those like it, said
     several: bool = False  # its selector hit several elements
 
 
@@ -44,7 +45,10 @@ def look_at(spot: Spot, place: Place, kind: ValueKind | None = None) -> Look:
     )
     traits = traits_of(spot)
     others = [scored for scored in _ranked(traits, place, spot.page, kind) if not _overlap(scored.spot.span, spot.span)]
-    return Look(place, traits, tuple(rival.traits for rival in _apart(others, tuning.RIVALS)), len(spot.spans) > 1)
+    twins = _apart([other for other in others if other.traits.text == traits.text], tuning.TWINS)
+    rivals = tuple(dict.fromkeys(rival.traits for rival in (*_apart(others, tuning.RIVALS), *twins)))
+    said = {other.traits.digest for other in others} - {traits.digest}
+    return Look(place, traits, rivals, tuple(sorted(said)), len(spot.spans) > 1)
 
 
 def find_again(look: Look, page: Page, kind: ValueKind | None = None) -> Sighting:
@@ -55,17 +59,30 @@ def find_again(look: Look, page: Page, kind: ValueKind | None = None) -> Sightin
     if len(written) == 1 and traits_of(written[0]) == look.traits:
         return Sighting(written[0])
     ranked = _ranked(look.traits, place, page, kind)
-    if len(written) == 1 and _is_named(look, written[0], ranked):
+    unclaimed = _unclaimed(look, ranked)
+    if len(written) == 1 and _is_named(look, written[0], unclaimed):
         return Sighting(written[0])
-    free = _apart([scored for scored in ranked[: tuning.WEIGHED] if not _is_rival(look, scored)], tuning.LIKELIEST)
+    free = _apart(unclaimed, tuning.LIKELIEST)
     if free and _is_sure(look, free):
         return Sighting(free[0].spot)
     return Sighting(None, tuple(scored.spot for scored in free or _apart(ranked, tuning.LIKELIEST)))
 
 
 def _is_sure(look: Look, ranked: list[_Scored]) -> bool:
-    best, second = ranked[0], ranked[1].score if len(ranked) > 1 else 0
-    return best.score >= max(tuning.SURE, second + tuning.MARGIN) and identifies(look.traits, best.traits)
+    known, best, *others = look.traits, *ranked
+    if best.score < tuning.SURE or not identifies(known, best.traits):
+        return False
+    is_changed = known.text != best.traits.text and known.selector != best.traits.selector
+    return all(
+        best.score - other.score
+        >= (tuning.PEER_MARGIN if is_changed and _are_peers(known, best.traits, other.traits) else tuning.MARGIN)
+        for other in others
+    )
+
+
+def _are_peers(known: Traits, one: Traits, other: Traits) -> bool:
+    """Whether only their neighbours tell them apart."""
+    return one.wording == other.wording and is_labelled(known, one) == is_labelled(known, other)
 
 
 def _ranked(known: Traits, place: Place, page: Page, kind: ValueKind | None) -> list[_Scored]:
@@ -74,19 +91,36 @@ def _ranked(known: Traits, place: Place, page: Page, kind: ValueKind | None) -> 
     return sorted(scored, key=lambda candidate: -candidate.score)
 
 
-def _is_rival(look: Look, candidate: _Scored) -> bool:
-    """Whether it is more like something else that was on the page, as the next row is when a row is deleted."""
-    return any(likeness(rival, candidate.traits) > candidate.score for rival in look.rivals)
+def _unclaimed(look: Look, ranked: list[_Scored]) -> list[_Scored]:
+    """Without those that are something else which was on the page, as the next row is when a row is deleted."""
+    claimed = {candidate.spot.span for candidate in ranked if _was_another(look, candidate.traits)}
+    for rival in look.rivals:
+        scores = [likeness(rival, candidate.traits) for candidate in ranked]
+        best = max(scores, default=0)
+        claimed.update(
+            candidate.spot.span
+            for candidate, score in zip(ranked, scores, strict=True)
+            if score + tuning.RIVAL_MARGIN > candidate.score and score + tuning.RIVAL_DOUBT >= best
+        )
+    return [candidate for candidate in ranked if candidate.spot.span not in claimed]
 
 
-def _is_named(look: Look, spot: Spot, ranked: list[_Scored]) -> bool:
-    """An element that a selector names is the place whatever it now says, unless the name has passed to another."""
-    if _BY_POSITION.search(look.place.select or ""):
+def _was_another(look: Look, seen: Traits) -> bool:
+    """A labelled value may take over the text of another, as when every deadline slips to the date of the next."""
+    if seen.digest not in look.others:
         return False
-    traits = traits_of(spot)
-    named = _Scored(likeness(look.traits, traits), spot, traits)
-    elsewhere = (other.score for other in ranked if not _overlap(other.spot.span, spot.span))
-    return not _is_rival(look, named) and max(elsewhere, default=0) < max(named.score + tuning.MARGIN, tuning.SURE)
+    owners = (rival for rival in look.rivals if rival.text == seen.text)
+    is_ours = look.traits.wording == seen.wording and is_labelled(look.traits, seen)
+    return not is_ours or any(is_labelled(rival, seen) for rival in owners)
+
+
+def _is_named(look: Look, spot: Spot, unclaimed: list[_Scored]) -> bool:
+    """An element that a selector names is the place whatever it now says, unless the name has passed to another."""
+    named = next((candidate for candidate in unclaimed if candidate.spot.span == spot.span), None)
+    if not named or look.place.near or _BY_POSITION.search(look.place.select or ""):
+        return False
+    elsewhere = (other.score for other in unclaimed if not _overlap(other.spot.span, spot.span))
+    return max(elsewhere, default=0) < max(named.score + tuning.NAME_MARGIN, tuning.SURE)
 
 
 def _apart(ranked: list[_Scored], count: int) -> list[_Scored]:

@@ -18,6 +18,7 @@ from pages.places.spot import Line, Spot
 from pages.words import fold, words
 
 _AROUND_LABELS = " :|-–—•·*,;"
+_ITEMS = frozenset({"li", "tr"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,12 +30,22 @@ class Traits:
     size: int  # characters
     lead: str = ""  # the wording before it in its line
     tail: str = ""
-    labels: tuple[str, ...] = ()  # its row or term, its column, and the first lines of the cards around it
+    labels: tuple[str, ...] = ()  # its row or term, and its column
+    titles: tuple[str, ...] = ()  # the first lines of the cards around it
     heading: str = ""
     before: str = ""  # the line above
     after: str = ""
     names: tuple[str, ...] = ()  # its tag, id and classes, and those of the elements around it
     selector: str = ""
+
+    @property
+    def introductions(self) -> tuple[str, ...]:
+        """A redesign turns a row's label into a card's heading, so a label counts in any of these roles."""
+        return (*self.labels, *self.titles, self.lead, self.heading, self.before)
+
+    @property
+    def digest(self) -> int:
+        return crc32(self.text.encode(errors="replace"))
 
     @property
     def is_block(self) -> bool:
@@ -54,13 +65,16 @@ def traits_of(spot: Spot) -> Traits:
     longest = tuning.LONGEST_TEXT if len(lines) == 1 else tuning.LONGEST_CLUE
     heading = spot.page.headings[first.passage.index]
     above, below = first.passage.index - 1, last.passage.index + 1
+    context = context_of(first.passage)
+    labels = tuple(clue(label) for label in (context.label, context.column) if label not in spot.live)
     return Traits(
         text="\n".join(clue(line.passage.text[line.start : line.end], longest) for line in sample),
         wording="\n".join(clue(_wording(line), longest) for line in sample),
         size=sum(end - start for start, end in spot.spans),
         lead=clue(_wording(Line(first.passage, 0, first.start))[-tuning.LONGEST_LEAD :]),
         tail=clue(_wording(Line(last.passage, last.end, len(last.passage.text)))[: tuning.LONGEST_LEAD]),
-        labels=tuple(dict.fromkeys(filter(None, map(clue, _labels(spot))))),
+        labels=labels,
+        titles=tuple(title for title in islice(dict.fromkeys(_titles(spot)), 2) if title not in labels),
         heading=clue(heading.text) if heading else "",
         before=clue(passages[above].text) if above >= 0 else "",
         after=clue(passages[below].text) if below < len(passages) else "",
@@ -70,72 +84,84 @@ def traits_of(spot: Spot) -> Traits:
 
 
 def clue(text: str, longest: int = tuning.LONGEST_CLUE) -> str:
-    return (fold(text[: 2 * longest]).strip(_AROUND_LABELS) or text.strip())[:longest]
+    return (fold(text[: 2 * longest]).replace("\n", " ").strip(_AROUND_LABELS) or text.strip())[:longest]
 
 
 def likeness(known: Traits, seen: Traits) -> float:
-    """From 0 to 1. A redesign turns a row's label into a card's heading, so a label counts in any of these roles."""
-    introductions = (*seen.labels, seen.lead, seen.heading, seen.before)
+    """From 0 to 1."""
     clues = [
-        (tuning.TEXT_WEIGHT, _own_likeness(known, seen)),
-        (tuning.KIND_WEIGHT, float(known.wording == seen.wording) if known.is_bare else _own_wording(known, seen)),
-        (tuning.HEADING_WEIGHT, _best(known.heading, (seen.heading, *seen.labels))),
+        (tuning.BLOCK_WEIGHT if known.is_block else tuning.TEXT_WEIGHT, _own_likeness(known, seen)),
+        (tuning.KIND_WEIGHT, _own_wording(known, seen)),
+        (tuning.HEADING_WEIGHT, _best(known.heading, (seen.heading, *seen.labels, *seen.titles))),
         (tuning.NEIGHBOUR_WEIGHT, _alike(known.before, seen.before)),
         (tuning.NEIGHBOUR_WEIGHT, _alike(known.after, seen.after)),
         (tuning.NAMES_WEIGHT, _overlap(set(known.names), set(seen.names))),
         (tuning.POSITION_WEIGHT, float(known.selector == seen.selector)),
-        *((tuning.LABEL_WEIGHT, _best(label, introductions)) for label in known.labels),
+        *((tuning.LABEL_WEIGHT, _best(label, seen.introductions)) for label in known.labels),
+        *((tuning.TITLE_WEIGHT, _best(title, (*seen.introductions, seen.after))) for title in known.titles),
     ]
     if known.lead:
-        clues.append((tuning.LEAD_WEIGHT, _best(known.lead, (seen.lead,) if seen.lead else introductions)))
+        clues.append((tuning.LEAD_WEIGHT, _best(known.lead, (seen.lead,) if seen.lead else seen.introductions)))
     if known.tail:
-        clues.append((tuning.LEAD_WEIGHT, _alike(known.tail, seen.tail or seen.after)))
-    return sum(weight * score for weight, score in clues) / sum(weight for weight, _ in clues)
+        clues.append((tuning.LEAD_WEIGHT, _best(known.tail, (seen.tail or seen.after,))))
+    strays = bool(seen.tail and not known.tail) + bool(seen.lead and not known.lead and seen.lead not in known.labels)
+    likeness = sum(weight * score for weight, score in clues) / sum(weight for weight, _ in clues)
+    return likeness - strays * tuning.STRAY_WORDS
+
+
+def is_labelled(known: Traits, seen: Traits) -> bool:
+    """Whether each of its labels or, if it has none, a title of its card introduces what is seen."""
+    labels = [label for label in (known.lead, *known.labels) if label]
+    if labels:
+        return all(_best(label, seen.introductions) >= tuning.RECOGNISED for label in labels)
+    return any(_best(title, seen.introductions) >= tuning.RECOGNISED for title in known.titles)
 
 
 def identifies(known: Traits, seen: Traits) -> bool:
-    """Whether anything but its position says that it is the same thing, not another that took its place."""
-    introductions = (*seen.labels, seen.lead, seen.heading, seen.before)
-    naming = [label for label in (known.lead, *known.labels) if label]
-    if naming and all(_best(label, introductions) >= tuning.RECOGNISED for label in naming):
+    """Whether it is the same thing by more than its position, and not another that took its place."""
+    same_markup = known.names == seen.names and known.selector == seen.selector
+    above, below = (
+        _alike(a, b) >= tuning.RECOGNISED for a, b in ((known.before, seen.before), (known.after, seen.after))
+    )
+    same_wording = max(_own_likeness(known, seen), _own_wording(known, seen)) >= tuning.RECOGNISED
+    if is_labelled(known, seen) and (same_wording or same_markup or seen.lead):
         return True
-    if not known.is_bare:
-        own = max(_own_likeness(known, seen), _own_wording(known, seen))
-    else:
-        own = 0 if naming else max(known.text == seen.text, known.wording == seen.wording and _beside(known, seen))
-    between = min(_alike(known.before, seen.before), _alike(known.after, seen.after))
-    return max(own, between, _alike(known.tail, seen.tail) if known.tail else 0) >= tuning.RECOGNISED
-
-
-def _beside(known: Traits, seen: Traits) -> float:
-    return max(_alike(known.before, seen.before), _alike(known.after, seen.after))
+    if same_markup and above and below:
+        return True
+    if not known.is_bare or not same_wording:
+        return same_wording and not known.is_bare
+    if known.tail and _alike(known.tail, seen.tail) >= tuning.RECOGNISED:
+        return True
+    return above and below if known.lead or known.labels or known.titles else above or below or known.text == seen.text
 
 
 def _own_likeness(known: Traits, seen: Traits) -> float:
+    if known.text == seen.text and known.size == seen.size:
+        return 1
+    sizes = float((min(known.size, seen.size) / max(known.size, seen.size)) ** (1 if known.is_block else 0.25))
     if not (known.is_block or seen.is_block):
-        return _alike(known.text, seen.text) if not known.is_bare else float(known.text == seen.text)
-    return _overlap(set(words(known.text)), set(words(seen.text))) * _size_likeness(known, seen)
+        return 0 if known.is_bare else max(_alike(known.text, seen.text), _best(known.text, (seen.text,)) * sizes)
+    return tuning.INEXACT * _overlap(set(words(known.text)), set(words(seen.text))) * sizes
 
 
 def _own_wording(known: Traits, seen: Traits) -> float:
     if not (known.is_block or seen.is_block):
-        return _alike(known.wording, seen.wording)
+        return float(known.wording == seen.wording) if known.is_bare else _alike(known.wording, seen.wording)
     return _overlap(set(known.wording.split("\n")), set(seen.wording.split("\n")))
 
 
-def _size_likeness(known: Traits, seen: Traits) -> float:
-    return float((min(known.size, seen.size) / max(known.size, seen.size)) ** 0.25)
-
-
 def _best(text: str, choices: tuple[str, ...]) -> float:
-    return max(_alike(text, choice) for choice in choices)
+    """A label may gain or lose words, and a card may put a column's header before it."""
+    contained = tuning.CONTAINED * max(token_set_ratio(text, choice) for choice in choices)
+    return max(_scaled(contained), *(_alike(text, choice) for choice in choices))
 
 
 def _alike(one: str, other: str) -> float:
+    return 1 if one == other else _scaled(ratio(one, other))
+
+
+def _scaled(score: float) -> float:
     """Unrelated texts share up to half of their letters, so the scale starts there."""
-    if one == other or not one or not other:
-        return float(one == other)
-    score = max(ratio(one, other), tuning.CONTAINED * token_set_ratio(one, other))
     return tuning.INEXACT * max(score / 50 - 1, 0)
 
 
@@ -152,26 +178,24 @@ def _wording(line: Line) -> str:
     return "".join(parts) + text[at : line.end]
 
 
-def _labels(spot: Spot) -> Iterator[str]:
-    passage = spot.lines[0].passage
-    context = context_of(passage)
-    yield from (label for label in (context.label, context.column) if label not in spot.live)
-    openers = (opener.text for card in _cards(spot) if (opener := _opener(card, passage)))
-    yield from islice(dict.fromkeys(openers), 2)
-
-
-def _cards(spot: Spot) -> Iterator[Element]:
-    """The elements around it that hold a few lines, nearest first."""
-    for element in (spot.element, *spot.element.ancestors()):
-        if len(element.passages) > len(spot.lines) + tuning.CARD_LINES:
+def _titles(spot: Spot) -> Iterator[str]:
+    """Of the elements around it that hold a few lines, nearest first."""
+    for card in (spot.element, *spot.element.ancestors()):
+        if len(card.passages) > len(spot.lines) + tuning.CARD_LINES:
             return
-        yield element
+        if title := _title(card, spot):
+            yield clue(title.text)
 
 
-def _opener(card: Element, passage: Passage) -> Passage | None:
-    """Its first line, unless that is just another item of the same list."""
-    first = card.page.passage_at(card.start)
-    item = next((child for child in card.children if child.start <= passage.start < child.end), None)
-    lead = next((child for child in card.children if child.start < child.end), None)
-    is_list = item and lead and (item.tag, item.classes[:1]) == (lead.tag, lead.classes[:1]) and item.tag != "td"
-    return None if first.index >= passage.index or is_list else first
+def _title(card: Element, spot: Spot) -> Passage | None:
+    """Its first line or, for the spot that opens it, the next. Another item of the same list labels nothing."""
+    own = [line.passage for line in spot.lines]
+    other = next((passage for passage in card.passages if passage not in own), None)
+    if not other:
+        return None
+    ours, theirs = (
+        next((child for child in card.children if child.start <= passage.start < child.end), None)
+        for passage in (own[0], other)
+    )
+    peers = ours and theirs and (ours.tag, ours.classes[:1]) == (theirs.tag, theirs.classes[:1])
+    return None if peers and ours and (ours.tag in _ITEMS or len(card.children) > tuning.MOST_FIELDS) else other

@@ -10,6 +10,8 @@ LONGEST_CLUE = 80  # of a label, heading or neighbour
 LONGEST_LEAD = 30  # of the words before or after it in its line; farther ones belong to something else
 SAMPLED_LINES = 24  # of a section or list
 CARD_LINES = 10  # an element with more other lines is a section, whose first line labels none of them
+MOST_FIELDS = 4  # an element with more children that are all alike is a list, not a card
+TWINS = 3  # further rivals with the very same text
 RIVALS = 5  # the rows above and below, and the cells to each side
 KIND_MARKS = {"date": "¹#", "time": "²#", "money": "¤#", "phone": "☎#", "email": "@#"}
 
@@ -18,22 +20,28 @@ SIMILAR_LINES = 8
 SIMILAR_LABELS = 3
 MOST_HITS = 30  # of a selector, or of values in one line
 MOST_GROWTH = 4  # times that a section may grow or shrink in one edit
-WEIGHED = 30  # of the best, against the rivals
 LIKELIEST = 3  # shown when unsure
 
 # The weight of each clue. Labels count most, since they stay when the value and the markup change together.
 LABEL_WEIGHT = 2.5
+TITLE_WEIGHT = 1.5
 LEAD_WEIGHT = 2.5
 TEXT_WEIGHT = 2.5
+BLOCK_WEIGHT = 6  # in place of that, for several lines: they tell a list from the wrapper around it
 KIND_WEIGHT = 2.5
 HEADING_WEIGHT = 1.5
 NEIGHBOUR_WEIGHT = 1.0
 NAMES_WEIGHT = 0.7
 POSITION_WEIGHT = 0.5  # enough to tell twins apart on an unchanged page, and no more
+STRAY_WORDS = 0.04  # off the likeness of a piece of a line, for each side on which the place had no words
 INEXACT = 0.8  # the most that unequal texts score: "Room 101" is not nearly "Room 102"
 CONTAINED = 0.85  # of the score for a text that has all the words of the other, and more
 
 # When a spot is taken to be the place. Set on `python -m benchmarks.places`.
 SURE = 0.4  # the least likeness
 MARGIN = 0.02  # over the next best
+PEER_MARGIN = 0.2  # the same, where both are worded alike and neither has the old text
+RIVAL_MARGIN = 0.02  # over its likeness to anything else that was on the page
+RIVAL_DOUBT = 0.1  # a rival may be any spot that is this near to its best match
+NAME_MARGIN = 0.2  # by which another spot must beat the element that a selector names
 RECOGNISED = 0.4  # the least likeness of a label or of its own words, without which position alone would decide
