@@ -23,8 +23,9 @@ def outline_xml(body: bytes) -> Outline:
 def _check(body: bytes) -> None:
     """Raises PageError past a limit, before any tree is built. Beautiful Soup would read part of such a document."""
     depth = count = 0
+    events = etree.iterparse(BytesIO(body), ("start", "end"), resolve_entities=False, recover=True)
     try:
-        for event, element in etree.iterparse(BytesIO(body), ("start", "end"), resolve_entities=False, recover=True):
+        for event, element in events:
             if event == "end":
                 depth -= 1
                 element.clear()
@@ -38,7 +39,7 @@ def _check(body: bytes) -> None:
                 raise PageError(f"it has more than {MOST_ELEMENTS:,} elements")
     except etree.XMLSyntaxError as error:
         raise PageError(f"it is not well-formed XML ({error.msg})") from None
-    if depth:
+    if any(error.type_name == "ERR_TAG_NOT_FINISHED" for error in events.error_log):
         raise PageError("its XML breaks off part-way")
 
 

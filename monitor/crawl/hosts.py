@@ -60,7 +60,8 @@ class Hosts:
     def wait_for_turn(self, host: Host, rate: float, delay: float, sleep: Callable[[float], None]) -> None:
         """Returns when a request may go out. `delay` is the least time between two, whatever the rate."""
         interval = max(1 / rate, delay)
-        if not interval and host.paused_until < time.monotonic():
+        if not interval and host.paused_until < (now := time.monotonic()):
+            host.last_request = now
             return
         with host.turn:
             while True:

@@ -18,7 +18,7 @@ _CLOSING_TAGS = re.compile(rb"(?:\s*</\w+>)*\s*")
 def vet_first(document: Document, notice: Notice, is_start: bool, was_diverted: bool) -> None:
     """For an address with no earlier version to go by. Sites do have real pages about maintenance and signing in."""
     page = skim(document)
-    is_bare = len(page.links) <= tuning.NOTICE_LINKS and notice_on(replace(page, text=""))
+    is_bare = len(page.links) <= tuning.NOTICE_LINKS and notice_on(replace(page, text=f"{page.title}\n{page.heading}"))
     is_never_a_page = is_start or notice in (Notice.BOT_CHECK, Notice.NOT_FOUND)
     is_entrance = was_diverted and (notice is Notice.SIGN_IN or is_bare)
     if len(page.text) <= tuning.LONGEST_NOTICE and (is_entrance or (is_bare and is_never_a_page)):

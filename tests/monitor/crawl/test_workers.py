@@ -1,0 +1,41 @@
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from monitor.crawl.workers import WorkerError, Workers
+from tests.support.site import html
+
+
+def test_results_come_in_order_and_errors_are_raised_here():
+    with Workers(2) as workers:
+        assert list(workers.map(abs, range(0, -20, -1))) == list(range(20))
+        with pytest.raises(ValueError, match="invalid literal"):
+            workers.run(int, "x")
+
+
+def test_a_job_past_the_caps_fails_alone():
+    with Workers(1, seconds=1, memory=200 << 20) as workers:
+        with pytest.raises(WorkerError):
+            workers.run(signal.pause)
+        with pytest.raises(MemoryError):
+            workers.run(bytearray, 400 << 20)
+        assert workers.run(abs, -1) == 1
+
+
+def test_a_script_without_a_main_guard_runs_once_and_its_workers_end_with_it(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        "import os\nfrom monitor.crawl.workers import Workers\n"
+        "print(Workers(1).run(abs, -7), flush=True)\nos.kill(os.getpid(), 9)"
+    )
+    # The worker shares the pipe for errors, so this returns only once it has ended too.
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True, timeout=30)
+    assert (done.stdout, done.stderr) == ("7\n", "")
+
+
+def test_a_crawl_through_workers_stores_the_same(crawled, monkeypatch):
+    monkeypatch.setattr("monitor.crawl.tuning.LARGEST_IN_PROCESS", 0)
+    crawler = crawled({"/fees": html("<p>Tuition</p>"), "/deep": html("<div>" * 600)})
+    assert (crawler.search("tuition"), "nested" in crawler.state("/deep").error) == ({"/fees"}, True)
