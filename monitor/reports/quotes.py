@@ -42,7 +42,9 @@ def replacements(quote: Quote) -> list[tuple[str, str]] | None:
 
 
 def correction(quote: Quote) -> str:
-    """What a stale place should say at its marks, where that is known."""
+    """What a stale place should say at its marks, where that is known and its own earlier text does not show it."""
+    if quote.was is not None:
+        return ""
     return clip(" … ".join(dict.fromkeys(filter(None, quote.instead))))
 
 

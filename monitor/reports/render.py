@@ -20,7 +20,6 @@ from monitor.store.findings import StoredFinding
 from monitor.store.outbox import Channel, Letter
 from monitor.web.links import finding_link, public_link
 
-_LARGEST = {Channel.MAIL: LARGEST_MAIL, Channel.CHAT: LARGEST_CHAT, Channel.FILE: LARGEST_FILE}
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _BLANK_LINES = re.compile(r"\n{3,}")
 _INDENT = re.compile(r"\n\s+")
@@ -30,8 +29,7 @@ def render_report(monitor: Monitor, report: Report, recipient: Recipient) -> Let
     """With as much of each list as the channel has room for, and a count of the rest."""
     for room in ROOMS:
         letter = render(monitor.config, "report", report=report, room=room, **_for(monitor, recipient))
-        sent = letter.text if recipient.channel is Channel.CHAT else letter.text + letter.html
-        if len(sent.encode()) <= _LARGEST[recipient.channel]:
+        if _fits(letter, recipient.channel):
             break
     return letter
 
@@ -52,6 +50,12 @@ def render_part(config: Config, template: str, **context: object) -> str:
     is_html = template.endswith(".html")
     rendered = _environment(config.language, config.zone, is_html).get_template(template).render(context)
     return _UNPRINTABLE.sub(" ", _INDENT.sub("\n", rendered) if is_html else rendered)
+
+
+def _fits(letter: Letter, channel: Channel) -> bool:
+    if channel is Channel.CHAT:
+        return len(letter.text) <= LARGEST_CHAT
+    return len((letter.text + letter.html).encode()) <= (LARGEST_MAIL if channel is Channel.MAIL else LARGEST_FILE)
 
 
 def _for(monitor: Monitor, recipient: Recipient) -> dict[str, object]:

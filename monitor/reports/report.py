@@ -1,11 +1,11 @@
 """All that one recipient is told at one time, before it is put into words."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import NamedTuple
 
-from constraints.findings import Quote
+from constraints.findings import Kind, Quote
 from constraints.message import Message, say, say_count
 from monitor.reports.news import News
 from monitor.store.findings import StoredFinding
@@ -24,6 +24,8 @@ class Item:
     @property
     def stale(self) -> list[Quote]:
         quotes = self.stored.finding.stale
+        if self.stored.finding.kind is Kind.SUSPECT:  # nothing says that it should read otherwise
+            quotes = tuple(replace(quote, instead=()) for quote in quotes)
         return [quote for quote in quotes if quote.url in self.pages] or list(quotes)
 
     @property

@@ -21,7 +21,7 @@ GREETING_SECONDS = 30  # for each step up to signing in
 SENDING_SECONDS = 120  # for each later one; giving up on a server that is still scanning a mail would repeat it
 
 LARGEST_MAIL = 70_000  # bytes of text and HTML; encoded, that stays under the 100 KB at which Gmail clips
-LARGEST_CHAT = 3_500  # bytes; Slack cuts a message at 4,000 characters
+LARGEST_CHAT = 3_500  # characters; Slack advises at most 4,000
 LARGEST_FILE = 1_000_000  # bytes
 LONGEST_SUBJECT = 150  # characters
 BEST_SHOWN = 5  # proposals, and suspects, in a summary or digest
