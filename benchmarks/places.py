@@ -141,7 +141,9 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     parser.add_argument("--seed", type=int, default=100)
     parser.add_argument("--pages", type=int, default=16, help="redesigned for each site")
-    parser.add_argument("--show", action="store_true", help="print each place that was not found")
+    parser.add_argument(
+        "--show", action="store_true", help="print each miss: the place, where it is, and what was found"
+    )
     options = parser.parse_args()
     tallies: dict[str, Counter[str]] = {}
     for trials in (redesign_trials(options.data, options.seed, options.pages), real_trials(options.data, options.seed)):
@@ -150,9 +152,7 @@ def main() -> None:
             for name in (sort, *([f"{sort.partition(',')[0]}, all that remain"] if truth else [])):
                 tallies.setdefault(name, Counter())[result] += 1
             if options.show and result != ("found" if truth else "unsure"):
-                print(
-                    f"{sort}: {result}\n  was   {_describe(place)}\n  is    {_describe(truth)}\n  found {_describe(found)}"
-                )
+                print(f"{sort}: {result}", *map(_describe, (place, truth, found)), sep="\n    ")
     for name, tally in sorted(tallies.items()):
         shares = ", ".join(f"{result} {tally[result] / tally.total():.1%}" for result in ("found", "unsure", "wrong"))
         print(f"{name:28} {tally.total():5} places: {shares}")

@@ -77,7 +77,7 @@ def claimants(db: Connection, shapes: Collection[int]) -> Iterator[tuple[int, in
     """Shape, variant, address and site, in order of shape."""
     query = select(claims.c.shape, claims.c.variant, pages.c.url, pages.c.site)
     query = query.join_from(claims, pages, pages.c.id == claims.c.page).where(among(claims.c.shape, shapes))
-    return iter(db.execute(query.where(pages.c.version.is_not(None)).order_by(claims.c.shape)).tuples())
+    return iter(db.execute(query.where(pages.c.version.is_not(None)).order_by(claims.c.shape)))
 
 
 def clear_pending(db: Connection, page_ids: Iterable[int]) -> None:
