@@ -20,7 +20,8 @@ class Line(NamedTuple):
 def diff_lines(diff: str) -> list[Line]:
     """Without the two that name the file. Where lines replace as many others, what differs in each is marked."""
     lines: list[Line] = []
-    for changed, run in groupby(diff.split("\n")[2:-1], lambda line: line.startswith(("-", "+"))):
+    body = (line for line in diff.split("\n")[2:-1] if not line.startswith("\\"))  # which is a note on line ends
+    for changed, run in groupby(body, lambda line: line.startswith(("-", "+"))):
         texts = list(run)
         half = len(texts) // 2
         paired = changed and [text[0] for text in texts] == ["-"] * half + ["+"] * half

@@ -7,6 +7,7 @@ from monitor.snapshot import snapshot_of
 from monitor.store.findings import load_findings, matching
 from monitor.store.pages import page_versions
 from monitor.web.asked import current_monitor, paging
+from pages.context import context_of
 from pages.edits import Pair, align, differences
 from pages.urls import normalise
 
@@ -40,9 +41,15 @@ def show() -> str:
         version_count=len(versions),
         shown=versions[at] if versions else None,
         is_first=old is None,
-        changes=[_as_quote(pair, state.url) for pair in pairs[part.start : part.end]],
+        changes=[(_about(pair), _as_quote(pair, state.url)) for pair in pairs[part.start : part.end]],
         paging=part,
     )
+
+
+def _about(pair: Pair) -> str:
+    """Where on the page it is, since a changed cell or line says little by itself."""
+    context = context_of(next(filter(None, (pair.new, pair.old))))
+    return " › ".join(dict.fromkeys(filter(None, (context.heading, context.label, context.column))))
 
 
 def _as_quote(pair: Pair, url: str) -> Quote:
