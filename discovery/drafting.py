@@ -84,8 +84,7 @@ def _rule(fact: Fact, name: str, min_ratio: float) -> Constraint:
 
 def _unedited(former: Proposal, edited: Collection[str]) -> list[_Placed]:
     assert former.constraint
-    placed = list(map(_Placed, former.constraint.places, former.quotes))[1:]
-    return [each for each in placed if each.place.url not in edited]
+    return [each for each in map(_Placed, former.constraint.places, former.quotes) if each.place.url not in edited]
 
 
 def _agreeing(rule: Constraint, anchor: _Placed, others: Sequence[_Placed], page_at: PageAt) -> list[_Placed] | None:

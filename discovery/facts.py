@@ -59,7 +59,7 @@ def facts_of(key: int, copies: Sequence[Copy]) -> Iterator[Fact]:
     else:
         own.sort(key=lambda copy: copy.mention.form == Form.NAME)
         pages = {copy.page for copy in own}
-        wholes = [copy for copy in copies if copy.page not in pages][: tuning.MOST_PAGES - 1]
+        wholes = [copy for copy in copies if copy.page not in pages][: tuning.MOST_WHOLES]
         groups = {"": own, "-in": own[:1] + wholes} if own else {}
     for suffix, group in groups.items():
         fact = Fact(f"{key:016x}{suffix}", tuple(_few_per_page(group)), _confidence(group))

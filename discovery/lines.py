@@ -20,7 +20,9 @@ WORD_BYTES = 4
 _CAPITALISED = r"[A-ZÀ-ÖØ-ÞĀ-ſΑ-ΩЀ-Я][^\W\d_]+(?:['’-][^\W\d_]{2,})*"
 _NAME = re.compile(rf"\b{_CAPITALISED}(?: (?:[A-Z]\. )?{_CAPITALISED})+")
 # Japanese has no capitals, but writes a name as a long run without hiragana.
-_COMPOUND = re.compile(r"(?<![A-Za-z])[A-Za-z]*[\u30a1-\u30fa\u3400-\u9fff][A-Za-z\u30a1-\u30fa\u30fc\u3005\u3400-\u9fff]+")
+_COMPOUND = re.compile(
+    r"(?<![A-Za-z])[A-Za-z]*[\u30a1-\u30fa\u3400-\u9fff][A-Za-z\u30a1-\u30fa\u30fc\u3005\u3400-\u9fff]+"
+)
 
 
 class Name(NamedTuple):
@@ -84,7 +86,9 @@ def read_line(text: str, language: str) -> Line:
 def _could_be_fact(value: Value, text: str) -> bool:
     """Not a part of a word such as `3D`, and not history."""
     neighbours = text[max(value.start - 1, 0) : value.start] + text[value.end : value.end + 1]
-    in_word = any(letter.isascii() and letter.isalpha() for letter in neighbours) and value.kind not in tuning.IDENTIFYING
+    in_word = (
+        any(letter.isascii() and letter.isalpha() for letter in neighbours) and value.kind not in tuning.IDENTIFYING
+    )
     is_year = value.kind is ValueKind.NUMBER and len(value.text) == 4 and value.text.startswith("19")
     return not (value.ambiguous or in_word or is_year or (value.year and value.year < 2000))
 

@@ -18,7 +18,7 @@ from pages.values import ValueKind, link_value
 KINDS = (None, *ValueKind)
 
 _LISTS = frozenset({"ul", "ol", "dl", "nav", "table", "tbody", "select"})
-_CODE = frozenset({"code", "kbd", "samp", "tt", "var"})
+_CODE = frozenset({"code", "pre", "kbd", "samp", "tt", "var"})
 _DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|zip|ics)(?:$|[?#])", re.I)
 
 
@@ -118,27 +118,37 @@ class _Reader:
     def _values(self, passage: Passage, line: Line) -> Iterator[Mention]:
         for keys, span, kind, stake, detail in line.values:
             start, end = passage.start + span[0], passage.start + span[1]
-            if kind in tuning.IDENTIFYING or not self._is_code[start]:
+            if kind in tuning.IDENTIFYING or not self._is_code(start, end):
                 topic, number = topic_of(passage, span), KINDS.index(kind)
                 for key in keys:
                     yield Mention(key, Form.VALUE, stake, start, end, line.key, number, topic=topic, detail=detail)
 
-    def _searched(self, first: int, after: int) -> tuple[int, ...]:
+    def _searched(self, first: int, after: int) -> tuple[int, int, int]:
         """The first word, word count and value bits of a run of passages, if the search has a use for it."""
         count = self.offsets[after] - self.offsets[first]
         if not tuning.FEWEST_PART_WORDS <= count <= tuning.MOST_SEARCHED_WORDS:
-            return ()
+            return 0, 0, 0
         return self.offsets[first], count, reduce(or_, [line.value_bits for line in self.lines[first:after]])
 
     @cached_property
     def _written(self) -> frozenset[str]:
         return frozenset(self.page.text.split())
 
+    def _is_code(self, start: int, end: int) -> bool:
+        """A `$1` that the page also writes as code is a variable in its prose too."""
+        return bool(self._code[start:end].strip()) or self.page.text[start:end] in self._variables
+
     @cached_property
-    def _is_code(self) -> bytearray:
-        """For each character of the page's text."""
-        marks = bytearray(len(self.page.text))
+    def _variables(self) -> frozenset[str]:
+        return frozenset(re.findall(r"\$\d+", self._code))
+
+    @cached_property
+    def _code(self) -> str:
+        """The page's text with spaces in place of all but code."""
+        parts: list[str] = []
+        at = 0
         for element in self.page.elements:
-            if element.tag in _CODE:
-                marks[element.start : element.end] = b"\1" * (element.end - element.start)
-        return marks
+            if element.tag in _CODE and element.start >= at:
+                parts += (" " * (element.start - at), element.text)
+                at = element.end
+        return "".join(parts)

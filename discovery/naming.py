@@ -5,9 +5,9 @@ import re
 from constraints.findings import cut
 from constraints.message import Message, say
 from discovery.mentions import KINDS, Form, Mention
-from discovery.tuning import LONGEST_SUBJECT
+from discovery.tuning import IDENTIFYING, LONGEST_SUBJECT
 from pages.context import context_of, in_frame
-from pages.edits.vocabulary import topic_words
+from pages.edits.vocabulary import is_generic, meaning, topic_words
 from pages.elements import HEADINGS, Element, Passage, Span
 from pages.values import ValueKind, find_values
 
@@ -23,9 +23,9 @@ def name_of(mention: Mention, part: Passage | Element, span: Span | None) -> Mes
     written = part.text[slice(*span)]
     if mention.form == Form.NAME:
         return say("The name “{text}”", text=written)
-    if KINDS[mention.kind] is ValueKind.LINK:
+    if (kind := KINDS[mention.kind]) is ValueKind.LINK:
         return say("Where the link “{text}” leads", text=_short(written))
-    return _value(KINDS[mention.kind], _subject(part, span) or written)
+    return _value(kind, _subject(part, span, kind) or written)
 
 
 def _value(kind: ValueKind | None, subject: str) -> Message:
@@ -48,7 +48,7 @@ def _value(kind: ValueKind | None, subject: str) -> Message:
     return say("Still open: {subject}", subject=subject)
 
 
-def _subject(passage: Passage, span: Span) -> str:
+def _subject(passage: Passage, span: Span, kind: ValueKind | None) -> str:
     """The words that lead up to the value, or else its label, or the words after it, or its heading."""
     values = passage.values
     start = max((value.end for value in values if value.end <= span[0]), default=0)
@@ -58,16 +58,20 @@ def _subject(passage: Passage, span: Span) -> str:
     context = context_of(passage)
     if len(lead) > LONGEST_SUBJECT:
         lead = "…" + lead[-LONGEST_SUBJECT:].split(" ", 1)[-1]
+    if kind in IDENTIFYING and not lead.rstrip().endswith((":", "：")):  # such as "write to us at"
+        lead = tail = ""
     choices = (lead, context.label, tail, context.heading, passage.page.title)
-    return next((_short(text.strip(_PUNCTUATION)) for text in choices if _names_a_subject(text, passage.page.language)), "")
+    return next(
+        (_short(text.strip(_PUNCTUATION)) for text in choices if _names_a_subject(text, passage.page.language)), ""
+    )
 
 
 def _names_a_subject(text: str, language: str) -> bool:
-    """It says something, and more than a date."""
+    """It says more than a value, or than what kind of value it is."""
     rest = text
     for value in find_values(text, language):
         rest = rest.replace(value.text, " ")
-    return any(map(topic_words, rest.split()))
+    return any(not is_generic(meaning(word)) for term in rest.split() for word in topic_words(term))
 
 
 def _block(element: Element, is_list: bool) -> Message:

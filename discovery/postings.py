@@ -44,7 +44,12 @@ def changed_buckets(former: Numbers, present: Numbers) -> Numbers:
 
 
 def in_order(postings: Numbers) -> Numbers:
-    return postings.take(np.lexsort((postings["page"], postings["key"])))
+    """By key and page, without repeats."""
+    columns = [postings[name] for name in ("stake", "form", "wording", "page", "key")]
+    order = np.lexsort(columns)
+    is_new = np.ones(len(order), np.bool_)
+    is_new[1:] = np.any([column[order[1:]] != column[order[:-1]] for column in columns], axis=0)
+    return postings.take(order[is_new])
 
 
 def most_promising(postings: Numbers) -> list[tuple[int, int, float]]:
@@ -69,14 +74,14 @@ def most_promising(postings: Numbers) -> list[tuple[int, int, float]]:
 
 def find_key(postings: Numbers, key: int) -> Numbers:
     """Its postings on the first MOST_PAGES pages, taking a page of every wording before a second of any."""
-    found = postings[postings["key"] == key]
+    found: Numbers = postings[postings["key"] == key]
     if len(found) <= tuning.MOST_PAGES:
         return found
     found = found.take(np.lexsort((found["page"], kinds := found["wording"] ^ found["site"])))
     kinds.sort()
     turn = np.arange(len(found)) - np.searchsorted(kinds, kinds)
     pages = dict.fromkeys(found["page"][np.lexsort((found["page"], turn))].tolist())
-    return found[np.isin(found["page"], list(pages)[: tuning.MOST_PAGES])]
+    return found.compress(np.isin(found["page"], list(pages)[: tuning.MOST_PAGES]))
 
 
 def _distinct_per_group(group: Numbers, numbers: Numbers) -> Numbers:

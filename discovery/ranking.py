@@ -69,7 +69,7 @@ class Ranking:
 
 
 def _sort(fact: Fact) -> object:
-    return fact.kind or max(fact.forms)
+    return Form.WHOLE if Form.WHOLE in fact.forms else fact.kind or max(fact.forms)
 
 
 def _shows(shown: Mention, mention: Mention) -> bool:

@@ -56,13 +56,15 @@ class WordSets:
 
 def ranges(starts: Numbers, sizes: Numbers) -> Numbers:
     """All positions in the ranges, one range after another."""
-    return np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+    positions: Numbers = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+    return positions
 
 
 def words_needed(sizes: Numbers, ratio: float) -> Numbers:
     """The fewest shared words whose share reaches the ratio, without the product's rounding error."""
-    needed = np.floor(sizes * ratio).astype(np.int64)
-    return needed + (needed / np.maximum(sizes, 1) < ratio)
+    needed: Numbers = np.floor(sizes * ratio).astype(np.int64)
+    needed += needed / np.maximum(sizes, 1) < ratio
+    return needed
 
 
 def inclusions(parts: WordSets, wholes: WordSets, ratio: float) -> Iterator[tuple[Numbers, Numbers]]:
@@ -113,7 +115,7 @@ class _Block:
 
     def including(self, words: Numbers, needed: Numbers) -> Iterator[tuple[Numbers, Numbers]]:
         """Batches of positions of parts, among the columns of `words`, and of wholes that have enough of them."""
-        width = -(-np.count_nonzero(self.sizes >= needed[0]) // 64)
+        width = -(-int(np.count_nonzero(self.sizes >= needed[0])) // 64)
         if not width:
             return
         rows = self.row_of.take(words)

@@ -34,9 +34,10 @@ def says_the_same(part: str, whole: str) -> bool:
 
     Two entries written from one form share most of their words, and differ in just those that say what each is about.
     """
-    wanted, present = set(_meanings(part)), set(_meanings(whole))
+    present = set(_meanings(whole))
     names = {each for word in _CAPITALISED_WITHIN.findall(part) for each in _meanings(word)}
-    return names <= present and len(wanted & present) >= SAME_SUBSTANCE * len(wanted)
+    lines = (set(_meanings(line)) for line in part.split("\n"))
+    return names <= present and all(len(line & present) >= SAME_SUBSTANCE * len(line) for line in lines)
 
 
 def words_beside(text: str, value: Value) -> set[str]:

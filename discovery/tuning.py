@@ -37,7 +37,8 @@ SHORT_LINE = 60  # characters; a value in such a line takes its topic from the l
 FEWEST_PART_WORDS = 6  # with fewer, function words alone reach the ratio
 LARGEST_WHOLE = 4  # times its part's words; a larger element has any few words by chance
 MOST_SEARCHED_WORDS = 600  # a longer element is compared by its parts
-SAME_SUBSTANCE = 0.75  # the share of a part's topic words that a proposed whole has
+SAME_SUBSTANCE = 0.75  # the share of the topic words, in each line of a part, that a proposed whole has
+MOST_WHOLES = 12  # of one proposal; a part that more include is a stock phrase
 MOST_PARTNERS = 32  # pages that one page is compared with; menus would otherwise pair every page with every other
 
 # Statements.

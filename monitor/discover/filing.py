@@ -50,7 +50,7 @@ def _gather(job: Job, unfiled: Sequence[int]) -> tuple[list[int], list[int], Num
         job.advance("Indexing pages", len(pages), len(unfiled))
         if sum(map(len, found)) >= POSTINGS_PER_PASS:
             break
-    postings = np.frombuffer(b"".join(found), POSTING)
+    postings = np.frombuffer(b"".join(own.data for own in found), POSTING)
     wanted = np.flatnonzero(is_outdated[bucket_of(postings["key"])])
     return pages, np.flatnonzero(is_outdated).tolist(), postings.take(wanted[np.argsort(postings["key"][wanted])])
 

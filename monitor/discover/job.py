@@ -3,18 +3,21 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from functools import cached_property
+from threading import Event, Thread
 from typing import Self, TypeVar
 
 from xxhash import xxh3_64_hexdigest
 
 from monitor.app import Monitor
-from monitor.crawl.workers import Workers
+from monitor.crawl.workers import WorkerError, Workers
+from monitor.errors import SamepageError
 
 Progress = Callable[[str, int, int], None]  # the step, and its pages done and in all
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 PAGES_WORTH_WORKERS = 400  # fewer are done before the processes would have started
+STOP_SECONDS = 0.2
 
 
 class Stopped(Exception):
@@ -38,7 +41,12 @@ class Job:
 
     def map(self, work: Callable[[Task], Result], tasks: Iterable[Task], pages: int) -> Iterator[Result]:
         """The results in order, from worker processes if the tasks cover many pages."""
-        return iter(self._workers.map(work, tasks)) if pages >= PAGES_WORTH_WORKERS else map(work, tasks)
+        try:
+            yield from self._workers.map(work, tasks) if pages >= PAGES_WORTH_WORKERS else map(work, tasks)
+        except WorkerError as error:
+            if self.monitor.stopping.is_set():
+                raise Stopped from None
+            raise SamepageError("Discovery lost a worker process, most likely for lack of memory.") from error
 
     def advance(self, step: str, done: int, total: int) -> None:
         """Reports progress, and raises Stopped once the monitor is stopping."""
@@ -49,7 +57,18 @@ class Job:
 
     @cached_property
     def _workers(self) -> Workers:
-        return self._resources.enter_context(Workers())
+        workers, finished = Workers(), Event()
+        watch = Thread(target=self._keep_until, args=(workers, finished))
+        watch.start()
+        self._resources.callback(watch.join)
+        self._resources.callback(finished.set)
+        return workers
+
+    def _keep_until(self, workers: Workers, finished: Event) -> None:
+        """Ends the processes on a stop too, as one exhaustive search can take minutes."""
+        with workers:
+            while not finished.wait(STOP_SECONDS) and not self.monitor.stopping.is_set():
+                pass
 
 
 def batches(items: Sequence[Task], size: int) -> Iterator[Sequence[Task]]:

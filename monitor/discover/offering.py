@@ -29,6 +29,7 @@ from pages.urls import normalise
 
 MOST_OPEN = 100  # a webmaster reads fifty; as those are decided, the next best take their place
 KEYS_PER_PROPOSAL = 10  # that are looked at: most turn out to be chance, or part of a wider fact
+DRAFTS_PER_PROPOSAL = 3  # that are tried, as each may parse pages
 LIST_PAGES = 200  # that are looked at
 
 
@@ -48,7 +49,7 @@ def offer(job: Job, decisions: str) -> int:
 
 def _offers(job: Job, facts: Sequence[Fact], drafter: "_Drafter", settled: set[str]) -> Iterator[Offer]:
     taken, ranking = set(settled), Ranking(facts)
-    for done, (fact, score) in enumerate(ranking):
+    for done, (fact, score) in enumerate(islice(ranking, DRAFTS_PER_PROPOSAL * (MOST_OPEN + len(settled)))):
         job.advance("Writing proposals", done, len(facts))
         if fact.key in settled:
             ranking.show(fact)

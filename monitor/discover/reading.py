@@ -1,5 +1,6 @@
 """The first step: parse the pages that changed, and store their sketches."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from zlib import crc32
@@ -17,9 +18,11 @@ from monitor.store.pages import load_document
 from monitor.store.postings import set_marks
 from monitor.store.sketches import OUTDATED, Sketched
 from monitor.store.suspects import replace_keys
-from pages.document import Document, PageError
+from pages.document import Document
 from pages.page import Page
-from segmentation.lists import list_size
+from segmentation.proposing import list_size
+
+log = logging.getLogger(__name__)
 
 PAGES_PER_COMMIT = 512
 BYTES_PER_TASK = 1 << 20  # of documents; about a quarter of a second, so that a stop is soon noticed
@@ -109,18 +112,25 @@ def _read_pages(sources: list[_Source]) -> list[_Read]:
 
 def _read_page(source: _Source) -> _Read:
     row, former = source.row, Sketch.unpack(source.former)
-    try:
-        page = Page(source.document) if source.document else None
-    except PageError:  # the crawl reports such a page
-        page = None
-    sketch = Sketch.of(page).following(former, source.since) if page else Sketch()
+    sketch, size, claims = _study(source.document) if source.document else (Sketch(), 0, [])
+    sketch = sketch.following(former, source.since)
     included = np.frombuffer(row.included, INCLUDED)
     buckets = changed_buckets(
         postings_of(row.page, source.former_site, former, included), postings_of(row.page, row.site, sketch, included)
     )
-    size = list_size(page) if page and len(sketch.mentions) else 0
     row = row._replace(list_size=size, unsearched=True, unfiled=(row.unfiled or b"") + buckets.tobytes())
-    return _Read(row, sketch.pack(), source.former, suspect_keys(page) if page else [])
+    return _Read(row, sketch.pack(), source.former, claims)
+
+
+def _study(document: Document) -> tuple[Sketch, int, list[tuple[int, int]]]:
+    """Its sketch, its number of records if it is a list, and its keys for suspects."""
+    try:
+        page = Page(document)
+        sketch = Sketch.of(page)
+        return sketch, list_size(page) if len(sketch.mentions) else 0, suspect_keys(page)
+    except Exception:  # one page must not hold up the others, cycle after cycle
+        log.exception("Discovery leaves out %s", document.url)
+        return Sketch(), 0, []
 
 
 def _save(job: Job, results: Sequence[_Read]) -> None:

@@ -1,0 +1,69 @@
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from discovery import included
+from discovery.included import difference, find_included
+from discovery.lines import read_line
+from discovery.mentions import Form
+from discovery.sketch import Sketch
+from discovery.tuning import LARGEST_WHOLE
+from tests.support.pages import page
+
+lines = st.lists(st.sampled_from("abcdefghijklmn"), min_size=6, max_size=10, unique=True).map(" ".join)
+
+
+def sketch(texts):
+    """Of paragraphs alone, without the blocks around them."""
+    whole = Sketch.of(page("".join(f"<p>{text}</p>" for text in texts)))
+    return Sketch(whole.mentions[whole.mentions["form"] == Form.PASSAGE], whole.words)
+
+
+def key(text):
+    return read_line(text, "en").key
+
+
+@given(st.lists(st.lists(lines, max_size=4), min_size=3, max_size=3))
+def test_each_part_of_a_partner_gets_its_tightest_whole_as_by_brute_force(texts):
+    partners = {0: [1], 1: [0, 2], 2: [1]}
+    found = find_included(dict(enumerate(map(sketch, texts))), partners, 0.7, {})
+    for number, others in partners.items():
+        expected = {}
+        for part in {text for other in others for text in texts[other]} - set(texts[number]):
+            words = set(part.split())
+            wholes = [(len(own := text.split()), key(text), len(words & set(own))) for text in texts[number]]
+            if fitting := [w for w in wholes if w[2] / len(words) >= 0.7 and w[0] <= LARGEST_WHOLE * len(words)]:
+                expected[key(part)] = min(fitting)[1]
+        assert dict(found[number].tolist()) == expected
+
+
+def test_a_whole_without_the_value_of_the_part_does_not_include_it():
+    text = "the yearly fee for all of our courses is {} in all"
+    sketches = {
+        0: sketch([text.format("£900")]),
+        1: sketch([text.format("£950")]),
+        2: sketch([text.format("now £900")]),
+    }
+    found = find_included(sketches, {1: [0], 2: [0]}, 0.7, {})
+    assert (len(found[1]), len(found[2])) == (0, 1)
+
+
+def test_after_an_edit_only_the_parts_that_it_touches_are_searched_again(monkeypatch):
+    texts = [" ".join(letter * size for size in range(2, 9)) for letter in "abcde"]
+    before = {0: sketch(texts), 1: sketch([f"{text} more" for text in texts])}
+    partners = {1: [0]}
+    known = find_included(before, partners, 0.7, {})
+    after = {**before, 0: sketch([f"{texts[0]} less", *texts[1:]])}
+    sizes, search = [], included.inclusions
+    monkeypatch.setattr(included, "inclusions", lambda *sets: sizes.append(min(map(len, sets[:2]))) or search(*sets))
+    result = find_included(after, partners, 0.7, known, difference(before[0], after[0]))
+    assert max(sizes) == 2
+    assert np.array_equal(result[1], find_included(after, partners, 0.7, {})[1])
+    assert not np.array_equal(result[1], known[1])
+
+
+def test_a_sketch_is_the_same_after_packing():
+    for body in ("", "<h1>料金のご案内</h1><ul><li>Ada Quill pays 1,200円 on 1 May 2027<li>for a term of lessons</ul>"):
+        made = Sketch.of(page(body)).following(Sketch(), 1_800_000_000)
+        back = Sketch.unpack(made.pack())
+        assert (back.mentions.tolist(), back.words.tolist()) == (made.mentions.tolist(), made.words.tolist())

@@ -1,0 +1,171 @@
+import random
+import subprocess
+import sys
+
+import pytest
+from sqlalchemy import select
+
+from monitor.crawl.folder import store_folder
+from monitor.discover import discover, job, reading, searching
+from monitor.store import postings, sketches
+from monitor.store.proposals import drafts, list_proposals, proposals
+from tests.support.site import html
+
+WORDS = "river stone lamp garden window market bridge letter winter candle harbour meadow".split()  # noqa: SIM905
+CONFIG = '[[site]]\nname = "{0}"\nurl = "https://{0}.example.edu/"\n'
+PAGES = [(site, f"p{number}.html") for site in ("main", "other") for number in range(4)]
+
+
+class Sites:
+    """Two small sites in folders, whose lines come from so few words that they often repeat and include each other."""
+
+    def __init__(self, installation, folder, seed):
+        self.monitor, self.folder, self.chance = installation.monitor, folder, random.Random(seed)
+        self.stock = [self.chance.sample(WORDS, self.chance.randint(6, 9)) for _ in range(5)]
+        self.pages = {page: [self.line() for _ in range(4)] for page in PAGES}
+        self.publish()
+
+    def line(self):
+        pick = self.chance.choice
+        words = [*pick(self.stock), *self.chance.sample(WORDS, pick((0, 0, 1, 2)))]
+        site, name = pick(PAGES)
+        return pick(
+            (
+                f"<p>{' '.join(words)}</p>",
+                f"<p>{' '.join(words)}</p>",
+                f"<ul><li>{'<li>'.join(words)}</ul>",
+                f"<p>The {pick(WORDS[:2])} costs £{pick((10, 20))}</p>",
+                f'<a href="https://{site}.example.edu/{name}"></a>',
+            )
+        )
+
+    def edit(self):
+        page = self.chance.choice(PAGES)
+        if page not in self.pages:
+            self.pages[page] = [self.line(), self.line()]
+        elif self.chance.random() < 0.15:
+            del self.pages[page]
+        else:
+            start = self.chance.randrange(4)
+            self.pages[page][start : start + self.chance.randint(0, 1)] = [self.line()]
+
+    def publish(self):
+        for site, name in PAGES:
+            path = self.folder / site / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.unlink(missing_ok=True)
+            if (site, name) in self.pages:
+                path.write_text(html("".join(self.pages[site, name]), f"{site}{name[1]}"))
+        for site in self.monitor.config.sites:
+            store_folder(self.monitor, site, self.folder / site.name)
+
+    def results(self):
+        """All but the order and the reasons, which draw on a history that a full run does not have."""
+        with self.monitor.store.read() as db:
+            rows = sketches.load_sketched(db, sketches.sketched_pages(db)).values()
+            index = postings.load_buckets(db, db.scalars(select(postings.buckets.c.id)))
+            offered = {(each.proposal.constraint, each.proposal.quotes) for each in list_proposals(db)}
+        return (
+            {row.page: row.included for row in rows},
+            {bucket: data for bucket, data in index.items() if data},
+            offered,
+        )
+
+    def full_run(self):
+        with self.monitor.store.write() as db:
+            kept = (sketches.sketched, sketches.sketches, postings.buckets, postings.promising, postings.marks)
+            for table in (*kept, drafts, proposals):
+                db.execute(table.delete())
+        discover(self.monitor)
+        return self.results()
+
+
+@pytest.fixture
+def make(install, tmp_path):
+    def make(seed, extra=""):
+        installation = install(CONFIG.format("main") + CONFIG.format("other") + extra)
+        sites = Sites(installation, tmp_path / "sites", seed)
+        sites.installation = installation
+        discover(sites.monitor)
+        return sites
+
+    return make
+
+
+@pytest.mark.parametrize("extra", ["", "[discovery]\nexhaustive = true"], ids=["by links", "exhaustive"])
+@pytest.mark.parametrize("seed", range(3))
+def test_after_any_edits_the_result_is_that_of_a_full_run(make, seed, extra):
+    sites = make(seed, extra)
+    for _ in range(4):
+        for _ in range(sites.chance.randint(1, 3)):
+            sites.edit()
+        sites.publish()
+        discover(sites.monitor)
+        incremental = sites.results()
+        assert incremental[2]
+        assert incremental == sites.full_run()
+
+
+@pytest.mark.parametrize(
+    "step", ["Reading pages", "Pairing pages", "Comparing pages", "Indexing pages", "Writing proposals"]
+)
+def test_a_stop_at_any_step_loses_nothing_even_if_pages_change_meanwhile(make, step, monkeypatch):
+    monkeypatch.setattr(reading, "PAGES_PER_COMMIT", 2)
+    monkeypatch.setattr(searching, "PAGES_PER_SEARCH", 2)
+    sites = make(7)
+    before = dict(sites.pages)
+    sites.pages = {page: [sites.line() for _ in range(4)] for page in PAGES}
+    sites.publish()
+    discover(sites.monitor, lambda name, *_: name == step and sites.monitor.stopping.set())
+    assert sites.monitor.stopping.is_set()
+    sites.monitor.stopping.clear()
+    sites.pages |= {page: before[page] for page in PAGES[::2]}
+    sites.publish()
+    discover(sites.monitor)
+    assert sites.results() == sites.full_run()
+
+
+@pytest.mark.parametrize(
+    "extra", ["[discovery]\nmin_ratio = 1.0", "[discovery]\nexhaustive = true", 'ignore = "ul"', None]
+)
+def test_a_change_of_settings_or_a_removed_site_takes_effect_without_an_edit(make, extra):
+    sites = make(1)
+    before = sites.results()
+    sites.installation.configure(CONFIG.format("main") + (CONFIG.format("other") + extra if extra else ""))
+    discover(sites.monitor)
+    assert before != sites.results() == sites.full_run()
+
+
+def test_worker_processes_give_the_same_result(make, monkeypatch):
+    sites = make(2)
+    alone = sites.results()
+    monkeypatch.setattr(job, "PAGES_WORTH_WORKERS", 1)
+    assert sites.full_run() == alone
+
+
+def test_a_page_that_cannot_be_studied_is_left_out_and_the_others_are_not(make, monkeypatch, caplog):
+    sites = make(2)
+    bad = next(iter(sites.results()[2]))[1][0].url
+    monkeypatch.setattr(reading, "list_size", lambda page: 0 // (page.url != bad))
+    urls = {quote.url for _, quotes in sites.full_run()[2] for quote in quotes}
+    assert urls
+    assert bad not in urls
+    assert bad in caplog.text
+
+
+def test_while_another_process_discovers_this_one_leaves_it_the_work(make):
+    sites = make(2)
+    before = sites.results()
+    sites.pages.clear()
+    sites.publish()
+    with sites.monitor.store.lock("discover"):
+        assert discover(sites.monitor) == 0
+    assert sites.results() == before
+
+
+def test_with_nothing_changed_numpy_is_not_even_imported(make):
+    script = (
+        "import sys; from monitor.app import Monitor; from monitor.discover import discover;"
+        "discover(Monitor.open(sys.argv[1])); sys.exit('numpy' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script, make(0).installation.path], check=False).returncode == 0

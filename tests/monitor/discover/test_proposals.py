@@ -1,0 +1,144 @@
+import pytest
+
+from monitor.store.proposals import list_proposals, site_pairs
+from tests.support.installation import site_table
+from tests.support.site import html
+
+FOOTER = (
+    "<footer><p>Riverside College, 12 Mill Road</p><p>Tel. +44 20 7946 0958</p><p>Open to all visitors</p></footer>"
+)
+DIRECTIONS = "Take the number nine bus from the central station and get off at the college gate"
+
+
+def site(**bodies):
+    return {f"/{name}.html": html(body, title=name) for name, body in bodies.items()}
+
+
+def listed(installation):
+    with installation.monitor.store.read() as db:
+        return [stored.proposal for stored in list_proposals(db)]
+
+
+def paths(proposal):
+    return [quote.url.rpartition("/")[2].removesuffix(".html") for quote in proposal.quotes]
+
+
+@pytest.fixture
+def propose(serve, install):
+    def run(config="", **bodies):
+        installation = install(site_table(serve(site(**bodies)), extra=config))
+        installation.check()
+        return listed(installation)
+
+    return run
+
+
+def test_one_date_in_three_spellings_is_one_proposal_with_all_its_places(propose):
+    (proposal,) = propose(
+        a="<p>Application deadline: 1 May 2027</p>",
+        b="<p>Applications close on May 1st.</p>",
+        c="<table><tr><th>Apply by<td>2027-05-01</table>",
+    )
+    assert (proposal.kind, proposal.constraint.compare) == ("equal", "date")
+    assert str(proposal.summary) == "Date: Application deadline"
+    assert sorted(quote.marked[0] for quote in proposal.quotes) == ["1 May 2027", "2027-05-01", "May 1st"]
+    assert "worded differently" in " ".join(map(str, proposal.reasons))
+
+
+def test_a_shared_footer_is_one_proposal_and_not_one_for_each_line_or_pair_of_pages(propose):
+    (proposal,) = propose(**{name: f"<p>{name}</p>{FOOTER}" for name in ("a", "b", "c", "d")})
+    assert str(proposal.summary).startswith("Footer: Riverside College")
+    assert [place.select for place in proposal.constraint.places] == ["footer"] * 4
+
+
+def test_a_value_of_the_footer_that_a_page_also_states_in_its_own_words_is_offered_too(propose):
+    proposals = propose(a=FOOTER, b=FOOTER, c="<p>Ring us on 020 7946 0958.</p>")
+    assert {(p.constraint.compare, "".join(sorted(paths(p)))) for p in proposals} == {("phone", "abc"), ("text", "ab")}
+
+
+def test_one_price_for_two_things_is_two_proposals(propose):
+    proposals = propose(
+        a="<p>The library card costs £40.</p>",
+        b="<p>Library membership: £40</p>",
+        c="<p>Parking is £40 a term.</p>",
+        d="<p>Buy a parking permit for £40.</p>",
+    )
+    assert sorted(sorted(paths(proposal)) for proposal in proposals) == [["a", "b"], ["c", "d"]]
+
+
+def test_one_day_in_two_years_or_one_number_of_two_things_is_no_proposal(propose):
+    assert not propose(a="<p>Open day: 1 May 2027</p><p>14 rooms</p>", b="<p>Open day: 1 May 2026</p><p>14 tutors</p>")
+
+
+def test_a_name_is_tied_to_the_sentences_that_use_it(propose):
+    (proposal,) = propose(a="<h3>Ada Quill</h3>", b="<p>Send your questions to Ada Quill, who keeps the accounts.</p>")
+    assert (paths(proposal), proposal.quotes[1].marked) == (["a", "b"], ["Ada Quill"])
+
+
+def test_a_japanese_name_is_tied_to_the_sentences_that_use_it(propose):
+    (proposal,) = propose(a="<p>学生支援センターは北門の近くです。</p>", b="<p>ご質問は学生支援センターまで。</p>")
+    assert [quote.marked for quote in proposal.quotes] == [["学生支援センター"]] * 2
+
+
+def test_links_to_one_form_are_compared_by_their_target(propose):
+    form = "https://forms.example.org/apply"
+    (proposal,) = propose(a=f'<p><a href="{form}">Apply</a> soon</p>', b=f'<p>Use <a href="{form}">the form</a></p>')
+    assert proposal.constraint.compare == "link"
+    assert all(quote.text.endswith(form) for quote in proposal.quotes)
+
+
+def test_what_two_pages_leave_open_about_one_thing_is_tied(propose):
+    (proposal,) = propose(a="<p>Keynote speaker: TBA</p>", b="<p>The keynote: TBA</p>", c="<p>Menu: TBA</p>")
+    assert sorted(paths(proposal)) == ["a", "b"]
+
+
+def test_an_inclusion_runs_from_the_part_to_the_tightest_whole(propose):
+    whole = (
+        f'<div><p>Visit us.</p><p id="way">{DIRECTIONS}, which is opposite a bakery.</p></div><a href="a.html">a</a>'
+    )
+    (proposal,) = propose(a=f"<p>{DIRECTIONS}.</p>", b=whole)
+    assert (proposal.kind, paths(proposal), proposal.constraint.places[1].select) == ("inclusion", ["a", "b"], "#way")
+
+
+def test_reworded_text_on_unlinked_pages_is_found_only_by_the_exhaustive_search(propose):
+    bodies = {"a": f"<p>{DIRECTIONS}.</p>", "b": f"<p>{DIRECTIONS}, which is opposite a bakery.</p>"}
+    assert not propose(**bodies)
+    assert [proposal.kind for proposal in propose("[discovery]\nexhaustive = true", **bodies)] == ["inclusion"]
+
+
+def test_two_entries_written_from_one_form_are_no_inclusion(propose):
+    entry = "<p>This course in {} is taught in the evening and is open to all of our students</p>"
+    assert not propose("[discovery]\nexhaustive = true", a=entry.format("Botany"), b=entry.format("Welsh"))
+
+
+def test_stamps_archives_and_earlier_editions_give_no_proposals(propose):
+    fee, stamp = "<p>The fee is £900.</p>", "<p>Last updated: 3 March 2027</p>"
+    pages = {"2027/a": fee + stamp, "b": stamp, "kept": fee, "2026/a": fee, "news/fees": fee}
+    assert not propose('archive = "/kept.html"', **pages)
+
+
+def test_values_rank_above_prose_and_a_fact_on_two_sites_above_its_like_on_one(serve, install):
+    main = serve(
+        site(a=f"<p>{DIRECTIONS}</p><p>Tuition: £900</p><hr>a<p>Rent: £70</p>", b=f"<p>Rent: £70</p>b<p>{DIRECTIONS}")
+    )
+    installation = install(site_table(main, "main") + site_table(serve(site(c="<p>Tuition: £900</p>")), "other"))
+    installation.check()
+    assert [proposal.quotes[0].text for proposal in listed(installation)] == ["Tuition: £900", "Rent: £70", DIRECTIONS]
+    with installation.monitor.store.read() as db:
+        assert site_pairs(db) == [("main", "other", 1)]
+        assert len(list_proposals(db, site="other")) == 1
+
+
+def test_copies_that_change_in_one_cycle_sink_and_those_that_change_apart_rise(serve, install):
+    lines = "<p>Rent: £70</p>{0}<p>Tuition: £900</p>{0}{0}<p>Laundry: £3</p>"
+    website = serve(site(a=lines.format("x"), b=lines.format("y")))
+    installation = install(site_table(website))
+    installation.check()
+    for path, old, new in (("a", "£70", "£75"), ("b", "£70", "£75"), ("a", "£3", "£4")):
+        website.edit(f"/{path}.html", old, new)
+    installation.check()
+    website.edit("/b.html", "£3", "£4")
+    installation.check()
+    proposals = listed(installation)
+    assert [proposal.quotes[0].text for proposal in proposals] == ["Laundry: £4", "Tuition: £900", "Rent: £75"]
+    assert "one template" in str(proposals[-1].reasons[-1])
