@@ -17,9 +17,9 @@ from pages.places.naming import place_of
 
 LONGEST_TEXT = 600  # characters
 # The index knows which pages have the words, but not in what order. These bound the reading of those that turn out
-# not to say the text, to about half a second.
-MOST_MISSED_PAGES = 600
-MOST_MISSED_BYTES = 12 << 20
+# not to say the text, to about a third of a second.
+MOST_MISSED_PAGES = 400
+MOST_MISSED_BYTES = 8 << 20
 PARSING_COST = 10  # of a page, against skimming it
 
 
@@ -38,7 +38,9 @@ def find_text(snapshot: Snapshot, text: str, limit: int | None = 50, offset: int
     phrase, found = Phrase(text), Found()
     if not phrase.query:
         raise SamepageError("Give at least one word or number to look for.")
-    for number, (passage, spans) in enumerate(_passages(snapshot, phrase, found, bounded=limit is not None)):
+    # Each page gives a place or is a miss, so no more than these are ever read.
+    urls = snapshot.search(phrase.query, None if limit is None else offset + limit + MOST_MISSED_PAGES + 2)
+    for number, (passage, spans) in enumerate(_passages(snapshot, urls, phrase, found, bounded=limit is not None)):
         if limit is not None and number == offset + limit:
             found.more = True
             break
@@ -48,9 +50,11 @@ def find_text(snapshot: Snapshot, text: str, limit: int | None = 50, offset: int
     return found
 
 
-def _passages(snapshot: Snapshot, phrase: Phrase, found: Found, bounded: bool) -> Iterator[tuple[Passage, list[Span]]]:
+def _passages(
+    snapshot: Snapshot, urls: list[str], phrase: Phrase, found: Found, bounded: bool
+) -> Iterator[tuple[Passage, list[Span]]]:
     missed_pages = missed_bytes = 0
-    for url in snapshot.search(phrase.query):
+    for url in urls:
         if bounded and (missed_pages > MOST_MISSED_PAGES or missed_bytes > MOST_MISSED_BYTES):
             found.gave_up = True
             return

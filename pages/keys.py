@@ -12,11 +12,11 @@ from itertools import filterfalse, pairwise
 from pages.urls import link_key
 from pages.values import Value, ValueKind, find_values
 from pages.values.amounts import ERA_YEAR, NUMBER_WORDS
-from pages.values.contacts import KEY_DIGITS
 from pages.values.conventions import conventions_of
-from pages.values.dates import ERAS, REACH
+from pages.values.dates import ERAS
 from pages.values.numerals import NUMERAL, SPACED, amount_key, readings
 from pages.values.scan import any_of
+from pages.values.tuning import DAY_REACH, KEY_DIGITS
 from pages.values.units import MONEY_SCALES, MYRIADS, SCALES
 from pages.words import UNSPACED, fold, narrow, words
 
@@ -35,13 +35,18 @@ _DAY = re.compile(r"(?<!\d)\d\d?(?!\d)")
 _SCALES = SCALES | MONEY_SCALES
 _SCALE = rf"(?:\s*+(?=[kmbtKMBT])(?i:{any_of(_SCALES)})(?![a-z]))?"
 _IN_NUMERAL = "0-9" + "".join(MYRIADS)
-_STRETCH = re.compile(rf"[0-9](?:(?:[\s().,/:'’~‐-―−-]++(?:to\s++)?)?+[{_IN_NUMERAL}]++)*+{_SCALE}")
+_STRETCH = re.compile(rf"[0-9](?:(?:[\s().,/:'’~hH‐-―−-]++(?:to\s++)?)?+[{_IN_NUMERAL}]++)*+{_SCALE}")
 _NUMERAL = re.compile(NUMERAL)
 _SPACED = re.compile(rf"(?=({SPACED}))")
 _VERSION = re.compile(r"(?=(?<!\d)(\d+\.\d+))")
 _LEADING_NUMBER = re.compile(r"\d+(?:\.\d+)?")
+_CLOCK = re.compile(r"(?=(?<!\d)(\d\d?)(?:[:.hH]|\s+[hH]\s+)([0-5]\d)(?!\d))")
+_DATE_IN_DIGITS = re.compile(r"/|\d{4}[.-]\s*\d\d?[.-]|[.-]\s*\d\d?[.-]\s*\d{4}|\d\d\.\d\d\.\d\d")
+_ERA_DATE = re.compile(r"[RrHh和成]\d\d?[./](\d\d?)[./](\d\d?)")
+# Read away from a month, in either direction: at most an ordinal ending and a word such as `of`, and then a digit.
+_NUMBER_BEHIND = re.compile(r"(?:\W*+[^\W\d]{1,3}+){0,2}+\W*+\d")
 _SIGNED_MONTH = re.compile(r"(\d\d?)\s*[月월]")
-_CLOCK_WORDS = ("00", "am", "pm", "a", "p", "h", "uhr", "uur", "clock", "noon", "midnight", "時", "时", "시")
+_CLOCK_WORDS = ("00", "am", "pm", "a", "p", "h", "uhr", "uur", "clock", "noon", "midnight", *"時时시午", "오전", "오후")
 
 
 def index_keys(text: str, language: str = "") -> set[str]:
@@ -86,7 +91,7 @@ def value_query(value: Value) -> Query:
         case ValueKind.PHONE:
             return (frozenset({_phone_key(value.key)}),)
         case ValueKind.DATE if value.day:
-            return (frozenset({_pair_key(value.month or 0, value.day)}),)
+            return (frozenset({_date_key(value.month or 0, value.day)}),)
         case ValueKind.DATE:
             return frozenset({f"m{value.month}"}), frozenset({str(value.year)})
         case ValueKind.TIME:
@@ -100,7 +105,7 @@ def value_query(value: Value) -> Query:
 def _time_query(hour: int, minute: int) -> Query:
     hours = {hour % 12 or 12, hour % 12, hour % 12 + 12, hour or 24}
     if minute:
-        return frozenset(map(str, hours)), frozenset({"分", "분", "半", "h", *(_pair_key(h, minute) for h in hours)})
+        return frozenset(map(str, hours)), frozenset({"分", "분", "半", *(_time_key(h, minute) for h in hours)})
     return frozenset(map(str, hours)), frozenset(_CLOCK_WORDS)
 
 
@@ -113,7 +118,9 @@ def _keys_of_stretch(stretch: str) -> set[str]:
     """For digits with what may stand between those of one value: `280,000`, `28万`, `020 7946 0958`, `1. 5. 2027`."""
     runs = _DIGITS.findall(stretch)
     keys = {*runs, *(run.lstrip("0") or "0" for run in runs)}
-    keys.update(_pair_key(int(a), int(b)) for a, b in pairwise(runs) if len(a) <= 2 and len(b) <= 2)
+    keys.update(_time_key(int(hour), int(minute)) for hour, minute in _CLOCK.findall(stretch))
+    if _DATE_IN_DIGITS.search(stretch):
+        keys.update(_date_key(int(a), int(b)) for a, b in pairwise(runs) if len(a) <= 2 and len(b) <= 2)
     tail = ""
     for run in runs:
         if len(tail := (tail + run)[-KEY_DIGITS:]) == KEY_DIGITS:
@@ -144,7 +151,8 @@ def _keys_of_dates(text: str, language: str, keys: set[str]) -> Iterator[str]:
     if "月" in keys or "월" in keys:
         for match in _SIGNED_MONTH.finditer(text):
             yield from _keys_of_days(text, int(match[1]), [match.start()])
-    if "令和" in keys or "平成" in keys or "昭和" in keys:
+    if not keys.isdisjoint(ERAS):
+        yield from (_date_key(int(month), int(day)) for month, day in _ERA_DATE.findall(text))
         yield from (str(ERAS[era] + int(year.replace("元", "1"))) for era, year in ERA_YEAR.findall(text))
 
 
@@ -155,26 +163,30 @@ def _months(language: str) -> dict[str, tuple[str, int]]:
 
 
 def _positions(word: str, text: str) -> Iterator[int]:
+    """Where it stands with a number beside it, as the verb `may` rarely does."""
     at = text.find(word)
     while at >= 0:
         end = at + len(word)
-        if not "a" <= text[end : end + 1] <= "z":
+        if _NUMBER_BEHIND.match(text, end) or _NUMBER_BEHIND.match(text[max(0, at - _INDENT) : at][::-1]):
             yield at
         at = text.find(word, end)
 
 
 def _keys_of_days(text: str, month: int, positions: Iterable[int]) -> Iterator[str]:
-    yield f"m{month}"
     for at in positions:
-        before, after = text[max(0, at - REACH - _INDENT) : at], text[at : at + REACH + _INDENT]
-        if _DIGITS.search(before + after):
-            near = f"{' '.join(before.split())[-REACH - 1 :]} {' '.join(after.split())[: REACH + 1]}"
-            yield from (_pair_key(month, int(day)) for day in _DAY.findall(near))
+        before, after = text[max(0, at - DAY_REACH - _INDENT) : at], text[at : at + DAY_REACH + _INDENT]
+        near = f"{' '.join(before.split())[-DAY_REACH - 1 :]} {' '.join(after.split())[: DAY_REACH + 1]}"
+        yield f"m{month}"
+        yield from (_date_key(month, int(day)) for day in _DAY.findall(near))
 
 
-def _pair_key(a: int, b: int) -> str:
-    """For a month and a day, or an hour and a minute, in either order."""
+def _date_key(a: int, b: int) -> str:
+    """For a month and a day, in either order."""
     return f"{min(a, b)}x{max(a, b)}"
+
+
+def _time_key(hour: int, minute: int) -> str:
+    return f"{hour}t{minute}"
 
 
 def _amount_key(number: str) -> str:

@@ -7,6 +7,7 @@ from w3lib.encoding import to_unicode
 from constraints.repair.change import Splice, spliced
 from pages.markup.source import Source
 
+_LONGEST_CHARACTER = 4  # bytes
 _SHIFTING = "iso2022"  # the meaning of a byte depends on those before it, so a stretch cannot be encoded alone
 
 
@@ -18,15 +19,18 @@ def encoded(source: Source, splices: list[Splice]) -> bytes:
     # A file in plain ASCII may be served under any encoding, so it stays in ASCII.
     alphabet = "ascii" if body.isascii() else encoding
 
-    def offset(position: int) -> int:
-        # Asking the decoder is right for invalid bytes too, which no encoder gives back.
-        return bisect_right(range(len(body) + 1), bom + position, key=lambda n: len(to_unicode(body[:n], encoding))) - 1
-
-    parts, at = [], 0
+    parts, at, position = [], 0, -bom
     for (start, end), text in sorted(splices, key=lambda splice: splice.span):
-        parts += [body[at : offset(start)], "".join(_writable(c, alphabet) for c in text).encode(encoding)]
-        at = offset(end)
+        first = _after(body, at, start - position, encoding)
+        parts += [body[at:first], "".join(_writable(character, alphabet) for character in text).encode(encoding)]
+        at, position = _after(body, first, end - start, encoding), end
     return b"".join(parts) + body[at:]
+
+
+def _after(body: bytes, start: int, count: int, encoding: str) -> int:
+    """Where so many characters end. Asking the decoder is right for invalid bytes too, which no encoder gives back."""
+    ends = range(start, min(start + _LONGEST_CHARACTER * count, len(body)) + 1)
+    return ends[bisect_right(ends, count, key=lambda end: len(to_unicode(body[start:end], encoding))) - 1]
 
 
 def _writable(character: str, encoding: str) -> str:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
+from constraints.edited import quote_changes
 from constraints.findings import Kind, State
 from constraints.message import say
 from constraints.repair import Unrepairable
@@ -16,6 +17,7 @@ from monitor.repair.plan import Patch, Repair, plan, plan_repair
 from monitor.snapshot import Snapshot, snapshot_of
 from monitor.store.findings import Happening, StoredFinding, add_event, update_finding
 from monitor.store.repairs import Written, add_written, backups_needed, forget_written, mark_undone, written_for
+from pages.page import Page
 
 log = logging.getLogger(__name__)
 
@@ -117,12 +119,13 @@ def _write(monitor: Monitor, finding_id: int, patch: Patch, path: Path, now: dat
     roots = (os.path.realpath(site.root) for site in monitor.config.sites if site.root)
     if any(folder.resolve().is_relative_to(root) for root in roots):
         raise Unrepairable(say("Backups would be published, as the database is under a site’s root. Move it."))
-    written_id = None
+    file = {"url": patch.url, "name": patch.name, "before": before, "after": files.digest(patch.new)}
+    edits, written_id = quote_changes(Page(patch.old), Page(replace(patch.old, body=patch.new))), None
     try:
         folder.mkdir(0o700, exist_ok=True)
         files.write(folder / before, patch.old.body)
         with monitor.store.write() as db:
-            written_id = add_written(db, finding_id, patch.url, patch.name, before, files.digest(patch.new), now)
+            written_id = add_written(db, finding=finding_id, at=now, edits=edits, **file)
         if path.resolve() != path or files.read(path) != patch.old.body:
             raise Unrepairable(say("{name} differs from the page that was crawled.", name=patch.name))
         files.write(path, patch.new)

@@ -5,8 +5,9 @@ from datetime import datetime
 
 from sqlalchemy import Boolean, Column, ColumnElement, Connection, Integer, Table, Text, select
 
+from constraints.findings import Quote
 from monitor.store.findings import LIVE, findings
-from monitor.store.schema import Instant, metadata
+from monitor.store.schema import Instant, JsonOf, metadata
 
 repairs = Table(
     "repairs",
@@ -18,6 +19,7 @@ repairs = Table(
     Column("before", Text, nullable=False),
     Column("after", Text, nullable=False),
     Column("at", Instant, nullable=False),
+    Column("edits", JsonOf(tuple[Quote, ...]), nullable=False),
     Column("undone", Boolean, nullable=False, server_default="0"),
 )
 
@@ -31,12 +33,12 @@ class Written:
     before: str  # the digest of its old bytes, which also names their backup
     after: str
     at: datetime
+    edits: tuple[Quote, ...]  # what the page says now, each with what it said
     undone: bool
 
 
-def add_written(db: Connection, finding_id: int, url: str, name: str, before: str, after: str, at: datetime) -> int:
-    row = {"finding": finding_id, "url": url, "name": name, "before": before, "after": after, "at": at}
-    return int(db.execute(repairs.insert().returning(repairs.c.id), row).scalar_one())
+def add_written(db: Connection, **columns: object) -> int:
+    return int(db.execute(repairs.insert().returning(repairs.c.id), columns).scalar_one())
 
 
 def forget_written(db: Connection, written_id: int) -> None:

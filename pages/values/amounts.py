@@ -106,7 +106,7 @@ def _amount(scan: Scan, numeral: re.Match[str], free: int) -> Value | None:
         return None
     text, (start, end) = scan.rest, numeral.span()
     before = _sign_before(scan, start, free)
-    scale = _SCALE.match(text, end) or _money_scale(text, end, bool(before))
+    scale = (_SCALE.match(text, end) or _money_scale(text, end, bool(before))) if numeral[0].isascii() else None
     end = scale.end() if scale else end
     after = _sign_after(scan, end, before)
     measure = None if before or after else _UNIT.match(text, end)
@@ -183,15 +183,14 @@ def _codes(scan: Scan, numeral: re.Match[str]) -> Iterator[Value]:
 def _sharing_units(scan: Scan, values: list[Value]) -> list[Value]:
     """Gives the one currency, scale or unit of `$10-20` or `2-3 million` to both ends."""
     for at, (low, high) in enumerate(pairwise(list(values))):
-        if low.fields and high.fields and _RANGE.fullmatch(scan.rest, low.end, high.start):
-            before, after = (
-                low.text[: low.text.find(low.written("amount"))],
-                high.text.partition(high.written("amount"))[2],
-            )
-            if low.text.endswith(low.written("amount")) and high.text.startswith(high.written("amount")):
-                ends = [_as_read(scan, low, low.text + after), _as_read(scan, high, before + high.text)]
-                if (ends[0].amount or 0) < (ends[1].amount or 0):
-                    values[at : at + 2] = ends
+        if not (low.fields and high.fields and _RANGE.fullmatch(scan.rest, low.end, high.start)):
+            continue
+        before, _, after_low = low.text.partition(low.written("amount"))
+        before_high, _, after = high.text.partition(high.written("amount"))
+        if not after_low and not before_high:
+            ends = [_as_read(scan, low, low.text + after), _as_read(scan, high, before + high.text)]
+            if (ends[0].amount or 0) < (ends[1].amount or 0):
+                values[at : at + 2] = ends
     return values
 
 

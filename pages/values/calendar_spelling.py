@@ -4,21 +4,19 @@ from datetime import date
 
 from pages.values.conventions import Name, conventions_of
 from pages.values.dates import ERAS, WEEKDAY_SIGNS
-from pages.values.times import EARLIEST_OPENING
+from pages.values.tuning import EARLIEST_OPENING, FARTHEST_SHIFT, LONGEST_ABBREVIATION
 from pages.values.value import Value
 from pages.words import in_case_of, in_width_of, narrow
 
 _HALVES = (("am", "pm"), ("a.m.", "p.m."), ("a.m", "p.m"), ("午前", "午後"), ("上午", "下午"), ("오전", "오후"))
 _ORDINALS = {1: "st", 2: "nd", 3: "rd", 21: "st", 22: "nd", 23: "rd", 31: "st"}
 _LEAP_AND_COMMON_YEAR = (2000, 2001)
-_LONGEST_ABBREVIATION = 5  # letters, of September
-_FARTHEST_SHIFT = 8  # months; a date that seems to move farther within its year has probably left it
 
 
 def respell_date(old: Value, new: Value, language: str) -> str | None:
     assert old.month and new.month
     year = new.year or old.year
-    if (old.day and not new.day) or (old.year and not new.year and abs(new.month - old.month) > _FARTHEST_SHIFT):
+    if (old.day and not new.day) or (old.year and not new.year and abs(new.month - old.month) > FARTHEST_SHIFT):
         return None
     ours = conventions_of(language)
     parts = _numbers(old, new) | (_years(old, year) if year else {})
@@ -30,7 +28,7 @@ def respell_date(old: Value, new: Value, language: str) -> str | None:
         parts["weekday"] = _name(old.written("weekday"), new.written("weekday"), weekday, ours.weekdays)
         parts["sign"] = next(signs[weekday] for signs in WEEKDAY_SIGNS if old.written("sign") in signs)
     text, month = old.rewritten(parts), parts["month"]
-    if (name := ours.months.get(narrow(month))) and len(name.names[9]) > _LONGEST_ABBREVIATION:
+    if (name := ours.months.get(narrow(month))) and len(name.names[9]) > LONGEST_ABBREVIATION:
         return text.replace(f"{month}.", month)  # `May` has no short form
     return text
 

@@ -4,13 +4,10 @@ import re
 from collections.abc import Iterator
 
 from pages.values.scan import Scan
+from pages.values.tuning import KEY_DIGITS, LABEL_REACH, NATIONAL_DIGITS, USUAL_DIGITS
 from pages.values.value import Value, ValueKind
 
-KEY_DIGITS = 7  # the end of a phone number, which its local, national and international forms all have
 _MOST_DIGITS = 15  # ITU-T E.164
-_NATIONAL_DIGITS = range(9, 13)  # with the trunk prefix
-_USUAL_DIGITS = 10  # a group after a space and this many digits is something else
-_LABEL_REACH = 24  # characters
 
 _EMAIL = re.compile(
     r"(?<![a-z0-9_.+'-])[a-z0-9_][a-z0-9_.+'-]{0,63}(?:@| ?[\[(]at[\])] ?)"
@@ -19,7 +16,8 @@ _EMAIL = re.compile(
 _AT = re.compile(r" ?[\[(]at[\])] ?")
 _IMAGE = (".png", ".jpg", ".gif", ".webp", ".svg")  # logo@2x.png
 _GROUPS = re.compile(
-    r"(?<![\da-z+])(?<!\d[.,-])(?:\(?\+ ?|\()?\d{1,15}(?:(?:\) ?-?| ?\(| ?[-/] ?|[ .])\d{1,15}){0,7}(?!\d)"
+    r"(?<![\da-z+])(?<!\d[.,-])(?<! \d{4} \d{4} (?=0\d{3} \d{4} \d{1,4}\b))"  # nor the end of an IBAN
+    r"(?:\(?\+ ?|\()?\d{1,15}(?:(?:\) ?-?| ?\(| ?[-/] ?|[ .])\d{1,15}){0,7}(?!\d)"
 )
 _HAS_PHONE = re.compile(r"\d(?:[ ()./-]{0,3}\d){6}")
 _NORTH_AMERICAN = re.compile(r"(?:1[ .-]?)?(?:\([2-9]\d\d\) ?-?|[2-9]\d\d[ .-])\d{3}[.-]\d{4}|\(\d{3}\) ?\d{3} \d{4}")
@@ -63,7 +61,7 @@ def _phone(scan: Scan, start: int, ends: list[int]) -> Value | None:
     if written[0].lstrip("(").startswith(("+", "00")):
         found = _international(written)
     else:
-        found = _national(written, bool(_LABEL.search(scan.rest, max(0, start - _LABEL_REACH), start)))
+        found = _national(written, bool(_LABEL.search(scan.rest, max(0, start - LABEL_REACH), start)))
     if not found:
         return None
     text, country, digits = found
@@ -83,7 +81,7 @@ def _international(written: list[str]) -> tuple[str, str, str] | None:
         possible = phonenumbers.is_possible_number_with_reason(number) == phonenumbers.ValidationResult.IS_POSSIBLE
         if len(digits) >= KEY_DIGITS and (possible or (best is None and "+" in text)):
             best = text, f"+{number.country_code}", digits
-            if possible and len(digits) >= _USUAL_DIGITS:
+            if possible and len(digits) >= USUAL_DIGITS:
                 break
     return best
 
@@ -93,10 +91,10 @@ def _national(written: list[str], labelled: bool) -> tuple[str, str, str] | None
         if _NORTH_AMERICAN.fullmatch(text):
             return text, "", _digits(text)[-10:]
     # Eleven digits, as in Britain, unless a space follows the tenth.
-    text = next((text for text in written if len(_digits(text)) >= _USUAL_DIGITS), written[-1])
+    text = next((text for text in written if len(_digits(text)) >= USUAL_DIGITS), written[-1])
     digits = _digits(text)
-    has_trunk = digits[0] == "0" and len(digits) in _NATIONAL_DIGITS and not re.match(r"0[ .]|\d+\.\d+\Z", text)
-    grouped = not text.isdigit() or len(digits) in (_USUAL_DIGITS, _USUAL_DIGITS + 1)
+    has_trunk = digits[0] == "0" and len(digits) in NATIONAL_DIGITS and not re.match(r"0[ .]|\d+\.\d+\Z", text)
+    grouped = not text.isdigit() or len(digits) in (USUAL_DIGITS, USUAL_DIGITS + 1)
     if (labelled or (has_trunk and grouped)) and len(digits.lstrip("0")) >= KEY_DIGITS:
         return text, "", digits.lstrip("0")
     return None

@@ -6,14 +6,13 @@ from dataclasses import replace
 from itertools import pairwise
 
 from pages.values.scan import THROUGH, Scan, fields_of
+from pages.values.tuning import CENTURY_TURN, DAY_REACH
 from pages.values.value import Value, ValueKind
 from pages.words import LETTERS
 
 # The year before the first of each Japanese era.
 ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "r": 2018, "h": 1988}
 WEEKDAY_SIGNS = ("月火水木金土日", "월화수목금토일", "一二三四五六日")
-REACH = 40  # characters from its month within which a day of a range or list stands
-_CENTURY_TURN = 70  # a year of two digits from here on is in the 1900s
 _LEAP_YEAR = 2000
 
 # Names are overwritten with these capitals, which narrowed text lacks, so that one pattern serves every language.
@@ -121,7 +120,7 @@ def _date(scan: Scan, match: re.Match[str]) -> Value | None:
 def _in_either_order(scan: Scan, match: re.Match[str]) -> Value | None:
     groups, conventions = match.groupdict(), scan.conventions
     first, second = groups["first"], groups["second"]
-    unspaced = bool(groups.get("sign")) or conventions.language in ("ja", "zh", "ko")
+    unspaced = bool(groups.get("sign")) or conventions.language in ("ja", "zh", "ko") or scan.has_kana
     dated = any(groups.get(name) for name in ("year", "shortYear", "weekday"))
     if not (dated or unspaced or len(first + second) == 4):
         return None  # a fraction, or 24/7
@@ -160,7 +159,7 @@ def _year(match: re.Match[str]) -> int | None:
     if era := groups.get("era"):
         return ERAS[era] + int(groups["eraYear"].replace("元", "1"))
     if short := groups.get("shortYear"):
-        return int(short) + (1900 if int(short) >= _CENTURY_TURN else 2000)
+        return int(short) + (1900 if int(short) >= CENTURY_TURN else 2000)
     return int(groups["year"]) if groups.get("year") else None
 
 
@@ -182,9 +181,9 @@ def _days_before(scan: Scan, text: str, date: Value, free: int) -> list[Value]:
     days = [date]
     if _order(date) != ["day", "month"] or (date.written("month").isdigit() and "." not in date.text):
         return []
-    while match := _DAY_BEFORE.search(text, max(free, date.start - REACH), days[0].start):
+    while match := _DAY_BEFORE.search(text, max(free, date.start - DAY_REACH), days[0].start):
         listed = match.group(match.re.groups)
-        if (listed and len(days) == 1) or _COUNTED.search(text, max(0, match.start() - REACH), match.start()):
+        if (listed and len(days) == 1) or _COUNTED.search(text, max(0, match.start() - DAY_REACH), match.start()):
             break
         if not (day := _day_beside(scan, match, match.span(1), date)) or (day.day or 0) >= (days[0].day or 0):
             break
@@ -199,7 +198,7 @@ def _days_after(scan: Scan, text: str, date: Value) -> list[Value]:
         return []
     while (joint := _JOINT.match(text, days[-1].end)) and (match := _DAY_AFTER.match(text, joint.end())):
         day = _day_beside(scan, match, match.span(), date)
-        if not day or (day.day or 0) <= (days[-1].day or 0) or match.end("day") > date.start + REACH:
+        if not day or (day.day or 0) <= (days[-1].day or 0) or match.end("day") > date.start + DAY_REACH:
             break
         days.append(day)
         if not joint.group(1):

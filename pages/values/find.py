@@ -9,10 +9,10 @@ from pages.values.conventions import conventions_of
 from pages.values.dates import read_dates
 from pages.values.scan import Scan
 from pages.values.times import read_times
+from pages.values.tuning import CACHED_TEXTS, LONGEST_CACHED, LONGEST_READ
 from pages.values.value import Value
 
-LONGEST_CACHED = 2000  # characters; longer texts rarely come twice, and would fill the memory
-_MAY_HOLD_ONE = re.compile(r"[\d@＠\])](?:(?<=[\d@＠])|(?<=[\[(]at.))")
+_MAY_HOLD_ONE = re.compile(r"[\d@＠\])](?:(?<=[\d@＠])|(?<=[\[(]at.))")  # a digit, an @ or `[at]`
 # The most particular first: each sees only what those before it left.
 _READERS = (read_emails, read_dates, read_phones, read_times, read_versions, read_era_years, read_amounts)
 
@@ -28,11 +28,11 @@ def find_values(text: str, language: str = "", decimal: str = "") -> tuple[Value
 
 
 def _read(text: str, language: str, decimal: str) -> tuple[Value, ...]:
-    scan = Scan(text, conventions_of(language), decimal)
+    scan = Scan(text[:LONGEST_READ], conventions_of(language), decimal)
     for reader in _READERS:
         if values := reader(scan):
             scan.take(values)
     return tuple(sorted(scan.values, key=lambda value: value.start))
 
 
-_cached = lru_cache(maxsize=1 << 13)(_read)
+_cached = lru_cache(CACHED_TEXTS)(_read)

@@ -27,6 +27,11 @@ class Scan:
     def shown_decimal(self) -> str:
         return decimal_mark(self.rest)
 
+    @cached_property
+    def has_kana(self) -> bool:
+        """Then it is Japanese, whatever the page says."""
+        return bool(re.search("[ぁ-ヺ]", self.text))
+
     def take(self, values: list[Value]) -> None:
         """Keeps values, which are in order and do not overlap, and hides their text from later readers."""
         parts, at = [], 0

@@ -8,11 +8,11 @@ from pages.values.calendar_spelling import respell_date, respell_time
 from pages.values.conventions import conventions_of
 from pages.values.find import find_values
 from pages.values.numerals import amount_key, readings
+from pages.values.tuning import AREA_DIGITS
 from pages.values.units import MONEY_SCALES, MYRIADS, SCALES, UNITS, same_unit
 from pages.values.value import Value, ValueKind
 from pages.words import in_case_of, in_width_of, narrow
 
-_AREA_DIGITS = 3  # numbers that share these are grouped alike
 _COUNTED_UNITS = frozenset(name for name in UNITS.values() if f"{name}s" in UNITS and len(name) > 2)
 
 
@@ -44,7 +44,7 @@ def _phone(old: Value, new: Value) -> str:
     if not same_unit(old.unit, new.unit):
         return new.text
     (prefix, layout), (_, new_layout) = _split_phone(old), _split_phone(new)
-    same_area = old.digits[:_AREA_DIGITS] == new.digits[:_AREA_DIGITS]
+    same_area = old.digits[:AREA_DIGITS] == new.digits[:AREA_DIGITS]
     north_american = re.fullmatch(r"\(?0{3}\D+0{3}\D0{4}", re.sub(r"\d", "0", layout))
     if len(old.digits) == len(new.digits) and (same_area or north_american or layout.isdigit() or new_layout.isdigit()):
         digits = iter(new.digits)

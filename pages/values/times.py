@@ -4,12 +4,13 @@ import re
 from itertools import pairwise
 
 from pages.values.scan import THROUGH, Scan, fields_of
+from pages.values.tuning import EARLIEST_OPENING
 from pages.values.value import Value, ValueKind
 
 _MORNING = ("a", "午前", "上午", "오전", "midnight")
 _CLOCK = re.compile(
     r"(?:(?P<halfBefore>午前|午後|上午|下午|오전|오후) ?)?(?<![\d:$£€])(?<!\d[.,])(?<![a-su-z])(?P<hour>\d\d?)"
-    r"(?:(?P<mark>[:.h]| h )(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d))?"
+    r"(?:(?P<mark>[:.h]| h )(?P<minute>[0-5]\d)(?::(?P<second>[0-5]\d)(?:\.\d++)?)?"
     r"| ?(?P<sign>[時时시](?![間间간代期点]))(?: ?(?P<signedMinute>[0-5]?\d) ?[分분]|(?P<halfHour>半))?)?"
     r"(?![\d%]|[:.,]\d)"
     r"(?: ?(?:(?P<half>[ap]\.m\b\.?|[ap]m\b|noon\b|midnight\b)|(?P<word>uhr\b|uur\b|o'clock\b|h\b)))?"
@@ -18,7 +19,6 @@ _HAS_CLOCK = re.compile(r"\d(?::\d|\.\d\d| ?(?:[ap]\.?m|[時时시h]|noon|midn|u
 _RANGE = re.compile(rf"{THROUGH}| (?:and|&|or|und|et) ")
 _PRICE = re.compile(r" ?[$£€]")
 _H_IS_A_TIME = ("fr", "pt")  # elsewhere `2h` is how long something takes
-EARLIEST_OPENING = 6  # o'clock; `1.30-2.45` is more likely a range of amounts
 
 
 def read_times(scan: Scan) -> list[Value]:

@@ -7,7 +7,7 @@ import pytest
 
 from constraints.findings import State
 from monitor.repair import drop_old_backups
-from monitor.store.repairs import prune
+from monitor.store.repairs import prune, written_for
 from tests.support.installation import email_table, site_table
 from tests.support.site import html
 
@@ -142,6 +142,9 @@ def test_an_automatic_repair_is_checked_and_mailed_and_stays_undone(host, mailbo
     assert site.findings == [] and site.faq.read_bytes() == REPAIRED
     assert "repaired" in mailbox.messages[-1]["Subject"].lower()
     site.findings = site.installation.findings(states=[State.RESOLVED])
+    with site.installation.monitor.store.read() as db:
+        (edit,) = written_for(db, site.findings[0].id)[0].edits
+    assert (edit.was, edit.marked) == ("Applications close on May 1st.", ["May 15th"])
     site.fix("--undo")
     assert len(site.installation.check()) == 1 and site.faq.read_bytes() == FAQ
 

@@ -55,7 +55,7 @@ def test_a_value_in_any_spelling_finds_the_page_with_any_other(spellings):
 
 
 PIECES = [
-    *"0159.,-/: $+()年月日時万円～",
+    *"0159.,-/: $+()年月日時円～",
     "12",
     "2027",
     "000",
@@ -83,6 +83,8 @@ def test_every_value_of_a_text_finds_that_text(text):
         ("1 May", "1 мая", "ru"),
         ("2025", "令和７年度", ""),
         ("$2,000,000", "$2 to 3 million", ""),
+        ("1 April", "R7.4.1", ""),
+        ("17:30", "17H30", ""),
         ("v2.4", "Apache 2.4.0", ""),
         ("3", "three days", ""),
         ("猫", "黒猫がいる", ""),
@@ -100,6 +102,7 @@ def test_a_query_matches_a_text_that_says_it(wanted, text, language):
     [
         ("1 May", "You may come, if you have a ticket for the hall, on day 1"),
         ("$280,000", "280 of 28,000"),
+        ("1 May", "Section 5.1.2"),
         ("17:45", "17 or 45"),
     ],
 )

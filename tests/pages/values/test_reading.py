@@ -183,6 +183,11 @@ def test_each_end_of_a_range_is_a_value_by_itself(text, ends):
         ("020 7946 0958 24 hours", ["phone 9460958 2079460958", "number 24 hour"]),
         ("Tel. 555 0123", ["phone 5550123 5550123"]),
         ("100 200 300", ["number 100", "number 200", "number 300"]),
+        ("説明会は4/25です", ["date 04-25"]),
+        (
+            "DE00 1234 5678 0123 4567 89",
+            ["number 0", "number 1234", "number 5678", "number 123", "number 4567", "number 89"],
+        ),
         ("logo@2x.png", ["number 2"]),
         ("[email protected]", []),
     ],

@@ -1,0 +1,7 @@
+from constraints.edited import quote_changes
+from tests.support.pages import page
+
+
+def test_a_new_link_target_is_quoted_with_the_old_one():
+    (change,) = quote_changes(*(page(f'<a href="/">Home</a> <a href="{name}">Fees</a>') for name in ("a.pdf", "b.pdf")))
+    assert (change.was, change.marked) == ("Fees a.pdf", ["b.pdf"])
