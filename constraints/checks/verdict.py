@@ -20,6 +20,7 @@ class Change:
 
     at: datetime
     was: Quote
+    vouched: bool = False  # its owner was asked about it, and acknowledged it
 
 
 class Witness(NamedTuple):
@@ -84,6 +85,6 @@ def changed_at_issue(old: Statement, new: Statement, points: frozenset[str]) -> 
 def _outweighs_one_page(camp: list[Witness], everyone: list[Witness]) -> bool:
     urls = {witness.url for witness in camp}
     rest = [witness for witness in everyone if witness.url not in urls]
-    if len({witness.url for witness in rest}) != 1 or not any(witness.change for witness in rest):
+    if len({witness.url for witness in rest}) != 1 or not any(w.change and not w.change.vouched for w in rest):
         return False
     return len({witness.site for witness in camp} - {rest[0].site}) >= SEVERAL_SITES

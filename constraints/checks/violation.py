@@ -41,7 +41,10 @@ def violation(key: str, dispute: Dispute, verdict: Verdict, witnesses: Mapping[i
         len({place.url for place in stale}),
         name=constraint.name,
     )
-    memo = {"constraint": constraint.name, "auto_repair": constraint.auto_repair and verdict.ground is Ground.SOURCE}
+    auto_repair = constraint.auto_repair and verdict.ground is Ground.SOURCE
+    memo: dict[str, object] = {"constraint": constraint.name, "auto_repair": auto_repair}
+    if verdict.ground is Ground.ALONE:
+        memo["asked"] = wrong  # the positions of the places whose owner is asked first
     stale, current = list(dict.fromkeys(stale)), list(dict.fromkeys(current))
     return Finding(Kind.VIOLATION, key, summary, _reason(constraint, verdict), (*stale,), (*current,), 0.9, memo=memo)
 

@@ -7,12 +7,13 @@ from sqlalchemy import Connection
 from xxhash import xxh3_64_hexdigest
 
 from constraints.constraint import Rule
+from constraints.findings import Kind, State
 from monitor.check.outcome import Outcome
 from monitor.config import Config
 from monitor.constraints.absent import review_absent
 from monitor.constraints.accepted import removal
 from monitor.constraints.registry import load_registry
-from monitor.constraints.review import Result, review_places, unchecked_key, watches_for
+from monitor.constraints.review import Result, review_places, unchecked_key, violation_key, watches_for
 from monitor.snapshot import Snapshot
 from monitor.store.constraints import Registered, Standing, Watch, due_constraints, load_watches, save_constraint
 
@@ -20,13 +21,16 @@ from monitor.store.constraints import Registered, Standing, Watch, due_constrain
 def check(snapshot: Snapshot) -> Outcome:
     registry, due = load_registry(snapshot.db, snapshot.config), due_constraints(snapshot.db)
     settings = _settings(snapshot.config)
+    vouched = _vouched(snapshot)
     outcomes = [removal(registered) for registered in registry.removed]
     for registered in registry.in_force:
+        if asked := vouched.get(violation_key(registered), []):
+            registered = replace(registered, review=replace(registered.review, standing=Standing.NEW))
         is_fresh = registered.review.standing is Standing.NEW or registered.review.settings != settings
         if is_fresh or registered.id in due or (registered.constraint.kind is Rule.ABSENT and snapshot.changes):
             if _is_being_crawled(snapshot, registered):
                 continue
-            review, watches, outcome = _review(snapshot, registered, settings)
+            review, watches, outcome = _review(snapshot, registered, settings, asked)
             checked = replace(registered, review=review, checked_at=snapshot.now)
             outcome.writes.append(partial(_save, checked, watches))
             outcomes.append(outcome)
@@ -48,13 +52,22 @@ def _is_being_crawled(snapshot: Snapshot, registered: Registered) -> bool:
     return any(state.version != state.checked_version and state.url not in snapshot.changed_urls for state in states)
 
 
-def _review(snapshot: Snapshot, registered: Registered, settings: str) -> Result:
+def _review(snapshot: Snapshot, registered: Registered, settings: str, vouched: list[int]) -> Result:
     if registered.constraint.kind is Rule.ABSENT:
         result = review_absent(snapshot, registered, settings)
         result.outcome.closed.add(unchecked_key(registered))  # it may have had places before an edit
         return result
     watches = watches_for(registered.constraint, load_watches(snapshot.db, registered.id))
+    for at, watch in enumerate(watches):
+        if at in vouched and watch.change:
+            watches[at] = replace(watch, change=replace(watch.change, vouched=True))
     return review_places(snapshot, registered, watches, settings)
+
+
+def _vouched(snapshot: Snapshot) -> dict[str, list[int]]:
+    """By a finding's key, the places that departed from several other sites and whose owner stands by the change."""
+    found = (stored.finding for stored in snapshot.findings(Kind.VIOLATION, states=[State.ACKNOWLEDGED]))
+    return {finding.key: finding.memo.get("asked", []) for finding in found}
 
 
 def _settings(config: Config) -> str:

@@ -1,9 +1,10 @@
 """Adds and removes the constraints that are kept in the database, not in the config."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from constraints.checks.suggest import constraint_between, constraint_of_finding
+from constraints.checks.choose import constraint_between
+from constraints.checks.from_finding import constraint_of_finding
 from constraints.checks.verdict import Change
 from constraints.constraint import Comparison, Constraint, Rule
 from constraints.findings import Kind, Quote
@@ -113,5 +114,5 @@ def _add(snapshot: Snapshot, constraint: Constraint, changes: dict[Place, Change
     return save_constraint(snapshot.db, replace(registered, review=review, checked_at=snapshot.now), watches), outcome
 
 
-def _pages(snapshot: Snapshot, urls: Sequence[str] | set[str]) -> dict[str, Page]:
+def _pages(snapshot: Snapshot, urls: Iterable[str]) -> dict[str, Page]:
     return {url: page for url in urls if (page := snapshot.page(url))}

@@ -18,7 +18,6 @@ from monitor.store.constraints import Watch, is_kept
 from monitor.store.pages import page_versions
 from monitor.store.sites import site_state
 from pages.places.look import look_at
-from pages.values import ValueKind
 
 UNCHECKED_AFTER = 3  # cycles running
 VERSIONS_WEIGHED = 10  # of a page, to learn when a place last changed
@@ -31,9 +30,9 @@ class Follower:
 
     snapshot: Snapshot
     before: Watch
-    kind: ValueKind | None
 
     def __post_init__(self) -> None:
+        self.kind = self.before.kind
         self.state = self.snapshot.state(self.before.place.url) or self.snapshot.state(self.before.url)
         self.site = self.snapshot.site_of(self.state.url if self.state else self.before.url)
         self.crawls = site_state(self.snapshot.db, self.site.name) if self.site else None
@@ -43,11 +42,19 @@ class Follower:
         return bool(self.crawls and self.crawls.failures)
 
     @property
-    def is_unchanged(self) -> bool:
-        """Whether it says what it said at the last check."""
-        if not self.state or self.state.failures or self.before.missed or not self.before.digest:
-            return False
-        return self.state.version == self.before.version or (self.watch.digest == self.before.digest and self.is_read)
+    def is_untouched(self) -> bool:
+        """Whether its page is the one that it was last read on, which is known without parsing it."""
+        state, before = self.state, self.before
+        was_read = bool(before.digest) and not before.missed
+        return was_read and state is not None and state.version == before.version and not state.failures
+
+    @property
+    def says_the_same(self) -> bool:
+        return self.is_read and not self.before.missed and self.watch.digest == self.before.digest
+
+    @property
+    def is_still_lost(self) -> bool:
+        return self.before.missed >= UNCHECKED_AFTER and not self.is_read
 
     @property
     def is_read(self) -> bool:
@@ -78,13 +85,14 @@ class Follower:
         """What to keep of it after this cycle."""
         before, state = self.before, self.state
         watch = replace(before, url=state.url, version=state.version) if state else before
-        if state and state.version == before.version and before.digest and not (before.missed or state.failures):
-            return self._counted(watch) if self.site_is_down else watch
-        if statement := self.reading.statement:
-            look = look_at(statement.spot, before.look.place if before.look else before.place, self.kind)
-            said, digest = cut(statement.spot.live, (), LONGEST_SAID)[0], xxh3_64_hexdigest(statement.fingerprint)
-            return replace(watch, look=look, said=said, digest=digest, missed=0, missed_at=None)
-        return self._counted(watch)
+        if not (statement := self.reading.statement):
+            return self._counted(watch)
+        digest = xxh3_64_hexdigest(statement.fingerprint)
+        if self.is_untouched and digest == before.digest:
+            return watch
+        look = look_at(statement.spot, before.look.place if before.look else before.place, self.kind)
+        said = cut(statement.spot.live, (), LONGEST_SAID)[0]
+        return replace(watch, look=look, said=said, digest=digest, missed=0, missed_at=None)
 
     def witness(self, change: Change | None) -> Witness:
         site = self.site
@@ -96,7 +104,7 @@ class Follower:
         for version, replaced_at in self._earlier_versions():
             old = self._statement_on(version)
             if old and present and (span := changed_at_issue(old, present, points)):
-                return Change(replaced_at, known.was if known else past_quote(old, span))
+                return replace(known, at=replaced_at) if known else Change(replaced_at, past_quote(old, span))
         return known
 
     def _statement_on(self, version: int) -> Statement | None:

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from constraints.checks.dispute import Dispute, dispute_of
+from constraints.checks.dispute import dispute_of
 from constraints.checks.reading import unchecked
 from constraints.checks.verdict import decide
 from constraints.checks.violation import violation
 from constraints.constraint import Constraint
-from constraints.findings import Finding
 from monitor.check.outcome import Outcome
 from monitor.constraints.follow import Follower
 from monitor.snapshot import Snapshot
@@ -32,54 +31,58 @@ def unchecked_key(registered: Registered) -> str:
 
 def watches_for(constraint: Constraint, known: Sequence[Watch]) -> list[Watch]:
     """A place that an edit of the constraint left alone keeps what is known of it."""
-    by_place = {place: watch for watch in known for place in (watch.look and watch.look.place, watch.place)}
-    return [replace(by_place.get(place) or Watch(place, place.url), place=place) for place in constraint.places]
+    kind = constraint.value_kind
+    usable = (watch for watch in known if watch.kind is kind or not watch.place.near)  # `near` picks by the kind
+    by_place = {place: watch for watch in usable for place in (watch.look and watch.look.place, watch.place)}
+    return [replace(by_place.get(each) or Watch(each, each.url), place=each, kind=kind) for each in constraint.places]
 
 
 def review_places(snapshot: Snapshot, registered: Registered, watches: Sequence[Watch], settings: str) -> Result:
-    constraint, last = registered.constraint, registered.review
-    followers = [Follower(snapshot, watch, constraint.value_kind) for watch in watches]
-    if last.standing is Standing.HOLDS and last.settings == settings and all(each.is_unchanged for each in followers):
-        kept = [replace(each.watch, judged=each.watch.version) for each in followers]
-        return Result(replace(last, followed=_followed(constraint, kept)), kept, Outcome())
-
+    followers = {at: Follower(snapshot, watch) for at, watch in enumerate(watches)}
     # The sites that an accepted constraint was made on may have left the config since.
-    watched = {at: each for at, each in enumerate(followers) if each.site or registered.origin is Origin.CONFIG}
-    unread = [each for each in watched.values() if not each.is_read]
-    statements = {at: statement for at, each in watched.items() if (statement := each.reading.statement)}
-    source_unread = any(each.before.place.url == constraint.source for each in unread)
-    dispute = None if source_unread else dispute_of(constraint, statements)
-    outcome, kept, points = Outcome(), [each.watch for each in followers], last.points
-    complete = not unread and len(statements) > 1
-
-    if last.points and not all(each.is_overdue for each in unread):
-        pass  # an open violation neither resolves nor changes while one of its pages is briefly away
-    elif dispute:
-        finding, kept = _judge(registered, dispute, followers)
-        outcome.found.append(finding)
-        points = dispute.points
+    followers = {at: each for at, each in followers.items() if each.site or registered.origin is Origin.CONFIG}
+    last = registered.review
+    touched = {at: each for at, each in followers.items() if not each.is_untouched}
+    is_steady = all(each.is_still_lost or (not last.points and each.says_the_same) for each in touched.values())
+    if is_steady and last.standing is not Standing.NEW and last.settings == settings:
+        unread = [each for each in touched.values() if not each.is_read]
+        outcome, points, kept = Outcome(), last.points, {at: each.watch for at, each in touched.items()}
     else:
-        (outcome.cleared if complete else outcome.closed).add(violation_key(registered))
-        kept = [replace(watch, change=None, judged=watch.version) for watch in kept] if complete else kept
-        points = frozenset()
-
+        unread = [each for each in followers.values() if not each.is_read]
+        outcome, points, kept = _compare(registered, followers, unread)
     _report_unread(registered, unread, outcome)
-    standing = Standing.VIOLATED if points else Standing.HOLDS if complete else Standing.UNCHECKED
+
+    holds = not points and not unread and len(followers) > 1
+    merged = [kept.get(at, watch) for at, watch in enumerate(watches)]
+    if holds:
+        merged = [replace(watch, change=None, judged=watch.version) for watch in merged]
+    standing = Standing.HOLDS if holds else Standing.VIOLATED if points else Standing.UNCHECKED
     problems = tuple(each.reading.located(each.watch.url) for each in unread)
-    return Result(Review(standing, _followed(constraint, kept), problems, points, settings), kept, outcome)
+    return Result(
+        Review(standing, _followed(registered.constraint, merged), problems, points, settings), merged, outcome
+    )
 
 
-def _judge(registered: Registered, dispute: Dispute, followers: list[Follower]) -> tuple[Finding, list[Watch]]:
-    """While a difference lasts, only a change at its own points can turn the verdict."""
-    earlier = registered.review.points
+def _compare(
+    registered: Registered, followers: dict[int, Follower], unread: list[Follower]
+) -> tuple[Outcome, frozenset[str], dict[int, Watch]]:
+    """Also gives the points at issue, and what to keep of each place."""
+    constraint, earlier, key = registered.constraint, registered.review.points, violation_key(registered)
+    kept = {at: each.watch for at, each in followers.items()}
+    if earlier and not all(each.is_overdue for each in unread):
+        return Outcome(), earlier, kept  # a violation neither resolves nor changes while a page is briefly away
+    statements = {at: statement for at, each in followers.items() if (statement := each.reading.statement)}
+    lacks_source = any(each.before.place.url == constraint.source for each in unread)
+    if lacks_source or not (dispute := dispute_of(constraint, statements)):
+        is_corrected = not unread and len(statements) > 1
+        return Outcome(cleared={key}) if is_corrected else Outcome(closed={key}), frozenset(), kept
+
+    # While a difference lasts, only a change at its own points can turn the verdict.
     points = earlier if earlier & dispute.points else dispute.points
-    changes = {at: followers[at].last_change(points) for at in dispute.statements}
-    witnesses = {at: followers[at].witness(change) for at, change in changes.items()}
-    kept = [
-        replace(each.watch, change=changes[at], judged=each.watch.version) if at in changes else each.watch
-        for at, each in enumerate(followers)
-    ]
-    return violation(violation_key(registered), dispute, decide(dispute, witnesses), witnesses), kept
+    for at in statements:
+        kept[at] = replace(kept[at], change=followers[at].last_change(points), judged=kept[at].version)
+    witnesses = {at: followers[at].witness(kept[at].change) for at in statements}
+    return Outcome([violation(key, dispute, decide(dispute, witnesses), witnesses)]), dispute.points, kept
 
 
 def _report_unread(registered: Registered, unread: list[Follower], outcome: Outcome) -> None:

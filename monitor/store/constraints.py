@@ -14,6 +14,7 @@ from monitor.store.pages import pages, versions
 from monitor.store.schema import Instant, JsonOf, among, metadata
 from pages.places import Place
 from pages.places.look import Look
+from pages.values import ValueKind
 
 
 class Origin(StrEnum):
@@ -59,6 +60,7 @@ class Watch:
 
     place: Place  # as the constraint writes it
     url: str  # where its page is now
+    kind: ValueKind | None = None  # of the values that are compared
     version: int | None = None  # that it was last looked for in
     look: Look | None = None
     said: str = ""  # the start of its text when last found

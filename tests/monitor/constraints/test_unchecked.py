@@ -50,6 +50,22 @@ def test_an_open_violation_does_not_resolve_because_its_stale_page_is_away(campu
     assert installation.findings(states=["resolved"])[0].news_at is None
 
 
+def test_a_place_that_its_site_comes_to_ignore_is_unchecked(campus):
+    installation = campus.start("£100", "£100", sites=2)
+    campus.check()
+    installation.configure(campus.base + 'ignore = [".fee"]\n' + campus.equal())
+    assert [campus.check() for _ in range(3)] == [[], [], [("unchecked", "1")]]
+
+
+def test_a_site_that_is_down_is_one_finding_and_its_places_are_none(campus):
+    installation = campus.start("£100", "£100", sites=2)
+    campus.check()
+    campus.site(1).pages = dict.fromkeys(("/", "/1"), lambda request: request.reply(500))
+    for _ in range(4):
+        found = installation.check()
+    assert [stored.finding.key.startswith("constraint") for stored in found] == [False]
+
+
 def test_the_places_that_can_be_read_are_still_compared(campus):
     campus.start("£100", "£90", "£100")
     campus.edit(2, 'class="fee"', "")

@@ -1,5 +1,8 @@
 import pytest
 
+from constraints.checks.reading import read_place
+from monitor.actions import acknowledge
+from monitor.constraints import follow
 from tests.support.site import html
 
 
@@ -55,6 +58,24 @@ def test_a_page_that_departs_from_an_authority_or_several_sites_is_itself_stale(
     campus.check()
     campus.edit(1, "£100", "£120")
     assert campus.check() == [("violation", "1")]
+
+
+def test_once_its_owner_acknowledges_a_departure_the_other_sites_are_stale(campus):
+    installation = campus.start("£100", "£100", "£100", sites=3)
+    campus.check()
+    campus.edit(1, "£100", "£120")
+    acknowledge(installation.monitor, installation.check()[0].id, None)
+    assert campus.check() == campus.check() == [("violation", "02")]
+
+
+def test_a_change_elsewhere_on_one_page_reads_no_other_page(campus, monkeypatch):
+    campus.start("£100", "£100", "£100")
+    campus.check()
+    read = set()
+    monkeypatch.setattr(follow, "read_place", lambda place, *rest: read.add(place.url) or read_place(place, *rest))
+    campus.edit(1, "Ask at the desk", "Ask at the front desk")
+    assert campus.check() == campus.check() == []
+    assert read == {campus.url(1)}
 
 
 def test_a_new_constraint_learns_from_the_stored_versions(campus):

@@ -1,0 +1,70 @@
+"""Chooses the constraint that ties some places together."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from constraints.checks.dispute import failing
+from constraints.checks.reading import read_place
+from constraints.checks.statement import Statement
+from constraints.checks.tuning import LONGEST_NAME
+from constraints.constraint import Comparison, Constraint, Rule
+from constraints.findings import cut
+from pages.context import context_of
+from pages.page import Page
+from pages.places import Place
+from pages.places.spot import Spot, locate
+from pages.values import ValueKind
+
+# The most telling first.
+_BY_VALUE = tuple(map(Comparison, ("phone", "email", "date", "money", "time", "version", "number", "link")))
+
+
+def constraint_between(
+    name: str, places: Sequence[Place], pages: Mapping[str, Page], compare: Comparison | None = None
+) -> Constraint:
+    """The first that holds or, failing that, can be checked. Raises ValueError if none can."""
+    if missing := [place.url for place in places if place.url not in pages]:
+        raise ValueError(f"{missing[0]} is not among the pages that were fetched")
+    choices = list(_choices(places, pages, compare))
+    chosen = next((choice for choice in choices if not failing(choice, pages)), None)
+    chosen = chosen or next((choice for choice in choices if not problems_of(choice, pages)), None)
+    if not chosen:
+        raise ValueError(problems_of(choices[0], pages)[0].rstrip("."))
+    spot = locate(places[0], pages[places[0].url], chosen.value_kind)
+    return replace(chosen, name=name.strip() or (name_for(spot) if spot else places[0].url))
+
+
+def _choices(places: Sequence[Place], pages: Mapping[str, Page], compare: Comparison | None) -> Iterator[Constraint]:
+    equal = Constraint("", Rule.EQUAL, tuple(places), compare or Comparison.TEXT)
+    if compare:
+        yield equal
+        return
+    spots = {place: spot for place in places if (spot := locate(place, pages[place.url]))}
+    if kind := kind_of(spots.values()):
+        yield replace(equal, compare=Comparison(kind))
+    yield equal
+    stated = {term.value.kind.value for spot in spots.values() for term in Statement(spot).terms if term.value}
+    yield from (replace(equal, compare=comparison) for comparison in _BY_VALUE if comparison in {*stated, "link"})
+    shortest_first = sorted(places, key=lambda place: len(spots[place].live) if place in spots else 0)
+    yield Constraint("", Rule.INCLUSION, tuple(shortest_first))
+
+
+def problems_of(constraint: Constraint, pages: Mapping[str, Page]) -> list[str]:
+    readings = ((place, read_place(place, pages[place.url], constraint.value_kind)) for place in constraint.places)
+    return [str(reading.located(place.url)) for place, reading in readings if reading.problem]
+
+
+def kind_of(spots: Iterable[Spot]) -> ValueKind | None:
+    """That of their values, if each is nothing but values of one kind. A bare number goes with any amount."""
+    kinds = {term.value.kind if term.value else None for spot in spots for term in Statement(spot).terms}
+    kinds = kinds - {ValueKind.NUMBER} or kinds
+    return kinds.pop() if len(kinds) == 1 else None
+
+
+def name_for(spot: Spot) -> str:
+    """Its label, the words before it, or its heading."""
+    passage = spot.page.passage_at(spot.span[0])
+    context = context_of(passage)
+    lead = passage.text[: spot.span[0] - passage.start].rpartition(". ")[2]
+    choices = (context.label, lead, context.heading, spot.page.title, passage.text)
+    return cut(next(filter(None, (choice.strip(" :：") for choice in choices)), spot.page.url), (), LONGEST_NAME)[0]
