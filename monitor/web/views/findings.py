@@ -17,7 +17,7 @@ from monitor.web.diffs import diff_lines
 from monitor.web.views.constraints import to_new_constraint
 
 PLACES_PER_PAGE = 20
-REPAIRS_PER_PAGE = 5  # each costs the parsing of a page, twice
+REPAIRS_PER_PAGE = 3  # each costs the parsing of a page, twice
 LATEST_EVENTS = 30
 SNOOZES = {f"snooze-{days}": timedelta(days) for days in (1, 7, 30)}
 

@@ -2,13 +2,13 @@
 
 from flask import Blueprint, abort, render_template, request
 
-from constraints.findings import Quote, cut
+from constraints.edited import quote_pair
 from monitor.snapshot import snapshot_of
 from monitor.store.findings import load_findings, matching
 from monitor.store.pages import page_versions
 from monitor.web.asked import current_monitor, paging
 from pages.context import context_of
-from pages.edits import Pair, align, differences
+from pages.edits import Pair, align
 from pages.urls import normalise
 
 CHANGES_PER_PAGE = 50
@@ -41,7 +41,7 @@ def show() -> str:
         version_count=len(versions),
         shown=versions[at] if versions else None,
         is_first=old is None,
-        changes=[(_about(pair), _as_quote(pair, state.url)) for pair in pairs[part.start : part.end]],
+        changes=[(_about(pair), quote_pair(pair, state.url, LONGEST_PASSAGE)) for pair in pairs[part.start : part.end]],
         paging=part,
     )
 
@@ -50,13 +50,3 @@ def _about(pair: Pair) -> str:
     """Where on the page it is, since a changed cell or line says little by itself."""
     context = context_of(next(filter(None, (pair.new, pair.old))))
     return " › ".join(dict.fromkeys(filter(None, (context.heading, context.label, context.column))))
-
-
-def _as_quote(pair: Pair, url: str) -> Quote:
-    old, new = pair.old.text if pair.old else "", pair.new.text if pair.new else ""
-    old_marks, new_marks = [(0, len(old))], [(0, len(new))]
-    if pair.old and pair.new:
-        changed = differences(pair.old.live, pair.new.live, pair.new.page.language)
-        old_marks, new_marks = [each.old for each in changed], [each.new for each in changed]
-    was, was_marks = cut(old, old_marks, LONGEST_PASSAGE)
-    return Quote(url, *cut(new, new_marks, LONGEST_PASSAGE), was=was, was_marks=was_marks)

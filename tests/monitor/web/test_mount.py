@@ -55,7 +55,7 @@ def test_the_cookie_stays_under_the_sub_path(office, stranger):
 def test_a_sub_path_may_be_in_any_script(office, stranger):
     move(office, PUBLIC + "監視/")
     stranger.open(finding_link(office.monitor, office.find(finding(COMPUTING + "apply")), OWNER))
-    assert "/%E7%9B%A3%E8%A6%96/findings/1/repair" in stranger.follow("See the repair").address
+    assert "/監視/findings/1/repair" in stranger.follow("See the repair").address
     assert stranger.status == 200
 
 
