@@ -34,13 +34,18 @@ def ripe_at(pending: Pending, grace: timedelta) -> datetime:
     )
 
 
-def news_for(stored: StoredFinding, history: Sequence[Step], pages: frozenset[str], told: Told | None) -> News | None:
-    """Why a recipient should hear of a finding now, if at all. `pages` are the stale ones that concern them."""
+def news_for(
+    stored: StoredFinding, history: Sequence[Step], pages: frozenset[str], told: Told | None, repaired: bool
+) -> News | None:
+    """Why a recipient should hear of a finding now, if at all.
+
+    `pages` are the stale ones that concern them, and `repaired` says that a repair has written to a page of theirs.
+    """
     since = [step for step in history if not told or step.id > told.last_event]
     happened = [step.what for step in since]
     if stored.state in (State.DISMISSED, State.SNOOZED):
         return None
-    if pages and _was_repaired(since):
+    if repaired and _was_repaired(since):
         return News.REPAIRED
     if stored.state is State.RESOLVED:
         corrected = _last(happened, Happening.RESOLVED, Happening.CLOSED) is Happening.RESOLVED

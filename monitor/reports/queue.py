@@ -6,18 +6,20 @@ from email.utils import make_msgid, parseaddr
 
 from sqlalchemy import Connection
 
+from constraints.findings import Quote
 from monitor.app import Monitor
 from monitor.config import Catalog, Config
 from monitor.reports.agenda import CATALOG, DIGEST, SUMMARY, Agenda, read_agenda, topic
 from monitor.reports.news import News, news_for
 from monitor.reports.overview import add_digest, add_summary
 from monitor.reports.recipients import Recipient, key_of, recipients
-from monitor.reports.report import CatalogNews, Item, Report, entries
+from monitor.reports.report import CatalogNews, Entry, Item, Report, entries
 from monitor.store import told
-from monitor.store.findings import LIVE, clear_news, findings, get_finding, load_findings
+from monitor.store.findings import LIVE, Happening, clear_news, findings, get_finding, load_findings
 from monitor.store.outbox import Channel, Letter, enqueue
 from monitor.store.pages import page_state
 from monitor.store.records import mark_reported, unreported_changes
+from monitor.store.repairs import written_for
 from monitor.store.schema import among
 from pages.urls import normalise
 
@@ -87,14 +89,17 @@ def _ripe(agenda: Agenda, now: datetime, looked_at: datetime, summing_up: bool) 
 def _add_news(db: Connection, reports: Reports, ids: Collection[int]) -> None:
     stored = load_findings(db, among(findings.c.id, ids))
     sites, histories = told.sites_of_stale_pages(db, ids), told.histories(db, ids)
+    repaired = (id_ for id_, history in histories.items() if any(step.what is Happening.REPAIRED for step in history))
+    repairs = {id_: _last_repair(db, id_) for id_ in repaired}
     for recipient, report in reports.items():
         known, items = told.load_told(db, recipient.key, ids), []
         for finding in stored:
             pages = recipient.pages_among(sites[finding.id])
-            if news := news_for(finding, histories[finding.id], pages, known.get(finding.id)):
-                items.append(Item(finding, known[finding.id].pages if news is News.RESOLVED else pages, news))
+            theirs = tuple(quote for site, quote in repairs.get(finding.id, ()) if recipient.hears_of(site))
+            if news := news_for(finding, histories[finding.id], pages, known.get(finding.id), bool(theirs)):
+                items.append(Item(finding, known[finding.id].pages if news is News.RESOLVED else pages, news, theirs))
         report.alarms = entries(item for item in items if item.news not in (News.REPAIRED, News.RESOLVED))
-        report.repaired = entries(item for item in items if item.news is News.REPAIRED)
+        report.repaired = [Entry([item]) for item in items if item.news is News.REPAIRED]
         report.resolved = entries(item for item in items if item.news is News.RESOLVED)
         last_events = {id_: history[-1].id for id_, history in histories.items() if history}
         learnt = {item.stored.id: told.Told(item.pages, last_events.get(item.stored.id, 0)) for item in items}
@@ -103,12 +108,22 @@ def _add_news(db: Connection, reports: Reports, ids: Collection[int]) -> None:
     clear_news(db, ids)
 
 
+def _last_repair(db: Connection, finding_id: int) -> list[tuple[str | None, Quote]]:
+    """Each passage that it wrote, with its site."""
+    files = [written for written in written_for(db, finding_id) if not written.undone]
+    return [(_site_of(db, file.url), edit) for file in reversed(files) if file.at == files[0].at for edit in file.edits]
+
+
+def _site_of(db: Connection, url: str) -> str | None:
+    return state.site if (state := page_state(db, url)) else None
+
+
 def _add_changes(db: Connection, reports: Reports, catalog: Catalog, now: datetime) -> None:
     changes = unreported_changes(db, catalog.name)
     mark_reported(db, catalog.name)
     if not changes or catalog.changes == "never":
         return
-    sites = {state.site if (state := page_state(db, normalise(url))) else None for url in catalog.url}
+    sites = {_site_of(db, normalise(url)) for url in catalog.url}
     for recipient, report in reports.items():
         if any(recipient.hears_of(site) for site in sites):
             report.catalogs.append(CatalogNews(catalog.name, catalog.url[0], changes))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import NamedTuple
 from urllib.parse import quote as percent_encode
 from urllib.parse import unquote
@@ -46,20 +45,6 @@ def correction(quote: Quote) -> str:
     if quote.was is not None:
         return ""
     return clip(" … ".join(dict.fromkeys(filter(None, quote.instead))))
-
-
-def as_repaired(quote: Quote) -> Quote:
-    """A stale quote as an edit that puts `instead` at its marks."""
-    text, marks, at = "", [], 0
-    for (start, end), new in zip(quote.marks, quote.instead, strict=False):
-        text += quote.text[at:start]
-        marks.append((len(text), len(text) + len(new)))
-        text, at = text + new, end
-    if not marks:
-        return quote
-    return replace(
-        quote, text=text + quote.text[at:], marks=tuple(marks), was=quote.text, was_marks=quote.marks, instead=()
-    )
 
 
 def text_link(quote: Quote) -> str:

@@ -11,7 +11,7 @@ from jinja2.bccache import Bucket
 from monitor.app import Monitor
 from monitor.config import Config
 from monitor.reports.names import heading_of
-from monitor.reports.quotes import as_repaired, clip, correction, replacements, whereabouts
+from monitor.reports.quotes import clip, correction, replacements, whereabouts
 from monitor.reports.recipients import Recipient
 from monitor.reports.report import Report, findings_in
 from monitor.reports.templating import equip
@@ -84,7 +84,7 @@ def _environment(language: str, zone: tzinfo, is_html: bool) -> jinja2.Environme
         environment.bytecode_cache = _Compiled(pattern=f"samepage-{jinja2.__version__}-{form}-%s")
     equip(environment, lambda: language, lambda: zone)
     environment.globals.update(language=language, heading_of=heading_of)
-    for function in (as_repaired, clip, correction, findings_in, replacements, whereabouts):
+    for function in (clip, correction, findings_in, replacements, whereabouts):
         environment.filters[function.__name__] = function
     return environment
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from constraints.findings import Kind, Quote
 from constraints.message import Message, say, say_count
 from monitor.reports.news import News
-from monitor.store.findings import StoredFinding
+from monitor.store.findings import LIVE, StoredFinding
 from monitor.store.proposals import StoredProposal
 from monitor.store.records import Change
 
@@ -20,6 +20,7 @@ class Item:
     stored: StoredFinding
     pages: frozenset[str] = frozenset()  # the stale ones that concern the recipient, if not all
     news: News | None = None
+    repairs: tuple[Quote, ...] = ()  # what its last repair wrote on their pages
 
     @property
     def stale(self) -> list[Quote]:
@@ -27,6 +28,16 @@ class Item:
         if self.stored.finding.kind is Kind.SUSPECT:  # nothing says that it should read otherwise
             quotes = tuple(replace(quote, instead=()) for quote in quotes)
         return [quote for quote in quotes if quote.url in self.pages] or list(quotes)
+
+    @property
+    def unrepaired(self) -> list[Quote]:
+        left = self.pages - {quote.url for quote in self.repairs}
+        return [quote for quote in self.stale if quote.url in left] if self.stored.state in LIVE else []
+
+    @property
+    def unpublished(self) -> bool:
+        """Whether a page whose file was repaired is still served as it was."""
+        return self.stored.state in LIVE and any(quote.url in self.pages for quote in self.repairs)
 
     @property
     def remarks(self) -> list[Message]:
@@ -52,10 +63,6 @@ class Entry:
     """One finding, or all that have one cause."""
 
     items: list[Item]
-
-    @property
-    def stale(self) -> list[Quote]:
-        return [quote for item in self.items for quote in item.stale]
 
     @property
     def title(self) -> Message:

@@ -2,6 +2,7 @@ import tomllib
 
 import pytest
 
+from monitor.demo.site import build_site, edit, serve_site
 from monitor.reports.scan import render_scan
 from tests.support.installation import email_table, site_table
 from tests.support.mailbox import text_of
@@ -61,3 +62,34 @@ def test_a_scan_is_one_file_with_suspects_and_with_proposals_ready_to_paste(watc
     assert "020 7946 0110" in report.text and FEE in report.text
     assert not report.select("script, link, img, [src]")
     assert all(tomllib.loads(code.text)["constraint"] for code in report.select("code")) and report.select("code")
+
+
+def test_an_automatic_repair_is_one_mail_that_says_what_was_done(install, mailbox, tmp_path, cleanup):
+    root = tmp_path / "public_html"
+    build_site(root)
+    url = cleanup.enter_context(serve_site(root))
+    installation = install(f"""{email_table(mailbox)}
+[discovery]
+enabled = false
+[[site]]
+url = "{url}"
+root = "{root}"
+requests_per_second = inf
+[[constraint]]
+name = "Phone"
+kind = "equal"
+compare = "phone"
+source = "{url}contact.html"
+repair = "auto"
+places = [
+  {{ url = "{url}contact.html", select = "#admissions-phone" }},
+  {{ url = "{url}japanese/apply.html", select = "#phone" }},
+]
+""")
+    installation.check()
+    mailbox.take()
+    edit(root / "contact.html", "0142", "0143")
+    installation.check()
+    (message,) = mailbox.take()
+    assert message["Subject"].startswith("Repaired: ")
+    assert "«+44 20 7946 0143»" in text_of(message) and "checked the pages again" in text_of(message)

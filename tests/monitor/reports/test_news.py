@@ -1,17 +1,17 @@
 import subprocess
 import sys
-from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 
-from constraints.findings import Kind
+from constraints.findings import Kind, Quote
 from constraints.message import say
 from monitor import actions
-from monitor.store.findings import Happening, add_event, update_finding
+from monitor.store.findings import Happening, add_event
+from monitor.store.repairs import add_written
 from tests.support.installation import email_table
 from tests.support.mailbox import text_of
-from tests.support.reports import COMPUTING, MAIN, OWNER, WEBMASTER, finding
+from tests.support.reports import COMPUTING, MAIN, OWNER, WEBMASTER, finding, html_of
 
 FAQ, NEWS, APPLY = MAIN + "faq", MAIN + "news", COMPUTING + "apply"
 OPENED, RESOLVED = {WEBMASTER: "The fee changed"}, {WEBMASTER: "Resolved: The fee changed"}
@@ -221,17 +221,38 @@ def test_someone_who_is_named_twice_gets_one_mail(open_office, mailbox):
     assert FAQ in text_of(message) and APPLY in text_of(message)
 
 
+def repair(office, number, who=None):
+    edit = Quote(FAQ, "The fee is £60.", ((11, 14),), was="The fee is £50.", was_marks=((11, 14),))
+    with office.monitor.store.write() as db:
+        now = office.monitor.now()
+        add_written(db, finding=number, url=FAQ, name="faq.html", before="", after="", at=now, edits=(edit,))
+        add_event(db, number, now, Happening.REPAIRED, who)
+
+
 @pytest.mark.parametrize(("who", "subjects"), [(None, {WEBMASTER: "Repaired: The fee changed"}), ("admin", {})])
 def test_a_repair_that_nobody_asked_for_is_told_even_inside_the_grace(patient, who, subjects):
-    found = finding()
-    number = patient.find(replace(found, stale=(replace(found.stale[0], instead=("£60",)),)))
-    with patient.monitor.store.write() as db:
-        add_event(db, number, patient.monitor.now(), Happening.REPAIRED, who)
-        update_finding(db, number, news_at=patient.monitor.now())
+    repair(patient, patient.find(finding()), who)
     patient.clear()
-    mail = patient.mail()
-    assert {to: message["Subject"] for to, message in mail.items()} == subjects
-    assert all("Now: The fee is «£60»." in text_of(message) for message in mail.values())
+    assert patient.subjects() == subjects
+
+
+def test_a_repair_that_leaves_a_page_stale_says_so(office):
+    repair(office, office.find(finding(FAQ, APPLY)))
+    office.find(finding(APPLY))
+    mail = office.mail()
+    assert (mail[WEBMASTER]["Subject"], mail[OWNER]["Subject"]) == (
+        "Partly repaired: The fee changed",
+        "The fee changed",
+    )
+    for form in (text_of(mail[WEBMASTER]), html_of(mail[WEBMASTER])):
+        assert form.index("Repaired on") < form.index(FAQ) < form.index("Still old on") < form.index(APPLY)
+
+
+def test_a_repair_that_the_site_does_not_show_yet_says_so_and_is_followed_by_its_resolution(office):
+    repair(office, office.find(finding()))
+    assert "may need publishing" in text_of(office.mail()[WEBMASTER])
+    office.clear()
+    assert office.subjects() == RESOLVED
 
 
 def test_with_nothing_to_say_no_template_or_mail_library_is_loaded(office):
