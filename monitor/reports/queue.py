@@ -89,6 +89,7 @@ def _ripe(agenda: Agenda, now: datetime, looked_at: datetime, summing_up: bool) 
 def _add_news(db: Connection, reports: Reports, ids: Collection[int]) -> None:
     stored = load_findings(db, among(findings.c.id, ids))
     sites, histories = told.sites_of_stale_pages(db, ids), told.histories(db, ids)
+    last_events = {id_: history[-1].id for id_, history in histories.items() if history}
     repaired = (id_ for id_, history in histories.items() if any(step.what is Happening.REPAIRED for step in history))
     repairs = {id_: _last_repair(db, id_) for id_ in repaired}
     for recipient, report in reports.items():
@@ -101,7 +102,6 @@ def _add_news(db: Connection, reports: Reports, ids: Collection[int]) -> None:
         report.alarms = entries(item for item in items if item.news not in (News.REPAIRED, News.RESOLVED))
         report.repaired = [Entry([item]) for item in items if item.news is News.REPAIRED]
         report.resolved = entries(item for item in items if item.news is News.RESOLVED)
-        last_events = {id_: history[-1].id for id_, history in histories.items() if history}
         learnt = {item.stored.id: told.Told(item.pages, last_events.get(item.stored.id, 0)) for item in items}
         told.save_told(db, recipient.key, learnt)
     told.forget_told(db, (finding.id for finding in stored if finding.state not in LIVE))
