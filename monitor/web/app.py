@@ -17,7 +17,7 @@ from monitor.reports.names import name_of
 from monitor.reports.quotes import correction, replacements
 from monitor.reports.templating import equip
 from monitor.web import access, renewal
-from monitor.web.asked import ID_DIGITS, back, here, note
+from monitor.web.asked import ID_DIGITS, back, here, is_fault, note
 from monitor.web.mount import under_public_path
 from monitor.web.rechecks import Rechecks
 from monitor.web.views import catalogs, constraints, findings, health, overview, pages, proposals, search
@@ -96,7 +96,7 @@ def _http_error(error: HTTPException) -> ResponseReturnValue:
 
 
 def _user_error(error: SamepageError) -> ResponseReturnValue:
-    if request.method == "POST":
+    if request.method == "POST" and not is_fault(error):
         note(str(error), "bad")
         return back()
     log.error("%s", error)

@@ -7,6 +7,7 @@ from math import ceil
 from urllib.parse import quote, urlencode
 
 from flask import abort, current_app, flash, redirect, request
+from sqlalchemy.exc import DBAPIError
 from werkzeug import Response
 
 from constraints.message import Message
@@ -75,12 +76,17 @@ def back() -> Response:
     return redirect(here(), 303)
 
 
+def is_fault(error: SamepageError) -> bool:
+    """Whether the database failed, as against the request asking for something that cannot be."""
+    return isinstance(error.__cause__, DBAPIError)
+
+
 @contextmanager
 def or_not_found() -> Iterator[None]:
     """Around looking up what the address names."""
     try:
         yield
     except SamepageError as error:
-        if error.__cause__:  # the database failed, so it may well be there
+        if is_fault(error):
             raise
         abort(404)

@@ -6,8 +6,6 @@ from flask import Blueprint, g, render_template
 from flask.typing import ResponseReturnValue
 
 from monitor.reports.queue import queue_link
-from monitor.reports.recipients import key_of
-from monitor.store.outbox import Channel
 from monitor.store.renewals import add_renewal, renewed_findings
 from monitor.web.asked import current_monitor, or_not_found
 
@@ -20,7 +18,7 @@ blueprint = Blueprint("renewal", __name__)
 
 @blueprint.post("/findings/<id:finding_id>/new-link")
 def renew(finding_id: int) -> ResponseReturnValue:
-    monitor, recipient = current_monitor(), key_of(Channel.MAIL, g.who)
+    monitor, recipient = current_monitor(), g.recipient.key
     with monitor.store.write() as db:
         recent = renewed_findings(db, recipient, monitor.now() - WINDOW)
         if finding_id in recent or len(recent) >= MOST_IN_WINDOW:

@@ -11,6 +11,7 @@ from waitress.trigger import trigger
 from monitor.app import Monitor
 from monitor.errors import SamepageError
 from monitor.web.app import LARGEST_FORM, create_app
+from monitor.web.secret import signing_secret
 
 THREADS = 8  # a recheck holds one while it fetches, and the other pages must still answer
 STOP_SECONDS = 2  # for requests under way to finish
@@ -22,6 +23,7 @@ def serve(monitor: Monitor) -> Iterator[None]:
     if not (web := monitor.config.web):
         yield
         return
+    signing_secret(monitor.store)  # made now, so that trouble with it stops the start and not each request
     app = create_app(monitor)
     sockets: dict[int, Any] = {}
     try:

@@ -1,17 +1,28 @@
 """The list of findings, one finding, and its repair."""
 
+from collections.abc import Sequence
 from datetime import timedelta
 
 from flask import Blueprint, abort, current_app, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from sqlalchemy import Connection
 from werkzeug.exceptions import BadRequest
 
-from constraints.findings import Kind, State
+from constraints.findings import Kind, Quote, State
 from constraints.message import Message, say, say_count
 from monitor import actions
 from monitor.constraints import constraint_from_finding
 from monitor.repair import plan_repair
-from monitor.store.findings import LIVE, count_findings, get_finding, history, load_findings, matching
+from monitor.store.findings import (
+    LIVE,
+    StoredFinding,
+    count_findings,
+    get_finding,
+    history,
+    load_findings,
+    matching,
+    stale_sites,
+)
 from monitor.web.asked import back, current_monitor, note, or_not_found, paging, ticked_ids
 from monitor.web.diffs import diff_lines
 from monitor.web.views.constraints import to_new_constraint
@@ -55,9 +66,11 @@ def handle_ticked() -> ResponseReturnValue:
 def show(finding_id: int) -> str:
     with current_monitor().store.read() as db, or_not_found():
         stored, events = get_finding(db, finding_id), history(db, finding_id)
+        stale = _own_first(db, stored)
     return render_template(
         "findings/show.html",
         stored=stored,
+        stale=stale,
         paging=paging(max(len(stored.finding.stale), len(stored.finding.current)), PLACES_PER_PAGE),
         events=events[::-1][:LATEST_EVENTS],
         earlier=max(len(events) - LATEST_EVENTS, 0),
@@ -86,12 +99,20 @@ def handle(finding_id: int) -> ResponseReturnValue:
 def repair(finding_id: int) -> ResponseReturnValue:
     with current_monitor().store.read() as db, or_not_found():
         stored = get_finding(db, finding_id)
+        urls = list(dict.fromkeys(quote.url for quote in _own_first(db, stored)))
     if stored.state not in LIVE:
         return redirect(url_for(".show", finding_id=finding_id))
-    urls = list(dict.fromkeys(quote.url for quote in stored.finding.stale))
     part = paging(len(urls), REPAIRS_PER_PAGE)
     planned = plan_repair(current_monitor(), finding_id, urls[part.start : part.end])
     return render_template("findings/repair.html", stored=stored, repair=planned, diff_lines=diff_lines, paging=part)
+
+
+def _own_first(db: Connection, stored: StoredFinding) -> Sequence[Quote]:
+    """The stale places. An owner's own come first, since other sites may have thousands."""
+    if "recipient" not in g:
+        return stored.finding.stale
+    own = g.recipient.pages_among(stale_sites(db, stored.id))
+    return sorted(stored.finding.stale, key=lambda quote: quote.url not in own)
 
 
 def _set_aside(ids: list[int]) -> Message:

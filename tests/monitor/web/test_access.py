@@ -209,17 +209,17 @@ def test_no_get_changes_anything(office, admin, stranger, mailed):
     assert admin.open("/").status == 200
 
 
-@pytest.mark.parametrize(
-    "host", ["other.example", "monitor.example.edu.other.example", "other.example:8350", "192.0.2.1", "[", ""]
-)
-def test_another_host_name_is_refused(stranger, mailed, host):
-    assert stranger.open(mailed, headers={"Host": host, "X-Forwarded-Host": "monitor.example.edu"}).status == 400
-    assert "fee" not in stranger.text
+def test_another_host_name_is_refused(stranger, mailed):
+    for host in ["other.example", "monitor.example.edu.other.example", "other.example:8350", "192.0.2.1", "[", ""]:
+        assert stranger.open(mailed, headers={"Host": host, "X-Forwarded-Host": "monitor.example.edu"}).status == 400, (
+            host
+        )
+        assert "fee" not in stranger.text, host
 
 
-@pytest.mark.parametrize("host", ["Monitor.Example.edu:443", "127.0.0.1:8350", "localhost:9000", "[::1]:8350"])
-def test_the_public_name_and_loopback_are_answered(stranger, mailed, host):
-    assert stranger.open(mailed, headers={"Host": host}).status == 200
+def test_the_public_name_and_loopback_are_answered(stranger, mailed):
+    for host in ["Monitor.Example.edu:443", "127.0.0.1:8350", "localhost:9000", "[::1]:8350"]:
+        assert stranger.open(mailed, headers={"Host": host}).status == 200, host
 
 
 def test_listening_everywhere_answers_to_any_number_but_no_other_name(install):

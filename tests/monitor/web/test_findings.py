@@ -7,7 +7,7 @@ from constraints.findings import Kind, State
 from monitor.web import rechecks
 from monitor.web.links import finding_link
 from tests.support.installation import email_table, site_table
-from tests.support.reports import COMPUTING, MAIN, finding
+from tests.support.reports import COMPUTING, MAIN, OWNER, finding
 from tests.support.review import Visitor, web_table
 
 
@@ -30,19 +30,16 @@ def states(office):
     return {stored.finding.key: stored.state for stored in office.installation.findings(states=tuple(State))}
 
 
-@pytest.mark.parametrize(
-    ("query", "listed"),
-    [
+def test_the_list_is_filtered_by_site_kind_and_state(admin, three):
+    for query, listed in [
         ("", ["Phone", "Fee"]),
         ("site=computing", ["Phone"]),
         ("kind=drift", ["Fee"]),
         ("state=resolved", ["Bus"]),
         ("site=computing&kind=drift&state=all", ["Bus"]),
         ("kind=suspect", []),
-    ],
-)
-def test_the_list_is_filtered_by_site_kind_and_state(admin, three, query, listed):
-    assert admin.open(f"/findings?{query}").texts(".row h2") == listed
+    ]:
+        assert admin.open(f"/findings?{query}").texts(".row h2") == listed, query
 
 
 def test_the_list_comes_in_parts_that_keep_the_filter(office, admin):
@@ -58,6 +55,13 @@ def test_a_finding_s_many_places_come_in_parts_beside_the_current_one(office, ad
     admin.open("/findings/1?page=3")
     assert admin.texts(".bad cite") == [f"example.edu/{n}" for n in range(40, 45)]
     assert admin.texts(".good cite") == ["Fees"]
+
+
+def test_an_owner_sees_their_own_pages_first(office, stranger):
+    finding_id = office.find(finding(*(f"{MAIN}{n}" for n in range(45)), COMPUTING + "apply"))
+    assert (
+        stranger.open(finding_link(office.monitor, finding_id, OWNER)).texts(".bad cite")[0] == "cs.example.edu/apply"
+    )
 
 
 def test_ticked_findings_are_handled_together_and_a_closed_one_is_left_alone(office, admin, three):
@@ -146,9 +150,8 @@ def test_the_repair_is_shown_and_the_server_s_paths_only_to_those_signed_in(craw
     assert str(tmp_path) not in owner.text
 
 
-@pytest.mark.parametrize(
-    ("address", "status"),
-    [
+def test_a_wrong_address_gets_a_page_that_says_so(admin):
+    for address, status in [
         ("/findings/99", 404),
         (f"/findings/{10**30}", 404),
         ("/findings/99/repair", 404),
@@ -161,14 +164,12 @@ def test_the_repair_is_shown_and_the_server_s_paths_only_to_those_signed_in(craw
         ("/catalogs/records?catalog=other", 404),
         ("/catalogs/records/99", 404),
         ("/search?q=%00%22*", 200),
-    ],
-)
-def test_a_wrong_address_gets_a_page_that_says_so(admin, address, status):
-    assert admin.open(address).status == status
-    assert admin.texts("h1")
+    ]:
+        assert admin.open(address).status == status, address
+        assert admin.texts("h1"), address
 
 
-@pytest.mark.parametrize("fields", [{"id": "x"}, {"id": 10**30}, {"id": 1, "do": "snooze-0"}])
-def test_a_form_that_no_page_makes_is_refused(office, admin, three, fields):
-    assert admin.open("/findings").press("Acknowledge", **fields).status == 400
-    assert states(office)["a"] is State.OPEN
+def test_a_form_that_no_page_makes_is_refused(office, admin, three):
+    for fields in [{"id": "x"}, {"id": 10**30}, {"id": 1, "do": "snooze-0"}]:
+        assert admin.open("/findings").press("Acknowledge", **fields).status == 400, fields
+        assert states(office)["a"] is State.OPEN, fields

@@ -24,6 +24,16 @@ def test_healthz_fails_with_a_reason_that_names_no_site(office, stranger):
     assert (stranger.status, stranger.response.text) == (503, "A cycle is overdue.\n")
 
 
+def test_a_broken_database_is_reported_without_its_path(office, stranger, mailed):
+    stranger.open(mailed)
+    office.monitor.store.close()
+    office.monitor.store.path.write_bytes(b"no database" * 1000)
+    assert (stranger.press("Acknowledge").status, stranger.texts("h1")) == (503, ["Something went wrong"])
+    assert stranger.open(mailed).status == 503
+    assert "samepage.db" not in stranger.text
+    assert (stranger.open("/healthz").status, stranger.text) == (503, "The database cannot be used.")
+
+
 def test_metrics_are_absent_without_a_token_in_the_config(admin):
     assert admin.open("/metrics", headers={"Authorization": "Bearer "}).status == 404
 
@@ -32,10 +42,10 @@ def test_metrics_are_given_for_the_token(scraper):
     assert 'samepage_pages{site="main"}' in scraper.open("/metrics", headers={"Authorization": "Bearer right"}).text
 
 
-@pytest.mark.parametrize("header", ["", "Bearer ", "Bearer wrong", "Bearer é", "Basic right"])
-def test_metrics_are_refused_without_the_token(scraper, header):
-    assert scraper.sign_in().open("/metrics", headers={"Authorization": header}).status == 401
-    assert "samepage_" not in scraper.text
+def test_metrics_are_refused_without_the_token(scraper):
+    for header in ["", "Bearer ", "Bearer wrong", "Bearer é", "Basic right"]:
+        assert scraper.sign_in().open("/metrics", headers={"Authorization": header}).status == 401, header
+        assert "samepage_" not in scraper.text, header
 
 
 def test_an_empty_variable_opens_nothing(scraper, monkeypatch):
