@@ -46,6 +46,11 @@ _VOLATILE_NAME = re.compile(
     r"|last-?modified|breadcrumbs?|pagination|pager)(?:$|[ _-])",
     re.I,
 )
+_OUTLINE_NUMBER = re.compile(r"(?:(?:[A-Z]|\d\d?)(?:\.\d\d?)*[.)]|[\[(]\d+[\])])(?= \D)")
+_NUMBERED = re.compile(r"(?:\b(?:table|figure|fig\.|section|chapter|example|step|appendix)|[§図表])\W*(?:[a-z]\.)?$")
+_TURNS_PAGE = re.compile(
+    r"\W*(?:next|prev|previous|older|newer|up|back|weiter|zurück|suivant|précédent|[前次][への].{0,4})(?: \w+)?\W*"
+)
 NAMED_DEPTH = 4  # elements above a passage whose class speaks for it; higher ones describe the whole page
 
 
@@ -58,6 +63,8 @@ def is_volatile(passage: Passage, span: Span | None = None) -> bool:
 def _is_stamp(passage: Passage, start: int, end: int) -> bool:
     text = passage.text
     before, part = fold(text[max(start - LABEL_REACH, 0) : start]), fold(text[start:end])
+    if _is_numbering(text, before, start, end) or (len(text) <= LONGEST_STAMP and _turns_page(passage, part)):
+        return True
     around = before + part + fold(text[end : end + LABEL_REACH])
     if any(map(str.isdigit, part)) and any(
         m.start() < len(before + part) and m.end() > len(before) for m in _WITH_VALUE.finditer(around)
@@ -68,6 +75,18 @@ def _is_stamp(passage: Passage, start: int, end: int) -> bool:
     if _BEFORE.search("x" * (start > LABEL_REACH) + before):
         return True
     return len(text) <= LONGEST_STAMP and bool(_BEFORE.search(fold(context_of(passage).label).rstrip(": ") + ":"))
+
+
+def _turns_page(passage: Passage, words: str) -> bool:
+    return bool(_TURNS_PAGE.fullmatch(words) and passage.links)
+
+
+def _is_numbering(text: str, before: str, start: int, end: int) -> bool:
+    """The number of a section, table or step moves whenever one is put in before it."""
+    outline = _OUTLINE_NUMBER.match(text)
+    if outline and start < end <= outline.end():  # a date such as `1. Mai` runs on past it
+        return True
+    return text[start:end].replace(".", "").isdigit() and bool(_NUMBERED.search(before))
 
 
 def _is_teaser(passage: Passage) -> bool:

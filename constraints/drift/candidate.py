@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
 
 from constraints.drift.tuning import ANCHOR_TERMS
-from pages.edits import Edit, Excerpt, Mention
+from pages.edits import Edit, Excerpt, Mention, setting_of
 from pages.edits.links import mention_of
 from pages.edits.setting import terms_in
 from pages.edits.targets import target_of
@@ -21,6 +21,7 @@ class Candidate:
 
     def __init__(self, page: Page) -> None:
         self.page = page
+        self.setting_of = cache(setting_of)
 
     def passages_with(self, query: Query) -> list[Passage]:
         groups = sorted(([self._positions.get(key, _NONE) for key in group] for group in query), key=_size)

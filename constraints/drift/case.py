@@ -2,16 +2,19 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from constraints.drift.candidate import Candidate
 from constraints.drift.keys import wording_query
 from constraints.drift.likeness import telling_words
 from constraints.drift.nature import Nature, nature_of, rarity
-from constraints.drift.tuning import LIKELY, MOST_MENTIONS, MOST_RIVALS
+from constraints.drift.tuning import LIKELY, MOST_MENTIONS, MOST_RIVALS, RARE
 from constraints.findings import Quote
-from pages.edits import Change, Edit, Mention, Setting, setting_of
-from pages.edits.setting import terms_in
+from pages.edits import Change, Edit, Excerpt, Mention, Setting, setting_of
+from pages.edits.setting import SENTENCE_END, terms_in, words_in
+from pages.edits.terms import terms_of
+from pages.edits.tuning import LONGEST_BARE
+from pages.edits.vocabulary import meanings
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,19 @@ class Case:
             mention.text in each.marked and (points >= LIKELY or each.text.strip("…") in text) for each in quotes
         )
 
+    def is_worth_weighing(self, mention: Mention) -> bool:
+        """Common text in a sentence that has no word of the edit's is turned down without reading around it."""
+        passage, setting = mention.passage, self.edit.setting
+        if self.rarity >= RARE or len(passage.text) <= LONGEST_BARE or passage.page.url in self.accused:
+            return True
+        if self.nature.needs_copy:
+            before, after = Excerpt.of(mention).beside(1)
+            return {term.key for term in (*before, *after)} >= {*setting.before[:1], *setting.after[:1]} - {
+                SENTENCE_END
+            }
+        topics = meanings(setting.near | setting.name | setting.heading | setting.subject)
+        return not topics.isdisjoint(_meanings_in(passage.live, passage.page.language))
+
     @cached_property
     def rarity(self) -> float:
         return rarity(self.edit, self.nature)
@@ -39,6 +55,11 @@ class Case:
     @cached_property
     def nature(self) -> Nature:
         return nature_of(self.edit)
+
+
+@lru_cache(maxsize=1 << 12)
+def _meanings_in(text: str, language: str) -> set[str]:
+    return meanings(words_in(terms_of(text, language)))
 
 
 def rivals_of(edit: Edit, source: Candidate) -> tuple[Setting, ...]:

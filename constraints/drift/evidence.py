@@ -9,7 +9,7 @@ from constraints.drift.case import Case
 from constraints.drift.nature import Nature, is_slip, keeps_part_of_name, value_rarity
 from pages.archive import latest_year
 from pages.context import context_of
-from pages.edits import Excerpt, Mention, setting_of
+from pages.edits import Excerpt, Mention
 from pages.edits.links import mention_of
 from pages.edits.targets import target_at, target_of, words_of
 from pages.edits.vocabulary import CONTACT, NEXT, meanings, size_of
@@ -22,7 +22,7 @@ _LANGUAGE_PART = re.compile(r"(?<=[/_.=-])[a-z]{2}(?:[-_][a-z]{2})?(?=[/.]|$)|in
 class Evidence:
     def __init__(self, case: Case, mention: Mention, candidate: Candidate) -> None:
         self.case, self.edit, self.mention, self.candidate = case, case.edit, mention, candidate
-        self.here, self.there = case.edit.setting, setting_of(mention, case.nature is Nature.LINK)
+        self.here, self.there = case.edit.setting, candidate.setting_of(mention, case.nature is Nature.LINK)
         self.found = Excerpt.of(mention)
         self.rarity = self._rarity()
         self.copy = likeness.copy_points(self.here, self.there)
@@ -82,6 +82,12 @@ class Evidence:
             return any(likeness.contrast(*names, here, there) for names in self._titles())
         return not any(name and meanings(name) <= there.meanings for name in (here.heading, here.subject))
 
+    def is_beside_the_edit(self) -> bool:
+        """Whoever edited the page saw the rest of it, and left it. Only its menu and footer are easily overlooked."""
+        if self.candidate.page.url != self.edit.url:
+            return False
+        return self.here.framed or not self.there.framed or self.mention.passage.text == self.edit.now.text
+
     def is_named_otherwise(self) -> bool:
         here, there = self.here, self.there
         if likeness.contrast(here.name, there.name, here, there):
@@ -103,10 +109,19 @@ class Evidence:
         return bool(year and year < self.case.year and str(year) not in ours and not (value and value.year == year))
 
     def shares_no_word(self) -> bool:
-        """A name stands in many roles, so it needs a word of the same role; other things only need no stranger."""
-        if self.case.nature is Nature.NAME and self.topic > self.copy:
-            return bool(self.case.rivals) or not meanings(self.here.near) & meanings(self.there.near)
-        return self.rarity < points.UNIQUE and likeness.are_strangers(self.here, self.there)
+        """Their clauses have nothing in common. A name stands in many roles, so it needs a word of the same role."""
+        if self.rarity >= points.UNIQUE:
+            return False
+        shared = meanings(self.here.near) & meanings(self.there.near)
+        if self.case.nature is Nature.NAME:
+            return bool(self.case.rivals) or not shared
+        return likeness.are_strangers(self.here, self.there) or (not shared and self.rarity < points.RARE)
+
+    def is_another_sentence(self) -> bool:
+        """Everyday words are only stale where the whole sentence was copied; one that is merely like it may differ."""
+        return (
+            self.case.nature.needs_copy and not self.there.framed and not likeness.same_sentence(self.here, self.there)
+        )
 
     def follows_what_left(self) -> bool:
         """It is about a thing that the edit took away along with its value, as when a list rolls on."""
@@ -130,7 +145,7 @@ class Evidence:
 
     def _fits_better(self, other: Mention) -> bool:
         is_link = self.case.nature is Nature.LINK
-        setting = setting_of(other, is_link)
+        setting = self.candidate.setting_of(other, is_link)
         lead = likeness.affinity(self.here, setting) - self.affinity
         if setting.markup == self.there.markup and not likeness.same_wording(self.here, self.there):
             return is_link or lead >= 0

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from constraints.drift import reasons
 from constraints.drift import tuning as points
@@ -36,7 +37,7 @@ class Verdict:
 def judge(case: Case, candidates: Iterable[Candidate]) -> list[Verdict]:
     """The places that are stale, or likely to be."""
     url, listing = case.edit.url, case.edit.listing
-    others = [each for each in candidates if each.page.url != url and not other_edition(url, each.page.url, case.year)]
+    others = [each for each in candidates if not other_edition(url, each.page.url, case.year)]
     verdicts = (_judge_lists(case, listing, each) if listing else _judge_mentions(case, each) for each in others)
     return [verdict for found in verdicts for verdict in found]
 
@@ -44,7 +45,7 @@ def judge(case: Case, candidates: Iterable[Candidate]) -> list[Verdict]:
 def weigh(evidence: Evidence) -> tuple[float, Message]:
     """The points for a mention of the old text being about the same thing as the edit, and the chief reason."""
     case, topic = evidence.case, evidence.topic
-    if evidence.is_another_record():
+    if evidence.is_another_record() or evidence.is_beside_the_edit():
         return 0, reasons.copied(evidence)
 
     # For it: the old text is rare, and the best of these holds.
@@ -63,7 +64,7 @@ def weigh(evidence: Evidence) -> tuple[float, Message]:
 
     # Against it: it seems to be about something else, or something else accounts for the old text being there.
     if explain is not reasons.renamed:
-        if evidence.is_named_otherwise() or evidence.is_of_another_time():
+        if evidence.is_named_otherwise() or evidence.is_of_another_time() or evidence.is_another_sentence():
             total -= points.CONTRAST
         elif explain is reasons.same_topic and evidence.shares_no_word():
             total -= points.STRANGERS
@@ -77,7 +78,7 @@ def weigh(evidence: Evidence) -> tuple[float, Message]:
 
 def _judge_mentions(case: Case, candidate: Candidate) -> Iterator[Verdict]:
     edit = case.edit
-    for mention in candidate.old_mentions(edit)[: points.MOST_MENTIONS]:
+    for mention in islice(filter(case.is_worth_weighing, candidate.old_mentions(edit)), points.MOST_MENTIONS):
         total, reason = weigh(Evidence(case, mention, candidate))
         if case.accuses(mention, total):
             total = max(total, points.SURE)
@@ -87,7 +88,7 @@ def _judge_mentions(case: Case, candidate: Candidate) -> Iterator[Verdict]:
 
 def _judge_lists(case: Case, listing: Listing, candidate: Candidate) -> Iterator[Verdict]:
     edit, here = case.edit, case.edit.setting
-    for copy in list_copies(edit, listing, candidate):
+    for copy in list_copies(edit, listing, candidate) if candidate.page.url != edit.url else ():
         mention = Mention(copy.anchor, (0, len(copy.anchor.text)))
         there = setting_of(mention)
         total = min(copy.shared * points.PER_ITEM, points.MOST_ITEMS) + points.MARKED_UP * listing.marked_up

@@ -30,7 +30,10 @@ def keys(edit: Edit) -> Keys:
     topics = [words_query(word) for word in dict.fromkeys(words) if ":" not in word][:MOST_KEYS]
     target = was.href and link_value(was.href, edit.url)
     # The index has no key for a link to a page of the same site, so the link's words stand in.
-    return Keys((value_query(target), old) if target else (old,), (wording, *topics))
+    return Keys(
+        (value_query(target), old) if target else (old,),
+        (wording, *([sum(topics[: len(setting.name)], ())] if len(setting.name) > 1 else []), *topics),
+    )
 
 
 def wording_query(edit: Edit) -> Query:

@@ -6,6 +6,7 @@ from itertools import takewhile
 
 from constraints.drift import tuning as points
 from pages.edits import Setting
+from pages.edits.setting import SENTENCE_END
 from pages.edits.vocabulary import DEADLINE, is_generic, meaning, meanings, size_of, topic_words
 
 _YEAR = re.compile(r":(?:19|20)\d\d")
@@ -30,6 +31,12 @@ def copied_words(here: Setting, there: Setting) -> float:
 
 def same_wording(here: Setting, there: Setting) -> bool:
     return (here.before, here.after) == (there.before, there.after)
+
+
+def same_sentence(here: Setting, there: Setting) -> bool:
+    sides = (here.before, there.before, here.after, there.after)
+    first, second, third, fourth = (list(takewhile(SENTENCE_END.__ne__, side)) for side in sides)
+    return first == second and third == fourth
 
 
 def topic_points(here: Setting, there: Setting) -> float:

@@ -9,6 +9,7 @@ from rapidfuzz.distance import DamerauLevenshtein
 from constraints.drift import tuning as points
 from constraints.drift.likeness import is_year, weight
 from pages.edits import Change, Edit, Excerpt
+from pages.edits.setting import words_in
 from pages.edits.targets import is_file
 from pages.edits.terms import Term
 from pages.edits.tuning import LONGEST_PHRASE
@@ -151,7 +152,7 @@ def _link_rarity(target: str, url: str) -> float:
 
 
 def _said(terms: Iterable[Term]) -> set[str]:
-    return meanings(word for term in terms for word in ((term.key,) if term.value else topic_words(term.key)))
+    return meanings(words_in(terms))
 
 
 def _spelt(name: Excerpt) -> list[str]:

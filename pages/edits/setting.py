@@ -36,6 +36,7 @@ from pages.words import fold
 _CLAUSE_END = re.compile(r"[.!?]\s|[;|。！？｜•]")
 _TITLE_BREAK = re.compile(r" [-–—·»:] |[|｜]")
 _DUE = re.compile(r"\b(?:by|before|no later than|bis(?: zum)?|avant le|antes del?|entro il)(?: the)?(?: \w+day,?)? $")
+SENTENCE_END = "."
 SHORTEST_SENTENCE_END = 4  # letters before a full stop; fewer are an abbreviation, such as "Rm." or "Tel."
 
 
@@ -50,7 +51,7 @@ class Mention(NamedTuple):
 
 @dataclass(frozen=True)
 class Setting:
-    before: tuple[str, ...]  # the keys of the terms before it, nearest first
+    before: tuple[str, ...]  # the keys of the terms before it, nearest first, and SENTENCE_END where one is
     after: tuple[str, ...]
     label: str  # as written, if something short introduces it
     near: frozenset[str]  # the words of its clause, label and row
@@ -96,7 +97,7 @@ def setting_of(mention: Mention, is_link: bool = False) -> Setting:
     before, own, after = _around(passage, *mention.span)
     left, right, shares_sentence = _clause(passage.live, before, own, after)
     clause = (*left, *own, *right) if is_link else (*left, *right)
-    said = _words(clause) | ({"deadline"} if _is_due(mention, own) else set())
+    said = words_in(clause) | ({"deadline"} if _is_due(mention, own) else set())
     label = context.label or (_companion(passage) if not _names(said) or _only_names(passage) else "")
     labelled = _words_of(label, page)
     heading = frozenset() if is_heading(passage) else _words_of(context.heading, page)
@@ -107,13 +108,13 @@ def setting_of(mention: Mention, is_link: bool = False) -> Setting:
     name = _names(said) or _names(labelled) or _names(heading)
     quoted = _own_label(passage.live[: mention.span[0]]) or (label.strip(" :：") if is_bare(passage) else "")
     is_label = len(clause) <= LONGEST_LABEL and (bool(quoted) or not shares_sentence)
-    itself = frozenset() if is_link else _words(own)
+    itself = frozenset() if is_link else words_in(own)
     return Setting(
-        before=tuple(term.key for term in before[:WORDING_REACH]),
-        after=tuple(term.key for term in after[:WORDING_REACH]),
+        before=_wording(passage.live, before, own[:1]),
+        after=_wording(passage.live, after, own[-1:]),
         label=quoted,
         near=(said | labelled | row) - itself,
-        wide=_words((*before, *after)).union(heading, *nearby) - itself,
+        wide=words_in((*before, *after)).union(heading, *nearby) - itself,
         name=name - itself if is_label and size_of(name) <= LONGEST_NAME else frozenset(),
         heading=heading,
         subject=_subject(page) - itself,
@@ -144,9 +145,9 @@ def _clause(text: str, before: list[Term], own: list[Term], after: list[Term]) -
     kind = own[0].value.kind if len(own) == 1 and own[0].value else None
     left, rival_left = _side(text, before, own[:1], kind)
     right, rival_right = _side(text, after, own[-1:], kind)
-    if rival_right and _words(left):
+    if rival_right and words_in(left):
         right = []
-    elif rival_left and before[-1].value and before[-1].value.kind is kind and _words(right):
+    elif rival_left and before[-1].value and before[-1].value.kind is kind and words_in(right):
         left = []
     return left, right, rival_left or rival_right
 
@@ -158,10 +159,18 @@ def _side(text: str, terms: list[Term], own: list[Term], kind: ValueKind | None)
     for term in terms[:CLAUSE_REACH]:
         if last and _ends_clause(text, *sorted((last, term), key=lambda term: term.start)):
             break
-        if term.value and term.value.kind is kind and _words(t for t in found if not t.value):
+        if term.value and term.value.kind is kind and words_in(t for t in found if not t.value):
             return found, True
         found.append(last := term)
     return found, False
+
+
+def _wording(text: str, terms: list[Term], own: list[Term]) -> tuple[str, ...]:
+    keys: list[str] = []
+    for last, term in zip([*(own or terms[:1]), *terms], terms[:WORDING_REACH], strict=False):
+        ends = _ends_clause(text, *sorted((last, term), key=lambda term: term.start))
+        keys += [SENTENCE_END, term.key] if ends else [term.key]
+    return tuple(keys)
 
 
 def _ends_clause(text: str, first: Term, second: Term) -> bool:
@@ -232,12 +241,13 @@ def _text_at(page: Page, index: int) -> str:
     return page.passages[index].live if 0 <= index < len(page.passages) else ""
 
 
-def _words(terms: Iterable[Term]) -> frozenset[str]:
+def words_in(terms: Iterable[Term]) -> frozenset[str]:
+    """Their telling words, and the keys of their values."""
     return frozenset(word for term in terms for word in ((term.key,) if term.value else topic_words(term.key)))
 
 
 def _words_of(text: str, page: Page) -> frozenset[str]:
-    return _words(terms_of(text, page.language))
+    return words_in(terms_of(text, page.language))
 
 
 def _names(words: Iterable[str]) -> frozenset[str]:

@@ -112,7 +112,8 @@ class _Check:
         found = [each for each in zip(leads, self.search.stale_places(leads), strict=True) if each[1]]
         for lead, verdicts in sorted(found, key=lambda each: -max(verdict.points for verdict in each[1])):
             if not self.history.is_volatile(lead.edits[0]):
-                ledger.enter(lead.edits, [each for each in verdicts if not self.history.just_gained(each.quote)])
+                left = [v for v in verdicts if not self.history.just_gained(v.quote, self.edits.get(v.quote.url, ()))]
+                ledger.enter(lead.edits, left)
 
     def _finding(self, drift: Drift) -> Finding | None:
         if not (drift.behind and (located := self._located(drift.edits))):

@@ -1,5 +1,6 @@
 """The edits of a cycle, and what a page's earlier edits teach about them."""
 
+from collections.abc import Iterable
 from itertools import pairwise
 
 from constraints.drift.quotes import overlap
@@ -33,11 +34,13 @@ class History:
         texts = {side.key for each in chain for side in (each.was, each.now)}
         return len(chain) >= VOLATILE_CHANGES and len(texts) > 2
 
-    def just_gained(self, quote: Quote) -> bool:
-        """Whether the page took the old text on in this very cycle: then it was moved there, not left there."""
+    def just_gained(self, quote: Quote, edits: Iterable[Edit]) -> bool:
+        """Whether the page, with these edits, took the old text on in this very cycle: then it was not left there."""
         state = self._snapshot.state(quote.url)
         if not state or state.url not in self._snapshot.changed_urls or quote.target:
             return False
+        if any(edit.now.text == quote.text and edit.now.span in quote.marks for edit in edits):
+            return True
         earlier = self._snapshot.version(state, state.checked_version)
         return bool(earlier and not any(text in earlier.text for text in quote.marked))
 

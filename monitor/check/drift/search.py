@@ -10,6 +10,7 @@ from constraints.drift.judge import Verdict, judge
 from constraints.drift.keys import keys, wording_query
 from constraints.drift.ledger import Lead
 from constraints.drift.past import year_of
+from constraints.drift.tuning import RARE
 from monitor.check.drift.tuning import MOST_NARROWED, PEERS, SAMPLE, WORTH_READING
 from monitor.snapshot import Snapshot
 from pages.edits import Change, Edit
@@ -92,10 +93,14 @@ class Search:
         """Pages for each query: the edit's own and, where that matches too many, the narrowest with more keys."""
         old, narrowings = keys(lead.edits[0])
         samples = {query: self._sample(query, lead) for query in old}
-        for query in [query for query, urls in samples.items() if len(urls) >= SAMPLE]:
-            narrowed = [(query + each, self._sample(query + each, lead)) for each in narrowings]
+        is_rare = lead.case.rarity >= RARE
+        for query in [query for query, urls in samples.items() if len(urls) >= SAMPLE and narrowings]:
+            copies, *topics = ((query + each, self._sample(query + each, lead)) for each in narrowings)
+            if not is_rare:  # a sample of the pages that have a common value would find nothing but by chance
+                del samples[query]
+                topics = [(narrower, urls) for narrower, urls in topics if len(urls) < SAMPLE]
             room = MOST_NARROWED
-            for narrower, urls in narrowed[:1] + sorted(narrowed[1:], key=lambda each: len(each[1])):
+            for narrower, urls in (copies, *sorted(topics, key=lambda each: len(each[1]))):
                 if room > 0:
                     samples[narrower] = urls
                     room -= len(urls)
