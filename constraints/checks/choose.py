@@ -14,6 +14,7 @@ from pages.page import Page
 from pages.places import Place
 from pages.places.spot import Spot, locate
 from pages.values import ValueKind
+from pages.words import words
 
 # The most telling first.
 _BY_VALUE = tuple(map(Comparison, ("phone", "email", "date", "money", "time", "version", "number", "link")))
@@ -65,6 +66,7 @@ def name_for(spot: Spot) -> str:
     """Its label, the words before it, or its heading."""
     passage = spot.page.passage_at(spot.span[0])
     context = context_of(passage)
-    lead = passage.text[: spot.span[0] - passage.start].rpartition(". ")[2]
-    choices = (context.label, lead, context.heading, spot.page.title, passage.text)
+    lead = passage.text[: spot.span[0] - passage.start].rpartition(". ")[2].strip()
+    is_telling = lead.endswith((":", "：")) or len(words(lead)) > 1
+    choices = (context.label, lead * is_telling, context.heading, spot.page.title, passage.text)
     return cut(next(filter(None, (choice.strip(" :：") for choice in choices)), spot.page.url), (), LONGEST_NAME)[0]

@@ -22,7 +22,7 @@ def constraint_of_finding(finding: Finding, pages: Mapping[str, Page]) -> tuple[
     """With the quote that each place was made from. Raises ValueError if the pages do not allow it."""
     found = {said: spot for said in finding.current + finding.stale if (spot := _spot_of(said, pages.get(said.url)))}
     if not (found.keys() & finding.current and found.keys() & finding.stale):
-        raise ValueError("its pages have changed since")
+        raise ValueError("its places have no text, or are no longer on their pages")
     kind, compare, spots = _rule_for(found)
     places = {replace(place_at(spot), url=said.url): said for said, spot in spots.items()}
     constraint = Constraint(name_for(next(iter(spots.values()))), kind, tuple(places), compare)

@@ -1,16 +1,17 @@
 """What a part says that its whole does not."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import groupby
+from itertools import filterfalse, groupby, islice
 
 from constraints.checks.equal import align
 from constraints.checks.statement import Contrast, Statement, holder, squeeze
-from constraints.checks.tuning import SHORT_ITEM
+from constraints.checks.tuning import COMMON_WORD, MOST_CONTRASTS, SHORT_ITEM
 from pages.edits.terms import Term
 from pages.elements import Span
+from pages.values import ValueKind
 from pages.words import words
 
 
@@ -27,17 +28,21 @@ class _Inclusion:
     def contrasts(self) -> list[Contrast]:
         too_few_words = self._ratio() < self.min_ratio
         found: list[Contrast] = []
+        start, end = self.part.spot.span
         gap = self.whole.spot.span[0]  # where in the whole a missing line belongs: after the last one that it has
         for line, terms in zip(self.part.spot.lines, self.part.lines, strict=True):
             item = holder(line.passage, "li")
-            is_item = item is not None and any(a <= item.start and item.end <= b for a, b in self.part.spot.spans)
-            lacking = [term for term in terms if (term.value or too_few_words) and not self._has(term)]
+            is_item = item is not None and start <= item.start and item.end <= end
+            wanted = (term for term in terms if term.value or too_few_words)
+            lacking = list(islice(filterfalse(self._has, wanted), MOST_CONTRASTS))
             if not lacking and is_item and terms and not self._has_item(terms):
                 lacking = terms
             if lacking:
                 found += self._explain(terms, lacking, gap)
             elif twin := self._lines_by_keys.get(_keys(terms)):
                 gap = self.whole.spot.page.passage_at(twin[-1].start).end
+            if len(found) >= MOST_CONTRASTS:
+                break
         return found
 
     def _ratio(self) -> float:
@@ -79,7 +84,8 @@ class _Inclusion:
         if lacking is terms and changes:
             yield from (change for change in changes if change.ours and change.ours[0] < change.ours[1])
             return
-        spare = [term for term in other if term.value and not any(term.same(own) for own in terms)]
+        stated = {term.value.exact for term in terms if term.value}
+        spare = [term for term in other if term.value and term.value.exact not in stated]
         for run in _runs(terms, lacking):
             yield Contrast((run[0].start, run[-1].end), _instead(run, changes, spare) or (gap, gap))
 
@@ -89,21 +95,25 @@ class _Inclusion:
         if free and 2 * free[0][1] >= min(len(set(_keys(terms))), len(set(_keys(free[0][0])))):
             return free[0][0]
         kinds = {term.value.kind for term in lacking if term.value}
-        rivals = [
-            line for line, new in self._new_values if any(term.value and term.value.kind in kinds for term in new)
-        ]
-        related = [line for line, _ in free if line in rivals]
-        return related[0] if related else rivals[0] if len(rivals) == 1 else []
+        news = (line for line, new in self._new_kinds if new & kinds)
+        related = (line for line, _ in free if self._kinds_new_in(line) & kinds)
+        only = list(islice(news, 2))
+        return next(related, only[0] if len(only) == 1 else [])
+
+    def _kinds_new_in(self, line: list[Term]) -> set[ValueKind]:
+        return {term.value.kind for term in line if term.value and not self.part.has(term)}
 
     def _alike(self, terms: list[Term]) -> list[tuple[list[Term], int]]:
-        """The whole's lines with the number of terms that they share, most first."""
-        counts = Counter(number for key in dict.fromkeys(_keys(terms)) for number in self._line_numbers.get(key, ()))
-        return [(self.whole.lines[number], shared) for number, shared in counts.most_common()]
+        """The whole's lines that share a rare term, with the number of terms that they share, most first."""
+        wanted = set(_keys(terms))
+        rarest = sorted(filter(None, map(self._line_numbers.get, sorted(wanted))), key=len)
+        numbers = {number for lines in rarest if len(lines) <= COMMON_WORD for number in lines}
+        lines = (self.whole.lines[number] for number in sorted(numbers or (rarest[0][:COMMON_WORD] if rarest else ())))
+        return sorted(((line, len(wanted.intersection(_keys(line)))) for line in lines), key=lambda pair: -pair[1])
 
     @cached_property
-    def _new_values(self) -> list[tuple[list[Term], list[Term]]]:
-        lines = ((line, [term for term in line if term.value and not self.part.has(term)]) for line in self.whole.lines)
-        return [(line, new) for line, new in lines if new]
+    def _new_kinds(self) -> list[tuple[list[Term], set[ValueKind]]]:
+        return [(line, kinds) for line in self.whole.lines if (kinds := self._kinds_new_in(line))]
 
     @cached_property
     def _line_numbers(self) -> dict[str, list[int]]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from xxhash import xxh3_64_intdigest
 
 from discovery.suspects import tuning
-from pages.archive import edition_of, is_archive, records_the_past
+from pages.archive import edition_of, is_archive, latest_year, records_the_past
 from pages.context import context_of, in_frame
 from pages.elements import Passage, Span
 from pages.page import Page
@@ -68,7 +68,10 @@ def is_bare(value: Value) -> bool:
 
 
 def _claims_in(passage: Passage) -> Iterator[Claim]:
-    if passage.element.tag in ("pre", "title") or not passage.values:
+    if not passage.values or passage.element.tag in ("pre", "title"):
+        return
+    is_inner = min(passage.index, len(passage.page.passages) - passage.index) > tuning.EDGE_LINES
+    if is_inner and all(is_bare(value) and not latest_year(value.text) for value in passage.values):
         return
     for start, end in _sentences(passage):
         values = [value for value in passage.values if start <= value.start < end]

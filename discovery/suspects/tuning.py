@@ -2,6 +2,7 @@
 
 # What is indexed.
 MOST_CLAIMS = 30  # of a page, the most telling first; it bounds the index at 100,000 pages
+EDGE_LINES = 25  # from the top or bottom of a page; bare numbers count only there, in its boilerplate
 MOST_VALUES = 6  # in a sentence; more make it a row of data
 KEY_WORDS = 6  # the longest of a sentence, so that a changed article or word order leaves its key alone
 SHORTEST_KEY_WORD = 4  # letters

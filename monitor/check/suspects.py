@@ -9,7 +9,7 @@ from constraints.overlap import Coverage
 from discovery.suspects.contests import Claimant, Contest, contests
 from discovery.suspects.judge import judge
 from discovery.suspects.keys import Claim, claims_of
-from discovery.suspects.tuning import MOST_CONTESTS
+from discovery.suspects.tuning import MOST_CONTESTS, MOST_VARIANTS
 from monitor import lifecycle
 from monitor.app import Monitor
 from monitor.check.outcome import Outcome
@@ -31,7 +31,7 @@ def check(snapshot: Snapshot) -> Outcome:
         return Outcome(closed=set(_live(snapshot)))
     if not (pending := pending_pages(snapshot.db)):
         return Outcome()
-    shapes = contested_shapes(snapshot.db)
+    shapes = contested_shapes(snapshot.db, MOST_VARIANTS * len(snapshot.config.sites))
     live = _live(snapshot)
     touched = _live(snapshot, pending.values())
     again = {key: shape for key, shape in live.items() if key in touched or shape in shapes}

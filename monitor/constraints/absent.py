@@ -1,9 +1,8 @@
 """Checks one absent constraint against the stored pages."""
 
-from itertools import groupby
-
+from constraints.checks.absent import mentions
 from constraints.checks.violation import presence
-from constraints.findings import Kind, Quote, State, quote
+from constraints.findings import Kind, Quote, State
 from monitor.check.outcome import Outcome
 from monitor.constraints.review import Result, violation_key
 from monitor.snapshot import Snapshot
@@ -23,8 +22,7 @@ def review_absent(snapshot: Snapshot, registered: Registered, settings: str) -> 
     for url in sorted(urls):
         site = snapshot.site_of(url)
         if site and not site.archives(url) and (page := snapshot.page(url)):
-            for passage, found in groupby(phrase.find(page), lambda match: match[0]):
-                stale.append(quote(passage, [span for _, span in found]))
+            stale += mentions(phrase, page)
     stale.sort(key=lambda place: place.url)
     outcome = Outcome([presence(key, registered.constraint, stale)]) if stale else Outcome(cleared={key})
     return Result(Review(Standing.VIOLATED if stale else Standing.HOLDS, settings=settings), [], outcome)

@@ -31,9 +31,11 @@ claim_pages = Table(
 )
 _is_pending = claim_pages.c.pending.is_not(None)
 Index("ix_claim_pages_pending", claim_pages.c.page, sqlite_where=_is_pending)
+# The first test is two seeks, and spares the second a footer's hundred thousand rows.
 _CONTESTED = """SELECT value FROM json_each(?)
     WHERE (SELECT min(variant) FROM claims WHERE shape = value)
-        < (SELECT max(variant) FROM claims WHERE shape = value)"""
+        < (SELECT max(variant) FROM claims WHERE shape = value)
+    AND (SELECT count(*) FROM (SELECT DISTINCT variant FROM claims WHERE shape = value LIMIT ? + 1)) <= ?"""
 
 
 def replace_keys(db: Connection, keys: Mapping[int, Sequence[tuple[int, int]]]) -> None:
@@ -64,12 +66,12 @@ def pending_pages(db: Connection) -> dict[int, str]:
     return dict(db.execute(select(pages.c.id, pages.c.url).join_from(claim_pages, pages).where(_is_pending)).all())
 
 
-def contested_shapes(db: Connection) -> set[int]:
-    """Of the shapes that those pages changed, the ones with several variants."""
+def contested_shapes(db: Connection, most: int) -> set[int]:
+    """Of the shapes that those pages changed, the ones with from two to `most` variants."""
     found: set[int] = set()
     for batch in db.scalars(select(claim_pages.c.pending).where(_is_pending)).partitions(BATCH):
         shapes = {shape for pending in batch for shape in _unpack(pending)} - found
-        found.update(db.exec_driver_sql(_CONTESTED, (json.dumps(sorted(shapes)),)).scalars())
+        found.update(db.exec_driver_sql(_CONTESTED, (json.dumps(sorted(shapes)), most, most)).scalars())
     return found
 
 

@@ -5,16 +5,17 @@ from collections.abc import Iterator
 from itertools import islice
 
 from rapidfuzz import process
-from rapidfuzz.fuzz import ratio
+from rapidfuzz.fuzz import partial_ratio, ratio
 
 from pages.elements import Passage, Span
 from pages.page import Page
 from pages.places import tuning
-from pages.places.near import find_near
+from pages.places.near import STAR, find_near
 from pages.places.place import Place
 from pages.places.spot import Spot, hits
 from pages.places.traits import Traits, clue
 from pages.values import ValueKind
+from pages.words import words
 
 
 def candidates(known: Traits, place: Place, page: Page, kind: ValueKind | None) -> list[Spot]:
@@ -31,7 +32,7 @@ def candidates(known: Traits, place: Place, page: Page, kind: ValueKind | None) 
 
 
 def _line_numbers(known: Traits, page: Page) -> Iterator[int]:
-    lines = [clue(passage.text, tuning.LONGEST_TEXT) for passage in page.passages]
+    lines = [clue(passage.text, tuning.LONGEST_STRETCH) for passage in page.passages]
     openings = [line[: tuning.LONGEST_CLUE] for line in lines]
 
     def like(text: str, choices: list[str], count: int) -> list[int]:
@@ -42,7 +43,12 @@ def _line_numbers(known: Traits, page: Page) -> Iterator[int]:
         for line in known.text.split("\n")[: tuning.SIMILAR_LINES]:
             yield from like(line, openings, 2)
     else:
-        yield from like(f"{known.lead} {known.text} {known.tail}".strip(), lines, tuning.SIMILAR_LINES)
+        stretch = f"{known.lead} {known.text} {known.tail}".strip()
+        yield from like(stretch, [line[: tuning.LONGEST_TEXT] for line in lines], tuning.SIMILAR_LINES)
+        if known.lead or known.tail:
+            longer = {at: line for at, line in enumerate(lines) if len(line) > len(stretch)}
+            found = process.extract(stretch, longer, scorer=partial_ratio, limit=tuning.SIMILAR_LABELS)
+            yield from (index for _, _, index in found)
         yield from islice((at for at, line in enumerate(lines) if known.text in line), tuning.SIMILAR_LINES)
     below = [(label, tuning.CARD_LINES) for label in (*known.labels, *known.titles, known.heading)]
     for text, reach in (*below, (known.lead, 1), (known.before, 1)):
@@ -71,6 +77,8 @@ def _stretches(known: Traits, place: Place, passage: Passage, kind: ValueKind | 
         parts += ((passage.start + value.start, passage.start + value.end) for value in passage.values)
     if place.near:
         parts += find_near(place.near, passage.page, line, kind)
+    if not known.is_bare and (lead := words(known.lead)) and (tail := words(known.tail)):
+        parts += find_near(f"{lead[-1]} {STAR} {tail[0]}", passage.page, line)
     if known.lead or known.tail or any(clue(passage.text).startswith(label) for label in known.labels):
         inner = (e for e in passage.element.descendants() if passage.start <= e.start < e.end <= passage.end)
         parts += ((element.start, element.end) for element in inner)

@@ -126,7 +126,7 @@ def identifies(known: Traits, seen: Traits) -> bool:
     same_wording = max(_own_likeness(known, seen), _own_wording(known, seen)) >= tuning.RECOGNISED
     if is_labelled(known, seen) and (same_wording or same_markup or seen.lead):
         return True
-    if same_markup and above and below:
+    if above and below and (same_markup or _own_likeness(known, seen) >= tuning.RECOGNISED / 2):
         return True
     if not known.is_bare or not same_wording:
         return same_wording and not known.is_bare
@@ -189,13 +189,13 @@ def _titles(spot: Spot) -> Iterator[str]:
 
 def _title(card: Element, spot: Spot) -> Passage | None:
     """Its first line or, for the spot that opens it, the next. Another item of the same list labels nothing."""
-    own = [line.passage for line in spot.lines]
-    other = next((passage for passage in card.passages if passage not in own), None)
+    first, last = spot.lines[0].passage, spot.lines[-1].passage
+    other = next((passage for passage in card.passages if not first.index <= passage.index <= last.index), None)
     if not other:
         return None
     ours, theirs = (
         next((child for child in card.children if child.start <= passage.start < child.end), None)
-        for passage in (own[0], other)
+        for passage in (first, other)
     )
     peers = ours and theirs and (ours.tag, ours.classes[:1]) == (theirs.tag, theirs.classes[:1])
     return None if peers and ours and (ours.tag in _ITEMS or len(card.children) > tuning.MOST_FIELDS) else other

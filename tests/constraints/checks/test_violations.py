@@ -1,6 +1,7 @@
 import pytest
 
 from constraints.checks.reading import rehearse
+from constraints.checks.tuning import MOST_QUOTES
 from constraints.constraint import Comparison, Constraint, Rule
 from pages.places import Place
 from tests.support.pages import page
@@ -126,6 +127,14 @@ def test_a_whole_that_lacks_an_item_of_its_source_is_quoted_where_the_item_belon
 def test_each_of_several_wholes_must_include_the_part():
     found = outcome(Rule.INCLUSION, "Room 12", "Come to room 12.", "We meet in room 14.")
     assert corrections(found) == [("2", ["14"], ["12"])]
+
+
+def test_a_list_that_differs_throughout_is_quoted_only_at_its_start():
+    part, whole = (
+        items(*(f"Course {number} costs £{number + rise}" for number in range(300))) for rise in (1000, 2000)
+    )
+    found = corrections(outcome(Rule.INCLUSION, part, whole))
+    assert (len(found), found[7]) == (MOST_QUOTES, ("0", ["£1007"], ["£2007"]))
 
 
 def test_struck_out_text_violates_nothing():

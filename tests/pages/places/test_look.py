@@ -54,6 +54,15 @@ def test_an_inline_value_is_found_after_every_class_is_renamed():
     assert found(before, ".tel", after) == "020 7946 0777"
 
 
+@pytest.mark.parametrize(("old", "new"), [("£1,200", "£1,350"), ("Dr Hollis Ames", "Professor Ines Okafor")])
+def test_words_deep_in_a_long_paragraph_are_found_after_losing_their_markup(old, new):
+    filler = "Students who live abroad should read the notes on visas and housing before they apply. " * 5
+    others = "".join(f"<p>Notice {letter} about the grant of the faculty</p>" for letter in "abcdefghijklmnopqrst")
+    paragraph = f"{filler}The grant of the faculty goes to {{}} for the coming academic year. {filler}"
+    before, after = paragraph.format(f'<b id="x">{old}</b>'), paragraph.format(new)
+    assert found(f"<p>{before}</p>{others}", "#x", f"{others}<div>{after}</div>") == new
+
+
 def test_a_list_is_found_after_it_is_wrapped_reordered_and_extended():
     before = '<ul><li>Home</li><li>News</li></ul><h2>Board</h2><ul id="board"><li>Chair</li><li>Treasurer</li></ul>'
     after = "<h2>Board</h2><div><ol><li>Treasurer<li>Clerk<li>Chair</ol></div><ul><li>Home</li><li>News</li></ul>"
