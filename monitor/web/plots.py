@@ -3,12 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 from datetime import datetime
-from itertools import dropwhile, groupby
+from itertools import dropwhile, groupby, islice
 from math import ceil, floor, log10, sqrt
 from operator import itemgetter
 from typing import NamedTuple
 
-MOST_SITES = 10  # more arcs than these sites have cannot be told apart
+MOST_SITES, MOST_ARCS = 7, 12  # more cannot be told apart
 SITE_SPACING = 48  # pixels, as are the other measures of the arc picture
 ARC_ROOM = 110
 THICKEST_ARC = 9
@@ -107,16 +107,14 @@ class Arcs(NamedTuple):
 
 
 def arcs(pairs: Sequence[tuple[str, str, int]]) -> Arcs:
-    """The best-connected sites in a column, with an arc between each two that make the same statements."""
+    """Sites in a column, with an arc between two that make the same statements. The pairs come strongest first."""
     others = Counter(site for one, other, _ in pairs for site in (one, other))
-    rows = {site: row for row, (site, _) in enumerate(others.most_common(MOST_SITES))}
+    rows = {site: row for row, site in enumerate(islice(others, MOST_SITES))}
     stops = [Stop(site, SITE_SPACING // 2 + SITE_SPACING * row, others[site]) for site, row in rows.items()]
-    most = max((count for _, _, count in pairs), default=1)
     drawn = []
-    for one, other, count in pairs:
-        if one in rows and other in rows:
-            top, bottom = sorted((stops[rows[one]].y, stops[rows[other]].y))
-            reach = (ARC_ROOM - THICKEST_ARC) * sqrt(abs(rows[one] - rows[other]) / (len(rows) - 1))
-            path = f"M{ARC_ROOM} {top}A{reach:.0f} {(bottom - top) // 2} 0 0 0 {ARC_ROOM} {bottom}"
-            drawn.append(Arc((one, other), count, path, round(1 + (THICKEST_ARC - 1) * count / most, 1)))
+    for one, other, count in [pair for pair in pairs if pair[0] in rows and pair[1] in rows][:MOST_ARCS]:
+        top, bottom = sorted((stops[rows[one]].y, stops[rows[other]].y))
+        reach = (ARC_ROOM - THICKEST_ARC) * sqrt(abs(rows[one] - rows[other]) / (len(rows) - 1))
+        path = f"M{ARC_ROOM} {top}A{reach:.0f} {(bottom - top) // 2} 0 0 0 {ARC_ROOM} {bottom}"
+        drawn.append(Arc((one, other), count, path, round(1 + (THICKEST_ARC - 1) * count / pairs[0][2], 1)))
     return Arcs(stops, drawn, ARC_ROOM, SITE_SPACING * len(stops))

@@ -20,6 +20,7 @@ from monitor.web.asked import back, current_monitor, note, paging
 
 DAYS_PLOTTED = 30
 FINDINGS_SHOWN = 3
+PAIRS_LISTED = 50
 
 blueprint = Blueprint("overview", __name__)
 
@@ -42,6 +43,7 @@ def show() -> str:
             proposals=count_proposals(db),
             activity=plots.bars(_days(monitor, db)),
             repeats=plots.arcs(pairs),
+            pairs=pairs[:PAIRS_LISTED],
         )
 
 

@@ -211,9 +211,8 @@ def test_no_get_changes_anything(office, admin, stranger, mailed):
 
 def test_another_host_name_is_refused(stranger, mailed):
     for host in ["other.example", "monitor.example.edu.other.example", "other.example:8350", "192.0.2.1", "[", ""]:
-        assert stranger.open(mailed, headers={"Host": host, "X-Forwarded-Host": "monitor.example.edu"}).status == 400, (
-            host
-        )
+        stranger.open(mailed, headers={"Host": host, "X-Forwarded-Host": "monitor.example.edu"})
+        assert stranger.status == 400, host
         assert "fee" not in stranger.text, host
 
 

@@ -30,9 +30,9 @@ def test_counts_are_plotted_from_zero_in_a_few_whole_steps(count):
     assert all(value == int(value) for value in values)
 
 
-def test_of_many_sites_the_best_connected_are_drawn():
+def test_of_many_sites_those_that_share_most_are_drawn():
     plot = arcs([(f"department {number}", "main", 30 - number) for number in range(30)])
-    assert (len(plot.stops), plot.stops[0].site, len(plot.arcs)) == (MOST_SITES, "main", MOST_SITES - 1)
+    assert (len(plot.stops), plot.stops[0].site, len(plot.arcs)) == (MOST_SITES, "department 0", MOST_SITES - 1)
     assert plot.arcs[0].thickness > plot.arcs[-1].thickness
 
 
