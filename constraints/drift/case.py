@@ -11,10 +11,12 @@ from constraints.drift.nature import Nature, nature_of, rarity
 from constraints.drift.tuning import LIKELY, MOST_MENTIONS, MOST_RIVALS, RARE
 from constraints.findings import Quote
 from pages.edits import Change, Edit, Excerpt, Mention, Setting, setting_of
-from pages.edits.setting import SENTENCE_END, terms_in, words_in
+from pages.edits.setting import SENTENCE_END, words_in
 from pages.edits.terms import terms_of
 from pages.edits.tuning import LONGEST_BARE
 from pages.edits.vocabulary import meanings
+from pages.elements import Passage
+from pages.values import ValueKind
 
 
 @dataclass(frozen=True)
@@ -45,8 +47,7 @@ class Case:
             return {term.key for term in (*before, *after)} >= {*setting.before[:1], *setting.after[:1]} - {
                 SENTENCE_END
             }
-        topics = meanings(setting.near | setting.name | setting.heading | setting.subject)
-        return not topics.isdisjoint(_meanings_in(passage.live, passage.page.language))
+        return not setting.topics.isdisjoint(_meanings_in(passage.live, passage.page.language))
 
     @cached_property
     def rarity(self) -> float:
@@ -69,25 +70,38 @@ def rivals_of(edit: Edit, source: Candidate) -> tuple[Setting, ...]:
     mentions = [mention for mention in source.mentions(edit.was) if mention.passage.text != edit.now.text]
     settings = (setting_of(mention, edit.change is Change.LINK) for mention in mentions[:MOST_RIVALS])
     labelled = (setting for setting in settings if setting.label or not setting.framed)
-    return tuple(setting for setting in labelled if telling_words(setting.near) - edit.setting.meanings)
+    return tuple(setting for setting in labelled if telling_words(setting.near) - edit.setting.topics)
 
 
 def is_field(edit: Edit, peers: Iterable[Candidate]) -> bool:
-    """Whether a template fills this place in for each page, as with the price of each product."""
-    return not edit.setting.framed and any(_has_its_own(edit, peer) for peer in peers)
+    """Whether a template fills this place in for each page, as with the price of each product.
+
+    One page with a third date or name is more likely a copy that went stale earlier.
+    """
+    old = edit.was.value
+    enough = 1 if old and old.kind in (ValueKind.MONEY, ValueKind.NUMBER) else 2
+    return not edit.setting.framed and sum(_has_its_own(edit, peer) for peer in peers) >= enough
 
 
 def _has_its_own(edit: Edit, peer: Candidate) -> bool:
-    old, new = edit.was.value, edit.now.value
-    if edit.change is not Change.VALUE or not (old and new):
-        return False
     for passage in peer.passages_with(wording_query(edit))[:MOST_MENTIONS]:
-        for term in terms_in(passage):
-            if term.value and term.value.kind is old.kind and not (term.value.same(old) or term.value.same(new)):
-                there = setting_of(Mention(passage, (term.start, term.end)))
+        for mention in _fillings(edit, passage):
+            found = Excerpt.of(mention)
+            if not (found.same(edit.was) or found.same(edit.now)):
+                there = peer.setting_of(mention)
                 if there.markup == edit.setting.markup and _shape(there) == _shape(edit.setting):
                     return True
     return False
+
+
+def _fillings(edit: Edit, passage: Passage) -> list[Mention]:
+    """What a passage with the edit's wording, or the line after one with its label, has in place of the old text."""
+    lines = passage.page.passages[passage.index : passage.index + 2]
+    if old := edit.was.value:
+        return [Mention(line, (v.start, v.end)) for line in lines for v in line.values if v.kind is old.kind]
+    start = edit.was.span[0]
+    fitting = (line for line in (lines[:1] if start else lines[1:]) if line.live[:start] == edit.was.live[:start])
+    return [Mention(line, (start, len(line.text))) for line in fitting]
 
 
 def _shape(setting: Setting) -> list[str]:

@@ -1,6 +1,7 @@
 """What can be said for and against a mention being about the same thing as an edit. `judge` weighs it."""
 
 import re
+from urllib.parse import urlsplit
 
 from constraints.drift import likeness
 from constraints.drift import tuning as points
@@ -16,6 +17,7 @@ from pages.edits.vocabulary import CONTACT, NEXT, meanings, size_of
 from pages.values import ValueKind
 from pages.words import fold, words
 
+_DIGITS = re.compile(r"\d+")
 _LANGUAGE_PART = re.compile(r"(?<=[/_.=-])[a-z]{2}(?:[-_][a-z]{2})?(?=[/.]|$)|index|\.html?|[?&]lang")
 
 
@@ -74,8 +76,10 @@ class Evidence:
         return same_ends or is_slip(self.edit, 1) or (self.case.wordings > 1 and keeps_part_of_name(self.edit))
 
     def is_another_record(self) -> bool:
-        """A template fills this place in for each page, and this page is about something else."""
+        """A template fills this place in for each page or item, and this one is about something else."""
         here, there = self.here, self.there
+        if target_at(self.candidate.page.url) in self.edit.unlinked:
+            return True  # an item gave way to another, and this is its own page
         if not self.case.is_field or self.is_summary():
             return False
         if here.markup == there.markup:
@@ -89,13 +93,14 @@ class Evidence:
         return self.here.framed or not self.there.framed or self.mention.passage.text == self.edit.now.text
 
     def is_named_otherwise(self) -> bool:
+        """Each has a label or heading with a word that the other lacks."""
         here, there = self.here, self.there
-        if likeness.contrast(here.name, there.name, here, there):
+        if self._are_siblings() and likeness.contrast(here.heading, there.heading, here, there):
             return True
-        # Pages made from one template have the same short lines, each under a heading of its own.
-        shared = max(likeness.copied_words(here, there), size_of(here.near & there.near))
-        siblings = here.markup == there.markup and not here.framed and shared <= points.SHORT_STATEMENT
-        return siblings and likeness.contrast(here.heading, there.heading, here, there)
+        by_heading = not (likeness.telling_words(here.near) and likeness.telling_words(there.near))
+        if self.rarity >= points.UNIQUE and (by_heading or self.case.nature is Nature.LINK):
+            return False  # a phone number or a file is the same under any heading, and by any words
+        return likeness.contrast(here.name, there.name, here, there) and not self._is_one_statement()
 
     def is_of_another_time(self) -> bool:
         """It names an earlier year, or the edit is of the next date in a series and this is just one of them."""
@@ -115,7 +120,9 @@ class Evidence:
         shared = meanings(self.here.near) & meanings(self.there.near)
         if self.case.nature is Nature.NAME:
             return bool(self.case.rivals) or not shared
-        return likeness.are_strangers(self.here, self.there) or (not shared and self.rarity < points.RARE)
+        return likeness.are_strangers(self.here, self.there) or (
+            not shared and self.rarity < points.RARE and self.topic < points.MOST_CROSS
+        )
 
     def is_another_sentence(self) -> bool:
         """Everyday words are only stale where the whole sentence was copied; one that is merely like it may differ."""
@@ -125,6 +132,8 @@ class Evidence:
 
     def follows_what_left(self) -> bool:
         """It is about a thing that the edit took away along with its value, as when a list rolls on."""
+        if self.edit.unlinked & self.there.leads_to and not likeness.has_same_company(self.here, self.there):
+            return True
         theirs, kept = meanings(self.there.near | self.there.name), self.here.near | self.here.name | self.here.subject
         return likeness.worth(meanings(self.edit.lost) & theirs) > likeness.worth(meanings(kept) & theirs)
 
@@ -142,6 +151,29 @@ class Evidence:
             elif not had_both and self._fits_better(other):
                 return True
         return False
+
+    def _are_siblings(self) -> bool:
+        """Whether both are the same short line in two records of one template, such as two products or days."""
+        here, there = self.here, self.there
+        shared = max(likeness.copied_words(here, there), size_of(here.near & there.near))
+        if here.markup != there.markup or here.framed or shared > points.SHORT_STATEMENT:
+            return False
+        mine, theirs = (
+            urlsplit(url).path.rstrip("/").rpartition("/")[0] for url in (self.edit.url, self.candidate.page.url)
+        )
+        fields = zip(here.neighbours, there.neighbours, strict=True)
+        other_values = any(a != b and _DIGITS.sub("", a) == _DIGITS.sub("", b) for a, b in fields)
+        return (
+            bool(here.heading & there.heading) or mine == theirs != "" or (other_values and self.rarity < points.RARE)
+        )
+
+    def _is_one_statement(self) -> bool:
+        """Sentences are not labels: the same one, or two that put the same subject differently, name one thing."""
+        here, there = self.here, self.there
+        if not any(side.live.endswith((".", "!", "。")) for side in (self.edit.was, self.found)):
+            return False
+        parallel = likeness.copied_words(here, there) > 0
+        return likeness.same_wording(here, there) or (not parallel and bool(meanings(here.name) & meanings(there.name)))
 
     def _fits_better(self, other: Mention) -> bool:
         is_link = self.case.nature is Nature.LINK

@@ -39,12 +39,12 @@ def as_finding(drift: Drift, edited: Sequence[Quote], standing_of: Callable[[str
     """`edited` quotes each of its edits. The newer text is taken as right, unless it departs from those that lead."""
     behind = [quote for url in sorted(drift.behind) for quote in drift.behind[url]]
     leaders = _leaders(drift, behind, standing_of)
-    lead = _lead_edit(drift.edits, behind)
+    lead, *others = _unfollowed(drift.edits, behind)
     memo = _Memo(drift.edits, drift.reason, drift.points, drift.confirmed, bool(leaders), behind if leaders else [])
     finding = Finding(
         kind=Kind.DRIFT if drift.sure else Kind.SUSPECT,
         key=drift.key,
-        summary=summary(lead, len(drift.behind), drift.sure),
+        summary=summary(lead, len(others), len(drift.behind), drift.sure),
         reason=drift.reason,
         stale=tuple(behind),
         current=joined(edited),
@@ -87,7 +87,11 @@ def _leaders(drift: Drift, behind: list[Quote], standing_of: Callable[[str], Sta
     return elsewhere if alone and len({standing_of(quote.url) for quote in elsewhere}) >= SEVERAL_SITES else []
 
 
-def _lead_edit(edits: list[Edit], behind: list[Quote]) -> Edit:
-    """The one that the summary names: the first that a page has yet to follow."""
-    wanted = {text for quote in behind for text in quote.instead}
-    return next((edit for edit in edits if edit.now.part in wanted), edits[0])
+def _unfollowed(edits: list[Edit], behind: list[Quote]) -> list[Edit]:
+    """One edit for each new text that a page has yet to take on."""
+    wanted = {text.strip(" ,") for quote in behind for text in quote.instead}
+    by_text: dict[str, Edit] = {}
+    for edit in edits:
+        if written(edit.now, edit.url) in wanted:
+            by_text.setdefault(edit.now.key, edit)
+    return list(by_text.values()) or edits[:1]

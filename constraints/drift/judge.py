@@ -9,7 +9,7 @@ from constraints.drift import tuning as points
 from constraints.drift.candidate import Candidate
 from constraints.drift.case import Case
 from constraints.drift.evidence import Evidence
-from constraints.drift.likeness import contrast
+from constraints.drift.likeness import contrast, telling_words
 from constraints.drift.lists import list_copies
 from constraints.drift.nature import Nature
 from constraints.drift.past import in_the_past, other_edition
@@ -95,7 +95,9 @@ def _judge_lists(case: Case, listing: Listing, candidate: Candidate) -> Iterator
         total += points.REPEATED * (case.repeats > 1)
         if not (here.framed and there.framed):
             total += points.PER_NEAR_WORD * (here.heading == there.heading != frozenset())
-            total -= points.CONTRAST * contrast(here.heading, there.heading, here, there)
+            # Under a heading that says nothing, the pages' titles decide.
+            titles = (here.heading, there.heading) if telling_words(here.heading) else (here.subject, there.subject)
+            total -= points.CONTRAST * contrast(*titles, here, there)
         if total >= points.LIKELY and not is_volatile(*mention) and not in_the_past(edit, mention):
             stale = replace(quote(copy.part, [copy.mark]), instead=(edit.now.part,))
             yield Verdict(stale, total, reasons.same_list(copy.shared))

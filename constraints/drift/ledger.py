@@ -1,13 +1,13 @@
 """Decides which drift each new edit belongs to, so that one fact is one finding."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from constraints.drift.case import Case
 from constraints.drift.drift import Drift
 from constraints.drift.judge import Verdict
-from constraints.drift.tuning import MOST_WORDINGS
+from constraints.drift.tuning import MOST_WORDINGS, REVISION
 from pages.edits import Edit
 
 
@@ -62,9 +62,19 @@ class Ledger:
                 if drift.has(edit):
                     self.claim(drift, edit)
 
-    def enter(self, edits: Sequence[Edit], verdicts: Sequence[Verdict]) -> None:
+    def enter_all(self, found: Sequence[tuple[Lead, Sequence[Verdict]]]) -> None:
+        """The best evidence first. Many changes that one page made and the same others missed are one revision."""
+        sides = [(lead.edits[0].url, frozenset(v.quote.url for v in verdicts if v.sure)) for lead, verdicts in found]
+        facts = Counter(
+            side for side, _ in {(side, lead.edits[0].fact) for side, (lead, _) in zip(sides, found, strict=True)}
+        )
+        ranked = sorted(zip(found, sides, strict=True), key=lambda each: -max(v.points for v in each[0][1]))
+        for (lead, verdicts), side in ranked:
+            self._enter(lead.edits, verdicts, [side] if side[1] and facts[side] >= REVISION else [])
+
+    def _enter(self, edits: Sequence[Edit], verdicts: Sequence[Verdict], revision: list[Hashable]) -> None:
         """Gives the places that an edit left behind to the drift that it is part of, or to a new one."""
-        edit, ties = edits[0], _ties(edits[0])
+        edit, ties = edits[0], _ties(edits[0]) + revision
         holders = [self._holder(verdict) for verdict in verdicts]
         free = [verdict for verdict, holder in zip(verdicts, holders, strict=True) if not holder]
         drift = next((holder for holder in dict.fromkeys(holders) if holder and holder.has(edit)), None)

@@ -7,7 +7,7 @@ from itertools import takewhile
 from constraints.drift import tuning as points
 from pages.edits import Setting
 from pages.edits.setting import SENTENCE_END
-from pages.edits.vocabulary import DEADLINE, is_generic, meaning, meanings, size_of, topic_words
+from pages.edits.vocabulary import DEADLINE, INCIDENTAL, is_generic, meaning, meanings, size_of, topic_words
 
 _YEAR = re.compile(r":(?:19|20)\d\d")
 
@@ -33,6 +33,15 @@ def same_wording(here: Setting, there: Setting) -> bool:
     return (here.before, here.after) == (there.before, there.after)
 
 
+def has_same_company(here: Setting, there: Setting) -> bool:
+    """Whether it is a copy with its surroundings: in a menu or footer, or after the same passage."""
+    return (
+        (here.framed and there.framed)
+        or copied_words(here, there) > 0
+        or here.neighbours[0] == there.neighbours[0] != ""
+    )
+
+
 def same_sentence(here: Setting, there: Setting) -> bool:
     sides = (here.before, there.before, here.after, there.after)
     first, second, third, fourth = (list(takewhile(SENTENCE_END.__ne__, side)) for side in sides)
@@ -41,16 +50,19 @@ def same_sentence(here: Setting, there: Setting) -> bool:
 
 def topic_points(here: Setting, there: Setting) -> float:
     """For the words that stand by both, in any order: the nearer, the more."""
-    shared = {each for each in here.meanings & there.meanings if not is_year(each)}
+    shared = {each for each in (here.meanings & there.meanings) - INCIDENTAL if not is_year(each)}
     telling = shared - (meanings(here.subject) & meanings(there.subject))  # what both titles say is the site's name
     near = shared & meanings(here.near) & meanings(there.near)
     cross = (telling & meanings(here.near | there.near)) - near
     # "The fee is ..." on a page that speaks of no other is the fee.
     unqualified = not (telling_words(here.near) and telling_words(there.near))
+    same_label = here.label == there.label != "" and bool(telling_words(near))
+    same_statement = same_label or (same_wording(here, there) and len(here.before + here.after) >= points.ANCHOR_TERMS)
     return (
         min((size_of(near) if unqualified else worth(near)) * points.PER_NEAR_WORD, points.MOST_NEAR)
         + min(worth(cross) * points.PER_CROSS_WORD, points.MOST_CROSS)
         + min(worth(telling - near - cross) * points.PER_WIDE_WORD, points.MOST_WIDE)
+        + points.WHOLE_PASSAGE * same_statement
     )
 
 

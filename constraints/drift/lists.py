@@ -11,7 +11,7 @@ from constraints.drift.tuning import LEAST_SHARED_ITEMS, MOST_MENTIONS, SIZE_TOL
 from pages.context import extent
 from pages.edits import Change, Edit
 from pages.edits.edit import Listing
-from pages.edits.items import item_key
+from pages.edits.items import is_marked_up, item_key
 from pages.edits.tuning import ALIKE_ANYWHERE, LIST_REACH, LONGEST_ENTRY, LONGEST_ITEM, MARKUP_DEPTH
 from pages.elements import Element, Passage, Span
 from pages.words import fold
@@ -39,6 +39,8 @@ def _copy_at(anchor: Passage, edit: Edit, listing: Listing, follows: bool) -> Li
     if not (found := _list_around(anchor, listing.size + removed)):
         return None
     item, holder = found
+    if listing.marked_up and len(anchor.text) > LONGEST_ITEM and not is_marked_up(item, anchor):
+        return None
     ours, theirs = (*listing.before, *listing.after), [item_key(line) for line in _stretch(anchor, holder)]
     shared = sum(any(_begins(line, each) for line in theirs) for each in ours)
     if shared < LEAST_SHARED_ITEMS * len(ours):
@@ -52,10 +54,9 @@ def _copy_at(anchor: Passage, edit: Edit, listing: Listing, follows: bool) -> Li
 
 
 def _begins(line: str, item: str) -> bool:
-    """Whether a line is that item, perhaps with details after it."""
-    return (
-        line.startswith(item[: len(line) if len(line) > LONGEST_ITEM else None]) and not line[len(item) :][:1].isalnum()
-    )
+    """Whether a line is that item, perhaps with details after a comma, dash or bracket."""
+    rest = line.removeprefix(item[: 2 * LONGEST_ITEM])
+    return rest != line and not rest.lstrip()[:1].isalpha()
 
 
 def _has(line: str, item: str) -> bool:
@@ -67,9 +68,8 @@ def _list_around(anchor: Passage, size: int) -> tuple[Element | Passage, Element
     item: Element | Passage = anchor
     for holder in islice((anchor.element, *anchor.element.ancestors()), MARKUP_DEPTH + 1):
         count = len(extent(holder)) if item is anchor else len(holder.children)
-        if holder.tag != "tr" and count >= size - 1 and abs(count - size) <= max(SIZE_TOLERANCE * size, size > 2):
-            if len(extent(holder)) >= min(size, 2):
-                return item, holder
+        if holder.tag != "tr" and count >= max(size - (size > 3), 1) and len(extent(holder)) >= min(size, 2):
+            return (item, holder) if count <= size + max(SIZE_TOLERANCE * size, size > 2) else None
         item = holder
     return None
 

@@ -2,6 +2,7 @@
 
 from constraints.drift.evidence import Evidence
 from constraints.drift.likeness import same_wording, shared_words
+from constraints.drift.tuning import WHOLE_PASSAGE
 from constraints.message import Message, say, say_count
 from pages.edits import Excerpt
 from pages.edits.vocabulary import is_unspaced
@@ -24,6 +25,8 @@ def copied(evidence: Evidence) -> Message:
 
 
 def same_topic(evidence: Evidence) -> Message:
+    if evidence.copy > WHOLE_PASSAGE and same_wording(evidence.here, evidence.there):
+        return copied(evidence)
     old, words = named(evidence.edit.was), shared_words(evidence.here, evidence.there)
     if not words:
         return say("Both places gave “{old}”, beside the same other values.", old=old)

@@ -9,10 +9,19 @@ from pages.values import ValueKind
 LONGEST_LABEL = 40  # characters that still leave room for the values in a subject line
 
 
-def summary(edit: Edit, pages: int, sure: bool) -> Message:
+def summary(edit: Edit, others: int, pages: int, sure: bool) -> Message:
+    """`others` counts the further changes that the same pages missed."""
     what, old, new = _what(edit), named(edit.was), named(edit.now)
     if not sure:
         return _doubtful_summary(edit, pages)
+    if others:
+        return say_count(
+            "{change}, {others}, and {count} page still shows the old text",
+            "{change}, {others}, and {count} pages still show the old text",
+            pages,
+            change=_change(edit),
+            others=say_count("with {count} other change", "with {count} other changes", others),
+        )
     if edit.change is Change.LINK:
         return say_count(
             "A link changed from {old} to {new}, and {count} page still has the old one",

@@ -54,3 +54,4 @@ MOST_EDITS = 20  # kept with a finding; more pages that made the same edit say n
 MOST_POINTS = 8  # at which a finding has its full weight
 SEVERAL_SITES = 2  # from which one page that departs from them is the likelier mistake
 MOST_WORDINGS = 20  # of one change that are each looked up
+REVISION = 3  # changes from which a page was revised, and they are one finding

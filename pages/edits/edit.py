@@ -102,6 +102,7 @@ class Edit:
     now: Excerpt  # for a removed item, likewise
     setting: Setting
     lost: frozenset[str] = frozenset()  # words beside it that were replaced along with it
+    unlinked: frozenset[str] = frozenset()  # the targets of links beside it that were replaced too
     volatile: bool = False
     listing: Listing | None = None
     link_words: str = ""  # or the description of its picture
@@ -117,5 +118,6 @@ def replacement(change: Change, old: Mention, new: Mention) -> Edit:
     kept = before.kept_in(after)
     gone = (before.near | before.name | (frozenset() if before.framed else before.heading)) - kept.words
     lost = frozenset(word for word in gone if ":" not in word and not is_generic(meaning(word)))
+    unlinked = before.leads_to - after.leads_to if change is not Change.LINK else frozenset()
     volatile = is_volatile(*old) or is_volatile(*new)
-    return Edit(change, new.passage.page.url, Excerpt.of(old), Excerpt.of(new), kept, lost, volatile)
+    return Edit(change, new.passage.page.url, Excerpt.of(old), Excerpt.of(new), kept, lost, unlinked, volatile)

@@ -27,6 +27,12 @@ def item_key(passage: Passage) -> str:
     return fold(" ".join(passage.live.split()))[: 2 * LONGEST_ITEM]
 
 
+def is_marked_up(item: Element | Passage, name: Passage) -> bool:
+    """Whether it is an item of a list, table or menu, and not merely one of several lines."""
+    is_link = len(name.links) == 1 and name.links[0].element.text == name.text
+    return _is_item(item) or is_link or in_frame(name)
+
+
 def _edits(change: Change, passages: list[Passage], url: str) -> Iterator[Edit]:
     changed = {passage.index for passage in passages}
     done = -1
@@ -36,7 +42,8 @@ def _edits(change: Change, passages: list[Passage], url: str) -> Iterator[Edit]:
         done = item.passages[-1].index if isinstance(item, Element) else passage.index
         name = _name(item)
         listing = _listing(item, changed)
-        if (listing.before or listing.after) and (listing.marked_up or len(name.text) <= LONGEST_ITEM):
+        is_label = name.text.endswith((":", "："))  # of a field, which one record may have and another not
+        if not is_label and (listing.before or listing.after) and (listing.marked_up or len(name.text) <= LONGEST_ITEM):
             mention = Mention(name, (0, len(name.text)))
             present = Excerpt.of(mention)
             absent = replace(present, text="", live="", span=(0, 0))
@@ -81,6 +88,4 @@ def _listing(item: Element | Passage, changed: set[int]) -> Listing:
     names = [[_name(entry) for entry in side if entry.start < entry.end] for side in sides]
     before, after = (tuple(item_key(name) for name in side if name.index not in changed) for side in names)
     size = len(entries) - 1 - sum(name.index in changed for side in names for name in side)
-    name = _name(item)
-    is_link = len(name.links) == 1 and name.links[0].element.text == name.text
-    return Listing(before[:LIST_REACH], after[:LIST_REACH], size, _is_item(item) or is_link or in_frame(name))
+    return Listing(before[:LIST_REACH], after[:LIST_REACH], size, is_marked_up(item, _name(item)))

@@ -72,6 +72,11 @@ class Setting:
     def meanings(self) -> set[str]:
         return meanings(self.words)
 
+    @cached_property
+    def topics(self) -> set[str]:
+        """The meanings without those that only its neighbours have."""
+        return meanings(self.near | self.name | self.heading | self.subject)
+
     def kept_in(self, later: "Setting") -> "Setting":
         """What is left of it after an edit. Words that went with the old text do not say what the new is about."""
         near, wide, name, heading, subject = (

@@ -46,6 +46,7 @@ _GENERIC = {
 }
 _MEANING_OF = {word: f"={name}" for name, listed in _GENERIC.items() for word in listed.split()}
 CONTACT, DEADLINE, NEXT, POSTPONED = "=contact", "=deadline", "=next", "=extended"
+INCIDENTAL = frozenset({"=period", "=detail", NEXT, POSTPONED})  # two facts that share these are no more alike for it
 # These say which price is meant, and still that it is one.
 _PRICES = frozenset(
     {"tuition", "dues", "rent", "fare", "beitrag", "cotisation", "会費", "加費", "学費", "業料", "講料"}

@@ -109,11 +109,16 @@ class _Check:
 
     def _look_up_edits(self, ledger: Ledger) -> None:
         leads = leads_of(edit for edits in self.edits.values() for edit in edits)
-        found = [each for each in zip(leads, self.search.stale_places(leads), strict=True) if each[1]]
-        for lead, verdicts in sorted(found, key=lambda each: -max(verdict.points for verdict in each[1])):
-            if not self.history.is_volatile(lead.edits[0]):
-                left = [v for v in verdicts if not self.history.just_gained(v.quote, self.edits.get(v.quote.url, ()))]
-                ledger.enter(lead.edits, left)
+        found = []
+        for lead, verdicts in zip(leads, self.search.stale_places(leads), strict=True):
+            left = [
+                each
+                for each in verdicts
+                if not self.history.just_gained(each.quote, self.edits.get(each.quote.url, ()))
+            ]
+            if left and not self.history.is_volatile(lead.edits[0]):
+                found.append((lead, left))
+        ledger.enter_all(found)
 
     def _finding(self, drift: Drift) -> Finding | None:
         if not (drift.behind and (located := self._located(drift.edits))):

@@ -63,7 +63,7 @@ class Search:
         edit = case.edit
         if not (source := self.candidate(edit.url)):
             return case
-        urls = self._snapshot.search(wording_query(edit), PEERS) if edit.change is Change.VALUE else []
+        urls = self._snapshot.search(wording_query(edit), PEERS) if edit.change in (Change.VALUE, Change.WORDS) else []
         peers = filter(None, (self.candidate(url) for url in urls if url != edit.url))
         return replace(
             case,

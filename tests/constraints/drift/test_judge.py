@@ -1,0 +1,147 @@
+import pytest
+
+from constraints.drift.candidate import Candidate
+from constraints.drift.case import Case, is_field, rivals_of
+from constraints.drift.judge import judge
+from pages.edits import find_edits
+from tests.support.pages import page
+
+
+def stale(edited, old, new, other, path="/other", lang="en", other_lang=None, peers=()):
+    """The sure places on another page, after `old` became `new` on the edited one."""
+    before, after = (page(edited.replace("{}", text), "/edited", lang=lang) for text in (old, new))
+    candidate, found = Candidate(page(other, path, lang=other_lang or lang)), []
+    for edit in find_edits(before, after):
+        field = is_field(edit, [Candidate(page(peer, "/peer")) for peer in peers])
+        case = Case(edit, rivals=rivals_of(edit, Candidate(after)), is_field=field, year=2027)
+        found += [verdict.quote for verdict in judge(case, [candidate]) if verdict.sure]
+    return found
+
+
+@pytest.mark.parametrize(
+    ("edited", "old", "new", "other", "marked"),
+    [
+        ("<p>Apply by {}", "1 May", "15 May", "<p>Applications close on May 1st.", "May 1st"),
+        ("<p>Apply by {}", "1 May", "15 May", "<h1>Apply</h1><p>Deadline: 2027-05-01", "2027-05-01"),
+        ("<p>Tuition: {}", "$1,200", "$1,350", "<p>The fee is 1200 USD per term.", "1200 USD"),
+        ("<table><tr><td>Day pass<td>{}</table>", "£15", "£18", "<p>A day pass costs £15 at the door.", "£15"),
+        ("<p>Tel {}", "01632 960123", "01632 960777", "<p>Ring us on +44 1632 960123.", "+44 1632 960123"),
+        ("<p>Library: Monday to Friday, 9:00-{}", "17:00", "18:00", "<p>The library is open Mon-Fri 9am to 5pm", "5pm"),
+        ("<p>Needs Python {} or later", "3.9", "3.11", "<p>Install Python 3.9 or later first.", "3.9"),
+        (
+            "<p>The welding course lasts {}.",
+            "10 weeks",
+            "12 weeks",
+            "<p>Our 10-week welding course is full time.",
+            "10-week",
+        ),
+        ("<p>Treasurer: {}", "Ada Quill", "Ben Marsh", "<p>Pay our treasurer, Ada Quill, in cash.", "Ada Quill"),
+        ("<p>Venue: {}", "Grand Hotel", "Quay Centre", "<p>It is held at the Grand Hotel.", "Grand Hotel"),
+        ("<p>{}", "12 Mill Road", "48 Quay Street", "<p>Send parcels to 12 Mill Road.", "12 Mill Road"),
+        ("<p>Keynote speaker: {}", "TBA", "Ada Quill", "<p>Intro<p>Keynote speaker: TBA<p>More", "TBA"),
+        ("<p>Dogs are {} in the walled garden at weekends.", "welcome", "forbidden", None, "welcome"),
+        ("<h1>Join</h1><p>The fee is {}.", "$50", "$60", "<h1>Club rules</h1><p>The fee is $50.", "$50"),
+        ("<h1>Join</h1><p>Membership fee: {}", "$50", "$60", "<h1>Club rules</h1><p>Membership fee: $50", "$50"),
+        ("<h1>Visit</h1><p>Tel {}", "01632 960123", "01632 960777", "<h1>Shop</h1><p>Tel 01632 960123", "01632 960123"),
+        ("<h1>Study</h1><p>The deadline is {}.", "1 May", "8 May", "<h1>Law</h1><p>The deadline is 1 May.", "1 May"),
+        ("<p>The workshop runs {}.", "3-5 May", "2-5 May", "<p>The workshop starts on 3 May.", "3 May"),
+    ],
+)
+def test_the_same_fact_is_found_in_a_copy_or_in_other_words(edited, old, new, other, marked):
+    (place,) = stale(edited, old, new, other or edited.replace("{}", old))
+    assert place.marked == [marked]
+
+
+@pytest.mark.parametrize(
+    ("lang", "edited", "old", "new", "other", "marked"),
+    [
+        ("ja", "<p>出願締切：{}", "5月1日", "5月15日", "<p>出願は令和9年5月1日までです。", "令和9年5月1日"),
+        ("ja", "<p>入学金は{}です", "280,000円", "300,000円", "<table><tr><td>入学金<td>２８万円</table>", "２８万円"),
+        ("de", "<p>Anmeldung bis {}", "1. Mai", "15. Mai", "<p>Die Anmeldefrist endet am 01.05.2027.", "01.05.2027"),
+        ("fr", "<p>Cotisation : {}", "35 €", "40 €", "<p>La cotisation annuelle est de 35,00 €.", "35,00 €"),
+    ],
+)
+def test_other_languages_are_judged_alike(lang, edited, old, new, other, marked):
+    (place,) = stale(edited, old, new, other, lang=lang)
+    assert place.marked == [marked]
+
+
+def test_a_translation_of_the_edited_page_needs_no_shared_word():
+    arguments = ("<p>Open day: {}", "1 May", "15 May", "<p>見学会 5月1日")
+    assert stale(*arguments, path="/ja/edited", other_lang="ja")
+    assert not stale(*arguments, path="/ja/other", other_lang="ja")
+
+
+@pytest.mark.parametrize(
+    ("edited", "old", "new", "other"),
+    [
+        ("<p>Apply by {}", "1 May", "15 May", "<p>The spring concert is on 1 May."),
+        ("<p>Paper submission: {}", "1 May", "15 May", "<p>Poster submission: 1 May"),
+        ("<p>Tuition is {} a year.", "$1,200", "$1,350", "<p>Parking permits cost $1,200 a year for visiting staff."),
+        ("<h1>Blue mug</h1><p>Price: {}", "$20", "$25", "<h1>Red mug</h1><p>Price: $20"),
+        ("<h2>Day 1</h2><p>Lunch {}", "12:00", "12:30", "<h2>Day 2</h2><p>Lunch 12:00"),
+        ("<p>A {} school", "2-day", "3-day", "<p>Visit school 2 today"),
+        ("<p>Secretary: {}", "Ada Quill", "Ben Marsh", "<p>Ada Quill won the poetry prize."),
+        ("<p>Next meeting: {}", "5 May", "12 May", "<ul><li>Meeting 5 May<li>Meeting 12 May</ul>"),
+        ("<p>Apply by {}", "1 May", "15 May", "<p>Apply by <s>1 May</s>"),
+        ("<p>Apply by {}", "1 May", "15 May", "<p>The application deadline moves from 1 May to 15 May."),
+        ("<p>Apply by {}", "1 May", "15 May", "<p>Last year the application deadline was 1 May."),
+        ("<p>Apply by {}", "1 May 2026", "1 May 2027", "<p>Apply by 1 May"),
+        ("<p>Apply by {}", "3 April", "9 April", "<p>Apply by <span lang=x>03/04</span> or 04/03"),
+        ("<p>We {} all new members to the autumn supper.", "welcom", "welcome", None),
+        ("<p>{}", "Chess night, 5 May", "Film club, 9 June", "<h1>Chess night</h1><p>Chess night is on 5 May."),
+        ("<li>{}", "<a href=/other>Drama Studies</a>", "<a href=/x>Marine Biology</a>", "<li>Drama Studies"),
+        ("<p>Shop: {}<p>Ticket office: 01632 960123", "01632 960123", "01632 960777", "<p>Ticket office: 01632 960123"),
+    ],
+)
+def test_coincidences_and_history_are_not_stale(edited, old, new, other):
+    assert stale(edited, old, new, other or edited.replace("{}", old), lang="") == []
+
+
+@pytest.mark.parametrize(("path", "expected"), [("/2025/apply", 0), ("/news/apply-now", 0), ("/2027/apply", 1)])
+def test_past_years_and_posts_keep_the_old_fact(path, expected):
+    assert len(stale("<p>Apply by {}", "1 May", "15 May", "<p>Apply by 1 May", path)) == expected
+
+
+def test_a_sentence_that_a_template_fills_in_for_each_page_is_not_one_fact():
+    course = "<h1>{}</h1><p>The full fee for this evening course, with all materials, is {}."
+    arguments = (course.format("Pottery", "{}"), "$200", "$220", course.format("Weaving", "$200"))
+    assert stale(*arguments)
+    assert not stale(*arguments, peers=[course.format("Drawing", "$90")])
+
+
+def test_a_card_that_links_to_the_edited_page_speaks_of_it():
+    cards = "<div><a href=/edited>Pottery</a><p>from $200</div><div><a href=/weaving>Weaving</a><p>from $200</div>"
+    (place,) = stale("<h1>Pottery</h1><p>{}", "$200", "$220", cards)
+    assert "div:nth-of-type(1)" in place.select or "nth-child(1)" in place.select
+
+
+def test_a_link_to_the_old_file_is_quoted_with_its_target():
+    (place,) = stale('<a href="{}">Entry form</a>', "a.pdf", "b.pdf", '<p>Fill in <a href="../a.pdf">this</a>.', "/x/y")
+    assert (place.text, place.target) == ("Fill in this. ../a.pdf", "../a.pdf")
+    assert (place.marked, place.instead) == (["../a.pdf"], ("https://example.edu/b.pdf",))
+
+
+SUBJECTS = "<h2>Subjects</h2><ul><li>Art<li>Biology{}<li>Music</ul>"
+
+
+def test_a_list_that_lacks_the_new_item_is_marked_where_it_belongs():
+    (place,) = stale(SUBJECTS, "", "<li>Law", SUBJECTS.format(""))
+    assert (place.text, place.marks, place.instead) == ("Art Biology Music", ((11, 11),), ("Law",))
+
+
+def test_a_list_that_keeps_a_removed_item_is_stale():
+    (place,) = stale(SUBJECTS, "<li>Law", "", SUBJECTS.format("<li>Law"))
+    assert (place.marked, place.instead) == (["Law"], ("",))
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        SUBJECTS.format("<li>Law"),
+        SUBJECTS.format("").replace("Subjects", "Prizes awarded"),
+        SUBJECTS.format("<li>Chemistry<li>Dance<li>Economics<li>French"),
+    ],
+)
+def test_a_list_that_has_the_item_or_is_another_list_is_not_stale(other):
+    assert stale(SUBJECTS, "", "<li>Law", other) == []

@@ -1,0 +1,210 @@
+import pytest
+
+from constraints.findings import Kind, State
+from monitor import actions
+from monitor.snapshot import Snapshot
+from tests.support.installation import site_table
+from tests.support.site import html
+
+PAGES = {
+    "/admissions": html("<h1>Admissions</h1><p>Apply by 1 May</p>"),
+    "/faq": html("<h1>Questions</h1><p>Applications close on May 1st.</p><p>We answer within a week.</p>"),
+    "/apply": html("<h1>Apply</h1><p>Deadline: 2027-05-01</p>"),
+}
+NO_DISCOVERY = "[discovery]\nenabled = false\n"
+
+
+@pytest.fixture
+def site(serve):
+    return serve(PAGES)
+
+
+@pytest.fixture
+def watch(install):
+    def start(*tables):
+        installation = install(NO_DISCOVERY + "".join(tables))
+        assert installation.check() == []
+        return installation
+
+    return start
+
+
+@pytest.fixture
+def drifted(site, watch):
+    """The deadline has moved on one page of three."""
+    installation = watch(site_table(site))
+    site.edit("/admissions", "1 May", "15 May")
+    (installation.first,) = installation.check()
+    return installation
+
+
+def paths(quotes):
+    return sorted({"/" + quote.url.split("/", 3)[3] for quote in quotes})
+
+
+def test_one_edit_is_one_finding_that_names_both_values_and_every_stale_page(drifted):
+    finding = drifted.first.finding
+    assert finding.kind is Kind.DRIFT
+    assert str(finding.summary) == "A deadline changed from “1 May” to “15 May”, and 2 pages still show the old one"
+    assert [(quote.marked, quote.instead) for quote in finding.stale] == [
+        (["2027-05-01"], ("15 May",)),
+        (["May 1st"], ("15 May",)),
+    ]
+    (current,) = finding.current
+    assert (current.marked, current.was, current.was_marks) == (["15 May"], "Apply by 1 May", ((9, 14),))
+
+
+def test_it_lets_go_of_each_page_as_that_is_corrected(site, drifted):
+    site.edit("/faq", "May 1st", "May 15th")
+    (stored,) = drifted.check()
+    assert (stored.id, paths(stored.finding.stale)) == (drifted.first.id, ["/apply"])
+    site.edit("/apply", "05-01", "05-15")
+    assert drifted.check() == []
+
+
+def test_an_edit_that_is_taken_back_leaves_nothing_open(site, drifted):
+    site.edit("/admissions", "15 May", "1 May")
+    assert drifted.check() == []
+
+
+def test_a_fact_that_changes_again_stays_one_finding_and_takes_in_pages_that_had_followed(site, drifted):
+    site.edit("/faq", "May 1st", "May 15th")
+    drifted.check()
+    site.edit("/admissions", "15 May", "22 May")
+    (stored,) = drifted.check()
+    assert stored.id == drifted.first.id
+    assert [(quote.marked, quote.instead) for quote in stored.finding.stale] == [
+        (["2027-05-01"], ("22 May",)),
+        (["May 15th"], ("22 May",)),
+    ]
+    assert [quote.marked for quote in stored.finding.current] == [["22 May"]]
+
+
+def test_a_stale_page_stays_stale_while_it_is_edited_elsewhere(site, drifted):
+    site.edit("/faq", "within a week", "promptly")
+    site.edit("/apply", "<h1>Apply</h1>", "<h1>Joining us</h1>")
+    (stored,) = drifted.check()
+    assert (stored.id, paths(stored.finding.stale)) == (drifted.first.id, ["/apply", "/faq"])
+
+
+def test_a_corrected_page_that_goes_back_brings_the_finding_back(site, drifted):
+    site.edit("/faq", "May 1st", "May 15th")
+    site.edit("/apply", "05-01", "05-15")
+    assert drifted.check() == []
+    site.edit("/faq", "May 15th", "May 1st")
+    (stored,) = drifted.check()
+    assert (stored.id, paths(stored.finding.stale)) == (drifted.first.id, ["/faq"])
+
+
+def test_a_new_page_that_states_the_old_fact_joins_the_finding(site, drifted):
+    site.pages["/visit"] = html("<p>Come and see us, then apply by 1 May.</p>")
+    (stored,) = drifted.check()
+    assert paths(stored.finding.stale) == ["/apply", "/faq", "/visit"]
+
+
+def test_a_stale_page_is_followed_when_it_moves(site, drifted):
+    site.pages["/questions"] = site.pages["/faq"]
+    site.pages["/faq"] = lambda request: request.reply(301, headers={"Location": "/questions"})
+    (stored,) = drifted.check()
+    assert (stored.id, paths(stored.finding.stale)) == (drifted.first.id, ["/apply", "/questions"])
+
+
+@pytest.mark.parametrize("gone", [["/admissions"], ["/faq", "/apply"]])
+def test_it_resolves_once_a_side_has_been_gone_for_a_day(site, drifted, gone):
+    for path in gone:
+        site.pages[path] = lambda request: request.reply(404)
+    assert len(drifted.check()) == 1
+    drifted.wait("25h")
+    assert drifted.check() == []
+
+
+def test_pages_put_into_the_archive_are_let_go(site, drifted):
+    drifted.configure(NO_DISCOVERY + site_table(site, extra='archive = ["/faq"]'))
+    (stored,) = drifted.check()
+    assert paths(stored.finding.stale) == ["/apply"]
+
+
+def test_a_change_made_everywhere_at_once_is_quiet(site, watch):
+    installation = watch(site_table(site))
+    site.edit("/admissions", "1 May", "15 May")
+    site.edit("/faq", "May 1st", "May 15th")
+    site.edit("/apply", "05-01", "05-15")
+    assert installation.check() == []
+
+
+def test_a_place_that_keeps_changing_is_learned_to_be_volatile(serve, watch):
+    site = serve({path: html(f"<p>{path}</p><p>Swimmers in the main pool this hour: 110</p>") for path in ("/a", "/b")})
+    installation = watch(site_table(site))
+    counts = []
+    for number in range(110, 116):
+        site.edit("/a", str(number), str(number + 1))
+        counts.append(len(installation.check()))
+    assert counts == [1, 1, 1, 0, 0, 0]
+
+
+def test_a_copy_that_departs_from_an_authority_is_the_stale_one(serve, watch):
+    main, department = serve({"/faq": PAGES["/faq"]}), serve({"/admissions": PAGES["/admissions"]})
+    installation = watch(site_table(main, "main", "authority = true"), site_table(department, "department"))
+    department.edit("/admissions", "1 May", "15 May")
+    (stored,) = installation.check()
+    (place,) = stored.finding.stale
+    assert (place.marked, place.instead, paths(stored.finding.current)) == (["15 May"], ("1 May",), ["/faq"])
+    main.edit("/faq", "May 1st", "May 15th")
+    assert installation.check() == []
+
+
+def test_one_page_that_departs_from_several_sites_is_put_to_its_own_owner_first(serve, watch):
+    sites = [serve({path: text}) for path, text in PAGES.items()]
+    installation = watch(*(site_table(site, f"site{number}") for number, site in enumerate(sites)))
+    sites[0].edit("/admissions", "1 May", "15 May")
+    (stored,) = installation.check()
+    assert paths(stored.finding.stale) == ["/admissions"]
+    actions.acknowledge(installation.monitor, stored.id, "owner")
+    (turned,) = installation.check()
+    assert (turned.id, turned.state, paths(turned.finding.stale)) == (stored.id, State.OPEN, ["/apply", "/faq"])
+
+
+def test_weaker_evidence_is_a_suspect(serve, install):
+    text = "<p>We welcom all new members to the autumn supper.</p>"
+    site = serve({"/a": html(f"<h1>Club</h1>{text}"), "/b": html(f"<h1>Join</h1>{text}")})
+    installation = install(site_table(site))
+    installation.check()
+    site.edit("/a", "welcom", "welcome")
+    assert [stored.finding.kind for stored in installation.check()] == [Kind.SUSPECT]
+
+
+def test_a_revised_table_is_one_finding(serve, watch):
+    table = "<p>Abstracts: 3 May<p>Papers: 10 May<p>Reviews: 17 May"
+    site = serve({"/a": html(f"<h1>Dates</h1>{table}"), "/b": html(f"<p>Welcome<h1>Dates</h1>{table}")})
+    installation = watch(site_table(site))
+    site.edit("/a", "May", "June")
+    (stored,) = installation.check()
+    assert len(stored.finding.stale) == 3
+    assert "with 2 other changes" in str(stored.finding.summary)
+
+
+def many_pages(count, footer):
+    return {
+        f"/p{number}": html(f"<p>Item {number} weighs 20 kg.</p><footer>{footer}</footer>") for number in range(count)
+    }
+
+
+@pytest.mark.parametrize("edited", [1, 79])
+def test_every_stale_copy_of_a_template_is_found(serve, watch, edited):
+    site = serve(many_pages(80, "Tel 01632 960123"))
+    installation = watch(site_table(site))
+    for number in range(edited):
+        site.edit(f"/p{number}", "960123", "960777")
+    (stored,) = installation.check()
+    assert len(stored.finding.stale) == 80 - edited
+
+
+def test_an_edit_of_a_common_value_reads_few_of_the_pages_that_have_it(serve, watch, monkeypatch):
+    site = serve(many_pages(80, "") | {path: html(f"<p>{path}<p>The luggage limit is 20 kg.") for path in ("/a", "/b")})
+    installation = watch(site_table(site))
+    read, document = set(), Snapshot.document
+    monkeypatch.setattr(Snapshot, "document", lambda self, state, v: read.add(state.url) or document(self, state, v))
+    site.edit("/a", "20 kg", "23 kg")
+    (stored,) = installation.check()
+    assert paths(stored.finding.stale) == ["/b"]
+    assert len(read) < 10

@@ -1,0 +1,42 @@
+import pytest
+
+from pages.archive import edition_of, records_the_past
+from tests.support.pages import page
+
+FACT = "<p>The fee is $20."
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("/news/fees-rise", FACT),
+        ("/2024/05/fees/", FACT),
+        ("/changelog.html", FACT),
+        ("/index_old.html", FACT),
+        ("/", f"<h2>Past events</h2>{FACT}"),
+        ("/", f"<h2>過去の大会</h2>{FACT}"),
+        ("/", "<h2>News</h2><p>3 May 2024: the fee is $20."),
+        ("/fees", f"<article><p>Posted on 3 May 2024{FACT}</article>"),
+    ],
+)
+def test_posts_logs_and_dated_entries_record_the_past(path, body):
+    assert records_the_past(page(body, path).passages[-1])
+
+
+@pytest.mark.parametrize(
+    ("path", "body"),
+    [
+        ("/history/fees", FACT),
+        ("/old-testament.html", FACT),
+        ("/", f"<h2>News</h2>{FACT}"),
+        ("/news/fees-rise", f"<footer>{FACT}</footer>"),
+        ("/dates", "<p>3 May 2027: papers are due."),
+    ],
+)
+def test_other_text_speaks_of_the_present(path, body):
+    assert not records_the_past(page(body, path).passages[-1])
+
+
+def test_an_address_names_its_year_or_version():
+    paths = ["/conf2024/cfp", "/docs/2.4/install", "/v3/install", "/room/12045", "/fees"]
+    assert [edition_of(f"https://example.edu{path}") for path in paths] == ["2024", "2.4", "3", "", ""]

@@ -1,0 +1,27 @@
+import pytest
+
+from pages.context import Context, context_of, in_frame
+from tests.support.pages import page
+
+
+def test_a_cell_has_its_row_column_and_heading():
+    table = "<h2>Fees</h2><table><thead><tr><th>Who<th>Early<tbody><tr><td>Adult<td>$20</table>"
+    assert context_of(page(table).passages[-1]) == Context("Adult", "Adult\n$20", "Early", "Fees")
+
+
+@pytest.mark.parametrize("body", ["<dl><dt>Fee:<dd>$20</dl>", "<p>Fee:<br>$20"])
+def test_a_term_or_a_line_with_a_colon_labels_what_follows(body):
+    assert context_of(page(body).passages[-1]).label == "Fee:"
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("<footer><p>Text</footer>", True),
+        ('<div id="footer"><p>Text</div>', True),
+        ("<article><footer><p>Text</footer></article>", False),
+        ('<div class="card-footer"><p>Text</div>', False),
+    ],
+)
+def test_the_frame_is_what_surrounds_the_content(body, expected):
+    assert in_frame(page(body).passages[-1]) is expected
