@@ -8,7 +8,7 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import pairwise
+from itertools import count, pairwise
 from math import inf
 from pathlib import Path
 from statistics import fmean, median
@@ -20,11 +20,12 @@ from pages.page import Page
 from pages.words import fold
 from segmentation.evidence import Evidence, features_of
 from segmentation.path import Edge, shortest_path
-from segmentation.pieces import runs_within
+from segmentation.spans import runs_within
 from tests.support.layouts import HOST, SHOPS, items, segmented
 
 TIMED = ("cards with ratings and labelled prices", "table rows with a maker's link and a button", "lines between rules")
 SIZES = (30, 500, 5000)
+_AMOUNTS = count(10)
 SKIP = 1.0  # as much as an interval that says nothing
 
 
@@ -36,7 +37,9 @@ class Labelled:
 
 
 def time_sizes() -> None:
-    print(f"{'ms of CPU, pages parsed':48}" + "".join(f"{size:>9}" for size in SIZES))
+    times = [_time(name, 30) for name in SHOPS]
+    print(f"ms of CPU for 30 records in {len(times)} layouts: median {median(times):.1f}, most {max(times):.1f}")
+    print(f"{'ms of CPU by number of records':48}" + "".join(f"{size:>9}" for size in SIZES))
     for name in TIMED:
         print(f"{name:48}" + "".join(f"{_time(name, size):9.1f}" for size in SIZES))
 
@@ -46,9 +49,9 @@ def _time(name: str, size: int) -> float:
     wanted = segmented(shop.list_page(listed)).details
     site = {HOST + item.path: shop.detail_page(item) for item in listed if HOST + item.path in wanted}
     times = []
-    for turn in range(max(900 // size, 1)):
+    for _ in range(max(300 // size, 1)):
         # New prices each time, or they would come from the value parser's cache.
-        page = shop.list_page([replace(item, amount=10 + turn * size + item.number) for item in listed])
+        page = shop.list_page([replace(item, amount=next(_AMOUNTS)) for item in listed])
         assert page.links  # resolving them is part of parsing
         start = process_time()
         found = segmented(page, site).segments

@@ -1,7 +1,7 @@
 """Anchors: things of which each record has one, such as its title's link. Like anchors make a series."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import NamedTuple
@@ -12,6 +12,7 @@ from pages.elements import HEADINGS, Element, Link, Passage
 from pages.page import Page
 from segmentation import tuning
 from segmentation.markup import Outline, kind_of, lineage, spans_lines
+from segmentation.spans import element_at
 from segmentation.vocabulary import PRICE_SIGN
 
 _PICTURES = (".jpg", ".jpeg", ".png", ".gif", ".webp")
@@ -112,14 +113,21 @@ def _by_text(anchors: list[Anchor]) -> list[list[Anchor]]:
             groups[text].append(anchor)
         elif len(earlier := in_line[line]) < tuning.LINKS_PER_LINE and anchor.target not in earlier:
             anchor.titled = True
-            anchor.in_prose = isinstance(line, Passage) and _is_prose(line.page.text[line.start : anchor.element.start])
+            anchor.in_prose = isinstance(line, Passage) and _is_prose(anchor.element, line)
             groups[len(earlier)].append(anchor)
             earlier.add(anchor.target)
     return [_without_strays(group) for group in groups.values()]
 
 
-def _is_prose(prefix: str) -> bool:
-    return sum(map(str.isalpha, prefix[:80])) > tuning.LONGEST_PREFIX or prefix[-2:-1].islower()
+def _is_prose(link: Element, line: Passage) -> bool:
+    """Whether words lead up to it. A date or a label in an element of its own does not."""
+    prefix = line.page.text[max(line.start, link.start - tuning.LONGEST_FIELD_LINE) : link.start]
+    if not prefix:
+        return False
+    letters = sum(map(str.isalpha, prefix))
+    if element_at(line.page, link.start - 1).end < link.start + 1:
+        return letters > 3 * tuning.LONGEST_PREFIX
+    return letters > tuning.LONGEST_PREFIX or prefix[-2:-1].islower()
 
 
 def _without_strays(anchors: list[Anchor]) -> list[Anchor]:
@@ -134,6 +142,8 @@ def _series(path: str, anchors: list[Anchor], known_level: int | None) -> Iterat
     single = [anchor for anchor in anchors if visits[anchor.target] == 1]
     if not (level := _level(single if len(single) >= tuning.USUAL * len(anchors) else anchors) or known_level):
         return
+    if _share_a_price(anchors, level):
+        level = _level(list({anchor.holders[level - 1]: anchor for anchor in anchors}.values())) or level
     if len(roles := _roles(anchors, level)) > 1:
         for role in roles:
             yield from _series(path, role, known_level)
@@ -167,9 +177,7 @@ def _level(anchors: list[Anchor]) -> int | None:
 def _roles(anchors: list[Anchor], level: int) -> list[list[Anchor]]:
     """Splits links that take turns, such as titles and authors, or the columns of a table."""
     if _are_columns(anchors, level):
-        looks: list[object] = [position_of(unit) for a in anchors if isinstance(unit := a.holders[level], Element)]
-    elif _share_a_price(anchors, level):
-        looks = [n for _, inside in groupby(anchors, lambda a: a.holders[level - 1]) for n, _ in enumerate(inside)]
+        looks: Sequence[object] = [position_of(unit) for a in anchors if isinstance(unit := a.holders[level], Element)]
     else:
         looks = [_look(anchor, level) for anchor in anchors]
     if not (apart := _taking_turns(looks)):
@@ -183,7 +191,7 @@ def _roles(anchors: list[Anchor], level: int) -> list[list[Anchor]]:
     return list(roles.values())
 
 
-def _taking_turns(looks: list[object]) -> set[object]:
+def _taking_turns(looks: Sequence[object]) -> set[object]:
     """Those that are common and hardly ever follow themselves."""
     counts = Counter(looks)
     following = Counter(after for before, after in pairwise(looks) if before == after)
@@ -206,13 +214,16 @@ def _are_columns(anchors: list[Anchor], level: int) -> bool:
 
 
 def _share_a_price(anchors: list[Anchor], level: int) -> bool:
-    """Whether the containers have more links than lines with a price, so that each container is one record."""
+    """Whether containers hold several links and a price apart from them, so that each container is one record."""
     counts = Counter(anchor.holders[level - 1] for anchor in anchors)
-    few = [(holder, count) for holder, count in counts.items() if count <= tuning.LABEL_REPEATS][: tuning.SAMPLE]
-    priced = ((sum(bool(PRICE_SIGN.search(line)) for line in holder.text.split("\n")), count) for holder, count in few)
-    return len(counts) > 1 and sum(0 < lines < n for lines, n in priced) >= tuning.USUAL * min(
-        len(counts), tuning.SAMPLE
+    if len(counts) == 1 or any(PRICE_SIGN.search(anchor.holders[level].text) for anchor in anchors[: tuning.SAMPLE]):
+        return False
+    several = [(holder, count) for holder, count in counts.items() if count > 1][: tuning.SAMPLE]
+    shared = sum(
+        count <= tuning.LABEL_REPEATS and 0 < sum(bool(PRICE_SIGN.search(s)) for s in holder.text.split("\n")) < count
+        for holder, count in several
     )
+    return shared > tuning.USUAL * len(several)
 
 
 def _look(anchor: Anchor, level: int) -> object:

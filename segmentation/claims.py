@@ -1,9 +1,11 @@
 """What a record claims, and whether its detail page agrees."""
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import StrEnum
+from operator import attrgetter
 
 from constraints.findings import Quote, quote
 from pages.elements import Passage, Span
@@ -11,9 +13,10 @@ from pages.page import Page
 from pages.values import Value, ValueKind, find_values
 from pages.values.units import same_unit
 from pages.volatile import is_volatile
+from pages.words import words
 from segmentation import tuning
-from segmentation.detail import DetailPage, same_title
-from segmentation.prices import Price
+from segmentation.detail import DetailPage, is_cut, same_title
+from segmentation.prices import Price, has_digit
 from segmentation.segment import Segment
 from segmentation.vocabulary import IN_STOCK, SOLD_OUT
 
@@ -51,14 +54,25 @@ class Verdict:
     detailed: Quote
     ratio: float | None = None  # of the list's price to the detail page's
 
+    @property
+    def repeats(self) -> bool:
+        """Whether the list repeats what the page says. A title can agree with a heading and not be taken from it."""
+        if self.aspect is not Aspect.TITLE or not self.agrees:
+            return self.agrees
+        listed = self.listed.marked[0]
+        return is_cut(listed) or words(listed) == words(self.detailed.marked[0])
+
+    @property
+    def once_agreed(self) -> bool:
+        return bool(self.listed.was or self.detailed.was)
+
 
 def claims_of(segment: Segment) -> Claims:
-    extent = segment.extent
-    page, lines = extent.page, extent.lines
+    page, lines = segment.extent.page, segment.extent.lines
     by_tax = {price.taxed is False: price for price in reversed(segment.prices)}
-    prices = tuple((_quote(page, price.span), price) for price in reversed(by_tax.values()))
+    prices = tuple((_quote(lines, price.span), price) for price in reversed(by_tax.values()))
     dates = tuple(_quote_value(line, date) for line in lines for date in _dates(line))
-    title = _quote(page, segment.title)
+    title = _quote(lines, segment.title)
     return Claims(title, prices, dates[: tuning.MOST_DATES], _availability(lines), page.language)
 
 
@@ -74,8 +88,8 @@ def gone(claims: Claims, url: str) -> Verdict:
 
 
 def with_history(verdict: Verdict, before: Verdict | None) -> Verdict:
-    """Notes on each side what it said when the two last agreed, or when their dispute was first seen."""
-    if verdict.agrees or not before or verdict.aspect is Aspect.LINK:
+    """Notes on each side what it said before it changed, if the two have ever agreed."""
+    if verdict.agrees or not before or not (before.agrees or before.once_agreed):
         return verdict
     return replace(
         verdict, listed=_since(verdict.listed, before.listed), detailed=_since(verdict.detailed, before.detailed)
@@ -98,7 +112,9 @@ def _check_price(claims: Claims, detail: DetailPage) -> Verdict | None:
         if not agreeing and (listed.ambiguous or nearest[0].ambiguous or _other_variant(listed, shown, detail.page)):
             continue
         ratio = float(listed.low / nearest[0].low)
-        verdicts.append(Verdict(Aspect.PRICE, bool(agreeing), said, _quote(detail.page, nearest[0].span), ratio))
+        verdicts.append(
+            Verdict(Aspect.PRICE, bool(agreeing), said, _quote(detail.page.passages, nearest[0].span), ratio)
+        )
     return min(verdicts, key=lambda verdict: verdict.agrees, default=None)
 
 
@@ -148,7 +164,7 @@ def _check_dates(claims: Claims, detail: DetailPage) -> Verdict | None:
 
 
 def _dates(line: Passage) -> Iterator[Value]:
-    if any(map(str.isdigit, line.text)):
+    if has_digit(line.text):
         for value in line.values:
             if value.kind is ValueKind.DATE and not value.ambiguous and not is_volatile(line, (value.start, value.end)):
                 yield value
@@ -167,15 +183,15 @@ def _check_availability(claims: Claims, detail: DetailPage) -> Verdict | None:
 def _availability(lines: list[Passage]) -> Quote | None:
     """None where both are said, as for variants or by a template whose style sheet shows one."""
     short = [line for line in lines if line.end - line.start <= tuning.LONGEST_PRICE_LINE]
-    said = [[(line, found) for line in short if (found := words.search(line.live))] for words in (SOLD_OUT, IN_STOCK)]
+    said = [[(line, found) for line in short if (found := sign.search(line.live))] for sign in (SOLD_OUT, IN_STOCK)]
     if all(said) or not any(said):
         return None
     line, found = (said[0] or said[1])[0]
     return quote(line, [found.span()])
 
 
-def _quote(page: Page, span: Span) -> Quote:
-    line = page.passage_at(span[0])
+def _quote(lines: list[Passage], span: Span) -> Quote:
+    line = lines[bisect_right(lines, span[0], key=attrgetter("start")) - 1]
     return quote(line, [(span[0] - line.start, min(span[1], line.end) - line.start)])
 
 

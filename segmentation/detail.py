@@ -12,17 +12,22 @@ from pages.page import Page
 from pages.words import fold, words
 from segmentation import tuning
 from segmentation.anchors import folder_of, target_of
-from segmentation.markup import kind_of, names_of
-from segmentation.pieces import element_at, links_within
-from segmentation.prices import Price, Role, prices_in
+from segmentation.markup import kind_of, names_of, upwards
+from segmentation.prices import Price, Role, has_digit, prices_in
+from segmentation.spans import element_at, links_within
 from segmentation.vocabulary import PRICE_SIGN, RELATED_NAME, RELATED_TEXT, TITLE_NAME
+
+_ANY_LINE = 7  # the rank after those of the six headings
 
 
 def same_title(listed: str, shown: str) -> bool:
     """Whether one has all the words of the other. A list may cut a title short, even within a word."""
-    cut = listed.endswith(("…", ".."))
-    ours, theirs = set(words(listed)[: -1 if cut else None]), set(words(shown))
+    ours, theirs = set(words(listed)[: -1 if is_cut(listed) else None]), set(words(shown))
     return ours <= theirs or (theirs <= ours and 2 * len(theirs) >= len(ours)) or _squeezed(listed) in _squeezed(shown)
+
+
+def is_cut(title: str) -> bool:
+    return title.endswith(("…", ".."))
 
 
 def _squeezed(text: str) -> str:
@@ -39,46 +44,42 @@ class DetailPage:
     def headline(self) -> Passage | None:
         """The line that names the item: one with the list's title, or else the heading most like it."""
         lines = [line for line in self.page.passages if line.end - line.start <= tuning.LONGEST_TITLE]
-        headings = sorted((line for line in lines if _rank(line) < len(HEADINGS) + 1), key=_rank)
-        headings = [line for line in headings if not self._leads_away(line.start) and not line.element.hidden]
-        for line in headings:
-            if same_title(self._title, line.text):
-                return line
+        headings = sorted((line for line in lines if _rank(line) < _ANY_LINE and self._is_own(line)), key=_rank)
+        if named := [line for line in headings if same_title(self._title, line.text)]:
+            # A banner may repeat the name above the item's own heading, which is the one beside the price.
+            return min((line for line in named if line.text == named[0].text), key=_distance_to_price)
         wanted = fold(self._title)
-        for line in lines:
-            if fold(line.text) == wanted and not self._leads_away(line.start) and not in_frame(line):
-                return line
-        own = [line for line in headings if not in_frame(line)][: tuning.SAMPLE]
-        likeness = [token_set_ratio(wanted, fold(line.text)) for line in own]
-        return next(
-            (own[n] for n, like in enumerate(likeness) if tuning.LIKE_TITLE <= like == max(likeness)), None
-        ) or next(iter(own), None)
+        exact = (line for line in lines if fold(line.text) == wanted and self._is_own(line) and not in_frame(line))
+        shown = (line for line in exact if line.element.tag != "title" or not headings)
+        if found := min(shown, key=_distance_to_price, default=None):
+            return found
+        likeness = {line: token_set_ratio(wanted, fold(line.text)) for line in headings if not in_frame(line)}
+        return max(likeness, key=lambda line: max(likeness[line], tuning.LIKE_TITLE), default=None)
 
     @cached_property
     def prices(self) -> list[Price]:
         """The nearest to the headline first. Those in a sidebar or beside a link count only if they are nearest."""
-        found = [price for price in prices_in(self.page.passages) if price.role < Role.FORMER and price.low]
-        found = [price for price in found if not self.is_about_another(price.span[0])]
-        found.sort(key=lambda price: (price.role, self.distance(price.span[0])))
-        near = [price for price in found if abs(price.span[0] - found[0].span[0]) <= tuning.FORMER_REACH]
-        near = [price for price in near if self.distance(price.span[0])[0] == self.distance(found[0].span[0])[0]]
-        return [
-            price for price in found if any(price is other for other in near) or not self._is_doubtful(price.span[0])
-        ]
+        lines = [line for line in self.page.passages if has_digit(line.text) and prices_in([line])]
+        found = prices_in([line for line in lines if not self._is_about_another(line.end - 1)])
+        found = [price for price in found if price.role < Role.FORMER and price.low]
+        found.sort(key=lambda price: (price.role, self._distance(price.span[0])))
+        if not found or not self._is_doubtful(nearest := found[0].span[0]):
+            return [price for price in found if not self._is_doubtful(price.span[0])]
+        return [p for p in found if self._is_beside(p.span[0], nearest) or not self._is_doubtful(p.span[0])]
 
     def own(self, lines: list[Passage]) -> list[Passage]:
         """Those of the lines that are about the item, the nearest to the headline first."""
-        kept = [line for line in lines if not self.is_about_another(line.start) and not self._is_doubtful(line.start)]
-        return sorted((line for line in kept if not line.element.hidden), key=lambda line: self.distance(line.start))
+        kept = [line for line in lines if not self._is_about_another(line.start) and not self._is_doubtful(line.start)]
+        return sorted((line for line in kept if not line.element.hidden), key=lambda line: self._distance(line.start))
 
-    def distance(self, position: int) -> tuple[int, bool, int]:
+    def _distance(self, position: int) -> tuple[int, bool, int]:
         """From the headline: by markup first, and what follows it before what precedes it."""
         if not self.headline:
             return 0, False, position
         depth = shared_depth(self.headline, self.page.passage_at(position))
         return -depth, position < self.headline.start, abs(position - self.headline.start)
 
-    def is_about_another(self, position: int) -> bool:
+    def _is_about_another(self, position: int) -> bool:
         if self._leads_away(position) or any(start <= position < end for start, end in self._related):
             return True
         return any(
@@ -95,15 +96,17 @@ class DetailPage:
         """The elements around a position that do not hold the headline too."""
         start = self.headline.start if self.headline else 0
         element = element_at(self.page, position)
-        return takewhile(lambda holder: not holder.start <= start < holder.end, (element, *element.ancestors()))
+        return takewhile(lambda holder: not holder.start <= start < holder.end, upwards(element))
+
+    def _is_own(self, line: Passage) -> bool:
+        return not line.element.hidden and not self._leads_away(line.start)
+
+    def _is_beside(self, position: int, other: int) -> bool:
+        return abs(position - other) <= tuning.FORMER_REACH and self._distance(position)[0] == self._distance(other)[0]
 
     def _leads_away(self, position: int) -> bool:
-        link = self._anchors.get(next((e for e in self._around(position) if e.tag == "a"), None))
+        link = self._anchors.get(next((e for e in upwards(element_at(self.page, position)) if e.tag == "a"), None))
         return bool(link and target_of(link))
-
-    def _around(self, position: int) -> tuple[Element, ...]:
-        element = element_at(self.page, position)
-        return element, *element.ancestors()
 
     @cached_property
     def _anchors(self) -> dict[Element | None, Link]:
@@ -125,7 +128,14 @@ def _rank(line: Passage) -> int:
     """A heading's level, then what a class calls a title, then any other line."""
     if line.element.tag in HEADINGS:
         return int(line.element.tag[1])
-    return 1 if line.element.attr("itemprop") == "name" else 6 if TITLE_NAME.search(line.element.attr("class")) else 7
+    if line.element.attr("itemprop") == "name":
+        return 1
+    return _ANY_LINE - bool(TITLE_NAME.search(line.element.attr("class")))
+
+
+def _distance_to_price(line: Passage) -> int:
+    sign = PRICE_SIGN.search(line.page.text, line.end, line.end + tuning.LONGEST_TEASER)
+    return sign.start() - line.end if sign else tuning.LONGEST_TEASER
 
 
 def _is_teaser(holder: Element, position: int) -> bool:

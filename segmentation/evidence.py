@@ -7,7 +7,7 @@ Using an Optimal Graph Decomposition". Intervals count from 0 and leave out thei
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from math import log2
+from math import comb, log2
 
 from pages.elements import Run
 from pages.page import Page
@@ -67,6 +67,6 @@ class Evidence:
         if weight is None:
             return None
         # Equal features that can only match one position on the page belong to different records.
-        single = Counter(text for index in inside if self._counts[url][text := self._features[index]] == 1)
-        pairs = sum(count * (count - 1) // 2 for count in single.values())
+        single = [text for index in inside if self._counts[url][text := self._features[index]] == 1]
+        pairs = sum(comb(count, 2) for count in Counter(single).values()) if len(set(single)) < len(single) else 0
         return weight * 2.0 ** min(pairs, 64)

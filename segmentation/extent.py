@@ -1,5 +1,6 @@
 """The stretch of a list page that one record takes up."""
 
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
@@ -7,13 +8,14 @@ from pages.context import position_of
 from pages.elements import Element, Passage, Run
 from segmentation.anchors import target_of
 from segmentation.markup import kind_of, lineage
-from segmentation.pieces import Piece, links_within
+from segmentation.pieces import Piece
+from segmentation.spans import links_within
 
 
 class Extent:
     def __init__(self, pieces: list[Piece]) -> None:
         self.page = pieces[0].page
-        self.pieces = pieces
+        self.anchor = next((piece.anchor for piece in pieces if piece.anchor), None)
         self._slots: dict[Element, tuple[str | int, ...]] = {}
         self.runs: list[Run] = [run for piece in pieces for run in piece.runs]
         self.start, self.end = (self.runs[0].start, self.runs[-1].end) if self.runs else (pieces[0].start,) * 2
@@ -28,10 +30,17 @@ class Extent:
             at = end
         return "".join(parts)
 
-    @property
+    @cached_property
     def lines(self) -> list[Passage]:
+        """Its visible passages, cut to its own part where records share one."""
         first, last = self.page.passage_at(self.start), self.page.passage_at(self.end - 1)
-        return [line for line in self.page.passages[first.index : last.index + 1] if not line.element.hidden]
+        return [
+            line
+            if self.start <= line.start and line.end <= self.end
+            else replace(line, start=max(line.start, self.start), end=min(line.end, self.end))
+            for line in self.page.passages[first.index : last.index + 1]
+            if not line.element.hidden
+        ]
 
     def slot_of(self, element: Element) -> tuple[str | int, ...]:
         """The same for the like part of every record: the markup of an element and of those nearest around it."""
@@ -43,9 +52,8 @@ class Extent:
     @cached_property
     def detail(self) -> str | None:
         """Where its anchor leads or, if it has none, its first link with a text."""
-        for piece in self.pieces:
-            if piece.anchor and piece.anchor.target:
-                return piece.anchor.target
+        if self.anchor and self.anchor.target:
+            return self.anchor.target
         return next(filter(None, (target_of(link) for link in self.links if link.element.text)), None)
 
     @property

@@ -11,10 +11,11 @@ from pages.elements import Element, Run, Span
 from pages.page import Page
 from segmentation import tuning
 from segmentation.extent import Extent
-from segmentation.markup import lineage, main_class
+from segmentation.markup import main_class, upwards
 from segmentation.vocabulary import BUTTON_NAME, FIELD_NAME, LABELLED
 
 _CONTROLS = frozenset({"button", "option", "label"})
+_NAMES_OF_TAGS = {"time": "date", "del": "was", "s": "was", "dd": "description", "address": "address"}
 _SEPARATORS = " -–—:：,|·/•"
 
 
@@ -69,7 +70,7 @@ def _stretches(extent: Extent, taken: list[Span]) -> Iterator[Run]:
     """The runs that are free, joined where they are in one line and one field."""
     text, current = extent.page.text, None
     for start, end, element in _free_runs(extent, taken):
-        holder = next(e for e in (element, *element.ancestors()) if _divides(e))
+        holder = next(e for e in upwards(element) if _divides(e))
         if current and holder is current.element and text[current.end : start] in ("", " "):
             current = Run(current.start, end, holder)
             continue
@@ -84,7 +85,7 @@ def _free_runs(extent: Extent, taken: list[Span]) -> Iterator[Run]:
     for start, end, element in extent.runs:
         if any(left <= start and end <= right for left, right in taken):
             continue
-        if any(_is_control(holder) for holder in lineage(element, (start - 1, end + 1))):
+        if _is_control(element) or (element.parent and _is_control(element.parent)):
             continue
         for left, right in sorted(taken):
             if left < end and start < right:
@@ -119,8 +120,8 @@ def _name(cells: list[Cell], properties: dict[str, str]) -> str:
     known = Counter(properties.get(cell.text) for cell in cells)
     if (best := known.most_common(1)[0][0]) is not None:
         return best
-    if element.tag == "time":
-        return "date"
+    if element.tag in _NAMES_OF_TAGS:
+        return _NAMES_OF_TAGS[element.tag]
     word = FIELD_NAME.search(main_class(element.attr("class")))
     return word[0].lower() if word else "description" if len(text) > tuning.LONGEST_FIELD_LINE / 2 else "field"
 

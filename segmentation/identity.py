@@ -12,8 +12,13 @@ from segmentation.record import Record
 
 def address(record: Record) -> str | None:
     """Of its detail page, normalised."""
+    return record.detail and normalised(record.detail)
+
+
+def normalised(url: str) -> str | None:
+    """None for a link whose address is not valid."""
     try:
-        return record.detail and normalise(record.detail)
+        return normalise(url)
     except ValueError:
         return None
 

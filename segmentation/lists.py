@@ -5,9 +5,10 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
+from math import sqrt
 from statistics import fmean
 
-from pages.elements import HEADINGS, Element, Link
+from pages.elements import HEADINGS, Element, Link, Span
 from pages.page import Page
 from segmentation import tuning
 from segmentation.anchors import Anchor, Layout, Series, linked_series, unlinked_series
@@ -48,29 +49,11 @@ def find_lists(page: Page, select: str | None = None, known: Layout | None = Non
         inside = {inner for region in page.select(select) for inner in (region, *region.descendants())}
         links, elements = [link for link in links if link.element in inside], [e for e in elements if e in inside]
     outline = Outline()
-    ranking = _Ranking(page, known, chosen=bool(select))
+    ranking = Ranking(page, known, chosen=bool(select))
     found = ranking.rank(linked_series(links, outline, known))
     if not found or found[0].worth < tuning.PRICE_WORTH:
         found += ranking.rank(unlinked_series(page, elements, outline))
     return sorted(found, key=lambda candidate: -candidate.score)
-
-
-def list_size(page: Page) -> int:
-    """The number of records, if the page is a list worth tracking as a catalog, and otherwise 0."""
-    if len(page.links) < tuning.PROPOSED_RECORDS:
-        return 0
-    every = linked_series(page.links, Outline(), None, tuning.PROPOSED_RECORDS)
-    for best in _Ranking(page, None, chosen=False).rank(every)[:1]:
-        anchors = best.series.anchors
-        extent = best.series.unit(anchors[-1]).end - best.series.unit(anchors[0]).start
-        if (
-            len(best.pages) >= max(tuning.PROPOSED_RECORDS, tuning.USUAL * len(anchors))
-            and best.worth >= tuning.PROPOSED_WORTH
-            and best.standing > tuning.NAMED_MENU
-            and extent >= tuning.STRAY * len(page.text)
-        ):
-            return len(anchors)
-    return 0
 
 
 def rivals(candidates: list[Candidate]) -> list[Candidate]:
@@ -103,24 +86,27 @@ def _evidence(candidate: Candidate, details: Details) -> float:
     labels = {_label(anchor.element) for anchor in candidate.series.anchors}
     if len(labels) <= tuning.FEWEST_RECORDS:
         return 1
-    counts = []
-    for page in read:
-        outline = Outline()
-        again = (link for link in page.select("a[href]") if _label(link) in labels)
-        repeated = {_label(link) for link in again if outline.around(link)[1] == candidate.series.layout.path}
-        counts.append(len(repeated))
-    # In a small shop, a strip of related products shows all the others too, but not the open one.
-    if candidate.worth > 1 + tuning.PRICE_WORTH and min(counts) < len(labels):
-        return 1
+    counts = [_count_repeated(labels, candidate.series.layout, page) for page in read]
+    if candidate.worth > 1 + tuning.PRICE_WORTH:
+        # In a small shop, a strip of related products shows all the others too, but not the open one.
+        return tuning.REPEATED if min(counts) == len(labels) else 1
+    if not any(counts) and candidate.standing in (tuning.IN_FRAME, tuning.NAMED_MENU):
+        return 1 / sqrt(candidate.standing)  # marked up as a menu, but the page's own
     share = min(min(counts) / (len(labels) - 1), 1)  # a menu may leave the open page unlinked
-    return float(max((1 - share) ** 2, tuning.REPEATED))
+    return max((1 - share) ** 2, tuning.REPEATED)
+
+
+def _count_repeated(labels: set[str], layout: Layout, page: Page) -> int:
+    outline = Outline()
+    again = (link for link in page.select("a[href]") if _label(link) in labels)
+    return len({_label(link) for link in again if outline.around(link)[1] == layout.path})
 
 
 def _label(link: Element) -> str:
     return link.text or link.attr("href")
 
 
-class _Ranking:
+class Ranking:
     def __init__(self, page: Page, known: Layout | None, chosen: bool) -> None:
         self._page = page
         self._known = known
@@ -164,28 +150,33 @@ class _Ranking:
         return size
 
     def _worth(self, series: Series, index: int) -> float:
-        """Of one record, taken to reach from its anchor's unit to the next."""
-        anchor = series.anchors[index]
-        start, end = series.unit(anchor).start, max(series.container(anchor).end, series.unit(anchor).end)
-        if index + 1 < len(series.anchors):
-            end = min(end, series.unit(series.anchors[index + 1]).start)
-        elif index:  # the last is taken to be no longer than the one before it
-            end = min(end, max(2 * start - series.unit(series.anchors[index - 1]).start, series.unit(anchor).end))
+        anchor, (start, end) = series.anchors[index], _rough_span(series, index)
         if end - start > tuning.LONGEST_RECORD:
             return 1 if anchor.target else tuning.IN_PROSE
         first, last = bisect_left(self._link_starts, start), bisect_left(self._link_starts, end)
         plain = end - start - (self._link_text[last] - self._link_text[first]) - 2 * (last - first)
         if anchor.element is anchor.holders[-1] and anchor.target:  # a whole card in one link
-            plain += max(len(anchor.element.text.partition("\n")[2]), 0)
-        worth = (
-            float(start + 1 < end) + tuning.DESCRIPTION_WORTH * min(max(plain, 0) / tuning.FULL_DESCRIPTION, 1) ** 0.5
-        )
+            plain += len(anchor.element.text.partition("\n")[2])
+        described = sqrt(min(max(plain, 0) / tuning.FULL_DESCRIPTION, 1))
+        worth = (start + 1 < end) + tuning.DESCRIPTION_WORTH * described
         worth += tuning.PRICE_WORTH * bool(PRICE_SIGN.search(self._page.text, start, end))
         if not anchor.target:
             return worth * (tuning.IN_PROSE if last > first else 1)
         worth += tuning.PICTURE_WORTH * (anchor.target.partition("#")[0] in self._pictured)
         heading = anchor.holders[-2]
         return worth + tuning.HEADING_WORTH * (plain > 0 and isinstance(heading, Element) and heading.tag in HEADINGS)
+
+
+def _rough_span(series: Series, index: int) -> Span:
+    """From a record's unit to the next. The last is taken to be no longer than the one before it."""
+    anchors = series.anchors
+    unit = series.unit(anchors[index])
+    end = max(series.container(anchors[index]).end, unit.end)
+    if index + 1 < len(anchors):
+        end = min(end, series.unit(anchors[index + 1]).start)
+    elif index:
+        end = min(end, max(2 * unit.start - series.unit(anchors[index - 1]).start, unit.end))
+    return unit.start, end
 
 
 def _has_picture(link: Link) -> bool:

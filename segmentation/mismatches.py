@@ -9,6 +9,7 @@ from constraints.findings import Finding, Kind
 from constraints.message import Message, say
 from segmentation import tuning
 from segmentation.claims import Aspect, Verdict
+from segmentation.vocabulary import SOLD_OUT
 
 _WEIGHTS = {Aspect.PRICE: 0.9, Aspect.LINK: 0.8, Aspect.DATE: 0.7, Aspect.AVAILABILITY: 0.6, Aspect.TITLE: 0.4}
 
@@ -24,15 +25,16 @@ def mismatch_key(catalog: str, record: str, aspect: Aspect) -> str:
 
 
 def find_mismatches(catalog: str, disputes: list[Dispute], agreed: Mapping[str, int]) -> Iterator[Finding]:
-    """`agreed` counts, for each aspect, the records of the catalog that agree with their detail page."""
+    """`agreed` counts, for each aspect, the records of the catalog that repeat their detail page."""
     by_aspect: dict[Aspect, list[Dispute]] = defaultdict(list)
     for dispute in disputes:
         by_aspect[dispute.verdict.aspect].append(dispute)
     for aspect, alike in by_aspect.items():
-        credible = _is_credible(aspect, [dispute.verdict for dispute in alike], agreed.get(aspect, 0))
+        never = [dispute.verdict for dispute in alike if not dispute.verdict.once_agreed]
+        credible = _is_credible(aspect, never, agreed.get(aspect, 0) + len(alike) - len(never))
         causes = _causes(catalog, aspect, alike)
         for dispute in alike:
-            if credible or dispute.verdict.listed.was or dispute.verdict.detailed.was:
+            if credible or dispute.verdict.once_agreed:
                 yield _finding(catalog, dispute, causes.get(dispute.record))
 
 
@@ -45,7 +47,8 @@ def _is_credible(aspect: Aspect, verdicts: list[Verdict], agreed: int) -> bool:
         # One amount on every page, and on no record, is the shop's: a delivery charge, a minimum order.
         return few or agreed > 0 or len({tuple(verdict.detailed.marked) for verdict in verdicts}) > 1
     if aspect is Aspect.AVAILABILITY and few:
-        return True
+        # Templates keep a “sold out” on every detail page for a script to show.
+        return agreed > 0 or not any(SOLD_OUT.search(verdict.detailed.text) for verdict in verdicts)
     return agreed >= tuning.HABIT * (agreed + len(verdicts)) or agreed > len(verdicts) == 1
 
 

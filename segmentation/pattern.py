@@ -7,10 +7,11 @@ from itertools import pairwise, takewhile
 
 from pages.elements import HEADINGS
 from segmentation import tuning
-from segmentation.anchors import Anchor
+from segmentation.anchors import Anchor, folder_of, target_of
 from segmentation.lists import same_host
 from segmentation.markup import ITEMS, spans_lines
 from segmentation.pieces import NEW_CONTAINER, NEW_LINE, Piece
+from segmentation.spans import links_within
 from segmentation.vocabulary import NAVIGATION_TEXT, PRICE_SIGN
 
 
@@ -78,13 +79,17 @@ class Pattern:
     def _usual_gap(self) -> list[Piece]:
         """An example of the commonest sequence between anchors, without the headings that only some have."""
         sequences = [tuple(piece.kind for piece in run) for run in self._between]
-        usual, count = Counter(sequences).most_common(1)[0]
-        run = self._between[sequences.index(usual)]
-        if count < tuning.USUAL * len(sequences) or count == 1:
-            having = Counter(kind for sequence in sequences for kind in set(sequence))
-            run = [piece for piece in run if having[piece.kind] >= tuning.USUAL * len(sequences)]
+        having = Counter(kind for sequence in sequences for kind in set(sequence))
+        commonest = Counter(sequences).most_common(1)[0][0]
+        run = self._between[sequences.index(commonest)][: tuning.LONGEST_TAIL]
         titled = self._sample[0].anchor and self._sample[0].anchor.titled
-        return [piece for piece in run if not (titled and _tag(piece) in HEADINGS and count < 3)][: tuning.LONGEST_TAIL]
+        heading_needs = max((1 - tuning.STRAY) * len(sequences), tuning.FEWEST_RECORDS)
+        return [
+            piece
+            for piece in run
+            if having[piece.kind]
+            >= (heading_needs if titled and _tag(piece) in HEADINGS else tuning.USUAL * len(sequences))
+        ]
 
     def _strongest_gap(self, cut: int) -> int:
         """Among the usual pieces, and no stronger than the one at which records part."""
@@ -153,15 +158,36 @@ class Pattern:
             return False
         if piece.anchor:
             return True
-        if piece.kind != self._kind and len(self._shape) < 3:
+        if piece.kind != self._kind and len(self._shape) < tuning.TELLING_SHAPE:
+            return False
+        if self._continues(index):
             return False
         tag = _tag(piece)
         telling = len(self._shape) > 1 or tag in ITEMS or "." in piece.kind or (tag in HEADINGS and self._usual)
-        return bool(telling) and self._resembles(piece)
+        return bool(telling or self._leads_alike(piece)) and self._resembles(piece)
+
+    def _continues(self, index: int) -> bool:
+        """Whether it links back to the page of the record before it, or is a row indented by an empty cell."""
+        piece, before = self.pieces[index], self.pieces[index - 1].anchor if index else None
+        page = before and before.target and before.target.partition("#")[0]
+        linked = any(link.url == page for link in links_within(piece.page, piece.start + tuning.BULLET, piece.end))
+        return bool(page and linked) or (_is_indented(piece) and not any(map(_is_indented, self._sample)))
+
+    def _leads_alike(self, piece: Piece) -> bool:
+        """Whether it begins with a link to a page that lies beside those of the anchors."""
+        anchor = self._sample[0].anchor
+        links = links_within(piece.page, piece.start, piece.start + tuning.BULLET)
+        return any(anchor and target_of(link) and folder_of(link.url) == folder_of(anchor.target) for link in links)
 
 
 def _tag(piece: Piece) -> str:
     return piece.element.tag if piece.element else ""
+
+
+def _is_indented(piece: Piece) -> bool:
+    return (
+        piece.element is not None and piece.element.tag == "tr" and not any(c.text for c in piece.element.children[:1])
+    )
 
 
 def _joins(pieces: list[Piece], run: list[Piece], start: int, end: int) -> bool:

@@ -4,14 +4,15 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from operator import attrgetter
 
-from pages.elements import HEADINGS, Element, Link, Run
+from pages.elements import HEADINGS, Element, Run
 from pages.page import Page
 from segmentation.anchors import Anchor, Series
 from segmentation.markup import BOLD, kind_of, lineage, spans_lines
+from segmentation.spans import runs_within
 from segmentation.vocabulary import ADVERT_NAME, ADVERT_TEXT, PRICE_SIGN
 
+_STRESSED = HEADINGS | BOLD
 # How strongly two pieces are set apart.
 SAME_LINE, NEW_LINE, BLANK_LINE, RULE, NEW_CONTAINER = range(5)
 
@@ -25,9 +26,8 @@ class Piece:
     gap: int  # before it
     anchor: Anchor | None = None
 
-    @cached_property
-    def kind(self) -> str:
-        return kind_of(self.element) if self.element else "line"
+    def __post_init__(self) -> None:
+        self.kind = kind_of(self.element) if self.element else "line"
 
     @property
     def text(self) -> str:
@@ -47,31 +47,13 @@ class Piece:
     @cached_property
     def is_heading(self) -> bool:
         span = self.start, self.end
-        tags = [{holder.tag for holder in lineage(run.element, span)} for run in self.runs[:8]]
-        return all(around & HEADINGS or around & BOLD for around in tags) and not PRICE_SIGN.search(self.text)
+        stressed = (any(holder.tag in _STRESSED for holder in lineage(run.element, span)) for run in self.runs)
+        return all(stressed) and not PRICE_SIGN.search(self.text)
 
-    @property
+    @cached_property
     def is_advert(self) -> bool:
         named = self.element and ADVERT_NAME.search(self.element.attr("class").partition(" ")[0])
         return bool(named or ADVERT_TEXT.match(self.text.partition("\n")[0]))
-
-
-def runs_within(page: Page, start: int, end: int) -> list[Run]:
-    """The visible ones."""
-    first = bisect_left(page.runs, start, key=attrgetter("start"))
-    runs = page.runs[first : bisect_left(page.runs, end, first, key=attrgetter("start"))]
-    return [run for run in runs if not run.element.hidden]
-
-
-def element_at(page: Page, position: int) -> Element:
-    return page.runs[bisect_right(page.runs, position, key=attrgetter("start")) - 1].element
-
-
-def links_within(page: Page, start: int, end: int) -> list[Link]:
-    """With those around a picture just before the text, which have no width."""
-    first = bisect_left(page.links, start - 1, key=lambda link: link.element.start)
-    links = page.links[first : bisect_left(page.links, end, first, key=lambda link: link.element.start)]
-    return [link for link in links if link.element.start >= start or link.element.start == link.element.end]
 
 
 def cut_pieces(series: Series) -> list[Piece]:
@@ -86,7 +68,20 @@ def cut_pieces(series: Series) -> list[Piece]:
             elif anchor := lines.get(index := piece.page.passage_at(piece.start).index):
                 piece.anchor = lines.pop(index) if anchor.element.start < piece.end else None
             pieces.append(piece)
-    return pieces
+    return _with_paragraphs(pieces) if {box.tag for box in boxes} == {"p"} else pieces
+
+
+def _with_paragraphs(pieces: list[Piece]) -> list[Piece]:
+    """Old pages put <p> between their records, which leaves the first as bare lines. This joins those into one."""
+    joined: list[Piece] = []
+    for piece in pieces:
+        if not piece.element and piece.gap <= NEW_LINE and joined and not joined[-1].element:
+            joined[-1].end = piece.end
+        else:
+            joined.append(piece)
+        if not piece.element:
+            piece.kind = "p"
+    return joined
 
 
 def _pieces_of(container: Element, units: dict[Element, Anchor]) -> Iterator[Piece]:

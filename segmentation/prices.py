@@ -1,9 +1,11 @@
 """The amounts of money in a part of a page, and which of them is the price charged."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from enum import IntEnum
+from functools import lru_cache
 from itertools import islice, pairwise
 
 from pages.context import context_of
@@ -11,9 +13,12 @@ from pages.elements import Element, Passage, Span
 from pages.page import Page
 from pages.values import Value, ValueKind
 from segmentation import tuning, vocabulary
-from segmentation.markup import names_of
-from segmentation.pieces import element_at
+from segmentation.markup import names_of, upwards
+from segmentation.spans import element_at
 
+_SPACES = re.compile(" {2,}")  # where something is struck out
+_DIGITS = re.compile(r"\d+")
+has_digit = _DIGITS.search
 LONGEST_SIGN = 3  # letters of a currency's sign that the value parser does not know
 
 
@@ -21,7 +26,7 @@ class Role(IntEnum):
     """The likeliest to be charged first."""
 
     PLAIN = 0
-    SECOND = 1  # by the unit, for members, or in a sentence
+    SECOND = 1  # by the unit, for members, in a sentence, or zero
     FORMER = 2  # before a reduction
     EXTRA = 3  # a saving, a delivery charge
 
@@ -38,17 +43,15 @@ class Price:
     ambiguous: bool = False
 
 
-def prices_in(lines: Sequence[Passage], within: Span | None = None) -> list[Price]:
+def prices_in(lines: Sequence[Passage]) -> list[Price]:
     """In page order, without what is struck out. A bare number counts where its markup or label calls it a price."""
-    prices = []
+    prices: list[Price] = []
     for line in lines:
-        if any(map(str.isdigit, line.text)):
+        if has_digit(line.text):
             values = [value for value in line.values if value.kind is ValueKind.MONEY] or _bare_prices(line)
-            if within:
-                values = [value for value in values if within[0] <= line.start + value.start < within[1]]
             if values:
                 prices += _read_line(line, values)
-    return _settle(prices, lines[0].page) if prices else []
+    return [_settled(price, prices[max(n - 2, 0) : n + 3], lines[0].page) for n, price in enumerate(prices)]
 
 
 def charged(prices: list[Price]) -> list[Price]:
@@ -82,51 +85,52 @@ def _read_line(line: Passage, values: list[Value]) -> Iterator[Price]:
     text = line.live
     groups = _ranges(text, values)
     edges = [0, *(edge for first, last in groups for edge in (first.start, last.end)), len(text)]
-    gaps = [
-        text[start:end].strip() + " " * text[start:end].endswith(" ")
-        for start, end in zip(edges[::2], edges[1::2], strict=True)
-    ]
+    gaps = [_SPACES.sub(" ", text[start:end]) for start, end in zip(edges[::2], edges[1::2], strict=True)]
     in_sentence = sum(map(len, gaps)) > tuning.LONGEST_PRICE_LINE * len(groups)
-    if not any(map(str.isalpha, gaps[0])):
-        gaps[0] = gaps[0] if gaps[0].strip() else _label(line)
-    taxes = _taxes([*gaps[:-1], gaps[-1] or _footnote(line)])
+    gaps[0] = gaps[0].lstrip() or _label(line)
+    taxes = _taxes([*gaps[:-1], gaps[-1].strip() or _footnote(line)])
     for (first, last), (before, after), taxed in zip(groups, pairwise(gaps), taxes, strict=True):
-        span = line.start + first.start, line.start + last.end
-        before, after = before[-tuning.LABEL_REACH :], after[: tuning.LABEL_REACH]
-        element = element_at(line.page, span[1] - 1)
-        role = _role(before, after, " ".join(map(names_of, _holders(element, text[first.start : last.end]))))
-        if role is Role.PLAIN and in_sentence and not vocabulary.PRICE_NAME.search(names_of(element)):
+        start, end = line.start + first.start, line.start + last.end
+        if (element := element_at(line.page, end - 1)).hidden:
+            continue
+        shown = line.page.text[start:end]
+        names = " ".join(holder.attr("class") for holder in _holders(element, shown))
+        role, is_lowest = _role(before[-tuning.LABEL_REACH :], after[: tuning.LABEL_REACH], names)
+        if role is Role.PLAIN and ((in_sentence and not vocabulary.PRICE_NAME.search(names)) or not last.amount):
             role = Role.SECOND
-        open_ended = first is last and (vocabulary.FROM_BEFORE.search(before) or vocabulary.FROM_AFTER.match(after))
-        low, high = _amount(first, line), None if open_ended else _amount(last, line)
-        shown = line.page.text[span[0] : span[1]]
-        if not element.hidden:
-            yield Price(shown, span, low, high, last.unit, role, taxed, first.ambiguous or last.ambiguous)
+        # Raised cents, as in 24⁹⁹, follow the whole part without a separator.
+        scale = 100 if element.tag == "sup" and len(element.text) == 2 and shown[-3:].isdigit() else 1
+        high = None if is_lowest and first is last else _amount(last) / scale
+        ambiguous = first.ambiguous or last.ambiguous
+        yield Price(shown, (start, end), _amount(first) / scale, high, last.unit, role, taxed, ambiguous)
 
 
 def _ranges(text: str, values: list[Value]) -> list[tuple[Value, Value]]:
+    """The two ends of each range, and each other value twice."""
     groups: list[tuple[Value, Value]] = []
     for value in values:
         first = groups[-1][0] if groups and groups[-1][0] is groups[-1][1] else None
-        if first and first.amount < value.amount and vocabulary.RANGE_BETWEEN.fullmatch(text, first.end, value.start):
+        if (
+            first
+            and _amount(first) < _amount(value)
+            and vocabulary.RANGE_BETWEEN.fullmatch(text, first.end, value.start)
+        ):
             groups[-1] = first, value
         else:
             groups.append((value, value))
     return groups
 
 
-def _amount(value: Value, line: Passage) -> Decimal:
-    """Raised cents, as in 24⁹⁹, follow the whole part without a separator."""
-    last = element_at(line.page, line.start + value.end - 1)
-    cents = last.tag == "sup" and len(last.text) == 2 and value.text[-3:].isdigit()
-    return value.amount / 100 if cents else value.amount
+def _amount(value: Value) -> Decimal:
+    assert value.amount is not None  # money and numbers always have one
+    return value.amount
 
 
 def _holders(element: Element, amount: str) -> Iterator[Element]:
     """The nearest elements around an amount that hold no other number, so that their names are about it."""
-    digits = sum(map(str.isdigit, amount))
-    for holder in (element, *islice(element.ancestors(), 3)):
-        if holder.end - holder.start > 2 * tuning.LABEL_REACH or sum(map(str.isdigit, holder.text)) > digits:
+    numbers = len(_DIGITS.findall(amount))
+    for holder in islice(upwards(element), 4):
+        if holder.end - holder.start > 2 * tuning.LABEL_REACH or len(_DIGITS.findall(holder.text)) > numbers:
             return
         yield holder
 
@@ -146,20 +150,23 @@ def _footnote(line: Passage) -> str:
     )
 
 
-def _role(before: str, after: str, names: str) -> Role:
+@lru_cache(maxsize=1024)  # the records of a list repeat their labels
+def _role(before: str, after: str, names: str) -> tuple[Role, bool]:
+    """By the text around an amount and the names of its elements. Also whether it is the lowest of several."""
+    role = Role.PLAIN
     if vocabulary.EXTRA_BEFORE.search(before) or vocabulary.EXTRA_AFTER.match(after):
-        return Role.EXTRA
-    if vocabulary.FORMER_BEFORE.search(before) or vocabulary.FORMER_NAME.search(names):
-        return Role.FORMER
-    if vocabulary.EXTRA_NAME.search(names):
-        return Role.EXTRA
-    if vocabulary.SECOND_BEFORE.search(before) or vocabulary.SECOND_AFTER.match(after):
-        return Role.SECOND
-    return Role.PLAIN
+        role = Role.EXTRA
+    elif vocabulary.FORMER_BEFORE.search(before) or vocabulary.FORMER_NAME.search(names):
+        role = Role.FORMER
+    elif vocabulary.EXTRA_NAME.search(names):
+        role = Role.EXTRA
+    elif vocabulary.SECOND_BEFORE.search(before) or vocabulary.SECOND_AFTER.match(after):
+        role = Role.SECOND
+    return role, bool(vocabulary.FROM_BEFORE.search(before) or vocabulary.FROM_AFTER.match(after))
 
 
 def _taxes(gaps: list[str]) -> list[bool | None]:
-    """For each amount, from the texts around them. A label between two belongs to the one that the line's habit says."""
+    """For each amount, from the texts around them. A label between two goes the way that the line's others do."""
     trailing = _taxed(gaps[-1]) is not None or _taxed(gaps[0]) is None
     labels = [gaps[0], *[""] * (len(gaps) - 2)]
     for index, gap in enumerate(gaps[1:-1]):
@@ -174,33 +181,27 @@ def _taxes(gaps: list[str]) -> list[bool | None]:
     return [_taxed(label) for label in labels]
 
 
+@lru_cache(maxsize=1024)
 def _taxed(label: str) -> bool | None:
-    if len(label) < 2:
-        return None
     return True if vocabulary.WITH_TAX.search(label) else False if vocabulary.WITHOUT_TAX.search(label) else None
 
 
-def _settle(prices: list[Price], page: Page) -> list[Price]:
-    """Reads each price by its neighbours: a regular price is a former one only beside a lower one."""
-    settled = []
-    for index, price in enumerate(prices):
-        near = [
-            other
-            for other in prices[max(index - 2, 0) : index + 3]
-            if other is not price
-            and other.currency == price.currency
-            and _distance(price, other) <= tuning.FORMER_REACH
-        ]
-        lower = [other for other in near if other.low < price.low and other.role <= Role.FORMER]
-        lower = [other for other in lower if (other.taxed is False) == (price.taxed is False) or other.taxed]
-        if price.role is Role.FORMER and not lower:
-            price = replace(price, role=Role.PLAIN)
-        elif price.role is Role.PLAIN and any(_replaces(other, price, page) for other in lower):
-            price = replace(price, role=Role.FORMER)
-        elif price.taxed is None and any(o.taxed and o.low != price.low and _are_twins(o, price, page) for o in near):
-            price = replace(price, taxed=False)
-        settled.append(price)
-    return settled
+def _settled(price: Price, around: list[Price], page: Page) -> Price:
+    """Read by its neighbours: a regular price is a former one only beside a lower one."""
+    near = [other for other in around if other.low != price.low and other.currency == price.currency]
+    if not near and price.role is not Role.FORMER:
+        return price
+    near = [other for other in near if _distance(price, other) <= tuning.FORMER_REACH]
+    lower = [other for other in near if 0 < other.low < price.low and other.role in (Role.PLAIN, Role.FORMER)]
+    lower = [other for other in lower if other.taxed is not False or price.taxed is False]
+    lower = [other for other in lower if other.high is not None or price.high is None]
+    if price.role is Role.FORMER and not lower:
+        price = replace(price, role=Role.PLAIN)
+    elif price.role is Role.PLAIN and any(_replaces(other, price, page) for other in lower):
+        price = replace(price, role=Role.FORMER)
+    if price.taxed is None and any(other.taxed and _are_twins(other, price, page) for other in near):
+        price = replace(price, taxed=False)
+    return price
 
 
 def _distance(one: Price, other: Price) -> int:
@@ -217,10 +218,10 @@ def _are_twins(taxed: Price, other: Price, page: Page) -> bool:
 
 
 def _replaces(lower: Price, higher: Price, page: Page) -> bool:
-    """Two bare amounts side by side in different markup: a style sheet strikes the higher one out."""
+    """Of two bare amounts in one line, or in differing markup, a style sheet strikes the higher one out."""
     if lower.role is not Role.PLAIN or lower.low < higher.low * Decimal(tuning.DEEPEST_CUT):
         return False
-    if (between := _between(lower, higher, page).strip()) in ("→", "⇒"):
-        return True
+    if (between := _between(lower, higher, page)) != "\n":
+        return between.strip(" ") in ("", "→", "⇒")
     one, other = (element_at(page, price.span[1] - 1) for price in (lower, higher))
-    return not between and "td" not in (one.tag, other.tag) and (one.tag, one.classes) != (other.tag, other.classes)
+    return "td" not in (one.tag, other.tag) and (one.tag, one.classes) != (other.tag, other.classes)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from segmentation.anchors import Layout
 from segmentation.claims import Claims, claims_of
 from segmentation.identity import identify
-from segmentation.lists import list_size
 from segmentation.paging import next_page
+from segmentation.proposing import list_size
 from segmentation.record import Record
 from segmentation.segment import ListPage
 

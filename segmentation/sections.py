@@ -10,11 +10,10 @@ from pages.page import Page
 from segmentation import tuning
 from segmentation.anchors import Anchor, Series
 from segmentation.markup import kind_of, names_of
-from segmentation.pieces import links_within
-from segmentation.vocabulary import MENU_NAME, RELATED_NAME, RELATED_TEXT
+from segmentation.spans import links_within
+from segmentation.vocabulary import MENU_NAME, PRICE_SIGN, RELATED_NAME, RELATED_TEXT
 
 LONGEST_CAPTION = 60  # characters of a line that names what follows
-BULLET = 3  # characters around a link that leave it bare
 _FRAME_TAGS = frozenset({"nav", "header", "footer", "aside"})
 _FRAME_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "menu", "menubar"})
 
@@ -51,9 +50,10 @@ class Sections:
             if len(choices) > 1:
                 choices.append((sections, standing * tuning.MIXED))
             for chosen, factor in choices:
-                for listing in _without_repeats(chosen):
+                listings = _without_repeats(chosen)
+                for listing in listings:
                     anchors = [anchor for section in listing for anchor in section.anchors]
-                    yield anchors, factor / (1 + tuning.PER_SECTION * min(len(listing), tuning.SAMPLE))
+                    yield anchors, factor * (tuning.SCATTERED if len(listing) > min(map(len, listings)) else 1)
 
     def _cut(self, series: Series) -> list[Section]:
         sections: list[Section] = []
@@ -88,7 +88,8 @@ class Sections:
             return 1
         if block.tag in _FRAME_TAGS or block.attr("role") in _FRAME_ROLES:
             bulk = block.end - block.start > (1 - tuning.STRAY) * len(self._page.text)
-            return tuning.NAMED_MENU if bulk else tuning.IN_FRAME
+            within = any(e.start <= block.start and block.end <= e.end for e in self._content)
+            return tuning.NAMED_MENU if bulk or (within and block.tag == "nav") else tuning.IN_FRAME
         if block.end - block.start > tuning.USUAL * len(self._page.text):
             return 1
         names = names_of(block)
@@ -114,10 +115,11 @@ def _sort_of(section: Section, series: Series) -> tuple[bool, bool] | None:
     anchors = section.anchors
     if len(anchors) < tuning.LABEL_REPEATS:
         return None
-    linked = sum(len(anchor.element.text.partition("\n")[0]) + BULLET for anchor in anchors)
+    linked = sum(len(anchor.element.text.partition("\n")[0]) + tuning.BULLET for anchor in anchors)
     pages = {anchor.target and anchor.target.partition("#")[0] for anchor in anchors}
-    extent = series.unit(anchors[-1]).end - series.unit(anchors[0]).start
-    return linked >= (1 - tuning.STRAY) * extent, len(pages) <= tuning.ROLE_SHARE * len(anchors)
+    start, end = series.unit(anchors[0]).start, series.unit(anchors[-1]).end
+    priced = PRICE_SIGN.search(anchors[0].element.page.text, start, end)
+    return linked >= (1 - tuning.STRAY) * (end - start) and not priced, len(pages) <= tuning.ROLE_SHARE * len(anchors)
 
 
 def _naming(lines: list[Passage]) -> list[Passage]:

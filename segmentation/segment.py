@@ -39,16 +39,15 @@ class ListPage:
         self.page = page
         self.details: dict[str, Page | None] = {}  # by the address that it wanted; None if unreadable
         self._candidates = rivals(find_lists(page, select, known))
-        self._patterns: dict[Candidate, Pattern] = {}
+        self._patterns: dict[Candidate, Pattern | None] = {}
 
     def wanted(self) -> list[str]:
         """The pages that would help next, a handful at most. Read them into `details` until there are none."""
         probes = (url for candidate in self._candidates for url in spread(candidate.pages, tuning.RIVAL_PAGES))
         if urls := [url for url in dict.fromkeys(probes) if url not in self.details]:
             return urls
-        if not (main := main_list(self._candidates, self.details)):
-            return []
-        doubtful = [url for anchor in self._pattern(main).unexplained() if (url := detail_page(anchor))]
+        pattern = self._pattern(main_list(self._candidates, self.details))
+        doubtful = [url for anchor in pattern.unexplained() if (url := detail_page(anchor))] if pattern else []
         return [url for url in spread(doubtful, tuning.DOUBTFUL_PAGES) if url not in self.details]
 
     @property
@@ -58,9 +57,8 @@ class ListPage:
     @cached_property
     def segments(self) -> list[Segment]:
         """In page order."""
-        if not self._main:
+        if not self._main or not (pattern := self._pattern(self._main)):
             return []
-        pattern = self._pattern(self._main)
         own = {url: self.details.get(url) for url in self._main.pages if url in self.details}
         extents = [Extent(pattern.pieces[edge.start : edge.end]) for edge in Graph(pattern, own).records()]
         return _read([extent for extent in extents if extent.runs], own)
@@ -69,10 +67,12 @@ class ListPage:
     def _main(self) -> Candidate | None:
         return main_list(self._candidates, self.details)
 
-    def _pattern(self, candidate: Candidate) -> Pattern:
-        if candidate not in self._patterns:
-            self._patterns[candidate] = Pattern(cut_pieces(candidate.series))
-        return self._patterns[candidate]
+    def _pattern(self, candidate: Candidate | None) -> Pattern | None:
+        if candidate and candidate not in self._patterns:
+            pieces = cut_pieces(candidate.series)
+            # Links that are never closed can swallow every anchor.
+            self._patterns[candidate] = Pattern(pieces) if any(piece.anchor for piece in pieces) else None
+        return self._patterns[candidate] if candidate else None
 
 
 def _read(extents: list[Extent], details: Details) -> list[Segment]:
@@ -81,6 +81,7 @@ def _read(extents: list[Extent], details: Details) -> list[Segment]:
     titles = find_titles(extents, details)
     amounts = [_amounts(extent, title) for extent, title in zip(extents, titles, strict=True)]
     prices = [charged(found) for found in amounts]
+    titles = [_without_price(extent, title, best) for extent, title, best in zip(extents, titles, prices, strict=True)]
     taken = [
         [title, *(price.span for price in found if best and price.low == best[0].low)]
         for title, found, best in zip(titles, amounts, prices, strict=True)
@@ -93,10 +94,16 @@ def _read(extents: list[Extent], details: Details) -> list[Segment]:
     return segments
 
 
+def _without_price(extent: Extent, title: Span, prices: list[Price]) -> Span:
+    """Where one text holds both, as in "Blue mug - $12"."""
+    if prices and title[0] < prices[0].span[0] and prices[0].span[1] == title[1]:
+        return title[0], title[0] + len(extent.page.text[title[0] : prices[0].span[0]].rstrip(" -–—:：.…|\n"))
+    return title
+
+
 def _amounts(extent: Extent, title: Span) -> list[Price]:
     """An amount in a title, as in "$50 gift card", is the price only if there is no other."""
     # Parsing values is slow, so lines without a plain sign of money are read only if the others give no price.
-    lines, span = extent.lines, (extent.start, extent.end)
-    found = prices_in([line for line in lines if PRICE_SIGN.search(line.text)], span)
-    found = found if charged(found) else prices_in(lines, span)
+    found = prices_in([line for line in extent.lines if PRICE_SIGN.search(line.text)])
+    found = found if charged(found) else prices_in(extent.lines)
     return [replace(p, role=max(p.role, Role.SECOND)) if title[0] <= p.span[0] < title[1] else p for p in found]

@@ -1,7 +1,9 @@
 """Which part of a record is its title."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from pages.context import context_of
@@ -27,7 +29,8 @@ def find_titles(extents: Sequence[Extent], details: Details) -> list[Span]:
     options = [list(_options(extent)) for extent in extents]
     repeats = Counter(pair for choices in options for pair in {(option.slot, option.text) for option in choices})
     often = max(tuning.LABEL_REPEATS, tuning.LABEL_SHARE * len(extents)) if len(extents) > 2 else 2
-    slot_scores = _slot_scores(extents, options, details)
+    confirmed = _confirmed_slots(extents, options, details)
+    slot_scores = _slot_scores(extents, options, confirmed)
     titles = []
     for extent, choices in zip(extents, options, strict=True):
         named = _picture_names(extent)
@@ -35,7 +38,7 @@ def find_titles(extents: Sequence[Extent], details: Details) -> list[Span]:
             slot_scores[option.slot]
             + _own_score(option, extent)
             + tuning.TITLE_OF_PICTURE * (option.text in named)
-            - tuning.TITLE_REPEATED * (repeats[option.slot, option.text] >= often)
+            - tuning.TITLE_REPEATED * (repeats[option.slot, option.text] >= often and option.slot not in confirmed)
             - tuning.TITLE_LATER * position
             for position, option in enumerate(choices)
         ]
@@ -47,7 +50,10 @@ def _options(extent: Extent) -> Iterator[Option]:
     """Each run, and each element around it that is within one line or a heading, the outermost first."""
     text = extent.page.text
     seen: set[Span] = set()
-    for start, end, element in extent.runs[: tuning.TITLE_REACH]:
+    reach = tuning.TITLE_REACH
+    if extent.anchor and extent.anchor.titled:  # a title does not come long after a link with a text of its own
+        reach = min(reach, bisect_left(extent.runs, extent.anchor.element.end, key=attrgetter("start")) + 1)
+    for start, end, element in extent.runs[:reach]:
         holders = [((start, end), element)]
         for holder in lineage(element, (extent.start, extent.end)):
             if (span := (holder.start, holder.end)) != holders[-1][0]:
@@ -60,9 +66,10 @@ def _options(extent: Extent) -> Iterator[Option]:
             yield Option(span, text[span[0] : span[1]], slot, holder)
 
 
-def _slot_scores(extents: Sequence[Extent], options: list[list[Option]], details: Details) -> dict[object, float]:
+def _slot_scores(
+    extents: Sequence[Extent], options: list[list[Option]], confirmed: dict[object, float]
+) -> dict[object, float]:
     usual = Counter(slot for choices in options for slot in {option.slot for option in choices})
-    confirmed = _confirmed_slots(extents, options, details)
     scores: dict[object, float] = {}
     for extent, choices in zip(extents, options, strict=True):
         for option in choices:
@@ -94,6 +101,8 @@ def _own_score(option: Option, extent: Extent) -> float:
         if link.start <= start and end <= link.end:
             score = max(score, tuning.TITLE_LINKED / (1 if (link.start, link.end) == option.span else 2))
     priced = PRICE_SIGN.search(option.text, max(len(option.text) - tuning.PRICE_ENDING, 0))
+    if priced and sum(map(str.isalpha, option.text)) <= tuning.BULLET:
+        return -2 * tuning.TITLE_REPEATED
     return score - tuning.TITLE_UNFIT * bool(priced or end - start > tuning.LONGEST_TITLE)
 
 

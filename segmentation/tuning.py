@@ -6,10 +6,11 @@ LINKS_PER_LINE = 2  # a title may follow an author's link; later links in a line
 LABEL_REPEATS = 3  # links with one text, such as "Details", before it counts as a button's label
 LABEL_SHARE = 0.25  # of the links in the same markup, so that a few namesakes among many records are still titles
 LONGEST_PREFIX = 12  # characters before a link that still leads its line: a bullet, a date, "NEW"
+BULLET = 3  # characters around a link that leave it bare
 USUAL = 0.6  # the share of a list that makes a trait the list's own
 STRAY = 0.2  # below this share, a trait is an accident
 ROLE_SHARE = 0.3  # links that recur this often between the others play a part of their own, such as the author
-SAMPLE = 24  # records that are looked at to learn a list's markup
+SAMPLE = 12  # records that are looked at to learn a list's markup
 
 # Which list is the main one. A score is size ** SIZE_POWER * mean worth ** WORTH_POWER * the factors that apply.
 SIZE_POWER = 0.75  # below 1, so that four products outweigh a menu of fifty links
@@ -30,7 +31,7 @@ IN_FRAME = 0.03  # within nav, header, footer or aside
 NAMED_MENU = 0.3  # only a class says so, and some manuals call their index a menu
 RELATED = 0.15
 MIXED = 0.8  # sections in differing markup are one list only if the smaller is over a third of the larger
-PER_SECTION = 0.005  # of two listings of the same pages, the one in fewer sections wins
+SCATTERED = 0.85  # of two listings of the same pages, the one in fewer sections wins
 UNREADABLE = 0.4  # none of the pages that it leads to could be read
 REPEATED = 0.02  # the pages that it leads to all show it too, as they do a menu
 KNOWN_LAYOUT = 20.0  # the markup in which this catalog was found before
@@ -38,7 +39,7 @@ LEAST_SCORE = 0.6  # of a list at all; two bare links in the content reach 1.7, 
 RIVAL = 0.12  # of the best score, from which evidence could change the winner
 MOST_RIVALS = 3
 PROPOSED_RECORDS = 6
-PROPOSED_WORTH = 1.4  # bare links have no field that could go stale
+PROPOSED_WORTH = 1.75  # a price, a picture or 25 characters of text; bare links have no field that could go stale
 
 # Detail pages that are read as evidence. At two requests a second, a user waits half a second for each.
 DOUBTFUL_PAGES = 6  # of records followed by something that the markup does not explain
@@ -60,6 +61,7 @@ CONTIGUITY = 0.3  # the paper's weight, which alone must not outweigh the markup
 LATE_ANCHOR = 0.01  # all else equal, a record begins with its link
 LONGEST_HEAD = 4  # pieces before the anchor's
 LONGEST_TAIL = 40  # pieces after it; with the head, this is the paper's s
+TELLING_SHAPE = 3  # kinds of element in a record, from which one in another wrapper is still recognised
 RESEMBLANCE = 0.6  # the share of the usual markup that a record without a link must have
 
 # What speaks for a part of a record being its title
@@ -84,7 +86,7 @@ LONGEST_FIELD_LINE = 80  # characters; in a longer line, a span is a word of a s
 # Prices
 LONGEST_PRICE_LINE = 70  # characters beside the amounts; more is a sentence that mentions one
 LABEL_REACH = 30  # characters before and after an amount that can label it
-FORMER_REACH = 120  # characters between a former price and the one that replaces it
+FORMER_REACH = 70  # characters between a former price and the one that replaces it
 DEEPEST_CUT = 0.2  # of two bare amounts side by side, one below this share of the other is no reduction of it
 HIGHEST_TAX = 0.28
 LONGEST_TEASER = 700  # characters of another item's card on a detail page

@@ -33,7 +33,8 @@ FIELD_NAME = _name(
 
 # In text
 RELATED_TEXT = _any(
-    r"\brelated\b|\bmay also\b|\bmight (?:also )?like\b|\balso (?:like|bought|viewed)\b|\brecently viewed\b|\bsee also\b"
+    r"\brelated\b|\bmay also\b|\bmight (?:also )?like\b"
+    r"|\balso (?:like|bought|viewed)\b|\brecently viewed\b|\bsee also\b"
     r"|\brecommend|\bsimilar\b|\bbest ?sellers?\b|\bmost (?:popular|read)\b|\bother products\b|\bbought together\b"
     r"|ähnliche|zuletzt angesehen|aimerez aussi|similaires|relacionad|correlati|gerelateerd"
     r"|関連|おすすめ|オススメ|最近(?:見た|チェック)|ランキング|こちらも|相关|推荐"
@@ -48,7 +49,8 @@ NEXT_TEXT = _any(
 LABELLED = re.compile(r"([^\W\d][\w .'/]{0,24}?)\s?(?::(?:\s+|$)|：\s*)")  # as in "Room: 12"
 NAVIGATION_TEXT = _any(
     r"\W*(?:(?:go )?(?:back|return)(?: to [\w ]+)?|home(?: ?page)?|(?:to |page )?top|main(?: page)?|next(?: page)?|up"
-    r"|prev(?:ious)?(?: page)?|contents|parent directory|(?:view|see|show) all[\w ]*|\w{0,12}(?:戻|もど)る|トップ\w{0,4}"
+    r"|prev(?:ious)?(?: page)?|contents|parent directory"
+    r"|(?:view|see|show) all[\w ]*|\w{0,12}(?:戻|もど)る|トップ\w{0,4}"
     r"|ホーム\w{0,4}|[次前](?:のページ)?へ?|目次)\W*"
 )
 TITLE_LABEL = _any(r"\b(?:name|title|product|item)\b|商品名|品名|名称|名前|タイトル|書名|科目名")
@@ -70,7 +72,8 @@ FORMER_NAME = _name(
 )
 FORMER_BEFORE = _any(
     r"(?:\b(?:was|rrp|msrp|uvp|statt|antes|avant|instead of|compare at|reg|regularly|originally|normally"
-    r"|(?:regular|list|original|old|retail|normal|usual|market) price)|定価|通常(?:販売)?価格|小売価格|参考価格|原价)\W{0,4}$"
+    r"|(?:regular|list|original|old|retail|normal|usual"
+    r"|market) price)|定価|通常(?:販売)?価格|小売価格|参考価格|原价)\W{0,4}$"
 )
 # What is never the price: a saving, a delivery charge, a threshold, a surcharge.
 EXTRA_NAME = _name("save|saving|savings|shipping|delivery|postage")
@@ -82,14 +85,16 @@ EXTRA_BEFORE = _any(
 EXTRA_AFTER = _any(r"\s?(?:off\b|discount\b|cashback|or more|引き?|以上|オフ|割引|相当)")
 # What is the price only where no other stands: by the unit, in instalments, in bulk or for members.
 SECOND_BEFORE = _any(
-    r"(?:\b(?:unit price|or more|(?:payments|instal+ments) of|members?'?s?(?: price)?|grundpreis)|会員(?:特別)?価格)\W{0,4}$"
+    r"(?:\b(?:unit price|or more|(?:payments|instal+ments) of"
+    r"|members?'?s?(?: price)?|grundpreis)|会員(?:特別)?価格)\W{0,4}$"
 )
 SECOND_AFTER = _any(r"\s?(?:/|per\b|pro\b)\s?\d*\s?(?:k?g|[mc]?l|lb|oz|m|m2|m²|litre|liter|unit|mo|month)\b")
 FROM_BEFORE = _any(r"\b(?:from|starting at|starts at|as low as|ab|dès|à partir de|desde|vanaf)\W{0,3}$")
 FROM_AFTER = _any(r"\s?(?:[(（][^()（）]{1,8}[)）])?\s?(?:[~〜～]|\+\s*$|から|より|起|and up\b)")
 RANGE_BETWEEN = _any(r"\s?(?:[(（][^()（）]{1,8}[)）])?\s?(?:[-–—~〜～]|to|through|bis|à|から)\s?")
 WITH_TAX = _any(
-    r"\b(?:inc|incl|including|inkl|with)\b[\W\d]{0,8}(?:vat|tax|gst|mwst|btw)|\b(?:tax|vat|gst|iva) incl|\bTTC\b|税込|含税"
+    r"\b(?:inc|incl|including|inkl|with)\b[\W\d]{0,8}(?:vat"
+    r"|tax|gst|mwst|btw)|\b(?:tax|vat|gst|iva) incl|\bTTC\b|税込|含税"
 )
 WITHOUT_TAX = _any(
     r"(?:\b(?:ex|exc|excl|excluding|exkl|zzgl|without|before|plus)\b|\+)[\W\d]{0,8}(?:vat|tax|gst|mwst|btw|iva)"
@@ -98,7 +103,8 @@ WITHOUT_TAX = _any(
 
 SOLD_OUT = _any(
     r"\b(?:out of stock|sold out|not in stock|(?:currently|temporarily) unavailable|no longer available|fully booked"
-    r"|ausverkauft|nicht auf lager|épuisé|rupture de stock|agotado|esaurito)\b|在庫(?:なし|切れ|無し)|売り?切れ?|品切れ?|完売|満席"
+    r"|ausverkauft|nicht auf lager|épuisé|rupture de stock"
+    r"|agotado|esaurito)\b|在庫(?:なし|切れ|無し)|売り?切れ?|品切れ?|完売|満席"
 )
 IN_STOCK = _any(
     r"(?<!not )(?<!back )(?<!nicht )\b(?:in stock|auf lager|en stock|(?:places|seats) available)\b|^available$"

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator
+from functools import cache
 from itertools import accumulate
 
 from segmentation import tuning
@@ -30,6 +31,8 @@ class Graph:
             if (anchor := pieces[index].anchor) and (url := detail_page(anchor)) in self._evidence.unique
         }
 
+        self._paper_weight_of = cache(self._paper_weight)  # it is the same in every phase
+
     def records(self) -> list[Edge]:
         """Markup shows what repeats, but not where each repeat begins, so every phase gets a path."""
         paths = [shortest_path(len(self._pieces), self.edges(phase)) for phase in self._pattern.phases]
@@ -42,7 +45,7 @@ class Graph:
                 tails = list(self._tail_weights(index, phase))
                 for start, opening in self._head_weights(index, phase):
                     for end, closing in tails:
-                        yield Edge(start, end, opening + closing + self._paper_weight(start, index, end))
+                        yield Edge(start, end, opening + closing + self._paper_weight_of(start, index, end))
             skip = tuning.SKIP_ANCHOR if piece.anchor else tuning.SKIP
             yield Edge(index, index + 1, tuning.SKIP_DIVIDER if index in self._pattern.dividers else skip, False)
 

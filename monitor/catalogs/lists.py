@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 
 from monitor.config.rules import Catalog
@@ -10,6 +9,7 @@ from monitor.snapshot import Snapshot
 from monitor.store.catalogs import ListVersion, catalog_states, load_readings
 from monitor.store.pages import PageState
 from pages.urls import normalise
+from segmentation.identity import normalised
 from segmentation.reading import Reading, read_first, read_following
 from segmentation.segment import ListPage
 
@@ -31,7 +31,7 @@ class Stop:
 
     @property
     def is_sure(self) -> bool:
-        """Whether its records are known: it was just read, or is a following page that has been gone for a day."""
+        """Whether its records are known: it was just read, or is a following page that is gone for good."""
         if not self.state:
             return False
         return not self.state.error if self.listed else self.number > 1 and bool(self.state.gone_since)
@@ -85,9 +85,3 @@ def read_stop(
         listed.details |= {link: snapshot.page(address) if (address := normalised(link)) else None for link in wanted}
     reading = read_following(listed, number, first) if number > 1 else read_first(listed, earlier)
     return Stop(url, number, state, ListVersion(state.version, reading))
-
-
-def normalised(url: str) -> str | None:
-    with suppress(ValueError):
-        return normalise(url)
-    return None

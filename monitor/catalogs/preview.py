@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+from monitor.config import Config
 from monitor.config.fields import web_address
 from monitor.crawl.direct import fetch_documents
 from monitor.errors import SamepageError
@@ -12,13 +13,13 @@ from segmentation.record import Record
 from segmentation.segment import ListPage
 
 
-def segment_url(url: str, select: str | None = None) -> tuple[str, list[Record]]:
+def segment_url(url: str, select: str | None = None, config: Config | None = None) -> tuple[str, list[Record]]:
     """The page's final address and its records. Only the few detail pages that help as evidence are requested."""
     try:
         url = web_address(url)
         if select:
             check_selector(select)
-        if isinstance(document := fetch_documents([url])[url], str):
+        if isinstance(document := fetch_documents([url], config)[url], str):
             raise PageError(document)
         page = Page(document)
     except ValueError as error:
@@ -29,7 +30,7 @@ def segment_url(url: str, select: str | None = None) -> tuple[str, list[Record]]
         raise SamepageError(f"Nothing on {page.url} matches “{select}”.")
     listed = ListPage(page, select)
     while wanted := listed.wanted():
-        documents = fetch_documents(wanted)
+        documents = fetch_documents(wanted, config)
         listed.details |= {link: _parsed(documents.get(link)) for link in wanted}
     return page.url, [segment.record for segment in listed.segments]
 

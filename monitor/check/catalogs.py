@@ -7,7 +7,7 @@ from functools import partial
 
 from constraints.findings import Finding, Kind, Quote
 from constraints.message import say
-from monitor.catalogs.history import update_of
+from monitor.catalogs.history import Update, update_of
 from monitor.catalogs.lists import Stop, follow, read_stop, settings_of, stored_readings
 from monitor.catalogs.tracked import all_catalogs
 from monitor.check.outcome import Outcome
@@ -17,6 +17,7 @@ from monitor.store import catalogs as store
 from monitor.store.catalogs import CatalogState, Comparison
 from monitor.store.pages import PageState
 from monitor.store.records import load_records, remove_all
+from monitor.store.sites import site_state
 from segmentation.claims import compare, gone, with_history
 from segmentation.identity import address
 from segmentation.lists import same_host
@@ -66,21 +67,17 @@ class _CatalogCheck:
             return
         update = update_of(load_records(snapshot.db, name, removed=None), stops)
         stored = store.load_comparisons(snapshot.db, name)
-        present = {key: stored[key] for key in update.unseen if key in stored}
-        for key, (record, claims) in update.listed.items():
-            if (detail := address(record)) and same_host(detail, claims.title.url):
-                present[key] = Comparison(detail, claims, stored[key].verdicts if key in stored else ())
+        present = _comparisons_of(update, stored)
         lists = self._addresses([stop.url for stop in stops])
         urls = lists | self._addresses([comparison.detail for comparison in present.values()])
         read = {stop.url: stop.listed for stop in stops if stop.listed and stop.listed is not readings.get(stop.url)}
+        news = state.complete and self.catalog.changes != "never"
         complete = state.complete or all(stop.is_sure for stop in stops)
         self.outcome.writes += [
             partial(store.save_state, name=name, state=replace(state, complete=complete)),
             partial(store.keep_only, name=name, urls=urls, records=present),
             partial(store.save_readings, name=name, lists=read),
-            partial(
-                update.save, catalog=name, now=snapshot.now, news=state.complete and self.catalog.changes != "never"
-            ),
+            partial(update.save, catalog=name, now=snapshot.now, news=news),
         ]
         self._compare(stored, present, urls if changed is None else changed, lists)
         self._report_unreadable(stops)
@@ -119,7 +116,7 @@ class _CatalogCheck:
         return replace(comparison, verdicts=tuple(verdicts))
 
     def _report_mismatches(self, stored: dict[str, Comparison], fresh: dict[str, Comparison]) -> None:
-        agreed: Counter[str] = Counter(v.aspect for each in fresh.values() for v in each.verdicts if v.agrees)
+        agreed: Counter[str] = Counter(v.aspect for each in fresh.values() for v in each.verdicts if v.repeats)
         for aspects, count in store.count_agreed(self.snapshot.db, self.name, but=stored):
             agreed.update(dict.fromkeys(aspects, count))
         self.outcome.found += find_mismatches(self.name, _disputes(fresh), agreed)
@@ -129,6 +126,8 @@ class _CatalogCheck:
         key = f"catalog:{self.name}"
         for stop in stops:
             if stop.state and stop.state.failures >= store.FAILURES and not stop.is_sure:
+                if stop.state.site and site_state(self.snapshot.db, stop.state.site).failures:
+                    return  # the whole site is down, which has a finding of its own
                 reason = say("Its page could not be read: {error}", error=stop.state.error or "")
             elif stop.number == 1 and stop.listed and not stop.reading.layout:
                 reason = say("No list was found on its page. Name the region that holds it with the key select.")
@@ -149,6 +148,15 @@ class _CatalogCheck:
     def _is_held_back(self, state: PageState | None) -> bool:
         """Whether it has a version that is not up for checking yet, as while its site is being crawled."""
         return bool(state and state.version != state.checked_version and state.url not in self.snapshot.changed_urls)
+
+
+def _comparisons_of(update: Update, stored: dict[str, Comparison]) -> dict[str, Comparison]:
+    """For each record with a detail page on its list's host: its present claims, and the verdicts so far."""
+    present = {key: stored[key] for key in update.unseen if key in stored}
+    for key, (record, claims) in update.listed.items():
+        if (detail := address(record)) and same_host(detail, claims.title.url):
+            present[key] = Comparison(detail, claims, stored[key].verdicts if key in stored else ())
+    return present
 
 
 def _needs_a_look(stored: Comparison | None, present: Comparison) -> bool:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from monitor.store.records import Change, StoredRecord
     from segmentation.record import Record
 
+UNNAMED = ("field", "description")  # the names of fields that the page does not name
 LONGEST_CELL = 80  # characters; --json and --csv give all of the text
 
 
@@ -111,7 +112,9 @@ def _print_records(found: list[Record], numbers: list[str], numbered_by: str) ->
     priced = any(record.price for record in found)
     rows = []
     for number, record in zip(numbers, found, strict=True):
-        others = " · ".join(record.fields.values())
+        others = " · ".join(
+            text if name.startswith(UNNAMED) else f"{name}: {text}" for name, text in record.fields.items()
+        )
         others = others if len(others) <= LONGEST_CELL else f"{others[: LONGEST_CELL - 1]}…"
         rows.append((number, record.title, *[record.price] * priced, others, record.detail))
     print_table((numbered_by, "title", *["price"] * priced, "fields", "detail page"), rows)

@@ -140,7 +140,7 @@ def load_comparisons(db: Connection, name: str, details: Collection[str] | None 
 
 
 def count_agreed(db: Connection, name: str, but: Collection[str]) -> list[tuple[list[str], int]]:
-    """Each set of aspects in which records agree with their detail pages, and how many do, those keys aside."""
+    """Each set of aspects in which records repeat their detail pages, and how many do, those keys aside."""
     query = select(comparisons.c.agreed, func.count()).group_by(comparisons.c.agreed)
     rows = db.execute(query.where(comparisons.c.catalog == name, ~among(comparisons.c.record, but)))
     return [(aspects.split(), count) for aspects, count in rows]
@@ -152,7 +152,7 @@ def save_comparisons(db: Connection, name: str, changed: Mapping[str, Comparison
             "catalog": name,
             "record": key,
             "detail": comparison.detail,
-            "agreed": " ".join(verdict.aspect for verdict in comparison.verdicts if verdict.agrees),
+            "agreed": " ".join(verdict.aspect for verdict in comparison.verdicts if verdict.repeats),
             "disputed": not all(verdict.agrees for verdict in comparison.verdicts),
             "comparison": comparison,
         }

@@ -22,7 +22,8 @@ FRAMES = {
     ),
     "divs": f'<div><h1><a href="/">Hearth</a></h1></div><div><div><ul>{_MENU}</ul></div><div>{{}}</div></div>',
     "table": (
-        f'<table><tr><td colspan="2"><b>Hearth</b></td></tr><tr><td>{_MENU.replace("<li>", "").replace("</li>", "<br>")}'
+        f'<table><tr><td colspan="2"><b>Hearth</b>'
+        f"</td></tr><tr><td>{_MENU.replace('<li>', '').replace('</li>', '<br>')}"
         "</td><td>{}<br><br>All rights reserved.</td></tr></table>"
     ),
 }
@@ -114,7 +115,8 @@ def segmented(page, site=(), **options):
 
 _TWIN_PRICES = (
     '<div class="cost"><div class="cost__regular"><span class="sr">Regular price</span> <span class="amt amt--regular">'
-    '{price}</span></div><div class="cost__sale"><span class="sr">Regular price</span> <span><s class="amt">[[{old}]]</s>'
+    '{price}</span></div><div class="cost__sale">'
+    '<span class="sr">Regular price</span> <span><s class="amt">[[{old}]]</s>'
     '</span><span class="sr">Sale price</span> <span class="amt amt--sale">{price}</span></div>'
     '<small class="per"><span class="sr">Unit price</span> <span>/</span> per</small></div>'
 )
@@ -142,11 +144,13 @@ SHOPS = {
         f'<div class="info">{_TWIN_PRICES}</div></div></div></div></li>',
         '<ul class="grid">{}</ul>',
         f'<p>Hearth</p><div><h1>{{name}}</h1><a href="{{url}}"><h2>{{name}}</h2></a></div><div>{_TWIN_PRICES}'
-        '<span>Sale</span> <span>Sold out</span></div><div><a href="/shipping">Shipping</a> calculated at checkout.</div>',
+        "<span>Sale</span> <span>Sold out</span>"
+        '</div><div><a href="/shipping">Shipping</a> calculated at checkout.</div>',
     ),
     "cards within one link, with a button that acts": Shop(
         '<li class="product post-{n} [[sale]]"><a href="{url}">[[<span class="flag">Sale!</span>]]{img}'
-        f'<h2>{{name}}</h2>{_SPOKEN_PRICES}</a><a href="?add-to-cart={{n}}" class="button" rel="nofollow">Add to cart</a></li>',
+        f"<h2>{{name}}</h2>{_SPOKEN_PRICES}</a>"
+        f'<a href="?add-to-cart={{n}}" class="button" rel="nofollow">Add to cart</a></li>',
         '<ul class="products">{}</ul>',
         f"<h1>{{name}}</h1><p>{_SPOKEN_PRICES}</p>",
     ),
@@ -156,14 +160,17 @@ SHOPS = {
         f'<div><a href="{{url}}#reviews">{{n}} Reviews</a></div></div>]]{_LABELLED_PRICES}'
         '<button>Add to Cart</button><a href="#">Add to Wish List</a></div></div></li>',
         '<div><a href="?sort=name">Name</a> <a href="?sort=price">Price</a></div><ol>{}</ol>',
-        f"<div><h1><span>{{name}}</span></h1></div><div>{_LABELLED_PRICES}<div>In stock</div><div>SKU 24-{{n}}</div></div>",
+        f"<div><h1><span>{{name}}</span></h1></div>"
+        f"<div>{_LABELLED_PRICES}<div>In stock</div><div>SKU 24-{{n}}</div></div>",
     ),
     "cards with a brand, and prices with and without tax": Shop(
-        '<li><article class="card"><figure><a href="{url}">{img}</a><figcaption><a href="/quick/{n}" class="button">Quick '
+        '<li><article class="card"><figure><a href="{url}">{img}</a>'
+        '<figcaption><a href="/quick/{n}" class="button">Quick '
         'view</a></figcaption></figure><div><p><a href="/brand">Hearth</a></p><h4><a href="{url}">{name}</a></h4>'
         f"<div>{_TAXED_PRICES}</div></div></article></li>",
         "<ul>{}</ul>",
-        f'<h1>{{name}}</h1><div><h2><a href="/brand">Hearth</a></h2>{_TAXED_PRICES}[[<div>(You save {{saved}})</div>]]</div>',
+        f'<h1>{{name}}</h1><div><h2><a href="/brand">Hearth</a>'
+        f"</h2>{_TAXED_PRICES}[[<div>(You save {{saved}})</div>]]</div>",
     ),
     "cards in euros with a discount between the prices": Shop(
         '<div class="col-4"><article><div><a href="{url}#/size-s">{img}</a><div><h2 class="h3"><a href="{url}#/size-s">'
@@ -200,7 +207,8 @@ SHOPS = {
         frame="divs",
     ),
     "cards with a category above the title, between advertisements": Shop(
-        '<div class="product"><div><p><a href="/topic/((1))[[2]]">((Pottery))[[Linen]]</a></p><p><a href="{url}">{name}</a>'
+        '<div class="product"><div><p><a href="/topic/((1))[[2]]">((Pottery))[[Linen]]</a>'
+        '</p><p><a href="{url}">{name}</a>'
         "</p><p>{price}[[ <s>{old}</s>]]</p></div></div>",
         between='<div class="tile"><div><p><a href="https://ads.example/">Fly south this winter</a></p></div></div>',
     ),
@@ -252,7 +260,8 @@ SHOPS = {
         frame="table",
     ),
     "a table for each record": Shop(
-        '<table><tr><td>{img}</td><td><a href="{url}">{name}</a></td></tr><tr><td>Price:</td><td>{price}</td></tr></table>',
+        '<table><tr><td>{img}</td><td><a href="{url}">{name}</a>'
+        "</td></tr><tr><td>Price:</td><td>{price}</td></tr></table>",
         "{}",
         frame="table",
         separator="<br>",
@@ -272,7 +281,8 @@ SHOPS = {
         '<p>{img}</p><h3>{name}</h3><p>{blurb}</p><p>{price}</p><p><a href="{url}">Read more</a></p>', frame="divs"
     ),
     "a date before each link": Shop(
-        '<div class="when">{n}th week</div><div class="what"><a href="{url}">{name}</a></div><div class="why">{blurb}</div>',
+        '<div class="when">{n}th week</div><div class="what">'
+        '<a href="{url}">{name}</a></div><div class="why">{blurb}</div>',
         money="",
         detail="<h1>{name}</h1><p>{blurb}</p>",
     ),
@@ -294,6 +304,19 @@ SHOPS = {
         frame="table",
         separator="<hr>",
     ),
+    "paragraph marks between records": Shop(
+        '<a href="{url}"><b>{name}</b></a><br><font color="red">{price}</font> {blurb}', frame="table", separator="<p>"
+    ),
+    "an optional second row": Shop(
+        '<tr><td>class</td><td><a href="{url}">{name}</a>'
+        '</td></tr>[[<tr><td></td><td>{blurb} <a href="{url}#more">More</a>'
+        '</td></tr>]]<tr><td colspan="2"> </td></tr>',
+        '<table><tr><td colspan="2"><h2>Classes</h2></td></tr>{}</table>',
+        "<h1>{name}</h1><p>{blurb}</p>",
+        money="",
+        related=False,
+    ),
+    "a title and its price in one link": Shop('<li><a href="{url}">{name} - {price}</a></li>', "<ul>{}</ul>"),
     "preformatted lines": Shop(
         '<a href="{url}">{name}</a>     {blurb}\n', "<pre>{}</pre>", "<h1>{name}</h1>", "divs", money=""
     ),
@@ -301,7 +324,8 @@ SHOPS = {
         '<li><a href="{url}">{name}</a></li>', "<ol>{}</ol>", "<h1>{name}</h1>", "divs", money="", related=False
     ),
     "posts with an author and tags": Shop(
-        '<article><header><h2><a href="{url}">{name}</a></h2><p>by <a href="/staff">the staff</a></p></header><p>{blurb}'
+        '<article><header><h2><a href="{url}">{name}</a>'
+        '</h2><p>by <a href="/staff">the staff</a></p></header><p>{blurb}'
         '</p><footer><a href="/tag/{n}">tag{n}</a> <a href="{url}#comments">Comments</a></footer></article>',
         detail="<h1>{name}</h1><p>{blurb}</p>",
         money="",

@@ -1,0 +1,25 @@
+"""What lies at a position of a page's text, or between two."""
+
+from bisect import bisect_left, bisect_right
+from operator import attrgetter
+
+from pages.elements import Element, Link, Run
+from pages.page import Page
+
+
+def runs_within(page: Page, start: int, end: int) -> list[Run]:
+    """The visible ones."""
+    first = bisect_left(page.runs, start, key=attrgetter("start"))
+    runs = page.runs[first : bisect_left(page.runs, end, first, key=attrgetter("start"))]
+    return [run for run in runs if not run.element.hidden]
+
+
+def element_at(page: Page, position: int) -> Element:
+    return page.runs[bisect_right(page.runs, position, key=attrgetter("start")) - 1].element
+
+
+def links_within(page: Page, start: int, end: int) -> list[Link]:
+    """With those around a picture just before the text, which have no width."""
+    first = bisect_left(page.links, start - 1, key=lambda link: link.element.start)
+    links = page.links[first : bisect_left(page.links, end, first, key=lambda link: link.element.start)]
+    return [link for link in links if link.element.start >= start or link.element.start == link.element.end]

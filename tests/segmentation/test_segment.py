@@ -1,0 +1,210 @@
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from segmentation.claims import claims_of, compare
+from segmentation.paging import next_page
+from segmentation.proposing import list_size
+from tests.support.layouts import FRAMES, HOST, SHOPS, items, segmented
+from tests.support.pages import page
+
+NAMES = ["Algebra", "Botany", "Chemistry", "Drama", "Economics", "French"]
+
+
+def each(template, names=NAMES):
+    return "".join(template.format(name=name, url=f"/c/{name}", n=n) for n, name in enumerate(names))
+
+
+def records(body, details=(), **options):
+    site = {f"https://example.edu{path}": page(text, path) for path, text in dict(details).items()}
+    return [segment.record for segment in segmented(page(body), site, **options).segments]
+
+
+def titles(body, **options):
+    return [record.title for record in records(body, **options)]
+
+
+CARD = '<div class="card"><h3><a href="{url}">{name}</a></h3><p>${n}5.00</p></div>'
+
+
+@pytest.mark.parametrize("count", [5, 10])
+@pytest.mark.parametrize("name", SHOPS)
+def test_every_layout_gives_its_records(name, count):
+    shop, listed = replace(SHOPS[name], frame=list(FRAMES)[count % 3]), items(count)
+    site = shop.site(listed)
+    found = [segment.record for segment in segmented(site[f"{HOST}/list"], site).segments]
+    assert [(r.detail.partition("#")[0], r.title, r.price, "".join(r.text.split())) for r in found] == [
+        (HOST + item.path, item.name, shop.price(item.amount), shop.text(item)) for item in listed
+    ]
+
+
+@pytest.mark.parametrize("name", SHOPS)
+def test_a_list_is_segmented_when_no_detail_page_can_be_read(name):
+    shop, listed = replace(SHOPS[name], frame="semantic"), items(7)
+    assert [s.record.title for s in segmented(shop.list_page(listed)).segments] == [item.name for item in listed]
+
+
+def test_only_a_few_detail_pages_of_a_long_list_are_wanted():
+    listed = segmented(page(each(CARD, [f"Course {n}" for n in range(200)])))
+    assert len(listed.segments) == 200
+    assert len(listed.details) == 2
+
+
+def test_a_detail_page_tells_a_records_note_from_a_stray_line():
+    body = each('<li><a href="{url}">{name}</a></li>').replace("Botany</a></li>", "Botany</a></li><p>Held outdoors</p>")
+    assert records(f"<ul>{body}</ul>", {"/c/Botany": "<h1>Botany</h1>"})[1].text == "Botany"
+    confirming = {"/c/Botany": "<h1>Botany</h1><p>Held outdoors</p>"}
+    assert records(f"<ul>{body}</ul>", confirming)[1].text == "Botany Held outdoors"
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        CARD,
+        '<dt><a href="{url}">{name}</a></dt><dd>Room {n}</dd>',
+        '<h3><a href="{url}">{name}</a></h3><p>Room {n}</p>',
+        '<li><a href="{url}">{name}</a></li>',
+    ],
+)
+def test_a_record_without_a_link_is_a_record(record):
+    found = records(each(record).replace('<a href="/c/Chemistry">Chemistry</a>', "Chemistry"))
+    assert [(r.title, bool(r.detail)) for r in found] == [(name, name != "Chemistry") for name in NAMES]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<table><tr><th>Course</th><th>Fee</th></tr>" + each("<tr><td>{name}</td><td>${n}5</td></tr>") + "</table>",
+        each('<div class="card"><h3>{name}</h3><p>${n}5</p><a href="/?add-to-cart={n}">Add to cart</a></div>'),
+        "<p>Our fees<br>" + each("<b>{name}</b> ${n}5<br>") + "</p>",
+    ],
+)
+def test_a_list_with_no_links_to_follow_has_records(body):
+    assert [(r.title, r.price, r.detail) for r in records(body)] == [(t, f"${n}5", None) for n, t in enumerate(NAMES)]
+
+
+@pytest.mark.parametrize(
+    "strip", ["<h2>You may also like</h2><div>{}</div>", '<div class="recently-viewed">{}</div>', "<aside>{}</aside>"]
+)
+def test_a_longer_strip_of_related_items_is_not_the_list(strip):
+    assert titles(f"<div>{each(CARD, NAMES[:3])}</div>" + strip.format(each(CARD, "UVWXYZ"))) == NAMES[:3]
+
+
+def test_sections_under_headings_are_one_list():
+    sections = (
+        f"<section><h2>Term {n}</h2>{each(CARD, names)}</section>" for n, names in enumerate([NAMES[:5], NAMES[5:]])
+    )
+    assert [r.text for r in records("".join(sections))][-2:] == ["Economics $45.00", "French $05.00"]
+
+
+def test_a_page_that_lists_its_items_twice_gives_them_once():
+    line = '<a href="{url}">{name}</a> meets in room {n}<br>'
+    by_topic = f"<h2>Arts</h2>{each(line, NAMES[3:])}<h2>Sciences</h2>{each(line, NAMES[:3])}"
+    assert titles(f"{by_topic}<h2>By name</h2>{each(line)}") == NAMES
+
+
+def test_an_advertisement_and_the_way_back_are_no_records():
+    line = '<p><a href="{url}">{name}</a> in room {n}</p>'
+    advert = '<p class="ad"><a href="https://ads.example/">Fly south</a> today</p>'
+    found = records(each(line, NAMES[:3]) + advert + each(line, NAMES[3:]) + '<p><a href="/up">Back to top</a></p>')
+    assert [record.text for record in found] == [f"{name} in room {n % 3}" for n, name in enumerate(NAMES)]
+
+
+def test_a_page_with_only_menus_has_no_records():
+    menu = each('<li><a href="{url}">{name}</a></li>')
+    assert records(f"<nav><ul>{menu}</ul></nav><main><h1>About</h1><p>We have taught here since 1950.</p></main>") == []
+
+
+def test_select_narrows_the_region():
+    assert titles(f'<main>{each(CARD)}</main><aside id="new">{each(CARD, "XY")}</aside>', select="#new") == ["X", "Y"]
+
+
+def test_a_known_layout_finds_a_single_record():
+    layout = segmented(page(f"<main>{each(CARD)}</main>")).layout
+    assert [r.text for r in records(f"<main>{each(CARD, ['Greek'])}</main>", known=layout)] == ["Greek $05.00"]
+
+
+def test_hidden_text_and_hidden_records_are_left_out():
+    body = each(CARD.replace("<p>", "<div hidden>$1.00</div><p>")) + f"<div hidden>{each(CARD, 'XY')}</div>"
+    assert [(r.text, r.price) for r in records(body)] == [(f"{t} ${n}5.00", f"${n}5.00") for n, t in enumerate(NAMES)]
+
+
+@pytest.mark.parametrize(
+    ("body", "fields"),
+    [
+        (
+            "<table><tr><th>Course</th><th>Room</th><th>Day</th></tr>"
+            + each('<tr><td><a href="{url}">{name}</a></td><td>R{n}</td><td>Monday</td></tr>'),
+            {"Room": "R1", "Day": "Monday"},
+        ),
+        (
+            each('<li><a href="{url}">{name}</a><br><b>Room:</b> R{n}<br>Day: Monday</li>'),
+            {"Room": "R1", "Day": "Monday"},
+        ),
+        (each('<li><a href="{url}">{name}</a><dl><dt>Room</dt><dd>R{n}</dd></dl></li>'), {"Room": "R1"}),
+        (
+            each('<li><a href="{url}">{name}</a> <span itemprop="sku">R{n}</span><button>Book</button></li>'),
+            {"sku": "R1"},
+        ),
+        (
+            each('<script type="application/ld+json">{{"courseCode": "R{n}"}}</script>')
+            + '<script type="application/ld+json">{broken</script>'
+            + each('<li><a href="{url}">{name}</a><p>R{n}</p></li>'),
+            {"courseCode": "R1"},
+        ),
+    ],
+)
+def test_fields_are_named_by_headers_labels_and_schema_org(body, fields):
+    assert records(body)[1].fields == fields
+
+
+def test_a_missing_field_shifts_no_other():
+    body = each('<li><a href="{url}">{name}</a><p class="author">Dr {n}</p><p class="location">Room {n}</p></li>')
+    found = records(body.replace('<p class="author">Dr 1</p>', ""))
+    assert [record.fields for record in found[:2]] == [{"author": "Dr 0", "location": "Room 0"}, {"location": "Room 1"}]
+
+
+@pytest.mark.parametrize(
+    ("pager", "following"),
+    [
+        ('<a href="?page=2" rel="next">more</a>', "/list?page=2"),
+        ('<b>1</b> <a href="/x7">2</a> <a href="/x8">3</a>', "/x7"),
+        ('<a href="/list/page/2/">Next »</a>', "/list/page/2/"),
+        ('<a href="/list2.html"><img alt="次へ"></a>', "/list2.html"),
+        ('<link rel="next" href="/list?p=2">', "/list?p=2"),
+        ('<a href="/installing.html" rel="next">Next</a>', None),
+        ('Show <a href="?limit=2">2</a>', None),
+        ('<a href="https://other.example/list?page=2">Next</a>', None),
+    ],
+)
+def test_the_following_page_is_the_pagers_and_not_the_next_chapter(pager, following):
+    listed = segmented(page(f"<div>{each(CARD)}</div><p>{pager}</p>", "/list"))
+    assert next_page(listed.page, listed.segments, 1) == (following and f"https://example.edu{following}")
+
+
+def test_only_lists_with_fields_are_worth_proposing():
+    bare = each('<li><a href="{url}">{name}</a></li>')
+    prose = each('<p>As the handbook explains, <a href="{url}">{name}</a> is taught in room {n}.</p>')
+    bodies = (each(CARD), each(CARD, NAMES[:3]), bare, prose, f"<footer>{each(CARD)}</footer>")
+    assert [list_size(page(body)) for body in bodies] == [6, 0, 0, 0, 0]
+
+
+_TAGS = ["div", "p", "li", "td", "tr", "table", "h1", "h3", "dt", "dd", "span class=a", "b", "s", "div hidden", "nav"]
+_SOUP = [
+    *(f"<{tag}>" for tag in _TAGS),
+    *(f"</{tag.split()[0]}>" for tag in [*_TAGS, "a"]),
+    *(f'<a href="/{n}">{text}' for n in range(4) for text in ("", f"Item {n}</a>", "<img></a>")),
+    *["<br>", "<hr>", "$5 ", "- $9", "1 May 2027", "Room: ", "Next", "sold out", '<a href="http://[">x</a>'],
+]
+
+
+@given(st.lists(st.sampled_from(_SOUP), max_size=14), st.integers(1, 4))
+def test_any_markup_gives_records_in_order_that_do_not_overlap(parts, repeats):
+    soup = page("".join("".join(parts).replace('href="/', f'href="/{n}') for n in range(repeats)))
+    segments = segmented(soup, {link.url: soup for link in soup.links}).segments
+    edges = [edge for segment in segments for edge in (segment.extent.start, segment.extent.end)]
+    assert edges == sorted(edges)
+    for segment in segments:
+        assert all(verdict.listed.marks for verdict in compare(claims_of(segment), soup))
