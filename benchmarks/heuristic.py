@@ -1,7 +1,8 @@
 """The inclusion paper's experiment: recall and reduction rate of the link heuristic, on manuals split by folder.
 
 Pairs of elements on different sites are counted. "All" are those that reach the ratio, as in the paper. "Tight" are
-those that discovery can propose: the whole has the part's values and is at most LARGEST_WHOLE times its size.
+those that discovery can propose: the whole has the part's values, reaches the ratio without function words too, and
+is at most LARGEST_WHOLE times the part's size.
 """
 
 import argparse
@@ -16,6 +17,7 @@ from benchmarks.word_sets import MANUALS, Collector, read_pages
 from discovery.reduction import pair_pages
 from discovery.search import inclusions
 from discovery.tuning import FEWEST_PART_WORDS, LARGEST_WHOLE, MOST_PAGES, MOST_PARTNERS
+from pages.edits.vocabulary import topic_words
 
 RATIO = 0.7
 HOPS = list(product(range(4), range(1, 4)))  # the paper's s and d
@@ -40,6 +42,8 @@ class Manual:
         self.links = {page: [urls[url] for url in own if url in urls] for page, own in enumerate(targets)}
         self.sites = {page: url.rpartition("/")[0] for url, page in urls.items()}
         self.sets = collector.word_sets()
+        is_topic = np.array([bool(topic_words(word)) for word in collector.vocabulary])
+        self.topics = self.sets.only(is_topic[self.sets.words])
         self.copies = csr_array((np.ones(len(copies)), np.array(copies).T), shape=(len(self.sets), len(targets)))
         site = np.unique([self.sites[page] for page in self.links], return_inverse=True)[1]
         self.across = site[:, None] != site
@@ -50,6 +54,8 @@ class Manual:
         part, whole = map(np.concatenate, zip(*inclusions(self.sets, self.sets, RATIO), strict=True))
         tight = self.sets.sizes[whole] <= LARGEST_WHOLE * self.sets.sizes[part]
         tight[tight] = [self.values[a] <= self.values[b] for a, b in zip(part[tight], whole[tight], strict=True)]
+        sizes = np.maximum(self.topics.sizes[part[tight]], 1)
+        tight[tight] = self.topics.shared(part[tight], whole[tight]) / sizes >= RATIO
         is_repeated = self.per_site.sum(axis=1) > 1
         certain = tight | (is_repeated[part] & is_repeated[whole])
         kept = certain | (np.random.default_rng(0).random(len(part)) < SAMPLED)

@@ -42,11 +42,8 @@ def draft(
     rule = _rule(fact, str(summary), min_ratio)
     anchor = _place(first, page_at)
     kept = _unedited(former, edited) if former else []
-    fresh = [
-        _place(copy, page_at)
-        for copy in fact.copies
-        if copy is not first and (not former or copy.url in edited) and _belongs(copy.mention, page_at(copy.url), part)
-    ]
+    unread = (copy for copy in fact.copies if copy is not first and (not former or copy.url in edited))
+    fresh = [_place(copy, page_at) for copy in unread if _belongs(copy.mention, page_at(copy.url), part, min_ratio)]
     if (agreeing := _agreeing(rule, anchor, fresh, page_at)) is None:
         return None
     order = {url: number for number, url in enumerate(dict.fromkeys(copy.url for copy in fact.copies))}
@@ -117,8 +114,8 @@ def _span(mention: Mention) -> Span:
     return mention.start, mention.end
 
 
-def _belongs(mention: Mention, page: Page, first: Passage | Element) -> bool:
-    is_alike = mention.form != Form.WHOLE or says_the_same(first.text, page.text[mention.start : mention.end])
+def _belongs(mention: Mention, page: Page, first: Passage | Element, ratio: float) -> bool:
+    is_alike = mention.form != Form.WHOLE or says_the_same(first.text, page.text[mention.start : mention.end], ratio)
     return is_alike and _is_lasting(mention, page)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from discovery.mentions import Form
 from discovery.search import Numbers, WordSets, inclusions, ranges
 from discovery.sketch import Sketch
-from discovery.tuning import FEWEST_PART_WORDS, LARGEST_WHOLE
+from discovery.tuning import FEWEST_PART_WORDS, LARGEST_WHOLE, LIST_SUBSTANCE
 
 # The keys of a part, and of the tightest element of a page that includes it. It is part of the database format.
 INCLUDED = np.dtype([("part", "<i8"), ("whole", "<i8")])
@@ -32,6 +32,8 @@ class Elements:
         words = np.concatenate([sketch.words for sketch in sketches.values()])
         self.sets = WordSets.from_ranges(words, starts[first], starts[first] + column("word_count")[first])
         self.values = column("value_bits")[first]
+        self.is_list = column("form")[first] == Form.LIST
+        self.topics = self.sets.only(self.sets.words & 1 == 1)
         self.on_page = by_page(positions)
         can_be_part = by_page((column("form") != Form.BLOCK) & (self.sets.sizes[positions] >= FEWEST_PART_WORDS))
         self.parts_on_page = {page: own[can_be_part[page]] for page, own in self.on_page.items()}
@@ -44,13 +46,15 @@ class Elements:
         return chosen
 
     def search(self, parts: Numbers, wholes: Numbers, ratio: float) -> tuple[Numbers, Numbers]:
-        """The pairs in which the whole is not much larger and seems to have the part's values, in order of wholes."""
+        """The pairs that could be proposed, in order of wholes."""
         found = [np.empty((2, 0), np.int64)]
         for part, whole in inclusions(self.sets.take(parts), self.sets.take(wholes), ratio):
             part, whole = parts[part], wholes[whole]
             is_tight = self.sets.sizes[whole] <= LARGEST_WHOLE * self.sets.sizes[part]
-            keep = is_tight & (self.values[part] & ~self.values[whole] == 0) & (part != whole)
-            found.append(np.stack((part[keep], whole[keep])))
+            has_values = self.values[part] & ~self.values[whole] == 0
+            part, whole = pairs = np.stack((part, whole))[:, is_tight & has_values & (part != whole)]
+            share = self.topics.shared(part, whole) / np.maximum(self.topics.sizes[part], 1)
+            found.append(pairs[:, share >= np.where(self.is_list[part], LIST_SUBSTANCE, ratio)])
         part, whole = np.concatenate(found, axis=1)
         order = np.argsort(whole)
         return part[order], whole[order]
@@ -94,8 +98,8 @@ def difference(former: Sketch, present: Sketch) -> list[Sketch]:
 
 
 def _identities(mentions: Numbers) -> Numbers:
-    """The same words are another element to the search if, say, a list became a paragraph."""
-    identities: Numbers = mentions["key"] ^ mentions["form"] ^ mentions["word_count"].astype(np.int64) << 8
+    """The same words are another element to the search if, say, a block became a paragraph."""
+    identities: Numbers = mentions["key"] ^ mentions["form"] << 4 ^ mentions["word_count"].astype(np.int64) << 8
     return identities
 
 

@@ -136,4 +136,6 @@ def _numbers(text: str) -> bytes:
 
 @lru_cache(maxsize=1 << 17)
 def _number(word: str) -> bytes:
-    return crc32(word.encode(errors="replace")).to_bytes(WORD_BYTES, "little")
+    """Odd for a word that can say what something is about."""
+    number = crc32(word.encode(errors="replace")) & ~1 | bool(topic_words(word))
+    return number.to_bytes(WORD_BYTES, "little")

@@ -99,7 +99,8 @@ class _Reader:
             best = self.lines[stakes.index(max(stakes[first:after]), first)]
             is_list = element.tag in _LISTS or sum(child.tag == "a" for child in element.children) > 2
             if is_list or best.kind or self.offsets[after] - self.offsets[first] >= tuning.FEWEST_PART_WORDS:
-                key = key_of(self.words[self.offsets[first] * WORD_BYTES : self.offsets[after] * WORD_BYTES])
+                words = self.words[self.offsets[first] * WORD_BYTES : self.offsets[after] * WORD_BYTES]
+                key = key_of(words) ^ is_list  # the search treats lists differently
                 form, plain = (Form.LIST, tuning.LIST_STAKE) if is_list else (Form.BLOCK, tuning.PROSE_STAKE)
                 stake = max(best.stake, plain) * tuning.BLOCK_BONUS
                 yield Mention(key, form, stake, start, end, key, KINDS.index(best.kind), *self._searched(first, after))

@@ -29,7 +29,6 @@ def name_of(mention: Mention, part: Passage | Element, span: Span | None) -> Mes
 
 
 def _value(kind: ValueKind | None, subject: str) -> Message:
-    """Without the value, as the name outlasts it."""
     match kind:
         case ValueKind.DATE:
             return say("Date: {subject}", subject=subject)
@@ -49,7 +48,7 @@ def _value(kind: ValueKind | None, subject: str) -> Message:
 
 
 def _subject(passage: Passage, span: Span, kind: ValueKind | None) -> str:
-    """The words that lead up to the value, or else its label, or the words after it, or its heading."""
+    """The words that lead up to the value, or else its label, the words after it or its heading. They outlast it."""
     values = passage.values
     start = max((value.end for value in values if value.end <= span[0]), default=0)
     end = min((value.start for value in values if value.start >= span[1]), default=len(passage.text))
@@ -58,9 +57,9 @@ def _subject(passage: Passage, span: Span, kind: ValueKind | None) -> str:
     context = context_of(passage)
     if len(lead) > LONGEST_SUBJECT:
         lead = "…" + lead[-LONGEST_SUBJECT:].split(" ", 1)[-1]
-    if kind in IDENTIFYING and not lead.rstrip().endswith((":", "：")):  # such as "write to us at"
-        lead = tail = ""
-    choices = (lead, context.label, tail, context.heading, passage.page.title)
+    choices = [lead, context.label, tail, context.heading, passage.page.title]
+    if kind in IDENTIFYING:  # "write to us at" names nothing, nor does the heading above a footer
+        choices = [lead * lead.rstrip().endswith((":", "：")), context.label]
     return next(
         (_short(text.strip(_PUNCTUATION)) for text in choices if _names_a_subject(text, passage.page.language)), ""
     )

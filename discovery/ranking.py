@@ -60,7 +60,7 @@ class Ranking:
             self._mentions[copy.page].append(copy.mention)
 
     def _novelty(self, fact: Fact) -> float:
-        seen = sum(any(_shows(other, copy.mention) for other in self._mentions[copy.page]) for copy in fact.copies)
+        seen = sum(_seen(copy.mention, self._mentions[copy.page]) for copy in fact.copies)
         return float(
             tuning.OVERLAP ** (seen / len(fact.copies)) ** tuning.OVERLAP_POWER
             * tuning.SAME_SORT ** self._sorts[_sort(fact)]
@@ -72,9 +72,12 @@ def _sort(fact: Fact) -> object:
     return Form.WHOLE if Form.WHOLE in fact.forms else fact.kind or max(fact.forms)
 
 
-def _shows(shown: Mention, mention: Mention) -> bool:
-    """Whether it is in the same passage, or inside a block that was shown."""
-    return shown.wording == mention.wording or (shown.start <= mention.start and mention.end <= shown.end)
+def _seen(mention: Mention, shown: Sequence[Mention]) -> float:
+    """In full if a better proposal watches it, and in part if one only shows it or its passage."""
+    around = [other for other in shown if other.start <= mention.start and mention.end <= other.end]
+    if any(other.form != Form.WHOLE for other in around):
+        return 1
+    return tuning.SEEN_BESIDE * (bool(around) or any(other.wording == mention.wording for other in shown))
 
 
 def _stake(fact: Fact) -> Message:

@@ -53,6 +53,23 @@ class WordSets:
     def take(self, chosen: Numbers) -> WordSets:
         return WordSets(self.words[ranges(self.starts[chosen], self.sizes[chosen])], self.sizes[chosen])
 
+    def shared(self, ones: Numbers, others: Numbers) -> Numbers:
+        """For each pair of positions, the number of words that both sets have. Each set must be in order."""
+        wanted = self.take(ones)
+        pair = np.repeat(np.arange(len(ones)), wanted.sizes)
+        tagged = others[pair] << 32 | wanted.words
+        is_there = self._tagged.take(np.searchsorted(self._tagged, tagged), mode="clip") == tagged
+        return np.bincount(pair[is_there], minlength=len(ones))
+
+    def only(self, is_kept: Numbers) -> WordSets:
+        """With a truth value for each of `words`."""
+        return WordSets(self.words[is_kept], np.bincount(self._tagged[is_kept] >> 32, minlength=len(self)))
+
+    @cached_property
+    def _tagged(self) -> Numbers:
+        tagged: Numbers = np.repeat(np.arange(len(self)) << 32, self.sizes) | self.words
+        return tagged
+
 
 def ranges(starts: Numbers, sizes: Numbers) -> Numbers:
     """All positions in the ranges, one range after another."""

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from itertools import chain, islice, zip_longest
 
-from discovery.tuning import SAME_SUBSTANCE, SHORT_LINE, TOPIC_REACH, TOPIC_WORDS
+from discovery.tuning import SHORT_LINE, TOPIC_REACH, TOPIC_WORDS
 from pages.context import context_of
 from pages.edits.vocabulary import meaning, topic_words
 from pages.elements import Passage, Span
@@ -29,7 +29,7 @@ def topic_of(passage: Passage, span: Span) -> bytes:
     return " ".join(islice(dict.fromkeys(found), TOPIC_WORDS)).encode(errors="replace")
 
 
-def says_the_same(part: str, whole: str) -> bool:
+def says_the_same(part: str, whole: str, ratio: float) -> bool:
     """Whether what the whole lacks of the part is wording, not substance.
 
     Two entries written from one form share most of their words, and differ in just those that say what each is about.
@@ -37,7 +37,7 @@ def says_the_same(part: str, whole: str) -> bool:
     present = set(_meanings(whole))
     names = {each for word in _CAPITALISED_WITHIN.findall(part) for each in _meanings(word)}
     lines = (set(_meanings(line)) for line in part.split("\n"))
-    return names <= present and all(len(line & present) >= SAME_SUBSTANCE * len(line) for line in lines)
+    return names <= present and all(len(line & present) >= ratio * len(line) for line in lines)
 
 
 def words_beside(text: str, value: Value) -> set[str]:

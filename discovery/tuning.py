@@ -37,7 +37,7 @@ SHORT_LINE = 60  # characters; a value in such a line takes its topic from the l
 FEWEST_PART_WORDS = 6  # with fewer, function words alone reach the ratio
 LARGEST_WHOLE = 4  # times its part's words; a larger element has any few words by chance
 MOST_SEARCHED_WORDS = 600  # a longer element is compared by its parts
-SAME_SUBSTANCE = 0.75  # the share of the topic words, in each line of a part, that a proposed whole has
+LIST_SUBSTANCE = 0.9  # the share of a list's topic words that its whole has, as it must have every item
 MOST_WHOLES = 12  # of one proposal; a part that more include is a stock phrase
 MOST_PARTNERS = 32  # pages that one page is compared with; menus would otherwise pair every page with every other
 
@@ -56,6 +56,7 @@ LIKELY = 0.8  # one word ties them too
 PER_DOUBLING = 1.06  # of its pages: one of many copies is more easily forgotten
 OVERLAP = 0.35  # better proposals already show all of its passages
 OVERLAP_POWER = 4  # of the share that they show: a few new places are reason enough to offer it
+SEEN_BESIDE = 0.8  # what a copy counts for in that share if they watch something else in its passage
 SAME_AGAIN = (
     0.85  # for each better proposal of its sort on the same pages, so that one long table does not fill the list
 )

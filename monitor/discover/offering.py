@@ -1,35 +1,32 @@
 """The last step: group the most promising keys into facts, rank them, and store the best as proposals."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import islice
 
 import numpy as np
 from sqlalchemy import Connection
 
-from constraints.constraint import Constraint
 from discovery.catalogs import ListPage, propose_catalogs
-from discovery.drafting import draft, is_watched
 from discovery.facts import Copy, Fact, facts_of, widest
 from discovery.mentions import Form, Mention
 from discovery.postings import POSTING, bucket_of, find_key
-from discovery.proposal import Proposal
 from discovery.ranking import Ranking
 from discovery.search import Numbers
 from discovery.sketch import Sketch
 from monitor.catalogs import all_catalogs
-from monitor.constraints import all_constraints
-from monitor.discover.job import Job, batches, digest
+from monitor.discover.drafter import MOST_ELEMENTS, Drafter
+from monitor.discover.job import Job, batches
 from monitor.snapshot import Snapshot
 from monitor.store import sketches
 from monitor.store.postings import load_buckets, promising_keys, set_marks
-from monitor.store.proposals import Draft, Offer, decided, load_drafts, save_drafts, save_offers
-from pages.page import Page
+from monitor.store.proposals import Offer, decided, save_drafts, save_offers
 from pages.urls import normalise
 
 MOST_OPEN = 100  # a webmaster reads fifty; as those are decided, the next best take their place
 KEYS_PER_PROPOSAL = 10  # that are looked at: most turn out to be chance, or part of a wider fact
 DRAFTS_PER_PROPOSAL = 3  # that are tried, as each may parse pages
+LARGEST_PAGE = MOST_ELEMENTS // 3  # elements; a larger page is a generated index or listing
 LIST_PAGES = 200  # that are looked at
 
 
@@ -39,7 +36,7 @@ def offer(job: Job, decisions: str) -> int:
         settled = decided(db)
         copies = _copies(db, promising_keys(db, KEYS_PER_PROPOSAL * (MOST_OPEN + len(settled))))
         facts = widest(fact for key, own in copies.items() for fact in facts_of(key, own))
-        drafter = _Drafter(Snapshot(db, job.config, now), {page for fact in facts for page in fact.pages})
+        drafter = Drafter(Snapshot(db, job.config, now), {page for fact in facts for page in fact.pages})
         offers = [*islice(_offers(job, facts, drafter, settled), MOST_OPEN), *_catalogs(job, db, settled)]
     with job.store.write() as db:
         save_drafts(db, drafter.changed, drafter.unused)
@@ -47,7 +44,7 @@ def offer(job: Job, decisions: str) -> int:
         return save_offers(db, offers, now)
 
 
-def _offers(job: Job, facts: Sequence[Fact], drafter: "_Drafter", settled: set[str]) -> Iterator[Offer]:
+def _offers(job: Job, facts: Sequence[Fact], drafter: Drafter, settled: set[str]) -> Iterator[Offer]:
     taken, ranking = set(settled), Ranking(facts)
     for done, (fact, score) in enumerate(islice(ranking, DRAFTS_PER_PROPOSAL * (MOST_OPEN + len(settled)))):
         job.advance("Writing proposals", done, len(facts))
@@ -104,46 +101,11 @@ def _mentions(db: Connection, postings: dict[int, Numbers]) -> dict[int, list[Co
     copies: dict[int, list[Copy]] = defaultdict(list)
     for ids in batches(sorted(keys_on), 256):
         packed = sketches.load_sketches(db, ids)
-        for page, (url, site, _) in sorted(sketches.sketched_addresses(db, ids).items()):
+        for page, ((url, site, _), elements) in sorted(sketches.sketched_addresses(db, ids).items()):
+            if elements > LARGEST_PAGE:
+                continue
             mentions = Sketch.unpack(packed[page]).mentions
             wanted = [key in keys_on[page] for key in mentions["key"].tolist()]
             for mention in map(Mention._make, mentions[wanted].tolist()):
                 copies[mention.key].append(Copy(page, url, site, mention))
     return copies
-
-
-class _Drafter:
-    """Drafts each fact, and parses only the pages that have changed since it was last drafted."""
-
-    def __init__(self, snapshot: Snapshot, pages: Iterable[int]) -> None:
-        self._snapshot = snapshot
-        self._addresses = sketches.sketched_addresses(snapshot.db, pages)
-        self._constraints = [(c, {p.url for p in c.places}) for c in all_constraints(snapshot.db, snapshot.config)]
-        self.unused = load_drafts(snapshot.db)
-        self.changed: dict[str, Draft] = {}
-
-    def proposal(self, fact: Fact) -> Proposal | None:
-        versions = {copy.url: self._addresses[copy.page].version for copy in fact.copies}
-        rivals = [constraint for constraint, urls in self._constraints if urls.issuperset(versions)]
-        stated = [(c.url, c.site, c.mention.form, c.mention.wording, c.mention.since) for c in fact.copies]
-        basis = digest(stated, fact.confidence, [rival.signature for rival in rivals], self._snapshot.config.discovery)
-        former = self.unused.pop(fact.key, None)
-        if not former or former.basis != basis:
-            former = Draft(basis, 0, None)
-        if not (edited := {url for url, version in versions.items() if version > former.version}):
-            return former.proposal
-        proposal = self._draft(fact, rivals, former.proposal, edited)
-        self.changed[fact.key] = Draft(basis, max(versions.values()), proposal)
-        return proposal
-
-    def _draft(
-        self, fact: Fact, rivals: list[Constraint], former: Proposal | None, edited: set[str]
-    ) -> Proposal | None:
-        if any(is_watched(fact, rival, self._page) for rival in rivals):
-            return None
-        return draft(fact, self._page, self._snapshot.config.discovery.min_ratio, former, edited)
-
-    def _page(self, url: str) -> Page:
-        page = self._snapshot.page(url)
-        assert page  # its sketch is of its present version
-        return page

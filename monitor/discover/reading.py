@@ -47,11 +47,18 @@ class _Source(NamedTuple):
     since: int
 
 
+class _Study(NamedTuple):
+    sketch: Sketch = Sketch()
+    elements: int = 0
+    list_size: int = 0
+    suspect_keys: Sequence[tuple[int, int]] = ()
+
+
 class _Read(NamedTuple):
     row: Sketched
     sketch: bytes
     former: bytes | None
-    suspect_keys: list[tuple[int, int]]
+    suspect_keys: Sequence[tuple[int, int]]
 
 
 def address_number(url: str) -> int:
@@ -96,7 +103,7 @@ def _sources(job: Job, outdated: Sequence[int]) -> Iterator[_Source]:
             rows, formers = sketches.load_sketched(db, ids), sketches.load_sketches(db, ids)
             links = page_links(db, (address.url for address in addresses.values()))
             for page in ids:
-                old = rows.get(page) or Sketched(page, OUTDATED, "", 0, True, None, b"")
+                old = rows.get(page) or Sketched(page, OUTDATED, "", 0, 0, True, None, b"")
                 row, document = old._replace(version=None, links=b""), None
                 if (address := addresses.get(page)) and (site := job.config.site_named(address.site)):
                     targets = np.array([*map(address_number, links.get(address.url, [])[:MOST_LINKS])], PAGE_NUMBERS)
@@ -112,25 +119,25 @@ def _read_pages(sources: list[_Source]) -> list[_Read]:
 
 def _read_page(source: _Source) -> _Read:
     row, former = source.row, Sketch.unpack(source.former)
-    sketch, size, claims = _study(source.document) if source.document else (Sketch(), 0, [])
-    sketch = sketch.following(former, source.since)
+    study = _study(source.document) if source.document else _Study()
+    sketch = study.sketch.following(former, source.since)
     included = np.frombuffer(row.included, INCLUDED)
     buckets = changed_buckets(
         postings_of(row.page, source.former_site, former, included), postings_of(row.page, row.site, sketch, included)
     )
-    row = row._replace(list_size=size, unsearched=True, unfiled=(row.unfiled or b"") + buckets.tobytes())
-    return _Read(row, sketch.pack(), source.former, claims)
+    unfiled = (row.unfiled or b"") + buckets.tobytes()
+    row = row._replace(elements=study.elements, list_size=study.list_size, unsearched=True, unfiled=unfiled)
+    return _Read(row, sketch.pack(), source.former, study.suspect_keys)
 
 
-def _study(document: Document) -> tuple[Sketch, int, list[tuple[int, int]]]:
-    """Its sketch, its number of records if it is a list, and its keys for suspects."""
+def _study(document: Document) -> _Study:
     try:
         page = Page(document)
         sketch = Sketch.of(page)
-        return sketch, list_size(page) if len(sketch.mentions) else 0, suspect_keys(page)
+        return _Study(sketch, len(page.elements), list_size(page) if len(sketch.mentions) else 0, suspect_keys(page))
     except Exception:  # one page must not hold up the others, cycle after cycle
         log.exception("Discovery leaves out %s", document.url)
-        return Sketch(), 0, []
+        return _Study()
 
 
 def _save(job: Job, results: Sequence[_Read]) -> None:

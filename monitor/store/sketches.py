@@ -18,6 +18,7 @@ sketched = Table(
     Column("page", Integer, primary_key=True),
     Column("version", Integer),  # None once the page is gone
     Column("site", Text, nullable=False),
+    Column("elements", Integer, nullable=False),
     Column("list_size", Integer, nullable=False),
     Column("unsearched", Boolean, nullable=False),
     Column("unfiled", LargeBinary),  # the buckets of the index that are out of date for it
@@ -41,6 +42,7 @@ class Sketched(NamedTuple):
     page: int
     version: int | None
     site: str
+    elements: int
     list_size: int
     unsearched: bool
     unfiled: bytes | None
@@ -72,10 +74,10 @@ def present_addresses(db: Connection, ids: Iterable[int], site_names: Sequence[s
     return {page: Address(*rest) for page, *rest in rows}
 
 
-def sketched_addresses(db: Connection, ids: Iterable[int]) -> dict[int, Address]:
-    """Of those whose sketch is of their present version."""
-    rows = db.execute(_with_address(sketched.c.site, sketched.c.version).where(among(sketched.c.page, ids)))
-    return {page: Address(*rest) for page, *rest in rows}
+def sketched_addresses(db: Connection, ids: Iterable[int]) -> dict[int, tuple[Address, int]]:
+    """With their numbers of elements. Only those whose sketch is of their present version."""
+    query = _with_address(sketched.c.site, sketched.c.version, sketched.c.elements).where(among(sketched.c.page, ids))
+    return {page: (Address(*address), elements) for page, *address, elements in db.execute(query)}
 
 
 def list_pages(db: Connection, limit: int) -> list[tuple[str, str, str, int]]:

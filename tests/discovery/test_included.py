@@ -10,7 +10,9 @@ from discovery.sketch import Sketch
 from discovery.tuning import LARGEST_WHOLE
 from tests.support.pages import page
 
-lines = st.lists(st.sampled_from("abcdefghijklmn"), min_size=6, max_size=10, unique=True).map(" ".join)
+lines = st.lists(
+    st.sampled_from([letter * 3 for letter in "abcdefghijklmn"]), min_size=6, max_size=10, unique=True
+).map(" ".join)
 
 
 def sketch(texts):
@@ -48,8 +50,14 @@ def test_a_whole_without_the_value_of_the_part_does_not_include_it():
     assert (len(found[1]), len(found[2])) == (0, 1)
 
 
+def test_a_whole_that_shares_only_the_small_words_of_the_part_does_not_include_it():
+    text = "this is one of the {} that we have for you"
+    sketches = {0: sketch([text.format("evening courses")]), 1: sketch([text.format("parking spaces")])}
+    assert not len(find_included(sketches, {1: [0]}, 0.7, {})[1])
+
+
 def test_after_an_edit_only_the_parts_that_it_touches_are_searched_again(monkeypatch):
-    texts = [" ".join(letter * size for size in range(2, 9)) for letter in "abcde"]
+    texts = [" ".join(letter * size for size in range(3, 10)) for letter in "abcde"]
     before = {0: sketch(texts), 1: sketch([f"{text} more" for text in texts])}
     partners = {1: [0]}
     known = find_included(before, partners, 0.7, {})

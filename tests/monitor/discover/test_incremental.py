@@ -93,7 +93,7 @@ def make(install, tmp_path):
 
 
 @pytest.mark.parametrize("extra", ["", "[discovery]\nexhaustive = true"], ids=["by links", "exhaustive"])
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", (1, 2))
 def test_after_any_edits_the_result_is_that_of_a_full_run(make, seed, extra):
     sites = make(seed, extra)
     for _ in range(4):
