@@ -1,6 +1,7 @@
 """Links that do something when they are followed, such as adding to a cart or signing out."""
 
 import re
+from functools import lru_cache
 from urllib.parse import unquote
 
 _SIGN_OUT = r"(?:log|sign)[-_ ]?(?:out|off)"
@@ -28,6 +29,7 @@ _LABEL = re.compile(
 )
 
 
+@lru_cache(maxsize=1 << 12)  # menus repeat their links on every page
 def acts(url: str, label: str = "", nofollow: bool = False) -> bool:
     """`label` is the link's text. Unless the address leads to a static file, that can give it away too."""
     address, _, query = unquote(url).partition("?")

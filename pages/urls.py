@@ -59,11 +59,13 @@ def _respell(url: str) -> str:
     return urlunsplit((scheme, host, _SESSION_IN_PATH.sub("", path), query, ""))
 
 
+@lru_cache(maxsize=1 << 12)  # a crawl asks several times for each address
 def origin_of(url: str) -> str:
     """The scheme, host and port of an absolute address."""
     return "/".join(url.partition("?")[0].split("/", 3)[:3])
 
 
+@lru_cache(maxsize=1 << 12)
 def link_key(url: str) -> str:
     """The index key of a link's target. Scheme, `www.`, query, fragment and a last slash make no difference."""
     address = unquote(url.partition("#")[0].partition("?")[0]).strip().lower()

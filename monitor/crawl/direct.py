@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
-from urllib.parse import urlsplit
 
 from monitor.config import Config
+from monitor.config.fields import is_local
 from monitor.config.site import SiteSettings
 from monitor.crawl.errors import FetchError
 from monitor.crawl.fetcher import Fetcher
@@ -31,8 +31,8 @@ def fetch_documents(urls: Iterable[str], config: Config | None = None) -> dict[s
     With a config, its sites' settings apply. Without one, the defaults do, but this machine is asked at full speed.
     """
     urls = list(dict.fromkeys(urls))
-    is_local = not config and all(urlsplit(url).hostname in ("localhost", "127.0.0.1", "::1") for url in urls)
-    defaults = SiteSettings(requests_per_second=math.inf) if is_local else config and config.defaults
+    is_unlimited = not config and all(map(is_local, urls))
+    defaults = SiteSettings(requests_per_second=math.inf) if is_unlimited else config and config.defaults
     fetcher = Fetcher(
         Scope(config.sites if config else ()), Hosts(), partial(datetime.now, UTC), defaults or SiteSettings()
     )

@@ -50,7 +50,7 @@ _PHRASES = {notice: re.compile(phrases) for notice, (phrases, _) in _WORDING.ite
 _TITLES = {
     notice: re.compile(rf"(?:^|[|–—:-] )(?:{words})\W*(?:$| [|–—-])", re.M) for notice, (_, words) in _WORDING.items()
 }
-_WAITING = re.compile(r"[^\n]*(?:loading|javascript|読み込み中)[^\n]*", re.I)
+_WAITING = re.compile(r"loading|javascript|読み込み中")
 
 
 def notice_on(page: Skim) -> Notice | None:
@@ -71,5 +71,7 @@ def is_empty(page: Skim) -> bool:
 def is_shell(page: Skim) -> bool:
     if not page.has_script or len(page.text) > LONGEST_SHELL:
         return False
-    rest = words(_WAITING.sub("", page.text.removeprefix(page.title)))
-    return page.has_empty_mount or (len(rest) <= SHELL_WORDS and not any(map(str.isdigit, rest)))
+    lines = page.text.removeprefix(page.title).lower().splitlines()
+    rest = " ".join(line for line in lines if not _WAITING.search(line))
+    is_wordless = len(rest.split()) <= SHELL_WORDS and len(words(rest)) <= SHELL_WORDS
+    return page.has_empty_mount or (is_wordless and not any(map(str.isdigit, rest)))

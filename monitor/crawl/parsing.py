@@ -15,7 +15,7 @@ class Parser:
     def __init__(self) -> None:
         self._workers = Workers(min(cores(), tuning.MOST_WORKERS), tuning.READING_SECONDS, tuning.READING_MEMORY)
         self._since = time.monotonic()
-        self._spent = 0.0  # seconds of CPU time
+        self._cpu_spent = self._time_spent = 0.0  # seconds of parsing here
         self._is_busy = False
 
     def __enter__(self) -> Self:
@@ -32,9 +32,11 @@ class Parser:
             except (WorkerError, MemoryError):
                 seconds, memory = tuning.READING_SECONDS, tuning.READING_MEMORY >> 20
                 raise PageError(f"it cannot be read within {seconds} seconds and {memory} MB") from None
-        start = time.thread_time()
+        start, cpu = time.monotonic(), time.thread_time()
         reading = read(document, with_markup)
-        self._spent += time.thread_time() - start
-        enough = max(tuning.WORKER_START, tuning.BUSY_SHARE * (time.monotonic() - self._since))
-        self._is_busy |= self._workers.count > 1 and self._spent > enough
+        now = time.monotonic()
+        self._cpu_spent += time.thread_time() - cpu
+        self._time_spent += now - start
+        if self._cpu_spent > tuning.WORKER_START and self._time_spent > tuning.BUSY_SHARE * (now - self._since):
+            self._is_busy = self._workers.count > 1
         return reading

@@ -13,6 +13,7 @@ from pages.keys import index_keys
 from pages.markup.skim import Skim, skim
 from pages.urls import link_key, origin_of
 
+_SPACES = b" \t\r\n"
 # What two addresses of one document may differ by.
 _VARIANT = re.compile(r"^https?://(?:www\.)?|(?:/(?:index|default))?(?:\.(?:html?|php|aspx?))?/*(?:[?;].*)?$")
 
@@ -37,7 +38,7 @@ class Reading(NamedTuple):
 def read(document: Document, with_markup: bool) -> Reading:
     """Raises PageError if the document cannot be read."""
     page = skim(document, with_markup)
-    words = " ".join(page.text.split())
+    text_hash = hash_of(page.text.encode(errors="replace").translate(None, _SPACES))
     name = _VARIANT.sub("", (page.canonical or document.url).lower())
     is_html, is_blank = document.format is Format.HTML, is_empty(page)
     return Reading(
@@ -47,9 +48,9 @@ def read(document: Document, with_markup: bool) -> Reading:
         keys=" ".join(keys_of(page, document.url)),
         links=page.links,
         packed_links=zlib.compress("\n".join(page.links).encode(), 1),
-        text_hash=hash_of(words),
+        text_hash=text_hash,
         markup_hash=hash_of(page.markup) if with_markup else None,
-        twin_key=hash_of(f"{name} {document.url if is_blank else words}"),
+        twin_key=hash_of(f"{name} {document.url if is_blank else text_hash}"),
         canonical=page.canonical,
         forwards_to=page.forwards_to if page.forwards_to != document.url else None,
         notice=notice_on(page) if is_html else None,

@@ -3,6 +3,7 @@
 They start from this module. `multiprocessing` would run the program's main script again in each.
 """
 
+import gc
 import os
 import pickle
 import resource
@@ -112,6 +113,7 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
 def _serve(seconds: int, memory: int) -> None:
     """Answers jobs until its input ends, as it does when the parent dies."""
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
+    gc.set_threshold(50_000)  # a parsed page is all cycles, and a worker keeps none for long
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     if memory:
         with suppress(ValueError, OSError):  # a lower limit holds already, or the system has none

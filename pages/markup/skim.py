@@ -9,11 +9,12 @@ import turbohtml
 from pages.actions import acts
 from pages.document import Document, PageError
 from pages.limits import MOST_LINKS
-from pages.markup.tree import INLINE, Tree, base_of, parse
+from pages.markup.tree import INLINE, STRUCK, Tree, base_of, parse
 from pages.urls import resolve
 
 _ANY_INLINE = ", ".join(sorted(INLINE))
 _STATIC = 'a[href*=".html"]:not([href*="?"]), a[href^="#"]'  # neither text nor attributes can make these act
+_SEAMS = f":is({_ANY_INLINE}) + :is({_ANY_INLINE}), {STRUCK}"  # where a page's text may part what the tags join
 _FRAMES = "iframe[src], frame[src], embed[src]"
 _MOUNTS = "#root:empty, #app:empty, #__next:empty, #__nuxt:empty, app-root:empty"
 _SCRIPTS = 'script:not([type*="json" i])'
@@ -51,19 +52,17 @@ def skim(document: Document, with_markup: bool = False) -> Skim:
     forward = _REFRESH.match(refresh.attr("content") or "") if refresh else None
     has_script = root.select_one(_SCRIPTS) is not None
     tree = Tree(document, root)
-    heading = root.select_one("h1")
+    heading = first.text.strip() if (first := root.select_one("h1")) else ""
     markup = _TOKENS.sub("", root.html) + "".join(tree.json_ld) if with_markup else ""
     has_empty_mount = has_script and root.select_one(_MOUNTS) is not None
     asks_password = root.select_one('input[type="password" i]') is not None
-    seams = " ".join(root.strings)
-    if tree.is_html:
-        root.strip_tags(_ANY_INLINE).normalize()
+    seams = " ".join(root.strings) if root.select_one(_SEAMS) else ""
     return Skim(
-        text="\n".join(root.stripped_strings),
+        text=_text(tree),
         seams=seams,
         title=tree.title,
         language=tree.language,
-        heading=heading.text.strip() if heading else "",
+        heading=heading,
         links=links,
         other_links=other_links,
         canonical=resolve(base, canonical.attr("href") or "") if canonical else None,
@@ -73,6 +72,20 @@ def skim(document: Document, with_markup: bool = False) -> Skim:
         asks_password=asks_password,
         markup=markup,
     )
+
+
+def skim_text(document: Document) -> str:
+    """The `text` of a skim, for half the cost."""
+    return _text(Tree(document))
+
+
+def _text(tree: Tree) -> str:
+    """Takes the tree apart, so it is the last thing to ask of it."""
+    if tree.is_html:
+        for comment in cast(list[turbohtml.Comment], tree.root.xpath(".//comment()")):
+            comment.extract()  # frameworks put them inside words and numbers
+        tree.root.strip_tags(_ANY_INLINE).normalize()
+    return "\n".join(tree.root.stripped_strings)
 
 
 def _links(root: turbohtml.Element, base: str) -> tuple[list[str], list[str]]:

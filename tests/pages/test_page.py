@@ -107,12 +107,13 @@ def test_a_document_past_a_limit_fails_with_the_reason(body, content_type, reaso
         read(Document(URL, body, content_type), with_markup=False)
 
 
-TAGS = ["<p>", "</p>", "<b>", "</b>", "<a href=1>", "<a href=2>", "</a>", "<s>", "</s>", "<span>", "</span>", "<br>"]
-TEXTS = ["fee", "Fee", "12", "0", "$3", " ", "入学", "金", "é", "<sup>", "<i hidden>x</i>", "<!---->", "<td>", "<wbr>"]
+TAGS = "<p>|</p>|<b>|</b>|<a href=1>|<a href=2>|</a>|<s>|</s>|<sup>|<br>|<i hidden>x</i>|<!---->".split("|")  # noqa: SIM905
+TEXTS = ["fee", "Fee", "12", "0", "$3", "入学", "金", "é"]
+texts, tags = st.sampled_from(TEXTS), st.lists(st.sampled_from(TAGS), max_size=3).map("".join)
 
 
-@given(st.lists(st.sampled_from(TAGS + TEXTS), max_size=25).map("".join))
-def test_the_index_has_every_word_of_the_page(body):
+@given(st.lists(st.tuples(tags, texts, tags, texts).map("".join), max_size=6).map(" ".join))
+def test_the_index_has_every_word_of_the_page_whether_tags_join_or_part_it(body):
     document = Document(URL, html(body).encode())
     parsed = Page(document)
     assert set(words(parsed.text)) | parsed.root.words <= set(read(document, with_markup=False).keys.split())

@@ -1,0 +1,196 @@
+"""Whole `samepage check` processes beside other monitors and crawlers, on Debian manuals that nginx serves on loopback.
+
+Name manuals as arguments to run only those. The server's log shows that each program asked for every page.
+"""
+
+import json
+import os
+import resource
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from urllib.parse import quote
+
+from aiosmtpd.controller import Controller
+
+from benchmarks.peers import CHANGEDETECTION, PEERS, Command
+from monitor.demo.stage import free_port
+
+MANUALS = {
+    "postgresql-doc-15": Path("/usr/share/doc/postgresql-doc-15/html"),
+    "rust-doc": Path("/usr/share/doc/rust-doc/html/core/arch/aarch64"),
+    "python3.11-doc": Path("/usr/share/doc/python3.11/html"),  # kept aside while the crawler was tuned
+}
+CHANGEDETECTION_SAMPLE = 100  # pages; it is timed from its first request to its last, which leaves out its slow start
+FACT = "<p>The yearly fee for supporting members is $1,200.</p></body>"
+NGINX = """
+daemon off; master_process off; pid nginx.pid; error_log error.log;
+events {{}}
+http {{
+    types {{ text/html html; application/xml xml; }}
+    log_format times '$msec $request_uri'; access_log access.log times;
+    client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
+    root pages; charset utf-8; keepalive_requests 100000;
+    server {{ listen 127.0.0.1:{port}; }}
+    server {{ listen 127.0.0.1:{bare_port}; etag off; if_modified_since off; add_header Last-Modified ""; }}
+}}
+"""
+
+
+@dataclass
+class Server:
+    folder: Path
+    paths: list[str]
+    url: str
+    bare_url: str  # sends no validators
+
+    def urls(self, base: str) -> list[str]:
+        return [base + quote(path) for path in self.paths]
+
+    def run(self, command: Command, folder: Path, environment: Mapping[str, str] = {}, pages: int = 0) -> "Run":
+        log = self.folder / "access.log"
+        log.write_text("")
+        variables = {"PATH": os.environ["PATH"], "HOME": str(folder), "LANG": "C.UTF-8", **environment}
+        cpu, start = _children_cpu(), time.perf_counter()
+        done = subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True)
+        seconds, cpu = time.perf_counter() - start, _children_cpu() - cpu
+        times, asked = zip(*map(str.split, log.read_text().splitlines() or ["0 -"]), strict=True)
+        if missed := {f"/{quote(path)}" for path in self.paths[: pages or None]} - set(asked):
+            raise SystemExit(f"{command[0]} did not ask for {len(missed)} pages:\n{done.stderr[-2000:]}")
+        return Run(seconds, cpu, float(times[-1]) - float(times[0]), done.stdout)
+
+
+@dataclass
+class Run:
+    seconds: float
+    cpu: float
+    requesting: float  # seconds from its first request to its last
+    output: str
+
+
+def _children_cpu() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+@contextmanager
+def serve(manual: Path) -> Iterator[Server]:
+    """A copy of the manual's pages, with a sitemap and one fact that two of them state."""
+    with TemporaryDirectory() as scratch:
+        folder, ports = Path(scratch), {"port": free_port(), "bare_port": free_port()}
+        paths = sorted(path.relative_to(manual).as_posix() for path in manual.rglob("*.html"))
+        server = Server(folder, paths, *(f"http://127.0.0.1:{port}/" for port in ports.values()))
+        for number, path in enumerate(paths):
+            (copy := folder / "pages" / path).parent.mkdir(parents=True, exist_ok=True)
+            page = (manual / path).read_text()
+            copy.write_text(page.replace("</body>", FACT) if number < 2 else page)
+            shutil.copystat(manual / path, copy)
+        (folder / "pages/sitemap.xml").write_text("\n".join(server.urls(server.url) + server.urls(server.bare_url)))
+        (folder / "nginx.conf").write_text(NGINX.format(**ports))
+        program = shutil.which("nginx") or "/usr/sbin/nginx"
+        with subprocess.Popen([program, "-p", folder, "-c", "nginx.conf", "-e", "error.log"]) as nginx:
+            try:
+                while nginx.poll() is None and not _is_listening(ports["bare_port"]):
+                    time.sleep(0.02)
+                yield server
+            finally:
+                nginx.terminate()
+
+
+def _is_listening(port: int) -> bool:
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
+class Mailbox:
+    received = 0
+
+    async def handle_DATA(self, *_: object) -> str:
+        self.received += 1
+        return "250 OK"
+
+
+def samepage(folder: Path, url: str, mail_port: int, discovery: bool = False) -> Command:
+    (folder / "samepage.toml").write_text(
+        f'[email]\nhost = "127.0.0.1"\nport = {mail_port}\nsecurity = "none"\nfrom = "a@example.edu"\n'
+        f'to = "b@example.edu"\n[discovery]\nenabled = {str(discovery).lower()}\n'
+        f'[[site]]\nurl = "{url}"\nrequests_per_second = inf\n'
+    )
+    return [Path(sys.executable).with_name("samepage"), "check", "--json"]
+
+
+def edit_one_in_a_hundred(server: Server) -> None:
+    """The first edit leaves the second page stale; the others add a sentence."""
+    for path in server.paths[::100]:
+        file = server.folder / "pages" / path
+        page = file.read_text()
+        added = page.replace("</body>", f"<p>Revised: {path} has a new remark.</p></body>")
+        file.write_text(page.replace("$1,200", "$1,350") if FACT in page else added)
+
+
+def measure(server: Server, mailbox: Mailbox, mail_port: int) -> None:
+    def scratch(name: str) -> Path:
+        (folder := server.folder / name).mkdir(mode=0o700)
+        return folder
+
+    first, again, bare = {}, {}, {}
+    for peer in PEERS:
+        for url, rechecks in ((server.url, again), (server.bare_url, bare)):
+            command = peer.command(folder := scratch(f"{peer.package}-{url[-6:-1]}"), server.urls(url))
+            first.setdefault(peer.package, server.run(command, folder))
+            rechecks[peer.package] = server.run(command, folder)
+    sample = server.urls(server.url)[:CHANGEDETECTION_SAMPLE]
+    command = CHANGEDETECTION.command(folder := scratch("changedetection"), sample)
+    run = server.run(command, folder, CHANGEDETECTION.environment, len(sample))
+    scale = len(server.paths) / len(sample)
+    first[CHANGEDETECTION.package] = scaled = Run(run.requesting * scale, run.cpu * scale, 0, "")
+
+    command = samepage(folder := scratch("discovery"), server.url, mail_port, discovery=True)
+    with_discovery = server.run(command, folder)
+    command = samepage(folder := scratch("bare"), server.bare_url, mail_port)
+    ours_bare = [server.run(command, folder) for _ in range(2)][1]
+    command = samepage(folder := scratch("samepage"), server.url, mail_port)
+    ours_first, ours_again = server.run(command, folder), server.run(command, folder)
+    edit_one_in_a_hundred(server)
+    received, edited = mailbox.received, server.run(command, folder)
+    if mailbox.received != received + 1 or not json.loads(edited.output)["findings"]:
+        raise SystemExit("The edit did not end in one mail.")
+
+    show("first crawl, discovery off", ours_first, first, "2×")
+    show("first cycle, discovery on", with_discovery, {CHANGEDETECTION.package: scaled}, "3×")
+    show("recheck, nothing changed", ours_again, again, "5×")
+    show("recheck, 1% edited, to mail", edited, {"nothing changed": ours_again}, "0.67×")
+    show("recheck, no validators", ours_bare, bare, "2×")
+
+
+def show(work: str, ours: Run, others: Mapping[str, Run], goal: str) -> None:
+    ratio = min(run.seconds for run in others.values()) / ours.seconds
+    times = ", ".join(
+        f"{name} {run.seconds:.2f} s ({run.cpu:.2f})" for name, run in {"samepage": ours, **others}.items()
+    )
+    print(f"  {work:28} {ratio:4.1f}× the speed (goal {goal}): {times}", flush=True)
+
+
+def main(names: list[str]) -> None:
+    mailbox = Mailbox()
+    smtp = Controller(mailbox, "127.0.0.1", free_port())
+    smtp.start()
+    try:
+        for name in names or MANUALS:
+            with serve(MANUALS[name]) as server:
+                size = sum((MANUALS[name] / path).stat().st_size for path in server.paths)
+                print(f"{name}: {len(server.paths):,} pages, {size / 1e6:.0f} MB; CPU seconds in brackets", flush=True)
+                measure(server, mailbox, smtp.port)
+    finally:
+        smtp.stop()
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
