@@ -1,6 +1,5 @@
 """One fact that changed: the edits that changed it, and the places that lag behind."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
@@ -25,7 +24,7 @@ class Drift:
     edits: list[Edit]  # the first began it; the others are the same change elsewhere, or went along with it
     reason: Message
     points: float = 0  # of its best evidence
-    behind: dict[str, tuple[Quote, ...]] = field(default_factory=dict)  # by page
+    behind: dict[str, dict[tuple[str | None, str], Quote]] = field(default_factory=dict)  # by page, then by passage
     confirmed: bool = False  # the edited page's owner has said that the edit is right
 
     @classmethod
@@ -45,14 +44,19 @@ class Drift:
         return self.has(replace(edit, was=edit.now, now=edit.was))
 
     def holds(self, quote: Quote) -> bool:
-        return any(
-            own.text == quote.text and any(overlap(mine, theirs) for mine in own.marks for theirs in quote.marks)
-            for own in self.behind.get(quote.url, ())
-        )
+        own = self.behind.get(quote.url, {}).get((quote.select, quote.text))
+        return bool(own and any(overlap(mine, theirs) for mine in own.marks for theirs in quote.marks))
+
+    def hold(self, quote: Quote) -> None:
+        places, passage = self.behind.setdefault(quote.url, {}), (quote.select, quote.text)
+        (places[passage],) = joined((places.get(passage, quote), quote))
 
     def add_edit(self, edit: Edit) -> None:
-        known = any((own.url, own.was, own.now) == (edit.url, edit.was, edit.now) for own in self.edits)
-        if not known and (len(self.edits) < MOST_EDITS or not self.has(edit)):
+        """Past a few, only edits of further facts are kept. Those of one fact come together."""
+        latest = self.edits[-MOST_EDITS:]
+        if len(self.edits) >= MOST_EDITS and any(own.fact == edit.fact for own in self.edits[:MOST_EDITS] + latest):
+            return
+        if not any((own.url, own.was, own.now) == (edit.url, edit.was, edit.now) for own in latest):
             self.edits.append(edit)
 
     def add_places(self, verdicts: Collection[Verdict]) -> None:
@@ -64,12 +68,9 @@ class Drift:
             self.behind.clear()
         if best.points > self.points and not self.sure:
             self.points, self.reason = best.points, best.reason
-        by_page = defaultdict(list)
         for verdict in verdicts:
             if verdict.sure or not self.sure:
-                by_page[verdict.quote.url].append(verdict.quote)
-        for url, quotes in by_page.items():
-            self.behind[url] = joined((*self.behind.get(url, ()), *quotes))
+                self.hold(verdict.quote)
 
     def continued_by(self, later: Edit) -> list[Edit]:
         """Its edits whose new text a later edit of the same page replaced in turn."""

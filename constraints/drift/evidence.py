@@ -97,7 +97,7 @@ class Evidence:
         here, there = self.here, self.there
         if self._are_siblings() and likeness.contrast(here.heading, there.heading, here, there):
             return True
-        by_heading = not (likeness.telling_words(here.near) and likeness.telling_words(there.near))
+        by_heading = here.name <= here.heading or there.name <= there.heading
         if self.rarity >= points.UNIQUE and (by_heading or self.case.nature is Nature.LINK):
             return False  # a phone number or a file is the same under any heading, and by any words
         return likeness.contrast(here.name, there.name, here, there) and not self._is_one_statement()

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import groupby
 from typing import NamedTuple
 
 from pydantic import TypeAdapter
@@ -37,7 +36,7 @@ _MEMO = TypeAdapter(_Memo)
 
 def as_finding(drift: Drift, edited: Sequence[Quote], standing_of: Callable[[str], Standing]) -> Finding:
     """`edited` quotes each of its edits. The newer text is taken as right, unless it departs from those that lead."""
-    behind = [quote for url in sorted(drift.behind) for quote in drift.behind[url]]
+    behind = [quote for url in sorted(drift.behind) for quote in drift.behind[url].values()]
     leaders = _leaders(drift, behind, standing_of)
     lead, *others = _unfollowed(drift.edits, behind)
     memo = _Memo(drift.edits, drift.reason, drift.points, drift.confirmed, bool(leaders), behind if leaders else [])
@@ -69,10 +68,11 @@ def as_finding(drift: Drift, edited: Sequence[Quote], standing_of: Callable[[str
 
 def as_drift(finding: Finding, acknowledged: bool = False) -> Drift:
     memo = _MEMO.validate_python(finding.memo["drift"])
-    pages = groupby(memo.behind if memo.turned else finding.stale, lambda quote: quote.url)
-    behind = {url: tuple(quotes) for url, quotes in pages}
     confirmed = memo.confirmed or (memo.turned and acknowledged)
-    return Drift(finding.key, memo.edits, memo.reason, memo.points, behind, confirmed)
+    drift = Drift(finding.key, memo.edits, memo.reason, memo.points, confirmed=confirmed)
+    for quote in memo.behind if memo.turned else finding.stale:
+        drift.hold(quote)
+    return drift
 
 
 def _leaders(drift: Drift, behind: list[Quote], standing_of: Callable[[str], Standing]) -> list[Quote]:

@@ -43,6 +43,12 @@ def wording_query(edit: Edit) -> Query:
     return query_for((*before, *after)) or query_for(terms_of(introduction, edit.was.language))
 
 
+def peer_queries(edit: Edit) -> list[Query]:
+    """Match pages that may be made from the same template as the edited one, the likeliest first."""
+    wording = wording_query(edit)
+    return [wording + _item_query(edit, edit.setting.neighbours[1]), wording] if wording else []
+
+
 def anchors(edit: Edit, listing: Listing) -> tuple[str, ...]:
     """The items by which a list is looked for: the one removed, or those on each side of the one added."""
     return (fold(edit.was.part),) if edit.change is Change.REMOVED else (*listing.before[:1], *listing.after[:1])

@@ -25,6 +25,7 @@ class Lead(NamedTuple):
 
 
 def leads_of(edits: Iterable[Edit]) -> list[Lead]:
+    """The same change on a thousand pages is looked up once for each of its commonest wordings."""
     by_fact: dict[Hashable, dict[Hashable, list[Edit]]] = defaultdict(lambda: defaultdict(list))
     for edit in edits:
         by_fact[edit.change, edit.fact][edit.was.live, edit.setting.name, edit.listing].append(edit)

@@ -55,7 +55,7 @@ def topic_points(here: Setting, there: Setting) -> float:
     near = shared & meanings(here.near) & meanings(there.near)
     cross = (telling & meanings(here.near | there.near)) - near
     # "The fee is ..." on a page that speaks of no other is the fee.
-    unqualified = not (telling_words(here.near) and telling_words(there.near))
+    unqualified = not (telling_words(here.near - here.heading) and telling_words(there.near - there.heading))
     same_label = here.label == there.label != "" and bool(telling_words(near))
     same_statement = same_label or (same_wording(here, there) and len(here.before + here.after) >= points.ANCHOR_TERMS)
     return (

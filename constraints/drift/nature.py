@@ -139,7 +139,7 @@ def _is_address(name: Excerpt, words: float) -> bool:
 
 def _is_round(value: Value) -> bool:
     """Amounts such as 20, 150, 19.99 or 5,000 are everywhere."""
-    digits = str(int(abs(value.amount or 0)))
+    digits = str(abs(int(value.amount or 0)))
     significant = len(digits.rstrip("0"))
     return significant < 2 or (significant == 2 and len(digits) < 4) or digits.endswith("99")
 

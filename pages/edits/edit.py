@@ -78,7 +78,7 @@ class Excerpt:
         mine, theirs = self.terms, other.terms
         return len(mine) == len(theirs) and all(map(Term.same, mine, theirs))
 
-    @property
+    @cached_property
     def key(self) -> str:
         """Shared by its spellings."""
         return self.target or " ".join(term.value.exact if term.value else term.key for term in self.terms)

@@ -11,10 +11,10 @@ SHORTEST_UNSPACED_NAME = 4  # characters
 
 # Negations are left out on purpose: adding one changes a fact.
 _EMPTY = frozenset(
-    """a about after all also am an and any are as at be been being but by can do does each either every for from has have he
-    her here his how i if in into is it its just may more now of on only or other our out per please pm s she should so
-    some such t than that the their them then there these they this those through to up us very via was we were what
-    when where which who will with would you your st nd rd th click see new
+    """a about after all also am an and any are as at be been being but by can do does each either every for from
+    has have he her here his how i if in into is it its just may more now of on only or other our out per please pm
+    s she should so some such t than that the their them then there these they this those through to up us very via
+    was we were what when where which who will with would you your st nd rd th click see new
     aber als auch auf aus bei bis bitte das dem den der des die ein eine einem einen einer es für hier ihr ihre im ist
     mit nach oder sich sie sind über uhr um und uns unser unsere vom von werden wir wird zu zum zur
     au aux avec ce ces d dans de du en est et ici l la le les nos notre nous ou par pour que qui sont sur un une vous
@@ -58,8 +58,8 @@ _WEEKDAYS = {
 }
 
 _PLACEHOLDER = re.compile(
-    r"\W*(?:tb[acd]|t\.b\.[acd]|to be \w+(?: soon| later)?|(?:coming|available) soon|vacant|n\.n|folgt|demnächst|à venir"
-    r"|à confirmer|por confirmar|próximamente|.{0,4}(?:未定|調整中|準備中|後日.{0,6})|待定)\W*"
+    r"\W*(?:tb[acd]|t\.b\.[acd]|to be \w+(?: soon| later)?|(?:coming|available) soon|vacant|n\.n|folgt|demnächst"
+    r"|à venir|à confirmer|por confirmar|próximamente|.{0,4}(?:未定|調整中|準備中|後日.{0,6})|待定)\W*"
 )
 _NEGATIONS = frozenset(
     {"no", "not", "never", "cancelled", "canceled", "nicht", "kein", "keine", "pas", "non", "não", "niet"}

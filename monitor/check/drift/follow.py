@@ -69,29 +69,34 @@ class _Check:
         return found
 
     def _look_again(self, stored: StoredFinding, drift: Drift, ledger: Ledger) -> None:
-        """Follows its edits, and reads the changed pages that were stale or may be so now."""
+        """Follows its edits. All its stale pages are read again if the fact or the settings changed."""
         changed, facts = self.snapshot.changed_urls, {edit.fact for edit in drift.edits}
         if changed.intersection(edit.url for edit in drift.edits):
             self._follow_edits(drift, ledger)
         anew = stored.finding.memo["drift_settings"] != self.settings or facts != {edit.fact for edit in drift.edits}
-        accused = {url: drift.behind.pop(url) for url in list(drift.behind) if anew or url in changed}
-        # By where the pages are now, if they have moved.
-        accused = {state.url: quotes for url, quotes in accused.items() if (state := self.snapshot.state(url))}
+        due = [url for url in drift.behind if anew or url in changed]
+        found = self._read_again(drift, due)
+        ledger.note_pages(drift)
+        if anew or due or found or stored.state is State.ACKNOWLEDGED or stored.finding.urls & changed:
+            ledger.touched.add(drift)
+        if due and not drift.behind and all(map(self.search.is_archive, due)):
+            self.outcome.closed.add(drift.key)
+
+    def _read_again(self, drift: Drift, due: list[str]) -> bool:
+        """Judges these stale pages, and any changed page that may have become so. Returns whether any is stale."""
+        accused = {}
+        for url in due:
+            places = drift.behind.pop(url)
+            if state := self.snapshot.state(url):  # where the page is now, if it has moved
+                accused[state.url] = list(places.values())
         tasks = [
-            (
-                replace(self.search.full_case(lead.case), accused=accused if drift.sure else {}),
-                urls,
-            )
+            (replace(self.search.full_case(lead.case), accused=accused if drift.sure else {}), urls)
             for lead in leads_of(drift.edits)
-            if (urls := accused.keys() | self.search.among(lead.edits[0], changed))
+            if (urls := accused.keys() | self.search.among(lead.edits[0], self.snapshot.changed_urls))
         ]
         verdicts = [verdict for found in self.search.read(tasks) for verdict in found]
         drift.add_places(verdicts)
-        ledger.note_pages(drift)
-        if anew or verdicts or stored.state is State.ACKNOWLEDGED or stored.finding.urls & changed or accused:
-            ledger.touched.add(drift)
-        if accused and all(map(self.search.is_archive, accused)) and not drift.behind:
-            self.outcome.closed.add(drift.key)
+        return bool(verdicts)
 
     def _follow_edits(self, drift: Drift, ledger: Ledger) -> None:
         """The fact may have changed again, or back, or have left its page."""

@@ -27,7 +27,7 @@ class History:
         ]
 
     def is_volatile(self, edit: Edit) -> bool:
-        """Whether its place keeps changing. Two texts in turn are two servers that disagree, which is worth a finding."""
+        """Whether its place keeps changing. Two texts in turn are two servers that disagree, which is news."""
         chain = [edit]
         for edits in self._earlier_edits(edit.url):
             chain += [each for each in edits if _leads_to(each, chain[-1])][:1]

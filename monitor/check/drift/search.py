@@ -7,7 +7,7 @@ from dataclasses import replace
 from constraints.drift.candidate import Candidate
 from constraints.drift.case import Case, is_field, rivals_of
 from constraints.drift.judge import Verdict, judge
-from constraints.drift.keys import keys, wording_query
+from constraints.drift.keys import keys, peer_queries
 from constraints.drift.ledger import Lead
 from constraints.drift.past import year_of
 from constraints.drift.tuning import RARE
@@ -63,7 +63,8 @@ class Search:
         edit = case.edit
         if not (source := self.candidate(edit.url)):
             return case
-        urls = self._snapshot.search(wording_query(edit), PEERS) if edit.change in (Change.VALUE, Change.WORDS) else []
+        queries = peer_queries(edit) if edit.change in (Change.VALUE, Change.WORDS) else []
+        urls = dict.fromkeys(url for query in queries for url in self._snapshot.search(query, PEERS))
         peers = filter(None, (self.candidate(url) for url in urls if url != edit.url))
         return replace(
             case,
