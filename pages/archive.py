@@ -1,6 +1,7 @@
 """Pages and passages that record the past, and so rightly keep an old fact."""
 
 import re
+from itertools import takewhile
 from urllib.parse import unquote, urlsplit
 
 from pages.context import context_of, in_frame
@@ -27,6 +28,7 @@ _RECORD_ADDRESS = re.compile(
     r"|[/_-](?:old|backup|bak|copy|draft)(?:[/.]|$)|/(?:history|changes)\.\w+$"
 )
 _VERSION_FOLDER = re.compile(r"/v?(\d+(?:\.[\dx]+)+|(?<=v)\d+)(?=/)")
+_POSTED = ("posted", "published", "投稿日", "掲載日")
 _POST_TYPE = re.compile(r'"@type"\s*:\s*"(?:BlogPosting|NewsArticle)"')
 _NEWS_TITLE = re.compile(
     rf"\b(?:{_NEWS}|updates|what.s new|neuigkeiten|actualités)\b|お知らせ|ニュース|新着|更新|新闻|公告|공지"
@@ -82,19 +84,20 @@ def _is_dated_entry(passage: Passage) -> bool:
     dateline = next((line for line in reversed(earlier) if _is_dateline(line, line is passage)), None)
     if not dateline:
         return False
-    titles = [_path(page.url), page.title]
-    for holder in (passage.element, *passage.element.ancestors()):
-        if holder.tag == "article" and holder.start <= dateline.start and dateline is not passage:
-            return True
-        titles += [holder.attr("id"), holder.attr("class"), page.passage_at(holder.start).text[:LONGEST_DATELINE]]
-    titles.append(context_of(dateline).heading)
-    return bool(_NEWS_TITLE.search(fold(" ".join(titles))))
+    titles = [_path(page.url), page.title, context_of(dateline).heading]
+    for holder in takewhile(lambda element: element.tag != "body", (passage.element, *passage.element.ancestors())):
+        first = page.passage_at(holder.start)
+        titles += [holder.attr("id"), holder.attr("class"), "" if first.links else first.text[:LONGEST_DATELINE]]
+    return fold(dateline.text).startswith(_POSTED) or bool(_NEWS_TITLE.search(fold(" ".join(titles))))
 
 
 def _is_dateline(line: Passage, own: bool) -> bool:
-    """A date that opens the entry itself, or that stands on a line of its own above it."""
+    """A date that opens the entry itself, or that stands on a line of its own above it, with no label before it."""
     if not (own or len(line.text) <= LONGEST_DATELINE) or not line.values:
         return False
     date = line.values[0]
     opening = fold(line.text[: date.start]).strip(" [(【・")
-    return date.kind is ValueKind.DATE and (not opening or opening.startswith(("posted", "published")))
+    if date.kind is not ValueKind.DATE or (opening and not opening.startswith(_POSTED)):
+        return False
+    label = context_of(line).label
+    return not (label and line.index and line.page.passages[line.index - 1].text == label)

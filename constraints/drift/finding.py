@@ -1,10 +1,8 @@
 """A drift as a finding, and back."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import NamedTuple
-
-from pydantic import TypeAdapter
 
 from constraints.drift.drift import Drift
 from constraints.drift.quotes import joined, written
@@ -22,24 +20,23 @@ class Standing(NamedTuple):
     authority: bool
 
 
-class _Memo(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Memo:
+    """What a finding keeps, so that its drift can be taken up again."""
+
     edits: list[Edit]
     reason: Message
     points: float
     confirmed: bool
-    turned: bool  # the edited pages are the stale side
-    behind: list[Quote]  # only if turned; otherwise they are the finding's stale places
+    behind: list[Quote]  # only where the edited pages are the stale side; otherwise they are the finding's
 
 
-_MEMO = TypeAdapter(_Memo)
-
-
-def as_finding(drift: Drift, edited: Sequence[Quote], standing_of: Callable[[str], Standing]) -> Finding:
+def as_finding(drift: Drift, edited: Sequence[Quote], standing_of: Callable[[str], Standing]) -> tuple[Finding, Memo]:
     """`edited` quotes each of its edits. The newer text is taken as right, unless it departs from those that lead."""
     behind = [quote for url in sorted(drift.behind) for quote in drift.behind[url].values()]
     leaders = _leaders(drift, behind, standing_of)
     lead, *others = _unfollowed(drift.edits, behind)
-    memo = _Memo(drift.edits, drift.reason, drift.points, drift.confirmed, bool(leaders), behind if leaders else [])
+    memo = Memo(drift.edits, drift.reason, drift.points, drift.confirmed, behind if leaders else [])
     finding = Finding(
         kind=Kind.DRIFT if drift.sure else Kind.SUSPECT,
         key=drift.key,
@@ -48,10 +45,9 @@ def as_finding(drift: Drift, edited: Sequence[Quote], standing_of: Callable[[str
         stale=tuple(behind),
         current=joined(edited),
         weight=min(drift.points / MOST_POINTS, 1) * (1 if lead.was.value else 0.8),
-        memo={"drift": _MEMO.dump_python(memo, mode="json")},
     )
     if not leaders:
-        return finding
+        return finding, memo
     authority = standing_of(leaders[0].url)
     sites = len({standing_of(quote.url).site for quote in leaders})
     stale = (
@@ -63,14 +59,13 @@ def as_finding(drift: Drift, edited: Sequence[Quote], standing_of: Callable[[str
         reason=departure_reason(drift.reason, authority.authority),
         stale=joined(stale),
         current=tuple(replace(quote, instead=()) for quote in leaders),
-    )
+    ), memo
 
 
-def as_drift(finding: Finding, acknowledged: bool = False) -> Drift:
-    memo = _MEMO.validate_python(finding.memo["drift"])
-    confirmed = memo.confirmed or (memo.turned and acknowledged)
+def as_drift(finding: Finding, memo: Memo, acknowledged: bool = False) -> Drift:
+    confirmed = memo.confirmed or (bool(memo.behind) and acknowledged)
     drift = Drift(finding.key, memo.edits, memo.reason, memo.points, confirmed=confirmed)
-    for quote in memo.behind if memo.turned else finding.stale:
+    for quote in memo.behind or finding.stale:
         drift.hold(quote)
     return drift
 

@@ -30,6 +30,7 @@ def test_posts_logs_and_dated_entries_record_the_past(path, body):
         ("/old-testament.html", FACT),
         ("/", f"<h2>News</h2>{FACT}"),
         ("/news/fees-rise", f"<footer>{FACT}</footer>"),
+        ("/dates", "<p>News<table><tr><td>Papers<td>3 May 2027<tr><td>Posters<td>9 May 2027</table>"),
         ("/dates", "<p>3 May 2027: papers are due."),
     ],
 )

@@ -16,7 +16,7 @@ from monitor.check.drift.tuning import RELAPSE_WITHIN
 from monitor.check.outcome import Outcome
 from monitor.config import Config
 from monitor.snapshot import Snapshot
-from monitor.store.drift import live_drift, resolved_drift, unsettled_drift
+from monitor.store.drift import live_drift, memo_of, resolved_drift, settings_of, unsettled_drift, with_memo
 from monitor.store.findings import StoredFinding
 from pages.edits import Edit
 from pages.elements import Passage
@@ -40,7 +40,7 @@ class _Check:
     def run(self) -> Outcome:
         db = self.snapshot.db
         stored = live_drift(db) if self.snapshot.changes else unsettled_drift(db, self.settings)
-        known = [(each, as_drift(each.finding, each.state is State.ACKNOWLEDGED)) for each in stored]
+        known = [(each, _drift_of(each)) for each in stored]
         known += self._relapses()
         ledger = Ledger(drift for _, drift in known)
         ledger.claim_corrections(edit for edits in self.edits.values() for edit in edits)
@@ -60,7 +60,7 @@ class _Check:
         """A page that was corrected and goes back to the old text brings its finding back, and is no new edit."""
         since, found = self.snapshot.now - RELAPSE_WITHIN, []
         for stored in resolved_drift(self.snapshot.db, self.edits, since) if self.edits else ():
-            drift = as_drift(stored.finding)
+            drift = _drift_of(stored)
             relapses = [edit for url in drift.behind for edit in self.edits.get(url, ()) if drift.is_reverse(edit)]
             if relapses and drift.edits[0].url not in self.edits and self._located(drift.edits[:1]):
                 self._drop(relapses)
@@ -73,7 +73,7 @@ class _Check:
         changed, facts = self.snapshot.changed_urls, {edit.fact for edit in drift.edits}
         if changed.intersection(edit.url for edit in drift.edits):
             self._follow_edits(drift, ledger)
-        anew = stored.finding.memo["drift_settings"] != self.settings or facts != {edit.fact for edit in drift.edits}
+        anew = settings_of(stored.finding) != self.settings or facts != {edit.fact for edit in drift.edits}
         due = [url for url in drift.behind if anew or url in changed]
         found = self._read_again(drift, due)
         ledger.note_pages(drift)
@@ -129,8 +129,8 @@ class _Check:
         if not (drift.behind and (located := self._located(drift.edits))):
             return None
         drift.edits = [edit for edit, _ in located]
-        finding = as_finding(drift, [current_quote(*each) for each in located], self._standing)
-        return replace(finding, memo={**finding.memo, "drift_settings": self.settings})
+        finding, memo = as_finding(drift, [current_quote(*each) for each in located], self._standing)
+        return with_memo(finding, memo, self.settings)
 
     def _located(self, edits: list[Edit]) -> list[tuple[Edit, Passage]]:
         sources = ((edit, self.search.candidate(edit.url)) for edit in edits)
@@ -143,6 +143,10 @@ class _Check:
     def _drop(self, edits: list[Edit]) -> None:
         for edit in edits:
             self.edits[edit.url] = [each for each in self.edits[edit.url] if each is not edit]
+
+
+def _drift_of(stored: StoredFinding) -> Drift:
+    return as_drift(stored.finding, memo_of(stored.finding), stored.state is State.ACKNOWLEDGED)
 
 
 def _settings(config: Config) -> str:
