@@ -1,5 +1,6 @@
 """Weighs whether two claims are one statement, of which one is wrong, and words the finding."""
 
+import math
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -18,9 +19,7 @@ from pages.elements import Passage
 from pages.values import Value, ValueKind
 from pages.words import words
 
-
-def key_of(contest: Contest) -> str:
-    return f"suspect:{contest.shape}:{contest.site or ''}"
+KEY_PREFIX = "suspect:"
 
 
 def judge(contest: Contest, claim_on: Callable[[str], Claim | None]) -> Finding | None:
@@ -38,8 +37,8 @@ def judge(contest: Contest, claim_on: Callable[[str], Claim | None]) -> Finding 
     current = [_quote(claim, odd, False) for url in right[: tuning.CURRENT_PAGES] if (claim := claim_on(url))]
     weight = min(max(points for _, _, points in kept) / tuning.CERTAIN, 1)
     summary = _summary(len(stale), *_differing(odd, usual)[0])
-    finding = Finding(Kind.SUSPECT, key_of(contest), summary, _reason(len(right)), (*stale,), (*current,), weight)
-    return replace(finding, memo={"shape": contest.shape})
+    key, memo = f"{KEY_PREFIX}{contest.shape}:{contest.site or ''}", {"shape": contest.shape}
+    return Finding(Kind.SUSPECT, key, summary, _reason(len(right)), (*stale,), (*current,), weight, memo=memo)
 
 
 def evidence(contest: Contest, usual: Claim, odd: Claim, odd_urls: list[str]) -> int:
@@ -56,7 +55,7 @@ def evidence(contest: Contest, usual: Claim, odd: Claim, odd_urls: list[str]) ->
     if is_template:
         points += tuning.TEMPLATE if contest.site else -tuning.TEMPLATE
     elif _are_parallel(one, other):
-        is_boilerplate = contest.odds >= tuning.CLEAR_ODDS if is_contact else contest.odds >= 2 and _is_prose(usual)
+        is_boilerplate = contest.odds >= (2 if _is_prose(usual) else tuning.CLEAR_ODDS if is_contact else math.inf)
         points -= 1 if is_boilerplate else tuning.PARALLEL
     else:
         points += _same_company(one, other)

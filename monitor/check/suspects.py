@@ -7,7 +7,7 @@ from itertools import groupby
 from constraints.findings import ALARMS, Finding, Kind, State
 from constraints.overlap import Coverage
 from discovery.suspects.contests import Claimant, Contest, contests
-from discovery.suspects.judge import judge
+from discovery.suspects.judge import KEY_PREFIX, judge
 from discovery.suspects.keys import Claim, claims_of
 from discovery.suspects.tuning import MOST_CONTESTS, MOST_VARIANTS
 from monitor import lifecycle
@@ -44,7 +44,7 @@ def check(snapshot: Snapshot) -> Outcome:
 def _live(snapshot: Snapshot, urls: Collection[str] | None = None) -> dict[str, int]:
     """The shape of each by its key. Weak drifts are suspects too, but not this check's."""
     found = (stored.finding for stored in snapshot.findings(Kind.SUSPECT, urls=urls))
-    return {finding.key: finding.memo["shape"] for finding in found if finding.key.startswith("suspect:")}
+    return {finding.key: finding.memo["shape"] for finding in found if finding.key.startswith(KEY_PREFIX)}
 
 
 def _contests(snapshot: Snapshot, shapes: set[int]) -> Iterator[Contest]:

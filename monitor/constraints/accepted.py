@@ -16,7 +16,7 @@ from monitor.errors import SamepageError
 from monitor.lifecycle import record
 from monitor.snapshot import Snapshot
 from monitor.store.constraints import Origin, Registered, delete_constraint, save_constraint
-from monitor.store.findings import clear_news, findings, get_finding, load_findings
+from monitor.store.findings import Happening, add_event, clear_news, findings, get_finding, load_findings
 from pages.markup.tree import check_selector
 from pages.page import Page
 from pages.places import Place
@@ -73,6 +73,7 @@ def constraint_from_finding(monitor: Monitor, finding_id: int, who: str | None =
         constraint_id, outcome = _add(snapshot, constraint, changes)
         if set(finding.stale) <= set(quotes):
             outcome.closed.add(finding.key)
+        add_event(db, finding_id, snapshot.now, Happening.ACKNOWLEDGED, who)
         record(snapshot, db, outcome)
         if stored.news_at is None:
             keys = [each.key for each in outcome.found]

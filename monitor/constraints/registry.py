@@ -10,6 +10,13 @@ from constraints.constraint import Constraint
 from monitor.config import Config
 from monitor.store.constraints import Origin, Registered, Standing, load_constraints
 
+# What makes a table of the config the same as a stored constraint, the surest first.
+_SAME_CONSTRAINT: tuple[Callable[[Constraint], object], ...] = (
+    lambda constraint: constraint,
+    lambda constraint: constraint.signature,
+    lambda constraint: constraint.name,
+)
+
 
 class Registry(NamedTuple):
     in_force: list[Registered]  # the config's in its order, then the accepted ones
@@ -22,16 +29,14 @@ def load_registry(db: Connection, config: Config) -> Registry:
     keys = set(stored)
     matched: dict[str, Registered] = {}
 
-    def match(traits: Callable[[Constraint], object]) -> None:
+    for traits in _SAME_CONSTRAINT:
+        if len(matched) == len(config.constraints):
+            break
         waiting = {traits(version): each for each in stored.values() for version in (each.constraint, each.current)}
         for constraint in config.constraints:
             each = waiting.get(traits(constraint))
             if constraint.name not in matched and each and each.key in stored and _may_become(each, constraint):
                 matched[constraint.name] = _as_written(stored.pop(each.key), constraint)
-
-    match(lambda constraint: (constraint.name, constraint.signature))
-    match(lambda constraint: constraint.signature)
-    match(lambda constraint: constraint.name)
     written = [matched.get(each.name) or new_entry(each, Origin.CONFIG, keys) for each in config.constraints]
     accepted = [each for each in stored.values() if each.origin is Origin.ACCEPTED]
     return Registry(written + accepted, [each for each in stored.values() if each.origin is Origin.CONFIG])

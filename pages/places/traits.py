@@ -119,26 +119,35 @@ def is_labelled(known: Traits, seen: Traits) -> bool:
 
 def identifies(known: Traits, seen: Traits) -> bool:
     """Whether it is the same thing by more than its position, and not another that took its place."""
+    own = _own_likeness(known, seen)
     same_markup = known.names == seen.names and known.selector == seen.selector
-    above, below = (
-        _alike(a, b) >= tuning.RECOGNISED for a, b in ((known.before, seen.before), (known.after, seen.after))
-    )
-    same_wording = max(_own_likeness(known, seen), _own_wording(known, seen)) >= tuning.RECOGNISED
+    same_wording = max(own, _own_wording(known, seen)) >= tuning.RECOGNISED
+    neighbours = _recognised(known.before, seen.before) + _recognised(known.after, seen.after)
     if is_labelled(known, seen) and (same_wording or same_markup or seen.lead):
         return True
-    if above and below and (same_markup or _own_likeness(known, seen) >= tuning.RECOGNISED / 2):
+    if neighbours == 2 and (same_markup or own >= tuning.FAINTLY_RECOGNISED):
         return True
-    if not known.is_bare or not same_wording:
-        return same_wording and not known.is_bare
-    if known.tail and _alike(known.tail, seen.tail) >= tuning.RECOGNISED:
+    return same_wording and (not known.is_bare or _identifies_value(known, seen, neighbours))
+
+
+def _identifies_value(known: Traits, seen: Traits, neighbours: int) -> bool:
+    """Any amount is worded like any other, so one that has lost its label needs the words around it."""
+    if known.tail and _recognised(known.tail, seen.tail):
         return True
-    return above and below if known.lead or known.labels or known.titles else above or below or known.text == seen.text
+    had_label = known.lead or known.labels or known.titles
+    return neighbours == 2 if had_label else neighbours > 0 or known.text == seen.text
+
+
+def _recognised(one: str, other: str) -> bool:
+    return _alike(one, other) >= tuning.RECOGNISED
 
 
 def _own_likeness(known: Traits, seen: Traits) -> float:
     if known.text == seen.text and known.size == seen.size:
         return 1
-    sizes = float((min(known.size, seen.size) / max(known.size, seen.size)) ** (1 if known.is_block else 0.25))
+    sizes = float(
+        (min(known.size, seen.size) / max(known.size, seen.size)) ** (1 if known.is_block else tuning.SIZE_POWER)
+    )
     if not (known.is_block or seen.is_block):
         return 0 if known.is_bare else max(_alike(known.text, seen.text), _best(known.text, (seen.text,)) * sizes)
     return tuning.INEXACT * _overlap(set(words(known.text)), set(words(seen.text))) * sizes

@@ -35,6 +35,7 @@ NAMES_WEIGHT = 0.7
 POSITION_WEIGHT = 0.5  # enough to tell twins apart on an unchanged page, and no more
 STRAY_WORDS = 0.04  # off the likeness of a piece of a line, for each side on which the place had no words
 INEXACT = 0.8  # the most that unequal texts score: "Room 101" is not nearly "Room 102"
+SIZE_POWER = 0.25  # a line may double in length and stay itself; a block that doubles is its wrapper
 CONTAINED = 0.85  # of the score for a text that has all the words of the other, and more
 
 # When a spot is taken to be the place. Set on `python -m benchmarks.places`.
@@ -45,3 +46,4 @@ RIVAL_MARGIN = 0.02  # over its likeness to anything else that was on the page
 RIVAL_DOUBT = 0.1  # a rival may be any spot that is this near to its best match
 NAME_MARGIN = 0.2  # by which another spot must beat the element that a selector names
 RECOGNISED = 0.4  # the least likeness of a label or of its own words, without which position alone would decide
+FAINTLY_RECOGNISED = 0.2  # the same, for a line between its old neighbours
