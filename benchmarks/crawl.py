@@ -1,6 +1,7 @@
 """Whole `samepage check` processes beside other monitors and crawlers, on Debian manuals that nginx serves on loopback.
 
-Name manuals as arguments to run only those. The server's log shows that each program asked for every page.
+Each manual takes a few minutes; name some as arguments to run only those.
+The server's log shows that each program asked for every page.
 """
 
 import json

@@ -65,7 +65,7 @@ def _urlwatch(programs: Path, folder: Path, urls: list[str]) -> Command:
 
 
 def _webchanges(programs: Path, folder: Path, urls: list[str]) -> Command:
-    # With its default client, HTTPX, it makes a new TLS context for every job.
+    # It makes a new client for every job, and one of HTTPX, its default, takes tens of milliseconds.
     _write_jobs(
         folder, urls, {"version_check": {"enabled": False}, "job_defaults": {"url": {"http_client": "requests"}}}
     )

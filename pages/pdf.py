@@ -4,7 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
+from ctypes import c_double
 from dataclasses import dataclass
+from math import hypot
 from threading import Lock
 
 import pypdfium2
@@ -16,7 +18,7 @@ from pages.words import UNSPACED
 
 HEADING_SIZE = 1.15  # times the size of the body text
 SAME_SIZE = 0.08  # lines of one paragraph differ in size by less than this share
-WIDEST_LEADING = 1.7  # font sizes from one line of a paragraph to the next
+WIDEST_LEADING = 1.9  # font sizes from one line of a paragraph to the next
 WIDEST_INDENT = 3  # font sizes between the starts of two lines of a paragraph
 CELL_GAP = 1.5  # font sizes of empty space that part two cells of a row
 NARROWEST_PARAGRAPH = 14  # font sizes; shorter lines are an address or a list, even if all are equally long
@@ -76,15 +78,23 @@ def _lines(sheet: pypdfium2.PdfTextPage) -> list[_Line]:
     for match in re.finditer(rf"[^\r\n{_BROKEN_WORD}]+[{_BROKEN_WORD}]?", text):
         line, end = None, 0.0
         for word in re.compile(r"\S+").finditer(text, *match.span()):
-            left, bottom, _, top = sheet.get_charbox(word.start(), loose=True)
+            left = sheet.get_charbox(word.start(), loose=True)[0]
             if not line:
-                lines.append(line := _Line([word[0]], left, left, bottom, round(max(top - bottom, 1), 1)))
+                lines.append(line := _Line([word[0]], left, left, *_baseline_and_size(sheet, word.start())))
             elif left - end > CELL_GAP * line.size:
                 line.cells.append(word[0])
             else:
                 line.cells[-1] += f" {word[0]}"
             line.right = end = sheet.get_charbox(word.end() - 1, loose=True)[2]
     return lines
+
+
+def _baseline_and_size(sheet: pypdfium2.PdfTextPage, index: int) -> tuple[float, float]:
+    """A character's box would differ from font to font within one paragraph."""
+    x, y, matrix = c_double(), c_double(), raw.FS_MATRIX()
+    raw.FPDFText_GetCharOrigin(sheet.raw, index, x, y)
+    raw.FPDFText_GetMatrix(sheet.raw, index, matrix)
+    return y.value, round(max(raw.FPDFText_GetFontSize(sheet.raw, index) * hypot(matrix.c, matrix.d), 1), 1)
 
 
 def _blocks(lines: list[_Line], usual_size: float) -> Iterator[Outline]:

@@ -14,7 +14,7 @@ from monitor.crawl.replies import Validators
 from monitor.crawl.results import Moved, Read, Result, Unchanged
 from monitor.crawl.scope import Scope
 from monitor.store.entries import Content, Entry, Update, entries_at, save_updates, save_visits
-from monitor.store.links import unpack
+from monitor.store.packing import unpack
 
 _STAND_IN = "it shows the same text as other pages now, like a notice in their place"
 
@@ -92,9 +92,15 @@ class Ledger:
         self._withdraw(entry)
         entry.site = entry.same_as = entry.error = entry.twin_key = None
 
-    def refile(self, entry: Entry, site: Site | None) -> None:
-        self._update(entry)
-        entry.site = site.name if site else None
+    def hand_over(self, entry: Entry, site: Site | None) -> None:
+        """To the site that has the page now. If none has, it is retired."""
+        if site:
+            self._update(entry).entry.site = site.name
+        else:
+            self.retire(entry)
+
+    def make_single(self, entry: Entry) -> None:
+        self._update(entry).entry.site = None
 
     def save_if_due(self) -> None:
         is_full = len(self._updates) + len(self._visited) >= tuning.BATCH_PAGES or self._bytes > tuning.BATCH_BYTES
@@ -195,7 +201,8 @@ class Ledger:
     def _place(self, entry: Entry, canonical: str | None = None) -> bool:
         """Makes the address a page, or a second address of the page with its content. Says whether it is a page."""
         holder = self._holders.setdefault(entry.twin_key, entry.url)
-        if holder in self._new and _preference(entry.url, canonical) < _preference(holder, canonical):
+        has_history = bool(entry.version) and entry.url not in self._new
+        if holder in self._new and (has_history or _preference(entry.url, canonical) < _preference(holder, canonical)):
             self._withdraw(self.entries[holder])
             self.entries[holder].same_as = holder = self._holders[entry.twin_key] = entry.url
         if holder != entry.url:

@@ -1,13 +1,13 @@
 """All that is worked out from a fetched document alone. It may run in a worker process, so it imports little."""
 
 import re
-import zlib
 from typing import NamedTuple
 
 import zstandard
 from xxhash import xxh3_64_intdigest
 
 from monitor.crawl.notices import Notice, is_empty, is_shell, notice_on
+from monitor.store.packing import pack
 from pages.document import Document, Format, format_of
 from pages.keys import index_keys
 from pages.markup.skim import Skim, skim
@@ -47,7 +47,7 @@ def read(document: Document, with_markup: bool) -> Reading:
         title=page.title,
         keys=" ".join(keys_of(page, document.url)),
         links=page.links,
-        packed_links=zlib.compress("\n".join(page.links).encode(), 1),
+        packed_links=pack(page.links),
         text_hash=text_hash,
         markup_hash=hash_of(page.markup) if with_markup else None,
         twin_key=hash_of(f"{name} {document.url if is_blank else text_hash}"),

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import lru_cache
 from urllib.parse import urlsplit
 
 from sqlalchemy import Connection
@@ -80,10 +79,14 @@ class Scope:
         origin, home = origin_of(link), origin_of(self.prefix(site))
         if origin == home or (origin in self._by_origin and self._moves.get(origin) != home):
             return link
-        return home + link.removeprefix(origin) if is_same_host(origin, home) else link
+        is_alias = origin == origin_of(site.prefix) or _name_in(origin) == _name_in(home)
+        return home + link.removeprefix(origin) if is_alias else link
 
 
-@lru_cache(maxsize=4096)
+def _name_in(origin: str) -> str:
+    return origin.partition("://")[2].removeprefix("www.")
+
+
 def is_same_host(origin: str, other: str) -> bool:
     """Whether the other origin differs by no more than `www.` and the step up to https."""
     try:

@@ -34,9 +34,14 @@ def fetch_pages(monitor: Monitor, urls: Iterable[str], fresh: bool = False, sinc
     Pages that were asked for at `since` or later are left as they are.
     """
     by_host: dict[str, dict[str, str]] = defaultdict(dict)
-    for link in urls:
-        by_host[origin_of(url := normalise(link))][url] = link
     fetched = Fetched()
+    for link in urls:
+        try:
+            url = normalise(link)
+        except ValueError:
+            fetched.failed.add(link)
+        else:
+            by_host[origin_of(url)][url] = link
     if by_host:
         with ThreadPoolExecutor(len(by_host)) as threads, open_visitor(monitor) as visitor:
             for part in threads.map(lambda links: _Errand(monitor, visitor, links, fresh).run(since), by_host.values()):

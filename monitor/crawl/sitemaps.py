@@ -11,10 +11,9 @@ from monitor.config import Site
 from monitor.crawl.errors import FetchError
 from monitor.crawl.fetcher import Fetcher
 from monitor.crawl.robots import Robots
-from monitor.crawl.tuning import LARGEST_SITEMAP, MOST_SITEMAP_ENTRIES, MOST_SITEMAPS
+from monitor.crawl.tuning import ENTRIES_PER_PAGE, LARGEST_SITEMAP, MOST_SITEMAP_ENTRIES, MOST_SITEMAPS
 from pages.urls import origin_of, resolve
 
-ENTRIES_PER_PAGE = 5  # times `max_pages`: no more sitemaps are read once so many of the site's addresses are known
 _GZIP = b"\x1f\x8b"
 _MARKUP = re.compile(rb"(?:\xef\xbb\xbf)?\s*(?=<)")
 
@@ -30,7 +29,8 @@ def listed_links(fetcher: Fetcher, site: Site, robots: Robots | None) -> list[st
 
     named = on_host(prefix, robots.sitemaps if robots else [])
     usual = [url for url in (f"{origin}/sitemap.xml", f"{prefix}sitemap.xml") if not robots or robots.allows(url)]
-    waiting = list(dict.fromkeys(named + usual[1:] * (prefix != f"{origin}/") if named else usual))
+    # robots.txt speaks for the host, and seldom names the sitemap of a site in a folder.
+    waiting = list(dict.fromkeys(named + [url for url in usual if not (named and url == f"{origin}/sitemap.xml")]))
     found: list[str] = []
     for url in islice(waiting, MOST_SITEMAPS):  # an index adds to the list as it is walked
         with suppress(FetchError):

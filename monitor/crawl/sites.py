@@ -138,6 +138,5 @@ def _retire_unwatched(monitor: Monitor, scope: Scope) -> None:
         singles = entries_at(db, single_pages(db, last_round - tuning.FORGET_SINGLE_AFTER))
     ledger = Ledger(monitor, scope, orphans | singles)
     for url, entry in ledger.entries.items():
-        site = scope.crawler_of(url) if url in orphans else None
-        ledger.refile(entry, site) if site else ledger.retire(entry)
+        ledger.hand_over(entry, scope.crawler_of(url) if url in orphans else None)
     ledger.save()

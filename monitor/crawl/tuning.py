@@ -16,6 +16,7 @@ LARGEST_ROBOTS = 512 << 10  # bytes that are read of it; RFC 9309, 2.5
 LARGEST_SITEMAP = 50 << 20  # bytes; this and the next are the sitemap protocol's
 MOST_SITEMAP_ENTRIES = 50_000
 MOST_SITEMAPS = 500
+ENTRIES_PER_PAGE = 5  # times `max_pages`: no more sitemaps are read once they have listed so many addresses
 
 # Validators can lie, so a page is fetched whole after this time or this many 304s, or up to twice as many:
 # spread by address, so that not all pages fall due in one crawl.

@@ -79,7 +79,7 @@ class Walk:
     def _retire_strays(self) -> None:
         for entry in self.ledger.entries.values():
             if entry.site == self.site.name and (site := self._scope.crawler_of(entry.url)) is not self.site:
-                self.ledger.refile(entry, site) if site else self.ledger.retire(entry)
+                self.ledger.hand_over(entry, site)
 
     def _read_robots(self, origin: str) -> None:
         """Where it is not obeyed, it still names the sitemaps."""
@@ -129,7 +129,7 @@ class Walk:
         if site is not self.site:
             self.referrals[site.name].append(link)
             return
-        is_known = bool(entry and entry.version) and url not in self._just_read
+        is_known = bool(entry and entry.version and entry.site) and url not in self._just_read
         if not is_known and self.site.robots and self._robots and not self._robots.allows(link):
             return
         chain = chain_to(url, source)
@@ -144,7 +144,7 @@ class Walk:
     def _add_unlinked(self) -> None:
         """A page that the links have not led to so far may still be served, and found by visitors."""
         for url, entry in self.ledger.entries.items():
-            if url not in self._queued and entry.version and self._scope.crawler_of(url) is self.site:
+            if url not in self._queued and entry.version and entry.site == self.site.name:
                 self._queued.add(url)
                 self._frontier.add(Lead(url, entry.link or url, Rank.KNOWN_GENERATED, tuning.LONGEST_PLAIN_CHAIN))
 
@@ -200,7 +200,7 @@ class Walk:
             entry = self.ledger.entries.get(lead.url)
             self.truncated |= not (entry and (entry.gone_since or entry.same_as))
             if entry and entry.version and entry.site:
-                self.ledger.refile(entry, None)
+                self.ledger.make_single(entry)
 
 
 def _is_fault(result: Result) -> TypeGuard[FetchError]:

@@ -1,16 +1,16 @@
 """The links of each page's last version."""
 
-import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 
 from sqlalchemy import Column, Connection, ForeignKey, LargeBinary, Table, Text, select
 
+from monitor.store.packing import pack, unpack
 from monitor.store.pages import is_current, pages
 from monitor.store.schema import among, metadata
 from pages.urls import normalise
 
-# One packed row for each page: a row for each link would be most of the database.
+# Absolute addresses, as the page spells them.
 links = Table(
     "links",
     metadata,
@@ -25,16 +25,6 @@ referrals = Table(
     Column("from_site", Text, primary_key=True),
     Column("targets", LargeBinary, nullable=False),
 )
-
-
-def pack(targets: list[str]) -> bytes:
-    return zlib.compress("\n".join(targets).encode(), 1)
-
-
-def unpack(packed: bytes | None) -> list[str]:
-    """Absolute addresses, as the page spells them."""
-    text = zlib.decompress(packed).decode() if packed else ""
-    return text.split("\n") if text else []
 
 
 def page_links(db: Connection, urls: Iterable[str] | None = None) -> dict[str, list[str]]:

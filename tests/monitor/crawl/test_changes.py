@@ -236,3 +236,10 @@ def test_an_edit_at_a_second_address_alone_is_an_edit(crawled):
 
 def test_copies_at_unrelated_addresses_are_separate_pages(crawled):
     assert crawled({"/a": FEES, "/b": FEES}).search("tuition") == {"/a", "/b"}
+
+
+def test_a_new_address_for_an_edited_page_does_not_hide_the_edit(crawled):
+    crawler = crawled({"/": links("/fees?id=1"), "/fees?id=1": FEES})
+    crawler.website.pages |= {"/": links("/fees?id=1", "/fees"), "/fees?id=1": RAISED, "/fees": RAISED}
+    crawler.crawl()
+    assert ("1,300" in crawler.text("/fees"), "1,200" in checked_text(crawler, "/fees")) == (True, True)

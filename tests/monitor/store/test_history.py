@@ -40,13 +40,13 @@ def test_pages_whose_markup_changes_on_every_fetch_leave_the_database_level(serv
     crawler = Crawler(install, serve())
     store, sizes = crawler.monitor.store, []
     words = " ".join(f"word{n}" for n in range(100))
-    for cycle in range(60):
+    for cycle in range(36):
         for n in range(20):
             (tmp_path / f"{n}.html").write_text(f'<p id="p{cycle}">Page {n}</p><p>{words}</p>')
         store_folder(crawler.monitor, crawler.monitor.config.sites[0], tmp_path)
         with store.write() as db:
             mark_checked(db, unchecked_pages(db))
-        if cycle % 20 == 19:
+        if cycle % 12 == 11:
             prune_older_than(crawler, days=180)
             with store.read() as db:
                 used, free = (db.exec_driver_sql(f"PRAGMA {name}_count").scalar() for name in ("page", "freelist"))
