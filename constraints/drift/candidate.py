@@ -9,7 +9,7 @@ from constraints.drift.tuning import ANCHOR_TERMS
 from pages.edits import Edit, Excerpt, Mention, setting_of
 from pages.edits.links import mention_of
 from pages.edits.setting import terms_in
-from pages.edits.targets import target_of
+from pages.edits.targets import spells_out, target_of
 from pages.elements import Link, Passage
 from pages.keys import Query, index_keys, value_query
 from pages.page import Page
@@ -44,6 +44,8 @@ class Candidate:
     def old_mentions(self, edit: Edit) -> list[Mention]:
         """Where it has the old text. A date that leaves out what changed has not; one with the new year may."""
         old, new = edit.was.value, edit.now.value
+        if spells_out(edit.was.part, edit.was.target):  # links that show the address are left to the edit of the value
+            return [each for each in self.mentions(edit.was) if not spells_out(each.text, edit.was.target)]
         if edit.was.target or not (old and new):
             return self.mentions(edit.was)
         halfway = replace(old, year=new.year, weekday=None)

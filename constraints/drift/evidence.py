@@ -13,7 +13,7 @@ from pages.context import context_of
 from pages.edits import Excerpt, Mention
 from pages.edits.links import mention_of
 from pages.edits.targets import target_at, target_of, words_of
-from pages.edits.vocabulary import CONTACT, NEXT, meanings, size_of
+from pages.edits.vocabulary import CONTACT, NEXT, meanings, size_of, topic_words
 from pages.values import ValueKind
 from pages.words import fold, words
 
@@ -187,10 +187,12 @@ class Evidence:
         return [(self.here.heading, self.there.heading), (self.here.subject, self.there.subject)]
 
     def _rarity(self) -> float:
-        """A bare 2 is not "2 days", nor 5 the version 5.0."""
-        if self.case.nature is Nature.VALUE and (value := self.found.value):
-            return min(self.case.rarity, value_rarity(value))
-        return self.case.rarity
+        """A bare 2 is not "2 days", nor 5 the version 5.0. But what is counted serves as a unit: "12 pages"."""
+        if self.case.nature is not Nature.VALUE or not (value := self.found.value):
+            return self.case.rarity
+        counted = self.here.after[:1] == self.there.after[:1] and any(map(topic_words, self.here.after[:1]))
+        is_count = value.kind is ValueKind.NUMBER and not likeness.is_year(f":{value.key}") and counted
+        return max(min(self.case.rarity, value_rarity(value)), points.UNUSUAL if is_count else 0)
 
     def _stands_for_itself(self) -> bool:
         """Whether it can be known outside a copy of its passage."""

@@ -21,6 +21,7 @@ def copy_points(here: Setting, there: Setting) -> float:
     if same_wording(here, there):
         neighbours = sum(mine == theirs != "" for mine, theirs in zip(here.neighbours, there.neighbours, strict=True))
         found += points.WHOLE_PASSAGE + neighbours * points.PER_NEIGHBOUR
+        found += points.WHOLE_STATEMENT * (len(here.before + here.after) >= points.SHORTEST_STATEMENT)
     return found
 
 
@@ -57,12 +58,11 @@ def topic_points(here: Setting, there: Setting) -> float:
     # "The fee is ..." on a page that speaks of no other is the fee.
     unqualified = not (telling_words(here.near - here.heading) and telling_words(there.near - there.heading))
     same_label = here.label == there.label != "" and bool(telling_words(near))
-    same_statement = same_label or (same_wording(here, there) and len(here.before + here.after) >= points.ANCHOR_TERMS)
     return (
         min((size_of(near) if unqualified else worth(near)) * points.PER_NEAR_WORD, points.MOST_NEAR)
         + min(worth(cross) * points.PER_CROSS_WORD, points.MOST_CROSS)
         + min(worth(telling - near - cross) * points.PER_WIDE_WORD, points.MOST_WIDE)
-        + points.WHOLE_PASSAGE * same_statement
+        + points.WHOLE_PASSAGE * same_label
     )
 
 
@@ -79,9 +79,14 @@ def contrast(mine: Iterable[str], theirs: Iterable[str], here: Setting, there: S
 
 
 def are_strangers(here: Setting, there: Setting) -> bool:
-    """Whether each says at some length what it is about, and neither has a word of the other's."""
+    """Whether each says what it is about, and neither has a word of the other's."""
     mine, theirs = telling_words(here.near), telling_words(there.near)
-    return min(size_of(mine), size_of(theirs)) >= 2 and not mine & there.meanings and not theirs & here.meanings
+    return (
+        bool(mine and theirs)
+        and size_of(mine | theirs) > 2
+        and not mine & there.meanings
+        and not theirs & here.meanings
+    )
 
 
 def telling_words(words: Iterable[str]) -> set[str]:

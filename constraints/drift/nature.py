@@ -1,6 +1,7 @@
 """What sort of thing an edit changed, and how much it says that another page has the old text."""
 
 from collections.abc import Iterable
+from decimal import Decimal
 from enum import Enum, auto
 from urllib.parse import urlsplit
 
@@ -9,7 +10,7 @@ from rapidfuzz.distance import DamerauLevenshtein
 from constraints.drift import tuning as points
 from constraints.drift.likeness import is_year, weight
 from pages.edits import Change, Edit, Excerpt
-from pages.edits.setting import words_in
+from pages.edits.setting import REPLACED, words_in
 from pages.edits.targets import is_file
 from pages.edits.terms import Term
 from pages.edits.tuning import LONGEST_PHRASE
@@ -63,6 +64,8 @@ def rarity(edit: Edit, nature: Nature) -> float:
     """How unlikely another page is to have the old text by chance."""
     old = edit.was
     words = weight(term.key for term in old.terms)
+    if _has_new_holder(edit):
+        return points.RARE
     match nature:
         case Nature.VALUE if old.value:
             return value_rarity(old.value)
@@ -90,9 +93,11 @@ def value_rarity(value: Value) -> float:
         case ValueKind.TIME:
             return points.COMMON
         case ValueKind.VERSION:
-            return points.UNUSUAL
+            return points.RARE if value.text.count(".") > 1 else points.UNUSUAL
     if is_year(f":{value.key}") and not value.unit:
         return points.TRIVIAL
+    if value.unit and abs(value.amount or Decimal()) >= 10:
+        return points.RARE
     return points.UNUSUAL if value.unit or not value.text.isalnum() or not _is_round(value) else points.TRIVIAL
 
 
@@ -108,6 +113,19 @@ def is_slip(edit: Edit, letters: int) -> bool:
     changed = set(old.split()) - set(new.split())
     long = all(len(word) >= points.SHORTEST_SLIP and word.isalpha() and not is_unspaced(word) for word in changed)
     return long and DamerauLevenshtein.distance(old, new, score_cutoff=letters) <= letters
+
+
+def _has_new_holder(edit: Edit) -> bool:
+    """Whether an address or number changed along with the person beside it, who keeps the old one."""
+    old, new = (
+        side.target or (side.value and f"{side.value.kind}:{side.value.key}") or "" for side in (edit.was, edit.now)
+    )
+    if (
+        not old.startswith((ValueKind.EMAIL + ":", ValueKind.PHONE + ":"))
+        or old.partition("@")[0] == new.partition("@")[0]
+    ):
+        return False
+    return bool(edit.lost) or REPLACED in edit.setting.neighbours
 
 
 def _is_telling(edit: Edit, words: Excerpt) -> bool:

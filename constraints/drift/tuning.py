@@ -5,7 +5,7 @@ LIKELY = 2.25  # from here it is a suspect, for the digest
 
 # What it is worth that a place has the old value at all: the less likely by chance, the more.
 UNIQUE = 3.0  # a phone number, an e-mail address or a file belongs to one thing
-RARE = 2.0  # a day of the year, or a name of several words
+RARE = 2.0  # a day of the year, a name of several words, or an amount that is not round
 UNUSUAL = 1.5  # an amount of money, a version, a number with a unit
 COMMON = 1.0  # a time of day, or a name of one word
 TRIVIAL = 0.5  # a bare number, a year, an everyday word
@@ -14,6 +14,8 @@ TRIVIAL = 0.5  # a bare number, a year, an everyday word
 PER_COPIED_WORD = 0.6
 MOST_COPIED = 3.0
 WHOLE_PASSAGE = 0.5
+WHOLE_STATEMENT = 1.0  # on top of that, if the passage says something and is no mere cell
+SHORTEST_STATEMENT = 2  # terms besides the old text
 PER_NEIGHBOUR = 0.75  # each passage beside it that is the same on both pages
 
 # The same thing in other words.

@@ -36,6 +36,7 @@ from pages.words import fold
 _CLAUSE_END = re.compile(r"[.!?]\s|[;|。！？｜•]")
 _TITLE_BREAK = re.compile(r" [-–—·»:] |[|｜]")
 _DUE = re.compile(r"\b(?:by|before|no later than|bis(?: zum)?|avant le|antes del?|entro il)(?: the)?(?: \w+day,?)? $")
+REPLACED = "…"  # in place of a neighbour that went with the edit
 SENTENCE_END = "."
 SHORTEST_SENTENCE_END = 4  # letters before a full stop; fewer are an abbreviation, such as "Rm." or "Tel."
 
@@ -84,7 +85,7 @@ class Setting:
             for part in (self.near, self.wide, self.name, self.heading, self.subject)
         )
         before, after = (
-            old if ratio(old, new) >= ALIKE_NEARBY else ""
+            old if ratio(old, new) >= ALIKE_NEARBY else REPLACED
             for old, new in zip(self.neighbours, later.neighbours, strict=True)
         )
         words = replace(self, label=later.label, near=near, wide=wide, name=name, heading=heading, subject=subject)

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from pages.elements import Link
-from pages.values import ValueKind, link_value
+from pages.values import ValueKind, find_values, link_value
 from pages.words import fold
 
 _FILE = re.compile(r"\.(?!html?$|php$|aspx?$|jsp$)\w{2,5}$")
@@ -23,16 +23,22 @@ def target_at(address: str) -> str | None:
     return value.key.removesuffix(".html") if value.kind is ValueKind.LINK else f"{value.kind}:{value.key}"
 
 
+def spells_out(text: str, target: str | None) -> bool:
+    """Whether the text is the e-mail address or phone number that a link leads to."""
+    is_contact = target and target.startswith((f"{ValueKind.EMAIL}:", f"{ValueKind.PHONE}:"))
+    return bool(is_contact) and any(f"{value.kind}:{value.key}" == target for value in find_values(text))
+
+
 def is_file(target: str) -> bool:
     address = target.partition("?")[0]
     return "/" in address and bool(_FILE.search(address))
 
 
 def words_of(link: Link) -> str:
-    """What a visitor knows it by: its text, or else the description of its picture or icon."""
+    """What a visitor knows it by: its text, or else the description of its picture or icon. Not its own address."""
     element = link.element
     if text := element.page.live[element.start : element.end].strip():
-        return fold(" ".join(text.split()))
+        return "" if spells_out(text, target_of(link)) else fold(" ".join(text.split()))
     parts = [element, *element.descendants()]
     names = (part.attr(name) for name in ("aria-label", "title", "alt", "src", "class") for part in reversed(parts))
     return fold(next(filter(None, names), "").rpartition("/")[2])

@@ -44,6 +44,8 @@ def stale(edited, old, new, other, path="/other", lang="en", other_lang=None, pe
         ("<h1>Join</h1><p>Membership fee: {}", "$50", "$60", "<h1>Club rules</h1><p>Membership fee: $50", "$50"),
         ("<h1>Visit</h1><p>Tel {}", "01632 960123", "01632 960777", "<h1>Shop</h1><p>Tel 01632 960123", "01632 960123"),
         ("<h1>Study</h1><p>The deadline is {}.", "1 May", "8 May", "<h1>Law</h1><p>The deadline is 1 May.", "1 May"),
+        ("<p>Papers may have up to {} pages.", "12", "14", "<p>Page limit for papers: 12 pages", "12"),
+        ("<p>We offer yoga, {}pilates and dance.", "", "boxing, ", None, ""),
         ("<p>The workshop runs {}.", "3-5 May", "2-5 May", "<p>The workshop starts on 3 May.", "3 May"),
     ],
 )
@@ -76,6 +78,13 @@ def test_a_translation_of_the_edited_page_needs_no_shared_word():
     ("edited", "old", "new", "other"),
     [
         ("<p>Apply by {}", "1 May", "15 May", "<p>The spring concert is on 1 May."),
+        ("<p>Workshop deadline: {}", "1 May", "8 May", "<p>The scholarship deadline for overseas students is 1 May."),
+        (
+            "<p>Secretary<p>{}",
+            "Ada Quill<p>ada@fen.org",
+            "Ben Marsh<p>ben@fen.org",
+            "<p>Lifts to the match: ada@fen.org",
+        ),
         ("<p>Paper submission: {}", "1 May", "15 May", "<p>Poster submission: 1 May"),
         ("<p>Tuition is {} a year.", "$1,200", "$1,350", "<p>Parking permits cost $1,200 a year for visiting staff."),
         ("<h1>Blue mug</h1><p>Price: {}", "$20", "$25", "<h1>Red mug</h1><p>Price: $20"),
@@ -120,6 +129,11 @@ def test_a_link_to_the_old_file_is_quoted_with_its_target():
     (place,) = stale('<a href="{}">Entry form</a>', "a.pdf", "b.pdf", '<p>Fill in <a href="../a.pdf">this</a>.', "/x/y")
     assert (place.text, place.target) == ("Fill in this. ../a.pdf", "../a.pdf")
     assert (place.marked, place.instead) == (["../a.pdf"], ("https://example.edu/b.pdf",))
+
+
+def test_a_link_that_hides_the_old_address_is_stale():
+    (place,) = stale('<a href="mailto:{}">{}</a>', "a@fen.org", "b@fen.org", '<a href="mailto:a@fen.org">Write</a>')
+    assert (place.target, place.instead) == ("mailto:a@fen.org", ("mailto:b@fen.org",))
 
 
 SUBJECTS = "<h2>Subjects</h2><ul><li>Art<li>Biology{}<li>Music</ul>"
