@@ -133,7 +133,7 @@ ADDRESSES = {
     "constraints": "/constraints",
     "search, one place": "/search?q=£4,242",
     "search, on every page": "/search?q=May+1st",
-    "search, on every page, fifth part": "/search?q=May+1st&page=5",
+    "search, on every page, far down": "/search?q=May+1st&from=5000",
     "search, common words never together": "/search?q=deadline+room+term",
     "a page with 500 versions": f"/page?url={url_of(PAGES)}",
     "catalogs": "/catalogs",

@@ -51,7 +51,8 @@ def test_an_address_finds_the_links_to_it(crawled):
 
 def test_results_come_in_parts(crawled):
     with snapshot_of(crawled[1].monitor) as snapshot:
-        first, second = (find.find_text(snapshot, "May 1st", 2, offset) for offset in (0, 2))
+        first = find.find_text(snapshot, "May 1st", 2)
+        second = find.find_text(snapshot, "May 1st", 2, first.next)
     assert (first.more, second.more) == (True, False)
     assert len({quote.url for quote in first.quotes + second.quotes}) == 3
 

@@ -7,14 +7,13 @@ from pydantic import TypeAdapter
 from constraints.constraint import Comparison
 from monitor.constraints import constraint_from_places, forbid_text
 from monitor.errors import SamepageError
-from monitor.find import find_text
+from monitor.find import Position, find_text
 from monitor.snapshot import snapshot_of
-from monitor.web.asked import current_monitor
+from monitor.web.asked import as_ids, current_monitor
 from monitor.web.views.constraints import to_new_constraint
 from pages.places import Place
 
 PLACES_PER_PAGE = 25
-LAST_PAGE = 40  # each part of the results costs the reading of all before it
 
 blueprint = Blueprint("search", __name__, url_prefix="/search")
 
@@ -24,24 +23,16 @@ _PLACE = TypeAdapter(Place)
 @blueprint.get("")
 def index(problem: str | None = None) -> str:
     text = request.args.get("q", "").strip()
-    number = max(1, min(request.args.get("page", 1, int), LAST_PAGE))
+    start = Position(*as_ids(request.args.get("from", "0").split("-", 1)))
     found = None
     if text:
         try:
             with snapshot_of(current_monitor()) as snapshot:
-                found = find_text(snapshot, text, PLACES_PER_PAGE, (number - 1) * PLACES_PER_PAGE)
+                found = find_text(snapshot, text, PLACES_PER_PAGE, start)
         except SamepageError as error:
             problem = str(error)
     places = [_PLACE.dump_json(place, exclude_defaults=True).decode() for place in found.places] if found else []
-    return render_template(
-        "search.html",
-        text=text,
-        found=found,
-        places=places,
-        number=number,
-        is_last=number == LAST_PAGE,
-        problem=problem,
-    )
+    return render_template("search.html", text=text, found=found, places=places, problem=problem)
 
 
 @blueprint.post("")

@@ -10,6 +10,7 @@ from segmentation.record import Record
 from tests.support.installation import site_table
 from tests.support.reports import MAIN, finding
 from tests.support.review import Visitor, web_table
+from tests.support.site import html
 from tests.support.university import deadline_constraint, university
 
 
@@ -111,6 +112,14 @@ def test_a_text_can_be_forbidden_and_that_constraint_removed(crawled, reviewer):
 
 def test_search_finds_a_value_in_another_spelling(reviewer):
     assert reviewer.open("/search?q=2027-05-01").texts("mark") == ["1 May 2027"] * 3
+
+
+def test_a_search_goes_on_where_it_stopped_even_within_a_page(crawled, website, reviewer):
+    website.pages["/rooms"] = html("".join(f"<p>Room {number} has a piano.</p>" for number in range(30)))
+    crawled.check()
+    first = reviewer.open("/search?q=piano").texts("blockquote")
+    assert first + reviewer.follow("Next").texts("blockquote") == [f"Room {n} has a piano." for n in range(30)]
+    assert "Next" not in reviewer.text
 
 
 def test_a_constraint_that_cannot_be_made_keeps_what_was_entered(reviewer):
