@@ -1,7 +1,7 @@
 """What a dismissal remembers, and which later findings it silences."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -46,20 +46,22 @@ class Dismissal:
 
 def undismissed(finding: Finding, dismissals: Iterable[Dismissal]) -> tuple[Quote, ...]:
     """The stale places that nobody has said differ on purpose."""
-    remaining, urls = finding.stale, finding.urls
-    for dismissal in dismissals:
-        if not any(statement.url in urls for statement in dismissal.stale):
-            continue
-        if not finding.current and dismissal.key != finding.key:
-            continue
-        sides = [(dismissal.stale, dismissal.current)]
-        if dismissal.always:
-            sides.append((dismissal.current, dismissal.stale))
-        for stale, current in sides:
-            if not finding.current or _among(finding.current, current, dismissal.always):
-                silenced = set(_among(remaining, stale, dismissal.always))
-                remaining = tuple(quote for quote in remaining if quote not in silenced)
-    return remaining
+    urls = finding.urls
+    related = (dismissal for dismissal in dismissals if any(statement.url in urls for statement in dismissal.stale))
+    silenced = {quote for dismissal in related for quote in _silenced(finding, dismissal)}
+    return tuple(quote for quote in finding.stale if quote not in silenced)
+
+
+def _silenced(finding: Finding, dismissal: Dismissal) -> Iterator[Quote]:
+    # Whichever page comes to state the new fact next, the dismissed places still differ from it on purpose.
+    facts = {statement.fact for statement in dismissal.current}
+    same_fact = any(Statement.of(quote).fact in facts for quote in finding.current)
+    if same_fact or (not finding.current and finding.key == dismissal.key):
+        yield from _among(finding.stale, dismissal.stale, any_fact=dismissal.always)
+    if dismissal.always:
+        for one, other in ((dismissal.stale, dismissal.current), (dismissal.current, dismissal.stale)):
+            if _among(finding.current, other, any_fact=True):
+                yield from _among(finding.stale, one, any_fact=True)
 
 
 def _among(quotes: Iterable[Quote], statements: Iterable[Statement], any_fact: bool) -> list[Quote]:
@@ -75,4 +77,4 @@ def _among(quotes: Iterable[Quote], statements: Iterable[Statement], any_fact: b
 
 
 def _fact(text: str) -> str:
-    return " ".join([value.key for value in find_values(text)] or words(text))
+    return " ".join([value.exact for value in find_values(text)] or words(text))

@@ -132,10 +132,13 @@ def print_findings(listed: Sequence[StoredFinding], total: int, in_full: bool = 
         finding = stored.finding
         notes = [finding.kind, *[stored.state] * (stored.state != "open"), *["unstable"] * stored.unstable]
         say_line(f"{stored.id}  {finding.summary}  [{', '.join(notes)}]", bold=True)
-        for label, quotes in (("current", finding.current), ("stale", finding.stale)):
+        sides = {"current": finding.current, "stale": finding.stale}
+        if finding.kind == "unchecked":
+            sides = {"at": finding.stale, "maybe": finding.current}
+        for label, quotes in sides.items():
             shown = quotes if in_full else quotes[:PLACES_SHOWN]
             for quote in shown:
-                print_quote(label if finding.kind != "unchecked" else "at", quote)
+                print_quote(label, quote)
             if more := len(quotes) - len(shown):
                 say_line(f"  {label:8}and {counted(more, 'more place')}", dim=True)
         say_line(f"  {'why':8}{finding.reason}\n")
