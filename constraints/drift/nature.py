@@ -14,8 +14,8 @@ from pages.edits.setting import REPLACED, words_in
 from pages.edits.targets import is_file
 from pages.edits.terms import Term
 from pages.edits.tuning import LONGEST_PHRASE
-from pages.edits.vocabulary import is_negation, is_placeholder, is_unspaced, meanings, topic_words
-from pages.values import Value, ValueKind
+from pages.edits.vocabulary import is_negation, is_office_mailbox, is_placeholder, is_unspaced, meanings, topic_words
+from pages.values import Value, ValueKind, link_value
 from pages.words import fold
 
 
@@ -116,16 +116,20 @@ def is_slip(edit: Edit, letters: int) -> bool:
 
 
 def _has_new_holder(edit: Edit) -> bool:
-    """Whether an address or number changed along with the person beside it, who keeps the old one."""
-    old, new = (
-        side.target or (side.value and f"{side.value.kind}:{side.value.key}") or "" for side in (edit.was, edit.now)
-    )
-    if (
-        not old.startswith((ValueKind.EMAIL + ":", ValueKind.PHONE + ":"))
-        or old.partition("@")[0] == new.partition("@")[0]
-    ):
+    """Whether an address or number may be that of a person who was succeeded, and who keeps it."""
+    old, new = (_contact(side) for side in (edit.was, edit.now))
+    if not old or old == new:
         return False
-    return bool(edit.lost) or REPLACED in edit.setting.neighbours
+    if edit.lost or REPLACED in edit.setting.neighbours:
+        return True
+    is_office = is_office_mailbox(old) or not meanings(topic_words(old)).isdisjoint(edit.setting.topics)
+    return not (old.isdigit() or is_office or edit.setting.framed)
+
+
+def _contact(excerpt: Excerpt) -> str:
+    """The digits of a phone number, or the name of a mailbox."""
+    value = excerpt.value if not excerpt.href else link_value(excerpt.href)
+    return value.key.partition("@")[0] if value and value.kind in (ValueKind.EMAIL, ValueKind.PHONE) else ""
 
 
 def _is_telling(edit: Edit, words: Excerpt) -> bool:

@@ -64,6 +64,10 @@ _PLACEHOLDER = re.compile(
 _NEGATIONS = frozenset(
     {"no", "not", "never", "cancelled", "canceled", "nicht", "kein", "keine", "pas", "non", "não", "niet"}
 )
+_OFFICE = re.compile(
+    r"info|[ck]onta[ck]t|office|admi|hello|mail|support|help|[ei]nquir|sales|shop|order|book|service|team|web|press"
+    r"|secret|regist|reception|jimu|toiawase|b(?:ü|ue)ro"
+)
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _HIRAGANA = re.compile("[\u3041-\u309f]")
 
@@ -111,6 +115,10 @@ def is_placeholder(text: str) -> bool:
 
 def is_negation(text: str) -> bool:
     return not _NEGATIONS.isdisjoint(words(text))
+
+
+def is_office_mailbox(name: str) -> bool:
+    return bool(_OFFICE.search(name))
 
 
 def is_name(text: str) -> bool:

@@ -132,8 +132,10 @@ def test_a_link_to_the_old_file_is_quoted_with_its_target():
 
 
 def test_a_link_that_hides_the_old_address_is_stale():
-    (place,) = stale('<a href="mailto:{}">{}</a>', "a@fen.org", "b@fen.org", '<a href="mailto:a@fen.org">Write</a>')
-    assert (place.target, place.instead) == ("mailto:a@fen.org", ("mailto:b@fen.org",))
+    (place,) = stale(
+        '<a href="mailto:{}">{}</a>', "info@fen.org", "b@fen.org", '<a href="mailto:info@fen.org">Write</a>'
+    )
+    assert (place.target, place.instead) == ("mailto:info@fen.org", ("mailto:b@fen.org",))
 
 
 SUBJECTS = "<h2>Subjects</h2><ul><li>Art<li>Biology{}<li>Music</ul>"

@@ -185,7 +185,7 @@ def test_a_revised_table_is_one_finding(serve, watch):
 
 def many_pages(count, footer):
     return {
-        f"/p{number}": html(f"<p>Item {number} weighs 20 kg.</p><footer>{footer}</footer>") for number in range(count)
+        f"/p{number}": html(f"<p>Item {number} weighs 5 kg.</p><footer>{footer}</footer>") for number in range(count)
     }
 
 
@@ -200,11 +200,11 @@ def test_every_stale_copy_of_a_template_is_found(serve, watch, edited):
 
 
 def test_an_edit_of_a_common_value_reads_few_of_the_pages_that_have_it(serve, watch, monkeypatch):
-    site = serve(many_pages(80, "") | {path: html(f"<p>{path}<p>The luggage limit is 20 kg.") for path in ("/a", "/b")})
+    site = serve(many_pages(80, "") | {path: html(f"<p>{path}<p>The luggage limit is 5 kg.") for path in ("/a", "/b")})
     installation = watch(site_table(site))
     read, document = set(), Snapshot.document
     monkeypatch.setattr(Snapshot, "document", lambda self, state, v: read.add(state.url) or document(self, state, v))
-    site.edit("/a", "20 kg", "23 kg")
+    site.edit("/a", "5 kg", "7 kg")
     (stored,) = installation.check()
     assert paths(stored.finding.stale) == ["/b"]
     assert len(read) < 10
