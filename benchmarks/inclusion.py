@@ -6,6 +6,7 @@ searching is scaled up. On that sample all three must find the same pairs.
 
 import resource
 from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
 from time import process_time
 
 import numpy as np
@@ -13,6 +14,7 @@ import numpy as np
 from benchmarks.word_sets import MANUALS, Collector, read_pages
 from discovery.search import WordSets, inclusions, words_needed
 
+SEARCHED = {**MANUALS, "rust-doc, std": Path("/usr/share/doc/rust-doc/html/std")}
 RATIO = 0.7
 SAMPLE = 400  # parts
 
@@ -51,7 +53,7 @@ def set_similarity_search(sets: WordSets, sample):
 def measure(name: str) -> bool:
     collector = Collector()
     size = elements = 0
-    for page in read_pages(MANUALS[name]):
+    for page in read_pages(SEARCHED[name]):
         size, elements = size + len(page.document.body), elements + len(collector.add(page))
     sets = collector.word_sets()
     print(f"{name}: {size / 1e6:.1f} MB, {elements:,} elements, {len(sets):,} distinct word sets")
@@ -76,4 +78,4 @@ def measure(name: str) -> bool:
 if __name__ == "__main__":
     # A process for each manual, so that its peak memory is its own.
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-        raise SystemExit(not all(list(pool.map(measure, MANUALS))))
+        raise SystemExit(not all(list(pool.map(measure, SEARCHED))))

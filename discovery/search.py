@@ -48,7 +48,8 @@ class WordSets:
 
     @cached_property
     def starts(self) -> Numbers:
-        return np.cumsum(self.sizes) - self.sizes
+        starts: Numbers = np.cumsum(self.sizes) - self.sizes
+        return starts
 
     def take(self, chosen: Numbers) -> WordSets:
         return WordSets(self.words[ranges(self.starts[chosen], self.sizes[chosen])], self.sizes[chosen])

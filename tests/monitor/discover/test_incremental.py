@@ -1,4 +1,5 @@
 import random
+import signal
 import subprocess
 import sys
 
@@ -141,6 +142,13 @@ def test_worker_processes_give_the_same_result(make, monkeypatch):
     alone = sites.results()
     monkeypatch.setattr(job, "PAGES_WORTH_WORKERS", 1)
     assert sites.full_run() == alone
+
+
+def test_a_stop_ends_the_workers_in_the_middle_of_a_task(make):
+    monitor = make(2).monitor
+    monitor.stopping.set()
+    with job.Job(monitor, None) as running, pytest.raises(job.Stopped):
+        list(running.map(signal.sigwait, [{signal.SIGUSR1}], job.PAGES_WORTH_WORKERS))
 
 
 def test_a_page_that_cannot_be_studied_is_left_out_and_the_others_are_not(make, monkeypatch, caplog):
