@@ -14,7 +14,7 @@ from tests.support.years import live_day
 
 
 def test_every_edit_is_found_and_mailed_once_whenever_the_daemon_is_killed(tmp_path):
-    faults, _ = crash(tmp_path, kills=20, seed=1, longest_life=0.6)
+    faults, _ = crash(tmp_path, tmp_path / "log", kills=20, seed=1, longest_life=0.6)
     assert faults == []
 
 

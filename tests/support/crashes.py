@@ -18,12 +18,12 @@ from tests.support.installation import email_table, site_table
 from tests.support.mailbox import Mailbox, text_of
 from tests.support.site import Website, html
 
-FACTS_PER_PAGE = 10
+PAIRS = 25  # of pages that state the same facts; edits that one page makes within one cycle would be one finding
 KILLS_PER_EDIT = 4
 NAMES = ["".join(parts).title() for parts in itertools.product(*[("ba", "ko", "mi", "ru", "te", "sa", "lo")] * 3)]
 
 
-def crash(folder, kills, seed, longest_life, fill_disk=False):
+def crash(folder, log, kills, seed, longest_life, fill_disk=False):
     """Returns what went wrong, and how often the rarer things happened. `fill_disk` needs a small file system."""
     chance, edits = random.Random(seed), kills // KILLS_PER_EDIT
     # A forked daemon has its imports done, so the kills land in its work.
@@ -36,14 +36,14 @@ def crash(folder, kills, seed, longest_life, fill_disk=False):
         for kill in range(kills):
             edit, turn = divmod(kill, KILLS_PER_EDIT)
             if turn == 0 and edit < edits:
-                site.edit(f"/offices-{edit // FACTS_PER_PAGE}", _phone(edit, 0), _phone(edit, 1))
+                site.edit(f"/offices-{edit % PAIRS}", _phone(edit, 0), _phone(edit, 1))
             if chance.random() < 0.2:
                 mailbox.stop() if mailbox.is_up else mailbox.start()
             with Monitor.open(config) as monitor:
                 request_check(monitor)
             if fill_disk:
                 ballast.write_bytes(bytes(max(shutil.disk_usage(folder).free - chance.randrange(400_000), 0)))
-            daemon = processes.Process(target=_daemon, args=(config, folder.parent / f"{folder.name}.log"))
+            daemon = processes.Process(target=_daemon, args=(config, log))
             daemon.start()
             daemon.join(chance.uniform(0, longest_life))
             daemon.kill()
@@ -64,11 +64,11 @@ def _phone(office, edition):
 
 def _pages(facts):
     pages = {}
-    for first in range(0, facts, FACTS_PER_PAGE):
-        offices = range(first, first + FACTS_PER_PAGE)
+    for pair in range(min(facts, PAIRS)):
+        offices = range(pair, facts, PAIRS)
         text = "".join(f"<p>Call the {NAMES[office]} office on {_phone(office, 0)}.</p>" for office in offices)
         for kind in ("offices", "contacts"):
-            pages[f"/{kind}-{first // FACTS_PER_PAGE}"] = html(f"<h1>Our {kind}</h1>{text}", kind)
+            pages[f"/{kind}-{pair}"] = html(f"<h1>Our {kind}</h1>{text}", kind)
     return pages
 
 
