@@ -40,7 +40,7 @@ def test_a_site_is_summed_up_once_and_then_each_drift_is_mailed_as_it_opens_and_
     website.edit("/faq", "£60", "£75")
     watched.check()
     opened, resolved = mailbox.take()
-    assert resolved["Subject"] == f"Resolved: {opened['Subject']}" and website.at("/faq") in text_of(opened)
+    assert resolved["Subject"] == f"Resolved (was: {opened['Subject']})" and website.at("/faq") in text_of(opened)
 
 
 def test_a_digest_offers_only_the_proposals_that_are_new(watched, website, mailbox):
@@ -91,5 +91,5 @@ places = [
     edit(root / "contact.html", "0142", "0143")
     installation.check()
     (message,) = mailbox.take()
-    assert message["Subject"].startswith("Repaired: ")
+    assert message["Subject"].startswith("Repaired (was: ")
     assert "«+44 20 7946 0143»" in text_of(message) and "checked the pages again" in text_of(message)

@@ -61,7 +61,7 @@ def test_a_resolution_never_overtakes_the_mail_that_it_resolves(office, mailbox)
     office.clear()
     office.queue()
     deliver(office.monitor)
-    assert [message["Subject"] for message in mailbox.take()] == ["The fee changed", "Resolved: The fee changed"]
+    assert [message["Subject"] for message in mailbox.take()] == ["The fee changed", "Resolved (was: The fee changed)"]
 
 
 def test_a_crash_after_sending_repeats_the_mail_with_the_same_id_and_date(office, mailbox, monkeypatch):

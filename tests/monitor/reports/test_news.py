@@ -14,7 +14,7 @@ from tests.support.mailbox import text_of
 from tests.support.reports import COMPUTING, MAIN, OWNER, WEBMASTER, finding, html_of
 
 FAQ, NEWS, APPLY = MAIN + "faq", MAIN + "news", COMPUTING + "apply"
-OPENED, RESOLVED = {WEBMASTER: "The fee changed"}, {WEBMASTER: "Resolved: The fee changed"}
+OPENED, RESOLVED = {WEBMASTER: "The fee changed"}, {WEBMASTER: "Resolved (was: The fee changed)"}
 
 
 @pytest.fixture
@@ -168,7 +168,8 @@ def test_a_suspect_is_not_mailed_until_it_turns_into_a_drift(office):
 
 def test_what_cannot_be_checked_is_mailed_once(office):
     office.find(finding(FAQ, kind=Kind.UNCHECKED))
-    assert "Not checked" in text_of(office.mail()[WEBMASTER])
+    text = text_of(office.mail()[WEBMASTER])
+    assert "Not checked: example.edu/faq" in text and "It may now be this, on Fees" in text
     office.find(finding(FAQ, NEWS, kind=Kind.UNCHECKED))
     assert office.subjects() == {}
     office.clear()
@@ -229,7 +230,7 @@ def repair(office, number, who=None):
         add_event(db, number, now, Happening.REPAIRED, who)
 
 
-@pytest.mark.parametrize(("who", "subjects"), [(None, {WEBMASTER: "Repaired: The fee changed"}), ("admin", {})])
+@pytest.mark.parametrize(("who", "subjects"), [(None, {WEBMASTER: "Repaired (was: The fee changed)"}), ("admin", {})])
 def test_a_repair_that_nobody_asked_for_is_told_even_inside_the_grace(patient, who, subjects):
     repair(patient, patient.find(finding()), who)
     patient.clear()
