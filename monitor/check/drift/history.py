@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from itertools import pairwise
 
+from constraints.drift.nature import is_stated_fact
 from constraints.drift.quotes import overlap
 from constraints.findings import Quote
 from monitor.check.drift.tuning import VOLATILE_CHANGES, VOLATILE_VERSIONS, VOLATILE_WITHIN
@@ -28,6 +29,8 @@ class History:
 
     def is_volatile(self, edit: Edit) -> bool:
         """Whether its place keeps changing. Two texts in turn are two servers that disagree, which is news."""
+        if is_stated_fact(edit):
+            return False
         chain = [edit]
         for edits in self._earlier_edits(edit.url):
             chain += [each for each in edits if _leads_to(each, chain[-1])][:1]

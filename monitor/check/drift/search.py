@@ -82,8 +82,11 @@ class Search:
         found: list[list[Verdict]] = [[] for _ in tasks]
         for url in sorted(asked):
             if not self.is_archive(url) and (candidate := self.candidate(url)):
+                # A page that answers 404 keeps its place in a finding for a day, but is given no new one.
+                is_gone = (state := self._snapshot.state(url)) and state.gone_since
                 for number in asked[url]:
-                    found[number] += judge(tasks[number][0], [candidate])
+                    if not is_gone or url in tasks[number][0].accused:
+                        found[number] += judge(tasks[number][0], [candidate])
         return found
 
     def is_archive(self, url: str) -> bool:
