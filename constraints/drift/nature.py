@@ -14,7 +14,16 @@ from pages.edits.setting import REPLACED, words_in
 from pages.edits.targets import is_file
 from pages.edits.terms import Term
 from pages.edits.tuning import LONGEST_PHRASE
-from pages.edits.vocabulary import is_negation, is_office_mailbox, is_placeholder, is_unspaced, meanings, topic_words
+from pages.edits.vocabulary import (
+    DEADLINE,
+    PRICE,
+    is_negation,
+    is_office_mailbox,
+    is_placeholder,
+    is_unspaced,
+    meanings,
+    topic_words,
+)
 from pages.values import Value, ValueKind, link_value
 from pages.words import fold
 
@@ -99,6 +108,12 @@ def value_rarity(value: Value) -> float:
     if value.unit and abs(value.amount or Decimal()) >= 10:
         return points.RARE
     return points.UNUSUAL if value.unit or not value.text.isalnum() or not _is_round(value) else points.TRIVIAL
+
+
+def is_stated_fact(edit: Edit) -> bool:
+    """Whether it is a deadline, a price or a way to get in touch, which only a person changes, however often."""
+    labelled = not meanings(edit.setting.near).isdisjoint((DEADLINE, PRICE))
+    return bool(_contact(edit.was)) or (labelled and edit.change is Change.VALUE)
 
 
 def keeps_part_of_name(edit: Edit) -> bool:

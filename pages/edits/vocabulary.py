@@ -45,7 +45,7 @@ _GENERIC = {
     "next": "next upcoming nächste nächster nächstes prochain prochaine próximo próxima prossimo volgende 次回 下次",
 }
 _MEANING_OF = {word: f"={name}" for name, listed in _GENERIC.items() for word in listed.split()}
-CONTACT, DEADLINE, NEXT, POSTPONED = "=contact", "=deadline", "=next", "=extended"
+CONTACT, DEADLINE, NEXT, POSTPONED, PRICE = "=contact", "=deadline", "=next", "=extended", "=price"
 INCIDENTAL = frozenset({"=period", "=detail", NEXT, POSTPONED})  # two facts that share these are no more alike for it
 # These say which price is meant, and still that it is one.
 _PRICES = frozenset(
@@ -91,7 +91,7 @@ def meaning(word: str) -> str:
 
 
 def meanings(words: Iterable[str]) -> set[str]:
-    return {each for word in words for each in (meaning(word), *["=price"] * (word in _PRICES))}
+    return {each for word in words for each in (meaning(word), *[PRICE] * (word in _PRICES))}
 
 
 def is_generic(meaning: str) -> bool:

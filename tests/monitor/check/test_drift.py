@@ -142,6 +142,20 @@ def test_a_place_that_keeps_changing_is_learned_to_be_volatile(serve, watch):
     assert counts == [1, 1, 1, 0, 0, 0]
 
 
+def test_a_deadline_is_never_learned_to_be_volatile(site, drifted):
+    for day in range(15, 21):
+        site.edit("/admissions", f"{day} May", f"{day + 1} May")
+        assert [stored.id for stored in drifted.check()] == [drifted.first.id]
+
+
+def test_a_page_that_was_taken_down_with_the_edit_is_not_called_stale(site, watch):
+    installation = watch(site_table(site))
+    site.edit("/admissions", "1 May", "15 May")
+    site.pages["/apply"] = lambda request: request.reply(404)
+    (stored,) = installation.check()
+    assert paths(stored.finding.stale) == ["/faq"]
+
+
 def test_a_copy_that_departs_from_an_authority_is_the_stale_one(serve, watch):
     main, department = serve({"/faq": PAGES["/faq"]}), serve({"/admissions": PAGES["/admissions"]})
     installation = watch(site_table(main, "main", "authority = true"), site_table(department, "department"))
