@@ -19,6 +19,7 @@ KINDS = (None, *ValueKind)
 
 _LISTS = frozenset({"ul", "ol", "dl", "nav", "table", "tbody", "select"})
 _CODE = frozenset({"code", "pre", "kbd", "samp", "tt", "var"})
+_VARIABLE = re.compile(r"\$\d")
 _DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|zip|ics)(?:$|[?#])", re.I)
 
 
@@ -136,12 +137,9 @@ class _Reader:
         return frozenset(self.page.text.split())
 
     def _is_code(self, start: int, end: int) -> bool:
-        """A `$1` that the page also writes as code is a variable in its prose too."""
-        return bool(self._code[start:end].strip()) or self.page.text[start:end] in self._variables
-
-    @cached_property
-    def _variables(self) -> frozenset[str]:
-        return frozenset(re.findall(r"\$\d+", self._code))
+        """On a page that shows code, a `$1` in the prose is a variable too."""
+        is_variable = _VARIABLE.fullmatch(self.page.text, start, end) and self._code
+        return bool(is_variable or self._code[start:end].strip())
 
     @cached_property
     def _code(self) -> str:

@@ -57,6 +57,8 @@ def _subject(passage: Passage, span: Span, kind: ValueKind | None) -> str:
     context = context_of(passage)
     if len(lead) > LONGEST_SUBJECT:
         lead = "…" + lead[-LONGEST_SUBJECT:].split(" ", 1)[-1]
+    if lead.split() and lead.split()[-1].isalpha() and not topic_words(lead.split()[-1]):
+        lead += "…"  # "The fee is" would read as cut off
     choices = [lead, context.label, tail, context.heading, passage.page.title]
     if kind in IDENTIFYING:  # "write to us at" names nothing, nor does the heading above a footer
         choices = [lead * lead.rstrip().endswith((":", "：")), context.label]

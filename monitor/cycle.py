@@ -61,7 +61,7 @@ def watch(
     crawls = crawl_sites(monitor, sites, progress)
     _fetch_named_pages(monitor, sites, started)
     fetch_catalogs(monitor, sites)
-    unchecked = settle(monitor)
+    unchecked = settle(monitor, [site.name for site in sites])
     if repaired := repair_automatically(monitor):
         fetch_pages(monitor, repaired, fresh=True)
         settle(monitor)

@@ -47,7 +47,7 @@ class Daemon:
         """Returns on SIGTERM or SIGINT, which the caller's handlers put in `monitor.wakeups`."""
         monitor = self._monitor
         try:
-            only_one = monitor.store.lock("daemon").acquire(blocking=False)
+            only_one = monitor.store.lock("daemon").acquire(timeout=1)  # `status` may be looking at the lock
         except Timeout:
             raise SamepageError(f"Another daemon is already running on {monitor.store.path}.") from None
         with only_one, self._web:

@@ -74,8 +74,9 @@ class Timetable:
         )
         level = logging.WARNING if cycle.problems else logging.INFO
         log.log(level, "%s", ". ".join([line.format_map(facts), *cycle.problems]), extra=facts)
-        if (url := monitor.config.heartbeat_url) and not cycle.problems and not monitor.failing - {f"site {site.name}"}:
-            ping(url)
+        is_good = not cycle.problems and monitor.failing <= {f"site {site.name}"}
+        if is_good and (url := monitor.config.heartbeat_url) and (error := ping(url)):
+            log.warning("the heartbeat was not heard: %s", error)
 
     def _explore(self) -> None:
         self._unexplored = False

@@ -1,7 +1,7 @@
 """Runs every check on the pages that changed."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection
@@ -28,9 +28,9 @@ class Verdict:
     failed: list[str]  # pages on which a check broke; they stay unchecked
 
 
-def run_checks(monitor: Monitor) -> Verdict:
+def run_checks(monitor: Monitor, crawled: Collection[str]) -> Verdict:
     # Half a crawl looks like half an update, so a site's changes wait until its crawl has ended.
-    crawling = {site.name for site in monitor.config.sites if is_crawling(monitor.store, site.name)}
+    crawling = {site.name for site in monitor.config.sites if is_crawling(monitor.store, site.name)} - set(crawled)
     with monitor.store.read() as db:
         changes = [state for state in unchecked_pages(db) if state.site not in crawling]
         try:

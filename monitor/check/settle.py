@@ -1,7 +1,7 @@
 """Checks what changed, confirms it with a second fetch, and commits it."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import islice
 
 from constraints.findings import ALARMS, Finding
@@ -20,11 +20,13 @@ STEADY_FETCHES = 4  # that must agree before an unstable finding resolves
 _NEWS = (Happening.OPENED, Happening.RETURNED, Happening.GREW, Happening.RESOLVED)
 
 
-def settle(monitor: Monitor, confirm: bool = True) -> list[str]:
-    """Returns the pages that could not be checked. Pages from a folder have no server to `confirm` them."""
+def settle(monitor: Monitor, crawled: Collection[str] = (), confirm: bool = True) -> list[str]:
+    """Returns the pages that could not be checked.
+
+    The sites just `crawled` are checked even if their next crawl has begun. Files have no server to `confirm` them.
+    """
     with monitor.store.lock("check"):
-        verdict = run_checks(monitor)
-        verdict, unstable = _confirm(monitor, verdict) if confirm else (verdict, set())
+        verdict, unstable = _confirm(monitor, crawled) if confirm else (run_checks(monitor, crawled), set())
         if monitor.stopping.is_set():
             return []  # the confirmation was cut short; the versions stay unchecked for the next start
         with monitor.store.write() as db:
@@ -42,7 +44,7 @@ def look_again(monitor: Monitor, findings: Iterable[Finding]) -> None:
     settle(monitor)
 
 
-def _confirm(monitor: Monitor, verdict: Verdict) -> tuple[Verdict, set[str]]:
+def _confirm(monitor: Monitor, crawled: Collection[str]) -> tuple[Verdict, set[str]]:
     """Fetches the pages behind each piece of news until they bear it out. Also returns the unstable findings' keys.
 
     A finding that the second fetch overturns gets a third: one odd answer is no news, but a finding that comes,
@@ -51,6 +53,7 @@ def _confirm(monitor: Monitor, verdict: Verdict) -> tuple[Verdict, set[str]]:
     held: dict[str, list[bool]] = defaultdict(list)  # by key: whether it held before, and then at each turn
     subjects: dict[str, Finding] = {}
     fetched: set[str] = set()
+    verdict = run_checks(monitor, crawled)
     for turn in range(MOST_ROUNDS + 1):
         news = [(step, finding) for step in verdict.steps if step.what in _NEWS and (finding := _alarm(step))]
         for step, finding in news:
@@ -66,7 +69,7 @@ def _confirm(monitor: Monitor, verdict: Verdict) -> tuple[Verdict, set[str]]:
             break
         fetched |= urls
         if fetch_pages(monitor, urls, fresh=True).changed:
-            verdict = run_checks(monitor)
+            verdict = run_checks(monitor, crawled)
         elif not wary:
             break
     return verdict, unstable

@@ -1,5 +1,6 @@
 """Opens the database, brings it to this version's format, and hands out transactions and locks."""
 
+import fcntl
 import os
 import sqlite3
 from collections.abc import Iterator
@@ -7,7 +8,7 @@ from contextlib import closing, contextmanager
 from importlib.resources import files
 from pathlib import Path
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 from sqlalchemy import URL, Connection, create_engine, event, inspect
 from sqlalchemy.exc import DBAPIError
 
@@ -16,6 +17,8 @@ from monitor.errors import SamepageError
 FORMAT = "0001"  # the newest revision under migrations/; knowing it here spares most commands the import of Alembic
 BUSY_SECONDS = 120  # longer than the largest commit, so that a second process waits instead of failing
 LARGEST_LOG = 64 << 20  # bytes that the write-ahead log shrinks back to
+# A compressed page takes a few kilobytes, so the default blocks of four would be left half empty.
+_LAYOUT = ("page_size = 16384", "auto_vacuum = INCREMENTAL", "journal_mode = WAL")
 _STORAGE_FAULTS = ("FULL", "IOERR", "CANTOPEN", "READONLY", "NOTADB", "CORRUPT", "BUSY")
 
 
@@ -62,11 +65,13 @@ class Store:
         return FileLock(folder / job)
 
     def is_locked(self, job: str) -> bool:
+        """Asks with a shared lock, so that two who ask at once do not take each other for the holder."""
         try:
-            with self.lock(job).acquire(blocking=False):
-                return False
-        except Timeout:
-            return True
+            with (self.beside("locks") / job).open() as file:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except OSError as error:
+            return isinstance(error, BlockingIOError)
+        return False
 
     def back_up(self, target: Path) -> None:
         """Writes a consistent copy, while others may be writing."""
@@ -110,7 +115,7 @@ class Store:
         from alembic.config import Config
 
         # With foreign keys on, a revision that rebuilds a parent table would delete its children.
-        setup = ("PRAGMA auto_vacuum = INCREMENTAL", "PRAGMA journal_mode = WAL", "PRAGMA foreign_keys = OFF")
+        setup = [f"PRAGMA {setting}" for setting in (*_LAYOUT, "foreign_keys = OFF")]
         with self.lock("migrate"), self._transaction(*setup, "BEGIN IMMEDIATE") as db:
             alembic = Config(attributes={"connection": db})
             alembic.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))

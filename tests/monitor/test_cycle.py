@@ -7,7 +7,10 @@ import pytest
 from constraints.findings import Kind, State
 from monitor import actions
 from monitor.check import run
+from monitor.check.settle import settle
 from monitor.config.schedule import parse_duration
+from monitor.crawl.locks import crawl_lock
+from monitor.crawl.single import fetch_pages
 from monitor.cycle import report, watch
 from monitor.errors import SamepageError
 from monitor.store.findings import history
@@ -200,3 +203,13 @@ def test_a_page_that_breaks_a_check_does_not_stop_the_others(samepage, site, mon
     site.edit("/faq", "more help", "any help")
     assert len(samepage.check()) == 1
     assert site.at("/faq") in samepage.last_cycle.problems[0]
+
+
+def test_a_site_in_mid_crawl_waits_for_its_own_check(samepage, site):
+    site.edit("/admissions", "1 May", "15 May")
+    fetch_pages(samepage.monitor, [site.at("/admissions")])
+    with crawl_lock(samepage.monitor.store, "site"):
+        settle(samepage.monitor)
+        assert samepage.findings() == []
+        settle(samepage.monitor, crawled=["site"])
+        assert len(samepage.findings()) == 1

@@ -15,7 +15,7 @@ def site_on(day, hour):
         pages[path] = f"<h1>{path[1:].title()}</h1><p>The registration fee is ${1200 + 10 * (fee_day // 7):,}.</p>"
     for number in range(7):
         chance = random.Random(f"{number} {(day + number) // 7}")
-        sentences = "".join(f"<p>{' '.join(chance.choices(WORDS, k=12))}.</p>" for _ in range(30))
+        sentences = "".join(f"<p>{' '.join(chance.choices(WORDS, k=12))}.</p>" for _ in range(5))
         pages[f"/notice-{number}"] = f"<h1>Notice</h1>{sentences}"
     footer = f"<footer>Last updated {date(2027, 1, 1) + timedelta(day)} {hour:02}:00</footer>"
     token = f'<input type="hidden" name="token" value="{random.Random(day * 24 + hour).getrandbits(64):x}">'
