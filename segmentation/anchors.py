@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
 from pages.actions import acts
@@ -13,7 +13,7 @@ from pages.page import Page
 from segmentation import tuning
 from segmentation.markup import Outline, kind_of, lineage, spans_lines
 from segmentation.spans import element_at
-from segmentation.vocabulary import PRICE_SIGN
+from segmentation.vocabulary import BUTTON_NAME, PRICE_SIGN
 
 _PICTURES = (".jpg", ".jpeg", ".png", ".gif", ".webp")
 _UNLINKED_TAGS = frozenset({"tr", "li", "dt", "article", "div", "section", *HEADINGS})
@@ -102,21 +102,42 @@ def unlinked_series(page: Page, elements: list[Element], outline: Outline) -> It
 
 
 def _by_text(anchors: list[Anchor]) -> list[list[Anchor]]:
-    """Sorts links into pictures, each button's label, and the first and second other link of a line."""
-    repeats = Counter(text for (text, _), _ in groupby((anchor.element.text, anchor.target) for anchor in anchors))
-    often = min(max(tuning.LABEL_REPEATS, tuning.LABEL_SHARE * len(anchors)), max(len(anchors) / 3, 2))
+    """Sorts links into pictures, each button's label or icon, and the first and second other link of a line."""
+    labels = _labels(anchors)
     groups: dict[str | int, list[Anchor]] = defaultdict(list)
     in_line: dict[Element | Passage, set[str | None]] = defaultdict(set)
     for anchor in anchors:
         text, line = anchor.element.text, anchor.holders[-1]
-        if not text or repeats[text] >= often:
-            groups[text].append(anchor)
+        if (label := _label(anchor)) in labels:
+            groups[label].append(anchor)
+        elif not text:
+            groups[""].append(anchor)
         elif len(earlier := in_line[line]) < tuning.LINKS_PER_LINE and anchor.target not in earlier:
             anchor.titled = True
             anchor.in_prose = isinstance(line, Passage) and _is_prose(anchor.element, line)
             groups[len(earlier)].append(anchor)
             earlier.add(anchor.target)
-    return [_without_strays(group) for group in groups.values()]
+    return [*map(_without_strays, groups.values()), *_mixed_buttons(anchors, groups)]
+
+
+def _labels(anchors: list[Anchor]) -> set[str]:
+    """Those that recur. One link that stands twice, as in a list and in its sidebar, is still a title."""
+    links = [link for link, _ in groupby((_label(anchor), anchor.target) for anchor in anchors)]
+    often = min(max(tuning.LABEL_REPEATS, tuning.LABEL_SHARE * len(anchors)), max(len(anchors) / 3, 2))
+    repeats, targets = Counter(label for label, _ in links), Counter(label for label, _ in set(links))
+    return {label for label, n in repeats.items() if n >= often and (n >= tuning.LABEL_REPEATS or targets[label] > 1)}
+
+
+def _label(anchor: Anchor) -> str:
+    """An icon is known by where it leads."""
+    return anchor.element.text or anchor.target or ""
+
+
+def _mixed_buttons(anchors: list[Anchor], groups: dict[str | int, list[Anchor]]) -> Iterator[list[Anchor]]:
+    """Each record's one button may have any of several labels. Then all of them part where those of one label do."""
+    buttons = len(groups) > 1 and all(BUTTON_NAME.search(anchor.element.attr("class")) for anchor in anchors)
+    if buttons and _level(anchors) == _level(max(groups.values(), key=len)):
+        yield anchors
 
 
 def _is_prose(link: Element, line: Passage) -> bool:
@@ -171,13 +192,16 @@ def _level(anchors: list[Anchor]) -> int | None:
             depth -= 1
         if depth < len(before.holders):
             partings.append(depth)
-    return sorted(partings, reverse=True)[int(tuning.STRAY * len(partings))] if partings else None
+    return sorted(partings, reverse=True)[int(tuning.STRAY * (len(partings) + 1))] if partings else None
 
 
 def _roles(anchors: list[Anchor], level: int) -> list[list[Anchor]]:
     """Splits links that take turns, such as titles and authors, or the columns of a table."""
+    units = [anchor.holders[level] for anchor in anchors]
     if _are_columns(anchors, level):
-        looks: Sequence[object] = [position_of(unit) for a in anchors if isinstance(unit := a.holders[level], Element)]
+        looks: Sequence[object] = [position_of(unit) for unit in units if isinstance(unit, Element)]
+    elif all(isinstance(unit, Element) and unit.tag != "td" and spans_lines(unit) for unit in units):
+        looks = []  # each is a whole card, so its classes tell a state, such as being on sale
     else:
         looks = [_look(anchor, level) for anchor in anchors]
     if not (apart := _taking_turns(looks)):
@@ -195,7 +219,7 @@ def _taking_turns(looks: Sequence[object]) -> set[object]:
     """Those that are common and hardly ever follow themselves."""
     counts = Counter(looks)
     following = Counter(after for before, after in pairwise(looks) if before == after)
-    least = max(tuning.ROLE_SHARE * max(counts.values()), tuning.FEWEST_RECORDS)
+    least = max(tuning.ROLE_SHARE * max(counts.values(), default=0), tuning.FEWEST_RECORDS)
     return {look for look, count in counts.items() if count >= least and following[look] < tuning.STRAY * count}
 
 
@@ -227,8 +251,8 @@ def _share_a_price(anchors: list[Anchor], level: int) -> bool:
 
 
 def _look(anchor: Anchor, level: int) -> object:
-    unit = anchor.holders[level]
-    kinds = map(kind_of, lineage(anchor.element, (unit.start, unit.end)))
+    container, unit = anchor.holders[level - 1 : level + 1]
+    kinds = map(kind_of, takewhile(lambda e: e is not container, lineage(anchor.element, (unit.start, unit.end))))
     return tuple(kind for kind in kinds if "." in kind or "/" in kind)
 
 

@@ -106,6 +106,8 @@ def _check_price(claims: Claims, detail: DetailPage) -> Verdict | None:
     verdicts = []
     for said, listed in claims.prices:
         shown = [price for price in detail.prices if _comparable(listed, price)]
+        if shown and shown[0].low == shown[0].high:  # so a range further off is of something else, such as instalments
+            shown = [price for price in shown if price.high == price.low or price.low == listed.low]
         agreeing = [price for price in shown if _agree(listed, price)]
         if not (nearest := agreeing or [price for price in shown if price.role <= listed.role]):
             continue

@@ -15,7 +15,7 @@ from segmentation.anchors import folder_of, target_of
 from segmentation.markup import kind_of, names_of, upwards
 from segmentation.prices import Price, Role, has_digit, prices_in
 from segmentation.spans import element_at, links_within
-from segmentation.vocabulary import PRICE_SIGN, RELATED_NAME, RELATED_TEXT, TITLE_NAME
+from segmentation.vocabulary import BUTTON_NAME, PRICE_SIGN, RELATED_NAME, RELATED_TEXT, SLIDER_NAME, TITLE_NAME
 
 _ANY_LINE = 7  # the rank after those of the six headings
 
@@ -61,7 +61,7 @@ class DetailPage:
         """The nearest to the headline first. Those in a sidebar or beside a link count only if they are nearest."""
         lines = [line for line in self.page.passages if has_digit(line.text) and prices_in([line])]
         found = prices_in([line for line in lines if not self._is_about_another(line.end - 1)])
-        found = [price for price in found if price.role < Role.FORMER and price.low]
+        found = [price for price in found if price.role < Role.FORMER and price.low and not self._is_in_name(price)]
         found.sort(key=lambda price: (price.role, self._distance(price.span[0])))
         if not found or not self._is_doubtful(nearest := found[0].span[0]):
             return [price for price in found if not self._is_doubtful(price.span[0])]
@@ -83,7 +83,9 @@ class DetailPage:
         if self._leads_away(position) or any(start <= position < end for start, end in self._related):
             return True
         return any(
-            RELATED_NAME.search(names_of(holder)) or (_is_teaser(holder, position) and _has_twin(holder))
+            RELATED_NAME.search(names := names_of(holder))
+            or SLIDER_NAME.search(names)
+            or (_is_teaser(holder, position) and _has_twin(holder))
             for holder in self._branch(position)
         )
 
@@ -98,6 +100,10 @@ class DetailPage:
         element = element_at(self.page, position)
         return takewhile(lambda holder: not holder.start <= start < holder.end, upwards(element))
 
+    def _is_in_name(self, price: Price) -> bool:
+        """As in "Gift box for $20", which may well cost something else."""
+        return price.text in self._title and self._title in self.page.passage_at(price.span[0]).text
+
     def _is_own(self, line: Passage) -> bool:
         return not line.element.hidden and not self._leads_away(line.start)
 
@@ -106,7 +112,7 @@ class DetailPage:
 
     def _leads_away(self, position: int) -> bool:
         link = self._anchors.get(next((e for e in upwards(element_at(self.page, position)) if e.tag == "a"), None))
-        return bool(link and target_of(link))
+        return bool(link and target_of(link) and not BUTTON_NAME.search(link.element.attr("class")))
 
     @cached_property
     def _anchors(self) -> dict[Element | None, Link]:
@@ -120,7 +126,10 @@ class DetailPage:
             if line.element.tag in HEADINGS and RELATED_TEXT.search(line.text):
                 holders = line.element.ancestors()
                 section = next((e for e in holders if e.end > line.end + tuning.LABEL_REACH), self.page.root)
-                spans.append((line.end, section.end))
+                # "Recommended for beginners" leads nowhere, and may come before the item's own price.
+                priced = PRICE_SIGN.search(self.page.text, self.headline.end if self.headline else 0, line.start)
+                if priced or links_within(self.page, line.end, section.end + 1):
+                    spans.append((line.end, section.end))
         return spans
 
 

@@ -1,5 +1,6 @@
 """The stretch of a list page that one record takes up."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -9,15 +10,19 @@ from pages.elements import Element, Passage, Run
 from segmentation.anchors import target_of
 from segmentation.markup import kind_of, lineage
 from segmentation.pieces import Piece
-from segmentation.spans import links_within
+from segmentation.spans import links_within, runs_within
 
 
 class Extent:
-    def __init__(self, pieces: list[Piece]) -> None:
+    def __init__(self, pieces: list[Piece], beneath: Sequence[Element] = ()) -> None:
+        """`beneath` are the cells further down a table that belong to it too."""
         self.page = pieces[0].page
         self.anchor = next((piece.anchor for piece in pieces if piece.anchor), None)
         self._slots: dict[Element, tuple[str | int, ...]] = {}
         self.runs: list[Run] = [run for piece in pieces for run in piece.runs]
+        self._spans = [(self.runs[0].start, self.runs[-1].end)] if self.runs else []
+        self._spans += [(cell.start, cell.end) for cell in beneath if cell.start < cell.end]
+        self.runs += [run for cell in beneath for run in runs_within(self.page, cell.start, cell.end)]
         self.start, self.end = (self.runs[0].start, self.runs[-1].end) if self.runs else (pieces[0].start,) * 2
         self.links = links_within(self.page, pieces[0].start, pieces[-1].end)
 
@@ -33,12 +38,13 @@ class Extent:
     @cached_property
     def lines(self) -> list[Passage]:
         """Its visible passages, cut to its own part where records share one."""
-        first, last = self.page.passage_at(self.start), self.page.passage_at(self.end - 1)
+        page = self.page
         return [
             line
-            if self.start <= line.start and line.end <= self.end
-            else replace(line, start=max(line.start, self.start), end=min(line.end, self.end))
-            for line in self.page.passages[first.index : last.index + 1]
+            if start <= line.start and line.end <= end
+            else replace(line, start=max(line.start, start), end=min(line.end, end))
+            for start, end in self._spans
+            for line in page.passages[page.passage_at(start).index : page.passage_at(end - 1).index + 1]
             if not line.element.hidden
         ]
 

@@ -11,10 +11,10 @@ from pages.elements import Element, Run, Span
 from pages.page import Page
 from segmentation import tuning
 from segmentation.extent import Extent
-from segmentation.markup import main_class, upwards
+from segmentation.markup import CONTROLS, main_class, upwards
 from segmentation.vocabulary import BUTTON_NAME, FIELD_NAME, LABELLED
 
-_CONTROLS = frozenset({"button", "option", "label"})
+_CONTROLS = CONTROLS | {"label"}
 _NAMES_OF_TAGS = {"time": "date", "del": "was", "s": "was", "dd": "description", "address": "address"}
 _SEPARATORS = " -–—:：,|·/•"
 

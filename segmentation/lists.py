@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 from math import sqrt
@@ -26,6 +26,11 @@ class Candidate:
     score: float
     worth: float  # of its mean record; 1 is a bare link
     standing: float
+
+    @property
+    def is_shelf(self) -> bool:
+        """Whether its records have a price and more."""
+        return self.worth > 1 + tuning.PRICE_WORTH
 
     @cached_property
     def pages(self) -> list[str]:
@@ -87,7 +92,7 @@ def _evidence(candidate: Candidate, details: Details) -> float:
     if len(labels) <= tuning.FEWEST_RECORDS:
         return 1
     counts = [_count_repeated(labels, candidate.series.layout, page) for page in read]
-    if candidate.worth > 1 + tuning.PRICE_WORTH:
+    if candidate.is_shelf:
         # In a small shop, a strip of related products shows all the others too, but not the open one.
         return tuning.REPEATED if min(counts) == len(labels) else 1
     if not any(counts) and candidate.standing in (tuning.IN_FRAME, tuning.NAMED_MENU):
@@ -115,6 +120,7 @@ class Ranking:
         self._link_starts = [link.element.start for link in page.links]
         self._link_text = [0, *accumulate(link.element.end - link.element.start for link in page.links)]
         self._pictured = {link.url for link in page.links if _has_picture(link)}
+        self._whole = {link.url: link.element.start for link in reversed(page.links) if "#" not in link.href}
 
     def rank(self, every: Iterable[Series]) -> list[Candidate]:
         found = []
@@ -125,6 +131,9 @@ class Ranking:
                     factor = 1 if self._chosen else standing
                     boost = tuning.KNOWN_LAYOUT if known and standing > tuning.NAMED_MENU else 1
                     found.append(self._candidate(Series(series.layout, anchors), factor, boost))
+        if any(c.is_shelf and c.standing == 1 and len(c.series.anchors) > tuning.FEWEST_RECORDS for c in found):
+            # However many they are, bare links beside goods are the shop's menu.
+            found = [c if c.worth >= tuning.PROPOSED_WORTH else replace(c, score=c.score * tuning.BARE) for c in found]
         return sorted(found, key=lambda candidate: -candidate.score)
 
     def _candidate(self, series: Series, standing: float, boost: float) -> Candidate:
@@ -144,7 +153,9 @@ class Ranking:
             if anchor.target:
                 url = anchor.target.partition("#")[0]
                 share *= tuning.SAME_PAGE if url in seen else 1 if same_host(url, self._page.url) else tuning.OTHER_HOST
-                share *= 1 if url == anchor.target else tuning.PART_OF_PAGE
+                if url != anchor.target:
+                    listed = self._whole.get(url, anchor.element.start) < anchor.element.start
+                    share *= tuning.SUBENTRY if listed else tuning.PART_OF_PAGE
                 seen.add(url)
             size += share
         return size

@@ -7,6 +7,7 @@ from pages.elements import Element, Passage, Span
 from segmentation.vocabulary import POSITION_NAME
 
 BOLD = frozenset({"b", "strong", "th", "caption"})
+CONTROLS = frozenset({"button", "option"})
 # These are items by their tag, so their classes only tell stripes and states apart.
 ITEMS = frozenset({"li", "tr", "dt", "dd"})
 

@@ -12,7 +12,7 @@ from segmentation.lists import same_host
 from segmentation.markup import ITEMS, spans_lines
 from segmentation.pieces import NEW_CONTAINER, NEW_LINE, Piece
 from segmentation.spans import links_within
-from segmentation.vocabulary import NAVIGATION_TEXT, PRICE_SIGN
+from segmentation.vocabulary import NAVIGATION_TEXT, PRICE_LABEL, PRICE_SIGN
 
 
 @dataclass(frozen=True)
@@ -107,6 +107,8 @@ class Pattern:
         first = self.anchored[0]
         if not first or self.pieces[first].gap == NEW_CONTAINER:
             return None
+        if len(self._shape) >= tuning.TELLING_SHAPE and self._resembles(self.pieces[first - 1]):
+            return None  # a record in a wrapper of its own
         kind = self.pieces[first - 1].kind
         return None if kind in ("line", "p", "dd") or kind in {p.kind for p in (*self._usual, *self._sample)} else kind
 
@@ -125,12 +127,14 @@ class Pattern:
         return header_row or piece.kind == self._opening or not self._may_belong(piece)
 
     def _is_foreign(self, piece: Piece) -> bool:
-        """Whether an anchor's piece is an advertisement in the markup of a record."""
+        """Whether an anchor's piece is a header row or an advertisement in the markup of a record."""
         assert piece.anchor
         target = piece.anchor.target
+        top_row = _tag(piece) == "tr" and piece.gap == NEW_CONTAINER and not any(map(str.isdigit, piece.text))
         if not target:
-            header_row = _tag(piece) == "tr" and piece.gap == NEW_CONTAINER and not any(map(str.isdigit, piece.text))
-            return header_row or (piece.is_heading and not self._sample[-1].is_heading)
+            return top_row or (piece.is_heading and not self._sample[-1].is_heading)
+        if top_row and "price" in self._shape and PRICE_LABEL.search(piece.text):  # its links sort the table
+            return True
         if "price" in self._shape and PRICE_SIGN.search(piece.text):
             return False
         if "sponsored" in piece.anchor.element.attr("rel") or (piece.is_advert and piece.kind != self._kind):

@@ -7,6 +7,7 @@ from decimal import Decimal
 from enum import IntEnum
 from functools import lru_cache
 from itertools import islice, pairwise
+from unicodedata import category
 
 from pages.context import context_of
 from pages.elements import Element, Passage, Span
@@ -18,6 +19,7 @@ from segmentation.spans import element_at
 
 _SPACES = re.compile(" {2,}")  # where something is struck out
 _DIGITS = re.compile(r"\d+")
+_ASIDE = re.compile(r"[(（][^()（）]*[)）]")
 has_digit = _DIGITS.search
 LONGEST_SIGN = 3  # letters of a currency's sign that the value parser does not know
 
@@ -48,36 +50,47 @@ def prices_in(lines: Sequence[Passage]) -> list[Price]:
     prices: list[Price] = []
     for line in lines:
         if has_digit(line.text):
-            values = [value for value in line.values if value.kind is ValueKind.MONEY] or _bare_prices(line)
+            values = [value for value in line.values if _is_money(line, value)] or _bare_prices(line)
             if values:
                 prices += _read_line(line, values)
     return [_settled(price, prices[max(n - 2, 0) : n + 3], lines[0].page) for n, price in enumerate(prices)]
 
 
-def charged(prices: list[Price]) -> list[Price]:
-    """Those of the best role, with the one to show first: tax included, where a page gives both."""
+def charged(prices: list[Price], page: Page) -> list[Price]:
+    """Those of the best role. The one to show is first: with tax, called a price by its markup, and not "from"."""
     best = min((price.role for price in prices), default=Role.EXTRA)
-    return sorted((p for p in prices if p.role == best < Role.EXTRA), key=lambda price: price.taxed is False)
+    found = [price for price in prices if price.role == best < Role.EXTRA]
+    if len(found) > 1:
+        found.sort(key=lambda p: (p.taxed is False, not _is_named_price(page, p.span), p.high is None))
+    return found
+
+
+def _is_named_price(page: Page, span: Span) -> bool:
+    holders = _holders(element_at(page, span[1] - 1), page.text[span[0] : span[1]])
+    return any(vocabulary.PRICE_NAME.search(f"{names_of(e)} {e.attr('itemprop')}") for e in holders)
+
+
+def _is_money(line: Passage, value: Value) -> bool:
+    """Also after a currency's sign that is rare or in a block of its own. Japanese fonts draw a backslash as ¥."""
+    if value.kind is not ValueKind.NUMBER:
+        return value.kind is ValueKind.MONEY
+    sign = line.text[: value.start].rstrip()[-1:] or line.page.passages[line.index - 1].text
+    if sign == "\\":
+        return line.page.language.startswith("ja") or "," in line.text[value.start : value.end]
+    return len(sign) == 1 and category(sign) == "Sc"
 
 
 def _bare_prices(line: Passage) -> list[Value]:
-    if line.end - line.start > tuning.LABEL_REACH:
-        return []
     numbers = [value for value in line.values if value.kind is ValueKind.NUMBER and not value.unit]
-    if len(numbers) != 1 or "%" in line.text:
+    if len(numbers) != 1 or "%" in line.text or line.end - line.start > tuning.LABEL_REACH:
         return []
     before, after = line.text[: numbers[0].start], line.text[numbers[0].end :]
     labelled = vocabulary.PRICE_LABEL.search(before)
     if any(sum(map(str.isalpha, side)) > LONGEST_SIGN for side in (after, "" if labelled else before)):
         return []
-    if labelled:
-        return numbers
-    element = element_at(line.page, line.start + numbers[0].start)
-    names = (
-        f"{names_of(e)} {e.attr('itemprop')}" for e in _holders(element, line.text[numbers[0].start : numbers[0].end])
-    )
+    span = line.start + numbers[0].start, line.start + numbers[0].end
     return (
-        numbers if any(map(vocabulary.PRICE_NAME.search, names)) or vocabulary.PRICE_LABEL.search(_label(line)) else []
+        numbers if labelled or _is_named_price(line.page, span) or vocabulary.PRICE_LABEL.search(_label(line)) else []
     )
 
 
@@ -127,10 +140,12 @@ def _amount(value: Value) -> Decimal:
 
 
 def _holders(element: Element, amount: str) -> Iterator[Element]:
-    """The nearest elements around an amount that hold no other number, so that their names are about it."""
+    """The nearest elements around an amount that hold no other number outside brackets, so their names are about it."""
     numbers = len(_DIGITS.findall(amount))
     for holder in islice(upwards(element), 4):
-        if holder.end - holder.start > 2 * tuning.LABEL_REACH or len(_DIGITS.findall(holder.text)) > numbers:
+        if holder.end - holder.start > 2 * tuning.LABEL_REACH:
+            return
+        if len(_DIGITS.findall(_ASIDE.sub("", holder.text))) > numbers:
             return
         yield holder
 
@@ -158,9 +173,11 @@ def _role(before: str, after: str, names: str) -> tuple[Role, bool]:
         role = Role.EXTRA
     elif vocabulary.FORMER_BEFORE.search(before) or vocabulary.FORMER_NAME.search(names):
         role = Role.FORMER
-    elif vocabulary.EXTRA_NAME.search(names):
-        role = Role.EXTRA
-    elif vocabulary.SECOND_BEFORE.search(before) or vocabulary.SECOND_AFTER.match(after):
+    elif (
+        vocabulary.SECOND_BEFORE.search(before)
+        or vocabulary.SECOND_AFTER.match(after)
+        or vocabulary.SECOND_NAME.search(names)
+    ):
         role = Role.SECOND
     return role, bool(vocabulary.FROM_BEFORE.search(before) or vocabulary.FROM_AFTER.match(after))
 
@@ -194,7 +211,9 @@ def _settled(price: Price, around: list[Price], page: Page) -> Price:
     near = [other for other in near if _distance(price, other) <= tuning.FORMER_REACH]
     lower = [other for other in near if 0 < other.low < price.low and other.role in (Role.PLAIN, Role.FORMER)]
     lower = [other for other in lower if other.taxed is not False or price.taxed is False]
-    lower = [other for other in lower if other.high is not None or price.high is None]
+    # After a price, "as low as" offers a bulk rate. Before a former price, it is the price.
+    leads = price.role is Role.FORMER and all(other.span < price.span for other in lower)
+    lower = [other for other in lower if leads or other.high is not None or price.high is None]
     if price.role is Role.FORMER and not lower:
         price = replace(price, role=Role.PLAIN)
     elif price.role is Role.PLAIN and any(_replaces(other, price, page) for other in lower):
@@ -218,10 +237,16 @@ def _are_twins(taxed: Price, other: Price, page: Page) -> bool:
 
 
 def _replaces(lower: Price, higher: Price, page: Page) -> bool:
-    """Of two bare amounts in one line, or in differing markup, a style sheet strikes the higher one out."""
+    """Of two bare amounts in one line, or in differing markup, a style sheet strikes the higher one out.
+
+    A label such as "Now" between them says the same.
+    """
     if lower.role is not Role.PLAIN or lower.low < higher.low * Decimal(tuning.DEEPEST_CUT):
         return False
-    if (between := _between(lower, higher, page)) != "\n":
-        return between.strip(" ") in ("", "→", "⇒")
+    between = _between(lower, higher, page)
+    if higher.span < lower.span and vocabulary.REDUCED_LABEL.fullmatch(between):
+        return True
+    if between != "\n":
+        return between.strip(" *") in ("", "→", "⇒")
     one, other = (element_at(page, price.span[1] - 1) for price in (lower, higher))
     return "td" not in (one.tag, other.tag) and (one.tag, one.classes) != (other.tag, other.classes)

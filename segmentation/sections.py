@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
 
+from pages.context import position_of
 from pages.elements import HEADINGS, Element, Passage
 from pages.page import Page
 from segmentation import tuning
 from segmentation.anchors import Anchor, Series
 from segmentation.markup import kind_of, names_of
 from segmentation.spans import links_within
-from segmentation.vocabulary import MENU_NAME, PRICE_SIGN, RELATED_NAME, RELATED_TEXT
+from segmentation.vocabulary import MENU_NAME, PRICE_SIGN, RELATED_NAME, RELATED_TEXT, SLIDER_NAME
 
 LONGEST_CAPTION = 60  # characters of a line that names what follows
 _FRAME_TAGS = frozenset({"nav", "header", "footer", "aside"})
@@ -67,7 +68,7 @@ class Sections:
                 blocks = [holder for holder in anchor.holders[: series.layout.level] if isinstance(holder, Element)]
                 context = _context(blocks, unit)
                 if captions or not sections or sections[-1].context != context:
-                    related = any(RELATED_TEXT.search(line.text) for line in _naming(captions))
+                    related = any(map(_announces_related, _naming(captions)))
                 standing = min(map(self._standing_of, blocks))
                 sections.append(Section(context, min(standing, tuning.RELATED if related else 1)))
             sections[-1].anchors.append(anchor)
@@ -93,14 +94,19 @@ class Sections:
         if block.end - block.start > tuning.USUAL * len(self._page.text):
             return 1
         names = names_of(block)
-        if block.end <= self._headline and not RELATED_NAME.search(names):
+        if RELATED_NAME.search(names):
+            return tuning.RELATED
+        if block.end <= self._headline or MENU_NAME.search(names):
             return tuning.NAMED_MENU
-        return tuning.RELATED if RELATED_NAME.search(names) else tuning.NAMED_MENU if MENU_NAME.search(names) else 1
+        return tuning.SLIDING if SLIDER_NAME.search(names) else 1
 
 
 def _context(blocks: list[Element], unit: Element | Passage) -> tuple[str, ...]:
-    """The number of cells sets rows that are records apart, but not the rows of a grid, whose last may be short."""
-    kinds = [kind_of(block) for block in blocks if block.tag != "tr"]
+    """The number of cells sets rows that are records apart, but not the rows of a grid, whose last may be short.
+
+    Where a table lays the page out, only the place of a cell tells the sidebar from the content.
+    """
+    kinds = [f"td{position_of(b)}" if b.tag == "td" else kind_of(b) for b in blocks if b.tag != "tr"]
     return (*kinds, kind_of(unit)) if isinstance(unit, Element) and unit.tag == "tr" else tuple(kinds)
 
 
@@ -126,6 +132,11 @@ def _naming(lines: list[Passage]) -> list[Passage]:
     """The last heading, or else the last line if it is short."""
     headings = [line for line in lines if line.element.tag in HEADINGS]
     return headings[-1:] or [line for line in lines[-1:] if len(line.text) <= LONGEST_CAPTION]
+
+
+def _announces_related(line: Passage) -> bool:
+    """On a page that is itself called "Best sellers", they are the subject."""
+    return bool(RELATED_TEXT.search(line.text)) and line.element.tag != "h1" and line.text not in line.page.title
 
 
 def _without_repeats(sections: list[Section]) -> list[list[Section]]:

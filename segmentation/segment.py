@@ -7,6 +7,7 @@ from pages.elements import Span
 from pages.page import Page
 from segmentation import tuning
 from segmentation.anchors import Layout
+from segmentation.columns import cells_beneath
 from segmentation.extent import Extent
 from segmentation.fields import find_fields
 from segmentation.lists import Candidate, Details, detail_page, find_lists, main_list, rivals, spread
@@ -60,7 +61,9 @@ class ListPage:
         if not self._main or not (pattern := self._pattern(self._main)):
             return []
         own = {url: self.details.get(url) for url in self._main.pages if url in self.details}
-        extents = [Extent(pattern.pieces[edge.start : edge.end]) for edge in Graph(pattern, own).records()]
+        records = (pattern.pieces[edge.start : edge.end] for edge in Graph(pattern, own).records())
+        beneath = cells_beneath(pattern.pieces)
+        extents = [Extent(pieces, beneath.get(pieces[0].element, [])) for pieces in records]
         return _read([extent for extent in extents if extent.runs], own)
 
     @cached_property
@@ -80,7 +83,7 @@ def _read(extents: list[Extent], details: Details) -> list[Segment]:
         return []
     titles = find_titles(extents, details)
     amounts = [_amounts(extent, title) for extent, title in zip(extents, titles, strict=True)]
-    prices = [charged(found) for found in amounts]
+    prices = [charged(found, extents[0].page) for found in amounts]
     titles = [_without_price(extent, title, best) for extent, title, best in zip(extents, titles, prices, strict=True)]
     taken = [
         [title, *(price.span for price in found if best and price.low == best[0].low)]
@@ -104,6 +107,11 @@ def _without_price(extent: Extent, title: Span, prices: list[Price]) -> Span:
 def _amounts(extent: Extent, title: Span) -> list[Price]:
     """An amount in a title, as in "$50 gift card", is the price only if there is no other."""
     # Parsing values is slow, so lines without a plain sign of money are read only if the others give no price.
-    found = prices_in([line for line in extent.lines if PRICE_SIGN.search(line.text)])
-    found = found if charged(found) else prices_in(extent.lines)
-    return [replace(p, role=max(p.role, Role.SECOND)) if title[0] <= p.span[0] < title[1] else p for p in found]
+    for lines in ([line for line in extent.lines if PRICE_SIGN.search(line.text)], extent.lines):
+        found = [
+            replace(price, role=max(price.role, Role.SECOND)) if title[0] <= price.span[0] < title[1] else price
+            for price in prices_in(lines)
+        ]
+        if any(price.role is Role.PLAIN for price in found):
+            break
+    return found

@@ -20,8 +20,9 @@ MENU_NAME = _name(
 )
 RELATED_NAME = _name(
     r"related|up-?sells?|cross-?sell(?:s|ing)?|recommend(?:ed|ations?|s)?|similar|recently|viewed|ranking|seealso"
-    r"|best-?sellers?|carousel|slider"
+    r"|best-?sellers?"
 )
+SLIDER_NAME = _name("carousel|slider")
 ADVERT_NAME = _name("ad|ads|adsbygoogle|advert|advertisement|sponsor|sponsored|promo|banner|pr")
 TITLE_NAME = _name(r"(?:product|item|goods)?(?:title|name)|ttl|heading|headline")
 BUTTON_NAME = _name("button|btn")
@@ -57,7 +58,7 @@ TITLE_LABEL = _any(r"\b(?:name|title|product|item)\b|商品名|品名|名称|名
 
 # A cheap sign of a price, for ranking lists before any value is parsed.
 PRICE_SIGN = re.compile(
-    r"[$¢£¥€₹₩₪₫₱₴₺₽฿￥＄]\s?\d|\d\s?(?:[$£€₫₴₺₽円元원]|zł|Kč|kr\b|Ft\b|lei\b|(?:USD|EUR|GBP|CHF|JPY|SEK)\b)"
+    r"[$¢£¥€₹₩₪₫₱₴₺₽฿৳₦₸￥＄]\s?\d|\\\d+,\d{3}|\d\s?(?:[$£€₫₴₺₽円元원]|zł|руб|грн|Kč|kr\b|Ft\b|lei\b|(?:USD|EUR|GBP|CHF|JPY|SEK)\b)"
     r"|\b(?:Rs|Rp|RM|USD|EUR|GBP|CHF|JPY|INR|AED|kr)\.?\s?\d"
 )
 
@@ -72,23 +73,30 @@ FORMER_NAME = _name(
 )
 FORMER_BEFORE = _any(
     r"(?:\b(?:was|rrp|msrp|uvp|statt|antes|avant|instead of|compare at|reg|regularly|originally|normally"
-    r"|(?:regular|list|original|old|retail|normal|usual"
-    r"|market) price)|定価|通常(?:販売)?価格|小売価格|参考価格|原价)\W{0,4}$"
+    r"|(?:regular|list|original|old|retail|normal|usual|market) price|vorher|listenpreis|(?:normaler|alter) preis"
+    r"|prix (?:normal|habituel|de base)|precio (?:habitual|normal|base)|prezzo di listino|старая цена|giá gốc)"
+    r"|定価|通常(?:販売)?価格|小売価格|参考価格|原价|市场价|정가|소비자가)(?:\s?[(（][^()（）]{1,12}[)）])?\W{0,4}$"
 )
-# What is never the price: a saving, a delivery charge, a threshold, a surcharge.
-EXTRA_NAME = _name("save|saving|savings|shipping|delivery|postage")
+REDUCED_LABEL = _any(
+    r"\W*(?:now(?: only)?|(?:on )?sale|(?:sales?|special|offer|our|your|new|discount(?:ed)?) price|jetzt|nur"
+    r"|(?:セール|特別|特売|割引)価格|特価)\W*"
+)
+# What is never the price: a saving, a delivery charge, a threshold, a surcharge, the tax.
 EXTRA_BEFORE = _any(
     r"(?:\b(?:save(?: up to)?|savings?|discount|(?<!free )(?:shipping|delivery|postage)(?: cost| fee| from)?|deposit"
     r"|(?:orders?|shipping|delivery|purchases?) (?:over|above|of)|spend|sparen|versand(?:kosten)?|subtotal)"
+    r"|(?:^|[(（])\s?(?:(?:tax|vat)(?: amount)?|(?:うち|内)?(?:消費)?税額?)"
     r"|送料|手数料|割引額?|値引き?)\W{0,4}$|(?:^|[\s(（])[-−+＋]$|\(\s*[-−+]\s$"
 )
-EXTRA_AFTER = _any(r"\s?(?:off\b|discount\b|cashback|or more|引き?|以上|オフ|割引|相当)")
+EXTRA_AFTER = _any(r"\s?(?:off\b|discount\b|cashback|or more|引き?|以上|オフ|割引|相当|分)")
 # What is the price only where no other stands: by the unit, in instalments, in bulk or for members.
+# A class says less than a label does: "price-and-shipping" holds the price.
+SECOND_NAME = _name("save|saving|savings|shipping|delivery|postage")
 SECOND_BEFORE = _any(
     r"(?:\b(?:unit price|or more|(?:payments|instal+ments) of"
-    r"|members?'?s?(?: price)?|grundpreis)|会員(?:特別)?価格)\W{0,4}$"
+    r"|members?'?s?(?: price)?|grundpreis)|会員(?:特別)?価格|月々)\W{0,4}$"
 )
-SECOND_AFTER = _any(r"\s?(?:/|per\b|pro\b)\s?\d*\s?(?:k?g|[mc]?l|lb|oz|m|m2|m²|litre|liter|unit|mo|month)\b")
+SECOND_AFTER = _any(r"\*?\s?(?:/|per\b|pro\b)\s?\d*\s?(?:k?g|[mc]?l|lb|oz|m|m2|m²|litre|liter|unit|mo|month)\b")
 FROM_BEFORE = _any(r"\b(?:from|starting at|starts at|as low as|ab|dès|à partir de|desde|vanaf)\W{0,3}$")
 FROM_AFTER = _any(r"\s?(?:[(（][^()（）]{1,8}[)）])?\s?(?:[~〜～]|\+\s*$|から|より|起|and up\b)")
 RANGE_BETWEEN = _any(r"\s?(?:[(（][^()（）]{1,8}[)）])?\s?(?:[-–—~〜～]|to|through|bis|à|から)\s?")
@@ -102,11 +110,11 @@ WITHOUT_TAX = _any(
 )
 
 SOLD_OUT = _any(
-    r"\b(?:out of stock|sold out|not in stock|(?:currently|temporarily) unavailable|no longer available|fully booked"
-    r"|ausverkauft|nicht auf lager|épuisé|rupture de stock"
+    r"\b(?:out of stock|sold out|not in stock|(?:currently|temporarily) unavailable|fully booked"
+    r"|no longer (?:available|in stock)|ausverkauft|nicht auf lager|épuisé|rupture de stock"
     r"|agotado|esaurito)\b|在庫(?:なし|切れ|無し)|売り?切れ?|品切れ?|完売|満席"
 )
 IN_STOCK = _any(
-    r"(?<!not )(?<!back )(?<!nicht )\b(?:in stock|auf lager|en stock|(?:places|seats) available)\b|^available$"
-    r"|在庫(?:あり|有り)|空席あり"
+    r"(?<!not )(?<!back )(?<!nicht )(?<!longer )\b(?:in stock|auf lager|en stock|(?:places|seats) available)\b"
+    r"|^available$|在庫(?:あり|有り)|空席あり"
 )

@@ -40,6 +40,16 @@ def agrees(aspect, listed, shown, title="Blue Mug", lang="en"):
         ("$9.00 – $24.00", "$9.00 – $24.00"),
         ("<span>$</span><span>24.00</span>", "$24.00"),
         ('<span class="price">24.00</span>', "24.00"),
+        ('<div class="price-and-shipping">$24.00</div>', "$24.00"),
+        ('<p class="shipping">$4.00</p><p>Only $24.00</p>', "$24.00"),
+        ('Guarantee for $4.00<br>This week <b class="price">$24.00</b>', "$24.00"),
+        ("Price: $30.00<br>Sale price: $24.00", "$24.00"),
+        ("As low as $24.00<br>Regular price $30.00", "$24.00"),
+        ("(2,40 €* / 100 g)<br>30,00 €* 24,00 €*", "24,00 €"),
+        ('<b class="regular">3,300円(税300円)</b> <i>2,200円(税200円)</i>', "2,200円"),
+        ("\\2,400（税込）", "2,400"),
+        ("<div>$</div><div>24.00</div>", "24.00"),
+        ("Replace \\1 by \\177", None),
         ("24 reviews", None),
     ],
 )
@@ -49,6 +59,7 @@ def test_the_price_is_the_one_charged(fields, price):
 
 def test_an_amount_in_the_title_is_not_the_price():
     assert first_segment("$45.00", title="$50 gift card").record.price == "$45.00"
+    assert agrees(Aspect.PRICE, "$45.00", "<h1>$50 gift card</h1><p>Ask us</p>", title="$50 gift card") is None
 
 
 def test_raised_cents_are_cents():
@@ -76,6 +87,10 @@ SCHEMA = '<script type="application/ld+json">{{"@type": "Offer", "price": "{}"}}
         ("$24.00", "<p>$26.00</p><h2>Related products</h2><p>Tin Cup $24.00</p>", False),
         ("$24.00", f"<p>Ask us</p><div>{TEASER.format('$8.00')}{TEASER.format('$9.00')}</div>", None),
         ("$24.00", "<p>$26.00</p><p>Free delivery on orders over $24.00</p>", False),
+        ("$24.00", "<p>$26.00</p><p>Pay monthly from $4.00</p>", False),
+        # The item's own price may stand in a button, or under a heading that recommends it.
+        ("$24.00", '<a class="btn" href="https://pay.example/7">Pay $26.00</a>', False),
+        ("$24.00", "<h2>Recommended for tea</h2><p>It keeps a drink warm for an hour.</p><p>$26.00</p>", False),
         # Variants.
         ("$12.00", "<select><option>Small - $9.00<option>Large - $12.00</select>", True),
         ("from $9", "<ul><li>Small: $9.00<li>Large: $12.00</ul>", True),

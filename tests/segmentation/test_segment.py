@@ -92,6 +92,70 @@ def test_a_longer_strip_of_related_items_is_not_the_list(strip):
     assert titles(f"<div>{each(CARD, NAMES[:3])}</div>" + strip.format(each(CARD, "UVWXYZ"))) == NAMES[:3]
 
 
+def test_a_page_about_best_sellers_has_them_as_its_list():
+    links = each('<li><a href="/t/{n}">Topic {name}</a> and what it is about</li>', "UVWXYZ")
+    assert titles(f"<div><h1>Best sellers</h1>{each(CARD, NAMES[:3])}</div><ul>{links}</ul>") == NAMES[:3]
+
+
+def test_a_carousel_is_the_list_where_there_is_no_better():
+    banners = each('<p><a href="/t/{n}">Topic {name}</a> and what it is about</p>', "UVWXYZ")
+    carousel = f'<div class="carousel">{each(CARD)}</div>'
+    assert titles(f"<div>{banners}</div>{carousel}") == NAMES
+    assert titles(f"<section>{each(CARD, 'XYZ')}</section>{carousel}<p>{'We teach. ' * 9}</p>") == list("XYZ")
+
+
+def test_a_few_goods_outweigh_a_long_menu_that_nothing_marks():
+    menu = each('<li><a href="/t/{n}">{name}</a></li>', [f"Topic {n}" for n in range(200)])
+    assert titles(f"<ul>{menu}</ul><div>{each(CARD, NAMES[:3])}</div>") == NAMES[:3]
+
+
+def test_a_table_of_contents_has_a_record_for_each_page():
+    parts = "".join(f'<li><a href="{{url}}#{part}">Part {part} of {{name}}</a></li>' for part in range(40))
+    assert titles("<ul>" + each(f'<li><a href="{{url}}">{{name}}</a><ul>{parts}</ul></li>') + "</ul>") == NAMES
+
+
+def test_a_layout_tables_sidebar_and_a_header_that_sorts_are_no_records():
+    row = '<tr><td><a href="{url}">{name}</a></td><td>${n}5</td></tr>'
+    header = '<tr><td><a href="/by/name">Name</a></td><td><a href="/by/price">Price</a></td></tr>'
+    cells = (f"<td><table>{rows}</table></td>" for rows in (each(row, ["Botany"]), header + each(row)))
+    assert titles(f"<table><tr>{''.join(cells)}</tr></table>") == NAMES
+
+
+def test_a_row_of_titles_above_a_row_of_prices_is_read_downwards():
+    cells = '<td><a href="{url}"><img></a></td>', '<td><a href="{url}">{name}</a></td>', "<td>${n}5</td>"
+    rows = "".join(f"<tr>{each(cell, names)}</tr>" for names in (NAMES[:3], NAMES[3:]) for cell in cells)
+    found = [(r.title, r.price, r.text) for r in records(f"<table>{rows}</table>")]
+    assert found == [(name, f"${n % 3}5", f"{name} ${n % 3}5") for n, name in enumerate(NAMES)]
+
+
+BUTTON = '<div><h3>{name}</h3><p>${n}5</p><a class="btn" href="{url}">%s</a></div>'
+
+
+@pytest.mark.parametrize(
+    ("usual", "other"),
+    [
+        (CARD, CARD.replace('"card"', '"reduced card"')),
+        (CARD, f'<div class="featured">{CARD}</div>'),
+        (BUTTON % "Choose", BUTTON % "Details"),
+    ],
+)
+def test_cards_that_differ_in_class_wrapper_or_button_are_one_list(usual, other):
+    names = [f"Course {letter}" for letter in "ABCDEFGHIJK"]
+    body = "".join((usual if n % 3 else other).format(name=name, url=f"/c/{n}", n=n) for n, name in enumerate(names))
+    assert titles(body) == names
+
+
+def test_among_icons_the_one_that_differs_leads_to_the_detail_page():
+    icons = "".join(f'<li><a href="{href}"><i></i></a></li>' for href in ("/liked.html", "{url}", "/basket.html"))
+    found = records(each(f"<div><ul>{icons}</ul><h3>{{name}}</h3><p>${{n}}5</p></div>"))
+    assert [(r.title, r.detail) for r in found] == [(name, f"https://example.edu/c/{name}") for name in NAMES]
+
+
+def test_detail_pages_tell_the_title_from_a_like_part_before_it():
+    body = each('<li><p><a href="{url}">Maker {n}</a></p><p><a href="{url}">{name}</a></p></li>')
+    assert titles(body, details={f"/c/{name}": f"<h1>{name}</h1>" for name in NAMES}) == NAMES
+
+
 def test_sections_under_headings_are_one_list():
     sections = (
         f"<section><h2>Term {n}</h2>{each(CARD, names)}</section>" for n, names in enumerate([NAMES[:5], NAMES[5:]])
