@@ -9,6 +9,7 @@ from html import escape
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.parse import urlsplit
 
 from constraints.findings import Kind, Quote
 from monitor.app import Monitor
@@ -72,8 +73,9 @@ def scan(*targets: str | Path, progress: Progress | None = None, **settings: Any
         html = render_scan(monitor)
         with monitor.store.read() as db:
             found, proposals = load_findings(db, *matching()), list_proposals(db)
-    for address in folders:
+    for address, folder in folders.items():
         html = html.replace(f'href="{address}', f'href="{escape(_on_disk(address, folders))}')
+        html = html.replace(f">{urlsplit(address).netloc}", f">{escape(str(folder))}")
     found = [_finding_on_disk(stored, folders) for stored in found]
     proposals = [replace(p, proposal=replace(p.proposal, quotes=_moved(p.proposal.quotes, folders))) for p in proposals]
     return Result(cycle.pages, cycle.problems, found, proposals, html)

@@ -60,7 +60,7 @@ def _try_constraint(constraint: Constraint, pages: dict[str, Page | str]) -> Tri
     if rehearsal.problems:
         return Trial(subject, False, " ".join(map(str, rehearsal.problems)), tuple(rehearsal.quotes))
     if violation := rehearsal.violation:
-        return Trial(subject, True, f"does not hold today: {violation.summary}", violation.stale + violation.current)
+        return Trial(subject, True, "can be checked, and does not hold today", violation.stale + violation.current)
     return Trial(subject, True, "holds", tuple(rehearsal.quotes))
 
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from monitor.cli.options import ID, config_option, json_option, open_monitor
-from monitor.cli.output import print_json, print_table, say_line
+from monitor.cli.options import NUMBER, config_option, json_option, open_monitor
+from monitor.cli.output import print_json, print_problems, print_table, say_line
 
 if TYPE_CHECKING:
     from monitor.app import Monitor
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @click.argument("action", type=click.Choice(["list", "remove"]), default="list", metavar="[remove ID...]")
-@click.argument("ids", nargs=-1, type=ID, metavar="")
+@click.argument("ids", nargs=-1, type=NUMBER, metavar="")
 @click.option("--toml", "as_toml", is_flag=True, help="Print the accepted constraints as config.")
 @config_option
 @json_option
@@ -38,7 +38,9 @@ def constraints(action: str, ids: tuple[int, ...], as_toml: bool, config: Path, 
     if as_json:
         print_json({"constraints": [_as_json(state) for state in list_constraints(monitor)]})
     elif as_toml:
-        accepted = (state.constraint for state in list_constraints(monitor) if state.origin == "accepted")
+        accepted = [state.constraint for state in list_constraints(monitor) if state.origin == "accepted"]
+        if not accepted:
+            print_problems(["No accepted constraint is outside the config. For suggestions, run: samepage proposals"])
         click.echo(constraints_toml(accepted).encode(), nl=False)
     elif not ids:
         _print(monitor, list_constraints(monitor))
@@ -73,7 +75,7 @@ def _print(monitor: Monitor, states: list[ConstraintState]) -> None:
         )
         for state in states
     )
-    print_table(("ID", "Name", "Kind", "Places", "From", "State", "Finding", "Last checked"), rows)
+    print_table(("id", "name", "kind", "places", "from", "state", "finding", "last checked"), rows)
     for state in states:
         for problem in state.problems:
             say_line(f"“{state.constraint.name}”, {problem}")

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import click
 
-from monitor.cli.options import ID, config_option, json_option, open_monitor
+from monitor.cli.options import NUMBER, config_option, json_option, open_monitor
 from monitor.cli.output import print_json, print_quote, say_line
 
 
 @click.command()
 @click.argument("words", metavar="TEXT", nargs=-1, required=True)
-@click.option("--limit", type=ID, default=50, show_default=True, help="The most places to list.")
+@click.option("--limit", type=NUMBER, default=50, show_default=True, help="The most places to list.")
 @click.option("--all", "everywhere", is_flag=True, help="List every place, however long that takes.")
 @config_option
 @json_option

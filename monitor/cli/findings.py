@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from monitor.cli.options import ID, config_option, json_option, open_monitor
-from monitor.cli.output import counted, print_json, print_quote, say_line
+from monitor.cli.options import NUMBER, config_option, json_option, open_monitor
+from monitor.cli.output import counted, print_json, print_quote, print_reason, say_line, say_wrapped
 
 if TYPE_CHECKING:
     from constraints.findings import Quote
@@ -21,15 +21,15 @@ PLACES_SHOWN = 5  # of each side of a finding in a list
 FINDINGS_SHOWN = 50
 _KINDS = click.Choice(("violation", "drift", "mismatch", "suspect", "unchecked"), case_sensitive=False)
 _STATES = click.Choice(("open", "acknowledged", "snoozed", "dismissed", "resolved"), case_sensitive=False)
-ids_argument = click.argument("ids", metavar="ID...", type=ID, nargs=-1, required=True)
+ids_argument = click.argument("ids", metavar="ID...", type=NUMBER, nargs=-1, required=True)
 
 
 @click.command()
-@click.argument("ids", metavar="[ID]...", type=ID, nargs=-1)
+@click.argument("ids", metavar="[ID]...", type=NUMBER, nargs=-1)
 @click.option("--site", help="Only those with a stale page on this site.")
 @click.option("--kind", "kinds", type=_KINDS, multiple=True)
 @click.option("--state", "states", type=_STATES, multiple=True, help="The default is all but dismissed and resolved.")
-@click.option("--limit", type=ID, help=f"The default is {FINDINGS_SHOWN}, and all with --json.")
+@click.option("--limit", type=NUMBER, help=f"The default is {FINDINGS_SHOWN}, and all with --json.")
 @config_option
 @json_option
 def findings(
@@ -131,7 +131,7 @@ def print_findings(listed: Sequence[StoredFinding], total: int, in_full: bool = 
     for stored in listed:
         finding = stored.finding
         notes = [finding.kind, *[stored.state] * (stored.state != "open"), *["unstable"] * stored.unstable]
-        say_line(f"{stored.id}  {finding.summary}  [{', '.join(notes)}]", bold=True)
+        say_wrapped(f"{stored.id}  ", f"{finding.summary}  [{', '.join(notes)}]", bold=True)
         sides = {"current": finding.current, "stale": finding.stale}
         if finding.kind == "unchecked":
             sides = {"at": finding.stale, "maybe": finding.current}
@@ -141,7 +141,7 @@ def print_findings(listed: Sequence[StoredFinding], total: int, in_full: bool = 
                 print_quote(label, quote)
             if more := len(quotes) - len(shown):
                 say_line(f"  {label:8}and {counted(more, 'more place')}", dim=True)
-        say_line(f"  {'why':8}{finding.reason}\n")
+        print_reason(finding.reason)
     if more := total - len(listed):
         say_line(f"And {more} more. See them with: samepage findings --limit {total}")
     if not total:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from monitor.cli import COULD_NOT_FINISH
-from monitor.cli.options import ID, config_option, json_option, open_monitor
+from monitor.cli.options import NUMBER, config_option, json_option, open_monitor
 from monitor.cli.output import plain, print_json, say_line
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ _COLOURS = {"-": "red", "+": "green", "@": "cyan"}
 
 
 @click.command()
-@click.argument("finding_id", metavar="ID", type=ID)
+@click.argument("finding_id", metavar="ID", type=NUMBER)
 @click.option("--apply", "applies", is_flag=True, help="Write the changes to the files under the site’s root.")
 @click.option("--undo", is_flag=True, help="Restore the files as they were before --apply.")
 @config_option

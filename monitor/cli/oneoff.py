@@ -9,13 +9,14 @@ import click
 
 from monitor.cli import COULD_NOT_FINISH
 from monitor.cli.findings import finding_json
-from monitor.cli.options import json_option
+from monitor.cli.options import NUMBER, json_option
 from monitor.cli.output import counted, print_json, print_problems, say_line
 from monitor.cli.progress import progress_bars
 from monitor.cli.proposals import proposal_json
 from monitor.cli.running import conclude
 
 SCANNED_PAGES = 2000  # about a quarter of an hour at the default rate
+_FILE = click.Path(dir_okay=False, path_type=Path)
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
@@ -31,10 +32,8 @@ def _site_options(command: Callable[..., None]) -> Callable[..., None]:
 
 @click.command()
 @click.argument("targets", metavar="URL|DIR...", nargs=-1, required=True)
-@click.option(
-    "--output", "-o", type=click.Path(dir_okay=False, path_type=Path), default="samepage-scan.html", show_default=True
-)
-@click.option("--max-pages", type=click.IntRange(1), default=SCANNED_PAGES, show_default=True, help="For each URL.")
+@click.option("--output", "-o", type=_FILE, default="samepage-scan.html", show_default=True, help="The report.")
+@click.option("--max-pages", type=NUMBER, default=SCANNED_PAGES, show_default=True, help="For each URL.")
 @_site_options
 @json_option
 def scan(targets: tuple[str, ...], output: Path, as_json: bool, **settings: Any) -> None:

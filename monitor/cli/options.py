@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -20,7 +21,16 @@ config_option = click.option(
     help="The config file.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
-ID = click.IntRange(1, 2**62)
+
+
+def number(text: str | int) -> int:
+    """An id or a count that SQLite can hold. `click.IntRange` would print that bound in every help text."""
+    if not re.fullmatch(r"[1-9][0-9]{0,17}", str(text)):
+        raise click.BadParameter(f"“{text}” is not a whole number above 0, of at most 18 digits.")
+    return int(text)
+
+
+NUMBER = click.types.FuncParamType(number)
 
 
 def open_monitor(config: Path) -> Monitor:

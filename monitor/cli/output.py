@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import re
+import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from datetime import datetime
@@ -14,6 +15,7 @@ import click
 if TYPE_CHECKING:
     from constraints.findings import Quote
 
+_NARROWEST = 20  # columns of wrapped text
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -35,6 +37,18 @@ def say_line(text: object = "", *, bold: bool = False, dim: bool = False) -> Non
     click.secho(plain(text), bold=bold or None, dim=dim or None)
 
 
+def say_wrapped(lead: str, text: object, *, bold: bool = False) -> None:
+    """On a terminal, long text breaks between words and keeps clear of the lead. In a pipe it stays on one line."""
+    lines = [plain(text)]
+    if sys.stdout.isatty():
+        from rich.console import Console
+        from rich.text import Text
+
+        width = max(shutil.get_terminal_size().columns - len(lead), _NARROWEST)
+        lines = [line.plain.rstrip() for line in Text(plain(text)).wrap(Console(), width)]
+    say_line(lead + f"\n{'':{len(lead)}}".join(lines), bold=bold)
+
+
 def print_problems(problems: Iterable[object]) -> None:
     for problem in problems:
         click.echo(plain(problem), err=True)
@@ -47,7 +61,12 @@ def print_quote(label: str, quote: Quote) -> None:
         text = f"{text[:start]}«{text[start:end] or 'missing'}»{text[end:]}"
     page = f" (page {quote.page_number})" if quote.page_number else ""
     say_line(f"  {label:8}{quote.url}{page}", dim=True)
-    say_line(f"  {'':8}{text}")
+    say_wrapped(f"  {'':8}", text)
+
+
+def print_reason(reason: object) -> None:
+    say_wrapped(f"  {'why':8}", reason)
+    say_line()
 
 
 def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 import click
 
 from monitor.cli.findings import ids_argument, quote_json
-from monitor.cli.options import ID, config_option, json_option, open_monitor
-from monitor.cli.output import counted, print_json, print_quote, say_line
+from monitor.cli.options import NUMBER, config_option, json_option, open_monitor
+from monitor.cli.output import counted, print_json, print_quote, print_reason, say_line, say_wrapped
 
 if TYPE_CHECKING:
     from monitor.store.proposals import StoredProposal
@@ -21,9 +21,9 @@ PROPOSALS_SHOWN = 20
 
 
 @click.command()
-@click.argument("ids", metavar="[ID]...", type=ID, nargs=-1)
+@click.argument("ids", metavar="[ID]...", type=NUMBER, nargs=-1)
 @click.option("--site", help="Only those with a place on this site.")
-@click.option("--limit", type=ID, help=f"The default is {PROPOSALS_SHOWN}, and all with --json or --toml.")
+@click.option("--limit", type=NUMBER, help=f"The default is {PROPOSALS_SHOWN}, and all with --json or --toml.")
 @click.option("--toml", "as_toml", is_flag=True, help="Print them as tables to paste into the config.")
 @config_option
 @json_option
@@ -92,13 +92,13 @@ def _print(listed: Sequence[StoredProposal], total: int, in_full: bool) -> None:
     for stored in listed:
         proposal = stored.proposal
         notes = [proposal.kind, *[stored.state] * (stored.state != "open")]
-        say_line(f"{stored.id}  {proposal.summary}  [{', '.join(notes)}]", bold=True)
+        say_wrapped(f"{stored.id}  ", f"{proposal.summary}  [{', '.join(notes)}]", bold=True)
         shown = proposal.quotes if in_full else proposal.quotes[:PLACES_SHOWN]
         for number, quote in enumerate(shown):
             print_quote(("whole" if number else "part") if proposal.kind == "inclusion" else "at", quote)
         if more := len(proposal.quotes) - len(shown):
             say_line(f"  {'':8}and {counted(more, 'more place')}", dim=True)
-        say_line(f"  {'why':8}{' '.join(map(str, proposal.reasons))}\n")
+        print_reason(" ".join(map(str, proposal.reasons)))
     if more := total - len(listed):
         say_line(f"And {more} more. See them with: samepage proposals --limit {total}")
     say_line("Decide with: samepage accept ID... or samepage reject ID..." if total else "No proposals.")

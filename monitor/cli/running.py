@@ -46,7 +46,7 @@ def run(config: Path) -> None:
 
 
 @click.command()
-@click.option("--site", "names", multiple=True, help="Crawl only this site.")
+@click.option("--site", "names", metavar="NAME", multiple=True, help="Crawl only this site. May be repeated.")
 @config_option
 @json_option
 def check(names: tuple[str, ...], config: Path, as_json: bool) -> None:
@@ -135,7 +135,10 @@ def _print_status(monitor: Monitor, now: Status, failures: dict[str, list[PageSt
             say_line(f"{site.name} has more pages than max_pages. Raise it, or exclude what need not be watched.")
         for page in failures[site.name]:
             say_line(f"{page.url} failed: {page.error}")
-    say_line(f"{counted(now.mail.waiting, 'mail')} waiting. {now.mail.error or ''}".strip())
+    if now.mail.waiting:
+        say_line(f"{counted(now.mail.waiting, 'mail')} waiting. {now.mail.error or ''}".strip())
+    else:
+        say_line("No mail is waiting.")
     for refusal in now.mail.refused:
         say_line(f"Mail to {refusal.address} was refused: {refusal.error}")
     for problem in now.problems:

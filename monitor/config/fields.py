@@ -28,7 +28,7 @@ class Table(BaseModel):
 
 def web_address(text: str) -> str:
     """An absolute address from what a person typed. Raises ValueError with the reason."""
-    text = text.strip()
+    typed = text = text.strip()
     if "://" not in text:
         text = f"{'http' if is_local(text) else 'https'}://{text.removeprefix('//')}"
     try:
@@ -39,7 +39,7 @@ def web_address(text: str) -> str:
     if parts.username is not None:
         raise ValueError("a web address cannot hold a user name or password; use the site’s username and password_env")
     if parts.scheme not in ("http", "https") or not re.fullmatch(r"[\w.:-]+", host):
-        raise ValueError(f"“{text}” is not a web address; write one like https://www.example.edu/")
+        raise ValueError(f"“{typed}” is not a web address; write one like https://www.example.edu/")
     # The query stays as written, since some servers route on its raw text.
     return urlsplit(normalise(text))._replace(query=parts.query).geturl()
 
@@ -80,6 +80,19 @@ def _selector(text: str) -> str:
     return text
 
 
+def _listen_address(value: object) -> object:
+    host, _, port = str(value).strip().rpartition(":")
+    if not host or "/" in host or not port.isdecimal() or int(port) > 65535:
+        raise ValueError(f'“{value}” is not an address and a port; write one like "127.0.0.1:8350"')
+    return f"{host}:{port}"
+
+
+def _wording(text: str) -> str:
+    if not re.search(r"\w", text):
+        raise ValueError("needs at least one word or number")
+    return text
+
+
 def _time_zone(name: str) -> str:
     known = {zone.lower(): zone for zone in available_timezones()}
     if not (zone := known.get(name.strip().lower().replace(" ", "_"))):
@@ -97,5 +110,7 @@ Duration = Annotated[timedelta, BeforeValidator(parse_duration), WithJsonSchema(
 Url = Annotated[str, AfterValidator(web_address)]
 MailAddress = Annotated[str, AfterValidator(_mail_address)]
 Selector = Annotated[str, AfterValidator(_selector)]
+ListenAddress = Annotated[str, BeforeValidator(_listen_address)]
+Wording = Annotated[str, AfterValidator(_wording)]
 TimeZone = Annotated[str, AfterValidator(_time_zone)]
 FilePath = Annotated[Path, AfterValidator(_beside_config)]

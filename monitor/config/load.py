@@ -1,6 +1,8 @@
 """Reads the config file, and words its errors."""
 
+import re
 import tomllib
+import unicodedata
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -29,7 +31,8 @@ _TABLES: dict[str, type[BaseModel]] = {
 def load_config(path: Path) -> Config:
     try:
         body = path.read_bytes()
-        data = tomllib.loads(body.decode(read_bom(body)[0] or "utf-8").removeprefix("\ufeff"))
+        text = body.decode(read_bom(body)[0] or "utf-8").removeprefix("\ufeff")
+        data = tomllib.loads(text)
     except FileNotFoundError:
         raise SamepageError(f"There is no config at {path}. Write one with: samepage init URL") from None
     except OSError as error:
@@ -38,7 +41,7 @@ def load_config(path: Path) -> Config:
         line = body.count(b"\n", 0, error.start) + 1
         raise SamepageError(f"{path} is not UTF-8 text (line {line}). Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:
-        raise SamepageError(f'{path} is not valid TOML: {error}. Text goes in straight quotes: key = "text".') from None
+        raise SamepageError(f"{path} is not valid TOML: {error}.{_likely_cause(str(error), text)}") from None
     return make_config(data, path.parent, str(path))
 
 
@@ -50,6 +53,21 @@ def make_config(data: dict[str, Any], folder: Path, origin: str = "The config") 
         errors = [error for error in invalid.errors() if not _is_echo(error, invalid.errors(), data)]
         problems = "".join(dict.fromkeys(f"\n  {_describe(error, data)}" for error in errors))
         raise SamepageError(f"{origin} cannot be used:{problems}") from None
+
+
+def _likely_cause(error: str, text: str) -> str:
+    """Of a syntax error, from the character at which reading stopped."""
+    if not (at := re.search(r"line (\d+), column (\d+)", error)):
+        return ""
+    line, column = text.split("\n")[int(at[1]) - 1], int(at[2]) - 1
+    before, found = line[:column], line[column : column + 1]
+    if "\\" in before:
+        return " Text with a backslash goes in single quotes: key = 'text'."
+    if not found.isascii() and not found.isalpha():
+        return f" It has a {unicodedata.name(found, 'control character').lower()} there; type the plain character."
+    if found == "\r":
+        return " Save it with Unix or Windows line ends."
+    return ' Text goes in quotes: key = "text".' if "=" in before else ""
 
 
 def _is_echo(error: ErrorDetails, errors: list[ErrorDetails], data: dict[str, Any]) -> bool:
@@ -76,6 +94,10 @@ def _describe(error: ErrorDetails, data: dict[str, Any]) -> str:
     if error["type"] == "model_type":
         shape = '{ url = "…", select = "…" }' if len(path) > 2 else "keys below its heading"
         return f"{_locate(path, data)}should be a table: {shape}"
+    if error["type"] == "string_type":
+        return f"{_locate(path, data)}should be text in quotes, not {error['input']!r}"
+    if error["type"] == "string_too_short":
+        return f"{_locate(path, data)}cannot be empty"
     if error["type"] == "value_error":
         return f"{_locate(path, data)}{error['ctx']['error']}"
     return f"{_locate(path, data)}{error['msg'].removeprefix('Input ')}, not {error['input']!r}"

@@ -14,6 +14,7 @@ from monitor.config.fields import (
     AnyCase,
     Duration,
     FilePath,
+    ListenAddress,
     MailAddress,
     Several,
     Table,
@@ -63,7 +64,7 @@ class Chat(Table):
 
 
 class Web(Table):
-    listen: str = Field("127.0.0.1:8350", pattern=r"^.+:\d{1,5}$")
+    listen: ListenAddress = "127.0.0.1:8350"
     """An address and a port."""
     public_url: Url | None = None
     """Where users reach the review pages. Without it, mail has no links to them."""

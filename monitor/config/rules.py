@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from constraints.constraint import DEFAULT_RATIO, Comparison, Constraint, Rule
-from monitor.config.fields import AnyCase, Selector, Several, Table, Url
+from monitor.config.fields import AnyCase, Selector, Several, Table, Url, Wording
 from pages.places import Place
 from pages.urls import normalise
 
@@ -50,7 +50,7 @@ class ConstraintTable(Table):
     """The address of the place that is right."""
     repair: Annotated[Literal["never", "auto"], AnyCase] = "never"
     """With auto, the daemon corrects the other places' files from the source."""
-    text: str | None = Field(None, pattern=r"\w")
+    text: Wording | None = None
     """Absent: what no page may say."""
 
     @model_validator(mode="after")

@@ -104,7 +104,7 @@ def _add(snapshot: Snapshot, constraint: Constraint, changes: dict[Place, Change
     for each in registry.in_force:
         if each.id and constraint.signature in (each.constraint.signature, each.current.signature):
             return each.id, Outcome()
-    name = unique_name(" ".join(constraint.name.split()), {each.constraint.name for each in registry.in_force})
+    name = unique_name(constraint.name, {each.constraint.name for each in registry.in_force})
     keys = {each.key for each in registry.in_force + registry.removed}
     registered = new_entry(replace(constraint, name=name), Origin.ACCEPTED, keys)
     if constraint.kind is Rule.ABSENT:

@@ -1,5 +1,6 @@
 """The constraints in force: those of the config, matched with what is stored of them, and the accepted ones."""
 
+import re
 from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import NamedTuple
@@ -68,6 +69,8 @@ def named_pages(db: Connection, config: Config) -> set[str]:
 
 
 def unique_name(name: str, taken: Collection[str]) -> str:
+    """On one line, and without quotation marks, since messages put it in their own."""
+    name = " ".join(re.sub("[“”「」]", " ", name).split()) or name
     candidates = (f"{name} ({number})" if number > 1 else name for number in range(1, len(taken) + 2))
     return next(candidate for candidate in candidates if candidate not in taken)
 

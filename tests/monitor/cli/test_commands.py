@@ -3,9 +3,11 @@ import subprocess
 import sys
 
 import pytest
+from click import unstyle
 from click.testing import CliRunner
 
 from monitor.cli import main
+from monitor.cli.output import say_wrapped
 from monitor.config import load_config
 from monitor.starter import linked_hosts
 from tests.support.installation import email_table, site_table
@@ -72,6 +74,40 @@ def test_a_mistake_is_a_sentence_and_status_2(install, serve, tmp_path):
         assert result.stderr.startswith(sentence)
 
 
+@pytest.mark.parametrize(
+    ("line", "advice"),
+    [
+        ("chek", "did you mean “check”?"),
+        ("--config other.toml check", "Options follow the command: samepage COMMAND --config"),
+        ("ack seven", "“seven” is not a whole number"),
+        (f"ack {2**63}", "of at most 18 digits"),
+    ],
+)
+def test_a_mistyped_command_line_says_how_to_mend_it(line, advice):
+    result = command(*line.split())
+    assert result.exit_code == 2
+    assert advice in result.stderr
+
+
+def test_help_gives_each_commands_summary_whole():
+    assert "..." not in command("--help").stdout.partition("Commands:")[2]
+
+
+def test_characters_that_the_locale_lacks_do_not_stop_a_listing(tmp_path):
+    old = build(tmp_path / "old", university())
+    new = build(tmp_path / "new", university() | {"/faq": university("15 May 2027")["/faq"]})
+    result = CliRunner(charset="euc-jp").invoke(main, ["diff", str(old), str(new)])
+    assert result.exit_code == 1
+    assert "deadline is ?1 May 2027?" in result.stdout
+
+
+def test_on_a_terminal_long_text_breaks_between_words(capsys, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    monkeypatch.setenv("COLUMNS", "30")
+    say_wrapped("7  ", "Applications close on the first of May.")
+    assert unstyle(capsys.readouterr().out) == "7  Applications close on the\n   first of May.\n"
+
+
 def test_page_text_cannot_drive_the_terminal(install, serve):
     site = serve(university("1 May 2027 \x1b]0;title\x07"))
     samepage = install(site_table(site))
@@ -132,7 +168,9 @@ def test_scan_writes_a_report_that_links_to_the_pages(serve, tmp_path, served):
     target = serve(university()).url if served else build(tmp_path / "site", university())
     data = json.loads(command("scan", target, "--output", tmp_path / "report.html", "--json").stdout)
     assert "1 May 2027" in data["proposals"][0]["places"][0]["text"]
-    assert f'href="{target if served else target.as_uri()}' in (tmp_path / "report.html").read_text()
+    report = (tmp_path / "report.html").read_text()
+    assert f'href="{target if served else target.as_uri()}' in report
+    assert ">site.localhost" not in report
 
 
 def test_help_imports_nothing_heavy():

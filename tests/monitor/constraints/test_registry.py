@@ -15,6 +15,7 @@ from monitor.constraints import (
     list_constraints,
     named_pages,
 )
+from monitor.constraints.registry import unique_name
 from monitor.errors import SamepageError
 from monitor.store.findings import history
 from pages.places import Place
@@ -154,3 +155,7 @@ def test_any_constraint_reads_back_from_its_toml(name, near, kind, count):
     constraint = Constraint(name, kind, places, compare, places[0].url, auto_repair=True)
     tables = tomllib.loads(constraints_toml([constraint])) | {"site": [{"url": "example.edu"}]}
     assert make_config(tables, Path()).constraints == (constraint,)
+
+
+def test_a_name_loses_the_quotation_marks_that_messages_would_double():
+    assert unique_name("“Call  us”", {"Call us"}) == "Call us (2)"
