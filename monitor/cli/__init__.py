@@ -1,5 +1,7 @@
 """The command line. Commands parse options and print; the rules live in the functions that they call."""
 
+import atexit
+import gc
 import importlib
 import io
 import sys
@@ -81,3 +83,4 @@ class _Commands(click.Group):
 @click.version_option(package_name="samepage")
 def main() -> None:
     """Keeps websites consistent: when a fact changes on one page, it names the pages that still state the old one."""
+    atexit.register(gc.freeze)  # a last collection of all modules would take a sixth of a short command
