@@ -9,11 +9,12 @@ from pages.values.value import Value, ValueKind
 
 _MOST_DIGITS = 15  # ITU-T E.164
 
+_AT = re.compile(r"@| ?[\[(]at[\])] ?")
+_DOT = re.compile(r"\.| ?[\[(]dot[\])] ?")
 _EMAIL = re.compile(
-    r"(?<![a-z0-9_.+'-])[a-z0-9_][a-z0-9_.+'-]{0,63}(?:@| ?[\[(]at[\])] ?)"
-    r"(?:[a-z0-9-]{1,63}\.){1,8}[a-z]{2,24}(?![a-z0-9])"
+    rf"(?<![a-z0-9_.+'-])[a-z0-9_](?:[a-z0-9_+'-]|{_DOT.pattern}){{0,63}}(?:{_AT.pattern})"
+    rf"(?:[a-z0-9-]{{1,63}}(?:{_DOT.pattern})){{1,8}}[a-z]{{2,24}}(?![a-z0-9])"
 )
-_AT = re.compile(r" ?[\[(]at[\])] ?")
 _IMAGE = (".png", ".jpg", ".gif", ".webp", ".svg")  # logo@2x.png
 _GROUPS = re.compile(
     r"(?<![\da-z+])(?<!\d[.,-])(?<! \d{4} \d{4} (?=0\d{3} \d{4} \d{1,4}\b))"  # nor the end of an IBAN
@@ -32,7 +33,7 @@ def read_emails(scan: Scan) -> list[Value]:
     if not ("@" in scan.rest or "at]" in scan.rest or "at)" in scan.rest):
         return []
     matches = (match for match in _EMAIL.finditer(scan.rest) if not match.group().endswith(_IMAGE))
-    return [scan.value(ValueKind.EMAIL, match.span(), _AT.sub("@", match.group())) for match in matches]
+    return [scan.value(ValueKind.EMAIL, match.span(), _DOT.sub(".", _AT.sub("@", match.group()))) for match in matches]
 
 
 def read_phones(scan: Scan) -> list[Value]:

@@ -13,6 +13,7 @@ from pages.words import narrow
 TAKEN = "\0"
 # What joins the ends of a range, in the narrowed text.
 THROUGH = r"(?: ?(?:--?|~|から) ?| (?:to|until|till|through|thru|bis|au|à|al|a|tot|t/m) )"
+_TYPED_DASH = re.compile(r"ー(?<=\dー)(?=\d)")  # a Japanese keyboard gives the long vowel for the hyphen key
 
 
 class Scan:
@@ -20,7 +21,7 @@ class Scan:
         self.text = text
         self.conventions = conventions
         self.decimal = decimal  # the page's decimal mark, where the caller knows it
-        self.rest = narrow(text)  # position for position, with what has been taken blanked out
+        self.rest = _TYPED_DASH.sub("-", narrow(text))  # position for position, with what has been taken blanked out
         self.values: list[Value] = []
 
     @cached_property

@@ -28,7 +28,9 @@ def respell(old: Value, new: Value, language: str = "") -> str | None:
         return in_width_of(old.text, _phone(old, new))
     if old.kind is new.kind is ValueKind.EMAIL:
         at = re.search(r"@|＠| ?[\[(]at[\])] ?", old.text, re.IGNORECASE)
-        return (new.text if "@" in new.text else new.key).replace("@", at.group() if at else "@")
+        dot = re.search(r" ?[\[(]dot[\])] ?", old.text, re.IGNORECASE)
+        plain = new.text if new.text.lower() == new.key else new.key
+        return plain.replace("@", at.group() if at else "@").replace(".", dot.group() if dot else ".")
     if ValueKind.VERSION in (old.kind, new.kind):
         return old.text[: len(old.text) - len(old.text.lstrip("vV"))] + new.text.lstrip("vV")
     if old.amount is not None and new.amount is not None and same_unit(old.unit, new.unit):

@@ -58,6 +58,7 @@ def respelt(old, new, language="en"):
         ("020 7946 0958", "+44 161 496 0000", "0161 496 0000"),
         ("０３－１２３４－５６７８", "03-1234-9999", "０３－１２３４－９９９９"),
         ("office [at] example.edu", "help@example.edu", "help [at] example.edu"),
+        ("office(at)example(dot)edu", "help@example.org", "help(at)example(dot)org"),
     ],
 )
 def test_the_new_value_is_written_in_the_old_spelling(old, new, expected):
