@@ -55,8 +55,8 @@ def diff(old: str | Path, new: str | Path, url: str | None = None, **settings: A
         with monitor.store.read() as db:
             found, failed = load_findings(db, *matching([Kind.DRIFT, Kind.SUSPECT])), failed_pages(db, site.name)
     cycle, folders = Cycle([crawl], unchecked, Delivery()), {} if url else {site.prefix: Path(new)}
-    problems = [*cycle.problems, *(f"{_on_disk(page.url, folders)} cannot be read: {page.error}" for page in failed)]
-    return Result(cycle.pages, problems, [_finding_on_disk(stored, folders) for stored in found])
+    unread = [f"{_on_disk(page.url, folders)} cannot be read: {page.error}. Mend or exclude it." for page in failed]
+    return Result(cycle.pages, cycle.problems + unread, [_finding_on_disk(stored, folders) for stored in found])
 
 
 def scan(*targets: str | Path, progress: Progress | None = None, **settings: Any) -> Result:

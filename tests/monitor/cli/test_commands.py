@@ -163,6 +163,15 @@ def test_diff_names_the_stale_files_of_a_build(tmp_path):
     assert command("diff", old, build(tmp_path / "empty", {})).exit_code == 2
 
 
+def test_diff_names_a_file_that_it_cannot_read_until_that_is_excluded(tmp_path):
+    site = build(tmp_path / "site", university())
+    (site / "guide.pdf").write_text("not a PDF")
+    result = command("diff", site, site)
+    assert result.exit_code == 2
+    assert "guide.pdf cannot be read" in result.stderr
+    assert command("diff", site, site, "--exclude", "*.pdf").exit_code == 0
+
+
 @pytest.mark.parametrize("served", [True, False])
 def test_scan_writes_a_report_that_links_to_the_pages(serve, tmp_path, served):
     target = serve(university()).url if served else build(tmp_path / "site", university())
