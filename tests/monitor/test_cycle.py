@@ -213,3 +213,14 @@ def test_a_site_in_mid_crawl_waits_for_its_own_check(samepage, site):
         assert samepage.findings() == []
         settle(samepage.monitor, crawled=["site"])
         assert len(samepage.findings()) == 1
+
+
+def test_a_stop_during_the_confirmation_leaves_the_edit_for_the_next_start(samepage, site):
+    site.edit("/admissions", "1 May", "15 May")
+    fetch_pages(samepage.monitor, [site.at("/admissions")])
+    samepage.monitor.stopping.set()
+    settle(samepage.monitor)
+    assert samepage.findings() == []
+    samepage.monitor.stopping.clear()
+    settle(samepage.monitor)
+    assert len(samepage.findings()) == 1

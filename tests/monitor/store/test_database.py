@@ -73,3 +73,9 @@ def test_a_backup_during_a_write_holds_what_was_committed(store, tmp_path):
 def test_a_backup_never_replaces_the_database(store):
     with pytest.raises(SamepageError, match="the database itself"):
         store.back_up(store.path)
+
+
+def test_a_writer_holds_the_lock_from_its_start(store):
+    other = sqlite3.connect(store.path, timeout=0)
+    with closing(other), store.write(), pytest.raises(sqlite3.OperationalError, match="locked"):
+        other.execute("BEGIN IMMEDIATE")
