@@ -8,40 +8,31 @@ import json
 import os
 import resource
 import shutil
-import socket
 import subprocess
 import sys
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import quote
 
-from aiosmtpd.controller import Controller
-
 from benchmarks.peers import CHANGEDETECTION, PEERS, Command
-from monitor.demo.stage import free_port
+from benchmarks.process import SAMEPAGE, nginx
+from tests.support.mailbox import Mailbox, free_port
 
 MANUALS = {
     "postgresql-doc-15": Path("/usr/share/doc/postgresql-doc-15/html"),
-    "rust-doc": Path("/usr/share/doc/rust-doc/html/core/arch/aarch64"),
-    "python3.11-doc": Path("/usr/share/doc/python3.11/html"),  # kept aside while the crawler was tuned
+    "python3.11-doc": Path("/usr/share/doc/python3.11/html"),
+    "rust-doc": Path("/usr/share/doc/rust-doc/html/core/arch/aarch64"),  # kept aside while the crawler was tuned
 }
 CHANGEDETECTION_SAMPLE = 100  # pages; it is timed from its first request to its last, which leaves out its slow start
 FACT = "<p>The yearly fee for supporting members is $1,200.</p></body>"
-NGINX = """
-daemon off; master_process off; pid nginx.pid; error_log error.log;
-events {{}}
-http {{
-    types {{ text/html html; application/xml xml; }}
-    log_format times '$msec $request_uri'; access_log access.log times;
-    client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
-    root pages; charset utf-8; keepalive_requests 100000;
-    server {{ listen 127.0.0.1:{port}; }}
-    server {{ listen 127.0.0.1:{bare_port}; etag off; if_modified_since off; add_header Last-Modified ""; }}
-}}
+SERVERS = """
+log_format times '$msec $request_uri'; access_log access.log times; root pages;
+server {{ listen 127.0.0.1:{port}; }}
+server {{ listen 127.0.0.1:{bare_port}; etag off; if_modified_since off; add_header Last-Modified ""; }}
 """
 
 
@@ -94,28 +85,8 @@ def serve(manual: Path) -> Iterator[Server]:
             copy.write_text(page.replace("</body>", FACT) if number < 2 else page)
             shutil.copystat(manual / path, copy)
         (folder / "pages/sitemap.xml").write_text("\n".join(server.urls(server.url) + server.urls(server.bare_url)))
-        (folder / "nginx.conf").write_text(NGINX.format(**ports))
-        program = shutil.which("nginx") or "/usr/sbin/nginx"
-        with subprocess.Popen([program, "-p", folder, "-c", "nginx.conf", "-e", "error.log"]) as nginx:
-            try:
-                while nginx.poll() is None and not _is_listening(ports["bare_port"]):
-                    time.sleep(0.02)
-                yield server
-            finally:
-                nginx.terminate()
-
-
-def _is_listening(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
-
-
-class Mailbox:
-    received = 0
-
-    async def handle_DATA(self, *_: object) -> str:
-        self.received += 1
-        return "250 OK"
+        with nginx(folder, SERVERS.format(**ports), ports["bare_port"]):
+            yield server
 
 
 def samepage(folder: Path, url: str, mail_port: int, discovery: bool = False) -> Command:
@@ -124,7 +95,7 @@ def samepage(folder: Path, url: str, mail_port: int, discovery: bool = False) ->
         f'to = "b@example.edu"\n[discovery]\nenabled = {str(discovery).lower()}\n'
         f'[[site]]\nurl = "{url}"\nrequests_per_second = inf\n'
     )
-    return [Path(sys.executable).with_name("samepage"), "check", "--json"]
+    return [SAMEPAGE, "check", "--json"]
 
 
 def edit_one_in_a_hundred(server: Server) -> None:
@@ -136,7 +107,7 @@ def edit_one_in_a_hundred(server: Server) -> None:
         file.write_text(page.replace("$1,200", "$1,350") if FACT in page else added)
 
 
-def measure(server: Server, mailbox: Mailbox, mail_port: int) -> None:
+def measure(server: Server, mailbox: Mailbox) -> None:
     def scratch(name: str) -> Path:
         (folder := server.folder / name).mkdir(mode=0o700)
         return folder
@@ -153,15 +124,16 @@ def measure(server: Server, mailbox: Mailbox, mail_port: int) -> None:
     scale = len(server.paths) / len(sample)
     first[CHANGEDETECTION.package] = scaled = Run(run.requesting * scale, run.cpu * scale, 0, "")
 
-    command = samepage(folder := scratch("discovery"), server.url, mail_port, discovery=True)
+    command = samepage(folder := scratch("discovery"), server.url, mailbox.port, discovery=True)
     with_discovery = server.run(command, folder)
-    command = samepage(folder := scratch("bare"), server.bare_url, mail_port)
+    command = samepage(folder := scratch("bare"), server.bare_url, mailbox.port)
     ours_bare = [server.run(command, folder) for _ in range(2)][1]
-    command = samepage(folder := scratch("samepage"), server.url, mail_port)
+    command = samepage(folder := scratch("samepage"), server.url, mailbox.port)
     ours_first, ours_again = server.run(command, folder), server.run(command, folder)
     edit_one_in_a_hundred(server)
-    received, edited = mailbox.received, server.run(command, folder)
-    if mailbox.received != received + 1 or not json.loads(edited.output)["findings"]:
+    mailbox.take()
+    edited = server.run(command, folder)
+    if len(mailbox.take()) != 1 or not json.loads(edited.output)["findings"]:
         raise SystemExit("The edit did not end in one mail.")
 
     show("first crawl, discovery off", ours_first, first, "2×")
@@ -180,17 +152,12 @@ def show(work: str, ours: Run, others: Mapping[str, Run], goal: str) -> None:
 
 
 def main(names: list[str]) -> None:
-    mailbox = Mailbox()
-    smtp = Controller(mailbox, "127.0.0.1", free_port())
-    smtp.start()
-    try:
+    with closing(Mailbox()) as mailbox:
         for name in names or MANUALS:
             with serve(MANUALS[name]) as server:
                 size = sum((MANUALS[name] / path).stat().st_size for path in server.paths)
                 print(f"{name}: {len(server.paths):,} pages, {size / 1e6:.0f} MB; CPU seconds in brackets", flush=True)
-                measure(server, mailbox, smtp.port)
-    finally:
-        smtp.stop()
+                measure(server, mailbox)
 
 
 if __name__ == "__main__":

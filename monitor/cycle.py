@@ -1,18 +1,20 @@
-"""A cycle, step by step: crawl, check, repair, mail, discover."""
+"""A cycle, step by step: crawl, check, repair, mail, discover.
+
+Steps that many installations never take are imported late: imports are half of a small site's `check`.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from monitor.app import Monitor
-from monitor.catalogs.fetching import fetch_catalogs
+from monitor.catalogs import all_catalogs
 from monitor.check.settle import look_again, settle
 from monitor.config import Site
 from monitor.constraints import named_pages
 from monitor.crawl.single import fetch_pages
 from monitor.crawl.sites import Crawl, crawl_sites
 from monitor.discover import discover
-from monitor.repair import repair_automatically
 from monitor.reports.agenda import held_findings
 from monitor.reports.deliver import Delivery, deliver
 from monitor.reports.queue import queue_reports
@@ -60,9 +62,9 @@ def watch(
     started = monitor.now()
     crawls = crawl_sites(monitor, sites, progress)
     _fetch_named_pages(monitor, sites, started)
-    fetch_catalogs(monitor, sites)
+    _fetch_catalogs(monitor, sites)
     unchecked = settle(monitor, [site.name for site in sites])
-    if repaired := repair_automatically(monitor):
+    if repaired := _repair(monitor):
         fetch_pages(monitor, repaired, fresh=True)
         settle(monitor)
     return Cycle(crawls, unchecked, report(monitor, grace, retry=retry))
@@ -93,6 +95,23 @@ def report(
     with monitor.store.write() as db:
         queue_reports(monitor, db, grace, discovered_at=discovered_at, looked_at=looked_at)
     return deliver(monitor, at_once=retry)
+
+
+def _fetch_catalogs(monitor: Monitor, sites: Sequence[Site]) -> None:
+    with monitor.store.read() as db:
+        if not all_catalogs(db, monitor.config):
+            return
+    from monitor.catalogs.fetching import fetch_catalogs
+
+    fetch_catalogs(monitor, sites)
+
+
+def _repair(monitor: Monitor) -> set[str]:
+    if not monitor.config.constraints:
+        return set()
+    from monitor.repair import repair_automatically
+
+    return repair_automatically(monitor)
 
 
 def _fetch_named_pages(monitor: Monitor, sites: Sequence[Site], started: datetime) -> None:

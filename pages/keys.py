@@ -35,7 +35,7 @@ _DAY = re.compile(r"(?<!\d)\d\d?(?!\d)")
 _SCALES = SCALES | MONEY_SCALES
 _SCALE = rf"(?:\s*+(?=[kmbtKMBT])(?i:{any_of(_SCALES)})(?![a-z]))?"
 _IN_NUMERAL = "0-9" + "".join(MYRIADS)
-_STRETCH = re.compile(rf"[0-9](?:(?:[\s().,/:'’~hH‐-―−-]++(?:to\s++)?)?+[{_IN_NUMERAL}]++)*+{_SCALE}")
+_STRETCH = re.compile(rf"[0-9](?:(?:[\s().,/:'’~hH‐-―−ー-]++(?:to\s++)?)?+[{_IN_NUMERAL}]++)*+{_SCALE}")
 _NUMERAL = re.compile(NUMERAL)
 _SPACED = re.compile(rf"(?=({SPACED}))")
 _VERSION = re.compile(r"(?=(?<!\d)(\d+\.\d+))")
@@ -51,7 +51,7 @@ _CLOCK_WORDS = ("00", "am", "pm", "a", "p", "h", "uhr", "uur", "clock", "noon", 
 
 def index_keys(text: str, language: str = "") -> set[str]:
     """The keys of a page's whole text. This runs for every page crawled, so the common case stays in C."""
-    keys = set(text.encode(errors="replace").translate(_WORDS_ONLY).decode().split())
+    keys = set(b" ".join(set(text.encode(errors="replace").translate(_WORDS_ONLY).split())).decode().split())
     if foreign := list(filterfalse(str.isascii, keys)):
         keys.difference_update(foreign)
         keys.update(*(_keys_of_letters(t) if len(t) > LONGEST_CACHED else _cached_letters(t) for t in foreign))

@@ -6,7 +6,7 @@ from functools import cached_property
 from pages.document import Document
 from pages.elements import HEADINGS, Element, Link, Passage, Span
 from pages.markup.layout import lay_out
-from pages.markup.tree import STRUCK, Tree
+from pages.markup.tree import STRUCK, Marks, Tree, parse
 from pages.urls import resolve
 
 
@@ -16,10 +16,12 @@ class Page:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.url = document.url
-        self._tree = Tree(document)
+        root = parse(document)
+        self._marks = Marks(root, document.url)
+        self._tree = Tree(document, root)
         self.title = self._tree.title
         self.language = self._tree.language  # a tag such as `en-GB`, or empty
-        self.json_ld = self._tree.json_ld
+        self.json_ld = self._marks.json_ld
         self.text, self._elements, self.runs, lines = lay_out(self._tree, self)
         self.elements = list(self._elements.values())
         self.root = self.elements[0]
@@ -50,7 +52,7 @@ class Page:
     def links(self) -> list[Link]:
         """In page order."""
         anchors = self.select("a[href], area[href]")
-        return [Link(href := anchor.attr("href"), resolve(self._tree.base, href), anchor) for anchor in anchors]
+        return [Link(href := anchor.attr("href"), resolve(self._marks.base, href), anchor) for anchor in anchors]
 
     @cached_property
     def struck(self) -> list[Span]:

@@ -4,7 +4,6 @@ import re
 from functools import lru_cache
 from urllib.parse import unquote, urljoin, urlsplit, urlunsplit
 
-from w3lib.url import canonicalize_url
 from xxhash import xxh3_64_hexdigest
 
 _SESSION = r"(?:php|j|asp)?sess(?:ion)?[-_]?id\w*|cfid|cftoken|oscsid|zenid"
@@ -27,6 +26,8 @@ def resolve(base: str, href: str) -> str | None:
     if href and (plain := _PLAIN_LINK.fullmatch(href)):
         folder = _folder(base, plain[1])
         return folder and folder + plain[2]
+    if _PLAIN_URL.fullmatch(href):
+        return href
     # Such a link depends on the base's host alone, so all pages of a site share its cache entry.
     return _join(origin_of(base) if href.startswith(("/", "http://", "https://")) else base, href)
 
@@ -53,6 +54,8 @@ def normalise(url: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def _respell(url: str) -> str:
+    from w3lib.url import canonicalize_url  # a sixth of a worker's start, and seldom needed there
+
     scheme, host, path, query, _ = urlsplit(canonicalize_url(url))
     query = "&".join(pair for pair in query.split("&") if not _NOISE_PARAMETER.match(pair))
     host = host.rpartition("@")[2].removesuffix(_DEFAULT_PORTS.get(scheme, ""))

@@ -7,17 +7,29 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from monitor.app import Monitor
-from monitor.check import catalogs, constraints, drift, reach
+from monitor.catalogs import all_catalogs
+from monitor.check import constraints, drift, reach
 from monitor.check.outcome import Outcome
 from monitor.crawl.locks import is_crawling
 from monitor.errors import SamepageError
 from monitor.lifecycle import Step, plan
 from monitor.snapshot import Snapshot
+from monitor.store.catalog_use import has_read_catalogs
 from monitor.store.pages import PageState, unchecked_pages
 
 log = logging.getLogger(__name__)
 
-CHECKS = (reach.check, constraints.check, catalogs.check, drift.check)
+
+def _check_catalogs(snapshot: Snapshot) -> Outcome:
+    """An installation without catalogs is spared the imports."""
+    if not (all_catalogs(snapshot.db, snapshot.config) or has_read_catalogs(snapshot.db)):
+        return Outcome()
+    from monitor.check import catalogs
+
+    return catalogs.check(snapshot)
+
+
+CHECKS = (reach.check, constraints.check, _check_catalogs, drift.check)
 
 
 @dataclass(frozen=True, slots=True)

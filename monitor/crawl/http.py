@@ -6,6 +6,7 @@ import socket
 import time
 from base64 import b64encode
 from collections.abc import Callable, Mapping
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
 from types import SimpleNamespace
@@ -28,6 +29,7 @@ HEADERS = {
 }
 _CHUNK = 256 << 10  # bytes
 _LARGEST_DRAINED = 32 << 10  # bytes of an unwanted body; reading them is cheaper than a new connection
+_target: ContextVar[str] = ContextVar("target")  # of the request that this thread is sending
 
 
 @dataclass(slots=True)
@@ -140,14 +142,14 @@ class _Adapter(HTTPAdapter):
         origin = origin_of(request.url)
         if not (pool := self._pools.get(origin)):
             pool = cast(Any, super().get_connection_with_tls_context(request, verify, proxies, cert))
-            pool.ConnectionCls = _with_deadline(pool.ConnectionCls)
+            pool.ConnectionCls = _adapted(pool.ConnectionCls)
             self._pools[origin] = pool
         return pool
 
     def request_url(self, request: Any, proxies: Any) -> Any:
-        if proxies:
-            return super().request_url(request, proxies)
-        return request.url.removeprefix(origin_of(request.url))
+        url = request.url.partition("#")[0]
+        _target.set(target := super().request_url(request, proxies) if proxies else url.removeprefix(origin_of(url)))
+        return target
 
     def build_response(self, req: Any, resp: Any) -> Any:
         return SimpleNamespace(raw=resp)
@@ -191,6 +193,14 @@ class _Response(http.client.HTTPResponse):
         return version, 100 if 101 < status < 200 else status, reason
 
 
+class _Connection(http.client.HTTPConnection):
+    response_class = _Response
+
+    def putrequest(self, method: str, url: str, *args: Any, **options: Any) -> None:
+        """urllib3 has re-spelled `url`, as `%2C` for `%2c`, but some servers route on the raw query."""
+        super().putrequest(method, _target.get(), *args, **options)
+
+
 @cache
-def _with_deadline(connection: type) -> type:
-    return type(connection.__name__, (connection,), {"response_class": _Response})
+def _adapted(connection: type) -> type:
+    return type(connection.__name__, (connection, _Connection), {})

@@ -42,7 +42,7 @@ LONGEST_PLAIN_CHAIN = 3  # links in a row between look-alike addresses; calendar
 MOST_REPEATS = 5  # of folder names in one path; a relative link on a catch-all page makes ever longer ones
 JOBS_AHEAD = 200  # handed to the fetching threads, so that they stay busy while a batch is saved
 BATCH_PAGES = 1000  # saved in one transaction
-BATCH_BYTES = 8 << 20
+BATCH_BYTES = 2 << 20  # the last batch is saved while the workers stand idle
 BATCH_SECONDS = 5
 STOP_POLL = 0.1  # seconds between looks at whether to stop
 

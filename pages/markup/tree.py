@@ -1,5 +1,7 @@
 """A document's tree, without what a visitor never reads."""
 
+from collections import defaultdict
+
 import turbohtml
 
 from pages.document import Document, Format, Outline, PageError
@@ -14,6 +16,7 @@ INLINE = frozenset(
 HIDDEN = '[hidden], [style*="display:none" i], [style*="display: none" i], [style*="visibility:hidden" i], [style*="visibility: hidden" i]'  # noqa: E501
 STRUCK = 's, strike, del, [style*="line-through" i]'
 _UNREAD = "script, style, template, noscript, svg, textarea, rt, rp"
+_MARKS = "base[href], link[href], meta[http-equiv], script, area[href], iframe, frame, embed, object"
 
 
 def check_selector(selector: str) -> None:
@@ -27,8 +30,6 @@ class Tree:
     def __init__(self, document: Document, root: turbohtml.Element | None = None) -> None:
         self.is_html = document.format is Format.HTML
         self.root = parse(document) if root is None else root
-        self.json_ld = [script.text for script in self.root.select('script[type="application/ld+json" i]')]
-        self.base = base_of(self.root, document.url)
         self.root.remove(", ".join((_UNREAD, *document.ignore)))
         self.hidden = set(self.root.select(HIDDEN))
         for element in self.hidden:
@@ -42,9 +43,22 @@ class Tree:
         return [self.root] * self.root.matches(selector) + self.root.select(selector)
 
 
-def base_of(root: turbohtml.Element, url: str) -> str:
-    base = root.select_one("base[href]")
-    return (base and resolve(url, base.attr("href") or "")) or url
+class Marks:
+    """The few elements that say where a page leads and what it runs, found in one walk over the whole document."""
+
+    def __init__(self, root: turbohtml.Element, url: str) -> None:
+        self._by_tag: dict[str, list[turbohtml.Element]] = defaultdict(list)
+        for element in root.select(_MARKS):
+            self._by_tag[element.tag].append(element)
+        bases = self.values("base", "href")
+        self.base = (resolve(url, bases[0]) if bases else None) or url
+        self.json_ld = [script.text for script in self.select("script", '[type="application/ld+json" i]')]
+
+    def select(self, tag: str, selector: str = "*") -> list[turbohtml.Element]:
+        return [element for element in self._by_tag[tag] if element.matches(selector)]
+
+    def values(self, tag: str, attribute: str, selector: str = "*") -> list[str]:
+        return [value for element in self.select(tag, selector) if (value := element.attr(attribute)) is not None]
 
 
 def parse(document: Document) -> turbohtml.Element:

@@ -55,10 +55,10 @@ def test_links_that_act_are_never_followed(crawled):
 
 
 def test_a_request_keeps_the_query_as_linked(crawled):
-    crawler = crawled({"/": links("/index.cgi?show&b=2&a=1%2C+x"), "/index.cgi?show&b=2&a=1%2C+x": FEES})
+    crawler = crawled({"/": links("/index.cgi?show&b=2&a=1%2c+x"), "/index.cgi?show&b=2&a=1%2c+x": FEES})
     assert crawler.first.total == 2
     (url,) = crawler.current() - {"/"}
-    assert url != "/index.cgi?show&b=2&a=1%2C+x"
+    assert url != "/index.cgi?show&b=2&a=1%2c+x"
     assert not crawler.fetch(url, fresh=True).failed
 
 
