@@ -94,7 +94,7 @@ def unlinked_series(page: Page, elements: list[Element], outline: Outline) -> It
     for line in page.passages:
         if line.element in broken and PRICE_SIGN.search(line.text):
             blocks, path = outline.around(line.element)
-            by_path[path, line.element.tag].append(Anchor(line.element, (*blocks, line.element, line)))
+            by_path[path, f"{line.element.tag} line"].append(Anchor(line.element, (*blocks, line.element, line)))
     for (path, kind), anchors in by_path.items():
         if len(anchors) > tuning.FEWEST_RECORDS:
             anchors.sort(key=lambda anchor: anchor.holders[-1].start)

@@ -20,6 +20,7 @@ from segmentation.spans import element_at
 _SPACES = re.compile(" {2,}")  # where something is struck out
 _DIGITS = re.compile(r"\d+")
 _ASIDE = re.compile(r"[(（][^()（）]*[)）]")
+_NOTES = re.compile(rf"{_ASIDE.pattern}|[-−]?\d+\s?%(?i: ?off)?\n?")  # on an amount: its tax, its reduction
 has_digit = _DIGITS.search
 LONGEST_SIGN = 3  # letters of a currency's sign that the value parser does not know
 
@@ -243,10 +244,10 @@ def _replaces(lower: Price, higher: Price, page: Page) -> bool:
     """
     if lower.role is not Role.PLAIN or lower.low < higher.low * Decimal(tuning.DEEPEST_CUT):
         return False
-    between = _between(lower, higher, page)
+    between = _NOTES.sub("", _between(lower, higher, page))
     if higher.span < lower.span and vocabulary.REDUCED_LABEL.fullmatch(between):
         return True
-    if between != "\n":
-        return between.strip(" *") in ("", "→", "⇒")
+    if (between := between.strip(" *")) != "\n":
+        return between in ("", "→", "⇒")
     one, other = (element_at(page, price.span[1] - 1) for price in (lower, higher))
     return "td" not in (one.tag, other.tag) and (one.tag, one.classes) != (other.tag, other.classes)

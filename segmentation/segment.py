@@ -16,7 +16,7 @@ from segmentation.pieces import cut_pieces
 from segmentation.prices import Price, Role, charged, prices_in
 from segmentation.record import Record
 from segmentation.titles import find_titles
-from segmentation.vocabulary import PRICE_SIGN
+from segmentation.vocabulary import PRICE_NOTE, PRICE_SIGN
 from segmentation.weights import Graph
 
 
@@ -98,9 +98,11 @@ def _read(extents: list[Extent], details: Details) -> list[Segment]:
 
 
 def _without_price(extent: Extent, title: Span, prices: list[Price]) -> Span:
-    """Where one text holds both, as in "Blue mug - $12"."""
-    if prices and title[0] < prices[0].span[0] and prices[0].span[1] == title[1]:
-        return title[0], title[0] + len(extent.page.text[title[0] : prices[0].span[0]].rstrip(" -–—:：.…|\n"))
+    """Where one text holds both, as in "Blue mug - $12 (incl. tax)"."""
+    text = extent.page.text
+    for start, end in (price.span for price in prices[:1]):
+        if title[0] < start and end <= title[1] and PRICE_NOTE.fullmatch(text, end, title[1]):
+            return title[0], title[0] + len(text[title[0] : start].rstrip(" -–—:：.…|\n"))
     return title
 
 

@@ -63,6 +63,8 @@ PRICE_SIGN = re.compile(
 )
 
 # Around a price. A pattern that ends in $ is for the text before an amount, and the others are matched after it.
+_NOTE = r"(?:\s?[(（][^()（）]{1,12}[)）])?"  # such as "(incl. tax)"
+PRICE_NOTE = _any(_NOTE)
 PRICE_NAME = _name(r"(?:product|item|goods|sale|sell|selling)?price|amount|cost|fee|preis|prix|precio|kakaku")
 PRICE_LABEL = _any(
     r"\b(?:prices?|costs?|fees?|tuition|preis|prix|precio|prezzo)\b|価格|料金|値段|単価|金額|受講料|价格"
@@ -75,7 +77,7 @@ FORMER_BEFORE = _any(
     r"(?:\b(?:was|rrp|msrp|uvp|statt|antes|avant|instead of|compare at|reg|regularly|originally|normally"
     r"|(?:regular|list|original|old|retail|normal|usual|market) price|vorher|listenpreis|(?:normaler|alter) preis"
     r"|prix (?:normal|habituel|de base)|precio (?:habitual|normal|base)|prezzo di listino|старая цена|giá gốc)"
-    r"|定価|通常(?:販売)?価格|小売価格|参考価格|原价|市场价|정가|소비자가)(?:\s?[(（][^()（）]{1,12}[)）])?\W{0,4}$"
+    rf"|定価|通常(?:販売)?価格|小売価格|参考価格|原价|市场价|정가|소비자가){_NOTE}\W{{0,4}}$"
 )
 REDUCED_LABEL = _any(
     r"\W*(?:now(?: only)?|(?:on )?sale|(?:sales?|special|offer|our|your|new|discount(?:ed)?) price|jetzt|nur"
@@ -83,7 +85,8 @@ REDUCED_LABEL = _any(
 )
 # What is never the price: a saving, a delivery charge, a threshold, a surcharge, the tax.
 EXTRA_BEFORE = _any(
-    r"(?:\b(?:save(?: up to)?|savings?|discount|(?<!free )(?:shipping|delivery|postage)(?: cost| fee| from)?|deposit"
+    r"(?:\b(?:save(?: up to)?|savings?|discount|deposit"
+    r"|(?<!free )(?<!incl\. )(?<!including )(?:shipping|delivery|postage)(?: cost| fee| from)?"
     r"|(?:orders?|shipping|delivery|purchases?) (?:over|above|of)|spend|sparen|versand(?:kosten)?|subtotal)"
     r"|(?:^|[(（])\s?(?:(?:tax|vat)(?: amount)?|(?:うち|内)?(?:消費)?税額?)"
     r"|送料|手数料|割引額?|値引き?)\W{0,4}$|(?:^|[\s(（])[-−+＋]$|\(\s*[-−+]\s$"
@@ -98,8 +101,8 @@ SECOND_BEFORE = _any(
 )
 SECOND_AFTER = _any(r"\*?\s?(?:/|per\b|pro\b)\s?\d*\s?(?:k?g|[mc]?l|lb|oz|m|m2|m²|litre|liter|unit|mo|month)\b")
 FROM_BEFORE = _any(r"\b(?:from|starting at|starts at|as low as|ab|dès|à partir de|desde|vanaf)\W{0,3}$")
-FROM_AFTER = _any(r"\s?(?:[(（][^()（）]{1,8}[)）])?\s?(?:[~〜～]|\+\s*$|から|より|起|and up\b)")
-RANGE_BETWEEN = _any(r"\s?(?:[(（][^()（）]{1,8}[)）])?\s?(?:[-–—~〜～]|to|through|bis|à|から)\s?")
+FROM_AFTER = _any(rf"{_NOTE}\s?(?:[~〜～]|\+\s*$|から|より|起|and up\b)")
+RANGE_BETWEEN = _any(rf"{_NOTE}\s?(?:[-–—~〜～]|to|through|bis|à|から)\s?")
 WITH_TAX = _any(
     r"\b(?:inc|incl|including|inkl|with)\b[\W\d]{0,8}(?:vat"
     r"|tax|gst|mwst|btw)|\b(?:tax|vat|gst|iva) incl|\bTTC\b|税込|含税"

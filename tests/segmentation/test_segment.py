@@ -156,6 +156,17 @@ def test_detail_pages_tell_the_title_from_a_like_part_before_it():
     assert titles(body, details={f"/c/{name}": f"<h1>{name}</h1>" for name in NAMES}) == NAMES
 
 
+def test_a_price_and_its_note_are_no_part_of_the_title():
+    assert titles(each('<li><a href="{url}">{name} - ${n}5 (incl. tax)</a></li>')) == NAMES
+
+
+def test_priced_lines_and_blocks_of_the_same_tag_are_separate_lists():
+    lines = each("<b>{name}</b> ${n}5<br>")
+    assert (
+        titles(f"<section><div>{lines}</div></section><section>{each('<div>{name}</div>', 'XYZ')}</section>") == NAMES
+    )
+
+
 def test_sections_under_headings_are_one_list():
     sections = (
         f"<section><h2>Term {n}</h2>{each(CARD, names)}</section>" for n, names in enumerate([NAMES[:5], NAMES[5:]])
