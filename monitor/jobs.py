@@ -70,7 +70,7 @@ class Timetable:
         facts = {"site": site.name, **cycle.pages, "findings": alarms, "mailed": cycle.delivery.sent}
         facts["seconds"] = round(monotonic() - started, 1)
         line = (
-            "{site}: {total} pages, {changed} changed, {failed} failed; {findings} open, {mailed} mailed; {seconds} s"
+            "{site}: pages={total} changed={changed} failed={failed} findings={findings} mailed={mailed} in {seconds} s"
         )
         level = logging.WARNING if cycle.problems else logging.INFO
         log.log(level, "%s", ". ".join([line.format_map(facts), *cycle.problems]), extra=facts)

@@ -39,7 +39,7 @@ def test_it_mails_an_edit_after_the_grace_reloads_and_stops(start, install, serv
     assert "shedule" in daemon.logs("the old config stays")
 
     site.edit("/admissions", "1 May", "15 May")
-    assert "0 mailed" in daemon.logs("1 open")
+    assert "mailed=0" in daemon.logs("findings=1")
     assert "15 May" in mailbox.wait()["Subject"]
 
     samepage.path.write_text('log_format = "json"\n' + config + site_table(serve(), "second"))
@@ -56,7 +56,7 @@ def test_due_times_outlast_a_restart_and_a_second_daemon_is_refused(start, insta
     assert samepage.run("check").exit_code == 0
     old.requests.clear()
     samepage.configure(site_table(old, "old") + site_table(new, "new"))
-    start(samepage).logs("new: 1 page")
+    start(samepage).logs("new: pages=1")
     assert old.requests == []
 
     second = start(samepage)
@@ -76,8 +76,8 @@ def test_a_silent_site_holds_up_neither_another_nor_the_stop(start, install, ser
     systemd.bind("")
     address = "@" + systemd.getsockname()[1:].decode()
     daemon = start(install(f'heartbeat_url = "{beats.at("beat")}"\n{sites}'), env={"NOTIFY_SOCKET": address})
-    daemon.logs("well: 4 pages")
-    daemon.logs("well: 4 pages")
+    daemon.logs("well: pages=4")
+    daemon.logs("well: pages=4")
     assert beats.requests[0][0] == "/beat"
     assert [systemd.recv(99), systemd.recv(99)] == [b"READY=1", b"WATCHDOG=1"]
     daemon.process.terminate()

@@ -61,3 +61,11 @@ def test_a_stronger_kind_takes_the_place_of_a_weaker_one_without_a_mail(samepage
     (drift,) = found(samepage, DRIFT)
     assert [s.finding.kind for s in found(samepage, replace(DRIFT, kind=Kind.VIOLATION, key="rule"))] == ["violation"]
     assert [(s.id, s.news_at) for s in samepage.findings(states=[State.RESOLVED])] == [(drift.id, None)]
+
+
+def test_a_finding_closes_when_its_site_leaves_the_config_but_not_when_that_is_renamed(samepage):
+    found(samepage, DRIFT)
+    samepage.configure('[[site]]\nname = "renamed"\nurl = "example.edu"')
+    assert len(found(samepage)) == 1
+    samepage.configure('[[site]]\nurl = "example.org"')
+    assert found(samepage) == []

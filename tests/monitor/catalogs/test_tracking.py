@@ -310,10 +310,11 @@ def test_records_are_searched_sorted_and_shown_with_their_history(school):
     assert "There are: courses" in school.installation.run("records", "cuorses").stderr
 
 
-def test_no_cell_of_the_csv_is_taken_as_a_formula(school):
-    school.website.edit("/site/list", ">Botany<", '>=1+1; "植物学"<')
+@pytest.mark.parametrize("start", "=+-@")
+def test_no_cell_of_the_csv_is_taken_as_a_formula(school, start):
+    school.website.edit("/site/list", ">Botany<", f'>{start}1+1; "植物学"<')
     school.check()
     exported = school.installation.run("records", "courses", "--csv").stdout_bytes
     assert exported.startswith(b"\xef\xbb\xbf")
     row = list(csv.DictReader(io.StringIO(exported.decode("utf-8-sig"))))[1]
-    assert (row["title"], row["amount"]) == ('\'=1+1; "植物学"', "120.0")
+    assert (row["title"], row["amount"]) == (f'\'{start}1+1; "植物学"', "120.0")
