@@ -58,22 +58,14 @@ def news_for(
         return News.RETURNED if Happening.RETURNED in happened else News.OPENED
     if Happening.RETURNED in happened and {Happening.DISMISSED, Happening.CLOSED} & set(happened):
         return News.RETURNED
-    if _gained_a_page(stored, happened, pages, told):
+    # A page that is new to them with none of these events has only moved.
+    grew = _last(happened, Happening.OPENED, Happening.GREW, Happening.RETURNED)
+    if grew and pages - told.pages and stored.finding.kind is not Kind.UNCHECKED:
         return News.GREW
     return News.WOKE if Happening.WOKE in happened else None
 
 
 _STIRRINGS = (Happening.OPENED, Happening.GREW, Happening.RETURNED, Happening.REOPENED, Happening.WOKE)
-
-
-def _gained_a_page(stored: StoredFinding, happened: list[Happening], pages: frozenset[str], told: Told) -> bool:
-    if stored.finding.kind is Kind.UNCHECKED:
-        return False
-    if pages - told.pages:
-        return _last(happened, Happening.OPENED, Happening.GREW, Happening.RETURNED) is not None  # else it only moved
-    # A page that they know of was corrected and is stale again. History does not say which, so all must be theirs.
-    relapsed = Happening.SHRANK in happened and _last(happened, Happening.SHRANK, Happening.GREW) is Happening.GREW
-    return relapsed and not stored.unstable and pages >= {quote.url for quote in stored.finding.stale}
 
 
 def _was_repaired(steps: Sequence[Step]) -> bool:

@@ -40,6 +40,7 @@ def queue_reports(
     `looked_at` is when the held findings were chosen for another look; one that has ripened since waits for its own.
     """
     config, now = monitor.config, monitor.now()
+    told.forget_corrected_pages(db)
     agenda = read_agenda(db, config, grace)
     new_sites = agenda.summary.sites if agenda.summary and agenda.summary.is_due(now, discovered_at) else frozenset()
     reports = {recipient: Report(now) for recipient in recipients(config)}

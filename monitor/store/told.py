@@ -8,7 +8,7 @@ from datetime import datetime
 from sqlalchemy import JSON, Column, Connection, ForeignKey, Integer, Table, Text, func, select
 
 from constraints.findings import Kind, State
-from monitor.store.findings import Happening, events, finding_pages, findings
+from monitor.store.findings import Happening, events, finding_pages, findings, matching
 from monitor.store.ids import series
 from monitor.store.pages import pages
 from monitor.store.schema import Instant, among, metadata
@@ -99,6 +99,17 @@ def save_told(db: Connection, recipient: str, known: dict[int, Told]) -> None:
     ]
     if rows:
         db.execute(told.insert().prefix_with("OR REPLACE"), rows)
+
+
+def forget_corrected_pages(db: Connection) -> None:
+    """So that a page which goes stale again is news, unless it is one that keeps alternating."""
+    since_told = (events.c.finding == told.c.finding, events.c.id > told.c.last_event)
+    shrank = select(events.c.id).where(*since_told, events.c.what == Happening.SHRANK).exists()
+    rows = db.execute(select(told).join(findings).where(shrank, ~findings.c.unstable, *matching())).all()
+    stale = sites_of_stale_pages(db, {row.finding for row in rows}) if rows else {}
+    for row in rows:
+        if (left := stale[row.finding].keys() & row.pages) != set(row.pages):
+            save_told(db, row.recipient, {row.finding: Told(frozenset(left), row.last_event)})
 
 
 def forget_told(db: Connection, ids: Iterable[int]) -> None:

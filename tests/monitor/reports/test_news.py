@@ -47,12 +47,16 @@ def test_a_finding_is_mailed_again_when_it_gains_a_page(office):
     assert "now found on more pages" in text_of(office.mail()[WEBMASTER])
 
 
-def test_a_corrected_page_that_goes_stale_again_is_news(office):
-    office.find(finding(FAQ, NEWS))
+@pytest.mark.parametrize(
+    ("other", "unstable", "told"), [(NEWS, (), {WEBMASTER, OWNER}), (APPLY, (), {WEBMASTER}), (NEWS, {"fee"}, set())]
+)
+def test_a_corrected_page_that_goes_stale_again_is_news_to_those_whom_it_concerns(office, other, unstable, told):
+    office.find(finding(FAQ, NEWS, APPLY), unstable=unstable)
     office.mail()
-    office.find(finding(FAQ))
-    office.find(finding(FAQ, NEWS))
-    assert office.subjects() == OPENED
+    office.find(finding(FAQ, other))
+    assert office.subjects() == {}
+    office.find(finding(FAQ, NEWS, APPLY))
+    assert office.mail().keys() == told
 
 
 def test_a_finding_is_mailed_again_when_it_returns(office):
