@@ -1,7 +1,7 @@
 """The last step: group the most promising keys into facts, rank them, and store the best as proposals."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -19,9 +19,11 @@ from monitor.discover.drafter import MOST_ELEMENTS, Drafter
 from monitor.discover.job import Job, batches
 from monitor.snapshot import Snapshot
 from monitor.store import sketches
+from monitor.store.catalogs import watched_pages
 from monitor.store.postings import load_buckets, promising_keys, set_marks
 from monitor.store.proposals import Offer, decided, save_drafts, save_offers
 from pages.urls import normalise
+from pages.values import ValueKind
 
 MOST_OPEN = 100  # a webmaster reads fifty; as those are decided, the next best take their place
 KEYS_PER_PROPOSAL = 10  # that are looked at: most turn out to be chance, or part of a wider fact
@@ -35,13 +37,20 @@ def offer(job: Job, decisions: str) -> int:
     with job.store.read() as db:
         settled = decided(db)
         copies = _copies(db, promising_keys(db, KEYS_PER_PROPOSAL * (MOST_OPEN + len(settled))))
-        facts = widest(fact for key, own in copies.items() for fact in facts_of(key, own))
+        facts = _without_tracked_prices(job, db, (fact for key, own in copies.items() for fact in facts_of(key, own)))
+        facts = widest(facts)
         drafter = Drafter(Snapshot(db, job.config, now), {page for fact in facts for page in fact.pages})
         offers = [*islice(_offers(job, facts, drafter, settled), MOST_OPEN), *_catalogs(job, db, settled)]
     with job.store.write() as db:
         save_drafts(db, drafter.changed, drafter.unused)
         set_marks(db, offering=decisions)
         return save_offers(db, offers, now)
+
+
+def _without_tracked_prices(job: Job, db: Connection, facts: Iterable[Fact]) -> list[Fact]:
+    """A catalog already holds its list against its detail pages, and two products at one price are not one fact."""
+    tracked = {url for catalog in all_catalogs(db, job.config) for url in watched_pages(db, catalog.name)}
+    return [f for f in facts if f.kind is not ValueKind.MONEY or any(copy.url not in tracked for copy in f.copies)]
 
 
 def _offers(job: Job, facts: Sequence[Fact], drafter: Drafter, settled: set[str]) -> Iterator[Offer]:

@@ -142,3 +142,13 @@ def test_copies_that_change_in_one_cycle_sink_and_those_that_change_apart_rise(s
     proposals = listed(installation)
     assert [proposal.quotes[0].text for proposal in proposals] == ["Laundry: £4", "Tuition: £900", "Rent: £75"]
     assert "one template" in str(proposals[-1].reasons[-1])
+
+
+def test_the_prices_of_a_tracked_catalog_are_not_proposed_unless_another_page_states_one(serve, install):
+    prices = {"Algebra": 110, "Botany": 120, "Chemistry": 130, "Drama": 140}
+    cards = "".join(f'<li><a href="{name}.html">{name}</a> Course fee: ${fee}</li>' for name, fee in prices.items())
+    details = {name: f"<h1>{name}</h1><p>{name} course fee: ${fee}</p>" for name, fee in prices.items()}
+    website = serve(site(list=f"<ul>{cards}</ul>", faq="<p>The Drama course fee is $140.</p>", **details))
+    installation = install(site_table(website) + f'[[catalog]]\nname = "courses"\nurl = "{website.at("list.html")}"')
+    installation.check()
+    assert [proposal for proposal in listed(installation) if "faq" in paths(proposal)] == listed(installation) != []
