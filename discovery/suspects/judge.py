@@ -20,6 +20,9 @@ from pages.values import Value, ValueKind
 from pages.words import words
 
 KEY_PREFIX = "suspect:"
+_POINTING_WORDS = frozenset(
+    {"this", "these", "it", "この", "本講", "本製", "本商", "dieser", "diese", "dieses", "cette"}
+)
 
 
 def judge(contest: Contest, claim_on: Callable[[str], Claim | None]) -> Finding | None:
@@ -54,7 +57,7 @@ def evidence(contest: Contest, usual: Claim, odd: Claim, odd_urls: list[str]) ->
     points += min(map(_worth, values)) - (len(usual.words) < 2 and not is_contact)
     if is_template:
         points += tuning.TEMPLATE if contest.site else -tuning.TEMPLATE
-    elif _are_parallel(one, other):
+    elif _are_parallel(one, other) and not _stands_alone(usual, other):
         is_boilerplate = contest.odds >= (2 if _is_prose(usual) else tuning.CLEAR_ODDS if is_contact else math.inf)
         points -= 1 if is_boilerplate else tuning.PARALLEL
     else:
@@ -83,6 +86,12 @@ def _are_parallel(one: Passage, other: Passage) -> bool:
     """Whether they fill one slot of a template, on pages that are each about their own course, product or event."""
     names = [basename(passage.page.url.rstrip("/")) for passage in (one, other)]
     return names[0] == names[1] or _slot(one) == _slot(other)
+
+
+def _stands_alone(claim: Claim, other: Passage) -> bool:
+    """Whether it is a sentence that names its own subject, on pages that share no heading or line around it."""
+    points_at_page = not _POINTING_WORDS.isdisjoint(claim.words)
+    return _is_prose(claim) and not points_at_page and not _same_company(claim.passage, other)
 
 
 def _slot(passage: Passage) -> list[tuple[str, list[str]]]:

@@ -50,6 +50,15 @@ def test_a_cell_is_compared_by_its_label():
     assert suspects({"/adates": table, "/acall": line}) == [[("/acall", "2 June 2027", "9 June 2027")]]
 
 
+@pytest.mark.parametrize(("subject", "expected"), [("undergraduate applications", 1), ("this application", 0)])
+def test_in_like_markup_a_sentence_is_compared_if_it_names_its_subject(subject, expected):
+    pages = {
+        "/astudy": f"<h1>Admissions</h1><p>The final deadline for {subject} is 15 May 2027.</p>",
+        "/afaq": f"<h1>Questions</h1><p>The final deadline for {subject} is 1 May 2027.</p>",
+    }
+    assert suspects(pages) == [[("/afaq", "1 May 2027", "15 May 2027")]] * expected
+
+
 def test_between_sites_an_authority_is_right():
     pages = {"/afees": f"<p>{FEE.format('£9,250')}</p>", "/bstudy": f"<li>{FEE.format('£9,500')}</li>"}
     assert suspects(pages, authorities={"a"}) == [[("/bstudy", "£9,500", "£9,250")]]
