@@ -42,7 +42,7 @@ def crash(folder, log, kills, seed, longest_life, fill_disk=False):
             with Monitor.open(config) as monitor:
                 request_check(monitor)
             if fill_disk:
-                ballast.write_bytes(bytes(max(shutil.disk_usage(folder).free - chance.randrange(400_000), 0)))
+                ballast.write_bytes(bytes(max(shutil.disk_usage(folder).free - chance.randrange(2_000_000), 0)))
             daemon = processes.Process(target=_daemon, args=(config, log))
             daemon.start()
             daemon.join(chance.uniform(0, longest_life))
