@@ -7,3 +7,4 @@ CURRENT_PLACES = 5  # quoted as right; more say nothing new
 LONGEST_NAME = 60  # characters of a name that is made from the words of a page
 MOST_CONTRASTS = 100  # that an inclusion looks for; with more, the part is rewritten, not corrected
 COMMON_WORD = 50  # lines of a whole; a word in more of them does not say which line is the like of another
+LONGEST_IN_SUMMARY = 40  # characters of a correction that still fits a mail's subject

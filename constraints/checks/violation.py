@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from constraints.checks.dispute import PART, Dispute
 from constraints.checks.statement import Contrast, Statement
-from constraints.checks.tuning import CURRENT_PLACES, MOST_QUOTES
+from constraints.checks.tuning import CURRENT_PLACES, LONGEST_IN_SUMMARY, MOST_QUOTES
 from constraints.checks.verdict import Ground, Verdict, Witness
 from constraints.constraint import Constraint, Rule
 from constraints.findings import Finding, Kind, Quote, quote
@@ -35,12 +35,7 @@ def violation(key: str, dispute: Dispute, verdict: Verdict, witnesses: Mapping[i
     for position in right[:CURRENT_PLACES]:
         contrasts, _ = _first_contrasts(dispute, position, wrong)
         current += _with_past(quotes_of(statements[position], contrasts), witnesses[position])
-    summary = say_count(
-        "“{name}” does not hold on {count} page",
-        "“{name}” does not hold on {count} pages",
-        len({place.url for place in stale}),
-        name=constraint.name,
-    )
+    summary = _summary(constraint.name, stale)
     auto_repair = constraint.auto_repair and verdict.ground is Ground.SOURCE
     memo: dict[str, object] = {"constraint": constraint.name, "auto_repair": auto_repair}
     if verdict.ground is Ground.ALONE:
@@ -82,6 +77,23 @@ def quotes_of(statement: Statement, contrasts: Iterable[Contrast] = (), model: S
 def past_quote(statement: Statement, span: Span) -> Quote:
     """What a place said before it changed there."""
     return quotes_of(statement, [Contrast(span, None)])[0]
+
+
+def _summary(name: str, stale: list[Quote]) -> Message:
+    """It gives the correction where one short one mends every place."""
+    pages = len({place.url for place in stale})
+    corrections = {text for place in stale for text in place.instead or ("",)}
+    if len(corrections) == 1 and 0 < len(text := corrections.pop()) <= LONGEST_IN_SUMMARY:
+        return say_count(
+            "“{name}”: {count} page should say “{text}”",
+            "“{name}”: {count} pages should say “{text}”",
+            pages,
+            name=name,
+            text=text,
+        )
+    return say_count(
+        "“{name}” does not hold on {count} page", "“{name}” does not hold on {count} pages", pages, name=name
+    )
 
 
 def _first_contrasts(dispute: Dispute, position: int, others: list[int]) -> tuple[list[Contrast], int]:

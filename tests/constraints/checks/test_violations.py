@@ -156,3 +156,10 @@ def test_a_place_that_cannot_be_compared_is_a_problem_and_no_violation(markup, p
     assert found.violation is None
     assert problem in str(*found.problems)
     assert [quote.text for quote in found.quotes] == ["b@example.edu"]
+
+
+def test_the_summary_gives_the_correction_where_there_is_just_one():
+    one = outcome(Rule.EQUAL, "Fee: £75", "£60", "60 GBP", compare="money", source=0)
+    several = outcome(Rule.EQUAL, "Ask Dr Ames in room 12", "Ask Dr Birch in room 14")
+    assert str(one.violation.summary) == "“Rule”: 2 pages should say “£75”"
+    assert str(several.violation.summary) == "“Rule” does not hold on 1 page"
