@@ -74,6 +74,8 @@ def _compare(
     statements = {at: statement for at, each in followers.items() if (statement := each.reading.statement)}
     lacks_source = any(each.before.place.url == constraint.source for each in unread)
     if lacks_source or not (dispute := dispute_of(constraint, statements)):
+        if earlier and any(each.site_is_down for each in unread):
+            return Outcome(), earlier, kept  # or the end of an outage would mail every violation anew
         is_corrected = not unread and len(statements) > 1
         return Outcome(cleared={key}) if is_corrected else Outcome(closed={key}), frozenset(), kept
 

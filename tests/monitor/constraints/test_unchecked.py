@@ -80,3 +80,17 @@ def test_an_element_missing_for_one_cycle_is_no_finding(campus):
         assert campus.check() == []
         campus.write(1, '<p class="fee">The fee is £100 a year.</p>')
         assert campus.check() == []
+
+
+def test_a_violation_outlasts_an_outage_with_its_acknowledgement(campus):
+    installation = campus.start("£100", "£90")
+    (before,) = installation.check()
+    installation.run("ack", before.id)
+    pages = campus.site(0).pages
+    campus.site(0).pages = dict.fromkeys(("/", *pages), lambda request: request.reply(500))
+    for _ in range(4):
+        assert ("violation", "1") in campus.check()
+    campus.site(0).pages = pages
+    assert [(stored.id, stored.state) for stored in installation.check()] == [(before.id, "acknowledged")]
+    campus.edit(1, "£90", "£100")
+    assert campus.check() == []
