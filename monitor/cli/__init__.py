@@ -72,6 +72,8 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except (click.ClickException, click.Abort, click.exceptions.Exit, BrokenPipeError):
             raise
+        except KeyboardInterrupt:
+            print_problems(["\nInterrupted."])
         except (SamepageError, OSError) as error:
             print_problems([error])
         except Exception:  # noqa: BLE001

@@ -1,4 +1,5 @@
 import json
+import signal
 import subprocess
 import sys
 
@@ -61,6 +62,11 @@ def test_check_exits_with_2_when_mail_is_not_delivered(install, serve, mailbox):
     mailbox.stop()
     assert samepage.run("check").exit_code == 2
     assert samepage.json("status")["mail"]["waiting"] == 1
+
+
+def test_an_interrupted_check_exits_with_2_since_1_would_mean_stale(install, serve, monkeypatch):
+    monkeypatch.setattr("monitor.cycle.run_cycle", lambda *_: signal.default_int_handler(signal.SIGINT, None))
+    assert install(site_table(serve())).run("check").exit_code == 2
 
 
 def test_a_mistake_is_a_sentence_and_status_2(install, serve, tmp_path):
