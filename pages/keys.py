@@ -58,10 +58,9 @@ def index_keys(text: str, language: str = "") -> set[str]:
         if _DIGITS.search(fold(" ".join(foreign))):
             keys.update(_DIGITS.findall(fold(text)))
             text = narrow(text)
-    keys.update(
-        *(_keys_of_stretch(s) if len(s) > LONGEST_CACHED else _cached_stretch(s) for s in set(_STRETCH.findall(text)))
-    )
-    keys.update([str(NUMBER_WORDS[word]) for word in keys.intersection(NUMBER_WORDS)])
+    for stretch in set(_STRETCH.findall(text)):
+        keys |= _keys_of_stretch(stretch) if len(stretch) > LONGEST_CACHED else _cached_stretch(stretch)
+    keys.update([str(NUMBER_WORDS[word]) for word in NUMBER_WORDS.keys() & keys])
     keys.update(list(_keys_of_dates(text, language, keys)))
     return keys
 
@@ -143,7 +142,7 @@ _cached_stretch = lru_cache(CACHED)(_keys_of_stretch)
 def _keys_of_dates(text: str, language: str, keys: set[str]) -> Iterator[str]:
     """For those that have more than digits."""
     months = _months(language)
-    if named := keys.intersection(months):
+    if named := months.keys() & keys:
         lower = text.lower()
         for word in named:
             name, number = months[word]

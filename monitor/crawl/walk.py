@@ -119,6 +119,8 @@ class Walk:
                 self._consider(self._scope.respell(self.site, link), source)
 
     def _consider(self, link: str, source: Lead | None) -> None:
+        if not self._scope.neighbour(normalise(f"{origin_of(link)}/")):  # cheaper than normalising all of it
+            return
         url = normalise(link)
         if url in self._queued or not (site := self._scope.crawler_of(url)) or not may_be_page(url):
             return

@@ -62,9 +62,8 @@ class Update:
 
 _COLUMNS = [field.name for field in fields(Entry) if field.name != "links"]
 _values = attrgetter(*_COLUMNS)
-_upsert = insert(pages).on_conflict_do_update(
-    ["url"], set_={name: insert(pages).excluded[name] for name in _COLUMNS[1:]}
-)
+_insert = insert(pages)
+_upsert = _insert.on_conflict_do_update(["url"], set_={name: _insert.excluded[name] for name in _COLUMNS[1:]})
 _PUT_VERSION = """
     INSERT INTO versions (id, page, fetched_at, content_type, text_hash, body) VALUES (?, ?, ?, ?, ?, ?)
     ON CONFLICT DO UPDATE SET content_type = excluded.content_type, body = excluded.body"""

@@ -91,6 +91,7 @@ def test_every_value_of_a_text_finds_that_text(text):
         ("入試", "大学入試センター", ""),
         ("STRASSE café", "Die Straße, das Cafe\u0301", ""),
         ("office@example.edu", "Office [at] example.edu", ""),
+        ("03-1234-5678", "電話 03ー1234ー5678", "ja"),
     ],
 )
 def test_a_query_matches_a_text_that_says_it(wanted, text, language):
