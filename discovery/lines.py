@@ -63,7 +63,7 @@ def read_code(text: str) -> Line:
     return Line(numbers, key_of(numbers))
 
 
-@lru_cache(maxsize=1 << 16)
+@lru_cache(maxsize=1 << 14)
 def read_line(text: str, language: str) -> Line:
     numbers = _numbers(text)
     count, bits, stated = len(numbers) // WORD_BYTES, 0, []
@@ -134,7 +134,7 @@ def _numbers(text: str) -> bytes:
     return b"".join(map(_number, words(text)))
 
 
-@lru_cache(maxsize=1 << 17)
+@lru_cache(maxsize=1 << 16)
 def _number(word: str) -> bytes:
     """Odd for a word that can say what something is about."""
     number = crc32(word.encode(errors="replace")) & ~1 | bool(topic_words(word))

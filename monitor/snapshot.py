@@ -18,7 +18,7 @@ from pages.document import Document
 from pages.keys import Query
 from pages.page import Page
 
-KEPT_ELEMENTS = 200_000  # of parsed pages, about 100 MB
+KEPT_ELEMENTS = 100_000  # of parsed pages, about 80 MB
 
 
 class Snapshot:

@@ -22,7 +22,8 @@ __all__ = ["Progress", "discover"]
 def discover(monitor: Monitor, progress: Progress | None = None) -> int:
     """Returns the number of new proposals. If another process is discovering, it leaves the work to that one."""
     try:
-        with monitor.store.lock("discover").acquire(timeout=0), Job(monitor, progress) as job:
+        with monitor.store.lock("discover").acquire(timeout=0):
+            job = Job(monitor, progress)
             new = _run(job) if job.config.discovery.enabled else 0
             suspects.record(monitor)
             return new

@@ -1,10 +1,9 @@
 """One run of discovery: its config, its worker processes and its progress."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack
-from functools import cached_property
+from contextlib import contextmanager
 from threading import Event, Thread
-from typing import Self, TypeVar
+from typing import TypeVar
 
 from xxhash import xxh3_64_hexdigest
 
@@ -31,18 +30,15 @@ class Job:
         self.config = monitor.config  # the daemon may load another meanwhile
         self.site_names = [site.name for site in self.config.sites]
         self._progress = progress
-        self._resources = ExitStack()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self._resources.close()
 
     def map(self, work: Callable[[Task], Result], tasks: Iterable[Task], pages: int) -> Iterator[Result]:
         """The results in order, from worker processes if the tasks cover many pages."""
+        if pages < PAGES_WORTH_WORKERS:
+            yield from map(work, tasks)
+            return
         try:
-            yield from self._workers.map(work, tasks) if pages >= PAGES_WORTH_WORKERS else map(work, tasks)
+            with self._workers() as workers:
+                yield from workers.map(work, tasks)
         except WorkerError as error:
             if self.monitor.stopping.is_set():
                 raise Stopped from None
@@ -55,14 +51,17 @@ class Job:
         if self.monitor.stopping.is_set():
             raise Stopped
 
-    @cached_property
-    def _workers(self) -> Workers:
+    @contextmanager
+    def _workers(self) -> Iterator[Workers]:
+        """Each step has its own, so that the caches of one do not add to the memory of the next."""
         workers, finished = Workers(), Event()
-        watch = Thread(target=self._keep_until, args=(workers, finished))
+        watch = Thread(target=self._keep_until, args=(workers, finished), daemon=True)
         watch.start()
-        self._resources.callback(watch.join)
-        self._resources.callback(finished.set)
-        return workers
+        try:
+            yield workers
+        finally:
+            finished.set()
+            watch.join()
 
     def _keep_until(self, workers: Workers, finished: Event) -> None:
         """Ends the processes on a stop too, as one exhaustive search can take minutes."""

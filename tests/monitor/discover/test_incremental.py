@@ -147,7 +147,8 @@ def test_worker_processes_give_the_same_result(make, monkeypatch):
 def test_a_stop_ends_the_workers_in_the_middle_of_a_task(make):
     monitor = make(2).monitor
     monitor.stopping.set()
-    with job.Job(monitor, None) as running, pytest.raises(job.Stopped):
+    running = job.Job(monitor, None)
+    with pytest.raises(job.Stopped):
         list(running.map(signal.sigwait, [{signal.SIGUSR1}], job.PAGES_WORTH_WORKERS))
 
 
