@@ -2,14 +2,11 @@
 
 from collections.abc import Iterable
 
-from sqlalchemy import DDL, Connection, event, text
+from sqlalchemy import Connection, text
 
-from monitor.store.schema import metadata
 from pages.keys import Query
 
-# Rows are versions. FTS5 only stores our own keys, so its tokenizer has nothing to do but split at spaces.
-_CREATE = "CREATE VIRTUAL TABLE page_keys USING fts5(keys, content='', detail=none, columnsize=0, tokenize='ascii')"
-event.listen(metadata, "after_create", DDL(_CREATE))  # type: ignore[no-untyped-call]
+# `page_keys` is a contentless FTS5 table whose rows are versions. It only stores our own keys, split at spaces.
 _MATCHES = "FROM page_keys CROSS JOIN pages ON pages.version = page_keys.rowid WHERE page_keys MATCH :match"
 _EVERY_ROW = "0samepage0"  # a key of all rows, since a table that keeps no content cannot be counted otherwise
 FEWEST_DEAD_ROWS = 200  # fewer take too little room to be worth a rebuild
