@@ -9,7 +9,7 @@ WORDS = "river library garden lecture harbour museum festival orchard bridge arc
 
 
 def site_on(day, hour):
-    """Every page has a clock and a token; a notice is rewritten daily; a fee rises weekly, a day late on one page."""
+    """One page has a clock, one a token; a notice is rewritten daily; a fee rises weekly, a day late on one page."""
     pages = {}
     for path, fee_day in (("/fees", day), ("/faq", max(day - 1, 0)), ("/apply", day)):
         pages[path] = f"<h1>{path[1:].title()}</h1><p>The registration fee is ${1200 + 10 * (fee_day // 7):,}.</p>"
@@ -17,9 +17,9 @@ def site_on(day, hour):
         chance = random.Random(f"{number} {(day + number) // 7}")
         sentences = "".join(f"<p>{' '.join(chance.choices(WORDS, k=12))}.</p>" for _ in range(5))
         pages[f"/notice-{number}"] = f"<h1>Notice</h1>{sentences}"
-    footer = f"<footer>Last updated {date(2027, 1, 1) + timedelta(day)} {hour:02}:00</footer>"
-    token = f'<input type="hidden" name="token" value="{random.Random(day * 24 + hour).getrandbits(64):x}">'
-    return {path: html(body + footer + token, path[1:]) for path, body in pages.items()}
+    pages["/notice-0"] += f"<footer>Last updated {date(2027, 1, 1) + timedelta(day)} {hour:02}:00</footer>"
+    pages["/apply"] += f'<input type="hidden" name="token" value="{random.Random(day * 24 + hour).getrandbits(64):x}">'
+    return {path: html(body, path[1:]) for path, body in pages.items()}
 
 
 def live_day(samepage, website, day, every_hours=1):
