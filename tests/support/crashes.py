@@ -4,6 +4,7 @@ import itertools
 import multiprocessing
 import os
 import random
+import re
 import shutil
 import sqlite3
 from collections import Counter
@@ -92,8 +93,12 @@ def _faults(folder, edits, found, messages):
     for edit in range(edits):
         if (count := stale[_phone(edit, 0)]) != 1:
             faults.append(f"edit {edit} is in {count} findings")
-        if (count := sum(_phone(edit, 1) in text for _, text in texts)) != 1:
-            faults.append(f"edit {edit} was mailed under {count} Message-IDs")
+    mailed = Counter(edit for edit in range(edits) for _, text in texts if _phone(edit, 1) in text)
+    faults += [f"edit {edit} was mailed under {count} Message-IDs" for edit, count in mailed.items() if count > 1]
+    # A mail with more findings than it has room for gives the number of the rest.
+    counted = sum(int(number) for _, text in texts for number in re.findall(r"(\d+) more finding", text))
+    if len(mailed) + counted != edits:
+        faults.append(f"of {edits} edits, {len(mailed)} were mailed by name and {counted} by number")
     with closing(sqlite3.connect(folder / "samepage.db")) as db:
         if (verdict := db.execute("PRAGMA integrity_check").fetchall()) != [("ok",)]:
             faults.append(f"integrity: {verdict}")
