@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import sys
@@ -55,9 +56,11 @@ def check(names: tuple[str, ...], config: Path, as_json: bool) -> None:
     Exits with 0 if all is consistent, 1 if a violation, drift or mismatch is open, and 2 if it could not do all of its
     job.
     """
+    gc.disable()  # imports leave no garbage, and looking for it takes a twentieth of a small site's check
     from monitor.cycle import run_cycle
     from monitor.store.findings import load_findings, matching
 
+    gc.enable()
     monitor = open_monitor(config)
     with progress_bars() as progress:
         cycle = run_cycle(monitor, [monitor.config.require_site(name) for name in names], progress)
