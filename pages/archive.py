@@ -5,6 +5,7 @@ from itertools import takewhile
 from urllib.parse import unquote, urlsplit
 
 from pages.context import context_of, in_frame
+from pages.document import Format
 from pages.elements import Passage
 from pages.page import Page
 from pages.values import ValueKind
@@ -27,6 +28,10 @@ _RECORD_ADDRESS = re.compile(
     r"|kako|enkaku)(?:[/_.-]|\d|$)|/(?:past|previous)(?:[/.]|[_-]?(?:event|year|edition|conference))"
     r"|[/_-](?:old|backup|bak|copy|draft)(?:[/.]|$)|/(?:history|changes)\.\w+$"
 )
+_CODE = re.compile(  # of a course, room or product, which only looks like a year
+    r"/(?:(?:course|module|unit|subject|room|product|item)s?/[a-z]+|cs|ee|math?|phys|chem|biol|econ|stat|engl|hist|psyc)"
+    r"\d{4}"
+)
 _VERSION_FOLDER = re.compile(r"/v?(\d+(?:\.[\dx]+)+|(?<=v)\d+)(?=/)")
 _POSTED = ("posted", "published", "投稿日", "掲載日")
 _POST_TYPE = re.compile(r'"@type"\s*:\s*"(?:BlogPosting|NewsArticle)"')
@@ -41,7 +46,7 @@ _PAST_TITLE = re.compile(
 
 
 def is_archive(page: Page) -> bool:
-    """Whether it is a news post, a log of changes or a page put by, going by its address and markup."""
+    """Whether it is a news post or feed, a log of changes or a page put by, going by its address and markup."""
     path = _path(page.url)
     return bool(_POST_ADDRESS.search(path) or _RECORD_ADDRESS.search(path)) or _is_post(page)
 
@@ -49,7 +54,7 @@ def is_archive(page: Page) -> bool:
 def edition_of(url: str) -> str:
     """The year or version that an address names, such as `2024` or `2.4`, or nothing."""
     path = _path(url)
-    if years := _YEAR.findall(path):
+    if years := _YEAR.findall(_CODE.sub("/", path)):
         return str(max(years))
     return match.group(1) if (match := _VERSION_FOLDER.search(path)) else ""
 
@@ -75,6 +80,8 @@ def _path(url: str) -> str:
 
 
 def _is_post(page: Page) -> bool:
+    if page.document.format is Format.XML:
+        return bool(page.select("rss, feed"))
     return any(map(_POST_TYPE.search, page.json_ld)) or bool(page.select("body.single-post"))
 
 

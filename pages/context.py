@@ -11,7 +11,9 @@ LONGEST_LABEL = 80  # characters; more is a sentence, not a name for what follow
 LABEL_REACH = 12  # elements searched for a label, so that a cell of a huge table costs no more than any other
 _FRAME_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary"})
 _FRAME_NAME = re.compile(
-    r"(?:^| )(?:(?:site|global|main|top|g)[-_]?)?(?:nav|navi|navbar|navigation|footer|sidebar|masthead)(?: |$)", re.I
+    r"(?:^| )(?:(?:(?:site|global|main|top|g)[-_]?)?(?:nav|navi|navbar|navigation|footer|sidebar|masthead)"
+    r"|(?:site|global|top|nav)[-_]?(?:menu|links)|menu[-_]?bar)(?: |$)",
+    re.I,
 )
 
 

@@ -49,7 +49,8 @@ _VOLATILE_NAME = re.compile(
 _OUTLINE_NUMBER = re.compile(r"(?:(?:[A-Z]|\d\d?)(?:\.\d\d?)*[.)]|[\[(]\d+[\])])(?= \D)")
 _NUMBERED = re.compile(r"(?:\b(?:table|figure|fig\.|section|chapter|example|step|appendix)|[§図表])\W*(?:[a-z]\.)?$")
 _TURNS_PAGE = re.compile(
-    r"\W*(?:next|prev|previous|older|newer|up|back|weiter|zurück|suivant|précédent|[前次][への].{0,4})(?: \w+)?\W*"
+    r"\W*(?:next|prev|previous|older|newer|up|back|weiter|zurück|suivant|précédent|[前次][への].{0,4})"
+    r"(?: (?:pages?|posts?|articles?|entry|entries|chapter|section|topic|seite))?\W*"
 )
 NAMED_DEPTH = 4  # elements above a passage whose class speaks for it; higher ones describe the whole page
 

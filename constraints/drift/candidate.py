@@ -9,11 +9,12 @@ from constraints.drift.tuning import ANCHOR_TERMS
 from pages.edits import Edit, Excerpt, Mention, setting_of
 from pages.edits.links import mention_of
 from pages.edits.setting import terms_in
-from pages.edits.targets import spells_out, target_of
+from pages.edits.targets import spells_out, target_at, target_of
 from pages.elements import Link, Passage
 from pages.keys import Query, index_keys, value_query
 from pages.page import Page
 from pages.phrases import Phrase
+from pages.values import Value
 
 
 class Candidate:
@@ -35,8 +36,7 @@ class Candidate:
         if excerpt.target:
             return list(map(mention_of, self.links_to(excerpt.target)))
         if value := excerpt.value:
-            passages = self.passages_with(value_query(value))
-            return [Mention(each, (v.start, v.end)) for each in passages for v in each.values if v.same(value)]
+            return self._stating(value)
         if excerpt.part:
             return self.saying(excerpt.part, excerpt.language)
         return list(self._joints(excerpt))
@@ -46,6 +46,8 @@ class Candidate:
         old, new = edit.was.value, edit.now.value
         if spells_out(edit.was.part, edit.was.target):  # links that show the address are left to the edit of the value
             return [each for each in self.mentions(edit.was) if not spells_out(each.text, edit.was.target)]
+        if (address := edit.was.mailbox) and edit.now.mailbox:
+            return self._mailbox_mentions(address)
         if edit.was.target or not (old and new):
             return self.mentions(edit.was)
         halfway = replace(old, year=new.year, weekday=None)
@@ -84,6 +86,16 @@ class Candidate:
             if not link.element.text or mention_of(link).text.strip():
                 links[target_of(link)].append(link)
         return links
+
+    def _mailbox_mentions(self, address: Value) -> list[Mention]:
+        """One page may write an e-mail address out, and another only link to it."""
+        target = target_at(f"mailto:{address.key}") or ""
+        links = (each for each in map(mention_of, self.links_to(target)) if not spells_out(each.text, target))
+        return [*self._stating(address), *links]
+
+    def _stating(self, value: Value) -> list[Mention]:
+        passages = self.passages_with(value_query(value))
+        return [Mention(each, (v.start, v.end)) for each in passages for v in each.values if v.same(value)]
 
     def _joints(self, excerpt: Excerpt) -> Iterator[Mention]:
         """Where the words meet between which something was put in."""

@@ -6,9 +6,9 @@ from functools import cached_property, lru_cache
 
 from constraints.drift.candidate import Candidate
 from constraints.drift.keys import wording_query
-from constraints.drift.likeness import telling_words
+from constraints.drift.likeness import affinity, contrast, telling_words
 from constraints.drift.nature import Nature, nature_of, rarity
-from constraints.drift.tuning import LIKELY, MOST_MENTIONS, MOST_RIVALS, RARE
+from constraints.drift.tuning import ALIKE, LIKELY, MOST_MENTIONS, MOST_RIVALS, RARE
 from constraints.findings import Quote
 from pages.edits import Change, Edit, Excerpt, Mention, Setting, setting_of
 from pages.edits.setting import SENTENCE_END, words_in
@@ -64,13 +64,18 @@ def _meanings_in(text: str, language: str) -> set[str]:
 
 
 def rivals_of(edit: Edit, source: Candidate) -> tuple[Setting, ...]:
-    """A mention that says no more than the edited one did was forgotten too, and is no rival."""
+    """A mention that says no more than the edited one did, or much the same, was forgotten too, and is no rival."""
     if edit.listing:
         return ()
     mentions = [mention for mention in source.mentions(edit.was) if mention.passage.text != edit.now.text]
     settings = (setting_of(mention, edit.change is Change.LINK) for mention in mentions[:MOST_RIVALS])
     labelled = (setting for setting in settings if setting.label or not setting.framed)
-    return tuple(setting for setting in labelled if telling_words(setting.near) - edit.setting.topics)
+    return tuple(setting for setting in labelled if _says_something_else(setting, edit.setting))
+
+
+def _says_something_else(other: Setting, edited: Setting) -> bool:
+    is_alike = affinity(edited, other) >= ALIKE and not contrast(edited.name, other.name, edited, other)
+    return not is_alike and bool(telling_words(other.near) - edited.topics)
 
 
 def is_field(edit: Edit, peers: Iterable[Candidate]) -> bool:

@@ -38,7 +38,7 @@ class Drift:
 
     def has(self, edit: Edit) -> bool:
         """Whether it is the same change as one of its own."""
-        return any(edit.was.same(own.was) and edit.now.same(own.now) for own in self.edits)
+        return _is_among(edit, self.edits)
 
     def is_reverse(self, edit: Edit) -> bool:
         return self.has(replace(edit, was=edit.now, now=edit.was))
@@ -82,15 +82,22 @@ class Drift:
         If the page that began it goes back, the fact has changed back. If one that had followed does, it lags again.
         """
         undone = [(earlier, later) for earlier, later in steps if earlier.was.same(later.now)]
-        origins = {own.fact: own for own in reversed(self.edits)}
-        ended = {earlier.fact for earlier, _ in undone if origins[earlier.fact].url == earlier.url}
-        onward = [step for step in steps if step not in undone and step[0].fact not in ended]
+        ended = [earlier for earlier, _ in undone if self._origin(earlier).url == earlier.url]
+        onward = [step for step in steps if step not in undone and not _is_among(step[0], ended)]
         # Pages that had followed the fact to its second value lag behind the third.
-        past = ended | {earlier.fact for earlier, _ in onward}
-        others = [own for own in self.edits if own.fact not in past and all(own is not each for each, _ in undone)]
+        past = ended + [earlier for earlier, _ in onward]
+        others = [own for own in self.edits if not _is_among(own, past) and all(own is not each for each, _ in undone)]
         self.edits = [replace(earlier, now=later.now) for earlier, later in onward] + others
         again = [later for _, later in onward]
-        return again, [later for earlier, later in undone if earlier.fact not in ended and later not in again]
+        return again, [later for earlier, later in undone if not _is_among(earlier, ended) and later not in again]
+
+    def _origin(self, edit: Edit) -> Edit:
+        return next(own for own in self.edits if _is_among(edit, [own]))
+
+
+def _is_among(edit: Edit, edits: Iterable[Edit]) -> bool:
+    """Whether one of them is the same change, in any spelling, and with or without a year."""
+    return any(edit.was.same(each.was) and edit.now.same(each.now) for each in edits)
 
 
 def _continues(earlier: Edit, later: Edit) -> bool:
@@ -106,7 +113,7 @@ def locate(edit: Edit, source: Candidate) -> tuple[Edit, Passage] | None:
     """The edit as it stands on its page now, unless its new text has gone or its old text is back."""
     edit = replace(edit, url=source.page.url)
     if edit.change is Change.REMOVED:
-        return None if edit.was.text in source.texts else _beside_removed(edit, source)
+        return None if _is_back(edit, source) else _beside_removed(edit, source)
     mentions = source.mentions(edit.now)
     if (passage := source.texts.get(edit.now.text)) and (mentions or not edit.now.target):
         return edit, passage
@@ -114,6 +121,12 @@ def locate(edit: Edit, source: Candidate) -> tuple[Edit, Passage] | None:
         return None
     best = max(mentions, key=lambda mention: len(mention.passage.words.intersection(edit.setting.near)))
     return replace(edit, now=Excerpt.of(best, edit.now.href, edit.now.target)), best.passage
+
+
+def _is_back(edit: Edit, source: Candidate) -> bool:
+    """A heading or another list with the words of a removed item is not that item."""
+    mentions = (each for each in source.mentions(edit.was) if each.passage.text == edit.was.text)
+    return any(source.setting_of(each).markup == edit.setting.markup for each in mentions)
 
 
 def _beside_removed(edit: Edit, source: Candidate) -> tuple[Edit, Passage] | None:

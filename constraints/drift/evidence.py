@@ -13,7 +13,7 @@ from pages.context import context_of
 from pages.edits import Excerpt, Mention
 from pages.edits.links import mention_of
 from pages.edits.targets import target_at, target_of, words_of
-from pages.edits.vocabulary import CONTACT, NEXT, meanings, size_of, topic_words
+from pages.edits.vocabulary import CONTACT, NEXT, is_noun, meanings, size_of
 from pages.values import ValueKind
 from pages.words import fold, words
 
@@ -57,7 +57,8 @@ class Evidence:
         was, now = (set(words(side.live)) for side in (self.edit.was, self.edit.now))
         if not (self.here.markup.startswith(("h1", "h2")) and was & now and was - now):
             return False
-        links = (link for link in self.mention.passage.links if words_of(link) == fold(self.edit.was.live))
+        heading = fold(self.edit.was.live)  # which may have a number before it
+        links = (link for link in self.mention.passage.links if words_of(link) and heading.endswith(words_of(link)))
         return any(target_of(link) == target_at(self.edit.url) for link in links)
 
     def is_former_contact(self) -> bool:
@@ -84,10 +85,11 @@ class Evidence:
             return False
         if here.markup == there.markup:
             return any(likeness.contrast(*names, here, there) for names in self._titles())
-        return not any(name and meanings(name) <= there.meanings for name in (here.heading, here.subject))
+        named = any(name and meanings(name) <= there.meanings for name in (here.heading, here.subject))
+        return not named and self.topic < points.ALIKE
 
     def is_beside_the_edit(self) -> bool:
-        """Whoever edited the page saw the rest of it, and left it. Only its menu and footer are easily overlooked."""
+        """Whoever edited the page saw the rest of it, and may have left it on purpose. Not so its menu and footer."""
         if self.candidate.page.url != self.edit.url:
             return False
         return self.here.framed or not self.there.framed or self.mention.passage.text == self.edit.now.text
@@ -97,8 +99,7 @@ class Evidence:
         here, there = self.here, self.there
         if self._are_siblings() and likeness.contrast(here.heading, there.heading, here, there):
             return True
-        by_heading = here.name <= here.heading or there.name <= there.heading
-        if self.rarity >= points.UNIQUE and (by_heading or self.case.nature is Nature.LINK):
+        if self.rarity >= points.UNIQUE:
             return False  # a phone number or a file is the same under any heading, and by any words
         return likeness.contrast(here.name, there.name, here, there) and not self._is_one_statement()
 
@@ -119,23 +120,22 @@ class Evidence:
             return False
         shared = meanings(self.here.near) & meanings(self.there.near)
         if self.case.nature is Nature.NAME:
-            return bool(self.case.rivals) or not shared
+            return bool(self.case.rivals) or not (shared or self.topic >= points.PER_NEAR_WORD)
         return likeness.are_strangers(self.here, self.there) or (
             not shared and self.rarity < points.RARE and self.topic < points.MOST_CROSS
         )
 
     def is_another_sentence(self) -> bool:
-        """Everyday words are only stale where the whole sentence was copied; one that is merely like it may differ."""
-        return (
-            self.case.nature.needs_copy and not self.there.framed and not likeness.same_sentence(self.here, self.there)
-        )
+        """Everyday words are only stale where the sentence was copied; one that is merely like it may differ."""
+        is_copy = self.there.framed or self.copy >= points.MOST_COPIED or likeness.same_sentence(self.here, self.there)
+        return self.case.nature.needs_copy and not is_copy
 
     def follows_what_left(self) -> bool:
         """It is about a thing that the edit took away along with its value, as when a list rolls on."""
         if self.edit.unlinked & self.there.leads_to and not likeness.has_same_company(self.here, self.there):
             return True
         theirs, kept = meanings(self.there.near | self.there.name), self.here.near | self.here.name | self.here.subject
-        return likeness.worth(meanings(self.edit.lost) & theirs) > likeness.worth(meanings(kept) & theirs)
+        return not meanings(self.edit.lost).isdisjoint(theirs) and likeness.worth(meanings(kept) & theirs) < 1
 
     def fits_a_rival(self) -> bool:
         return any(likeness.affinity(rival, self.there) >= self.affinity for rival in self.case.rivals)
@@ -144,11 +144,12 @@ class Evidence:
         """The page has the new text beside the old, or as the next of a series, or at a place that fits better."""
         now, (passage, (start, end)) = self.edit.now, self.mention
         had_both = fold(now.part) in fold(self.edit.was.live) and not now.target
+        is_edited_page = self.candidate.page.url == self.edit.url
         for other in self.candidate.mentions(now)[: points.MOST_RIVALS] if now.part or now.target else ():
             if other.passage is passage:
                 if not had_both or other.span[0] <= start <= end <= other.span[1]:
                     return True
-            elif not had_both and self._fits_better(other):
+            elif not (had_both or is_edited_page) and self._fits_better(other):
                 return True
         return False
 
@@ -168,12 +169,13 @@ class Evidence:
         )
 
     def _is_one_statement(self) -> bool:
-        """Sentences are not labels: the same one, or two that put the same subject differently, name one thing."""
+        """Sentences are not labels: they can put one thing in many ways, and only contrast if they run parallel."""
         here, there = self.here, self.there
-        if not any(side.live.endswith((".", "!", "。")) for side in (self.edit.was, self.found)):
+        sentences = [side.live.endswith((".", "!", "。")) for side in (self.edit.was, self.found)]
+        if not any(sentences):
             return False
-        parallel = likeness.copied_words(here, there) > 0
-        return likeness.same_wording(here, there) or (not parallel and bool(meanings(here.name) & meanings(there.name)))
+        parallel = all(sentences) and here.before[:1] == there.before[:1] and likeness.copied_words(here, there) > 0
+        return likeness.same_wording(here, there) or not parallel
 
     def _fits_better(self, other: Mention) -> bool:
         is_link = self.case.nature is Nature.LINK
@@ -187,12 +189,15 @@ class Evidence:
         return [(self.here.heading, self.there.heading), (self.here.subject, self.there.subject)]
 
     def _rarity(self) -> float:
-        """A bare 2 is not "2 days", nor 5 the version 5.0. But what is counted serves as a unit: "12 pages"."""
+        """A bare 2 is not "2 days", nor 5 the version 5.0. But a word can serve as a unit: "12 pages", "Java 8"."""
         if self.case.nature is not Nature.VALUE or not (value := self.found.value):
             return self.case.rarity
-        counted = self.here.after[:1] == self.there.after[:1] and any(map(topic_words, self.here.after[:1]))
-        is_count = value.kind is ValueKind.NUMBER and not likeness.is_year(f":{value.key}") and counted
+        is_count = value.kind is ValueKind.NUMBER and not likeness.is_year(f":{value.key}") and self._has_same_noun()
         return max(min(self.case.rarity, value_rarity(value)), points.UNUSUAL if is_count else 0)
+
+    def _has_same_noun(self) -> bool:
+        sides = ((self.here.before, self.there.before), (self.here.after, self.there.after))
+        return any(mine and mine[:1] == theirs[:1] and is_noun(mine[0]) for mine, theirs in sides)
 
     def _stands_for_itself(self) -> bool:
         """Whether it can be known outside a copy of its passage."""

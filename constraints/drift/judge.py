@@ -9,7 +9,7 @@ from constraints.drift import tuning as points
 from constraints.drift.candidate import Candidate
 from constraints.drift.case import Case
 from constraints.drift.evidence import Evidence
-from constraints.drift.likeness import contrast, telling_words
+from constraints.drift.likeness import contrast, same_menu, telling_words
 from constraints.drift.lists import list_copies
 from constraints.drift.nature import Nature
 from constraints.drift.past import in_the_past, other_edition
@@ -45,7 +45,7 @@ def judge(case: Case, candidates: Iterable[Candidate]) -> list[Verdict]:
 def weigh(evidence: Evidence) -> tuple[float, Message]:
     """The points for a mention of the old text being about the same thing as the edit, and the chief reason."""
     case, topic = evidence.case, evidence.topic
-    if evidence.is_another_record() or evidence.is_beside_the_edit():
+    if evidence.is_another_record():
         return 0, reasons.copied(evidence)
 
     # For it: the old text is rare, and the best of these holds.
@@ -68,10 +68,14 @@ def weigh(evidence: Evidence) -> tuple[float, Message]:
             total -= points.CONTRAST
         elif explain is reasons.same_topic and evidence.shares_no_word():
             total -= points.STRANGERS
+        elif not case.rivals and support >= points.PER_CROSS_WORD:
+            total += points.UNOPPOSED
         total -= points.EXPLAINED * (evidence.follows_what_left() or evidence.fits_a_rival())
     if total >= points.LIKELY and evidence.has_the_new_too():
         total -= points.EXPLAINED
-    if case.nature is Nature.REWORDING:
+    if evidence.is_beside_the_edit():
+        total = points.LIKELY * (total >= points.SURE and case.nature is Nature.VALUE)
+    elif case.nature is Nature.REWORDING:
         total = min(total, points.LIKELY)
     return total, (explain if support >= points.PER_NEAR_WORD else reasons.unique)(evidence)
 
@@ -93,7 +97,9 @@ def _judge_lists(case: Case, listing: Listing, candidate: Candidate) -> Iterator
         there = setting_of(mention)
         total = min(copy.shared * points.PER_ITEM, points.MOST_ITEMS) + points.MARKED_UP * listing.marked_up
         total += points.REPEATED * (case.repeats > 1)
-        if not (here.framed and there.framed):
+        if here.framed and there.framed:
+            total += points.SAME_MENU * same_menu(here, there)
+        else:
             total += points.PER_NEAR_WORD * (here.heading == there.heading != frozenset())
             # Under a heading that says nothing, the pages' titles decide.
             titles = (here.heading, there.heading) if telling_words(here.heading) else (here.subject, there.subject)

@@ -34,10 +34,9 @@ def leads_of(edits: Iterable[Edit]) -> list[Lead]:
         places = {(edit.url, edit.was.live) for alike in wordings.values() for edit in alike}
         pages = frozenset(url for url, _ in places)
         if len(pages) == 1:  # one page's title is its own affair, and is often put right after copying another page
-            wordings = {
-                key: alike for key, alike in wordings.items() if not alike[0].setting.markup.startswith("title head")
-            }
-        commonest = sorted(wordings.values(), key=len, reverse=True)[:MOST_WORDINGS]
+            for alike in wordings.values():
+                alike[:] = [edit for edit in alike if not edit.setting.markup.startswith("title head")]
+        commonest = sorted(filter(None, wordings.values()), key=len, reverse=True)[:MOST_WORDINGS]
         leads += [Lead(alike, pages, len(places), len({text for _, text in places})) for alike in commonest]
     return leads
 

@@ -9,6 +9,7 @@ from pages.edits import Setting
 from pages.edits.setting import SENTENCE_END
 from pages.edits.vocabulary import DEADLINE, INCIDENTAL, is_generic, meaning, meanings, size_of, topic_words
 
+_CLASS = re.compile(r"\.\S*")
 _YEAR = re.compile(r":(?:19|20)\d\d")
 
 
@@ -20,7 +21,8 @@ def copy_points(here: Setting, there: Setting) -> float:
     found = min(copied_words(here, there) * points.PER_COPIED_WORD, points.MOST_COPIED)
     if same_wording(here, there):
         neighbours = sum(mine == theirs != "" for mine, theirs in zip(here.neighbours, there.neighbours, strict=True))
-        found += points.WHOLE_PASSAGE + neighbours * points.PER_NEIGHBOUR
+        same_link = here.markup == there.markup and bool(here.leads_to & there.leads_to)
+        found += points.WHOLE_PASSAGE + (neighbours + same_link + same_menu(here, there)) * points.PER_NEIGHBOUR
         found += points.WHOLE_STATEMENT * (len(here.before + here.after) >= points.SHORTEST_STATEMENT)
     return found
 
@@ -32,6 +34,11 @@ def copied_words(here: Setting, there: Setting) -> float:
 
 def same_wording(here: Setting, there: Setting) -> bool:
     return (here.before, here.after) == (there.before, there.after)
+
+
+def same_menu(here: Setting, there: Setting) -> bool:
+    """Classes are left out, since one often marks the entry for the page that it is on."""
+    return here.framed and there.framed and _CLASS.sub("", here.markup) == _CLASS.sub("", there.markup)
 
 
 def has_same_company(here: Setting, there: Setting) -> bool:

@@ -18,9 +18,9 @@ from pages.edits.vocabulary import (
     DEADLINE,
     PRICE,
     is_negation,
-    is_office_mailbox,
     is_placeholder,
     is_unspaced,
+    is_weekday,
     meanings,
     topic_words,
 )
@@ -49,15 +49,17 @@ def nature_of(edit: Edit) -> Nature:
         return Nature[edit.change.name]
     if not (old.part and new.part):
         return Nature.PHRASE if _is_telling(edit, old if old.part else new) else Nature.REWORDING
+    if is_weekday(old.part) and is_weekday(new.part) and _said(old.terms) != _said(new.terms):
+        return Nature.VALUE
     if is_placeholder(old.part):
         return Nature.REWORDING if is_placeholder(new.part) else Nature.BLANK
     if _is_rewrite(edit):
         return Nature.REWRITE
     if old.value and not any(term.value for term in new.terms):
-        return Nature.VALUE if len(new.terms) == 1 and old.value.kind in _MEASURES else Nature.PHRASE
+        return Nature.VALUE if len(new.terms) <= LONGEST_PHRASE and old.value.kind in _MEASURES else Nature.PHRASE
     if _said(old.terms) == _said(new.terms) and not (old.is_name and _spelt(old) != _spelt(new)):
         return Nature.REWORDING
-    if old.is_name and new.is_name and not is_placeholder(new.part):
+    if old.is_name and (new.is_name or len(new.terms) == 1):
         return Nature.NAME
     return Nature.REWORDING if is_slip(edit, points.TYPO_DISTANCE) else Nature.PHRASE
 
@@ -66,7 +68,7 @@ _MEASURES = (
     ValueKind.MONEY,
     ValueKind.NUMBER,
     ValueKind.DATE,
-)  # which one word can replace: "free", "two", "cancelled"
+)  # which a few words can replace: "free", "two", "cancelled"
 
 
 def rarity(edit: Edit, nature: Nature) -> float:
@@ -76,8 +78,8 @@ def rarity(edit: Edit, nature: Nature) -> float:
     if _has_new_holder(edit):
         return points.RARE
     match nature:
-        case Nature.VALUE if old.value:
-            return value_rarity(old.value)
+        case Nature.VALUE:
+            return value_rarity(old.value) if old.value else points.COMMON
         case Nature.LINK:
             return _link_rarity(old.target or "", edit.url)
         case Nature.NAME if is_slip(edit, 1) or _is_address(old, words):
@@ -100,7 +102,7 @@ def value_rarity(value: Value) -> float:
         case ValueKind.MONEY:
             return points.UNUSUAL if _is_round(value) else points.RARE
         case ValueKind.TIME:
-            return points.COMMON
+            return points.UNUSUAL if value.minute else points.COMMON
         case ValueKind.VERSION:
             return points.RARE if value.text.count(".") > 1 else points.UNUSUAL
     if is_year(f":{value.key}") and not value.unit:
@@ -133,12 +135,7 @@ def is_slip(edit: Edit, letters: int) -> bool:
 def _has_new_holder(edit: Edit) -> bool:
     """Whether an address or number may be that of a person who was succeeded, and who keeps it."""
     old, new = (_contact(side) for side in (edit.was, edit.now))
-    if not old or old == new:
-        return False
-    if edit.lost or REPLACED in edit.setting.neighbours:
-        return True
-    is_office = is_office_mailbox(old) or not meanings(topic_words(old)).isdisjoint(edit.setting.topics)
-    return not (old.isdigit() or is_office or edit.setting.framed)
+    return old not in ("", new) and bool(edit.lost or REPLACED in edit.setting.neighbours)
 
 
 def _contact(excerpt: Excerpt) -> str:

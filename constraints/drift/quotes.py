@@ -6,19 +6,23 @@ from dataclasses import replace
 from constraints.findings import LONGEST_QUOTE, Quote, cut, quote
 from pages.edits import Edit, Excerpt, Mention
 from pages.edits.links import mention_of
-from pages.edits.targets import target_of
+from pages.edits.targets import spells_out, target_at, target_of
 from pages.elements import Passage
 from pages.urls import resolve
 
 
 def stale_quote(edit: Edit, mention: Mention) -> Quote:
     passage = mention.passage
-    if not edit.now.href:
+    target, new = edit.was.target, written(edit.now, edit.url)
+    if (old := edit.was.mailbox) and (mailbox := edit.now.mailbox):
+        target = target_at(f"mailto:{old.key}")
+        if spells_out(mention.text, target):
+            return replace(quote(passage, [mention.span]), instead=(mailbox.written_out,))
+        new = edit.now.href or f"mailto:{mailbox.key}"
+    if not target:
         return replace(quote(passage, [mention.span]), instead=(_new_text(edit),))
-    links = (link for link in passage.page.links if mention_of(link) == mention and target_of(link) == edit.was.target)
-    link = next(links)
-    found = quote(passage if link.element.text else link.element, target=link.href)
-    return replace(found, instead=(written(edit.now, edit.url),))
+    link = next(link for link in passage.page.links if mention_of(link) == mention and target_of(link) == target)
+    return replace(quote(passage if link.element.text else link.element, target=link.href), instead=(new,))
 
 
 def current_quote(edit: Edit, passage: Passage) -> Quote:

@@ -6,8 +6,8 @@ LIKELY = 2.25  # from here it is a suspect, for the digest
 # What it is worth that a place has the old value at all: the less likely by chance, the more.
 UNIQUE = 3.0  # a phone number, an e-mail address or a file belongs to one thing
 RARE = 2.0  # a day of the year, a name of several words, or an amount that is not round
-UNUSUAL = 1.5  # an amount of money, a version, a number with a unit
-COMMON = 1.0  # a time of day, or a name of one word
+UNUSUAL = 1.5  # an amount of money, a version, a number with a unit, a time with minutes
+COMMON = 1.0  # a full hour, a weekday, or a name of one word
 TRIVIAL = 0.5  # a bare number, a year, an everyday word
 
 # A copy.
@@ -16,7 +16,7 @@ MOST_COPIED = 3.0
 WHOLE_PASSAGE = 0.5
 WHOLE_STATEMENT = 1.0  # on top of that, if the passage says something and is no mere cell
 SHORTEST_STATEMENT = 2  # terms besides the old text
-PER_NEIGHBOUR = 0.75  # each passage beside it that is the same on both pages
+PER_NEIGHBOUR = 0.75  # for each of these that is the same on both pages: a passage beside it, its link, its menu
 
 # The same thing in other words.
 PER_NEAR_WORD = 1.0  # in the clause, label or row of both
@@ -29,12 +29,14 @@ SAME_LINK = 2.0  # the same words with the same target
 RENAMED = 1.5  # the name was changed wherever it stood
 FORMER_CONTACT = 1.0
 TRANSLATION = 1.5  # the same page in another language
+UNOPPOSED = 0.5  # no label tells them apart, and the edited page has no other use for the old text
 REPEATED = 1.0  # the same edit was made in several places, so it was meant to be made everywhere
 
 # Lists.
 PER_ITEM = 0.75
 MOST_ITEMS = 3.0
 MARKED_UP = 0.5
+SAME_MENU = 1.75  # with which one shared entry is enough, as in a short submenu
 LEAST_SHARED_ITEMS = 0.75
 SIZE_TOLERANCE = 0.25  # a list much longer or shorter is a selection, not a copy
 
@@ -42,6 +44,7 @@ SIZE_TOLERANCE = 0.25  # a list much longer or shorter is a selection, not a cop
 CONTRAST = 1.5  # each place has a name that the other lacks
 STRANGERS = 0.75  # they have no word of their clauses in common
 EXPLAINED = 2.0  # something other than being stale accounts for the old value there
+ALIKE = 2.0  # from here two places say much the same
 SHORT_STATEMENT = 2.5  # shared words up to which a passage is a field that a template fills in
 
 TYPO_DISTANCE = 2  # letters

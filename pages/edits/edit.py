@@ -9,7 +9,7 @@ from pages.edits.setting import Mention, Setting, setting_of
 from pages.edits.terms import Term, terms_of
 from pages.edits.vocabulary import is_generic, is_name, meaning
 from pages.elements import Span
-from pages.values import Value
+from pages.values import Value, ValueKind, link_value
 from pages.volatile import is_volatile
 
 
@@ -55,6 +55,12 @@ class Excerpt:
         """If the part is one value."""
         terms = self.terms
         return terms[0].value if len(terms) == 1 else None
+
+    @property
+    def mailbox(self) -> Value | None:
+        """If the part is an e-mail address, or a link to one."""
+        value = link_value(self.href) if self.href else self.value
+        return value if value and value.kind is ValueKind.EMAIL else None
 
     @property
     def is_name(self) -> bool:

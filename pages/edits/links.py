@@ -22,7 +22,7 @@ def link_edits(pairs: Sequence[Pair], old: Page, new: Page) -> list[Edit]:
     if not (old.passages and new.passages) or [link.href for link in old.links] == [link.href for link in new.links]:
         return []
     earlier = {pair.new.index: pair.old for pair in pairs if pair.new}
-    before, after = ([(words_of(link), target_of(link)) for link in page.links] for page in (old, new))
+    before, after = ([(_known_by(link), target_of(link)) for link in page.links] for page in (old, new))
     gone, came = Counter(before) - Counter(after), Counter(after) - Counter(before)
     waiting: dict[tuple[str, str], list[Link]] = defaultdict(list)
     for link, (words, target) in reversed(list(zip(old.links, before, strict=True))):
@@ -36,6 +36,12 @@ def link_edits(pairs: Sequence[Pair], old: Page, new: Page) -> list[Edit]:
             if was_in and (former := waiting.get((words, was_in.text))):
                 edits.append(_retargeted(former.pop(), link))
     return [edit for edit in edits if not edit.was.same(edit.now)]
+
+
+def _known_by(link: Link) -> str:
+    """Words that are an address change along with the target."""
+    words = words_of(link)
+    return "" if words.startswith(("http://", "https://", "www.")) else words
 
 
 def _retargeted(old: Link, new: Link) -> Edit:

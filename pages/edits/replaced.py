@@ -8,7 +8,7 @@ from rapidfuzz.distance import Postfix, Prefix
 from pages.edits.align import Pair
 from pages.edits.difference import Hunk, hunks, span_of
 from pages.edits.edit import Change, Edit, replacement
-from pages.edits.setting import Mention, setting_of, terms_in
+from pages.edits.setting import Mention, setting_of, terms_in, words_in
 from pages.edits.terms import Term
 from pages.edits.tuning import LEAST_KEPT, LONGEST_PHRASE, REACH, SHORTEST_WORD
 from pages.edits.vocabulary import POSTPONED, is_generic, is_name, is_unspaced, meaning, topic_words
@@ -65,7 +65,7 @@ def _within(old: Passage, new: Passage, parts: list[Hunk], answers: dict[int, in
         phrases = [Hunk(range(len(before)), range(len(after)))]
     else:
         phrases = _join_names(old, new, [rest for part in parts for rest in _between_values(part, answers)])
-    for phrase in phrases:
+    for phrase in _bridged(before, phrases):
         was, now = _narrowed(*_widened(old, new, phrase))
         if now.text or was.text not in new.text:  # striking words out, with nothing in their place, is no edit
             edits.append(replacement(Change.WORDS, was, now))
@@ -93,6 +93,20 @@ def _join_names(old: Passage, new: Passage, parts: list[Hunk]) -> list[Hunk]:
     if was == now:
         return []
     return [joined] if is_name(was) and is_name(now) else parts
+
+
+def _bridged(terms: Sequence[Term], parts: list[Hunk]) -> list[Hunk]:
+    """A word more or less belongs to a change that only a filler parts it from: "Creating a New" to "Making a"."""
+    found = parts[:1]
+    for part in parts[1:]:
+        last = found[-1]
+        between = terms[last.old.stop : part.old.start]
+        only_filler = len(between) == 1 and not words_in(between) and part.new.start - last.new.stop == 1
+        if only_filler and all(last) != all(part):
+            found[-1] = Hunk(range(last.old.start, part.old.stop), range(last.new.start, part.new.stop))
+        else:
+            found.append(part)
+    return found
 
 
 def _without_fillers(terms: Sequence[Term], part: range) -> range:

@@ -31,7 +31,7 @@ from pages.edits.vocabulary import is_generic, is_name, meaning, meanings, size_
 from pages.elements import Passage, Span
 from pages.page import Page
 from pages.values import ValueKind
-from pages.words import fold
+from pages.words import fold, words
 
 _CLAUSE_END = re.compile(r"[.!?]\s|[;|。！？｜•]")
 _TITLE_BREAK = re.compile(r" [-–—·»:] |[|｜]")
@@ -88,8 +88,8 @@ class Setting:
             old if ratio(old, new) >= ALIKE_NEARBY else REPLACED
             for old, new in zip(self.neighbours, later.neighbours, strict=True)
         )
-        words = replace(self, label=later.label, near=near, wide=wide, name=name, heading=heading, subject=subject)
-        return replace(words, neighbours=(before, after), leads_to=self.leads_to & later.leads_to)
+        kept = replace(self, label=later.label, near=near, wide=wide, name=name, heading=heading, subject=subject)
+        return replace(kept, neighbours=(before, after), leads_to=self.leads_to & later.leads_to)
 
 
 def terms_in(passage: Passage) -> tuple[Term, ...]:
@@ -127,7 +127,7 @@ def setting_of(mention: Mention, is_link: bool = False) -> Setting:
         neighbours=(fold(previous), fold(following)),
         leads_to=_targets(passage),
         markup=_markup(passage),
-        framed=in_frame(passage),
+        framed=in_frame(passage) or _is_menu(passage),
     )
 
 
@@ -188,18 +188,25 @@ def _is_due(mention: Mention, own: list[Term]) -> bool:
     text, (start, end) = mention.passage.live, mention.span
     if not (own and own[0].value and own[0].value.kind is ValueKind.DATE):
         return False
-    return bool(_DUE.search(fold(text[max(start - LONGEST_BARE, 0) : start]))) or text.startswith("まで", end)
+    lead = text[:start] or _text_at(mention.passage.page, mention.passage.index - 1) + " "
+    return bool(_DUE.search(fold(lead[-LONGEST_BARE:]))) or text.startswith("まで", end)
 
 
 def _targets(passage: Passage) -> frozenset[str]:
     """Of the links in the passage or, if it has none, in the card or row that it is part of."""
     page, links = passage.page, passage.links
     for holder in islice((passage.element, *passage.element.ancestors()), MARKUP_DEPTH):
-        if links or len(extent(holder)) > LONGEST_CARD:
+        if links or holder.tag in ("body", "main") or len(extent(holder)) > LONGEST_CARD:
             break
         first = bisect_left(page.links, holder.start, key=lambda link: link.element.start)
         links = page.links[first : bisect_left(page.links, holder.end, first, key=lambda link: link.element.start)]
     return frozenset(filter(None, map(target_of, links))) if len(links) <= MOST_LINKS else frozenset()
+
+
+def _is_menu(passage: Passage) -> bool:
+    """Whether it is a line of links and nothing else."""
+    links = passage.links
+    return len(links) > MOST_LINKS and words(passage.text) == words(" ".join(link.element.text for link in links))
 
 
 def _only_names(passage: Passage) -> bool:
@@ -256,5 +263,5 @@ def _words_of(text: str, page: Page) -> frozenset[str]:
     return words_in(terms_of(text, page.language))
 
 
-def _names(words: Iterable[str]) -> frozenset[str]:
-    return frozenset(word for word in words if ":" not in word and not is_generic(meaning(word)))
+def _names(said: Iterable[str]) -> frozenset[str]:
+    return frozenset(word for word in said if ":" not in word and not is_generic(meaning(word)))

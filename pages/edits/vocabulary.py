@@ -44,12 +44,23 @@ _GENERIC = {
         reportée ampliado 延長 延期 変更 延长""",
     "next": "next upcoming nächste nächster nächstes prochain prochaine próximo próxima prossimo volgende 次回 下次",
 }
+# Other words for which deadline or event it is, by the stem of the usual one.
+_SYNONYMS = {
+    "appli": "出願 願書 応募 申込",
+    "regis": "signup enrol enroll enrolment enrollment rsvp 登録",
+    "notif": "acceptance decision decisions informed 採否 通知",
+    "camer": "final",
+    "membe": "join dues",
+    "worsh": "service services",
+    "lates": "current newest stable",
+}
 _MEANING_OF = {word: f"={name}" for name, listed in _GENERIC.items() for word in listed.split()}
+_MEANING_OF |= {word: stem for stem, listed in _SYNONYMS.items() for word in listed.split()}
 CONTACT, DEADLINE, NEXT, POSTPONED, PRICE = "=contact", "=deadline", "=next", "=extended", "=price"
 INCIDENTAL = frozenset({"=period", "=detail", NEXT, POSTPONED})  # two facts that share these are no more alike for it
 # These say which price is meant, and still that it is one.
 _PRICES = frozenset(
-    {"tuition", "dues", "rent", "fare", "beitrag", "cotisation", "会費", "加費", "学費", "業料", "講料"}
+    {"tuition", "dues", "rent", "fare", "beitrag", "cotisation", "会費", "加費", "学費", "業料", "講料", "月謝"}
 )
 _WEEKDAYS = {
     day[:size]: day
@@ -63,10 +74,6 @@ _PLACEHOLDER = re.compile(
 )
 _NEGATIONS = frozenset(
     {"no", "not", "never", "cancelled", "canceled", "nicht", "kein", "keine", "pas", "non", "não", "niet"}
-)
-_OFFICE = re.compile(
-    r"info|[ck]onta[ck]t|office|admi|hello|mail|support|help|[ei]nquir|sales|shop|order|book|service|team|web|press"
-    r"|secret|regist|reception|jimu|toiawase|b(?:ü|ue)ro"
 )
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _HIRAGANA = re.compile("[\u3041-\u309f]")
@@ -91,7 +98,14 @@ def meaning(word: str) -> str:
 
 
 def meanings(words: Iterable[str]) -> set[str]:
-    return {each for word in words for each in (meaning(word), *[PRICE] * (word in _PRICES))}
+    return {each for word in words for each in (meaning(word), *_implied(word))}
+
+
+def _implied(word: str) -> tuple[str, ...]:
+    """The kind of fact that a word names while saying which one, as a German compound does by its last part."""
+    if word in _PRICES or word.endswith(("beitrag", "gebühr", "preis")):
+        return (PRICE,)
+    return (DEADLINE,) if word.endswith(("frist", "schluss")) else ()
 
 
 def is_generic(meaning: str) -> bool:
@@ -117,8 +131,13 @@ def is_negation(text: str) -> bool:
     return not _NEGATIONS.isdisjoint(words(text))
 
 
-def is_office_mailbox(name: str) -> bool:
-    return bool(_OFFICE.search(name))
+def is_noun(term: str) -> bool:
+    """Whether it can say what a number counts or names. In Japanese that is often one character."""
+    return not _HIRAGANA.match(term) if is_unspaced(term) else ":" not in term and bool(topic_words(term))
+
+
+def is_weekday(text: str) -> bool:
+    return fold(text).removesuffix("s") in {*_WEEKDAYS, *_WEEKDAYS.values()} or text.removesuffix("日").endswith("曜")
 
 
 def is_name(text: str) -> bool:

@@ -1,6 +1,8 @@
 import pytest
 
 from pages.archive import edition_of, records_the_past
+from pages.document import Document
+from pages.page import Page
 from tests.support.pages import page
 
 FACT = "<p>The fee is $20."
@@ -41,3 +43,8 @@ def test_other_text_speaks_of_the_present(path, body):
 def test_an_address_names_its_year_or_version():
     paths = ["/conf2024/cfp", "/docs/2.4/install", "/v3/install", "/room/12045", "/fees"]
     assert [edition_of(f"https://example.edu{path}") for path in paths] == ["2024", "2.4", "3", "", ""]
+
+
+def test_the_entries_of_a_feed_are_news_posts():
+    feed = b"<rss><channel><item><description>The fee is $20.</description></item></channel></rss>"
+    assert records_the_past(Page(Document("https://example.edu/feed.xml", feed, "text/xml")).passages[-1])

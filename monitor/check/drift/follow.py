@@ -133,7 +133,7 @@ class _Check:
         return with_memo(finding, memo, self.settings)
 
     def _located(self, edits: list[Edit]) -> list[tuple[Edit, Passage]]:
-        sources = ((edit, self.search.candidate(edit.url)) for edit in edits)
+        sources = ((edit, self.search.candidate(edit.url)) for edit in edits if self.snapshot.site_of(edit.url))
         return [found for edit, source in sources if source and (found := locate(edit, source))]
 
     def _standing(self, url: str) -> Standing:

@@ -46,6 +46,15 @@ def stale(edited, old, new, other, path="/other", lang="en", other_lang=None, pe
         ("<h1>Study</h1><p>The deadline is {}.", "1 May", "8 May", "<h1>Law</h1><p>The deadline is 1 May.", "1 May"),
         ("<p>Papers may have up to {} pages.", "12", "14", "<p>Page limit for papers: 12 pages", "12"),
         ("<p>We offer yoga, {}pilates and dance.", "", "boxing, ", None, ""),
+        ("<p>Office: {}", "01632 960123", "01632 960777", "<p>Bookings: 01632 960123", "01632 960123"),
+        ("<p>Find us at {}, Ely", "12 Mill Road", "4 Quay Square", "<p>Post: Registry, 12 Mill Road", "12 Mill Road"),
+        ("<p>You need IELTS {} overall.", "6.5", "7.0", "<p>English requirement: IELTS 6.5", "6.5"),
+        ("<p>Requires Java {} or newer.", "8", "11", "<p>You will need Java 8 to build it.", "8"),
+        ("<p>The degree requires {} credits.", "120", "124", "<p>Students must earn 120 credits to graduate.", "120"),
+        ("<p>Notification: {}", "3 June", "10 June", "<p>Authors will be informed by June 3.", "June 3"),
+        ("<p>Choir practice: {}", "Tuesday", "Monday", "<p>The choir has its practice on Tuesday.", "Tuesday"),
+        ("<p><a href='mailto:{}'>Write</a>", "ada@fen.org", "ben@fen.org", "<p>Ask ada@fen.org", "ada@fen.org"),
+        ("<h2>{} Table</h2>", "Creating a New", "Making a", "<p>Creating a New Table", "Creating a New"),
         ("<p>The workshop runs {}.", "3-5 May", "2-5 May", "<p>The workshop starts on 3 May.", "3 May"),
     ],
 )
@@ -60,6 +69,9 @@ def test_the_same_fact_is_found_in_a_copy_or_in_other_words(edited, old, new, ot
         ("ja", "<p>出願締切：{}", "5月1日", "5月15日", "<p>出願は令和9年5月1日までです。", "令和9年5月1日"),
         ("ja", "<p>入学金は{}です", "280,000円", "300,000円", "<table><tr><td>入学金<td>２８万円</table>", "２８万円"),
         ("de", "<p>Anmeldung bis {}", "1. Mai", "15. Mai", "<p>Die Anmeldefrist endet am 01.05.2027.", "01.05.2027"),
+        ("ja", "<p>募集定員は{}名です。", "80", "100", "<table><tr><th>定員<td>８０名</table>", "８０"),
+        ("ja", "<p>休館日は毎週{}です。", "月曜日", "火曜日", "<p>図書館の休館日：毎週月曜日", "月曜日"),
+        ("de", "<p>Bewerbungsschluss ist der {}.", "1. Mai", "15. Mai", "<p>Frist: 01.05.2027", "01.05.2027"),
         ("fr", "<p>Cotisation : {}", "35 €", "40 €", "<p>La cotisation annuelle est de 35,00 €.", "35,00 €"),
     ],
 )
@@ -107,7 +119,9 @@ def test_coincidences_and_history_are_not_stale(edited, old, new, other):
     assert stale(edited, old, new, other or edited.replace("{}", old), lang="") == []
 
 
-@pytest.mark.parametrize(("path", "expected"), [("/2025/apply", 0), ("/news/apply-now", 0), ("/2027/apply", 1)])
+@pytest.mark.parametrize(
+    ("path", "expected"), [("/2025/apply", 0), ("/news/apply-now", 0), ("/2027/apply", 1), ("/cs2010/", 1)]
+)
 def test_past_years_and_posts_keep_the_old_fact(path, expected):
     assert len(stale("<p>Apply by {}", "1 May", "15 May", "<p>Apply by 1 May", path)) == expected
 
@@ -136,6 +150,23 @@ def test_a_link_that_hides_the_old_address_is_stale():
         '<a href="mailto:{}">{}</a>', "info@fen.org", "b@fen.org", '<a href="mailto:info@fen.org">Write</a>'
     )
     assert (place.target, place.instead) == ("mailto:info@fen.org", ("mailto:b@fen.org",))
+
+
+def test_an_address_that_was_written_out_is_stale_in_a_link():
+    (place,) = stale("<p>Write to {}", "ada@fen.org", "ben@fen.org", '<a href="mailto:ada@fen.org">E-mail us</a>')
+    assert (place.target, place.instead) == ("mailto:ada@fen.org", ("mailto:ben@fen.org",))
+
+
+def test_a_link_whose_words_are_its_address_is_followed():
+    link = '<p>See <a href="https://{}/fen">https://{}/fen</a>'
+    places = stale(link, "old.example", "new.example", '<a href="https://old.example/fen">Our page</a>')
+    assert [place.instead for place in places] == [("https://new.example/fen",)]
+
+
+def test_a_short_submenu_is_known_by_its_place_in_the_menu():
+    menu = "<nav><ul><li>Visit<ul><li>Hours{}</ul><li>Shop</ul></nav>"
+    (place,) = stale(menu, "<li>Parking", "<li>Parking<li>Tours", menu.format("<li>Parking"))
+    assert place.instead == ("Tours",)
 
 
 SUBJECTS = "<h2>Subjects</h2><ul><li>Art<li>Biology{}<li>Music</ul>"

@@ -102,6 +102,39 @@ def test_a_new_page_that_states_the_old_fact_joins_the_finding(site, drifted):
     assert paths(stored.finding.stale) == ["/apply", "/faq", "/visit"]
 
 
+def test_a_page_that_goes_back_while_the_finding_is_open_only_joins_it_again(site, drifted):
+    site.edit("/apply", "05-01", "05-15")
+    drifted.check()
+    site.edit("/apply", "05-15", "05-01")
+    (stored,) = drifted.check()
+    assert (stored.id, paths(stored.finding.stale)) == (drifted.first.id, ["/apply", "/faq"])
+
+
+@pytest.mark.parametrize(
+    ("edited", "old", "new", "other"),
+    [
+        (html("<h1>Harbour Walks</h1>", "Harbour Walks"), "Harbour", "Coastal", "<a href=/a>Harbour Walks</a>"),
+        (html("<nav><ul><li>Home<li>Shop<li>Visit</ul></nav><h2>Shop</h2>"), "<li>Shop", "", None),
+    ],
+    ids=["a heading that is also the title", "a menu entry that is also a heading"],
+)
+def test_an_edit_counts_although_its_words_stand_twice_on_the_page(serve, watch, edited, old, new, other):
+    site = serve({"/a": edited, "/b": html(other) if other else edited + "<p>More"})
+    installation = watch(site_table(site))
+    site.pages["/a"] = edited.replace(old, new)
+    (stored,) = installation.check()
+    assert paths(stored.finding.stale) == ["/b"]
+
+
+def test_a_copy_on_the_edited_page_itself_is_a_suspect(serve, install):
+    site = serve({"/a": html("<p>Apply by 1 May</p><p>We are by the river.</p><p>Applications close on May 1st.</p>")})
+    installation = install(site_table(site))
+    installation.check()
+    site.edit("/a", "1 May", "15 May")
+    (stored,) = installation.check()
+    assert (stored.finding.kind, stored.finding.stale[0].marked) == (Kind.SUSPECT, ["May 1st"])
+
+
 def test_a_stale_page_is_followed_when_it_moves(site, drifted):
     site.pages["/questions"] = site.pages["/faq"]
     site.pages["/faq"] = lambda request: request.reply(301, headers={"Location": "/questions"})
