@@ -13,7 +13,7 @@ from pages.context import context_of
 from pages.edits import Excerpt, Mention
 from pages.edits.links import mention_of
 from pages.edits.targets import target_at, target_of, words_of
-from pages.edits.vocabulary import CONTACT, NEXT, is_noun, meanings, size_of
+from pages.edits.vocabulary import CONTACT, NEXT, is_noun, is_weekday, meanings, size_of
 from pages.values import ValueKind
 from pages.words import fold, words
 
@@ -138,7 +138,9 @@ class Evidence:
         return not meanings(self.edit.lost).isdisjoint(theirs) and likeness.worth(meanings(kept) & theirs) < 1
 
     def fits_a_rival(self) -> bool:
-        return any(likeness.affinity(rival, self.there) >= self.affinity for rival in self.case.rivals)
+        """Only a label can make a phone number or the like another thing's."""
+        rivals = (rival for rival in self.case.rivals if rival.name or self.rarity < points.UNIQUE)
+        return any(likeness.affinity(rival, self.there) >= self.affinity for rival in rivals)
 
     def has_the_new_too(self) -> bool:
         """The page has the new text beside the old, or as the next of a series, or at a place that fits better."""
@@ -164,9 +166,8 @@ class Evidence:
         )
         fields = zip(here.neighbours, there.neighbours, strict=True)
         other_values = any(a != b and _DIGITS.sub("", a) == _DIGITS.sub("", b) for a, b in fields)
-        return (
-            bool(here.heading & there.heading) or mine == theirs != "" or (other_values and self.rarity < points.RARE)
-        )
+        alike = bool(here.heading & there.heading) or all(any(map(is_weekday, side.heading)) for side in (here, there))
+        return alike or mine == theirs != "" or (other_values and self.rarity < points.RARE)
 
     def _is_one_statement(self) -> bool:
         """Sentences are not labels: they can put one thing in many ways, and only contrast if they run parallel."""
@@ -190,13 +191,19 @@ class Evidence:
 
     def _rarity(self) -> float:
         """A bare 2 is not "2 days", nor 5 the version 5.0. But a word can serve as a unit: "12 pages", "Java 8"."""
+        here, there = self.here, self.there
+        if self.case.nature is Nature.BLANK and (here.label == there.label != "" or here.near == there.near != set()):
+            return points.UNUSUAL  # the same thing is still to be announced
         if self.case.nature is not Nature.VALUE or not (value := self.found.value):
             return self.case.rarity
         is_count = value.kind is ValueKind.NUMBER and not likeness.is_year(f":{value.key}") and self._has_same_noun()
         return max(min(self.case.rarity, value_rarity(value)), points.UNUSUAL if is_count else 0)
 
     def _has_same_noun(self) -> bool:
-        sides = ((self.here.before, self.there.before), (self.here.after, self.there.after))
+        """There are two or three of everything, so a count needs two digits."""
+        sides = [(self.here.before, self.there.before)]
+        if len(self.found.part) > 1:
+            sides.append((self.here.after, self.there.after))
         return any(mine and mine[:1] == theirs[:1] and is_noun(mine[0]) for mine, theirs in sides)
 
     def _stands_for_itself(self) -> bool:

@@ -23,7 +23,8 @@ def copy_points(here: Setting, there: Setting) -> float:
         neighbours = sum(mine == theirs != "" for mine, theirs in zip(here.neighbours, there.neighbours, strict=True))
         same_link = here.markup == there.markup and bool(here.leads_to & there.leads_to)
         found += points.WHOLE_PASSAGE + (neighbours + same_link + same_menu(here, there)) * points.PER_NEIGHBOUR
-        found += points.WHOLE_STATEMENT * (len(here.before + here.after) >= points.SHORTEST_STATEMENT)
+    if same_sentence(here, there):
+        found += points.WHOLE_STATEMENT * (sum(map(len, _sentence(here))) >= points.SHORTEST_STATEMENT)
     return found
 
 
@@ -51,9 +52,7 @@ def has_same_company(here: Setting, there: Setting) -> bool:
 
 
 def same_sentence(here: Setting, there: Setting) -> bool:
-    sides = (here.before, there.before, here.after, there.after)
-    first, second, third, fourth = (list(takewhile(SENTENCE_END.__ne__, side)) for side in sides)
-    return first == second and third == fourth
+    return _sentence(here) == _sentence(there)
 
 
 def topic_points(here: Setting, there: Setting) -> float:
@@ -112,6 +111,10 @@ def worth(shared: set[str]) -> float:
 
 def is_year(key: str) -> bool:
     return bool(_YEAR.fullmatch(key))
+
+
+def _sentence(setting: Setting) -> list[list[str]]:
+    return [list(takewhile(SENTENCE_END.__ne__, side)) for side in (setting.before, setting.after)]
 
 
 def _common_start(mine: Sequence[str], theirs: Sequence[str]) -> list[str]:

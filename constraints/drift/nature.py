@@ -90,7 +90,7 @@ def rarity(edit: Edit, nature: Nature) -> float:
             return points.TRIVIAL
         case Nature.REWRITE:
             return points.UNUSUAL
-    return min(words * points.TRIVIAL, points.RARE)
+    return min(max(words, bool(old.part)) * points.TRIVIAL, points.RARE)
 
 
 def value_rarity(value: Value) -> float:

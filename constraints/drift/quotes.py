@@ -7,22 +7,17 @@ from constraints.findings import LONGEST_QUOTE, Quote, cut, quote
 from pages.edits import Edit, Excerpt, Mention
 from pages.edits.links import mention_of
 from pages.edits.targets import spells_out, target_at, target_of
-from pages.elements import Passage
+from pages.elements import Link, Passage
 from pages.urls import resolve
 
 
 def stale_quote(edit: Edit, mention: Mention) -> Quote:
-    passage = mention.passage
-    target, new = edit.was.target, written(edit.now, edit.url)
-    if (old := edit.was.mailbox) and (mailbox := edit.now.mailbox):
-        target = target_at(f"mailto:{old.key}")
-        if spells_out(mention.text, target):
-            return replace(quote(passage, [mention.span]), instead=(mailbox.written_out,))
-        new = edit.now.href or f"mailto:{mailbox.key}"
-    if not target:
-        return replace(quote(passage, [mention.span]), instead=(_new_text(edit),))
-    link = next(link for link in passage.page.links if mention_of(link) == mention and target_of(link) == target)
-    return replace(quote(passage if link.element.text else link.element, target=link.href), instead=(new,))
+    """An e-mail address may have been edited in a text and be stale in a link, or the other way round."""
+    passage, mailbox = mention.passage, edit.now.mailbox
+    if link := _stale_link(edit, mention):
+        new = f"mailto:{mailbox.key}" if mailbox and not edit.now.href else written(edit.now, edit.url)
+        return replace(quote(passage if link.element.text else link.element, target=link.href), instead=(new,))
+    return replace(quote(passage, [mention.span]), instead=(mailbox.written_out if mailbox else _new_text(edit),))
 
 
 def current_quote(edit: Edit, passage: Passage) -> Quote:
@@ -63,6 +58,16 @@ def written(excerpt: Excerpt, url: str) -> str:
     if excerpt.href:
         return resolve(url, excerpt.href) or excerpt.href
     return excerpt.value.written_out if excerpt.value else excerpt.part
+
+
+def _stale_link(edit: Edit, mention: Mention) -> Link | None:
+    """If what is stale is the target of a link, and not the words that a visitor reads."""
+    old = edit.now.mailbox and edit.was.mailbox
+    target = target_at(f"mailto:{old.key}") if old else edit.was.target
+    if not target or (old and spells_out(mention.text, target)):
+        return None
+    links = mention.passage.page.links
+    return next((link for link in links if mention_of(link) == mention and target_of(link) == target), None)
 
 
 def _new_text(edit: Edit) -> str:

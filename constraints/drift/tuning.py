@@ -14,7 +14,7 @@ TRIVIAL = 0.5  # a bare number, a year, an everyday word
 PER_COPIED_WORD = 0.6
 MOST_COPIED = 3.0
 WHOLE_PASSAGE = 0.5
-WHOLE_STATEMENT = 1.0  # on top of that, if the passage says something and is no mere cell
+WHOLE_STATEMENT = 1.0  # the whole sentence, if it says something and is no mere cell
 SHORTEST_STATEMENT = 2  # terms besides the old text
 PER_NEIGHBOUR = 0.75  # for each of these that is the same on both pages: a passage beside it, its link, its menu
 

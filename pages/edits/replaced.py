@@ -1,5 +1,6 @@
 """The values, names and phrases that were replaced."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -15,6 +16,8 @@ from pages.edits.vocabulary import POSTPONED, is_generic, is_name, is_unspaced, 
 from pages.elements import Passage
 from pages.values import ValueKind
 from pages.words import fold
+
+_PERSON = re.compile(r"[A-Z][^\W\d]+ [A-Z][^\W\d]+(?:, | \()\w")
 
 
 def replacements(pairs: Sequence[Pair]) -> list[Edit]:
@@ -65,7 +68,7 @@ def _within(old: Passage, new: Passage, parts: list[Hunk], answers: dict[int, in
         phrases = [Hunk(range(len(before)), range(len(after)))]
     else:
         phrases = _join_names(old, new, [rest for part in parts for rest in _between_values(part, answers)])
-    for phrase in _bridged(before, phrases):
+    for phrase in (each for whole in _bridged(before, phrases) for each in _parted(old, new, whole)):
         was, now = _narrowed(*_widened(old, new, phrase))
         if now.text or was.text not in new.text:  # striking words out, with nothing in their place, is no edit
             edits.append(replacement(Change.WORDS, was, now))
@@ -107,6 +110,13 @@ def _bridged(terms: Sequence[Term], parts: list[Hunk]) -> list[Hunk]:
         else:
             found.append(part)
     return found
+
+
+def _parted(old: Passage, new: Passage, part: Hunk) -> list[Hunk]:
+    """A person is named elsewhere without the affiliation that follows here."""
+    if not all(_PERSON.match(_mention(*side).text) for side in ((old, part.old), (new, part.new))):
+        return [part]
+    return [Hunk(part.old[:2], part.new[:2]), Hunk(part.old[2:], part.new[2:])]
 
 
 def _without_fillers(terms: Sequence[Term], part: range) -> range:

@@ -28,7 +28,8 @@ _GENERIC = {
         prazo 締切 締め 〆切 期限 期日 必着 截止""",
     "price": """price prices pricing fee fees cost costs charge rate rates pay preis preise gebühr kosten prix tarif
         precio prezzo preço 料金 価格 費用 税込 税別 价格 费用""",
-    "period": "year years yearly annual annually term semester month monthly week weekly jahr monat an año 年額 月額",
+    "period": """year years yearly annual annually term semester month monthly week weekly hour jahr monat an año
+        年額 月額""",
     "phone": "phone telephone tel call mobile ring telefon téléphone tél teléfono telefono telefone 電話 电话",
     "email": "email mail courriel correo メー ール 邮箱",
     "contact": "contact contacts questions enquiries inquiries reach kontakt contacto contatti 連絡 問合",
@@ -50,6 +51,7 @@ _SYNONYMS = {
     "regis": "signup enrol enroll enrolment enrollment rsvp 登録",
     "notif": "acceptance decision decisions informed 採否 通知",
     "camer": "final",
+    "paper": "manuscript manuscripts",
     "membe": "join dues",
     "worsh": "service services",
     "lates": "current newest stable",
@@ -75,6 +77,7 @@ _PLACEHOLDER = re.compile(
 _NEGATIONS = frozenset(
     {"no", "not", "never", "cancelled", "canceled", "nicht", "kein", "keine", "pas", "non", "não", "niet"}
 )
+_ENDING = re.compile(r"(?<=....)ings?$|s$")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _HIRAGANA = re.compile("[\u3041-\u309f]")
 
@@ -94,7 +97,7 @@ def meaning(word: str) -> str:
     """What its inflections and synonyms share."""
     if ":" in word:  # the key of a value
         return word
-    return _MEANING_OF.get(word) or _WEEKDAYS.get(word, word).removesuffix("s").replace("y", "i")[:STEM]
+    return _MEANING_OF.get(word) or _ENDING.sub("", _WEEKDAYS.get(word, word)).replace("y", "i")[:STEM]
 
 
 def meanings(words: Iterable[str]) -> set[str]:
@@ -105,6 +108,8 @@ def _implied(word: str) -> tuple[str, ...]:
     """The kind of fact that a word names while saying which one, as a German compound does by its last part."""
     if word in _PRICES or word.endswith(("beitrag", "gebühr", "preis")):
         return (PRICE,)
+    if meaning(word) == "paper":  # its date is that of submission, unless another is named
+        return (meaning("submission"),)
     return (DEADLINE,) if word.endswith(("frist", "schluss")) else ()
 
 
