@@ -4,7 +4,6 @@ import itertools
 import multiprocessing
 import os
 import random
-import re
 import shutil
 import sqlite3
 from collections import Counter
@@ -33,9 +32,12 @@ def crash(folder, log, kills, seed, longest_life, fill_disk=False):
     with closing(Website(_pages(edits))) as site, closing(Mailbox()) as mailbox:
         config, ballast = folder / "samepage.toml", folder / "ballast"
         config.write_text(email_table(mailbox, 'grace = "0s"') + site_table(site, extra='schedule = "1s"'))
-        _cycle(config)
+        mailed_by_daemons = 0
         for kill in range(kills):
             edit, turn = divmod(kill, KILLS_PER_EDIT)
+            if turn == 0 and edit % PAIRS == 0:  # so that no page has two edits waiting, however slow the machine
+                _cycle(config, mailbox)
+            mailed = len(mailbox.messages)
             if turn == 0 and edit < edits:
                 site.edit(f"/offices-{edit % PAIRS}", _phone(edit, 0), _phone(edit, 1))
             if chance.random() < 0.2:
@@ -50,10 +52,8 @@ def crash(folder, log, kills, seed, longest_life, fill_disk=False):
             daemon.kill()
             daemon.join()
             ballast.unlink(missing_ok=True)
-        if not mailbox.is_up:
-            mailbox.start()
-        mailed_by_daemons = len(mailbox.messages) - 1
-        found = _cycle(config)
+            mailed_by_daemons += len(mailbox.messages) - mailed
+        found = _cycle(config, mailbox)
         repeats = len(mailbox.messages) - len({message["Message-ID"] for message in mailbox.messages})
         counts = {"edits": edits, "mailed by killed daemons": mailed_by_daemons, "repeated mails": repeats}
         return _faults(folder, edits, found, mailbox.messages), counts
@@ -78,7 +78,9 @@ def _daemon(config, log):
     main(["run", "--config", str(config)])
 
 
-def _cycle(config):
+def _cycle(config, mailbox):
+    if not mailbox.is_up:
+        mailbox.start()
     with Monitor.open(config) as monitor:
         run_cycle(monitor)
         return list_findings(monitor)
@@ -93,12 +95,8 @@ def _faults(folder, edits, found, messages):
     for edit in range(edits):
         if (count := stale[_phone(edit, 0)]) != 1:
             faults.append(f"edit {edit} is in {count} findings")
-    mailed = Counter(edit for edit in range(edits) for _, text in texts if _phone(edit, 1) in text)
-    faults += [f"edit {edit} was mailed under {count} Message-IDs" for edit, count in mailed.items() if count > 1]
-    # A mail with more findings than it has room for gives the number of the rest.
-    counted = sum(int(number) for _, text in texts for number in re.findall(r"(\d+) more finding", text))
-    if len(mailed) + counted != edits:
-        faults.append(f"of {edits} edits, {len(mailed)} were mailed by name and {counted} by number")
+        if (count := sum(_phone(edit, 1) in text for _, text in texts)) != 1:
+            faults.append(f"edit {edit} was mailed under {count} Message-IDs")
     with closing(sqlite3.connect(folder / "samepage.db")) as db:
         if (verdict := db.execute("PRAGMA integrity_check").fetchall()) != [("ok",)]:
             faults.append(f"integrity: {verdict}")
