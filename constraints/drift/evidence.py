@@ -81,6 +81,12 @@ class Evidence:
         here, there = self.here, self.there
         if target_at(self.candidate.page.url) in self.edit.unlinked:
             return True  # an item gave way to another, and this is its own page
+        if (
+            self.is_beside_the_edit()
+            and here.markup == there.markup
+            and here.markup.startswith(("li", "dt", "dd", "td"))
+        ):
+            return True  # another entry of the edited list or table
         if not self.case.is_field or self.is_summary():
             return False
         if here.markup == there.markup:
@@ -126,8 +132,8 @@ class Evidence:
         )
 
     def is_another_sentence(self) -> bool:
-        """Everyday words are only stale where the sentence was copied; one that is merely like it may differ."""
-        is_copy = self.there.framed or self.copy >= points.MOST_COPIED or likeness.same_sentence(self.here, self.there)
+        """Everyday words are only stale where the whole sentence was copied; one that is merely like it may differ."""
+        is_copy = self.there.framed or likeness.same_sentence(self.here, self.there)
         return self.case.nature.needs_copy and not is_copy
 
     def follows_what_left(self) -> bool:
