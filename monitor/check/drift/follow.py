@@ -79,7 +79,7 @@ class _Check:
         ledger.note_pages(drift)
         if anew or due or found or stored.state is State.ACKNOWLEDGED or stored.finding.urls & changed:
             ledger.touched.add(drift)
-        if due and not drift.behind and all(map(self.search.is_archive, due)):
+        if due and not drift.behind and all(map(self.search.is_exempt, due)):
             self.outcome.closed.add(drift.key)
 
     def _read_again(self, drift: Drift, due: list[str]) -> bool:
@@ -151,5 +151,5 @@ def _drift_of(stored: StoredFinding) -> Drift:
 
 def _settings(config: Config) -> str:
     """When these change, every finding is looked at again, although no page changed."""
-    sites = [(site.name, site.archive, site.ignore, site.authority) for site in config.sites]
+    sites = [(site.name, site.archive, site.exclude, site.ignore, site.authority) for site in config.sites]
     return xxh3_64_hexdigest(repr((sites, config.discovery.enabled)).encode())

@@ -81,7 +81,7 @@ class Search:
                 asked[url].append(number)
         found: list[list[Verdict]] = [[] for _ in tasks]
         for url in sorted(asked):
-            if not self.is_archive(url) and (candidate := self.candidate(url)):
+            if not self.is_exempt(url) and (candidate := self.candidate(url)):
                 # A page that answers 404 keeps its place in a finding for a day, but is given no new one.
                 is_gone = (state := self._snapshot.state(url)) and state.gone_since
                 for number in asked[url]:
@@ -89,9 +89,10 @@ class Search:
                         found[number] += judge(tasks[number][0], [candidate])
         return found
 
-    def is_archive(self, url: str) -> bool:
+    def is_exempt(self, url: str) -> bool:
+        """Whether the config says that the page is never stale."""
         site = self._snapshot.site_of(url)
-        return not site or site.archives(url)
+        return not site or site.archives(url) or (url != site.url and site.matches(site.exclude, url))
 
     def _samples(self, lead: Lead) -> Samples:
         """Pages for each query: the edit's own and, where that matches too many, the narrowest with more keys."""

@@ -157,6 +157,11 @@ def test_pages_put_into_the_archive_are_let_go(site, drifted):
     assert paths(stored.finding.stale) == ["/apply"]
 
 
+def test_it_ends_when_every_stale_page_is_excluded(site, drifted):
+    drifted.configure(NO_DISCOVERY + site_table(site, extra='exclude = ["/faq", "/apply"]'))
+    assert drifted.check() == []
+
+
 def test_a_change_made_everywhere_at_once_is_quiet(site, watch):
     installation = watch(site_table(site))
     site.edit("/admissions", "1 May", "15 May")
