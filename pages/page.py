@@ -37,6 +37,12 @@ class Page:
     def select(self, selector: str) -> list[Element]:
         return [self._elements[node] for node in self._tree.select(selector)]
 
+    def without_striking(self, spans: set[Span]) -> "Page":
+        """The same page, as if these spans were not struck out."""
+        page = Page(self.document)
+        page.struck = [span for span in self.struck if span not in spans]
+        return page
+
     def passage_at(self, position: int) -> Passage:
         return self.passages[max(bisect_right(self.passage_starts, position) - 1, 0)]
 

@@ -15,6 +15,7 @@ from monitor.cycle import report, watch
 from monitor.errors import SamepageError
 from monitor.store.findings import history
 from tests.support.installation import email_table, site_table
+from tests.support.site import html
 from tests.support.university import deadline_constraint, stale_paths, university
 
 GRACE = parse_duration("30m")
@@ -224,3 +225,16 @@ def test_a_stop_during_the_confirmation_leaves_the_edit_for_the_next_start(samep
     samepage.monitor.stopping.clear()
     settle(samepage.monitor)
     assert len(samepage.findings()) == 1
+
+
+@pytest.mark.parametrize(
+    "line", ["<p>The application deadline is {}.", "<table><tr><th>Application deadline<td>{}</table>"]
+)
+def test_a_value_that_is_struck_out_first_is_replaced_when_its_successor_comes(install, serve, line):
+    site = serve(university() | {"/admissions": html("<h1>Admissions</h1>" + line.format("1 May 2027"))})
+    samepage = install(site_table(site))
+    samepage.check()
+    site.edit("/admissions", "1 May 2027", "<s>1 May 2027</s>")
+    assert samepage.check() == []
+    site.edit("/admissions", "</s>", "</s> 15 May 2027")
+    assert [stale_paths(stored) for stored in samepage.check()] == [["/computing", "/faq"]]
