@@ -2,6 +2,7 @@
 
 import re
 from typing import NamedTuple
+from urllib.parse import unquote
 
 import zstandard
 from xxhash import xxh3_64_intdigest
@@ -63,7 +64,9 @@ def keys_of(page: Skim, url: str) -> set[str]:
     """Those of its text, and of its links to anything but the HTML pages of its own host."""
     home = origin_of(url) + "/"
     outward = [link for link in page.links if not (link.startswith(home) and _is_html(link))]
-    return index_keys(f"{page.text}\n{page.seams}", page.language).union(map(link_key, outward + page.other_links))
+    phones = (unquote(link) for link in page.other_links if link.startswith("tel:"))
+    text = "\n".join((page.text, page.seams, *phones))
+    return index_keys(text, page.language).union(map(link_key, outward + page.other_links))
 
 
 def _is_html(link: str) -> bool:

@@ -67,3 +67,9 @@ def test_a_search_that_stops_early_says_so(crawled, monkeypatch):
 def test_a_text_that_cannot_be_looked_for_is_refused(crawled, text, error):
     result = crawled[1].run("find", text)
     assert result.exit_code == 2 and error in result.stderr
+
+
+def test_a_phone_number_is_found_where_only_a_link_has_it(install, serve):
+    samepage = install(site_table(serve({"/a": html('<p><a href="tel:+44%2020%207946%200958">Call us</a> today.')})))
+    samepage.check()
+    assert [place["text"][:7] for place in samepage.json("find", "020 7946 0958")["places"]] == ["Call us"]
