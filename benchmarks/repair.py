@@ -24,13 +24,10 @@ from bs4 import BeautifulSoup
 
 from constraints.findings import Kind, Quote
 from monitor.app import Monitor
-from monitor.check.run import run_checks
+from monitor.check.settle import settle
 from monitor.crawl.folder import store_folder
-from monitor.lifecycle import record
 from monitor.repair import Patch, apply_repair, undo_repair
-from monitor.snapshot import Snapshot
 from monitor.store.findings import load_findings, matching
-from monitor.store.pages import mark_checked
 from pages.document import Document
 from pages.page import Page
 from pages.words import fold, locate_characters
@@ -40,10 +37,7 @@ SITE = "https://site.example/"
 
 def check(monitor: Monitor, root: Path) -> None:
     store_folder(monitor, monitor.config.sites[0], root)
-    verdict = run_checks(monitor)
-    with monitor.store.write() as db:
-        record(Snapshot(db, monitor.config, monitor.now()), db, verdict.outcome, set())
-        mark_checked(db, verdict.checked)
+    settle(monitor, confirm=False)
 
 
 def squeezed(text: str) -> str:
