@@ -26,7 +26,8 @@ def paths(proposal):
 @pytest.fixture
 def propose(serve, install):
     def run(config="", **bodies):
-        installation = install(site_table(serve(site(**bodies)), extra=config))
+        # A proposal is named after the page that was stored first, so pages are fetched in order.
+        installation = install(site_table(serve(site(**bodies)), extra=f"concurrency = 1\n{config}"))
         installation.check()
         return listed(installation)
 
