@@ -20,7 +20,8 @@ from urllib.parse import quote
 
 from benchmarks.peers import CHANGEDETECTION, PEERS, Command
 from benchmarks.process import SAMEPAGE, nginx
-from tests.support.mailbox import Mailbox, free_port
+from monitor.demo.stage import free_port
+from tests.support.mailbox import Mailbox
 
 MANUALS = {
     "postgresql-doc-15": Path("/usr/share/doc/postgresql-doc-15/html"),

@@ -12,6 +12,8 @@ from monitor.config import Config, load_config
 from monitor.crawl.hosts import Hosts
 from monitor.store.database import Store
 
+Progress = Callable[[str, int, int], None]  # a site or step, how much of it is done, and out of how much
+
 
 @dataclass
 class Monitor:

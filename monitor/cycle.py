@@ -3,11 +3,11 @@
 Steps that many installations never take are imported late: imports are half of a small site's `check`.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from monitor.app import Monitor
+from monitor.app import Monitor, Progress
 from monitor.catalogs import all_catalogs
 from monitor.check.settle import look_again, settle
 from monitor.config import Site
@@ -21,7 +21,6 @@ from monitor.reports.queue import queue_reports
 from monitor.retention import prune_daily
 from monitor.store.pages import page_state
 
-Progress = Callable[[str, int, int], None]  # what is being done, how much of it is done, and out of how much
 NO_GRACE = timedelta()
 
 

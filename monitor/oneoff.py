@@ -12,13 +12,13 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from constraints.findings import Kind, Quote
-from monitor.app import Monitor
+from monitor.app import Monitor, Progress
 from monitor.check.settle import settle
 from monitor.config import make_config
 from monitor.config.fields import is_local, web_address
 from monitor.crawl.folder import store_folder
 from monitor.crawl.sites import crawl_sites
-from monitor.cycle import Cycle, Progress
+from monitor.cycle import Cycle
 from monitor.discover import discover
 from monitor.errors import SamepageError
 from monitor.reports.deliver import Delivery

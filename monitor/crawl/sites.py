@@ -8,7 +8,7 @@ from datetime import datetime
 
 from filelock import Timeout
 
-from monitor.app import Monitor
+from monitor.app import Monitor, Progress
 from monitor.config import Site
 from monitor.crawl import tuning
 from monitor.crawl.errors import FetchError, NoAnswerError, StoppedError
@@ -16,7 +16,7 @@ from monitor.crawl.ledger import Ledger
 from monitor.crawl.locks import crawl_lock
 from monitor.crawl.scope import Scope
 from monitor.crawl.visit import Visitor, open_visitor
-from monitor.crawl.walk import Progress, Walk
+from monitor.crawl.walk import Walk
 from monitor.store.entries import entries_at, forget_addresses, pages_of_other_sites, single_pages
 from monitor.store.links import save_referrals
 from monitor.store.pages import page_counts

@@ -1,12 +1,12 @@
 """One crawl of one site: from its start page, sitemaps and known pages, along its links."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import partial
 from typing import TypeGuard
 
-from monitor.app import Monitor
+from monitor.app import Monitor, Progress
 from monitor.config import Site
 from monitor.crawl import tuning
 from monitor.crawl.crew import Crew, call
@@ -22,8 +22,6 @@ from monitor.store.entries import entries_under
 from monitor.store.links import referred_to
 from pages.actions import acts
 from pages.urls import normalise, origin_of
-
-Progress = Callable[[str, int, int], None]  # a site's name, the addresses visited, and those known
 
 
 class Walk:

@@ -6,17 +6,15 @@ Each step records what it leaves to the next in the transaction that stores its 
 from filelock import Timeout
 from sqlalchemy import Connection
 
-from monitor.app import Monitor
+from monitor.app import Monitor, Progress
 from monitor.catalogs import all_catalogs
 from monitor.check import suspects
 from monitor.config import Config
 from monitor.constraints import all_constraints
-from monitor.discover.job import Job, Progress, Stopped, digest
+from monitor.discover.job import Job, Stopped, digest
 from monitor.store import sketches
 from monitor.store.postings import load_marks, set_marks
 from monitor.store.proposals import decided
-
-__all__ = ["Progress", "discover"]
 
 
 def discover(monitor: Monitor, progress: Progress | None = None) -> int:

@@ -7,11 +7,10 @@ from typing import TypeVar
 
 from xxhash import xxh3_64_hexdigest
 
-from monitor.app import Monitor
+from monitor.app import Monitor, Progress
 from monitor.crawl.workers import WorkerError, Workers
 from monitor.errors import SamepageError
 
-Progress = Callable[[str, int, int], None]  # the step, and its pages done and in all
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 

@@ -12,7 +12,7 @@ from monitor.config import Catalog, Config
 from monitor.reports.news import is_held, ripe_at
 from monitor.reports.tuning import BUNCHED_WITHIN, LONGEST_SUMMARY_WAIT, MORNING_HOUR, SHORTEST_DIGEST_GAP
 from monitor.store import outbox, told
-from monitor.store.findings import StoredFinding, findings, load_findings
+from monitor.store.findings import StoredFinding, findings, load_findings, sites_of_stale_pages
 from monitor.store.records import catalogs_with_news
 from monitor.store.schema import among
 
@@ -55,7 +55,7 @@ def read_agenda(db: Connection, config: Config, grace: timedelta) -> Agenda:
     # What a first crawl finds waits for discovery, to be one mail with the summary, but never for a slower site.
     # A drift comes from a later edit, which someone may still be working on.
     if summary and summary.complete_at:
-        stale = told.sites_of_stale_pages(db, [finding.id for finding in pending if finding.kind is not Kind.DRIFT])
+        stale = sites_of_stale_pages(db, [finding.id for finding in pending if finding.kind is not Kind.DRIFT])
         with_summary = frozenset(id_ for id_, sites in stale.items() if set(sites.values()) <= summary.sites)
         times |= dict.fromkeys(with_summary, summary.deadline)
     last_digest = stamps.get(DIGEST) or min(stamps.values(), default=None)

@@ -12,7 +12,7 @@ from monitor.reports.recipients import Recipient
 from monitor.reports.report import Backlog, Dismissal, Item, Report, SiteSummary, entries
 from monitor.reports.tuning import BEST_SHOWN
 from monitor.store import told
-from monitor.store.findings import findings, load_findings, matching
+from monitor.store.findings import findings, load_findings, matching, sites_of_stale_pages
 from monitor.store.outbox import Channel
 from monitor.store.proposals import count_proposals, list_proposals
 from monitor.store.schema import among
@@ -49,7 +49,7 @@ def _add_backlogs(db: Connection, config: Config, reports: dict[Recipient, Repor
     """Leaves out what has news, since that is either in its grace or in this very report."""
     still_open = matching([*ALARMS, Kind.UNCHECKED], [State.OPEN, State.ACKNOWLEDGED])
     stored = sorted(load_findings(db, *still_open, findings.c.news_at.is_(None)), key=lambda found: found.opened_at)
-    sites = told.sites_of_stale_pages(db, [finding.id for finding in stored])
+    sites = sites_of_stale_pages(db, [finding.id for finding in stored])
     owners: dict[str | None, tuple[str, ...]] = {site.name: site.owners for site in config.sites}
     for recipient, report in reports.items():
         above = {item.stored.id for entry in report.alarms + report.repaired for item in entry.items}
@@ -67,7 +67,7 @@ def _add_suspects(db: Connection, reports: dict[Recipient, Report], since: datet
     """The best of those that each recipient has not been shown."""
     recent = [findings.c.opened_at > since] if since else []
     stored = load_findings(db, *matching([Kind.SUSPECT], [State.OPEN]), *recent)
-    sites = told.sites_of_stale_pages(db, [finding.id for finding in stored])
+    sites = sites_of_stale_pages(db, [finding.id for finding in stored])
     for recipient, report in reports.items():
         # Kept apart from what they were told, since a suspect can turn into a drift, which is news.
         reader = f"digest:{recipient.key}"

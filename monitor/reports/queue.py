@@ -15,7 +15,15 @@ from monitor.reports.overview import add_digest, add_summary
 from monitor.reports.recipients import Recipient, key_of, recipients
 from monitor.reports.report import CatalogNews, Entry, Item, Report, entries
 from monitor.store import told
-from monitor.store.findings import LIVE, Happening, clear_news, findings, get_finding, load_findings
+from monitor.store.findings import (
+    LIVE,
+    Happening,
+    clear_news,
+    findings,
+    get_finding,
+    load_findings,
+    sites_of_stale_pages,
+)
 from monitor.store.outbox import Channel, Letter, enqueue
 from monitor.store.pages import page_state
 from monitor.store.records import mark_reported, unreported_changes
@@ -89,7 +97,7 @@ def _ripe(agenda: Agenda, now: datetime, looked_at: datetime, summing_up: bool) 
 
 def _add_news(db: Connection, reports: Reports, ids: Collection[int]) -> None:
     stored = load_findings(db, among(findings.c.id, ids))
-    sites, histories = told.sites_of_stale_pages(db, ids), told.histories(db, ids)
+    sites, histories = sites_of_stale_pages(db, ids), told.histories(db, ids)
     last_events = {id_: history[-1].id for id_, history in histories.items() if history}
     repaired = (id_ for id_, history in histories.items() if any(step.what is Happening.REPAIRED for step in history))
     repairs = {id_: _last_repair(db, id_) for id_ in repaired}

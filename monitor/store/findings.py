@@ -168,10 +168,11 @@ def next_waking(db: Connection) -> datetime | None:
     return at
 
 
-def stale_sites(db: Connection, finding_id: int) -> dict[str, str | None]:
-    """The site of each stale page."""
-    query = select(finding_pages.c.url, finding_pages.c.site)
-    return dict(db.execute(query.where(finding_pages.c.finding == finding_id, finding_pages.c.stale)).all())
+def sites_of_stale_pages(db: Connection, ids: Collection[int]) -> dict[int, dict[str, str | None]]:
+    found: dict[int, dict[str, str | None]] = {finding: {} for finding in ids}
+    for row in db.execute(select(finding_pages).where(among(finding_pages.c.finding, ids), finding_pages.c.stale)):
+        found[row.finding][row.url] = row.site
+    return found
 
 
 def save_finding(

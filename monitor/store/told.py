@@ -8,7 +8,7 @@ from datetime import datetime
 from sqlalchemy import JSON, Column, Connection, ForeignKey, Integer, Table, Text, func, select
 
 from constraints.findings import Kind, State
-from monitor.store.findings import Happening, events, finding_pages, findings, matching
+from monitor.store.findings import Happening, events, findings, matching, sites_of_stale_pages
 from monitor.store.ids import series
 from monitor.store.pages import pages
 from monitor.store.schema import Instant, among, metadata
@@ -65,13 +65,6 @@ def pending_findings(db: Connection) -> list[Pending]:
     query = select(findings.c.id, findings.c.kind, findings.c.state, findings.c.news_at, first.scalar_subquery())
     rows = db.execute(query.where(findings.c.news_at.is_not(None)).order_by(findings.c.news_at))
     return [Pending(row.id, Kind(row.kind), State(row.state), *row[3:]) for row in rows]
-
-
-def sites_of_stale_pages(db: Connection, ids: Collection[int]) -> dict[int, dict[str, str | None]]:
-    found: dict[int, dict[str, str | None]] = {finding: {} for finding in ids}
-    for row in db.execute(select(finding_pages).where(among(finding_pages.c.finding, ids), finding_pages.c.stale)):
-        found[row.finding][row.url] = row.site
-    return found
 
 
 def histories(db: Connection, ids: Collection[int]) -> dict[int, list[Step]]:

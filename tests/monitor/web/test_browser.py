@@ -7,10 +7,11 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from constraints.findings import State
+from monitor.demo.stage import free_port
 from monitor.web import server
 from monitor.web.links import base_url, finding_link, sign_in_link
 from tests.support.installation import email_table, site_table
-from tests.support.mailbox import free_port, text_of
+from tests.support.mailbox import text_of
 from tests.support.review import web_table
 from tests.support.site import html
 from tests.support.university import deadline_constraint

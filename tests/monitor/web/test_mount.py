@@ -3,10 +3,11 @@ import socket
 import pytest
 import requests
 
+from monitor.demo.stage import free_port
 from monitor.errors import SamepageError
 from monitor.web.links import finding_link, sign_in_link
 from monitor.web.server import serve
-from tests.support.mailbox import free_port, text_of
+from tests.support.mailbox import text_of
 from tests.support.reports import COMPUTING, OWNER, SITES, finding
 from tests.support.review import PUBLIC, Visitor, web_table
 
