@@ -22,8 +22,8 @@ from benchmarks.redesign import MARK, change_value, redesign
 from pages.document import Document, PageError
 from pages.elements import Element
 from pages.page import Page
-from pages.places.look import find_again, look_at
 from pages.places.naming import place_at
+from pages.places.search import find_again, look_at
 from pages.places.spot import Spot
 
 TAGS = ["p", "td", "li", "dd", "h2", "h3", "span", "strong", "b", "address", "ul", "table", "section"]

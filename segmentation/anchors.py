@@ -12,18 +12,12 @@ from pages.elements import HEADINGS, Element, Link, Passage
 from pages.page import Page
 from segmentation import tuning
 from segmentation.markup import Outline, kind_of, lineage, spans_lines
+from segmentation.reading import Layout
 from segmentation.spans import element_at
 from segmentation.vocabulary import BUTTON_NAME, PRICE_SIGN
 
 _PICTURES = (".jpg", ".jpeg", ".png", ".gif", ".webp")
 _UNLINKED_TAGS = frozenset({"tr", "li", "dt", "article", "div", "section", *HEADINGS})
-
-
-class Layout(NamedTuple):
-    """Where a list sits in a page's markup, by which it is known on its following pages and in later versions."""
-
-    path: str  # the tags of the blocks around an anchor
-    level: int  # how many of those blocks hold several records
 
 
 @dataclass(eq=False, slots=True)

@@ -2,9 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from decimal import Decimal
-from enum import StrEnum
 from operator import attrgetter
 
 from constraints.findings import Quote, quote
@@ -13,58 +12,12 @@ from pages.page import Page
 from pages.values import Value, ValueKind, find_values
 from pages.values.units import same_unit
 from pages.volatile import is_volatile
-from pages.words import words
 from segmentation import tuning
-from segmentation.detail import DetailPage, is_cut, same_title
-from segmentation.prices import Price, has_digit
+from segmentation.detail import DetailPage, same_title
+from segmentation.prices import has_digit
+from segmentation.reading import Aspect, Claims, Price, Verdict
 from segmentation.segment import Segment
 from segmentation.vocabulary import IN_STOCK, SOLD_OUT
-
-
-class Aspect(StrEnum):
-    PRICE = "price"
-    TITLE = "title"
-    DATE = "date"
-    AVAILABILITY = "availability"
-    LINK = "link"  # that the detail page exists
-
-
-@dataclass(frozen=True, slots=True)
-class Claims:
-    """Plain data, so that a detail page can be checked again without its list page. Each quote marks its claim."""
-
-    title: Quote
-    prices: tuple[tuple[Quote, Price], ...] = ()  # with tax and without
-    dates: tuple[Quote, ...] = ()
-    availability: Quote | None = None
-    language: str = ""
-
-    @property
-    def stated(self) -> list[list[str]]:
-        """The claims without their places."""
-        quotes = (self.title, *(said for said, _ in self.prices), *self.dates, self.availability)
-        return [said.marked for said in quotes if said]
-
-
-@dataclass(frozen=True, slots=True)
-class Verdict:
-    aspect: Aspect
-    agrees: bool
-    listed: Quote  # a side has `was` if it changed since the two last agreed
-    detailed: Quote
-    ratio: float | None = None  # of the list's price to the detail page's
-
-    @property
-    def repeats(self) -> bool:
-        """Whether the list repeats what the page says. A title can agree with a heading and not be taken from it."""
-        if self.aspect is not Aspect.TITLE or not self.agrees:
-            return self.agrees
-        listed = self.listed.marked[0]
-        return is_cut(listed) or words(listed) == words(self.detailed.marked[0])
-
-    @property
-    def once_agreed(self) -> bool:
-        return bool(self.listed.was or self.detailed.was)
 
 
 def claims_of(segment: Segment) -> Claims:

@@ -13,7 +13,8 @@ from pages.words import fold, words
 from segmentation import tuning
 from segmentation.anchors import folder_of, target_of
 from segmentation.markup import kind_of, names_of, upwards
-from segmentation.prices import Price, Role, has_digit, prices_in
+from segmentation.prices import has_digit, prices_in
+from segmentation.reading import Price, Role, is_cut
 from segmentation.spans import element_at, links_within
 from segmentation.vocabulary import BUTTON_NAME, PRICE_SIGN, RELATED_NAME, RELATED_TEXT, SLIDER_NAME, TITLE_NAME
 
@@ -24,10 +25,6 @@ def same_title(listed: str, shown: str) -> bool:
     """Whether one has all the words of the other. A list may cut a title short, even within a word."""
     ours, theirs = set(words(listed)[: -1 if is_cut(listed) else None]), set(words(shown))
     return ours <= theirs or (theirs <= ours and 2 * len(theirs) >= len(ours)) or _squeezed(listed) in _squeezed(shown)
-
-
-def is_cut(title: str) -> bool:
-    return title.endswith(("…", ".."))
 
 
 def _squeezed(text: str) -> str:

@@ -11,8 +11,9 @@ from statistics import fmean
 from pages.elements import HEADINGS, Element, Link, Span
 from pages.page import Page
 from segmentation import tuning
-from segmentation.anchors import Anchor, Layout, Series, linked_series, unlinked_series
+from segmentation.anchors import Anchor, Series, linked_series, unlinked_series
 from segmentation.markup import Outline
+from segmentation.reading import Layout
 from segmentation.sections import Sections
 from segmentation.vocabulary import PRICE_SIGN
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from constraints.findings import Finding, Kind
 from constraints.message import Message, say
 from segmentation import tuning
-from segmentation.claims import Aspect, Verdict
+from segmentation.reading import Aspect, Verdict
 from segmentation.vocabulary import SOLD_OUT
 
 _WEIGHTS = {Aspect.PRICE: 0.9, Aspect.LINK: 0.8, Aspect.DATE: 0.7, Aspect.AVAILABILITY: 0.6, Aspect.TITLE: 0.4}

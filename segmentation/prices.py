@@ -2,9 +2,8 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from decimal import Decimal
-from enum import IntEnum
 from functools import lru_cache
 from itertools import islice, pairwise
 from unicodedata import category
@@ -15,6 +14,7 @@ from pages.page import Page
 from pages.values import Value, ValueKind
 from segmentation import tuning, vocabulary
 from segmentation.markup import names_of, upwards
+from segmentation.reading import Price, Role
 from segmentation.spans import element_at
 
 _SPACES = re.compile(" {2,}")  # where something is struck out
@@ -23,27 +23,6 @@ _ASIDE = re.compile(r"[(（][^()（）]*[)）]")
 _NOTES = re.compile(rf"{_ASIDE.pattern}|[-−]?\d+\s?%(?i: ?off)?\n?")  # on an amount: its tax, its reduction
 has_digit = _DIGITS.search
 LONGEST_SIGN = 3  # letters of a currency's sign that the value parser does not know
-
-
-class Role(IntEnum):
-    """The likeliest to be charged first."""
-
-    PLAIN = 0
-    SECOND = 1  # by the unit, for members, in a sentence, or zero
-    FORMER = 2  # before a reduction
-    EXTRA = 3  # a saving, a delivery charge
-
-
-@dataclass(frozen=True, slots=True)
-class Price:
-    text: str  # as the page shows it
-    span: Span = field(compare=False)  # in the page's text
-    low: Decimal
-    high: Decimal | None  # the same unless it is a range; None for "from"
-    currency: str = ""
-    role: Role = Role.PLAIN
-    taxed: bool | None = None  # as labelled
-    ambiguous: bool = False
 
 
 def prices_in(lines: Sequence[Passage]) -> list[Price]:

@@ -1,14 +1,88 @@
-"""What one version of a list page holds, as plain data."""
+"""What was read of a list page and its detail pages, as the plain data that is stored."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from decimal import Decimal
+from enum import IntEnum, StrEnum
+from typing import NamedTuple
 
-from segmentation.anchors import Layout
-from segmentation.claims import Claims, claims_of
-from segmentation.identity import identify
-from segmentation.paging import next_page
-from segmentation.proposing import list_size
+from constraints.findings import Quote
+from pages.elements import Span
+from pages.words import words
 from segmentation.record import Record
-from segmentation.segment import ListPage
+
+
+class Layout(NamedTuple):
+    """Where a list sits in a page's markup, by which it is known on its following pages and in later versions."""
+
+    path: str  # the tags of the blocks around an anchor
+    level: int  # how many of those blocks hold several records
+
+
+class Role(IntEnum):
+    """The likeliest to be charged first."""
+
+    PLAIN = 0
+    SECOND = 1  # by the unit, for members, in a sentence, or zero
+    FORMER = 2  # before a reduction
+    EXTRA = 3  # a saving, a delivery charge
+
+
+@dataclass(frozen=True, slots=True)
+class Price:
+    text: str  # as the page shows it
+    span: Span = field(compare=False)  # in the page's text
+    low: Decimal
+    high: Decimal | None  # the same unless it is a range; None for "from"
+    currency: str = ""
+    role: Role = Role.PLAIN
+    taxed: bool | None = None  # as labelled
+    ambiguous: bool = False
+
+
+class Aspect(StrEnum):
+    PRICE = "price"
+    TITLE = "title"
+    DATE = "date"
+    AVAILABILITY = "availability"
+    LINK = "link"  # that the detail page exists
+
+
+@dataclass(frozen=True, slots=True)
+class Claims:
+    """Plain data, so that a detail page can be checked again without its list page. Each quote marks its claim."""
+
+    title: Quote
+    prices: tuple[tuple[Quote, Price], ...] = ()  # with tax and without
+    dates: tuple[Quote, ...] = ()
+    availability: Quote | None = None
+    language: str = ""
+
+    @property
+    def stated(self) -> list[list[str]]:
+        """The claims without their places."""
+        quotes = (self.title, *(said for said, _ in self.prices), *self.dates, self.availability)
+        return [said.marked for said in quotes if said]
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    aspect: Aspect
+    agrees: bool
+    listed: Quote  # a side has `was` if it changed since the two last agreed
+    detailed: Quote
+    ratio: float | None = None  # of the list's price to the detail page's
+
+    @property
+    def repeats(self) -> bool:
+        """Whether the list repeats what the page says. A title can agree with a heading and not be taken from it."""
+        if self.aspect is not Aspect.TITLE or not self.agrees:
+            return self.agrees
+        listed = self.listed.marked[0]
+        return is_cut(listed) or words(listed) == words(self.detailed.marked[0])
+
+    @property
+    def once_agreed(self) -> bool:
+        return bool(self.listed.was or self.detailed.was)
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,21 +92,5 @@ class Reading:
     following: str | None = None  # the address of the list's next page
 
 
-def read_first(listed: ListPage, before: Reading) -> Reading:
-    """When a list is emptied, some other links of its page rank first. Those are not its new records."""
-    if before.layout and listed.layout != before.layout and not list_size(listed.page):
-        known = {str(index): record for index, (record, _) in enumerate(before.entries)}
-        if not identify(known, [segment.record for segment in listed.segments]):
-            return Reading(layout=before.layout)
-    return _read(listed, 1)
-
-
-def read_following(listed: ListPage, number: int, first: Reading) -> Reading:
-    """A page in other markup than the first does not continue its list."""
-    same = listed.layout and first.layout and listed.layout.path == first.layout.path
-    return _read(listed, number) if same else Reading()
-
-
-def _read(listed: ListPage, number: int) -> Reading:
-    entries = tuple((segment.record, claims_of(segment)) for segment in listed.segments)
-    return Reading(entries, listed.layout, next_page(listed.page, listed.segments, number) if entries else None)
+def is_cut(title: str) -> bool:
+    return title.endswith(("…", ".."))

@@ -6,14 +6,14 @@ from functools import cached_property
 from pages.elements import Span
 from pages.page import Page
 from segmentation import tuning
-from segmentation.anchors import Layout
 from segmentation.columns import cells_beneath
 from segmentation.extent import Extent
 from segmentation.fields import find_fields
 from segmentation.lists import Candidate, Details, detail_page, find_lists, main_list, rivals, spread
 from segmentation.pattern import Pattern
 from segmentation.pieces import cut_pieces
-from segmentation.prices import Price, Role, charged, prices_in
+from segmentation.prices import charged, prices_in
+from segmentation.reading import Layout, Price, Role
 from segmentation.record import Record
 from segmentation.titles import find_titles
 from segmentation.vocabulary import PRICE_NOTE, PRICE_SIGN

@@ -6,15 +6,17 @@ from typing import NamedTuple
 
 from constraints.checks.dispute import dispute_of
 from constraints.checks.statement import Statement
-from constraints.checks.verdict import Witness, decide
+from constraints.checks.verdict import decide
 from constraints.checks.violation import violation
+from constraints.checks.witness import Witness
 from constraints.constraint import Constraint
 from constraints.findings import Finding, Kind, Quote, quote
 from constraints.message import Message, say
 from pages.page import Page
 from pages.places import Place
-from pages.places.look import Look, find_again
+from pages.places.look import Look
 from pages.places.naming import tightest
+from pages.places.search import find_again
 from pages.places.spot import Spot, hits, locate
 from pages.places.tuning import LIKELIEST
 from pages.values import ValueKind

@@ -1,8 +1,6 @@
 """Which side of a dispute is right."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from datetime import datetime
 from enum import Enum, auto
 from typing import NamedTuple
 
@@ -10,26 +8,8 @@ from constraints.checks.dispute import Dispute
 from constraints.checks.equal import align
 from constraints.checks.statement import Statement
 from constraints.checks.tuning import SEVERAL_SITES
-from constraints.findings import Quote
+from constraints.checks.witness import Witness
 from pages.elements import Span
-
-
-@dataclass(frozen=True, slots=True)
-class Change:
-    """When a place last changed at the point at issue, and what it said before."""
-
-    at: datetime
-    was: Quote
-    vouched: bool = False  # its owner was asked about it, and acknowledged it
-
-
-class Witness(NamedTuple):
-    """What is known of a place besides what it says."""
-
-    url: str
-    site: str | None = None
-    authority: bool = False
-    change: Change | None = None
 
 
 class Ground(Enum):

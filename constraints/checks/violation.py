@@ -7,7 +7,8 @@ from dataclasses import replace
 from constraints.checks.dispute import PART, Dispute
 from constraints.checks.statement import Contrast, Statement
 from constraints.checks.tuning import CURRENT_PLACES, LONGEST_IN_SUMMARY, MOST_QUOTES
-from constraints.checks.verdict import Ground, Verdict, Witness
+from constraints.checks.verdict import Ground, Verdict
+from constraints.checks.witness import Witness
 from constraints.constraint import Constraint, Rule
 from constraints.findings import Finding, Kind, Quote, quote
 from constraints.message import Message, say, say_count

@@ -8,8 +8,8 @@ from xxhash import xxh3_64_hexdigest
 
 from monitor.catalogs.lists import Stop
 from monitor.store.records import StoredRecord, save_changes, save_records
-from segmentation.claims import Claims
 from segmentation.identity import identify, likeness
+from segmentation.reading import Claims
 from segmentation.record import Record, differences
 
 

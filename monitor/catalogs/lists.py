@@ -10,7 +10,8 @@ from monitor.store.catalogs import ListVersion, catalog_states, load_readings
 from monitor.store.pages import PageState
 from pages.urls import normalise
 from segmentation.identity import normalised
-from segmentation.reading import Reading, read_first, read_following
+from segmentation.read import read_first, read_following
+from segmentation.reading import Reading
 from segmentation.segment import ListPage
 
 MOST_PAGES = 1000  # of one list; a pager that never ends stops here

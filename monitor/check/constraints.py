@@ -10,30 +10,25 @@ from constraints.constraint import Rule
 from constraints.findings import Kind, State
 from monitor.check.outcome import Outcome
 from monitor.config import Config
-from monitor.constraints.absent import review_absent
-from monitor.constraints.accepted import removal
-from monitor.constraints.registry import load_registry
-from monitor.constraints.review import Result, review_places, unchecked_key, violation_key, watches_for
+from monitor.constraints.registry import load_registry, removal
 from monitor.snapshot import Snapshot
 from monitor.store.constraints import Registered, Standing, Watch, due_constraints, load_watches, save_constraint
 
 
 def check(snapshot: Snapshot) -> Outcome:
-    registry, due = load_registry(snapshot.db, snapshot.config), due_constraints(snapshot.db)
-    settings = _settings(snapshot.config)
-    vouched = _vouched(snapshot)
+    registry = load_registry(snapshot.db, snapshot.config)
+    if not any(registry):
+        return Outcome()
+    due, settings, vouched = due_constraints(snapshot.db), _settings(snapshot.config), _vouched(snapshot)
     outcomes = [removal(registered) for registered in registry.removed]
     for registered in registry.in_force:
-        if asked := vouched.get(violation_key(registered), []):
+        if asked := vouched.get(registered.violation_key, []):
             registered = replace(registered, review=replace(registered.review, standing=Standing.NEW))
         is_fresh = registered.review.standing is Standing.NEW or registered.review.settings != settings
         if is_fresh or registered.id in due or (registered.constraint.kind is Rule.ABSENT and snapshot.changes):
             if _is_being_crawled(snapshot, registered):
                 continue
-            review, watches, outcome = _review(snapshot, registered, settings, asked)
-            checked = replace(registered, review=review, checked_at=snapshot.now)
-            outcome.writes.append(partial(_save, checked, watches))
-            outcomes.append(outcome)
+            outcomes.append(_review(snapshot, registered, settings, asked))
     return Outcome(
         [finding for outcome in outcomes for finding in outcome.found],
         {key for outcome in outcomes for key in outcome.cleared},
@@ -42,26 +37,33 @@ def check(snapshot: Snapshot) -> Outcome:
     )
 
 
-def _save(registered: Registered, watches: list[Watch], db: Connection) -> None:
-    save_constraint(db, registered, watches)
-
-
 def _is_being_crawled(snapshot: Snapshot, registered: Registered) -> bool:
     """Whether one of its pages has a change that is held back, because half a crawl looks like half an update."""
     states = filter(None, (snapshot.state(place.url) for place in registered.constraint.places))
     return any(state.version != state.checked_version and state.url not in snapshot.changed_urls for state in states)
 
 
-def _review(snapshot: Snapshot, registered: Registered, settings: str, vouched: list[int]) -> Result:
+def _review(snapshot: Snapshot, registered: Registered, settings: str, vouched: list[int]) -> Outcome:
+    # A cycle in which no constraint is due is spared these imports.
+    from monitor.constraints.absent import review_absent
+    from monitor.constraints.review import review_places, watches_for
+
     if registered.constraint.kind is Rule.ABSENT:
-        result = review_absent(snapshot, registered, settings)
-        result.outcome.closed.add(unchecked_key(registered))  # it may have had places before an edit
-        return result
-    watches = watches_for(registered.constraint, load_watches(snapshot.db, registered.id))
-    for at, watch in enumerate(watches):
-        if at in vouched and watch.change:
-            watches[at] = replace(watch, change=replace(watch.change, vouched=True))
-    return review_places(snapshot, registered, watches, settings)
+        review, watches, outcome = review_absent(snapshot, registered, settings)
+        outcome.closed.add(registered.unchecked_key)  # it may have had places before an edit
+    else:
+        watches = watches_for(registered.constraint, load_watches(snapshot.db, registered.id))
+        for at, watch in enumerate(watches):
+            if at in vouched and watch.change:
+                watches[at] = replace(watch, change=replace(watch.change, vouched=True))
+        review, watches, outcome = review_places(snapshot, registered, watches, settings)
+    checked = replace(registered, review=review, checked_at=snapshot.now)
+    outcome.writes.append(partial(_save, checked, watches))
+    return outcome
+
+
+def _save(registered: Registered, watches: list[Watch], db: Connection) -> None:
+    save_constraint(db, registered, watches)
 
 
 def _vouched(snapshot: Snapshot) -> dict[str, list[int]]:

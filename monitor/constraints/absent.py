@@ -4,7 +4,7 @@ from constraints.checks.absent import mentions
 from constraints.checks.violation import presence
 from constraints.findings import Kind, Quote, State
 from monitor.check.outcome import Outcome
-from monitor.constraints.review import Result, violation_key
+from monitor.constraints.review import Result
 from monitor.snapshot import Snapshot
 from monitor.store.constraints import Registered, Review, Standing
 from monitor.store.findings import LIVE, findings, load_findings, matching
@@ -13,7 +13,7 @@ from pages.phrases import Phrase
 
 def review_absent(snapshot: Snapshot, registered: Registered, settings: str) -> Result:
     """At first it reads every page that the index names, and afterwards only those of them that changed."""
-    key, phrase = violation_key(registered), Phrase(registered.constraint.text or "")
+    key, phrase = registered.violation_key, Phrase(registered.constraint.text or "")
     urls = set(snapshot.search(phrase.query))
     stale: list[Quote] = []
     if registered.review.standing is not Standing.NEW and registered.review.settings == settings:

@@ -5,17 +5,17 @@ from dataclasses import replace
 
 from constraints.checks.choose import constraint_between
 from constraints.checks.from_finding import constraint_of_finding
-from constraints.checks.verdict import Change
+from constraints.checks.witness import Change
 from constraints.constraint import Comparison, Constraint, Rule
 from constraints.findings import Kind, Quote
 from monitor.app import Monitor
 from monitor.check.outcome import Outcome
-from monitor.constraints.registry import load_registry, new_entry, unique_name
-from monitor.constraints.review import review_places, unchecked_key, violation_key, watches_for
+from monitor.constraints.registry import load_registry, new_entry, removal, unique_name
+from monitor.constraints.review import review_places, watches_for
 from monitor.errors import SamepageError
 from monitor.lifecycle import record
 from monitor.snapshot import Snapshot
-from monitor.store.constraints import Origin, Registered, delete_constraint, save_constraint
+from monitor.store.constraints import Origin, save_constraint
 from monitor.store.findings import Happening, add_event, clear_news, findings, get_finding, load_findings
 from pages.markup.tree import check_selector
 from pages.page import Page
@@ -92,11 +92,6 @@ def remove_constraint(monitor: Monitor, constraint_id: int) -> str:
             raise SamepageError(f"“{name}” is in the config file. Delete its [[constraint]] table there.")
         record(Snapshot(db, monitor.config, monitor.now()), db, removal(found[0]))
         return name
-
-
-def removal(registered: Registered) -> Outcome:
-    closed = {violation_key(registered), unchecked_key(registered)}
-    return Outcome(closed=closed, writes=[lambda db: delete_constraint(db, registered.key)])
 
 
 def _add(snapshot: Snapshot, constraint: Constraint, changes: dict[Place, Change] | None = None) -> tuple[int, Outcome]:

@@ -9,15 +9,16 @@ from xxhash import xxh3_64_hexdigest
 
 from constraints.checks.reading import Reading, read_place, unreadable
 from constraints.checks.statement import Statement
-from constraints.checks.verdict import Change, Witness, changed_at_issue
+from constraints.checks.verdict import changed_at_issue
 from constraints.checks.violation import past_quote
+from constraints.checks.witness import Change, Witness
 from constraints.findings import cut
 from constraints.message import say
 from monitor.snapshot import Snapshot
 from monitor.store.constraints import Watch, is_kept
 from monitor.store.pages import page_versions
 from monitor.store.sites import site_state
-from pages.places.look import look_at
+from pages.places.search import look_at
 
 UNCHECKED_AFTER = 3  # cycles running
 VERSIONS_WEIGHED = 10  # of a page, to learn when a place last changed

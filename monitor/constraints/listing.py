@@ -7,7 +7,6 @@ from constraints.constraint import Constraint
 from constraints.message import Message
 from monitor.app import Monitor
 from monitor.constraints.registry import load_registry
-from monitor.constraints.review import unchecked_key, violation_key
 from monitor.store.constraints import Origin, Standing, last_fetched
 from monitor.store.findings import findings, load_findings, matching
 from monitor.store.schema import among
@@ -27,7 +26,7 @@ class ConstraintState:
 def list_constraints(monitor: Monitor, limit: int | None = None, offset: int = 0) -> list[ConstraintState]:
     with monitor.store.read() as db:
         shown = load_registry(db, monitor.config).in_force[offset:][:limit]
-        keys = [key for each in shown for key in (violation_key(each), unchecked_key(each))]
+        keys = [key for each in shown for key in (each.violation_key, each.unchecked_key)]
         live = {each.finding.key: each.id for each in load_findings(db, among(findings.c.key, keys), *matching())}
         fetched = last_fetched(db, [each.id for each in shown if each.id])
     states = []
@@ -35,7 +34,7 @@ def list_constraints(monitor: Monitor, limit: int | None = None, offset: int = 0
         # Pages that were fetched again and had not changed are as good as checked again.
         times = [each.checked_at, fetched.get(each.id or 0)]
         checked_at = max(filter(None, times)) if each.checked_at else None
-        finding_id = live.get(violation_key(each)) or live.get(unchecked_key(each))
+        finding_id = live.get(each.violation_key) or live.get(each.unchecked_key)
         standing, problems = each.review.standing, each.review.problems
         states.append(ConstraintState(each.id, each.current, each.origin, standing, checked_at, finding_id, problems))
     return states

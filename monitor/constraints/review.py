@@ -21,14 +21,6 @@ class Result(NamedTuple):
     outcome: Outcome
 
 
-def violation_key(registered: Registered) -> str:
-    return f"constraint:{registered.key}"
-
-
-def unchecked_key(registered: Registered) -> str:
-    return f"constraint:{registered.key}:unchecked"
-
-
 def watches_for(constraint: Constraint, known: Sequence[Watch]) -> list[Watch]:
     """A place that an edit of the constraint left alone keeps what is known of it."""
     kind = constraint.value_kind
@@ -67,7 +59,7 @@ def _compare(
     registered: Registered, followers: dict[int, Follower], unread: list[Follower]
 ) -> tuple[Outcome, frozenset[str], dict[int, Watch]]:
     """Also gives the points at issue, and what to keep of each place."""
-    constraint, earlier, key = registered.constraint, registered.review.points, violation_key(registered)
+    constraint, earlier, key = registered.constraint, registered.review.points, registered.violation_key
     kept = {at: each.watch for at, each in followers.items()}
     if earlier and not all(each.is_overdue for each in unread):
         return Outcome(), earlier, kept  # a violation neither resolves nor changes while a page is briefly away
@@ -91,9 +83,9 @@ def _report_unread(registered: Registered, unread: list[Follower], outcome: Outc
     """A site that is down has a finding of its own."""
     if overdue := [each for each in unread if each.is_overdue and not each.site_is_down]:
         lost = [(each.watch.url, each.watch.said or each.watch.place.select or "", each.reading) for each in overdue]
-        outcome.found.append(unchecked(unchecked_key(registered), registered.constraint, lost))
+        outcome.found.append(unchecked(registered.unchecked_key, registered.constraint, lost))
     elif not any(each.is_overdue for each in unread):
-        outcome.cleared.add(unchecked_key(registered))
+        outcome.cleared.add(registered.unchecked_key)
 
 
 def _followed(constraint: Constraint, watches: Sequence[Watch]) -> Constraint | None:

@@ -8,8 +8,7 @@ from sqlalchemy.dialects.sqlite import insert
 
 from monitor.store.pages import pages
 from monitor.store.schema import JsonOf, among, metadata
-from segmentation.claims import Claims, Verdict
-from segmentation.reading import Reading
+from segmentation.reading import Claims, Reading, Verdict
 
 FAILURES = 3  # cycles running after which a page counts as unreadable
 

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from sqlalchemy import Boolean, Column, Connection, ForeignKey, Integer, Table, Text, exists, func, or_, select
 
-from constraints.checks.verdict import Change
+from constraints.checks.witness import Change
 from constraints.constraint import Constraint
 from constraints.message import Message
 from monitor.store.pages import pages, versions
@@ -52,6 +52,14 @@ class Registered:
     @property
     def current(self) -> Constraint:
         return self.review.followed or self.constraint
+
+    @property
+    def violation_key(self) -> str:
+        return f"constraint:{self.key}"
+
+    @property
+    def unchecked_key(self) -> str:
+        return f"constraint:{self.key}:unchecked"
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,10 +10,11 @@ from rapidfuzz.fuzz import partial_ratio, ratio
 from pages.elements import Passage, Span
 from pages.page import Page
 from pages.places import tuning
+from pages.places.look import Traits
 from pages.places.near import STAR, find_near
 from pages.places.place import Place
 from pages.places.spot import Spot, hits
-from pages.places.traits import Traits, clue
+from pages.places.traits import clue
 from pages.values import ValueKind
 from pages.words import words
 

@@ -1,9 +1,6 @@
 """What a spot looks like, and how alike two spots are."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from dataclasses import dataclass
 from heapq import nsmallest
 from itertools import islice
 from zlib import crc32
@@ -13,48 +10,13 @@ from rapidfuzz.fuzz import ratio, token_set_ratio
 from pages.context import context_of
 from pages.elements import Element, Passage
 from pages.places import tuning
+from pages.places.look import Traits
 from pages.places.naming import names_of, tightest
 from pages.places.spot import Line, Spot
 from pages.words import fold, words
 
 _AROUND_LABELS = " :|-–—•·*,;"
 _ITEMS = frozenset({"li", "tr"})
-
-
-@dataclass(frozen=True, slots=True)
-class Traits:
-    """Texts are folded and cut short."""
-
-    text: str  # of a spot with several lines, a sample of them
-    wording: str  # the text with each value replaced by a mark for its kind
-    size: int  # characters
-    lead: str = ""  # the wording before it in its line
-    tail: str = ""
-    labels: tuple[str, ...] = ()  # its row or term, and its column
-    titles: tuple[str, ...] = ()  # the first lines of the cards around it
-    heading: str = ""
-    before: str = ""  # the line above
-    after: str = ""
-    names: tuple[str, ...] = ()  # its tag, id and classes, and those of the elements around it
-    selector: str = ""
-
-    @property
-    def introductions(self) -> tuple[str, ...]:
-        """A redesign turns a row's label into a card's heading, so a label counts in any of these roles."""
-        return (*self.labels, *self.titles, self.lead, self.heading, self.before)
-
-    @property
-    def digest(self) -> int:
-        return crc32(self.text.encode(errors="replace"))
-
-    @property
-    def is_block(self) -> bool:
-        return "\n" in self.text
-
-    @property
-    def is_bare(self) -> bool:
-        """Whether it is values with no words of its own, so that only its surroundings say what it is."""
-        return not any(map(str.isalpha, self.wording))
 
 
 def traits_of(spot: Spot) -> Traits:

@@ -2,7 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from segmentation.claims import Aspect, claims_of, compare
+from segmentation.claims import claims_of, compare
+from segmentation.reading import Aspect
 from tests.support.layouts import HOST, SHOPS, items, segmented
 from tests.support.pages import page
 

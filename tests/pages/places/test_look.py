@@ -1,7 +1,7 @@
 import pytest
 
 from pages.places import Place
-from pages.places.look import find_again, look_at
+from pages.places.search import find_again, look_at
 from pages.places.spot import locate
 from tests.support.pages import page
 
