@@ -95,9 +95,9 @@ class Workers:
         with self._lock:
             if self._closed:
                 raise WorkerError("the workers were stopped")
-            # A session of its own keeps Ctrl-C for the parent.
+            # A process group of its own keeps Ctrl-C for the parent.
             pipe = subprocess.PIPE
-            process = subprocess.Popen(self._command, stdin=pipe, stdout=pipe, env=environment, start_new_session=True)
+            process = subprocess.Popen(self._command, stdin=pipe, stdout=pipe, env=environment, process_group=0)
             self._started.append(process)
         return process
 
