@@ -10,6 +10,7 @@ from unicodedata import category
 
 from pages.context import context_of
 from pages.elements import Element, Passage, Span
+from pages.former import FORMER_LABEL, SUCCESSOR_LABEL, is_former
 from pages.page import Page
 from pages.values import Value, ValueKind
 from segmentation import tuning, vocabulary
@@ -151,7 +152,7 @@ def _role(before: str, after: str, names: str) -> tuple[Role, bool]:
     role = Role.PLAIN
     if vocabulary.EXTRA_BEFORE.search(before) or vocabulary.EXTRA_AFTER.match(after):
         role = Role.EXTRA
-    elif vocabulary.FORMER_BEFORE.search(before) or vocabulary.FORMER_NAME.search(names):
+    elif FORMER_LABEL.search(before) or vocabulary.FORMER_NAME.search(names):
         role = Role.FORMER
     elif (
         vocabulary.SECOND_BEFORE.search(before)
@@ -184,7 +185,7 @@ def _taxed(label: str) -> bool | None:
 
 
 def _settled(price: Price, around: list[Price], page: Page) -> Price:
-    """Read by its neighbours: a regular price is a former one only beside a lower one."""
+    """Read by its neighbours: a regular price is a former one only beside a lower one, or one that replaces it."""
     near = [other for other in around if other.low != price.low and other.currency == price.currency]
     if not near and price.role is not Role.FORMER:
         return price
@@ -195,7 +196,9 @@ def _settled(price: Price, around: list[Price], page: Page) -> Price:
     leads = price.role is Role.FORMER and all(other.span < price.span for other in lower)
     lower = [other for other in lower if leads or other.high is not None or price.high is None]
     if price.role is Role.FORMER and not lower:
-        price = replace(price, role=Role.PLAIN)
+        others = (other for other in near if other.role is Role.PLAIN)
+        if not any(is_former(page.live, price.span, other.span, other_is_lower=False) for other in others):
+            price = replace(price, role=Role.PLAIN)
     elif price.role is Role.PLAIN and any(_replaces(other, price, page) for other in lower):
         price = replace(price, role=Role.FORMER)
     if price.taxed is None and any(other.taxed and _are_twins(other, price, page) for other in near):
@@ -224,7 +227,7 @@ def _replaces(lower: Price, higher: Price, page: Page) -> bool:
     if lower.role is not Role.PLAIN or lower.low < higher.low * Decimal(tuning.DEEPEST_CUT):
         return False
     between = _NOTES.sub("", _between(lower, higher, page))
-    if higher.span < lower.span and vocabulary.REDUCED_LABEL.fullmatch(between):
+    if higher.span < lower.span and SUCCESSOR_LABEL.fullmatch(between):
         return True
     if (between := between.strip(" *")) != "\n":
         return between in ("", "→", "⇒")

@@ -2,6 +2,8 @@
 
 import re
 
+from pages.former import NOTE
+
 
 def _any(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
@@ -63,8 +65,7 @@ PRICE_SIGN = re.compile(
 )
 
 # Around a price. A pattern that ends in $ is for the text before an amount, and the others are matched after it.
-_NOTE = r"(?:\s?[(（][^()（）]{1,12}[)）])?"  # such as "(incl. tax)"
-PRICE_NOTE = _any(_NOTE)
+PRICE_NOTE = _any(NOTE)
 PRICE_NAME = _name(r"(?:product|item|goods|sale|sell|selling)?price|amount|cost|fee|preis|prix|precio|kakaku")
 PRICE_LABEL = _any(
     r"\b(?:prices?|costs?|fees?|tuition|preis|prix|precio|prezzo)\b|価格|料金|値段|単価|金額|受講料|价格"
@@ -72,16 +73,6 @@ PRICE_LABEL = _any(
 FORMER_NAME = _name(
     r"(?:old|was|regular|list|compare|original|normal)price|old|was|regular|compare|original|before|previous|rrp|msrp"
     r"|strike(?:d|through|out)?|struck|through|crossed"
-)
-FORMER_BEFORE = _any(
-    r"(?:\b(?:was|rrp|msrp|uvp|statt|antes|avant|instead of|compare at|reg|regularly|originally|normally"
-    r"|(?:regular|list|original|old|retail|normal|usual|market) price|vorher|listenpreis|(?:normaler|alter) preis"
-    r"|prix (?:normal|habituel|de base)|precio (?:habitual|normal|base)|prezzo di listino|старая цена|giá gốc)"
-    rf"|定価|通常(?:販売)?価格|小売価格|参考価格|原价|市场价|정가|소비자가){_NOTE}\W{{0,4}}$"
-)
-REDUCED_LABEL = _any(
-    r"\W*(?:now(?: only)?|(?:on )?sale|(?:sales?|special|offer|our|your|new|discount(?:ed)?) price|jetzt|nur"
-    r"|(?:セール|特別|特売|割引)価格|特価)\W*"
 )
 # What is never the price: a saving, a delivery charge, a threshold, a surcharge, the tax.
 EXTRA_BEFORE = _any(
@@ -101,8 +92,8 @@ SECOND_BEFORE = _any(
 )
 SECOND_AFTER = _any(r"\*?\s?(?:/|per\b|pro\b)\s?\d*\s?(?:k?g|[mc]?l|lb|oz|m|m2|m²|litre|liter|unit|mo|month)\b")
 FROM_BEFORE = _any(r"\b(?:from|starting at|starts at|as low as|ab|dès|à partir de|desde|vanaf)\W{0,3}$")
-FROM_AFTER = _any(rf"{_NOTE}\s?(?:[~〜～]|\+\s*$|から|より|起|and up\b)")
-RANGE_BETWEEN = _any(rf"{_NOTE}\s?(?:[-–—~〜～]|to|through|bis|à|から)\s?")
+FROM_AFTER = _any(rf"{NOTE}\s?(?:[~〜～]|\+\s*$|から|より|起|and up\b)")
+RANGE_BETWEEN = _any(rf"{NOTE}\s?(?:[-–—~〜～]|to|through|bis|à|から)\s?")
 WITH_TAX = _any(
     r"\b(?:inc|incl|including|inkl|with)\b[\W\d]{0,8}(?:vat"
     r"|tax|gst|mwst|btw)|\b(?:tax|vat|gst|iva) incl|\bTTC\b|税込|含税"

@@ -11,6 +11,7 @@ from constraints.checks.statement import Contrast, Statement, holder, squeeze
 from constraints.checks.tuning import COMMON_WORD, MOST_CONTRASTS, SHORT_ITEM
 from pages.edits.terms import Term
 from pages.elements import Span
+from pages.former import is_called_former
 from pages.values import ValueKind
 from pages.words import words
 
@@ -55,9 +56,16 @@ class _Inclusion:
         return len(wanted & present) / len(wanted) if wanted else 1
 
     def _has(self, term: Term) -> bool:
-        """A value also counts where the whole writes it within a longer one, such as a year in a date."""
-        if self.whole.has(term) or not term.value:
+        """A value also counts where the whole writes it within a longer one, such as a year in a date.
+
+        One that the whole has only as a former value counts if the part calls it so too.
+        """
+        if not term.value:
             return self.whole.has(term)
+        if any(map(term.value.same, self.whole.outdated)):
+            return is_called_former(self.part.spot.page.live, term.start)
+        if self.whole.has(term):
+            return True
         written = rf"(?<![0-9a-z])(?<!\d[.,:]){re.escape(squeeze(term.value.text))}(?![.,:]?\d)"
         return bool(re.search(written, self.whole.wording))
 

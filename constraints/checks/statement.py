@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from pages.edits.terms import Term, terms_of
 from pages.elements import Element, Passage, Span
+from pages.former import former_among
 from pages.places.spot import Line, Spot
 from pages.values import Value, ValueKind, link_value
 from pages.words import fold
@@ -31,7 +32,10 @@ class Contrast(NamedTuple):
 
 
 class Statement:
-    """With a kind, only values of that kind are terms. Nothing struck out is. Positions are in the page's text."""
+    """With a kind, only values of that kind are terms, and no former ones. Nothing struck out is.
+
+    Positions are in the page's text.
+    """
 
     def __init__(self, spot: Spot, kind: ValueKind | None = None) -> None:
         self.spot = spot
@@ -50,7 +54,7 @@ class Statement:
         if self.kind is ValueKind.PHONE and not _of_kind(written, self.kind):
             written = [term for line in self.spot.lines for term in _as_phone_numbers(line)]
         found = _of_kind(written, self.kind) or _of_kind(written, _STANDS_FOR.get(self.kind))
-        return found or self._targets
+        return self._without_former(found) or found or self._targets
 
     @property
     def is_of_links(self) -> bool:
@@ -76,6 +80,12 @@ class Statement:
         choices = self._values.values() if is_vague else (self._values.get(value.key, {}), self._values.get("", {}))
         return any(_may_spell(own, value) for spellings in choices for own in spellings.values())
 
+    @cached_property
+    def outdated(self) -> list[Value]:
+        """The values that it names only as former ones."""
+        current = {term.value.exact for term in self._without_former(self.terms) if term.value}
+        return [term.value for term in self.terms if term.value and term.value.exact not in current]
+
     def terms_in(self, span: Span) -> list[Term]:
         first = bisect_right(self.terms, span[0], key=lambda term: term.end)
         return self.terms[first : bisect_left(self.terms, span[1], first, key=lambda term: term.start)]
@@ -84,6 +94,11 @@ class Statement:
         """Unlike a term's own key, these tell years and units apart."""
         terms = (term for span in spans if span for term in self.terms_in(span))
         return {term.value.exact if term.value else term.key for term in terms}
+
+    def _without_former(self, terms: list[Term]) -> list[Term]:
+        values = {(term.start, term.end): term.value for term in terms if term.value}
+        former = former_among(self.spot.page.live, values)
+        return [term for term in terms if (term.start, term.end) not in former]
 
     @cached_property
     def _targets(self) -> list[Term]:

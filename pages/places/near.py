@@ -5,9 +5,10 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from pages.elements import Span
+from pages.former import FORMER_LABEL, former_among
 from pages.page import Page
 from pages.places.tuning import LONGEST_NEAR, LONGEST_STRETCH
-from pages.values import ValueKind
+from pages.values import Value, ValueKind
 from pages.words import locate_words
 
 STAR = "*"
@@ -50,24 +51,31 @@ def _line_at(page: Page, position: int, within: Span) -> Span:
     return max(passage.start, within[0]), min(passage.end, within[1])
 
 
-def _values(page: Page, stretch: Span, kind: ValueKind | None = None) -> list[Span]:
+def _values(page: Page, stretch: Span, kind: ValueKind | None = None) -> dict[Span, Value]:
     first, last = page.passage_at(stretch[0]), page.passage_at(stretch[1])
-    spans = (
-        (passage.start + value.start, passage.start + value.end)
+    values = {
+        (passage.start + value.start, passage.start + value.end): value
         for passage in page.passages[first.index : last.index + 1]
         for value in passage.values
         if kind in (None, value.kind)
-    )
-    return [(start, end) for start, end in spans if stretch[0] <= start and end <= stretch[1]]
+    }
+    return {span: value for span, value in values.items() if stretch[0] <= span[0] and span[1] <= stretch[1]}
 
 
 def _value_beside(page: Page, words: Span, within: Span, kind: ValueKind) -> Span | None:
-    """The first after the words in their line, else the last before them, else the first of the next line."""
+    """The first after the words in their line, else the last before them, else the first of the next line.
+
+    A former value is passed over, unless the words are what calls it so.
+    """
     start, end = _line_at(page, words[0], within)
-    choices = _values(page, (words[0], end), kind) or _values(page, (start, words[1]), kind)[::-1]
+    choices = _values(page, (words[0], end), kind)
+    if not choices and (earlier := _values(page, (start, words[1]), kind)):
+        return max(earlier.keys() - former_among(page.live, earlier) or earlier)
     if not choices and end < within[1]:
         choices = _values(page, _line_at(page, end + 1, within), kind)
-    return choices[0] if choices else None
+    is_asked_for = FORMER_LABEL.search(page.text, *words)
+    former = set() if is_asked_for else former_among(page.live, choices)
+    return min(choices.keys() - former or choices, default=None)
 
 
 def _own_words(page: Page, span: Span, within: Span) -> list[str]:

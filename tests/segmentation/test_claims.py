@@ -32,6 +32,7 @@ def agrees(aspect, listed, shown, title="Blue Mug", lang="en"):
         ('<span class="now">$24.00</span> <span class="price-old">$30.00</span>', "$24.00"),
         ("<span>$30.00</span> <span>$24.00</span>", "$24.00"),
         ("Was $30.00, now $24.00. Save $6.00", "$24.00"),
+        ("Was $20.00, now $24.00", "$24.00"),
         ("$6.00 off<br>$24.00", "$24.00"),
         ("Regular price $24.00<br>or 4 payments of $6.00", "$24.00"),
         ("$2.40 / 100 g<br>$24.00", "$24.00"),
@@ -84,6 +85,7 @@ SCHEMA = '<script type="application/ld+json">{{"@type": "Offer", "price": "{}"}}
         # The list has the full price, and the page a reduced one beside it.
         ("$30.00", "<p><s>$30.00</s> $24.00</p>", False),
         ("$30.00", "<p>RRP: $30.00</p><p>$24.00</p>", False),
+        ("$20.00", "<p>$24.00 (was $20.00)</p>", False),
         ("$30.00", "<p>Regular price $30.00</p><p>Members: $24.00</p>", True),
         # Other items neither cause nor hide a mismatch.
         ("$24.00", f"<p>$24.00</p>{TEASER.format('$9.00')}", True),

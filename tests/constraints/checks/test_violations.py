@@ -60,6 +60,45 @@ def test_a_place_may_state_further_values():
     assert corrections(outcome(Rule.EQUAL, "£100, or £50 for students", "£100", compare="money")) == []
 
 
+@pytest.mark.parametrize(
+    ("compare", "stated", "current", "former"),
+    [
+        ("money", "£120 (was £100)", "£120", "£100"),
+        ("money", "Kettle £80, formerly £100", "£80", "£100"),
+        ("money", "<p>Was:</p><p>£100</p><p>Adults £120</p>", "£120", "£100"),
+        ("money", "The fee was £100 and is now £120.", "£120", "£100"),
+        ("money", "Regular price £100 £80", "£80", "£100"),
+        ("money", "Price: £80 (regular price £100)", "£80", "£100"),
+        ("money", "通常価格 10,000円（税込） → 8,000円", "8,000円", "10,000円"),
+        ("money", "受講料 12,000円（改定前：10,000円）", "12,000円", "10,000円"),
+        ("date", "Apply by 15 May 2027 (previously 1 May 2027)", "15 May 2027", "1 May 2027"),
+    ],
+)
+def test_a_former_value_makes_no_two_places_agree(compare, stated, current, former):
+    assert corrections(outcome(Rule.EQUAL, stated, current, compare=compare)) == []
+    assert corrections(outcome(Rule.EQUAL, stated, former, compare=compare)) == [("1", [former], [current])]
+    assert corrections(outcome(Rule.INCLUSION, former, stated))
+
+
+@pytest.mark.parametrize(
+    ("compare", "stated", "value"),
+    [
+        ("money", "Regular price £100", "£100"),
+        ("money", "Regular price £100, students £50", "£100"),
+        ("money", "Early bird £50 (regular price £100)", "£100"),
+        ("money", "希望小売価格 1,000円 (1,100円)", "1,000円"),
+        ("date", "The deadline was 1 May 2027, and results follow on 3 June 2027.", "1 May 2027"),
+    ],
+)
+def test_a_regular_price_or_the_past_tense_makes_no_value_a_former_one(compare, stated, value):
+    assert corrections(outcome(Rule.EQUAL, stated, value, compare=compare)) == []
+    assert corrections(outcome(Rule.INCLUSION, value, stated)) == []
+
+
+def test_a_former_value_is_included_where_both_places_call_it_so():
+    assert corrections(outcome(Rule.INCLUSION, "£120 (was £100)", "Kettle: £120, was £100")) == []
+
+
 def test_a_value_with_two_readings_supports_no_violation_by_guesswork():
     assert corrections(outcome(Rule.EQUAL, "03/04/2027", "3 April 2027", compare="date")) == []
     assert corrections(outcome(Rule.EQUAL, "03/04/2027", "4 March 2027", compare="date")) == []

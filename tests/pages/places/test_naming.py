@@ -59,6 +59,12 @@ def test_words_pick_the_value_beside_them(markup, near, expected):
     assert said(Place("", "p", near), markup, ValueKind.PHONE) == expected
 
 
+@pytest.mark.parametrize(("near", "expected"), [("Fee", "£120"), ("a year", "£120"), ("was", "£100")])
+@pytest.mark.parametrize("markup", ["<p>Fee: was £100, now £120 a year</p>", "<p>Fee: £120 (was £100) a year</p>"])
+def test_words_pass_over_a_former_value_unless_they_name_it(markup, near, expected):
+    assert said(Place("", "p", near), markup, ValueKind.MONEY) == expected
+
+
 def test_words_that_stand_at_two_points_pick_nothing():
     assert said(Place("", "p", "Fee"), "<p>Fee: £10<br>Fee: £20</p>") is None
 

@@ -1,0 +1,72 @@
+"""Whether a value is named only as the one that went before, as the second is in "£120 (was £100)"."""
+
+import re
+from collections.abc import Mapping
+
+from pages.elements import Span
+from pages.values import Value, ValueKind
+
+LABEL_REACH = 30  # characters before a value that can label it
+SUCCESSOR_REACH = 70  # characters between a former value and the one that replaces it
+
+NOTE = r"(?:\s?[(（][^()（）]{1,12}[)）])?"  # on a label or an amount, such as "(incl. tax)"
+_BEFORE_VALUE = rf"{NOTE}\W{{0,4}}\Z"
+# These say by themselves that the value does not hold. After a word, "was" may be no more than the past tense.
+_OUTDATED = (
+    r"(?<![^\W\d] )\bwas|\b(?:formerly|previously|originally|instead of|(?:old|former|previous) (?:price|fee)|statt"
+    r"|vorher|bisher|ehemals|alter preis|anciennement|auparavant|au lieu de|anteriormente|старая цена)"
+    r"|旧(?:価格|料金)?|以前は|従来は?|(?:改定|変更)前"
+)
+# These label the value that holds, unless its successor stands beside it.
+_REGULAR = (
+    r"\b(?:was|rrp|msrp|uvp|antes|avant|compare at|reg|regularly|normally"
+    r"|(?:regular|list|original|retail|normal|usual|market) price|listenpreis|normaler preis"
+    r"|prix (?:normal|habituel|de base)|precio (?:habitual|normal|base)|prezzo di listino|giá gốc)"
+    r"|定価|通常(?:販売)?価格|小売価格|参考価格|原价|市场价|정가|소비자가"
+)
+_OUTDATED_LABEL = re.compile(f"(?:{_OUTDATED}){_BEFORE_VALUE}", re.IGNORECASE)
+FORMER_LABEL = re.compile(f"(?:{_OUTDATED}|{_REGULAR}){_BEFORE_VALUE}", re.IGNORECASE)
+SUCCESSOR_LABEL = re.compile(
+    r"\W*(?:\bnow(?: only)?|\b(?:on )?sale|\b(?:sales?|special|offer|our|your|new|discount(?:ed)?) price|\bjetzt|\bnur"
+    r"|(?:セール|特別|特売|割引)価格|特価)\W*\Z",
+    re.IGNORECASE,
+)
+_PLAIN_LEAD = re.compile(rf"{NOTE}[\s*:：→⇒(（]*(?:(?:price|(?:販売)?価格){NOTE}\W*)?", re.IGNORECASE)
+
+
+def is_called_former(text: str, start: int) -> bool:
+    """Whether the value that starts there has a label that a former one may have."""
+    return bool(FORMER_LABEL.search(text, max(start - LABEL_REACH, 0), start))
+
+
+def is_former(text: str, value: Span, other: Span, other_is_lower: bool) -> bool:
+    """Whether the value has given way to the other, which stands next to it.
+
+    A regular price still holds beside a lower one that is for some only, such as "Students £50".
+    """
+    if not is_called_former(text, value[0]):
+        return False
+    if _OUTDATED_LABEL.search(text, max(value[0] - LABEL_REACH, 0), value[0]):
+        return True
+    if max(value[0] - other[1], other[0] - value[1]) > SUCCESSOR_REACH:
+        return False
+    lead = text[value[1] : other[0]] if value < other else text[text.rfind("\n", 0, other[0]) + 1 : other[0]]
+    return bool(SUCCESSOR_LABEL.search(lead[-LABEL_REACH:]) or (other_is_lower and _PLAIN_LEAD.fullmatch(lead)))
+
+
+def former_among(text: str, values: Mapping[Span, Value]) -> set[Span]:
+    """Of values in the order of the text, those that have given way to the next or the last one of their kind."""
+    former = set()
+    latest: dict[ValueKind, Span] = {}
+    for span, value in values.items():
+        if (before := latest.get(value.kind)) and value.differs(values[before]):
+            pairs = ((span, before), (before, span))
+            former |= {
+                one for one, other in pairs if is_former(text, one, other, _is_lower(values[other], values[one]))
+            }
+        latest[value.kind] = span
+    return former
+
+
+def _is_lower(one: Value, other: Value) -> bool:
+    return one.amount is not None and other.amount is not None and one.amount < other.amount
