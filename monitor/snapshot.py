@@ -71,9 +71,9 @@ class Snapshot:
         sites = (site for site in self.config.sites if url == site.url or url.startswith(site.prefix))
         return max(sites, key=lambda site: len(site.prefix), default=None)
 
-    def search(self, query: Query, limit: int | None = None) -> list[str]:
-        """The addresses of the pages that have the keys, from the index."""
-        return index.search(self.db, query, limit)
+    def search(self, query: Query, limit: int | None = None, since: int = 0) -> list[str]:
+        """The addresses of the pages that have the keys, from the index. `since` is the earliest version."""
+        return index.search(self.db, query, limit, since)
 
     def findings(
         self, *kinds: Kind, urls: Collection[str] | None = None, states: Collection[State] = LIVE

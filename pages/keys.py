@@ -5,31 +5,31 @@ name those of the days near it.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from itertools import filterfalse, pairwise
+from itertools import chain, filterfalse, pairwise
+from typing import AnyStr
 
 from pages.urls import link_key
 from pages.values import Value, ValueKind, find_values
-from pages.values.amounts import ERA_YEAR, NUMBER_WORDS
 from pages.values.conventions import conventions_of
-from pages.values.dates import ERAS
-from pages.values.numerals import NUMERAL, SPACED, amount_key, readings
+from pages.values.numerals import ERA_YEAR, NUMBER_WORDS, NUMERAL, SPACED, amount_key, readings, year_in_era
 from pages.values.scan import any_of
 from pages.values.tuning import DAY_REACH, KEY_DIGITS
 from pages.values.units import MONEY_SCALES, MYRIADS, SCALES
-from pages.words import UNSPACED, fold, narrow, words
+from pages.words import fold, locate_characters, narrow, words
 
-# A page matches if it has at least one key of every group. A key is one run of letters or digits.
+# A page matches if it has at least one key of every group. A key is one run of letters or digits, and
+# with a `*` after it stands for all that begin so.
 Query = tuple[frozenset[str], ...]
 
-CACHED = 1 << 14  # stretches of digits, and words that are not ASCII; a site repeats most of them
+CACHED = 1 << 14  # stretches of digits, and words that are not plain; a site repeats most of them
 LONGEST_CACHED = 80  # characters
+MOST_PARTS = 3  # of one word, such as `McDonald`, within a run of words that no spaces part
 _INDENT = 120  # characters of white space that the source may have between a day and its month
 
-# For UTF-8: ASCII letters in lower case, and any other ASCII character as a space.
-_WORDS_ONLY = bytes(byte if byte > 127 else byte | 32 if chr(byte).isalpha() else 32 for byte in range(256))
-_UNSPACED = re.compile(f"[{UNSPACED}]")
+# For UTF-8: a space for every ASCII character that is no letter.
+_LETTERS_ONLY = bytes(byte if byte > 127 or chr(byte).isalpha() else 32 for byte in range(256))
 _DIGITS = re.compile(r"\d+")
 _DAY = re.compile(r"(?<!\d)\d\d?(?!\d)")
 _SCALES = SCALES | MONEY_SCALES
@@ -42,6 +42,7 @@ _VERSION = re.compile(r"(?=(?<!\d)(\d+\.\d+))")
 _LEADING_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _CLOCK = re.compile(r"(?=(?<!\d)(\d\d?)(?:[:.hH]|\s+[hH]\s+)([0-5]\d)(?!\d))")
 _DATE_IN_DIGITS = re.compile(r"/|\d{4}[.-]\s*\d\d?[.-]|[.-]\s*\d\d?[.-]\s*\d{4}|\d\d\.\d\d\.\d\d")
+_ERA_LETTERS = ("r", "h")
 _ERA_DATE = re.compile(r"[RrHh和成]\d\d?[./](\d\d?)[./](\d\d?)")
 # Read away from a month, in either direction: at most an ordinal ending and a word such as `of`, and then a digit.
 _NUMBER_BEHIND = re.compile(r"(?:\W*+[^\W\d]{1,3}+){0,2}+\W*+\d")
@@ -50,19 +51,24 @@ _CLOCK_WORDS = ("00", "am", "pm", "a", "p", "h", "uhr", "uur", "clock", "noon", 
 
 
 def index_keys(text: str, language: str = "") -> set[str]:
-    """The keys of a page's whole text. This runs for every page crawled, so the common case stays in C."""
-    keys = set(b" ".join(set(text.encode(errors="replace").translate(_WORDS_ONLY).split())).decode().split())
-    if foreign := list(filterfalse(str.isascii, keys)):
-        keys.difference_update(foreign)
-        keys.update(*(_keys_of_letters(t) if len(t) > LONGEST_CACHED else _cached_letters(t) for t in foreign))
-        if _DIGITS.search(fold(" ".join(foreign))):
-            keys.update(_DIGITS.findall(fold(text)))
-            text = narrow(text)
-    for stretch in set(_STRETCH.findall(text)):
-        keys |= _keys_of_stretch(stretch) if len(stretch) > LONGEST_CACHED else _cached_stretch(stretch)
+    return set(index_row(text, language).split())
+
+
+def index_row(text: str, language: str = "") -> str:
+    """The keys of a text, with spaces between, some twice. Every page crawled needs it, so plain words stay in C."""
+    tokens = set(text.encode(errors="replace").translate(_LETTERS_ONLY).split())
+    foreign = list(filterfalse(bytes.isascii, tokens))
+    tokens.difference_update(foreign)
+    mixed = filterfalse(bytes.isupper, filterfalse(bytes.istitle, filterfalse(bytes.islower, tokens)))
+    keys: set[str] = set().union(*map(_keys_of_token, chain(foreign, mixed)))
+    if any(map(str.isdigit, keys)):  # such as full-width ones
+        keys.update(_DIGITS.findall(fold(text)))
+        text = narrow(text)
+    keys.update(*map(_keys_of_stretch, set(_STRETCH.findall(text))))
+    keys.update(token.lower().decode() for token in _telling_words(language) & tokens)
     keys.update([str(NUMBER_WORDS[word]) for word in NUMBER_WORDS.keys() & keys])
     keys.update(list(_keys_of_dates(text, language, keys)))
-    return keys
+    return " ".join((b" ".join(tokens).lower().decode(), *keys))
 
 
 def words_query(text: str) -> Query:
@@ -108,13 +114,30 @@ def _time_query(hour: int, minute: int) -> Query:
     return frozenset(map(str, hours)), frozenset(_CLOCK_WORDS)
 
 
-def _keys_of_letters(text: str) -> set[str]:
-    """In a script without spaces, single characters too."""
-    return {*words(text), *_UNSPACED.findall(fold(text))}
+def _cached_if_short(keys_of: Callable[[AnyStr], set[str]]) -> Callable[[AnyStr], set[str]]:
+    cached = lru_cache(CACHED)(keys_of)
+    return lambda text: cached(text) if len(text) <= LONGEST_CACHED else keys_of(text)
 
 
+@_cached_if_short
+def _keys_of_token(token: bytes) -> set[str]:
+    """For letters that are not ASCII, or of mixed case: tags that a style sheet sets apart give `FeesDates`."""
+    text = token.decode()
+    keys = set(words(text))
+    if not text.isascii():
+        keys.update(word.text for word in locate_characters(fold(text)))
+    if not text[1:].islower() and text.lower() != text:
+        cuts = [0, *(at for at in range(1, len(text)) if text[at].isupper() and text[at - 1].islower()), len(text)]
+        for number, start in enumerate(cuts, 1):
+            keys.update(*(words(text[start:end]) for end in cuts[number : number + MOST_PARTS]))
+    return keys
+
+
+@_cached_if_short
 def _keys_of_stretch(stretch: str) -> set[str]:
     """For digits with what may stand between those of one value: `280,000`, `28万`, `020 7946 0958`, `1. 5. 2027`."""
+    if len(stretch) < KEY_DIGITS and stretch.isdigit():
+        return {stretch, stretch.lstrip("0") or "0"}
     runs = _DIGITS.findall(stretch)
     keys = {*runs, *(run.lstrip("0") or "0" for run in runs)}
     keys.update(_time_key(int(hour), int(minute)) for hour, minute in _CLOCK.findall(stretch))
@@ -135,30 +158,33 @@ def _keys_of_stretch(stretch: str) -> set[str]:
     return keys
 
 
-_cached_letters = lru_cache(CACHED)(_keys_of_letters)
-_cached_stretch = lru_cache(CACHED)(_keys_of_stretch)
-
-
 def _keys_of_dates(text: str, language: str, keys: set[str]) -> Iterator[str]:
     """For those that have more than digits."""
     months = _months(language)
     if named := months.keys() & keys:
-        lower = text.lower()
+        lower = text.encode(errors="replace").lower().decode() if all(map(str.isascii, named)) else text.lower()
         for word in named:
             name, number = months[word]
             yield from _keys_of_days(lower, number, _positions(name, lower))
     if "月" in keys or "월" in keys:
         for match in _SIGNED_MONTH.finditer(text):
             yield from _keys_of_days(text, int(match[1]), [match.start()])
-    if not keys.isdisjoint(ERAS):
+    if "和" in keys or "成" in keys or not keys.isdisjoint(_ERA_LETTERS):
         yield from (_date_key(int(month), int(day)) for month, day in _ERA_DATE.findall(text))
-        yield from (str(ERAS[era] + int(year.replace("元", "1"))) for era, year in ERA_YEAR.findall(text))
+        yield from (str(year_in_era(era, year)) for era, year in ERA_YEAR.findall(text))
 
 
 @lru_cache(maxsize=256)
 def _months(language: str) -> dict[str, tuple[str, int]]:
     """By its key, the name and number of each month."""
     return {fold(name): (name, month.number) for name, month in conventions_of(language).months.items()}
+
+
+@lru_cache(maxsize=256)
+def _telling_words(language: str) -> frozenset[bytes]:
+    """Those that may be part of a value, as they are written."""
+    plain = (word.encode() for word in (*_months(language), *NUMBER_WORDS, *_ERA_LETTERS))
+    return frozenset(spelling for word in plain for spelling in (word, word.title(), word.upper()))
 
 
 def _positions(word: str, text: str) -> Iterator[int]:

@@ -1,7 +1,6 @@
 """The largest page that is read. Real pages stay far below each limit; past one, the page fails with the reason."""
 
 LARGEST_BODY = 10 << 20  # bytes, after decompression
-DEEPEST_NESTING = 500  # elements within elements; browsers flatten a page from 512 on
 MOST_ELEMENTS = 200_000  # such a page takes about 100 MB once parsed
 MOST_LINKS = 50_000  # as many as a sitemap may hold
 MOST_PDF_PAGES = 500

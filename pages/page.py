@@ -6,7 +6,7 @@ from functools import cached_property
 from pages.document import Document
 from pages.elements import HEADINGS, Element, Link, Passage, Span
 from pages.markup.layout import lay_out
-from pages.markup.tree import STRUCK, Marks, Tree, parse
+from pages.markup.tree import Marks, Tree, parse
 from pages.urls import resolve
 
 
@@ -64,8 +64,8 @@ class Page:
     def struck(self) -> list[Span]:
         """What is struck out, in page order and not overlapping."""
         spans: list[Span] = []
-        for element in self.select(STRUCK):
-            if element.start < element.end and (not spans or element.start >= spans[-1][1]):
+        for element in map(self._elements.get, self._tree.struck):
+            if element and element.start < element.end and (not spans or element.start >= spans[-1][1]):
                 spans.append((element.start, element.end))
         return spans
 

@@ -17,6 +17,7 @@ _PLAIN_PATH = r"(?:[\w~-][\w~.-]*/)*(?:[\w~-][\w~.-]*)?"
 _PLAIN_URL = re.compile(
     rf"https?://[a-z0-9-]{{1,63}}(?:\.[a-z0-9-]{{1,63}})*(?::(?!80/|443/)[1-9]\d{{0,4}})?/{_PLAIN_PATH}", re.A
 )
+_FILE_NAME = re.compile(r"(?<=[^/]/)[\w~-][\w~.-]*$", re.A)
 _PLAIN_LINK = re.compile(rf"((?:\.\./)*)({_PLAIN_PATH})", re.A)
 
 
@@ -34,7 +35,8 @@ def resolve(base: str, href: str) -> str | None:
 
 @lru_cache(maxsize=256)
 def _folder(base: str, steps_up: str) -> str | None:
-    return _join(base, steps_up or "./")
+    # Without its file name, the base is one that many pages share.
+    return _join(_FILE_NAME.sub("", base), steps_up or "./")
 
 
 @lru_cache(maxsize=1 << 14)

@@ -11,7 +11,8 @@ from constraints.repair.text import change_attribute
 from pages.elements import Element, Passage
 from pages.markup.source import Source
 from pages.urls import origin_of, resolve
-from pages.values import Value, ValueKind, find_values, link_value, respell
+from pages.values import Value, ValueKind, find_values, link_value
+from pages.values.spelling import respell
 
 _SAFE_TARGET = re.compile(r"(?:https?|mailto|tel):|[^:]*(?:[/?#]|\Z)", re.IGNORECASE)
 

@@ -10,7 +10,9 @@ from constraints.repair.change import Splice, Unrepairable, spliced
 from constraints.repair.locate import locate
 from pages.elements import Passage, Span
 from pages.page import Page
-from pages.values import Value, ValueKind, find_values, number_words, respell
+from pages.values import Value, ValueKind, find_values
+from pages.values.amounts import number_words
+from pages.values.spelling import respell
 from pages.words import fold, words
 
 _RANGE_GAP = 12  # characters between the ends of a range, at most

@@ -3,8 +3,8 @@
 import re
 from enum import StrEnum
 
-from monitor.crawl.tuning import LONGEST_NOTICE, LONGEST_SHELL, SHELL_WORDS
-from pages.markup.skim import Skim
+from monitor.crawl.tuning import LONGEST_SHELL, SHELL_WORDS
+from pages.markup.skim import LONGEST_SPARSE, Skim
 from pages.words import words
 
 
@@ -56,12 +56,12 @@ _WAITING = re.compile(r"loading|javascript|読み込み中")
 def notice_on(page: Skim) -> Notice | None:
     """What the page reads like. A real page may read so too, so this alone fails none that we know."""
     top = f"{page.title[:200]}\n{page.heading[:200]}".lower()
-    is_short = len(page.text) <= LONGEST_NOTICE
+    is_short = len(page.text) <= LONGEST_SPARSE
     text = page.text.lower() if is_short else top
     for notice in Notice:
         if _TITLES[notice].search(top) or _PHRASES[notice].search(text):
             return notice
-    return Notice.SIGN_IN if page.asks_password and is_short else None
+    return Notice.SIGN_IN if page.asks_password else None
 
 
 def is_empty(page: Skim) -> bool:

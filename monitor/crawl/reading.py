@@ -10,10 +10,11 @@ from xxhash import xxh3_64_intdigest
 from monitor.crawl.notices import Notice, is_empty, is_shell, notice_on
 from monitor.store.packing import pack
 from pages.document import Document, Format, format_of
-from pages.keys import index_keys
+from pages.keys import index_row
 from pages.markup.skim import Skim, skim
 from pages.urls import link_key, origin_of
 
+_LEVEL = 1  # of compression; the default takes half as long again, to save a twentieth
 _SPACES = b" \t\r\n"
 # What two addresses of one document may differ by.
 _VARIANT = re.compile(r"^https?://(?:www\.)?|(?:/(?:index|default))?(?:\.(?:html?|php|aspx?))?/*(?:[?;].*)?$")
@@ -44,9 +45,9 @@ def read(document: Document, with_markup: bool) -> Reading:
     is_html, is_blank = document.format is Format.HTML, is_empty(page)
     return Reading(
         content_type=document.content_type,
-        body=zstandard.compress(document.body),
+        body=zstandard.compress(document.body, _LEVEL),
         title=page.title,
-        keys=" ".join(keys_of(page, document.url)),
+        keys=keys_of(page, document.url),
         links=page.links,
         packed_links=pack(page.links),
         text_hash=text_hash,
@@ -60,13 +61,13 @@ def read(document: Document, with_markup: bool) -> Reading:
     )
 
 
-def keys_of(page: Skim, url: str) -> set[str]:
+def keys_of(page: Skim, url: str) -> str:
     """Those of its text, and of its links to anything but the HTML pages of its own host."""
     home = origin_of(url) + "/"
     outward = [link for link in page.links if not (link.startswith(home) and _is_html(link))]
     phones = (unquote(link) for link in page.other_links if link.startswith("tel:"))
-    text = "\n".join((page.text, page.seams, *phones))
-    return index_keys(text, page.language).union(map(link_key, outward + page.other_links))
+    row = index_row("\n".join((page.text, *phones)), page.language)
+    return " ".join((row, *map(link_key, outward + page.other_links)))
 
 
 def _is_html(link: str) -> bool:

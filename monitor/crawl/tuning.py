@@ -28,7 +28,6 @@ GONE_AFTER = timedelta(days=1)  # a deployment that loses pages is usually mende
 STAND_IN_PAGES = 3  # different pages that come to have one text are showing a notice in their place
 EDITS_HELD = 50  # edits wait this many others before they are saved, in case they turn out to be such a notice
 LONGEST_STAND_IN = timedelta(days=7)  # after this it is what the pages say now
-LONGEST_NOTICE = 1500  # characters of a page that is only a notice
 LOST_TO_NOTICE = 0.6  # share of its words that a page loses when a notice replaces it; edits lose far fewer
 NOTICE_LINKS = 3  # a start page with more is a real one, whatever its title
 SAME_START = 256  # bytes at the start that show two documents to come from one template

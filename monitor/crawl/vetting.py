@@ -8,7 +8,7 @@ from monitor.crawl.errors import DoubtError, FetchError, GoneError
 from monitor.crawl.notices import Notice, is_empty, is_shell, notice_on
 from monitor.crawl.reading import Reading
 from pages.document import Document, Format
-from pages.markup.skim import Skim, skim
+from pages.markup.skim import LONGEST_SPARSE, Skim, skim
 from pages.words import words
 
 _END = re.compile(rb"</html\s*>", re.I)
@@ -21,7 +21,7 @@ def vet_first(document: Document, notice: Notice, is_start: bool, was_diverted: 
     is_bare = len(page.links) <= tuning.NOTICE_LINKS and notice_on(replace(page, text=f"{page.title}\n{page.heading}"))
     is_never_a_page = is_start or notice in (Notice.BOT_CHECK, Notice.NOT_FOUND)
     is_entrance = was_diverted and (notice is Notice.SIGN_IN or is_bare)
-    if len(page.text) <= tuning.LONGEST_NOTICE and (is_entrance or (is_bare and is_never_a_page)):
+    if len(page.text) <= LONGEST_SPARSE and (is_entrance or (is_bare and is_never_a_page)):
         raise _refusal(notice)
 
 

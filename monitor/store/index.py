@@ -18,11 +18,12 @@ def add_keys(db: Connection, rows: Iterable[tuple[int, str]]) -> None:
         db.exec_driver_sql("INSERT INTO page_keys (rowid, keys) VALUES (?, ?)", values)
 
 
-def search(db: Connection, query: Query, limit: int | None = None) -> list[str]:
+def search(db: Connection, query: Query, limit: int | None = None, since: int = 0) -> list[str]:
+    """The pages that match, of those whose version is `since` or a later one."""
     if not query or not all(query):
         return []
-    values = {"match": _expression(query), "limit": -1 if limit is None else limit}
-    return list(db.scalars(text(f"SELECT pages.url {_MATCHES} LIMIT :limit"), values))
+    values = {"match": _expression(query), "since": since, "limit": -1 if limit is None else limit}
+    return list(db.scalars(text(f"SELECT pages.url {_MATCHES} AND page_keys.rowid >= :since LIMIT :limit"), values))
 
 
 def compact(db: Connection) -> None:
@@ -45,5 +46,9 @@ def compact(db: Connection) -> None:
 
 
 def _expression(query: Query) -> str:
-    groups = (" OR ".join('"' + key.replace('"', '""') + '"' for key in sorted(group)) for group in query)
-    return " AND ".join(f"({group})" for group in groups)
+    return " AND ".join(f"({' OR '.join(map(_quoted, sorted(group)))})" for group in query)
+
+
+def _quoted(key: str) -> str:
+    text = key.removesuffix("*").replace('"', '""')
+    return f'"{text}"*' if key.endswith("*") else f'"{text}"'

@@ -9,15 +9,12 @@ import turbohtml
 from pages.actions import acts
 from pages.document import Document, PageError
 from pages.limits import MOST_LINKS
-from pages.markup.tree import INLINE, STRUCK, Marks, Tree, parse
+from pages.markup.tree import INLINE, Marks, Tree, parse
 from pages.urls import resolve
 
-_ANY_INLINE = ", ".join(sorted(INLINE))
-_SEAMS = f":is({_ANY_INLINE}) + :is({_ANY_INLINE}), {STRUCK}"  # where a page's text may part what the tags join
-_IN_WORD = r"[^\0-/:-@[-`{-\x7f]"  # a letter, a digit, or anything that is not ASCII
-# In text with a NUL for each tag: tags within what would be one word or one number without them.
-_SEAM = re.compile(rf"\0(?:(?<={_IN_WORD}\0)\0*+(?:{_IN_WORD}|\S\0*+\d)|(?<=[^\s\0]\0)\0*+\d)")
-_SEAM_REACH = 200  # characters on each side that hold any value beside it, however it is indented
+LONGEST_SPARSE = 1500  # characters of a page that is only a notice, a sign-in form or an empty shell
+_COMMONEST = ("span", "a", "code", "em", "strong", "img")  # a list of selectors is tried in order
+_ANY_INLINE = ", ".join((*_COMMONEST, *sorted(INLINE.difference(_COMMONEST))))
 _FRAMES = {"iframe": "src", "frame": "src", "embed": "src", "object": "data"}
 _MOUNTS = "#root:empty, #app:empty, #__next:empty, #__nuxt:empty, app-root:empty"
 _PASSWORD = 'input[type="password" i]'
@@ -30,8 +27,7 @@ _TOKENS = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Skim:
-    text: str  # a line for each block
-    seams: str  # the text around tags that a style sheet may set apart, with a space at each
+    text: str  # a line for each block, and for what is struck out
     title: str
     language: str
     heading: str
@@ -57,13 +53,10 @@ def skim(document: Document, with_markup: bool = False) -> Skim:
     tree = Tree(document, root)
     heading = first.text.strip() if (first := root.select_one("h1")) else ""
     markup = _TOKENS.sub("", root.html) + "".join(marks.json_ld) if with_markup else ""
-    signs = root.select(f"{_MOUNTS}, {_PASSWORD}")
-    has_empty_mount = has_script and any(sign.matches(_MOUNTS) for sign in signs)
-    asks_password = any(sign.matches(_PASSWORD) for sign in signs)
-    seams = _seams(root)
+    text = _text(tree)
+    is_sparse = len(text) <= LONGEST_SPARSE
     return Skim(
-        text=_text(tree),
-        seams=seams,
+        text=text,
         title=tree.title,
         language=tree.language,
         heading=heading,
@@ -72,8 +65,8 @@ def skim(document: Document, with_markup: bool = False) -> Skim:
         canonical=resolve(marks.base, canonical[0]) if canonical else None,
         forwards_to=resolve(marks.base, forward[1]) if forward else None,
         has_script=has_script,
-        has_empty_mount=has_empty_mount,
-        asks_password=asks_password,
+        has_empty_mount=is_sparse and has_script and bool(root.select_one(_MOUNTS)),
+        asks_password=is_sparse and bool(root.select_one(_PASSWORD)),
         markup=markup,
     )
 
@@ -85,45 +78,45 @@ def skim_text(document: Document) -> str:
 
 def _text(tree: Tree) -> str:
     """Takes the tree apart, so it is the last thing to ask of it."""
+    root = tree.root
     if tree.is_html:
-        for comment in cast(list[turbohtml.Comment], tree.root.xpath(".//comment()")):
+        for comment in cast(list[turbohtml.Comment], root.xpath("descendant::comment()")):
             comment.extract()  # frameworks put them inside words and numbers
-        tree.root.strip_tags(_ANY_INLINE).normalize()
-    return "\n".join(tree.root.stripped_strings)
+        for link in filter(_touches_another_link, root.select(":is(a, :empty) + a")):
+            link.insert_before(turbohtml.Text(" "))
+        for element in tree.struck:
+            if element.tag in INLINE:
+                element.tag = "div"
+        root.strip_tags(_ANY_INLINE).normalize()
+    return "\n".join(root.stripped_strings)
 
 
-def _seams(root: turbohtml.Element) -> str:
-    """Whole runs of text, so that no half word becomes a key."""
-    if not root.select_one(_SEAMS):
-        return ""
-    text = "\0".join(("", *root.strings, ""))
-    ends: dict[int, int] = {}  # by their starts
-    start = end = 0
-    for seam in _SEAM.finditer(text):
-        if (first := seam.start() - _SEAM_REACH) > end:
-            start = text.rfind("\0", 0, first)
-        if (last := min(seam.end() + _SEAM_REACH, len(text) - 1)) > end:
-            ends[start] = end = text.find("\0", last)
-    return "\n".join(text[start:end] for start, end in ends.items()).replace("\0", " ")
+def _touches_another_link(link: turbohtml.Element) -> bool:
+    """As in a menu whose spaces are left to the style sheet."""
+    before = link.previous_sibling
+    while isinstance(before, turbohtml.Element):
+        if before.tag == "a" or before.text:
+            return before.tag == "a" and before.attr("href") != link.attr("href")
+        before = before.previous_sibling
+    return False
 
 
 def _links(root: turbohtml.Element, marks: Marks) -> tuple[list[str], list[str]]:
     anchors = root.select("a[href]") + marks.select("area") + marks.select("link", '[rel~="next" i]')
     if len(anchors) > MOST_LINKS:
         raise PageError(f"it has more than {MOST_LINKS:,} links")
-    static, others = [], []
+    hrefs = {"": None}
     for link in anchors:
-        href = link.attr("href") or ""
-        if (".html" in href and "?" not in href) or href.startswith("#"):  # nothing can make these act
-            static.append(href)
-        elif not _acts(link, href):
-            others.append(href)
+        href = (link.attr("href") or "").partition("#")[0]
+        if href not in hrefs and not _acts(link, href):
+            hrefs[href] = None
     frames = [href for tag, attribute in _FRAMES.items() for href in marks.values(tag, attribute)]
-    distinct = dict.fromkeys([href.partition("#")[0] for href in static + others + frames])
-    urls = dict.fromkeys([resolve(marks.base, href) for href in distinct if href])
-    return [url for url in urls if url], [href for href in distinct if href.startswith(("mailto:", "tel:"))]
+    urls = dict.fromkeys([resolve(marks.base, href) for href in (*hrefs, *frames) if href])
+    return [url for url in urls if url], [href for href in hrefs if href.startswith(("mailto:", "tel:"))]
 
 
 def _acts(link: turbohtml.Element, href: str) -> bool:
+    if href.endswith(".html") and "?" not in href:  # a static file does nothing
+        return False
     method = link.attr("data-method") or link.attr("data-turbo-method") or "get"
     return method.lower() != "get" or acts(href, link.text[:80], "nofollow" in (link.attr("rel") or "").lower())

@@ -5,7 +5,7 @@ from collections import defaultdict
 import turbohtml
 
 from pages.document import Document, Format, Outline, PageError
-from pages.limits import DEEPEST_NESTING, LARGEST_BODY, MOST_ELEMENTS
+from pages.limits import LARGEST_BODY, MOST_ELEMENTS
 from pages.urls import resolve
 
 # A browser lays these out within a line. Any other element starts a passage, and so does every XML element.
@@ -13,10 +13,11 @@ INLINE = frozenset(
     "a abbr acronym b bdi bdo big blink cite code data del dfn em font i img ins kbd label mark nobr output picture q "  # noqa: SIM905
     "rb ruby s samp small source span strike strong sub sup time tt u var wbr".split()
 )
-HIDDEN = '[hidden], [style*="display:none" i], [style*="display: none" i], [style*="visibility:hidden" i], [style*="visibility: hidden" i]'  # noqa: E501
-STRUCK = 's, strike, del, [style*="line-through" i]'
+_HIDING = ("display:none", "display: none", "visibility:hidden", "visibility: hidden")
+_HIDDEN = "[hidden], [style]:is({})".format(", ".join(f'[style*="{style}" i]' for style in _HIDING))
+_STRUCK = 's, strike, del, [style*="line-through" i]'
 _UNREAD = "script, style, template, noscript, svg, textarea, rt, rp"
-_MARKS = "base[href], link[href], meta[http-equiv], script, area[href], iframe, frame, embed, object"
+_MARKS = ("base", "link", "meta", "script", "area", "iframe", "frame", "embed", "object")
 
 
 def check_selector(selector: str) -> None:
@@ -31,7 +32,9 @@ class Tree:
         self.is_html = document.format is Format.HTML
         self.root = parse(document) if root is None else root
         self.root.remove(", ".join((_UNREAD, *document.ignore)))
-        self.hidden = set(self.root.select(HIDDEN))
+        marked = self.select(f"{_HIDDEN}, {_STRUCK}")
+        self.hidden = {element for element in marked if element != self.root and element.matches(_HIDDEN)}
+        self.struck = [element for element in marked if element.matches(_STRUCK)]
         for element in self.hidden:
             if element.tag in INLINE:
                 element.extract()
@@ -48,11 +51,14 @@ class Marks:
 
     def __init__(self, root: turbohtml.Element, url: str) -> None:
         self._by_tag: dict[str, list[turbohtml.Element]] = defaultdict(list)
-        for element in root.select(_MARKS):
+        for element in root.iter_elements(_MARKS):
             self._by_tag[element.tag].append(element)
         bases = self.values("base", "href")
         self.base = (resolve(url, bases[0]) if bases else None) or url
-        self.json_ld = [script.text for script in self.select("script", '[type="application/ld+json" i]')]
+
+    @property
+    def json_ld(self) -> list[str]:
+        return [script.text for script in self.select("script", '[type="application/ld+json" i]')]
 
     def select(self, tag: str, selector: str = "*") -> list[turbohtml.Element]:
         return [element for element in self._by_tag[tag] if element.matches(selector)]
@@ -62,7 +68,7 @@ class Marks:
 
 
 def parse(document: Document) -> turbohtml.Element:
-    """Raises PageError if it is no page, or is past a limit."""
+    """Raises PageError if it is no page, or is past a limit. HTML is flattened from 512 levels on, as in a browser."""
     if len(document.body) > LARGEST_BODY:
         raise PageError(f"it is larger than {LARGEST_BODY >> 20} MB")
     match document.format:
@@ -79,12 +85,8 @@ def parse(document: Document) -> turbohtml.Element:
             root = _build(outline_pdf(document.body))
         case None:
             raise PageError(f"its type is {document.content_type}, not HTML, XML or PDF")
-    count = root.xpath("count(.//*)")
-    assert isinstance(count, float)
-    if count > MOST_ELEMENTS:
+    if root.xpath(f"count(descendant::*) > {MOST_ELEMENTS}"):
         raise PageError(f"it has more than {MOST_ELEMENTS:,} elements")
-    if count >= DEEPEST_NESTING and root.xpath("." + "/*" * DEEPEST_NESTING):
-        raise PageError(f"its elements are nested more than {DEEPEST_NESTING} deep")
     return root
 
 

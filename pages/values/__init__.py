@@ -1,10 +1,8 @@
 """Values in text: dates, times, money, phone numbers, e-mail addresses, versions, numbers and link targets."""
 
-from pages.values.amounts import number_words
 from pages.values.find import find_values
 from pages.values.links import link_value
 from pages.values.numerals import decimal_mark
-from pages.values.spelling import respell
 from pages.values.value import Value, ValueKind
 
-__all__ = ["Value", "ValueKind", "decimal_mark", "find_values", "link_value", "number_words", "respell"]
+__all__ = ["Value", "ValueKind", "decimal_mark", "find_values", "link_value"]

@@ -6,8 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
 
-from pages.values.dates import ERAS
-from pages.values.numerals import NUMERAL, SPACED, amount_key, readings
+from pages.values.numerals import ERA_YEAR, NUMBER_WORDS, NUMERAL, SPACED, amount_key, readings, year_in_era
 from pages.values.scan import THROUGH, Scan, any_of
 from pages.values.units import (
     CURRENCY_CODES,
@@ -19,16 +18,6 @@ from pages.values.units import (
     UNITS,
 )
 from pages.values.value import Field, Value, ValueKind
-
-NUMBER_WORDS = {
-    word: number
-    for number, word in enumerate(
-        "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "  # noqa: SIM905
-        "seventeen eighteen nineteen twenty".split(),
-        start=1,
-    )
-}
-ERA_YEAR = re.compile(r"(?P<era>令和|平成|昭和) ?(?P<eraYear>\d\d?|元)(?= ?年)")
 
 _CURRENCIES = CURRENCY_SIGNS | CURRENCY_WORDS
 _LONGEST_SIGN = max(map(len, CURRENCY_SIGNS)) + 1
@@ -65,9 +54,7 @@ def read_versions(scan: Scan) -> list[Value]:
 
 def read_era_years(scan: Scan) -> list[Value]:
     """A year alone is a number, in whichever calendar."""
-    years = (
-        (match, ERAS[match["era"]] + int(match["eraYear"].replace("元", "1"))) for match in ERA_YEAR.finditer(scan.rest)
-    )
+    years = ((match, year_in_era(*match.groups())) for match in ERA_YEAR.finditer(scan.rest))
     return [scan.value(ValueKind.NUMBER, match.span(), str(year), amount=Decimal(year)) for match, year in years]
 
 

@@ -3,7 +3,8 @@
 from datetime import date
 
 from pages.values.conventions import Name, conventions_of
-from pages.values.dates import ERAS, WEEKDAY_SIGNS
+from pages.values.dates import WEEKDAY_SIGNS
+from pages.values.numerals import ERAS
 from pages.values.tuning import EARLIEST_OPENING, FARTHEST_SHIFT, LONGEST_ABBREVIATION
 from pages.values.value import Value
 from pages.words import in_case_of, in_width_of, narrow

@@ -5,13 +5,12 @@ from calendar import monthrange
 from dataclasses import replace
 from itertools import pairwise
 
+from pages.values.numerals import year_in_era
 from pages.values.scan import THROUGH, Scan, fields_of
 from pages.values.tuning import CENTURY_TURN, DAY_REACH
 from pages.values.value import Value, ValueKind
 from pages.words import LETTERS
 
-# The year before the first of each Japanese era.
-ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "r": 2018, "h": 1988}
 WEEKDAY_SIGNS = ("月火水木金土日", "월화수목금토일", "一二三四五六日")
 _LEAP_YEAR = 2000
 
@@ -157,7 +156,7 @@ def _build(scan: Scan, match: re.Match[str], month: int, written_day: str | None
 def _year(match: re.Match[str]) -> int | None:
     groups = match.groupdict()
     if era := groups.get("era"):
-        return ERAS[era] + int(groups["eraYear"].replace("元", "1"))
+        return year_in_era(era, groups["eraYear"])
     if short := groups.get("shortYear"):
         return int(short) + (1900 if int(short) >= CENTURY_TURN else 2000)
     return int(groups["year"]) if groups.get("year") else None

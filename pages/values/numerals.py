@@ -1,4 +1,4 @@
-"""Turns written numbers into amounts: separators, decimal marks and 万."""
+"""Turns written numbers into amounts: separators, decimal marks, 万 and the years of eras."""
 
 import re
 from decimal import Decimal
@@ -10,6 +10,17 @@ _MYRIAD = f"[{''.join(MYRIADS)}]"
 _PLAIN = r"\d++(?:[.,]\d++|'\d{3}(?!\d))*+"
 SPACED = r"[1-9]\d{0,2}(?: \d{3}(?!\d)){1,4}(?:[.,]\d\d?(?!\d))?(?![.,]\d)"
 NUMERAL = rf"{_PLAIN}(?: ?{_MYRIAD}{{1,2}}(?:{_PLAIN}{_MYRIAD}{{1,2}}){{0,4}}(?:\d[\d,]{{0,4}}(?<!,)(?!\d))?)?"
+
+NUMBER_WORDS = {
+    word: number
+    for number, word in enumerate(
+        "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "  # noqa: SIM905
+        "seventeen eighteen nineteen twenty".split(),
+        start=1,
+    )
+}
+ERAS = {"令和": 2018, "平成": 1988, "昭和": 1925, "r": 2018, "h": 1988}  # the year before the first of each
+ERA_YEAR = re.compile(r"(令和|平成|昭和) ?(\d\d?|元)(?= ?年)")
 
 # By decimal mark. Groups of two are Indian.
 _FORMS = {
@@ -33,6 +44,10 @@ def readings(numeral: str) -> dict[str, Decimal]:
         for mark, form in _FORMS.items()
         if form.fullmatch(numeral)
     }
+
+
+def year_in_era(era: str, year: str) -> int:
+    return ERAS[era] + int(year.replace("元", "1"))
 
 
 def amount_key(amount: Decimal) -> str:

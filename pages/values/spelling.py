@@ -3,11 +3,10 @@
 import re
 from decimal import Decimal
 
-from pages.values.amounts import NUMBER_WORDS
 from pages.values.calendar_spelling import respell_date, respell_time
 from pages.values.conventions import conventions_of
 from pages.values.find import find_values
-from pages.values.numerals import amount_key, readings
+from pages.values.numerals import NUMBER_WORDS, amount_key, readings
 from pages.values.tuning import AREA_DIGITS
 from pages.values.units import MONEY_SCALES, MYRIADS, SCALES, UNITS, same_unit
 from pages.values.value import Value, ValueKind

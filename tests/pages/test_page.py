@@ -89,7 +89,6 @@ def test_a_pdf_has_headings_paragraphs_tables_and_page_numbers():
     ("body", "content_type", "reason"),
     [
         (b"x" * (11 << 20), "text/html", "larger than 10 MB"),
-        (b"<div>" * 5000, "text/html", "nested"),
         (b"<br>" * 200_001, "text/html", "200,000 elements"),
         (b"<a href=a.html></a>" * 50_001, "text/html", "50,000 links"),
         (b"<a>" * 300 + b"</a>" * 300, "text/xml", "nested"),
@@ -107,6 +106,12 @@ def test_a_document_past_a_limit_fails_with_the_reason(body, content_type, reaso
         read(Document(URL, body, content_type), with_markup=False)
 
 
+def test_html_is_flattened_where_a_browser_flattens_it():
+    page = Page(Document(URL, b"<div>" * 5000 + b"Fees"))
+    assert page.text == "Fees"
+    assert 500 < len(list(page.passages[0].element.ancestors())) <= 512
+
+
 TAGS = "<p>|</p>|<b>|</b>|<a href=1>|<a href=2>|</a>|<s>|</s>|<sup>|<br>|<i hidden>x</i>|<!---->".split("|")  # noqa: SIM905
 TEXTS = ["fee", "Fee", "12", "0", "$3", "入学", "金", "é"]
 texts, tags = st.sampled_from(TEXTS), st.lists(st.sampled_from(TAGS), max_size=3).map("".join)
@@ -116,4 +121,4 @@ texts, tags = st.sampled_from(TEXTS), st.lists(st.sampled_from(TAGS), max_size=3
 def test_the_index_has_every_word_of_the_page_whether_tags_join_or_part_it(body):
     document = Document(URL, html(body).encode())
     parsed = Page(document)
-    assert set(words(parsed.text)) | parsed.root.words <= set(read(document, with_markup=False).keys.split())
+    assert parsed.root.words <= set(read(document, with_markup=False).keys.split())

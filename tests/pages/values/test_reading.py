@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pages.values import decimal_mark, find_values, link_value, number_words
+from pages.values import decimal_mark, find_values, link_value
+from pages.values.amounts import number_words
 
 
 def value(text, language="en"):

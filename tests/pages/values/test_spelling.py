@@ -1,6 +1,8 @@
 import pytest
 
-from pages.values import find_values, number_words, respell
+from pages.values import find_values
+from pages.values.amounts import number_words
+from pages.values.spelling import respell
 
 
 def respelt(old, new, language="en"):
