@@ -26,7 +26,8 @@ from constraints.findings import Kind, Quote
 from monitor.app import Monitor
 from monitor.check.settle import settle
 from monitor.crawl.folder import store_folder
-from monitor.repair import Patch, apply_repair, undo_repair
+from monitor.repair.apply import apply_repair, undo_repair
+from monitor.repair.plan import Patch
 from monitor.store.findings import load_findings, matching
 from pages.document import Document
 from pages.page import Page

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from monitor.app import Monitor, Progress
-from monitor.catalogs import all_catalogs
+from monitor.catalogs.tracked import all_catalogs
 from monitor.check.settle import look_again, settle
 from monitor.config import Site
-from monitor.constraints import named_pages
+from monitor.constraints.registry import named_pages
 from monitor.crawl.single import fetch_pages
 from monitor.crawl.sites import Crawl, crawl_sites
 from monitor.discover import discover
@@ -108,7 +108,7 @@ def _fetch_catalogs(monitor: Monitor, sites: Sequence[Site]) -> None:
 def _repair(monitor: Monitor) -> set[str]:
     if not monitor.config.constraints:
         return set()
-    from monitor.repair import repair_automatically
+    from monitor.repair.apply import repair_automatically
 
     return repair_automatically(monitor)
 

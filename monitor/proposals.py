@@ -8,9 +8,10 @@ import tomli_w
 from constraints.checks.dispute import failing
 from constraints.constraint import Constraint
 from monitor.app import Monitor
-from monitor.catalogs import track
-from monitor.constraints import add_constraint, constraint_from_finding, constraints_toml
+from monitor.catalogs.tracked import track
+from monitor.constraints.accepted import add_constraint, constraint_from_finding
 from monitor.constraints.registry import unique_name
+from monitor.constraints.toml import constraints_toml
 from monitor.errors import SamepageError
 from monitor.i18n import translate
 from monitor.snapshot import Snapshot

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from constraints.findings import Kind, State
 from monitor.app import Monitor
-from monitor.catalogs import catalog_named
+from monitor.catalogs.tracked import catalog_named
 from monitor.find import Found, find_text
 from monitor.snapshot import snapshot_of
 from monitor.store import findings, proposals, records

@@ -22,7 +22,7 @@ def prune_daily(monitor: Monitor) -> None:
 
 
 def _prune(monitor: Monitor) -> None:
-    from monitor.repair import drop_old_backups
+    from monitor.repair.apply import drop_old_backups
 
     before = monitor.now() - monitor.config.storage.keep
     # A check in progress may be about to refer to an old version.

@@ -4,11 +4,11 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from constraints.checks.reading import rehearse
 from constraints.constraint import Constraint
 from constraints.findings import Quote
 from monitor.catalogs.preview import segment_url
 from monitor.config import Catalog, Config, Site
-from monitor.constraints import rehearse
 from monitor.crawl.direct import fetch_documents
 from monitor.errors import SamepageError
 from pages.document import Document

@@ -4,18 +4,15 @@ import csv
 import io
 from collections.abc import Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING
 
+from monitor.store.records import StoredRecord
 from pages.words import fold
-
-if TYPE_CHECKING:
-    from monitor.store.records import StoredRecord
 
 _COLUMNS = ("id", "title", "price", "amount", "detail", "added", "changed", "removed")
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
-def records_csv(records: Sequence["StoredRecord"]) -> bytes:
+def records_csv(records: Sequence[StoredRecord]) -> bytes:
     """UTF-8 with a byte order mark, without which Excel assumes the system's legacy encoding. Times are in UTC."""
     names = list(dict.fromkeys(name for stored in records for name in stored.record.fields))
     text = io.StringIO()

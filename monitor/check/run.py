@@ -7,15 +7,15 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from monitor.app import Monitor
-from monitor.catalogs import all_catalogs
+from monitor.catalogs.tracked import all_catalogs
 from monitor.check import constraints, drift, reach
 from monitor.check.outcome import Outcome
 from monitor.crawl.locks import is_crawling
 from monitor.errors import SamepageError
 from monitor.lifecycle import Step, plan
 from monitor.snapshot import Snapshot
-from monitor.store.catalog_use import has_read_catalogs
 from monitor.store.pages import PageState, unchecked_pages
+from monitor.store.tracked import has_read_catalogs
 
 log = logging.getLogger(__name__)
 

@@ -62,7 +62,8 @@ def records(
     as_json: bool,
 ) -> None:
     """List the tracked records of a catalog or, without its name, the catalogs."""
-    from monitor.catalogs import catalog_named, records_csv, untrack
+    from monitor.catalogs.export import records_csv
+    from monitor.catalogs.tracked import catalog_named, untrack
     from monitor.store.records import SORTS, field_names, load_records, record_history
 
     if as_csv and (as_json or history):
@@ -95,7 +96,7 @@ def records(
 
 
 def _list_catalogs(monitor: Monitor, as_json: bool) -> None:
-    from monitor.catalogs import all_catalogs
+    from monitor.catalogs.tracked import all_catalogs
     from monitor.store.records import count_records
 
     with monitor.store.read() as db:

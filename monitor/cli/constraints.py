@@ -13,7 +13,7 @@ from monitor.cli.output import print_json, print_problems, print_table, say_line
 
 if TYPE_CHECKING:
     from monitor.app import Monitor
-    from monitor.constraints import ConstraintState
+    from monitor.constraints.listing import ConstraintState
 
 
 @click.command()
@@ -24,7 +24,9 @@ if TYPE_CHECKING:
 @json_option
 def constraints(action: str, ids: tuple[int, ...], as_toml: bool, config: Path, as_json: bool) -> None:
     """List the constraints with their state, or remove accepted ones."""
-    from monitor.constraints import constraints_toml, list_constraints, remove_constraint
+    from monitor.constraints.accepted import remove_constraint
+    from monitor.constraints.listing import list_constraints
+    from monitor.constraints.toml import constraints_toml
 
     if (action == "remove") != bool(ids):
         raise click.UsageError("To remove a constraint, write: samepage constraints remove ID")

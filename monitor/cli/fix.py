@@ -14,7 +14,7 @@ from monitor.cli.options import NUMBER, config_option, json_option, open_monitor
 from monitor.cli.output import plain, print_json, say_line
 
 if TYPE_CHECKING:
-    from monitor.repair import Patch, Repair
+    from monitor.repair.plan import Patch, Repair
 
 PARTLY_REPAIRED = 1
 _COLOURS = {"-": "red", "+": "green", "@": "cyan"}
@@ -28,7 +28,8 @@ _COLOURS = {"-": "red", "+": "green", "@": "cyan"}
 @json_option
 def fix(finding_id: int, applies: bool, undo: bool, config: Path, as_json: bool) -> None:
     """Show the repair of a finding as a unified diff, or write it."""
-    from monitor.repair import apply_repair, plan_repair, undo_repair
+    from monitor.repair.apply import apply_repair, undo_repair
+    from monitor.repair.plan import plan_repair
 
     if applies and undo:
         raise click.UsageError("Give --apply or --undo, not both.")

@@ -14,7 +14,7 @@ from discovery.postings import POSTING, bucket_of, find_key
 from discovery.ranking import Ranking
 from discovery.search import Numbers
 from discovery.sketch import Sketch
-from monitor.catalogs import all_catalogs
+from monitor.catalogs.tracked import all_catalogs
 from monitor.discover.drafter import MOST_ELEMENTS, Drafter
 from monitor.discover.job import Job, batches
 from monitor.snapshot import Snapshot

@@ -9,7 +9,7 @@ from pathlib import Path
 from constraints.edited import quote_changes
 from constraints.findings import Kind, State
 from constraints.message import say
-from constraints.repair import Unrepairable
+from constraints.repair.change import Unrepairable
 from monitor.app import Monitor
 from monitor.errors import SamepageError
 from monitor.repair import files
@@ -47,11 +47,6 @@ def repair_automatically(monitor: Monitor) -> set[str]:
             for url, reason in left:
                 log.warning("Finding %d was not repaired on %s: %s", stored.id, url, reason)
     return repaired
-
-
-def can_undo(monitor: Monitor, finding_id: int) -> bool:
-    with monitor.store.read() as db:
-        return any(not written.undone for written in written_for(db, finding_id))
 
 
 def undo_repair(monitor: Monitor, finding_id: int) -> list[Path]:

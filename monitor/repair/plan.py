@@ -9,7 +9,9 @@ from pathlib import Path
 
 from constraints.findings import Quote
 from constraints.message import Message, say
-from constraints.repair import Current, Unrepairable, patch
+from constraints.repair.change import Unrepairable
+from constraints.repair.patch import patch
+from constraints.repair.wording import Current
 from monitor.app import Monitor
 from monitor.config import Site
 from monitor.errors import SamepageError

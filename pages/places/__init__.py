@@ -1,5 +1,10 @@
-"""Places: how one is named, and how it is found again after its page has changed."""
+"""A place: an address, and a way to find one element there again, also after its page has changed."""
 
-from pages.places.place import Place
+from dataclasses import dataclass
 
-__all__ = ["Place"]
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    url: str
+    select: str | None = None  # without it, the whole page
+    near: str | None = None  # words of the line that is meant, or words around a `*` that stands for what is meant

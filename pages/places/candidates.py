@@ -9,10 +9,9 @@ from rapidfuzz.fuzz import partial_ratio, ratio
 
 from pages.elements import Passage, Span
 from pages.page import Page
-from pages.places import tuning
+from pages.places import Place, tuning
 from pages.places.look import Traits
 from pages.places.near import STAR, find_near
-from pages.places.place import Place
 from pages.places.spot import Spot, hits
 from pages.places.traits import clue
 from pages.values import ValueKind

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from zlib import crc32
 
-from pages.places.place import Place
+from pages.places import Place
 
 
 @dataclass(frozen=True, slots=True)

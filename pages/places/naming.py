@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from pages.elements import Element, Passage, Span
+from pages.places import Place
 from pages.places.near import describe
-from pages.places.place import Place
 from pages.places.spot import Spot
 from pages.places.tuning import NAMED_ANCESTORS
 

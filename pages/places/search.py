@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from pages.elements import Span
 from pages.page import Page
-from pages.places import tuning
+from pages.places import Place, tuning
 from pages.places.candidates import candidates
 from pages.places.look import Look, Traits
 from pages.places.naming import place_at
-from pages.places.place import Place
 from pages.places.spot import Spot, hits, locate
 from pages.places.traits import identifies, is_labelled, likeness, traits_of
 from pages.values import ValueKind

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from pages.elements import Element, Passage, Span
 from pages.page import Page
+from pages.places import Place
 from pages.places.near import find_near
-from pages.places.place import Place
 from pages.values import ValueKind
 
 

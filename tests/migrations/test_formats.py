@@ -10,7 +10,7 @@ from alembic.migration import MigrationContext
 
 import monitor.store
 import samepage
-from monitor.constraints import list_constraints
+from monitor.constraints.listing import list_constraints
 from monitor.store.database import FORMAT
 from monitor.store.schema import metadata
 from tests.migrations.story import CONFIG, COURSES, pages, publish, row_counts

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from constraints.findings import State
-from monitor.repair import drop_old_backups
+from monitor.repair.apply import drop_old_backups
 from monitor.store.repairs import prune, written_for
 from tests.support.installation import email_table, site_table
 from tests.support.site import html

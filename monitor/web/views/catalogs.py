@@ -7,7 +7,8 @@ from flask.typing import ResponseReturnValue
 from werkzeug.utils import secure_filename
 
 from constraints.message import say
-from monitor.catalogs import all_catalogs, catalog_named, records_csv, untrack
+from monitor.catalogs.export import records_csv
+from monitor.catalogs.tracked import all_catalogs, catalog_named, untrack
 from monitor.store.records import count_records, field_names, get_record, load_records, record_history
 from monitor.web import plots
 from monitor.web.asked import back, current_monitor, note, or_not_found, paging

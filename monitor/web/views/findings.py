@@ -11,8 +11,8 @@ from werkzeug.exceptions import BadRequest
 from constraints.findings import Kind, Quote, State
 from constraints.message import Message, say, say_count
 from monitor import actions
-from monitor.constraints import constraint_from_finding
-from monitor.repair import plan_repair
+from monitor.constraints.accepted import constraint_from_finding
+from monitor.repair.plan import plan_repair
 from monitor.store.findings import (
     LIVE,
     StoredFinding,

@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 from pydantic import TypeAdapter
 
 from constraints.constraint import Comparison
-from monitor.constraints import constraint_from_places, forbid_text
+from monitor.constraints.accepted import constraint_from_places, forbid_text
 from monitor.errors import SamepageError
 from monitor.find import Position, find_text
 from monitor.snapshot import snapshot_of

@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from constraints.findings import quote
-from constraints.repair import Current, Unrepairable, patch
+from constraints.repair.change import Unrepairable
+from constraints.repair.patch import patch
+from constraints.repair.wording import Current
 from pages.document import Document
 from pages.page import Page
 

@@ -6,7 +6,7 @@ import pytest
 
 from constraints.findings import Kind, State
 from monitor import snapshot
-from monitor.catalogs import all_catalogs, track
+from monitor.catalogs.tracked import all_catalogs, track
 from monitor.store.records import load_records, mark_reported, prune, record_history, unreported_changes
 from tests.support.installation import email_table, site_table
 from tests.support.mailbox import text_of

@@ -2,7 +2,7 @@ import pytest
 
 from monitor.actions import dismiss
 from monitor.check import suspects
-from monitor.constraints import constraint_from_finding
+from monitor.constraints.accepted import constraint_from_finding
 from tests.support.installation import site_table
 from tests.support.site import html
 

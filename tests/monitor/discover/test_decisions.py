@@ -1,6 +1,6 @@
 import pytest
 
-from monitor.catalogs import all_catalogs
+from monitor.catalogs.tracked import all_catalogs
 from monitor.crawl.sites import crawl_sites
 from tests.support.installation import site_table
 from tests.support.site import html

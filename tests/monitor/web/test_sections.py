@@ -3,7 +3,7 @@ import csv
 import pytest
 
 from constraints.findings import Kind
-from monitor.catalogs import track
+from monitor.catalogs.tracked import track
 from monitor.status import status
 from monitor.store.records import save_changes, save_records
 from segmentation.record import Record
