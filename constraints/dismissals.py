@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Self
 
 from constraints.findings import Finding, Quote
-from pages.values import find_values
 from pages.words import words
 
 
@@ -77,4 +76,6 @@ def _among(quotes: Iterable[Quote], statements: Iterable[Statement], any_fact: b
 
 
 def _fact(text: str) -> str:
+    from pages.values import find_values  # the store imports this module for its types
+
     return " ".join([value.exact for value in find_values(text)] or words(text))

@@ -67,6 +67,10 @@ class Finding:
     def urls(self) -> set[str]:
         return {quote.url for quote in self.stale + self.current}
 
+    @property
+    def stale_urls(self) -> set[str]:
+        return {quote.url for quote in self.stale}
+
 
 def quote(part: Passage | Element, marks: Iterable[Span] = (), target: str | None = None) -> Quote:
     """Quotes a part of a page, cut around the first mark. Marks count from the start of the part."""

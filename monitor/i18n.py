@@ -4,27 +4,20 @@ from datetime import datetime, timedelta, tzinfo
 from functools import cache
 from gettext import GNUTranslations, NullTranslations
 from importlib.resources import files
-from io import BytesIO
 
 from constraints.message import Message, say
 
 SOURCE_LANGUAGE = "en"
-_LOCALES = {"en": "en_GB", "ja": "ja"}  # day before month and a 24-hour clock are understood everywhere
+# Day before month is understood everywhere. Loading Babel's data for this would take as long as the rest of a mail.
+_DAYS = {"en": "{0.day} {0:%b} {0.year}", "ja": "{0.year}年{0.month}月{0.day}日"}
 
 
 @cache
 def translations(language: str) -> NullTranslations:
-    """Compiled in memory from the .po file, so that nothing has to be built."""
     if language == SOURCE_LANGUAGE:
         return NullTranslations()
-    from babel.messages.mofile import write_mo
-    from babel.messages.pofile import read_po
-
-    compiled = BytesIO()
-    with (files("monitor") / "locale" / f"{language}.po").open("rb") as source:
-        write_mo(compiled, read_po(source))
-    compiled.seek(0)
-    return GNUTranslations(compiled)
+    with (files("monitor") / "locale" / f"{language}.mo").open("rb") as compiled:
+        return GNUTranslations(compiled)
 
 
 def translate(message: Message, language: str) -> str:
@@ -33,9 +26,7 @@ def translate(message: Message, language: str) -> str:
 
 def day(at: datetime, language: str, zone: tzinfo) -> str:
     """5 Jan 2027"""
-    from babel.dates import format_skeleton
-
-    return format_skeleton("yMMMd", at.astimezone(zone), locale=_LOCALES[language])
+    return _DAYS[language].format(at.astimezone(zone))
 
 
 def moment(at: datetime, language: str, zone: tzinfo) -> str:
@@ -59,7 +50,7 @@ def relative(offset: timedelta, language: str) -> str:
     """3 days ago, or in 2 hours."""
     from babel.dates import format_timedelta
 
-    return format_timedelta(offset, threshold=1.5, add_direction=True, locale=_LOCALES[language])
+    return format_timedelta(offset, threshold=1.5, add_direction=True, locale=language)
 
 
 def _clock(at: datetime, zone: tzinfo) -> str:

@@ -16,7 +16,7 @@ from monitor.cycle import explore, report, watch
 from monitor.reports import agenda
 from monitor.reports.deliver import Delivery
 from monitor.status import due_at
-from monitor.store.findings import count_findings, matching, next_waking
+from monitor.store.findings import count_findings, matching, snoozes
 from monitor.store.sites import site_state
 
 log = logging.getLogger(__name__)
@@ -37,13 +37,14 @@ class Timetable:
         """By name. A job that is not listed has nothing to do."""
         monitor, config, now = self._monitor, self._monitor.config, self._monitor.now()
         with monitor.store.read() as db:
-            jobs = {
-                f"site {site.name}": Job(
-                    due_at(config, site, site_state(db, site.name), now), partial(self._watch, site)
-                )
-                for site in config.sites
-            }
-            times = (now if self._just_started else None, next_waking(db), agenda.next_due(monitor, db, self._grace))
+            states = [(site, site_state(db, site.name)) for site in config.sites]
+            times = [*snoozes(db).values(), agenda.next_due(monitor, db, self._grace)]
+        jobs = {
+            f"site {site.name}": Job(due_at(config, site, state, now), partial(self._watch, site))
+            for site, state in states
+        }
+        if self._just_started:
+            times.append(now)
         if due := min(filter(None, times), default=None):
             jobs["mail"] = Job(due, self._mail)
         if self._unexplored:

@@ -11,10 +11,23 @@ from constraints.findings import ALARMS, Finding, Kind, Quote, State
 from constraints.overlap import Coverage
 from monitor.check.outcome import Outcome
 from monitor.snapshot import Snapshot
-from monitor.store import findings as stored_findings
 from monitor.store.dismissals import forget_dismissals, load_dismissals
-from monitor.store.findings import LIVE, Happening, StoredFinding, add_event, findings, load_findings, update_finding
+from monitor.store.findings import (
+    LIVE,
+    Happening,
+    StoredFinding,
+    add_event,
+    findings,
+    load_findings,
+    on_other_sites,
+    refile_page,
+    save_finding,
+    snoozes,
+    stale_sites,
+    update_finding,
+)
 from monitor.store.schema import among
+from monitor.store.told import forget_pages
 
 STABLE_AFTER = timedelta(days=1)  # a finding that stayed resolved this long is no longer unstable when it returns
 _OPENINGS = (Happening.OPENED, Happening.RETURNED)
@@ -40,10 +53,9 @@ def happening(stored: StoredFinding | None, finding: Finding | None) -> Happenin
         return Happening.RETURNED
     if finding.kind in ALARMS and stored.finding.kind not in ALARMS:
         return Happening.OPENED
-    before, after = ({quote.url for quote in each.stale} for each in (stored.finding, finding))
-    if after - before:
+    if finding.stale_urls - stored.finding.stale_urls:
         return Happening.GREW
-    if before - after:
+    if stored.finding.stale_urls - finding.stale_urls:
         return Happening.SHRANK
     said, says = ({text for quote in each.current for text in quote.marked} for each in (stored.finding, finding))
     return Happening.CHANGED if says - said else None
@@ -74,12 +86,12 @@ def plan(snapshot: Snapshot, outcome: Outcome) -> list[Step]:
 def record(snapshot: Snapshot, db: Connection, outcome: Outcome, unstable: Collection[str] = ()) -> None:
     """Saves an outcome. It is planned again in this transaction, as someone may have just handled a finding."""
     snapshot = Snapshot(db, snapshot.config, snapshot.now)
-    _close_on_removed_sites(snapshot)
+    _follow_config(snapshot)
     for step in plan(snapshot, outcome):
         if step.finding:
             _save(snapshot, step, step.finding, step.key in unstable)
         elif step.stored and step.what:
-            end(db, step.stored.id, snapshot.now, step.what)
+            _end(db, step.stored.id, snapshot.now, step.what)
         elif step.stored and step.stored.finding.kind is Kind.UNCHECKED and step.key in outcome.cleared:
             # Dismissing one outage says nothing about the next.
             forget_dismissals(db, step.stored.id)
@@ -87,16 +99,17 @@ def record(snapshot: Snapshot, db: Connection, outcome: Outcome, unstable: Colle
         write(db)
 
 
-def end(db: Connection, finding_id: int, now: datetime, what: Happening) -> None:
+def _end(db: Connection, finding_id: int, now: datetime, what: Happening) -> None:
     news_at = now if what is Happening.RESOLVED else None
     update_finding(db, finding_id, state=State.RESOLVED, closed_at=now, snoozed_until=None, news_at=news_at)
     add_event(db, finding_id, now, what)
 
 
 def wake_snoozed(db: Connection, now: datetime) -> None:
-    for stored in load_findings(db, findings.c.state == State.SNOOZED, findings.c.snoozed_until <= now):
-        update_finding(db, stored.id, state=State.OPEN, snoozed_until=None, news_at=now)
-        add_event(db, stored.id, now, Happening.WOKE)
+    for finding_id, until in snoozes(db).items():
+        if until <= now:
+            update_finding(db, finding_id, state=State.OPEN, snoozed_until=None, news_at=now)
+            add_event(db, finding_id, now, Happening.WOKE)
 
 
 def _step(key: str, stored: StoredFinding | None, finding: Finding | None, corrected: bool) -> Step:
@@ -108,7 +121,7 @@ def _narrowed(finding: Finding, stale: tuple[Quote, ...]) -> Finding | None:
     if len(stale) == len(finding.stale):
         return finding if stale else None
     summary = finding.summary
-    if summary.values.get("count") == len({quote.url for quote in finding.stale}):
+    if summary.values.get("count") == len(finding.stale_urls):
         summary = replace(summary, values={**summary.values, "count": len({quote.url for quote in stale})})
     return replace(finding, stale=stale, summary=summary) if stale else None
 
@@ -126,15 +139,22 @@ def _save(snapshot: Snapshot, step: Step, finding: Finding, unstable: bool) -> N
         columns["unstable"] = True
     if stored and stored.finding == finding and not columns:
         return
+    if stored and not (unstable or stored.unstable) and (corrected := stored.finding.stale_urls - finding.stale_urls):
+        forget_pages(snapshot.db, stored.id, corrected)
     sites = {url: site.name if (site := snapshot.site_of(url)) else None for url in finding.urls}
-    finding_id = stored_findings.save_finding(snapshot.db, stored.id if stored else None, finding, sites, **columns)
+    finding_id = save_finding(snapshot.db, stored.id if stored else None, finding, sites, **columns)
     if step.what:
         add_event(snapshot.db, finding_id, now, step.what)
 
 
-def _close_on_removed_sites(snapshot: Snapshot) -> None:
-    removed = stored_findings.on_other_sites([site.name for site in snapshot.config.sites])
-    for stored in load_findings(snapshot.db, *stored_findings.matching(), removed):
-        # A site that was only renamed still owns its pages.
-        if not any(snapshot.site_of(quote.url) for quote in stored.finding.stale):
-            end(snapshot.db, stored.id, snapshot.now, Happening.CLOSED)
+def _follow_config(snapshot: Snapshot) -> None:
+    """A finding closes when all its sites have left the config. A site that was only renamed keeps its findings."""
+    db = snapshot.db
+    if not (ids := on_other_sites(db, [site.name for site in snapshot.config.sites])):
+        return
+    for finding_id, sites in stale_sites(db, ids).items():
+        kept = {url: site for url in sites if (site := snapshot.site_of(url))}
+        for url, site in kept.items():
+            refile_page(db, url, site.name)
+        if not kept and None not in sites.values():  # a page outside all sites is still watched
+            _end(db, finding_id, snapshot.now, Happening.CLOSED)

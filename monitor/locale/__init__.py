@@ -1,1 +1,1 @@
-"""The translations, one .po file for each language. Refresh them with `python -m monitor.locale`."""
+"""The translations, a .po file and its compiled .mo for each language. Refresh both with `python -m monitor.locale`."""

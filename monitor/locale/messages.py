@@ -5,6 +5,7 @@ from pathlib import Path
 
 from babel.messages.catalog import Catalog
 from babel.messages.extract import extract_from_file
+from babel.messages.mofile import write_mo
 from babel.messages.pofile import read_po, write_po
 
 FOLDER = Path(__file__).parent
@@ -21,12 +22,14 @@ def source_messages() -> Catalog:
 
 
 def refresh(path: Path) -> list[str]:
-    """Adds new messages and drops unused ones. Returns those that have no translation."""
+    """Adds new messages and drops unused ones, and compiles the .mo file. Returns those that have no translation."""
     with path.open("rb") as source:
         catalog = read_po(source)
     catalog.update(source_messages(), no_fuzzy_matching=True, update_creation_date=False)
     with path.open("wb") as target:
         write_po(target, catalog, width=120, no_location=True, ignore_obsolete=True)
+    with path.with_suffix(".mo").open("wb") as compiled:
+        write_mo(compiled, catalog)
     return [str(message.id) for message in catalog if not any(message.string or ())]
 
 

@@ -1,95 +1,110 @@
 """When each thing that there is to report falls due."""
 
-from dataclasses import dataclass
 from datetime import UTC, datetime, time, timedelta, tzinfo
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from constraints.findings import Kind
+from constraints.findings import Kind, State
 from monitor.app import Monitor
 from monitor.catalogs.tracked import all_catalogs
-from monitor.config import Catalog, Config
-from monitor.reports.news import is_held, ripe_at
-from monitor.reports.tuning import BUNCHED_WITHIN, LONGEST_SUMMARY_WAIT, MORNING_HOUR, SHORTEST_DIGEST_GAP
-from monitor.store import outbox, told
-from monitor.store.findings import StoredFinding, findings, load_findings, sites_of_stale_pages
-from monitor.store.records import catalogs_with_news
-from monitor.store.schema import among
-
-DIGEST = "digest"
-SUMMARY = "summary"
-CATALOG = "catalog"
+from monitor.config import Catalog, Config, Site
+from monitor.reports.tuning import BUNCHED_WITHIN, LONGEST_SUMMARY_WAIT, MORNING_HOUR, SHORTEST_DIGEST_GAP, STEADY_FOR
+from monitor.store import outbox
+from monitor.store.findings import Pending, StoredFinding, having_ids, load_findings, pending_findings, stale_sites
+from monitor.store.sites import site_state
+from monitor.store.told import Stamps, Topic, load_stamps
 
 
-@dataclass(frozen=True, slots=True)
-class Summary:
+class Due(NamedTuple):
+    """What is to be reported now."""
+
+    findings: set[int]
+    catalogs: list[Catalog]
+    new_sites: list[Site]
+    digest: bool
+
+
+class _Summary(NamedTuple):
     """The one that is owed for the sites that were crawled for the first time."""
 
-    sites: frozenset[str]
+    sites: list[Site]
     complete_at: datetime | None  # when the last of them was read; None while other sites are on their first crawl
     deadline: datetime
 
     def is_due(self, now: datetime, discovered_at: datetime | None) -> bool:
-        return self.deadline <= now or bool(self.complete_at and discovered_at and self.complete_at <= discovered_at)
+        is_discovered = self.complete_at and discovered_at and self.complete_at <= discovered_at
+        return bool(is_discovered) or self.deadline <= now
 
 
-@dataclass(frozen=True, slots=True)
-class Agenda:
-    findings: dict[int, datetime]  # those with news
-    held: frozenset[int]  # those of them that wait out the grace
-    with_summary: frozenset[int]  # those of them that go out with a summary, whenever that does
-    summary: Summary | None
+class _Agenda(NamedTuple):
+    held: dict[int, datetime]  # findings that wait out the grace
+    prompt: dict[int, datetime]  # findings with other news
+    with_summary: set[int]  # findings that go out with the summary, whenever that does
+    summary: _Summary | None
     catalogs: dict[Catalog, datetime]  # those with changes
     digest: datetime | None
-    stamps: dict[str, datetime]
 
 
-def read_agenda(db: Connection, config: Config, grace: timedelta) -> Agenda:
-    stamps = told.load_stamps(db)
-    summary = _summary(db, config, stamps)
-    pending = told.pending_findings(db)
-    times = {finding.id: ripe_at(finding, grace) for finding in pending}
-    held = frozenset(finding.id for finding in pending if is_held(finding))
-    times |= _bunched({id_: times[id_] for id_ in held}, grace * BUNCHED_WITHIN)
-    with_summary: frozenset[int] = frozenset()
-    # What a first crawl finds waits for discovery, to be one mail with the summary, but never for a slower site.
-    # A drift comes from a later edit, which someone may still be working on.
-    if summary and summary.complete_at:
-        stale = sites_of_stale_pages(db, [finding.id for finding in pending if finding.kind is not Kind.DRIFT])
-        with_summary = frozenset(id_ for id_, sites in stale.items() if set(sites.values()) <= summary.sites)
-        times |= dict.fromkeys(with_summary, summary.deadline)
-    last_digest = stamps.get(DIGEST) or min(stamps.values(), default=None)
-    digest = last_digest and next_week(last_digest, config.zone)
-    return Agenda(times, held, with_summary, summary, _catalog_times(db, config, stamps), digest, stamps)
+def due_now(
+    monitor: Monitor, db: Connection, grace: timedelta, discovered_at: datetime | None, looked_at: datetime | None
+) -> Due:
+    """`discovered_at` is when a discovery that has now ended began; the sites read before that can be summed up.
+
+    `looked_at` is when the held findings were chosen for another look; one that has ripened since waits for its own.
+    """
+    agenda, now = _read_agenda(db, monitor.config, grace), monitor.now()
+    findings = _ripe(agenda.held, looked_at or now) | _ripe(agenda.prompt, now)
+    catalogs = [catalog for catalog, at in agenda.catalogs.items() if at <= now]
+    if agenda.summary and agenda.summary.is_due(now, discovered_at):
+        return Due(findings | agenda.with_summary, catalogs, agenda.summary.sites, digest=False)
+    return Due(findings, catalogs, [], digest=agenda.digest is not None and agenda.digest <= now)
 
 
 def held_findings(monitor: Monitor, db: Connection, grace: timedelta) -> list[StoredFinding]:
     """Those whose grace has run out, and which are to be looked at again before they are mailed."""
-    agenda, now = read_agenda(db, monitor.config, grace), monitor.now()
-    ids = [id_ for id_ in agenda.held if agenda.findings[id_] <= now]
-    return load_findings(db, among(findings.c.id, ids)) if ids else []
+    ids = _ripe(_read_agenda(db, monitor.config, grace).held, monitor.now())
+    return load_findings(db, having_ids(ids)) if ids else []
 
 
 def next_due(monitor: Monitor, db: Connection, grace: timedelta) -> datetime | None:
     """The first moment at which there is something to queue or deliver. It is now, if something is overdue."""
-    agenda = read_agenda(db, monitor.config, grace)
-    times = [
-        *agenda.findings.values(),
-        *agenda.catalogs.values(),
-        *([agenda.summary.deadline] if agenda.summary else []),
-    ]
-    first = min(filter(None, [*times, agenda.digest, outbox.next_attempt(db)]), default=None)
+    agenda = _read_agenda(db, monitor.config, grace)
+    times = [*agenda.held.values(), *agenda.prompt.values(), *agenda.catalogs.values(), agenda.digest]
+    times += [envelope.next_attempt for envelope in outbox.waiting(db)]
+    if agenda.summary:
+        times.append(agenda.summary.deadline)
+    first = min(filter(None, times), default=None)
     return first and max(first, monitor.now())
-
-
-def topic(kind: str, name: str) -> str:
-    return f"{kind}:{name}"
 
 
 def next_week(last: datetime, zone: tzinfo) -> datetime:
     """When a weekly report is next due: on a Monday morning."""
     day = (last + SHORTEST_DIGEST_GAP).astimezone(zone).date()
     return datetime.combine(day + timedelta(days=-day.weekday() % 7), time(MORNING_HOUR), zone).astimezone(UTC)
+
+
+def _read_agenda(db: Connection, config: Config, grace: timedelta) -> _Agenda:
+    stamps, pending = load_stamps(db), pending_findings(db)
+    summary = _summary(db, config, stamps)
+    with_summary = _found_by_first_crawl(db, pending, summary)
+    held, prompt = {}, {}
+    for finding in (finding for finding in pending if finding.id not in with_summary):
+        if finding.state in (State.OPEN, State.ACKNOWLEDGED) and finding.kind is not Kind.SUSPECT:
+            # Someone may still be working through the pages. One that keeps coming and going must not start its
+            # grace anew for ever.
+            held[finding.id] = (finding.unstable_since or finding.news_at) + grace
+        elif finding.unstable_since and finding.state is State.RESOLVED:
+            prompt[finding.id] = finding.news_at + STEADY_FOR
+        else:
+            prompt[finding.id] = finding.news_at
+    digest = stamps.week_began and next_week(stamps.week_began, config.zone)
+    catalogs = _catalog_times(db, config, stamps)
+    return _Agenda(_bunched(held, grace * BUNCHED_WITHIN), prompt, with_summary, summary, catalogs, digest)
+
+
+def _ripe(times: dict[int, datetime], now: datetime) -> set[int]:
+    return {id_ for id_, at in times.items() if at <= now}
 
 
 def _bunched(times: dict[int, datetime], within: timedelta) -> dict[int, datetime]:
@@ -102,24 +117,42 @@ def _bunched(times: dict[int, datetime], within: timedelta) -> dict[int, datetim
     return {id_: times[bunch[-1]] for bunch in bunches for id_ in bunch}
 
 
-def _summary(db: Connection, config: Config, stamps: dict[str, datetime]) -> Summary | None:
-    names = {site.name for site in config.sites if topic(SUMMARY, site.name) not in stamps}
-    reads = {name: at for name, at in told.first_reads(db).items() if name in names} if names else {}
+def _summary(db: Connection, config: Config, stamps: Stamps) -> _Summary | None:
+    # A site that keeps either its name or its address is the same site.
+    new = [site for site in config.sites if not stamps.last(Topic.SUMMARY, site.name, site.prefix)]
+    states = [site_state(db, site.name) for site in new]
+    reads = {state.name: state.first_read_at for state in states if state.first_read_at}
     if not reads:
         return None
-    complete = names <= reads.keys() | told.tried_sites(db)
+    complete_at = max(reads.values()) if all(state.finished_at for state in states) else None
     deadline = min(reads.values()) + LONGEST_SUMMARY_WAIT
-    return Summary(frozenset(reads), max(reads.values()) if complete else None, deadline)
+    return _Summary([site for site in new if site.name in reads], complete_at, deadline)
 
 
-def _catalog_times(db: Connection, config: Config, stamps: dict[str, datetime]) -> dict[Catalog, datetime]:
+def _found_by_first_crawl(db: Connection, pending: list[Pending], summary: _Summary | None) -> set[int]:
+    """These wait for discovery, to be one mail with the summary, but never for a slower site."""
+    # A drift comes from a later edit, which someone may still be working on.
+    ids = [finding.id for finding in pending if finding.kind is not Kind.DRIFT]
+    if not (ids and summary and summary.complete_at):
+        return set()
+    names = {site.name for site in summary.sites}
+    return {id_ for id_, sites in stale_sites(db, ids).items() if set(sites.values()) <= names}
+
+
+def _catalog_times(db: Connection, config: Config, stamps: Stamps) -> dict[Catalog, datetime]:
+    if not (catalogs := all_catalogs(db, config)):
+        return {}
+    from monitor.store.records import catalogs_with_news
+
     changed = catalogs_with_news(db)
-    catalogs = [catalog for catalog in all_catalogs(db, config) if catalog.name in changed] if changed else []
-    return {catalog: _next_mail(catalog, stamps.get(topic(CATALOG, catalog.name)), config.zone) for catalog in catalogs}
+    return {catalog: _next_mail(catalog, stamps, config.zone) for catalog in catalogs if catalog.name in changed}
 
 
-def _next_mail(catalog: Catalog, last: datetime | None, zone: tzinfo) -> datetime:
-    """Counted in calendar days, so that a daily cycle which ends a second early is not put off for a day."""
+def _next_mail(catalog: Catalog, stamps: Stamps, zone: tzinfo) -> datetime:
+    last = stamps.last(Topic.CATALOG, catalog.name)
     if last and catalog.changes == "daily":
+        # Counted in calendar days, so that a daily cycle which ends a second early is not put off for a day.
         return datetime.combine(last.astimezone(zone).date() + timedelta(days=1), time(), zone).astimezone(UTC)
-    return next_week(last, zone) if last and catalog.changes == "weekly" else datetime.min.replace(tzinfo=UTC)
+    if last and catalog.changes == "weekly":
+        return next_week(last, zone)
+    return datetime.min.replace(tzinfo=UTC)

@@ -4,41 +4,32 @@ from constraints.findings import Kind, Quote, State
 from constraints.message import Message, say
 from monitor.store.findings import Happening
 
-_KINDS = {
+# A state and the event that leads to it are one string where they have one name.
+_NAMES: dict[str, Message] = {
     Kind.VIOLATION: say("Violation"),
     Kind.DRIFT: say("Drift"),
     Kind.MISMATCH: say("Mismatch"),
     Kind.SUSPECT: say("Suspect"),
     Kind.UNCHECKED: say("Unchecked"),
-}
-_STATES = {
     State.OPEN: say("Open"),
     State.ACKNOWLEDGED: say("Acknowledged"),
     State.SNOOZED: say("Snoozed"),
     State.DISMISSED: say("Dismissed"),
     State.RESOLVED: say("Resolved"),
-}
-_HAPPENINGS = {
     Happening.OPENED: say("Opened"),
     Happening.GREW: say("Found on another page"),
     Happening.SHRANK: say("A page was corrected"),
     Happening.CHANGED: say("The fact changed again"),
-    Happening.RESOLVED: say("Resolved"),
     Happening.CLOSED: say("No longer watched"),
     Happening.RETURNED: say("Returned"),
-    Happening.ACKNOWLEDGED: say("Acknowledged"),
-    Happening.SNOOZED: say("Snoozed"),
     Happening.WOKE: say("The snooze ended"),
-    Happening.DISMISSED: say("Dismissed"),
     Happening.REOPENED: say("Reopened"),
     Happening.REPAIRED: say("Repaired"),
 }
 
 
 def name_of(term: Kind | State | Happening) -> Message:
-    if isinstance(term, Kind):
-        return _KINDS[term]
-    return _STATES[term] if isinstance(term, State) else _HAPPENINGS[term]
+    return _NAMES[term]
 
 
 def heading_of(kind: Kind, quote: Quote, stale: bool, page: str) -> Message:

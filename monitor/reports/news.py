@@ -1,48 +1,61 @@
-"""Whether to tell a recipient about a finding, when, and why."""
+"""Whether to tell a recipient about a finding or a catalog's changes, and why."""
 
-from collections.abc import Sequence
-from datetime import datetime, timedelta
-from enum import StrEnum
+from collections.abc import Collection, Sequence
+from datetime import datetime
 
-from constraints.findings import Kind, State
-from monitor.reports.tuning import STEADY_FOR
-from monitor.store.findings import Happening, StoredFinding
-from monitor.store.told import Pending, Step, Told
+from sqlalchemy import Connection
+
+from constraints.findings import Kind, Quote, State
+from monitor.config import Catalog
+from monitor.reports.report import CatalogNews, Entry, Item, News, Report, entries
+from monitor.store.findings import (
+    LIVE,
+    Event,
+    Happening,
+    StoredFinding,
+    clear_news,
+    having_ids,
+    histories,
+    load_findings,
+    stale_sites,
+)
+from monitor.store.pages import page_state
+from monitor.store.repairs import written_for
+from monitor.store.told import Told, Topic, forget_told, load_told, save_told, stamp
+from pages.urls import normalise
+
+_STIRRINGS = (Happening.OPENED, Happening.GREW, Happening.RETURNED, Happening.REOPENED, Happening.WOKE)
 
 
-class News(StrEnum):
-    OPENED = "opened"
-    GREW = "grew"
-    RETURNED = "returned"
-    WOKE = "woke"
-    REPAIRED = "repaired"
-    RESOLVED = "resolved"
-
-
-def is_held(pending: Pending) -> bool:
-    """Whether it waits out the grace, in case someone is still working through the pages."""
-    return pending.state in (State.OPEN, State.ACKNOWLEDGED) and pending.kind is not Kind.SUSPECT
-
-
-def ripe_at(pending: Pending, grace: timedelta) -> datetime:
-    """When its news may be told."""
-    if is_held(pending):
-        # One that keeps coming and going would otherwise start its grace anew for ever.
-        return (pending.unstable_since or pending.news_at) + grace
-    return (
-        pending.news_at + STEADY_FOR if pending.unstable_since and pending.state is State.RESOLVED else pending.news_at
-    )
+def add_findings(db: Connection, reports: list[Report], ids: Collection[int]) -> None:
+    """Gives each report the findings that are news to its recipient, and notes what each has been told."""
+    found, sites, events = load_findings(db, having_ids(ids)), stale_sites(db, ids), histories(db, ids)
+    repairs = {id_: _last_repair(db, id_, events[id_]) for id_ in ids}
+    for report in reports:
+        recipient, items = report.recipient, []
+        told = load_told(db, recipient.key, ids)
+        for stored in found:
+            pages = recipient.pages_among(sites[stored.id])
+            repaired = tuple(quote for site, quote in repairs[stored.id] if recipient.hears_of(site))
+            if news := news_for(stored, events[stored.id], pages, told.get(stored.id), bool(repaired)):
+                items.append(Item(stored, told[stored.id].pages if news is News.RESOLVED else pages, news, repaired))
+        report.alarms = entries(item for item in items if item.news not in (News.REPAIRED, News.RESOLVED))
+        report.repaired = [Entry([item]) for item in items if item.news is News.REPAIRED]
+        report.resolved = entries(item for item in items if item.news is News.RESOLVED)
+        save_told(db, recipient.key, {item.id: Told(item.pages, events[item.id][-1].id) for item in items})
+    forget_told(db, (stored.id for stored in found if stored.state not in LIVE))
+    clear_news(db, ids)
 
 
 def news_for(
-    stored: StoredFinding, history: Sequence[Step], pages: frozenset[str], told: Told | None, repaired: bool
+    stored: StoredFinding, history: Sequence[Event], pages: frozenset[str], told: Told | None, repaired: bool
 ) -> News | None:
     """Why a recipient should hear of a finding now, if at all.
 
     `pages` are the stale ones that concern them, and `repaired` says that a repair has written to a page of theirs.
     """
-    since = [step for step in history if not told or step.id > told.last_event]
-    happened = [step.what for step in since]
+    since = [event for event in history if not told or event.id > told.last_event]
+    happened = [event.what for event in since]
     if stored.state in (State.DISMISSED, State.SNOOZED):
         return None
     if repaired and _was_repaired(since):
@@ -65,14 +78,39 @@ def news_for(
     return News.WOKE if Happening.WOKE in happened else None
 
 
-_STIRRINGS = (Happening.OPENED, Happening.GREW, Happening.RETURNED, Happening.REOPENED, Happening.WOKE)
+def add_changes(db: Connection, reports: list[Report], catalog: Catalog, now: datetime) -> None:
+    """Gives a catalog's changes to those who hear of its site."""
+    from monitor.store.records import mark_reported, unreported_changes
+
+    changes = unreported_changes(db, catalog.name)
+    mark_reported(db, catalog.name)
+    if not changes or catalog.changes == "never":
+        return
+    sites = {_site_of(db, normalise(url)) for url in catalog.url}
+    for report in reports:
+        if any(map(report.recipient.hears_of, sites)):
+            report.catalogs.append(CatalogNews(catalog.name, catalog.url[0], changes))
+    stamp(db, now, Topic.CATALOG, catalog.name)
 
 
-def _was_repaired(steps: Sequence[Step]) -> bool:
+def _was_repaired(events: Sequence[Event]) -> bool:
     """By Samepage itself, since it last became news."""
-    unasked = [step.what for step in steps if not (step.what is Happening.REPAIRED and step.by_person)]
+    unasked = [event.what for event in events if event.what is not Happening.REPAIRED or event.who is None]
     return _last(unasked, Happening.REPAIRED, *_STIRRINGS) is Happening.REPAIRED
 
 
 def _last(happened: list[Happening], *among: Happening) -> Happening | None:
     return next((what for what in reversed(happened) if what in among), None)
+
+
+def _last_repair(db: Connection, finding_id: int, history: Sequence[Event]) -> list[tuple[str | None, Quote]]:
+    """Each passage that it wrote, with its site."""
+    if not any(event.what is Happening.REPAIRED for event in history):
+        return []
+    files = [written for written in written_for(db, finding_id) if not written.undone]
+    latest = [file for file in reversed(files) if file.at == files[0].at]
+    return [(_site_of(db, file.url), edit) for file in latest for edit in file.edits]
+
+
+def _site_of(db: Connection, url: str) -> str | None:
+    return state.site if (state := page_state(db, url)) else None

@@ -1,87 +1,90 @@
 """The reports that look over everything: a first crawl's summary, and the weekly digest."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from datetime import datetime
 
 from sqlalchemy import Connection
 
 from constraints.findings import ALARMS, Kind, State
 from monitor.config import Config, Site
-from monitor.reports.agenda import CATALOG, DIGEST
-from monitor.reports.recipients import Recipient
-from monitor.reports.report import Backlog, Dismissal, Item, Report, SiteSummary, entries
+from monitor.reports.report import Backlog, Item, Report, SiteSummary, entries
 from monitor.reports.tuning import BEST_SHOWN
-from monitor.store import told
-from monitor.store.findings import findings, load_findings, matching, sites_of_stale_pages
+from monitor.store.findings import dismissed_since, findings, having_ids, load_findings, matching, stale_sites
 from monitor.store.outbox import Channel
-from monitor.store.proposals import count_proposals, list_proposals
-from monitor.store.schema import among
+from monitor.store.pages import failed_counts, page_counts
+from monitor.store.told import Told, Topic, last_id_shown, load_stamps, load_told, save_told, stamp
 
 
-def add_summary(
-    db: Connection, config: Config, reports: dict[Recipient, Report], names: frozenset[str], stamps: dict[str, datetime]
-) -> None:
-    reports = {recipient: report for recipient, report in reports.items() if recipient.oversees}
-    sites = [sum_up(db, site) for site in config.sites if site.name in names]
-    for report in reports.values():
-        report.sites = sites
-    _add_suspects(db, reports, None)
-    _add_proposals(db, reports, stamps)
+def add_summary(db: Connection, config: Config, reports: list[Report], sites: list[Site], now: datetime) -> None:
+    overseers = [report for report in reports if report.recipient.oversees]
+    summaries = sum_up(db, sites)
+    for report in overseers:
+        report.sites = summaries
+    _add_suspects(db, overseers, since=None)
+    if config.discovery.enabled:
+        _add_proposals(db, overseers)
+    for site in sites:
+        stamp(db, now, Topic.SUMMARY, site.name, site.prefix)
 
 
-def sum_up(db: Connection, site: Site) -> SiteSummary:
-    return SiteSummary(site.name, site.url, *told.count_pages(db, site.name))
+def sum_up(db: Connection, sites: Iterable[Site]) -> list[SiteSummary]:
+    read, failed = page_counts(db), failed_counts(db)
+    return [SiteSummary(site.name, site.url, read.get(site.name, 0), failed.get(site.name, 0)) for site in sites]
 
 
-def add_digest(db: Connection, config: Config, reports: dict[Recipient, Report], stamps: dict[str, datetime]) -> None:
-    reports = {recipient: report for recipient, report in reports.items() if recipient.channel is not Channel.CHAT}
-    _add_backlogs(db, config, reports)
-    _add_suspects(db, reports, stamps.get(DIGEST))
-    _add_proposals(db, reports, stamps)
-    who = told.dismissals(db, stamps.get(DIGEST) or min(stamps.values()))
-    dismissed = load_findings(db, among(findings.c.id, who), *matching(states=[State.DISMISSED]))
-    for recipient, report in reports.items():
-        if recipient.oversees:
-            report.dismissals = [Dismissal(Item(finding), who[finding.id]) for finding in dismissed]
+def add_digest(db: Connection, config: Config, reports: list[Report], now: datetime) -> None:
+    readers = [report for report in reports if report.recipient.channel is not Channel.CHAT]
+    overseers = [report for report in reports if report.recipient.oversees]
+    stamps = load_stamps(db)
+    _add_backlogs(db, config, readers)
+    _add_suspects(db, readers, since=stamps.last(Topic.DIGEST))
+    _add_proposals(db, overseers)
+    who = dismissed_since(db, stamps.week_began or now)
+    dismissed = load_findings(db, having_ids(who), *matching(states=[State.DISMISSED]))
+    for report in overseers:
+        report.dismissals = [(Item(stored), who[stored.id]) for stored in dismissed]
+    stamp(db, now, Topic.DIGEST)
 
 
-def _add_backlogs(db: Connection, config: Config, reports: dict[Recipient, Report]) -> None:
+def _add_backlogs(db: Connection, config: Config, reports: list[Report]) -> None:
     """Leaves out what has news, since that is either in its grace or in this very report."""
     still_open = matching([*ALARMS, Kind.UNCHECKED], [State.OPEN, State.ACKNOWLEDGED])
-    stored = sorted(load_findings(db, *still_open, findings.c.news_at.is_(None)), key=lambda found: found.opened_at)
-    sites = sites_of_stale_pages(db, [finding.id for finding in stored])
+    found = sorted(load_findings(db, *still_open, findings.c.news_at.is_(None)), key=lambda stored: stored.opened_at)
+    sites = stale_sites(db, [stored.id for stored in found])
     owners: dict[str | None, tuple[str, ...]] = {site.name: site.owners for site in config.sites}
-    for recipient, report in reports.items():
-        above = {item.stored.id for entry in report.alarms + report.repaired for item in entry.items}
-        items = defaultdict(list)
-        for finding in (finding for finding in stored if finding.id not in above):
-            pages = defaultdict(set)
-            for url in recipient.pages_among(sites[finding.id]):
-                pages[owners.get(sites[finding.id][url], ()) if recipient.oversees else ()].add(url)
-            for names, urls in pages.items():
-                items[names].append(Item(finding, frozenset(urls)))
-        report.backlogs = [Backlog(names, entries(theirs)) for names, theirs in items.items()]
+    for report in reports:
+        above = {item.id for entry in report.alarms + report.repaired for item in entry.items}
+        items_by_owners = defaultdict(list)
+        for stored in (stored for stored in found if stored.id not in above):
+            pages_by_owners = defaultdict(set)
+            for url in report.recipient.pages_among(sites[stored.id]):
+                names = owners.get(sites[stored.id][url], ()) if report.recipient.oversees else ()
+                pages_by_owners[names].add(url)
+            for names, urls in pages_by_owners.items():
+                items_by_owners[names].append(Item(stored, frozenset(urls)))
+        report.backlogs = [Backlog(names, entries(items)) for names, items in items_by_owners.items()]
 
 
-def _add_suspects(db: Connection, reports: dict[Recipient, Report], since: datetime | None) -> None:
+def _add_suspects(db: Connection, reports: list[Report], since: datetime | None) -> None:
     """The best of those that each recipient has not been shown."""
     recent = [findings.c.opened_at > since] if since else []
-    stored = load_findings(db, *matching([Kind.SUSPECT], [State.OPEN]), *recent)
-    sites = sites_of_stale_pages(db, [finding.id for finding in stored])
-    for recipient, report in reports.items():
+    found = load_findings(db, *matching([Kind.SUSPECT], [State.OPEN]), *recent)
+    sites = stale_sites(db, [stored.id for stored in found])
+    for report in reports:
         # Kept apart from what they were told, since a suspect can turn into a drift, which is news.
-        reader = f"digest:{recipient.key}"
-        known = told.load_told(db, reader, sites)
-        items = (Item(finding, recipient.pages_among(sites[finding.id])) for finding in stored)
-        new = [item for item in items if item.pages and item.stored.id not in known]
+        reader = f"digest:{report.recipient.key}"
+        shown = load_told(db, reader, sites)
+        items = (Item(stored, report.recipient.pages_among(sites[stored.id])) for stored in found)
+        new = [item for item in items if item.pages and item.id not in shown]
         report.suspects, report.more_suspects = new[:BEST_SHOWN], len(new[BEST_SHOWN:])
-        told.save_told(db, reader, {item.stored.id: told.Told(item.pages, 0) for item in report.suspects})
+        save_told(db, reader, {item.id: Told(item.pages, 0) for item in report.suspects})
 
 
-def _add_proposals(db: Connection, reports: dict[Recipient, Report], stamps: dict[str, datetime]) -> None:
+def _add_proposals(db: Connection, reports: list[Report]) -> None:
     """The best of those that were made since the last summary or digest."""
-    seen = told.last_id_at(db, (topic for topic in stamps if not topic.startswith(CATALOG)))
-    best = list_proposals(db, after_id=seen, limit=BEST_SHOWN)
-    for recipient, report in reports.items():
-        if recipient.oversees and best:
+    from monitor.store.proposals import count_proposals, list_proposals
+
+    if best := list_proposals(db, after_id=last_id_shown(db), limit=BEST_SHOWN):
+        for report in reports:
             report.proposals, report.more_proposals = best, count_proposals(db) - len(best)

@@ -1,14 +1,13 @@
 """Who hears about which sites."""
 
-from dataclasses import dataclass, replace
 from email.utils import parseaddr
+from typing import NamedTuple
 
 from monitor.config import Config
 from monitor.store.outbox import Channel
 
 
-@dataclass(frozen=True, slots=True)
-class Recipient:
+class Recipient(NamedTuple):
     channel: Channel
     address: str
     sites: frozenset[str | None] | None = None  # None for all; a None among them for pages outside all sites
@@ -42,8 +41,14 @@ def recipients(config: Config) -> list[Recipient]:
     for recipient in _readers(config) + chats:
         first = merged.get(recipient.key, recipient)
         sites = None if first.sites is None or recipient.sites is None else first.sites | recipient.sites
-        merged[recipient.key] = replace(first, sites=sites)
+        merged[recipient.key] = first._replace(sites=sites)
     return list(merged.values())
+
+
+def recipient_at(config: Config, channel: Channel, address: str) -> Recipient | None:
+    """None once the address has left the config."""
+    key = key_of(channel, address)
+    return next((recipient for recipient in recipients(config) if recipient.key == key), None)
 
 
 def _readers(config: Config) -> list[Recipient]:

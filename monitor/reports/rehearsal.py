@@ -1,14 +1,13 @@
 """Sends a test report to every recipient, storing nothing."""
 
-from contextlib import closing
+from contextlib import ExitStack, closing
 from datetime import datetime
 
 from monitor.config import Config
 from monitor.errors import SamepageError
 from monitor.reports import chat
-from monitor.reports.failure import Failure, Fault
-from monitor.reports.queue import new_message_id
-from monitor.reports.recipients import Recipient, recipients
+from monitor.reports.failure import Failure
+from monitor.reports.recipients import recipients
 from monitor.reports.render import render
 from monitor.reports.smtp import MailServer
 from monitor.store.outbox import Channel
@@ -16,31 +15,24 @@ from monitor.store.outbox import Channel
 
 def send_test(config: Config) -> list[str]:
     """To `to`, or to the owners if there is none, and to every chat. Returns who got it, or raises SamepageError."""
-    readers = [r for r in recipients(config) if r.channel is Channel.MAIL]
-    chats = [r for r in recipients(config) if r.channel is Channel.CHAT]
+    readers = [each for each in recipients(config) if each.channel is Channel.MAIL]
+    chats = [each for each in recipients(config) if each.channel is Channel.CHAT]
     if not readers and not chats:
         raise SamepageError("There is no [email] or [[chat]] in the config, so reports are files beside the database.")
-    reached: list[str] = []
-    errors: list[str] = []
-    down: set[Channel] = set()
-    for recipient in ([reader for reader in readers if reader.oversees] or readers) + chats:
-        try:
-            if recipient.channel not in down:
-                _send(config, recipient)
+    reached, errors = [], []
+    with ExitStack() as stack:
+        server = config.email and stack.enter_context(closing(MailServer(config.email)))
+        for recipient in ([reader for reader in readers if reader.oversees] or readers) + chats:
+            letter = render(config, "test", sites=[site for site in config.sites if recipient.hears_of(site.name)])
+            try:
+                if server and recipient.channel is Channel.MAIL:
+                    server.send(letter, recipient.address, datetime.now(config.zone))
+                else:
+                    chat.post(letter, recipient.address)
                 reached.append(recipient.address)
-        except Failure as failure:
-            errors.append(str(failure))
-            if failure.fault is Fault.SERVER:
-                down.add(recipient.channel)
+            except Failure as failure:
+                errors.append(str(failure))
     if errors:
-        raise SamepageError("\n".join(errors + [f"The test did reach {address}." for address in reached]))
+        lines = [*dict.fromkeys(errors), *(f"The test did reach {address}." for address in reached)]
+        raise SamepageError("\n".join(lines))
     return reached
-
-
-def _send(config: Config, recipient: Recipient) -> None:
-    letter = render(config, "test", sites=[site for site in config.sites if recipient.hears_of(site.name)])
-    if recipient.channel is Channel.MAIL and config.email:
-        with closing(MailServer(config.email)) as server:
-            server.send(letter, recipient.address, new_message_id(config), datetime.now(config.zone))
-    else:
-        chat.post(letter, recipient.address)

@@ -1,17 +1,15 @@
 """Puts reports into words, by the templates."""
 
 import re
-from contextlib import suppress
-from datetime import tzinfo
+from datetime import UTC, tzinfo
+from email.utils import make_msgid, parseaddr
 from functools import cache
 
 import jinja2
-from jinja2.bccache import Bucket
 
 from monitor.app import Monitor
 from monitor.config import Config
-from monitor.reports.names import heading_of
-from monitor.reports.quotes import clip, correction, replacements, whereabouts
+from monitor.reports.quotes import clip
 from monitor.reports.recipients import Recipient
 from monitor.reports.report import Report, findings_in
 from monitor.reports.templating import equip
@@ -25,17 +23,17 @@ _BLANK_LINES = re.compile(r"\n{3,}")
 _INDENT = re.compile(r"\n\s+")
 
 
-def render_report(monitor: Monitor, report: Report, recipient: Recipient) -> Letter:
+def render_report(monitor: Monitor, report: Report) -> Letter:
     """With as much of each list as the channel has room for, and a count of the rest."""
     for room in ROOMS:
-        letter = render(monitor.config, "report", report=report, room=room, **_for(monitor, recipient))
-        if _fits(letter, recipient.channel):
+        letter = render(monitor.config, "report", report=report, room=room, **_links(monitor, report.recipient))
+        if _fits(letter, report.recipient.channel):
             break
     return letter
 
 
 def render_link(monitor: Monitor, stored: StoredFinding, recipient: Recipient) -> Letter:
-    return render(monitor.config, "link", stored=stored, **_for(monitor, recipient))
+    return render(monitor.config, "link", stored=stored, **_links(monitor, recipient))
 
 
 def render(config: Config, name: str, **context: object) -> Letter:
@@ -43,7 +41,8 @@ def render(config: Config, name: str, **context: object) -> Letter:
     subject, _, text = render_part(config, f"{name}.txt", **context).partition("\n\n")
     subject = clip(subject, LONGEST_SUBJECT)
     html = render_part(config, f"{name}.html", subject=subject, **context)
-    return Letter(subject, _BLANK_LINES.sub("\n\n", text).strip() + "\n", html)
+    domain = parseaddr(config.email.sender)[1].rpartition("@")[2] if config.email else "localhost"
+    return Letter(subject, _BLANK_LINES.sub("\n\n", text).strip() + "\n", html, make_msgid(domain=domain))
 
 
 def render_part(config: Config, template: str, **context: object) -> str:
@@ -52,16 +51,23 @@ def render_part(config: Config, template: str, **context: object) -> str:
     return _UNPRINTABLE.sub(" ", _INDENT.sub("\n", rendered) if is_html else rendered)
 
 
+def compile_templates() -> None:
+    """For `make install`, which compiles the Python code too. Otherwise the first report does it."""
+    for form in ("html", "txt"):
+        environment = _environment("en", UTC, form == "html")
+        for name in environment.list_templates([form, "jinja"]):
+            environment.get_template(name)
+
+
 def _fits(letter: Letter, channel: Channel) -> bool:
     if channel is Channel.CHAT:
         return len(letter.text) <= LARGEST_CHAT
     return len((letter.text + letter.html).encode()) <= (LARGEST_MAIL if channel is Channel.MAIL else LARGEST_FILE)
 
 
-def _for(monitor: Monitor, recipient: Recipient) -> dict[str, object]:
+def _links(monitor: Monitor, recipient: Recipient) -> dict[str, object]:
     address = recipient.address if recipient.channel is Channel.MAIL else None
     return {
-        "recipient": recipient,
         "review_link": lambda finding_id: finding_link(monitor, finding_id, address),
         # These need a sign-in, which owners do not have.
         "page_link": lambda path: public_link(monitor, path) if recipient.sites is None else None,
@@ -71,27 +77,9 @@ def _for(monitor: Monitor, recipient: Recipient) -> dict[str, object]:
 @cache
 def _environment(language: str, zone: tzinfo, is_html: bool) -> jinja2.Environment:
     """One for each form, since Jinja trusts a macro's text in HTML even if its own file escaped nothing."""
-    environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("monitor.reports"),
-        autoescape=is_html,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        auto_reload=False,
-    )
-    with suppress(OSError, RuntimeError):  # there is no private temporary folder
-        form = "html" if is_html else "text"
-        environment.bytecode_cache = _Compiled(pattern=f"samepage-{jinja2.__version__}-{form}-%s")
+    loader = jinja2.PackageLoader("monitor.reports")
+    environment = jinja2.Environment(loader=loader, autoescape=is_html, undefined=jinja2.StrictUndefined)
     equip(environment, lambda: language, lambda: zone)
-    environment.globals.update(language=language, heading_of=heading_of)
-    for function in (clip, correction, findings_in, replacements, whereabouts):
-        environment.filters[function.__name__] = function
+    environment.globals.update(language=language)
+    environment.filters.update(findings_in=findings_in)
     return environment
-
-
-class _Compiled(jinja2.FileSystemBytecodeCache):
-    """Compiling the templates would take `check` longer than the rest of a small cycle."""
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        with suppress(OSError):  # a full or cleaned folder costs time, never a report
-            super().dump_bytecode(bucket)

@@ -1,26 +1,45 @@
 """All that one recipient is told at one time, before it is put into words."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import NamedTuple
+from enum import StrEnum
+from typing import TYPE_CHECKING, NamedTuple
 
 from constraints.findings import Kind, Quote
 from constraints.message import Message, say, say_count
-from monitor.reports.news import News
+from monitor.reports.recipients import Recipient
 from monitor.store.findings import LIVE, StoredFinding
-from monitor.store.proposals import StoredProposal
-from monitor.store.records import Change
+
+if TYPE_CHECKING:
+    from monitor.store.proposals import StoredProposal
+    from monitor.store.records import Change
 
 
-@dataclass(frozen=True, slots=True)
-class Item:
+class News(StrEnum):
+    """Why a recipient hears of a finding."""
+
+    OPENED = "opened"
+    GREW = "grew"
+    RETURNED = "returned"
+    WOKE = "woke"
+    REPAIRED = "repaired"
+    RESOLVED = "resolved"
+
+
+class Item(NamedTuple):
     """A finding as one recipient sees it."""
 
     stored: StoredFinding
     pages: frozenset[str] = frozenset()  # the stale ones that concern the recipient, if not all
     news: News | None = None
     repairs: tuple[Quote, ...] = ()  # what its last repair wrote on their pages
+
+    @property
+    def id(self) -> int:
+        return self.stored.id
 
     @property
     def stale(self) -> list[Quote]:
@@ -43,7 +62,7 @@ class Item:
     def remarks(self) -> list[Message]:
         """The sentences that follow its places."""
         remarks = [self.stored.finding.reason]
-        if others := len({quote.url for quote in self.stored.finding.stale} - {quote.url for quote in self.stale}):
+        if others := len(self.stored.finding.stale_urls - {quote.url for quote in self.stale}):
             remarks.append(
                 say_count(
                     "{count} more page is on a site that others look after.",
@@ -58,8 +77,7 @@ class Item:
         return remarks
 
 
-@dataclass(frozen=True, slots=True)
-class Entry:
+class Entry(NamedTuple):
     """One finding, or all that have one cause."""
 
     items: list[Item]
@@ -75,7 +93,7 @@ def entries(items: Iterable[Item]) -> list[Entry]:
     groups: dict[str | int, list[Item]] = {}
     for item in items:
         cause = item.stored.finding.cause
-        groups.setdefault(str(cause) if cause else item.stored.id, []).append(item)
+        groups.setdefault(str(cause) if cause else item.id, []).append(item)
     return [Entry(group) for group in groups.values()]
 
 
@@ -83,36 +101,29 @@ def findings_in(entries: Iterable[Entry]) -> int:
     return sum(len(entry.items) for entry in entries)
 
 
-@dataclass(frozen=True, slots=True)
-class CatalogNews:
+class CatalogNews(NamedTuple):
     name: str
     url: str
     changes: list[Change]
 
 
-@dataclass(frozen=True, slots=True)
-class SiteSummary:
+class SiteSummary(NamedTuple):
     name: str
     url: str
     pages: int
     failed: int
 
 
-@dataclass(frozen=True, slots=True)
-class Backlog:
+class Backlog(NamedTuple):
     """What is still open on the sites that have the same owners, oldest first."""
 
     owners: tuple[str, ...]
     entries: list[Entry]
 
 
-class Dismissal(NamedTuple):
-    item: Item
-    who: str
-
-
 @dataclass(slots=True)
 class Report:
+    recipient: Recipient
     now: datetime
     alarms: list[Entry] = field(default_factory=list)
     repaired: list[Entry] = field(default_factory=list)
@@ -120,7 +131,7 @@ class Report:
     catalogs: list[CatalogNews] = field(default_factory=list)
     sites: list[SiteSummary] = field(default_factory=list)  # those just crawled for the first time
     backlogs: list[Backlog] = field(default_factory=list)
-    dismissals: list[Dismissal] = field(default_factory=list)
+    dismissals: list[tuple[Item, str]] = field(default_factory=list)  # each with who dismissed it
     suspects: list[Item] = field(default_factory=list)
     more_suspects: int = 0
     proposals: list[StoredProposal] = field(default_factory=list)
@@ -128,7 +139,7 @@ class Report:
 
     @property
     def still_open(self) -> int:
-        return len({item.stored.id for backlog in self.backlogs for entry in backlog.entries for item in entry.items})
+        return len({item.id for backlog in self.backlogs for entry in backlog.entries for item in entry.items})
 
     def __bool__(self) -> bool:
         news = self.alarms or self.repaired or self.resolved or self.catalogs

@@ -1,6 +1,7 @@
 """Hands mail to an SMTP server."""
 
 import smtplib
+import socket
 import ssl
 from base64 import b64encode
 from contextlib import suppress
@@ -9,6 +10,8 @@ from email.header import Header
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import format_datetime, parseaddr
+from threading import Event, Timer
+from typing import cast
 
 from monitor.config.fields import secret
 from monitor.config.root import Email
@@ -24,13 +27,13 @@ _TOO_MANY_RECIPIENTS = 552  # in reply to RCPT it is to be taken as temporary: R
 _CLOSING = 421
 
 
-def compose(letter: Letter, sender: str, recipient: str, message_id: str, date: datetime) -> EmailMessage:
+def compose(letter: Letter, sender: str, recipient: str, date: datetime) -> EmailMessage:
     message = EmailMessage(_POLICY)
     message["From"] = sender
     message["To"] = recipient
     message.set_raw("Subject", _encode_subject(letter.subject))
     message["Date"] = format_datetime(date)
-    message.set_raw("Message-ID", message_id)  # folding would encode a long one
+    message.set_raw("Message-ID", letter.message_id)  # folding would encode a long one
     message["Auto-Submitted"] = "auto-generated"  # RFC 3834: no out-of-office replies
     message["X-Auto-Response-Suppress"] = "All"
     message.set_content(letter.text, cte=_shorter_encoding(letter.text))
@@ -50,23 +53,53 @@ def _shorter_encoding(text: str) -> str:
     return "quoted-printable" if escaped * 8 < len(body) else "base64"
 
 
+class _Session(smtplib.SMTP):
+    def getreply(self) -> tuple[int, bytes]:
+        """A socket's timeout is for each read, so a server that drips could hold us for ever. Here it is for all."""
+        sock, late = cast(socket.socket, self.sock), Event()
+
+        def cut() -> None:
+            late.set()
+            with suppress(OSError):  # it has just been closed
+                socket.socket.shutdown(sock, socket.SHUT_RDWR)  # beneath any TLS, which the reading thread is using
+
+        timer = Timer(sock.gettimeout() or 0, cut)
+        timer.start()
+        try:
+            return super().getreply()
+        finally:
+            timer.cancel()
+            if late.is_set():
+                self.close()
+                raise smtplib.SMTPServerDisconnected("timed out")
+
+
+class _TlsSession(_Session, smtplib.SMTP_SSL):
+    pass
+
+
 class MailServer:
-    """Connects when first used, and again after a failure."""
+    """For one round of deliveries. It connects when first used, and again after a recipient was refused."""
 
     def __init__(self, settings: Email) -> None:
         self._settings = settings
         self._port = settings.port or _PORTS[settings.security]
         self._smtp: smtplib.SMTP | None = None
+        self._down: Failure | None = None  # so that a dead server costs one timeout, not one for each recipient
 
-    def send(self, letter: Letter, recipient: str, message_id: str, date: datetime) -> None:
+    def send(self, letter: Letter, recipient: str, date: datetime) -> None:
         """To one recipient, so that a refusal is never partial. Raises Failure."""
+        if self._down:
+            raise self._down
         sender = self._settings.sender
-        message = compose(letter, sender, recipient, message_id, date).as_bytes()
+        message = compose(letter, sender, recipient, date).as_bytes()
         try:
             (self._smtp or self._connect()).sendmail(parseaddr(sender)[1], [parseaddr(recipient)[1]], message)
         except (OSError, UnicodeError, SamepageError) as error:
             self._hang_up()
-            raise self._explain(error, recipient) from None
+            failure = self._explain(error, recipient)
+            self._down = failure if failure.fault is Fault.SERVER else None
+            raise failure from None
 
     def close(self) -> None:
         if self._smtp:
@@ -81,10 +114,16 @@ class MailServer:
 
     def _connect(self) -> smtplib.SMTP:
         host, security = self._settings.host, self._settings.security
+        # Given no name, smtplib looks this machine's up, which takes seconds where it has none in the DNS.
+        name = socket.gethostname()
         if security == "tls":
-            self._smtp = smtplib.SMTP_SSL(host, self._port, timeout=GREETING_SECONDS, context=self._verifying())
+            self._smtp = _TlsSession(host, self._port, name, timeout=GREETING_SECONDS, context=self._verifying())
         else:
-            self._smtp = smtplib.SMTP(host, self._port, timeout=GREETING_SECONDS)
+            self._smtp = _Session(host, self._port, name, timeout=GREETING_SECONDS)
+        sock = cast(socket.socket, self._smtp.sock)
+        if "." not in name:  # RFC 5321, 4.1.4: a whole domain name, or else an address
+            address = sock.getsockname()[0]
+            self._smtp.local_hostname = f"[IPv6:{address}]" if ":" in address else f"[{address}]"
         if security == "starttls":
             self._smtp.starttls(context=self._verifying())
         if self._settings.username and self._settings.password_env:

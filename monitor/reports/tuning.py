@@ -17,7 +17,7 @@ SHORTEST_DIGEST_GAP = timedelta(days=3)
 FIRST_RETRY = timedelta(seconds=30)  # most failures are a restart of the mail server
 LONGEST_RETRY = timedelta(minutes=30)  # RFC 5321, 4.5.4.1
 GIVE_UP_AFTER = timedelta(days=5)  # on one recipient; the same section
-GREETING_SECONDS = 30  # for each step up to signing in
+GREETING_SECONDS = 30  # for each whole reply up to signing in
 SENDING_SECONDS = 120  # for each later one; giving up on a server that is still scanning a mail would repeat it
 
 LARGEST_MAIL = 70_000  # bytes of text and HTML; encoded, that stays under the 100 KB at which Gmail clips

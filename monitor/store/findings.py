@@ -1,9 +1,11 @@
 """Findings, the pages that they touch, and their history."""
 
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import date, datetime, tzinfo
 from enum import StrEnum
+from typing import NamedTuple
 
 from sqlalchemy import (
     Boolean,
@@ -18,6 +20,7 @@ from sqlalchemy import (
     Table,
     Text,
     case,
+    cast,
     func,
     select,
 )
@@ -28,6 +31,8 @@ from monitor.store.ids import take_ids
 from monitor.store.schema import Instant, JsonOf, among, metadata
 
 LIVE = (State.OPEN, State.ACKNOWLEDGED, State.SNOOZED)
+_IMPORTANCE = (Kind.VIOLATION, Kind.DRIFT, Kind.MISMATCH, Kind.UNCHECKED, Kind.SUSPECT)
+_QUARTER_HOUR = 900  # seconds; in every time zone a day starts on one
 
 findings = Table(
     "findings",
@@ -81,8 +86,8 @@ class Happening(StrEnum):
     REPAIRED = "repaired"
 
 
-@dataclass(frozen=True, slots=True)
-class Event:
+class Event(NamedTuple):
+    id: int  # in the order in which they happened
     at: datetime
     what: Happening
     who: str | None  # None for Samepage itself
@@ -98,6 +103,16 @@ class StoredFinding:
     snoozed_until: datetime | None
     unstable: bool  # a page of it answers differently from one fetch to the next
     news_at: datetime | None  # when it opened, grew, returned, woke or resolved, until a report has dealt with that
+
+
+class Pending(NamedTuple):
+    """A finding with news that no report has dealt with."""
+
+    id: int
+    kind: Kind
+    state: State
+    news_at: datetime
+    unstable_since: datetime | None  # if it is unstable, when it first opened
 
 
 def get_finding(db: Connection, finding_id: int) -> StoredFinding:
@@ -117,9 +132,6 @@ def load_findings(
         StoredFinding(r.id, r.finding, State(r.state), r.opened_at, r.closed_at, r.snoozed_until, r.unstable, r.news_at)
         for r in db.execute(select(findings).where(findings.c.id.in_(ids)).order_by(*order))
     ]
-
-
-_IMPORTANCE = (Kind.VIOLATION, Kind.DRIFT, Kind.MISMATCH, Kind.UNCHECKED, Kind.SUSPECT)
 
 
 def count_findings(db: Connection, *conditions: ColumnElement[bool]) -> int:
@@ -144,11 +156,21 @@ def matching(
     return conditions
 
 
-def on_other_sites(names: Collection[str]) -> ColumnElement[bool]:
-    """A condition for findings whose stale pages are all on sites other than these."""
-    site = finding_pages.c.site
-    kept = select(finding_pages.c.finding).where(finding_pages.c.stale, site.is_(None) | site.in_(names))
-    return ~kept.where(finding_pages.c.finding == findings.c.id).exists()
+def having_ids(ids: Iterable[int]) -> ColumnElement[bool]:
+    return among(findings.c.id, ids)
+
+
+def pending_findings(db: Connection) -> list[Pending]:
+    first = select(func.min(events.c.at)).where(events.c.finding == findings.c.id, findings.c.unstable)
+    query = select(findings.c.id, findings.c.kind, findings.c.state, findings.c.news_at, first.scalar_subquery())
+    rows = db.execute(query.where(findings.c.news_at.is_not(None)).order_by(findings.c.news_at))
+    return [Pending(row.id, Kind(row.kind), State(row.state), *row[3:]) for row in rows]
+
+
+def on_other_sites(db: Connection, names: Collection[str]) -> set[int]:
+    """The live findings with a stale page that is filed under a site other than these."""
+    elsewhere = (finding_pages.c.stale, finding_pages.c.site.not_in(names))
+    return set(db.scalars(select(finding_pages.c.finding).join(findings).where(*elsewhere, *matching())))
 
 
 def count_by_site(db: Connection) -> dict[str | None, int]:
@@ -163,12 +185,15 @@ def count_by_kind(db: Connection) -> dict[Kind, int]:
     return {kind: counts.get(kind, 0) for kind in Kind}
 
 
-def next_waking(db: Connection) -> datetime | None:
-    at: datetime | None = db.scalar(select(func.min(findings.c.snoozed_until)).where(findings.c.state == State.SNOOZED))
-    return at
+def snoozes(db: Connection) -> dict[int, datetime]:
+    """When each snoozed finding wakes."""
+    return dict(
+        db.execute(select(findings.c.id, findings.c.snoozed_until).where(findings.c.state == State.SNOOZED)).all()
+    )
 
 
-def sites_of_stale_pages(db: Connection, ids: Collection[int]) -> dict[int, dict[str, str | None]]:
+def stale_sites(db: Connection, ids: Collection[int]) -> dict[int, dict[str, str | None]]:
+    """For each finding, the site of each of its stale pages."""
     found: dict[int, dict[str, str | None]] = {finding: {} for finding in ids}
     for row in db.execute(select(finding_pages).where(among(finding_pages.c.finding, ids), finding_pages.c.stale)):
         found[row.finding][row.url] = row.site
@@ -192,12 +217,16 @@ def save_finding(
     return finding_id
 
 
+def refile_page(db: Connection, url: str, site: str) -> None:
+    db.execute(finding_pages.update().where(finding_pages.c.url == url).values(site=site))
+
+
 def update_finding(db: Connection, finding_id: int, **columns: object) -> None:
     db.execute(findings.update().where(findings.c.id == finding_id), columns)
 
 
 def clear_news(db: Connection, finding_ids: Iterable[int]) -> None:
-    db.execute(findings.update().where(among(findings.c.id, finding_ids)).values(news_at=None))
+    db.execute(findings.update().where(having_ids(finding_ids)).values(news_at=None))
 
 
 def add_event(db: Connection, finding_id: int, at: datetime, what: Happening, who: str | None = None) -> None:
@@ -205,9 +234,30 @@ def add_event(db: Connection, finding_id: int, at: datetime, what: Happening, wh
 
 
 def history(db: Connection, finding_id: int) -> list[Event]:
-    """Oldest first."""
-    rows = db.execute(select(events).where(events.c.finding == finding_id).order_by(events.c.id))
-    return [Event(row.at, Happening(row.what), row.who) for row in rows]
+    return histories(db, [finding_id])[finding_id]
+
+
+def histories(db: Connection, ids: Collection[int]) -> dict[int, list[Event]]:
+    """Each finding's events, oldest first."""
+    found = defaultdict(list)
+    for row in db.execute(select(events).where(among(events.c.finding, ids)).order_by(events.c.id)):
+        found[row.finding].append(Event(row.id, row.at, Happening(row.what), row.who))
+    return found
+
+
+def dismissed_since(db: Connection, since: datetime) -> dict[int, str]:
+    """Who dismissed each finding that was dismissed after that moment."""
+    query = select(events.c.finding, events.c.who).where(events.c.at > since, events.c.who.is_not(None))
+    return dict(db.execute(query.where(events.c.what == Happening.DISMISSED).order_by(events.c.id)).all())
+
+
+def happenings_by_day(db: Connection, since: datetime, zone: tzinfo) -> Counter[tuple[date, Happening]]:
+    quarter = cast(cast(events.c.at, Integer) // _QUARTER_HOUR, Integer)
+    query = select(quarter, events.c.what, func.count()).where(events.c.at >= since).group_by(quarter, events.c.what)
+    counts: Counter[tuple[date, Happening]] = Counter()
+    for number, what, count in db.execute(query):
+        counts[datetime.fromtimestamp(number * _QUARTER_HOUR, zone).date(), Happening(what)] += count
+    return counts
 
 
 def prune(db: Connection, before: datetime) -> None:

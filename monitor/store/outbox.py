@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from enum import StrEnum
+from typing import NamedTuple
 
-from sqlalchemy import Column, Connection, Integer, Table, Text, exists, func, select
+from sqlalchemy import Column, Connection, Integer, Table, Text, exists, select
 
 from monitor.store.schema import Instant, among, metadata
 
@@ -38,24 +39,25 @@ class Channel(StrEnum):
     FILE = "file"
 
 
-@dataclass(frozen=True, slots=True)
-class Letter:
+class Letter(NamedTuple):
     """A report in words."""
 
     subject: str
     text: str
     html: str
+    message_id: str  # the same on every try, so that a mail program can tell a repeat
 
 
-@dataclass(frozen=True, slots=True)
-class Envelope:
+class Envelope(NamedTuple):
+    """A report that waits."""
+
     id: int
     channel: Channel
     address: str  # of a chat, the name of the variable that holds its URL
-    message_id: str
     queued_at: datetime
     attempts: int
     next_attempt: datetime
+    error: str | None  # of the last attempt
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,26 +72,29 @@ class OutboxState:
     waiting: int
     oldest: datetime | None
     next_attempt: datetime | None
-    error: str | None  # why the oldest report that was tried still waits
+    error: str | None
     refused: list[Refusal]  # the last for each address, unless something has reached it since
     stuck: bool
 
 
-def enqueue(db: Connection, channel: Channel, address: str, message_id: str, letter: Letter, now: datetime) -> None:
-    envelope = {"channel": channel, "address": address, "message_id": message_id, "queued_at": now, "next_attempt": now}
-    db.execute(outbox.insert(), {**envelope, "subject": letter.subject, "text": letter.text, "html": letter.html})
+def enqueue(db: Connection, channel: Channel, address: str, letter: Letter, now: datetime) -> None:
+    envelope = {"channel": channel, "address": address, "queued_at": now, "next_attempt": now}
+    db.execute(outbox.insert(), envelope | letter._asdict())
 
 
 def waiting(db: Connection) -> list[Envelope]:
     """Oldest first."""
-    c = outbox.c
-    query = select(c.id, c.channel, c.address, c.message_id, c.queued_at, c.attempts, c.next_attempt).where(_is_waiting)
-    return [Envelope(row.id, Channel(row.channel), *row[2:]) for row in sorted(db.execute(query))]
+    rows = db.execute(select(*outbox.c[Envelope._fields]).where(_is_waiting))
+    return [Envelope(row.id, Channel(row.channel), *row[2:]) for row in sorted(rows)]
+
+
+def first_error(envelopes: list[Envelope]) -> str | None:
+    """Why the oldest of them that was tried still waits."""
+    return next((envelope.error for envelope in envelopes if envelope.error), None)
 
 
 def load_letter(db: Connection, envelope: Envelope) -> Letter:
-    query = select(outbox.c.subject, outbox.c.text, outbox.c.html).where(outbox.c.id == envelope.id)
-    return Letter(*db.execute(query).one())
+    return Letter(*db.execute(select(*outbox.c[Letter._fields]).where(outbox.c.id == envelope.id)).one())
 
 
 def mark_sent(db: Connection, envelope: Envelope, now: datetime) -> None:
@@ -105,17 +110,12 @@ def put_off(db: Connection, envelopes: list[Envelope], error: str, until: dateti
     db.execute(these.values(attempts=outbox.c.attempts + 1, error=error, next_attempt=until))
 
 
-def next_attempt(db: Connection) -> datetime | None:
-    first: datetime | None = db.scalar(select(func.min(outbox.c.next_attempt)))
-    return first
-
-
 def outbox_state(db: Connection, now: datetime) -> OutboxState:
-    rows = sorted(db.execute(select(outbox.c.id, outbox.c.queued_at, outbox.c.error).where(_is_waiting)))
-    oldest = rows[0].queued_at if rows else None
-    error = next((row.error for row in rows if row.error), None)
+    envelopes = waiting(db)
+    oldest = envelopes[0].queued_at if envelopes else None
+    next_attempt = min((envelope.next_attempt for envelope in envelopes), default=None)
     stuck = oldest is not None and now - oldest >= STUCK_AFTER
-    return OutboxState(len(rows), oldest, next_attempt(db), error, _refusals(db, now), stuck)
+    return OutboxState(len(envelopes), oldest, next_attempt, first_error(envelopes), _refusals(db, now), stuck)
 
 
 def _refusals(db: Connection, now: datetime) -> list[Refusal]:

@@ -1,18 +1,14 @@
-"""What each recipient has been told, and what there is still to tell."""
+"""What each recipient has been told, and when a report on each topic last went out."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from datetime import datetime
+from enum import StrEnum
+from typing import NamedTuple
 
 from sqlalchemy import JSON, Column, Connection, ForeignKey, Integer, Table, Text, func, select
 
-from constraints.findings import Kind, State
-from monitor.store.findings import Happening, events, findings, matching, sites_of_stale_pages
 from monitor.store.ids import series
-from monitor.store.pages import pages
 from monitor.store.schema import Instant, among, metadata
-from monitor.store.sites import sites
 
 told = Table(
     "told",
@@ -32,52 +28,11 @@ stamps = Table(
 )
 
 
-@dataclass(frozen=True, slots=True)
-class Told:
+class Told(NamedTuple):
     """What a recipient knows of a finding that they have not seen resolved."""
 
     pages: frozenset[str]
     last_event: int
-
-
-@dataclass(frozen=True, slots=True)
-class Step:
-    """One event of a finding's history, in the order of `id`."""
-
-    id: int
-    what: Happening
-    by_person: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Pending:
-    """A finding with news that no report has dealt with."""
-
-    id: int
-    kind: Kind
-    state: State
-    news_at: datetime
-    unstable_since: datetime | None  # if it is unstable, when it first opened
-
-
-def pending_findings(db: Connection) -> list[Pending]:
-    first = select(func.min(events.c.at)).where(events.c.finding == findings.c.id, findings.c.unstable)
-    query = select(findings.c.id, findings.c.kind, findings.c.state, findings.c.news_at, first.scalar_subquery())
-    rows = db.execute(query.where(findings.c.news_at.is_not(None)).order_by(findings.c.news_at))
-    return [Pending(row.id, Kind(row.kind), State(row.state), *row[3:]) for row in rows]
-
-
-def histories(db: Connection, ids: Collection[int]) -> dict[int, list[Step]]:
-    found = defaultdict(list)
-    for row in db.execute(select(events).where(among(events.c.finding, ids)).order_by(events.c.id)):
-        found[row.finding].append(Step(row.id, Happening(row.what), row.who is not None))
-    return found
-
-
-def dismissals(db: Connection, since: datetime) -> dict[int, str]:
-    """Who dismissed each finding that was dismissed after that moment."""
-    query = select(events.c.finding, events.c.who).where(events.c.at > since, events.c.who.is_not(None))
-    return dict(db.execute(query.where(events.c.what == Happening.DISMISSED).order_by(events.c.id)).all())
 
 
 def load_told(db: Connection, recipient: str, ids: Collection[int]) -> dict[int, Told]:
@@ -94,48 +49,48 @@ def save_told(db: Connection, recipient: str, known: dict[int, Told]) -> None:
         db.execute(told.insert().prefix_with("OR REPLACE"), rows)
 
 
-def forget_corrected_pages(db: Connection) -> None:
-    """So that a page which goes stale again is news, unless it is one that keeps alternating."""
-    since_told = (events.c.finding == told.c.finding, events.c.id > told.c.last_event)
-    shrank = select(events.c.id).where(*since_told, events.c.what == Happening.SHRANK).exists()
-    rows = db.execute(select(told).join(findings).where(shrank, ~findings.c.unstable, *matching())).all()
-    stale = sites_of_stale_pages(db, {row.finding for row in rows}) if rows else {}
-    for row in rows:
-        if (left := stale[row.finding].keys() & row.pages) != set(row.pages):
-            save_told(db, row.recipient, {row.finding: Told(frozenset(left), row.last_event)})
+def forget_pages(db: Connection, finding_id: int, urls: set[str]) -> None:
+    """So that they are news to everyone if they go stale again."""
+    for row in db.execute(select(told).where(told.c.finding == finding_id)).all():
+        save_told(db, row.recipient, {finding_id: Told(frozenset(row.pages) - urls, row.last_event)})
 
 
 def forget_told(db: Connection, ids: Iterable[int]) -> None:
     db.execute(told.delete().where(among(told.c.finding, ids)))
 
 
-def first_reads(db: Connection) -> dict[str, datetime]:
-    """When each site that has been read was first read."""
-    return dict(db.execute(select(sites.c.name, sites.c.first_read_at).where(sites.c.first_read_at.is_not(None))).all())
+class Topic(StrEnum):
+    SUMMARY = "summary"  # of a site
+    CATALOG = "catalog"
+    DIGEST = "digest"
+
+    def keys(self, names: Collection[str]) -> list[str]:
+        return [f"{self}:{name}" for name in names] or [self]
 
 
-def tried_sites(db: Connection) -> set[str]:
-    """Those of which a crawl has come to an end, well or not."""
-    return set(db.scalars(select(sites.c.name).where(sites.c.finished_at.is_not(None))))
+class Stamps(NamedTuple):
+    times: dict[str, datetime]
+
+    def last(self, topic: Topic, *names: str) -> datetime | None:
+        """When a report last went out under any of these names."""
+        return max((self.times[key] for key in topic.keys(names) if key in self.times), default=None)
+
+    @property
+    def week_began(self) -> datetime | None:
+        """With the last digest or, before there was one, the first report."""
+        return self.last(Topic.DIGEST) or min(self.times.values(), default=None)
 
 
-def count_pages(db: Connection, site: str) -> tuple[int, int]:
-    """Those that were read, and those that could not be."""
-    query = select(func.count(pages.c.version), func.count().filter(pages.c.failures > 0)).where(pages.c.site == site)
-    read, failed = db.execute(query).one()
-    return read, failed
+def load_stamps(db: Connection) -> Stamps:
+    return Stamps({row.topic: row.at for row in db.execute(select(stamps))})
 
 
-def load_stamps(db: Connection) -> dict[str, datetime]:
-    """When a report on each topic last went out."""
-    return {row.topic: row.at for row in db.execute(select(stamps))}
-
-
-def stamp(db: Connection, topic: str, now: datetime) -> None:
+def stamp(db: Connection, now: datetime, topic: Topic, *names: str) -> None:
     last_id = db.scalar(select(series.c.last)) or 0
-    db.execute(stamps.insert().prefix_with("OR REPLACE"), {"topic": topic, "at": now, "last_id": last_id})
+    rows = [{"topic": key, "at": now, "last_id": last_id} for key in topic.keys(names)]
+    db.execute(stamps.insert().prefix_with("OR REPLACE"), rows)
 
 
-def last_id_at(db: Connection, topics: Iterable[str]) -> int:
-    """The newest finding or proposal that there was when any of these reports went out."""
-    return db.scalar(select(func.max(stamps.c.last_id)).where(among(stamps.c.topic, topics))) or 0
+def last_id_shown(db: Connection) -> int:
+    """The newest finding or proposal that there was when a summary or digest last went out."""
+    return db.scalar(select(func.max(stamps.c.last_id)).where(~stamps.c.topic.startswith(Topic.CATALOG))) or 0

@@ -13,7 +13,7 @@ from itsdangerous import URLSafeTimedSerializer
 from xxhash import xxh32_hexdigest
 
 from constraints.message import say
-from monitor.reports.recipients import Recipient, key_of, recipients
+from monitor.reports.recipients import recipient_at
 from monitor.store.outbox import Channel
 from monitor.web.asked import current_monitor
 from monitor.web.links import base_url, read_key
@@ -56,19 +56,13 @@ def _identify() -> ResponseReturnValue | None:
     if not key or request.endpoint not in FOR_OWNERS | FOR_EXPIRED_LINKS:
         return render_template("access/sign_in.html"), 403
     grant = read_key(current_monitor(), key)
-    recipient = _recipient(grant.who) if grant else None
+    recipient = grant and recipient_at(current_monitor().config, Channel.MAIL, grant.who)
     if not grant or not recipient or grant.finding != (request.view_args or {})["finding_id"]:
         return render_template("access/bad_link.html"), 403
     g.who, g.key, g.recipient = grant.who, key, recipient
     if grant.expired and request.endpoint not in FOR_EXPIRED_LINKS:
         return render_template("access/expired.html", finding_id=grant.finding), 403
     return None
-
-
-def _recipient(address: str) -> Recipient | None:
-    """None once the address has left the config, which ends its links."""
-    wanted = key_of(Channel.MAIL, address)
-    return next((each for each in recipients(current_monitor().config) if each.key == wanted), None)
 
 
 def _form_is_ours() -> bool:

@@ -14,7 +14,6 @@ from constraints.message import Message, say
 from monitor.app import Monitor
 from monitor.errors import SamepageError
 from monitor.reports.names import name_of
-from monitor.reports.quotes import correction, replacements
 from monitor.reports.templating import equip
 from monitor.web import access, renewal
 from monitor.web.asked import ID_DIGITS, back, here, is_fault, note
@@ -50,10 +49,9 @@ def create_app(monitor: Monitor) -> Flask:
     app.url_map.converters["id"] = _Id
     app.url_map.merge_slashes = False  # its redirect would name the address behind the proxy
 
-    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     equip(app.jinja_env, lambda: monitor.config.language, lambda: monitor.config.zone)
     app.jinja_env.globals.update(here=here, monitor=monitor)
-    app.jinja_env.filters.update(number=_number, options=_options, correction=correction, replacements=replacements)
+    app.jinja_env.filters.update(number=_number, options=_options)
 
     for section in _SECTIONS:
         app.register_blueprint(section.blueprint)

@@ -5,7 +5,9 @@ from datetime import timedelta
 from flask import Blueprint, g, render_template
 from flask.typing import ResponseReturnValue
 
-from monitor.reports.queue import queue_link
+from monitor.reports.render import render_link
+from monitor.store.findings import get_finding
+from monitor.store.outbox import enqueue
 from monitor.store.renewals import add_renewal, renewed_findings
 from monitor.web.asked import current_monitor, or_not_found
 
@@ -18,13 +20,14 @@ blueprint = Blueprint("renewal", __name__)
 
 @blueprint.post("/findings/<id:finding_id>/new-link")
 def renew(finding_id: int) -> ResponseReturnValue:
-    monitor, recipient = current_monitor(), g.recipient.key
+    monitor, recipient = current_monitor(), g.recipient
     with monitor.store.write() as db:
-        recent = renewed_findings(db, recipient, monitor.now() - WINDOW)
+        recent = renewed_findings(db, recipient.key, monitor.now() - WINDOW)
         if finding_id in recent or len(recent) >= MOST_IN_WINDOW:
             return render_template("access/renewed.html", sent=False), 429, {"Retry-After": str(WINDOW.seconds)}
         with or_not_found():
-            queue_link(monitor, db, finding_id, g.who)
-        add_renewal(db, recipient, finding_id, monitor.now())
+            letter = render_link(monitor, get_finding(db, finding_id), recipient)
+        enqueue(db, recipient.channel, recipient.address, letter, monitor.now())
+        add_renewal(db, recipient.key, finding_id, monitor.now())
     monitor.wakeups.put(0)
     return render_template("access/renewed.html", sent=True)

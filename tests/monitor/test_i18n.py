@@ -4,6 +4,7 @@ from string import Formatter
 from zoneinfo import ZoneInfo
 
 import pytest
+from babel.messages.pofile import read_po
 
 from constraints.findings import Kind, State
 from constraints.message import say_count
@@ -27,8 +28,17 @@ def test_every_message_has_a_japanese_translation_with_the_same_placeholders():
     for message in messages:
         forms = message.id if message.pluralizable else (message.id,)
         translation = japanese.get((forms[0], 0) if message.pluralizable else message.id)
-        assert translation, f"Run `make messages`, then translate in ja.po: {forms[0]}"
+        assert translation, f"Run `make messages`, translate in ja.po, and run it again: {forms[0]}"
         assert placeholders(translation) == placeholders(forms[-1]), forms[0]
+
+
+def test_the_compiled_translations_are_those_of_the_po_file():
+    with (FOLDER / "ja.po").open("rb") as source:
+        written = [message for message in read_po(source) if message.id]
+    japanese = i18n.translations("ja")
+    for message in written:
+        compiled = (japanese.ngettext(*message.id, 2),) if message.pluralizable else japanese.gettext(message.id)
+        assert compiled == message.string, "Run `make messages`"
 
 
 def test_refreshing_lists_what_is_not_translated_and_drops_what_is_not_used(tmp_path):

@@ -21,7 +21,7 @@ from monitor.store.findings import (
     history,
     load_findings,
     matching,
-    sites_of_stale_pages,
+    stale_sites,
 )
 from monitor.web.asked import back, current_monitor, note, or_not_found, paging, ticked_ids
 from monitor.web.diffs import diff_lines
@@ -111,7 +111,7 @@ def _own_first(db: Connection, stored: StoredFinding) -> Sequence[Quote]:
     """The stale places. An owner's own come first, since other sites may have thousands."""
     if "recipient" not in g:
         return stored.finding.stale
-    own = g.recipient.pages_among(sites_of_stale_pages(db, [stored.id])[stored.id])
+    own = g.recipient.pages_among(stale_sites(db, [stored.id])[stored.id])
     return sorted(stored.finding.stale, key=lambda quote: quote.url not in own)
 
 

@@ -11,8 +11,7 @@ from constraints.message import say
 from monitor.actions import request_check
 from monitor.app import Monitor
 from monitor.status import status
-from monitor.store.findings import Happening, load_findings, matching
-from monitor.store.overview import happenings_by_day
+from monitor.store.findings import Happening, happenings_by_day, load_findings, matching
 from monitor.store.pages import failed_counts, failed_pages
 from monitor.store.proposals import count_proposals, site_pairs
 from monitor.web import plots

@@ -4,6 +4,7 @@ import pytest
 
 from monitor.demo.site import build_site, edit, serve_site
 from monitor.reports.scan import render_scan
+from monitor.status import status
 from tests.support.installation import email_table, site_table
 from tests.support.mailbox import text_of
 from tests.support.pages import page
@@ -41,6 +42,14 @@ def test_a_site_is_summed_up_once_and_then_each_drift_is_mailed_as_it_opens_and_
     watched.check()
     opened, resolved = mailbox.take()
     assert resolved["Subject"] == f"Resolved (was: {opened['Subject']})" and website.at("/faq") in text_of(opened)
+
+
+def test_the_summary_counts_pages_as_status_does_and_a_dead_link_is_no_failure(install, serve, mailbox):
+    website = serve({"/a": html('<a href="/dead">Dead</a>'), "/broken": lambda request: request.reply(403)})
+    installation = install(email_table(mailbox) + site_table(website))
+    installation.check()
+    (site,) = status(installation.monitor).sites
+    assert site.failed == 1 and f"{site.pages} pages read, 1 failed" in text_of(mailbox.take()[0])
 
 
 def test_a_digest_offers_only_the_proposals_that_are_new(watched, website, mailbox):

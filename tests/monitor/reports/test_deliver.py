@@ -2,7 +2,10 @@ import json
 import socket
 import ssl
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from datetime import timedelta
+from select import select
+from threading import Thread
 
 import pytest
 import trustme
@@ -144,6 +147,35 @@ def test_a_server_that_never_answers_is_given_up_once_for_all_recipients(open_of
         silent.accept()[0].close()
         with pytest.raises(BlockingIOError):
             silent.accept()
+
+
+def test_a_server_whose_reply_never_ends_is_given_up(open_office, mailbox, monkeypatch):
+    def drip():
+        with server.accept()[0] as connection, suppress(OSError):
+            while not select([connection], [], [], 0.01)[0]:
+                connection.sendall(b"220-Welcome\r\n")
+
+    monkeypatch.setattr(smtp, "GREETING_SECONDS", 0.3)
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        Thread(target=drip, daemon=True).start()
+        office = open_office(email=email_table(mailbox).replace(str(mailbox.port), str(server.getsockname()[1])))
+        office.find(finding())
+        office.mail()
+    assert office.delivery.waiting == 1 and "timed out" in office.delivery.error
+
+
+@pytest.mark.parametrize(("hostname", "greeting"), [("monitor", "[127.0.0.1]"), ("m.example.edu", "m.example.edu")])
+def test_the_greeting_names_this_machine_in_full_or_by_its_address(office, mailbox, monkeypatch, hostname, greeting):
+    async def only_if_named(server, session, envelope):
+        return "250 OK" if session.host_name == greeting else "550 Who are you?"
+
+    mailbox.stop()
+    mailbox.handle_DATA = only_if_named
+    mailbox.start()
+    monkeypatch.setattr(socket, "gethostname", lambda: hostname)
+    office.find(finding())
+    office.mail()
+    assert office.delivery == Delivery(sent=1)
 
 
 @pytest.fixture

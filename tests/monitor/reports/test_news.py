@@ -59,6 +59,15 @@ def test_a_corrected_page_that_goes_stale_again_is_news_to_those_whom_it_concern
     assert office.mail().keys() == told
 
 
+def test_a_page_that_was_corrected_as_another_went_stale_is_news_when_it_goes_stale_again(office):
+    office.find(finding(FAQ, APPLY))
+    office.mail()
+    office.find(finding(FAQ, NEWS))
+    office.mail()
+    office.find(finding(FAQ, NEWS, APPLY))
+    assert office.mail().keys() == {WEBMASTER, OWNER}
+
+
 def test_a_finding_is_mailed_again_when_it_returns(office):
     office.find(finding())
     office.mail()
@@ -260,16 +269,27 @@ def test_a_repair_that_the_site_does_not_show_yet_says_so_and_is_followed_by_its
     assert office.subjects() == RESOLVED
 
 
-def test_with_nothing_to_say_no_template_or_mail_library_is_loaded(office):
+def loaded_by_reporting(office, *modules):
     script = f"""
 import datetime, sys
 from monitor.app import Monitor
 from monitor.reports.deliver import deliver
 from monitor.reports.queue import queue_reports
 monitor = Monitor.open({str(office.installation.path)!r})
+monitor.now = lambda: {office.installation.time!r}
 with monitor.store.write() as db:
     queue_reports(monitor, db, datetime.timedelta(), discovered_at=monitor.now())
 deliver(monitor, at_once=True)
-print([name for name in ("jinja2", "smtplib", "apprise") if name in sys.modules])
+print(*(name for name in {modules} if name in sys.modules))
 """
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "[]\n"
+    return subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+
+
+def test_with_nothing_to_say_no_template_or_mail_library_is_loaded(office):
+    assert loaded_by_reporting(office, "jinja2", "smtplib", "monitor.reports.news", "monitor.store.proposals") == []
+
+
+def test_a_mail_in_japanese_needs_no_locale_data(open_office):
+    office = open_office(top='language = "ja"')
+    office.find(finding())
+    assert loaded_by_reporting(office, "smtplib", "babel", "flask", "apprise") == ["smtplib"]

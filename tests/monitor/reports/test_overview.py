@@ -76,6 +76,22 @@ def test_sites_that_start_together_share_a_summary_but_no_finding_waits_for_the_
     assert office.subjects(discovered=True) == {WEBMASTER: "Samepage is now watching 2 sites"}
 
 
+@pytest.mark.parametrize(("old", "new"), [('"computing"', '"cs"'), (COMPUTING, "https://computing.example.edu/")])
+def test_a_site_that_is_renamed_or_moves_is_not_summed_up_again(settled, old, new):
+    settled.installation.configure(settled.installation.path.read_text().replace(old, new))
+    settled.read_for_the_first_time(*(site.name for site in settled.monitor.config.sites))
+    assert settled.subjects(discovered=True) == {}
+
+
+def test_the_owner_of_a_renamed_site_is_still_reminded_of_its_findings(settled):
+    settled.find(finding(APPLY))
+    settled.mail()
+    settled.installation.configure(settled.installation.path.read_text().replace('"computing"', '"cs"'))
+    settled.clear("another")
+    settled.wait("7d")
+    assert settled.subjects()[OWNER] == "Weekly digest: 1 finding is still open"
+
+
 def test_a_digest_with_nothing_to_say_is_not_sent(settled):
     settled.wait("7d")
     assert settled.subjects() == {}

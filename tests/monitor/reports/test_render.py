@@ -9,7 +9,6 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from constraints.findings import Kind, Quote
-from monitor.reports.queue import queue_link
 from monitor.reports.quotes import clip
 from monitor.reports.smtp import compose
 from monitor.store.outbox import Letter
@@ -54,10 +53,8 @@ def test_text_from_pages_stays_text(office, kind):
 @example("出願の締切が変わりましたが、2ページが古いままです " * 5 + "£50")
 @example("x" * 150)
 def test_any_subject_and_body_survive_encoding_in_short_lines_of_ascii(subject):
-    letter = Letter(subject, f".\n{subject * 30}\n", f"<p>{subject * 30}</p>\n")
-    sent = compose(
-        letter, "広報 <a@example.edu>", OWNER, "<1@example.edu>", datetime(2027, 1, 5, tzinfo=UTC)
-    ).as_bytes()
+    letter = Letter(subject, f".\n{subject * 30}\n", f"<p>{subject * 30}</p>\n", "<1@example.edu>")
+    sent = compose(letter, "広報 <a@example.edu>", OWNER, datetime(2027, 1, 5, tzinfo=UTC)).as_bytes()
     assert sent.isascii() and max(map(len, sent.split(b"\r\n"))) <= 998 and b"\n" not in sent.replace(b"\r\n", b"")
     message = email.message_from_bytes(sent, policy=email.policy.default)
     assert message["Subject"].strip() == subject
@@ -90,17 +87,6 @@ def test_links_to_the_review_pages_keep_their_prefix_and_are_the_recipients_own(
     number = office.find(finding(COMPUTING))
     pattern = rf"https://example.edu/samepage/findings/{number}\?key=\S+"
     assert len({re.search(pattern, text_of(message))[0] for message in office.mail().values()}) == 2
-
-
-def test_a_new_link_is_mailed_only_to_someone_in_the_config(open_office):
-    office = open_office(tables=WEB)
-    number = office.find(finding(COMPUTING))
-    office.mail()
-    with office.monitor.store.write() as db:
-        assert queue_link(office.monitor, db, number, OWNER)
-        assert not queue_link(office.monitor, db, number, "former@example.edu")
-    mail = office.mail()
-    assert mail.keys() == {OWNER} and f"findings/{number}?key=" in html_of(mail[OWNER])
 
 
 def test_mail_speaks_japanese_when_the_config_says_so(open_office):
