@@ -17,11 +17,11 @@ from time import process_time
 from pages.document import Document
 from pages.elements import Run
 from pages.page import Page
+from pages.spans import runs_within
 from pages.words import fold
 from segmentation.evidence import Evidence, features_of
 from segmentation.path import Edge, shortest_path
-from segmentation.spans import runs_within
-from tests.support.layouts import HOST, SHOPS, items, segmented
+from tests.support.layouts import HOST, SHOPS, items, pages_wanted, segmented
 
 TIMED = ("cards with ratings and labelled prices", "table rows with a maker's link and a button", "lines between rules")
 SIZES = (30, 500, 5000)
@@ -46,7 +46,7 @@ def time_sizes() -> None:
 
 def _time(name: str, size: int) -> float:
     shop, listed = SHOPS[name], items(size)
-    wanted = segmented(shop.list_page(listed)).details
+    wanted = pages_wanted(shop.list_page(listed))
     site = {HOST + item.path: shop.detail_page(item) for item in listed if HOST + item.path in wanted}
     times = []
     for _ in range(max(300 // size, 1)):

@@ -6,17 +6,16 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
-from pages.actions import acts
 from pages.context import position_of
 from pages.elements import HEADINGS, Element, Link, Passage
 from pages.page import Page
+from pages.spans import element_at
 from segmentation import tuning
+from segmentation.addresses import folder_of, page_of, same_host, target_of
 from segmentation.markup import Outline, kind_of, lineage, spans_lines
 from segmentation.reading import Layout
-from segmentation.spans import element_at
 from segmentation.vocabulary import BUTTON_NAME, PRICE_SIGN
 
-_PICTURES = (".jpg", ".jpeg", ".png", ".gif", ".webp")
 _UNLINKED_TAGS = frozenset({"tr", "li", "dt", "article", "div", "section", *HEADINGS})
 
 
@@ -27,6 +26,12 @@ class Anchor:
     target: str | None = None  # the address that it links to
     titled: bool = False  # by a text of its own, unlike a picture or a button
     in_prose: bool = False
+
+    @property
+    def detail_page(self) -> str | None:
+        """The page that it leads to, if that is on the list's own host."""
+        url = page_of(self.target)
+        return url if same_host(url, self.element.page.url) else None
 
 
 class Series(NamedTuple):
@@ -41,18 +46,6 @@ class Series(NamedTuple):
         holder = anchor.holders[self.layout.level - 1]
         assert isinstance(holder, Element)
         return holder
-
-
-def target_of(link: Link) -> str | None:
-    """Where it leads, fragment included, if that could be a detail page."""
-    if not link.url or link.element.hidden or link.url == link.element.page.url or link.href.startswith("#"):
-        return None
-    if link.url.partition("?")[0].lower().endswith(_PICTURES):
-        return None
-    if acts(link.url, link.element.text, "nofollow" in link.element.attr("rel")):
-        return None
-    fragment = link.href.partition("#")[2].strip()
-    return f"{link.url}#{fragment}" if fragment else link.url
 
 
 def linked_series(
@@ -248,9 +241,3 @@ def _look(anchor: Anchor, level: int) -> object:
     container, unit = anchor.holders[level - 1 : level + 1]
     kinds = map(kind_of, takewhile(lambda e: e is not container, lineage(anchor.element, (unit.start, unit.end))))
     return tuple(kind for kind in kinds if "." in kind or "/" in kind)
-
-
-def folder_of(url: str | None) -> str:
-    """Or the script that serves it: what the addresses of one kind of page share."""
-    address, query, _ = (url or "").partition("#")[0].partition("?")
-    return address if query else address.removesuffix("index.html").rstrip("/").rpartition("/")[0]

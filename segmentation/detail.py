@@ -9,13 +9,13 @@ from rapidfuzz.fuzz import token_set_ratio
 from pages.context import in_frame, shared_depth
 from pages.elements import HEADINGS, Element, Link, Passage, Span
 from pages.page import Page
+from pages.spans import element_at, links_within, upwards
 from pages.words import fold, words
 from segmentation import tuning
-from segmentation.anchors import folder_of, target_of
-from segmentation.markup import kind_of, names_of, upwards
+from segmentation.addresses import folder_of, target_of
+from segmentation.markup import kind_of, names_of
 from segmentation.prices import has_digit, prices_in
 from segmentation.reading import Price, Role, is_cut
-from segmentation.spans import element_at, links_within
 from segmentation.vocabulary import BUTTON_NAME, PRICE_SIGN, RELATED_NAME, RELATED_TEXT, SLIDER_NAME, TITLE_NAME
 
 _ANY_LINE = 7  # the rank after those of the six headings

@@ -7,10 +7,10 @@ from itertools import islice
 
 from pages.context import position_of
 from pages.elements import Element, Passage, Run
-from segmentation.anchors import target_of
+from pages.spans import links_within, passages_within, runs_within
+from segmentation.addresses import page_of, target_of
 from segmentation.markup import kind_of, lineage
 from segmentation.pieces import Piece
-from segmentation.spans import links_within, runs_within
 
 
 class Extent:
@@ -38,15 +38,15 @@ class Extent:
     @cached_property
     def lines(self) -> list[Passage]:
         """Its visible passages, cut to its own part where records share one."""
-        page = self.page
-        return [
-            line
-            if start <= line.start and line.end <= end
-            else replace(line, start=max(line.start, start), end=min(line.end, end))
-            for start, end in self._spans
-            for line in page.passages[page.passage_at(start).index : page.passage_at(end - 1).index + 1]
-            if not line.element.hidden
-        ]
+        lines = []
+        for start, end in self._spans:
+            for line in passages_within(self.page, start, end):
+                if not line.element.hidden:
+                    is_whole = start <= line.start and line.end <= end
+                    lines.append(
+                        line if is_whole else replace(line, start=max(line.start, start), end=min(line.end, end))
+                    )
+        return lines
 
     def slot_of(self, element: Element) -> tuple[str | int, ...]:
         """The same for the like part of every record: the markup of an element and of those nearest around it."""
@@ -64,7 +64,7 @@ class Extent:
 
     @property
     def detail_page(self) -> str:
-        return (self.detail or "").partition("#")[0]
+        return page_of(self.detail)
 
     @cached_property
     def detail_links(self) -> list[Element]:

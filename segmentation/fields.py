@@ -9,9 +9,10 @@ from typing import NamedTuple
 from pages.context import context_of
 from pages.elements import Element, Run, Span
 from pages.page import Page
+from pages.spans import upwards
 from segmentation import tuning
 from segmentation.extent import Extent
-from segmentation.markup import CONTROLS, main_class, upwards
+from segmentation.markup import CONTROLS, main_class
 from segmentation.vocabulary import BUTTON_NAME, FIELD_NAME, LABELLED
 
 _CONTROLS = CONTROLS | {"label"}

@@ -2,25 +2,16 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from operator import attrgetter
 
-from rapidfuzz import fuzz, process
-
-from pages.urls import normalise
 from segmentation import tuning
+from segmentation.addresses import normalised
 from segmentation.record import Record
 
 
 def address(record: Record) -> str | None:
     """Of its detail page, normalised."""
     return record.detail and normalised(record.detail)
-
-
-def normalised(url: str) -> str | None:
-    """None for a link whose address is not valid."""
-    try:
-        return normalise(url)
-    except ValueError:
-        return None
 
 
 def likeness(record: Record) -> tuple[str | None, str]:
@@ -32,7 +23,7 @@ def identify(known: Mapping[str, Record], found: Sequence[Record]) -> dict[int, 
     """The key of each found record that is a known one, by its index. The surest signs are tried first."""
     keys: dict[int, str] = {}
     left = dict(known)
-    signs: tuple[Callable[[Record], Hashable], ...] = (likeness, _place, _text, _title)
+    signs: tuple[Callable[[Record], Hashable], ...] = (likeness, _place, attrgetter("text"), attrgetter("title"))
     for sign in signs:
         waiting: dict[Hashable, deque[str]] = defaultdict(deque)
         for key, record in left.items():
@@ -41,11 +32,18 @@ def identify(known: Mapping[str, Record], found: Sequence[Record]) -> dict[int, 
             if index not in keys and (mark := sign(record)) and waiting[mark]:
                 keys[index] = waiting[mark].popleft()
                 del left[keys[index]]
-    # A record without a link that was renamed is known only by the rest of its text.
+    unlinked = {index: record for index, record in enumerate(found) if index not in keys and not record.detail}
+    return keys | _renamed(left, unlinked) if 0 < len(unlinked) <= tuning.MOST_RENAMED else keys
+
+
+def _renamed(left: Mapping[str, Record], unlinked: Mapping[int, Record]) -> dict[int, str]:
+    """A record without a link that was renamed is known only by the rest of its text."""
+    from rapidfuzz import fuzz, process  # slow to load, and most cycles have no use for it
+
+    keys = {}
     texts = {key: record.text for key, record in left.items() if not record.detail}
-    renamed = [index for index, record in enumerate(found) if index not in keys and not record.detail]
-    for index in renamed if len(renamed) <= tuning.MOST_RENAMED else ():
-        if best := process.extractOne(found[index].text, texts, scorer=fuzz.ratio, score_cutoff=tuning.LIKE_RECORD):
+    for index, record in unlinked.items():
+        if best := process.extractOne(record.text, texts, scorer=fuzz.ratio, score_cutoff=tuning.LIKE_RECORD):
             keys[index] = best[2]
             del texts[best[2]]
     return keys
@@ -53,11 +51,3 @@ def identify(known: Mapping[str, Record], found: Sequence[Record]) -> dict[int, 
 
 def _place(record: Record) -> str | None:
     return record.detail and f"{address(record)}#{record.detail.partition('#')[2]}"
-
-
-def _text(record: Record) -> str:
-    return record.text
-
-
-def _title(record: Record) -> str:
-    return record.title

@@ -11,6 +11,7 @@ from statistics import fmean
 from pages.elements import HEADINGS, Element, Link, Span
 from pages.page import Page
 from segmentation import tuning
+from segmentation.addresses import page_of, same_host
 from segmentation.anchors import Anchor, Series, linked_series, unlinked_series
 from segmentation.markup import Outline
 from segmentation.reading import Layout
@@ -36,16 +37,7 @@ class Candidate:
     @cached_property
     def pages(self) -> list[str]:
         """The pages on the list's own host that it leads to."""
-        return list(dict.fromkeys(url for anchor in self.series.anchors if (url := detail_page(anchor))))
-
-
-def detail_page(anchor: Anchor) -> str | None:
-    url = (anchor.target or "").partition("#")[0]
-    return url if same_host(url, anchor.element.page.url) else None
-
-
-def same_host(url: str, other: str) -> bool:
-    return url.split("/", 3)[2:3] == other.split("/", 3)[2:3]
+        return list(dict.fromkeys(url for anchor in self.series.anchors if (url := anchor.detail_page)))
 
 
 def find_lists(page: Page, select: str | None = None, known: Layout | None = None) -> list[Candidate]:
@@ -152,8 +144,11 @@ class Ranking:
         for anchor in anchors:
             share = tuning.IN_PROSE if anchor.in_prose else 1
             if anchor.target:
-                url = anchor.target.partition("#")[0]
-                share *= tuning.SAME_PAGE if url in seen else 1 if same_host(url, self._page.url) else tuning.OTHER_HOST
+                url = page_of(anchor.target)
+                if url in seen:
+                    share *= tuning.SAME_PAGE
+                elif not same_host(url, self._page.url):
+                    share *= tuning.OTHER_HOST
                 if url != anchor.target:
                     listed = self._whole.get(url, anchor.element.start) < anchor.element.start
                     share *= tuning.SUBENTRY if listed else tuning.PART_OF_PAGE
@@ -174,7 +169,7 @@ class Ranking:
         worth += tuning.PRICE_WORTH * bool(PRICE_SIGN.search(self._page.text, start, end))
         if not anchor.target:
             return worth * (tuning.IN_PROSE if last > first else 1)
-        worth += tuning.PICTURE_WORTH * (anchor.target.partition("#")[0] in self._pictured)
+        worth += tuning.PICTURE_WORTH * (page_of(anchor.target) in self._pictured)
         heading = anchor.holders[-2]
         return worth + tuning.HEADING_WORTH * (plain > 0 and isinstance(heading, Element) and heading.tag in HEADINGS)
 

@@ -32,11 +32,6 @@ def names_of(element: Element) -> str:
     return f"{element.attr('class')} {element.attr('id')}"
 
 
-def upwards(element: Element) -> Iterator[Element]:
-    yield element
-    yield from element.ancestors()
-
-
 def lineage(element: Element, span: Span) -> Iterator[Element]:
     """The element and those around it, as far as they lie within the span."""
     holder: Element | None = element

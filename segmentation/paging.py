@@ -5,8 +5,7 @@ import re
 from pages.elements import Link
 from pages.page import Page
 from pages.urls import resolve
-from segmentation.anchors import target_of
-from segmentation.lists import same_host
+from segmentation.addresses import same_host, target_of
 from segmentation.markup import names_of
 from segmentation.segment import Segment
 from segmentation.vocabulary import NEXT_NAME, NEXT_TEXT

@@ -6,12 +6,12 @@ from functools import cached_property
 from itertools import pairwise, takewhile
 
 from pages.elements import HEADINGS
+from pages.spans import links_within
 from segmentation import tuning
-from segmentation.anchors import Anchor, folder_of, target_of
-from segmentation.lists import same_host
+from segmentation.addresses import folder_of, page_of, same_host, target_of
+from segmentation.anchors import Anchor
 from segmentation.markup import ITEMS, spans_lines
 from segmentation.pieces import NEW_CONTAINER, NEW_LINE, Piece
-from segmentation.spans import links_within
 from segmentation.vocabulary import NAVIGATION_TEXT, PRICE_LABEL, PRICE_SIGN
 
 
@@ -173,7 +173,7 @@ class Pattern:
     def _continues(self, index: int) -> bool:
         """Whether it links back to the page of the record before it, or is a row indented by an empty cell."""
         piece, before = self.pieces[index], self.pieces[index - 1].anchor if index else None
-        page = before and before.target and before.target.partition("#")[0]
+        page = before and page_of(before.target)
         linked = any(link.url == page for link in links_within(piece.page, piece.start + tuning.BULLET, piece.end))
         return bool(page and linked) or (_is_indented(piece) and not any(map(_is_indented, self._sample)))
 

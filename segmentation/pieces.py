@@ -7,9 +7,9 @@ from functools import cached_property
 
 from pages.elements import HEADINGS, Element, Run
 from pages.page import Page
+from pages.spans import runs_within
 from segmentation.anchors import Anchor, Series
 from segmentation.markup import BOLD, kind_of, lineage, spans_lines
-from segmentation.spans import runs_within
 from segmentation.vocabulary import ADVERT_NAME, ADVERT_TEXT, PRICE_SIGN
 
 _STRESSED = HEADINGS | BOLD

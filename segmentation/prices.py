@@ -12,11 +12,11 @@ from pages.context import context_of
 from pages.elements import Element, Passage, Span
 from pages.former import FORMER_LABEL, SUCCESSOR_LABEL, is_former
 from pages.page import Page
+from pages.spans import element_at, upwards
 from pages.values import Value, ValueKind
 from segmentation import tuning, vocabulary
-from segmentation.markup import names_of, upwards
+from segmentation.markup import names_of
 from segmentation.reading import Price, Role
-from segmentation.spans import element_at
 
 _SPACES = re.compile(" {2,}")  # where something is struck out
 _DIGITS = re.compile(r"\d+")

@@ -2,6 +2,7 @@
 
 from pages.page import Page
 from segmentation import tuning
+from segmentation.addresses import page_of
 from segmentation.anchors import linked_series
 from segmentation.lists import Ranking
 from segmentation.markup import Outline, spans_lines
@@ -33,5 +34,5 @@ def _has_described_links(page: Page) -> bool:
         if limit - link.end > tuning.BULLET or (link.children and spans_lines(link)):
             lead = link.start - tuning.LONGEST_PREFIX
             if lead < 0 or "\n" in page.text[lead : link.start + 1]:
-                targets.add(link.attr("href").partition("#")[0])
+                targets.add(page_of(link.attr("href")))
     return len(targets - {""}) >= tuning.PROPOSED_RECORDS

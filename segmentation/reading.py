@@ -91,6 +91,10 @@ class Reading:
     layout: Layout | None = None  # where its list is, or last was
     following: str | None = None  # the address of the list's next page
 
+    @property
+    def records(self) -> list[Record]:
+        return [record for record, _ in self.entries]
+
 
 def is_cut(title: str) -> bool:
     return title.endswith(("…", ".."))

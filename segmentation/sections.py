@@ -8,10 +8,11 @@ from functools import cache
 from pages.context import position_of
 from pages.elements import HEADINGS, Element, Passage
 from pages.page import Page
+from pages.spans import links_within
 from segmentation import tuning
+from segmentation.addresses import page_of
 from segmentation.anchors import Anchor, Series
 from segmentation.markup import kind_of, names_of
-from segmentation.spans import links_within
 from segmentation.vocabulary import MENU_NAME, PRICE_SIGN, RELATED_NAME, RELATED_TEXT, SLIDER_NAME
 
 LONGEST_CAPTION = 60  # characters of a line that names what follows
@@ -122,7 +123,7 @@ def _sort_of(section: Section, series: Series) -> tuple[bool, bool] | None:
     if len(anchors) < tuning.LABEL_REPEATS:
         return None
     linked = sum(len(anchor.element.text.partition("\n")[0]) + tuning.BULLET for anchor in anchors)
-    pages = {anchor.target and anchor.target.partition("#")[0] for anchor in anchors}
+    pages = {page_of(anchor.target) for anchor in anchors}
     start, end = series.unit(anchors[0]).start, series.unit(anchors[-1]).end
     priced = PRICE_SIGN.search(anchors[0].element.page.text, start, end)
     return linked >= (1 - tuning.STRAY) * (end - start) and not priced, len(pages) <= tuning.ROLE_SHARE * len(anchors)

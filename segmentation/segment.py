@@ -1,7 +1,7 @@
 """A list page becomes records: find the list, cut it by the shortest path, and read each record's fields."""
 
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 from pages.elements import Span
 from pages.page import Page
@@ -9,7 +9,7 @@ from segmentation import tuning
 from segmentation.columns import cells_beneath
 from segmentation.extent import Extent
 from segmentation.fields import find_fields
-from segmentation.lists import Candidate, Details, detail_page, find_lists, main_list, rivals, spread
+from segmentation.lists import Details, find_lists, main_list, rivals, spread
 from segmentation.pattern import Pattern
 from segmentation.pieces import cut_pieces
 from segmentation.prices import charged, prices_in
@@ -18,6 +18,8 @@ from segmentation.record import Record
 from segmentation.titles import find_titles
 from segmentation.vocabulary import PRICE_NOTE, PRICE_SIGN
 from segmentation.weights import Graph
+
+Fetch = Callable[[list[str]], Iterable[Page | None]]  # a page for each address; None for one that cannot be read
 
 
 @dataclass(frozen=True)
@@ -30,52 +32,40 @@ class Segment:
     prices: list[Price]  # those charged, the record's own first
 
 
+@dataclass(frozen=True)
 class ListPage:
-    """Give it the detail pages that it wants, then ask for its segments.
+    page: Page
+    layout: Layout | None  # None if it has no list
+    segments: list[Segment]  # in page order
+
+
+def segment(page: Page, fetch: Fetch, select: str | None = None, known: Layout | None = None) -> ListPage:
+    """`fetch` is asked for the detail pages that help as evidence, a handful at most.
 
     `select` narrows the region, and `known` is the layout of an earlier page or version of the same list.
     """
+    candidates = rivals(find_lists(page, select, known))
+    probes = [url for candidate in candidates for url in spread(candidate.pages, tuning.RIVAL_PAGES)]
+    details = _with_pages({}, probes, fetch)
+    if not (main := main_list(candidates, details)):
+        return ListPage(page, None, [])
+    pieces = cut_pieces(main.series)
+    if not any(piece.anchor for piece in pieces):  # links that are never closed can swallow every anchor
+        return ListPage(page, main.series.layout, [])
 
-    def __init__(self, page: Page, select: str | None = None, known: Layout | None = None) -> None:
-        self.page = page
-        self.details: dict[str, Page | None] = {}  # by the address that it wanted; None if unreadable
-        self._candidates = rivals(find_lists(page, select, known))
-        self._patterns: dict[Candidate, Pattern | None] = {}
+    pattern = Pattern(pieces)
+    doubtful = [url for anchor in pattern.unexplained() if (url := anchor.detail_page)]
+    details = _with_pages(details, spread(doubtful, tuning.DOUBTFUL_PAGES), fetch)
+    own = {url: details[url] for url in main.pages if url in details}
+    records = (pieces[edge.start : edge.end] for edge in Graph(pattern, own).records())
+    beneath = cells_beneath(pieces)
+    extents = [Extent(record, beneath.get(record[0].element, [])) for record in records]
+    return ListPage(page, main.series.layout, _read([extent for extent in extents if extent.runs], own))
 
-    def wanted(self) -> list[str]:
-        """The pages that would help next, a handful at most. Read them into `details` until there are none."""
-        probes = (url for candidate in self._candidates for url in spread(candidate.pages, tuning.RIVAL_PAGES))
-        if urls := [url for url in dict.fromkeys(probes) if url not in self.details]:
-            return urls
-        pattern = self._pattern(main_list(self._candidates, self.details))
-        doubtful = [url for anchor in pattern.unexplained() if (url := detail_page(anchor))] if pattern else []
-        return [url for url in spread(doubtful, tuning.DOUBTFUL_PAGES) if url not in self.details]
 
-    @property
-    def layout(self) -> Layout | None:
-        return self._main.series.layout if self._main else None
-
-    @cached_property
-    def segments(self) -> list[Segment]:
-        """In page order."""
-        if not self._main or not (pattern := self._pattern(self._main)):
-            return []
-        own = {url: self.details.get(url) for url in self._main.pages if url in self.details}
-        records = (pattern.pieces[edge.start : edge.end] for edge in Graph(pattern, own).records())
-        beneath = cells_beneath(pattern.pieces)
-        extents = [Extent(pieces, beneath.get(pieces[0].element, [])) for pieces in records]
-        return _read([extent for extent in extents if extent.runs], own)
-
-    @cached_property
-    def _main(self) -> Candidate | None:
-        return main_list(self._candidates, self.details)
-
-    def _pattern(self, candidate: Candidate | None) -> Pattern | None:
-        if candidate and candidate not in self._patterns:
-            pieces = cut_pieces(candidate.series)
-            # Links that are never closed can swallow every anchor.
-            self._patterns[candidate] = Pattern(pieces) if any(piece.anchor for piece in pieces) else None
-        return self._patterns[candidate] if candidate else None
+def _with_pages(details: Details, urls: list[str], fetch: Fetch) -> Details:
+    wanted = [url for url in dict.fromkeys(urls) if url not in details]
+    return {**details, **dict(zip(wanted, fetch(wanted), strict=True))} if wanted else details
 
 
 def _read(extents: list[Extent], details: Details) -> list[Segment]:

@@ -7,7 +7,7 @@ from itertools import accumulate
 
 from segmentation import tuning
 from segmentation.evidence import Evidence, features_of
-from segmentation.lists import Details, detail_page
+from segmentation.lists import Details
 from segmentation.path import Edge, shortest_path
 from segmentation.pattern import Pattern, Phase
 from segmentation.pieces import NEW_CONTAINER
@@ -28,7 +28,7 @@ class Graph:
         self._read = {  # the detail page of each anchor's piece, where it was read
             index: url
             for index in pattern.anchored
-            if (anchor := pieces[index].anchor) and (url := detail_page(anchor)) in self._evidence.unique
+            if (anchor := pieces[index].anchor) and (url := anchor.detail_page) in self._evidence.unique
         }
 
         self._paper_weight_of = cache(self._paper_weight)  # it is the same in every phase

@@ -13,8 +13,8 @@ from monitor.snapshot import snapshot_of
 from monitor.store.catalogs import ListVersion, catalog_states, watched_pages
 from monitor.store.sites import site_state
 from pages.urls import normalise
+from segmentation.addresses import page_of, same_host
 from segmentation.identity import likeness
-from segmentation.lists import same_host
 from segmentation.reading import Reading
 
 MOST_ROUNDS = 3  # of reading a catalog's lists again because what was just fetched may change them
@@ -66,9 +66,9 @@ def _fetch_anew(monitor: Monitor, catalog: Catalog, since: datetime) -> None:
 
 def _details(stops: list[Stop]) -> list[str]:
     links = ((record.detail, claims.title.url) for stop in stops for record, claims in stop.reading.entries)
-    return list(dict.fromkeys(link.partition("#")[0] for link, page in links if link and same_host(link, page)))
+    return list(dict.fromkeys(page_of(link) for link, page in links if link and same_host(link, page)))
 
 
 def _lost_records(stored: dict[str, ListVersion], stops: list[Stop]) -> bool:
-    present = {likeness(record) for stop in stops for record, _ in stop.reading.entries}
-    return any(likeness(record) not in present for listed in stored.values() for record, _ in listed.reading.entries)
+    present = {likeness(record) for stop in stops for record in stop.reading.records}
+    return any(likeness(record) not in present for listed in stored.values() for record in listed.reading.records)

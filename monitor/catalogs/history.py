@@ -53,7 +53,7 @@ def update_of(records: list[StoredRecord], stops: list[Stop]) -> Update:
 def _distinct(stops: list[Stop]) -> list[tuple[str, Record, Claims]]:
     """An item on two pages is one record. The old version of a page that failed yields to one that was just read."""
     entries: dict[object, tuple[str, Record, Claims]] = {}
-    fresh = {likeness(record) for stop in stops if stop.is_sure for record, _ in stop.reading.entries}
+    fresh = {likeness(record) for stop in stops if stop.is_sure for record in stop.reading.records}
     for stop in stops:
         for record, claims in stop.reading.entries:
             if stop.is_sure or likeness(record) not in fresh:

@@ -8,11 +8,10 @@ from monitor.config.rules import Catalog
 from monitor.snapshot import Snapshot
 from monitor.store.catalogs import ListVersion, catalog_states, load_readings
 from monitor.store.pages import PageState
+from pages.page import Page
 from pages.urls import normalise
-from segmentation.identity import normalised
-from segmentation.read import read_first, read_following
+from segmentation.addresses import normalised
 from segmentation.reading import Reading
-from segmentation.segment import ListPage
 
 MOST_PAGES = 1000  # of one list; a pager that never ends stops here
 
@@ -46,9 +45,8 @@ def settings_of(snapshot: Snapshot, catalog: Catalog) -> str:
 
 def stored_readings(snapshot: Snapshot, catalog: Catalog) -> dict[str, ListVersion]:
     state = catalog_states(snapshot.db).get(catalog.name)
-    return (
-        load_readings(snapshot.db, catalog.name) if state and state.settings == settings_of(snapshot, catalog) else {}
-    )
+    is_valid = state and state.settings == settings_of(snapshot, catalog)
+    return load_readings(snapshot.db, catalog.name) if is_valid else {}
 
 
 def follow(catalog: Catalog, visit: Callable[[str, int, Reading], Stop]) -> Iterator[Stop]:
@@ -64,9 +62,11 @@ def follow(catalog: Catalog, visit: Callable[[str, int, Reading], Stop]) -> Iter
             stop = visit(url, number, first)
             yield stop
             # Many sites answer any page number past the end with their last page.
-            if [record for record, _ in stop.reading.entries] == [record for record, _ in previous.entries]:
+            if stop.reading.records == previous.records:
                 break
-            url, previous, first = stop.reading.following, stop.reading, first if number > 1 else stop.reading
+            if number == 1:
+                first = stop.reading
+            url, previous = stop.reading.following, stop.reading
 
 
 def read_stop(
@@ -78,11 +78,13 @@ def read_stop(
         return Stop(url, number, state, None)
     if before and before.version == state.version:
         return Stop(url, number, state, before)
+    from segmentation.catalog import read_list  # a cycle in which no list changed is spared the imports
+
+    def fetch(links: list[str]) -> list[Page | None]:
+        return [snapshot.page(address) if address else None for address in map(normalised, links)]
+
     page = snapshot.page(url)
     assert page
-    earlier = first if number > 1 else before.reading if before else Reading()
-    listed = ListPage(page, catalog.select, earlier.layout)
-    while wanted := listed.wanted():
-        listed.details |= {link: snapshot.page(address) if (address := normalised(link)) else None for link in wanted}
-    reading = read_following(listed, number, first) if number > 1 else read_first(listed, earlier)
+    last_reading = before.reading if before else Reading()
+    reading = read_list(page, fetch, catalog.select, number, first if number > 1 else last_reading)
     return Stop(url, number, state, ListVersion(state.version, reading))

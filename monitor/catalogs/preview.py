@@ -10,7 +10,7 @@ from pages.document import Document, PageError
 from pages.markup.tree import check_selector
 from pages.page import Page
 from segmentation.record import Record
-from segmentation.segment import ListPage
+from segmentation.segment import segment
 
 
 def segment_url(url: str, select: str | None = None, config: Config | None = None) -> tuple[str, list[Record]]:
@@ -28,11 +28,12 @@ def segment_url(url: str, select: str | None = None, config: Config | None = Non
         raise SamepageError(f"{url} could not be read: {error}") from None
     if select and not page.select(select):
         raise SamepageError(f"Nothing on {page.url} matches “{select}”.")
-    listed = ListPage(page, select)
-    while wanted := listed.wanted():
-        documents = fetch_documents(wanted, config)
-        listed.details |= {link: _parsed(documents.get(link)) for link in wanted}
-    return page.url, [segment.record for segment in listed.segments]
+
+    def fetch(links: list[str]) -> list[Page | None]:
+        documents = fetch_documents(links, config)
+        return [_parsed(documents.get(link)) for link in links]
+
+    return page.url, [each.record for each in segment(page, fetch, select).segments]
 
 
 def _parsed(document: Document | str | None) -> Page | None:

@@ -18,9 +18,9 @@ from monitor.store.catalogs import CatalogState, Comparison
 from monitor.store.pages import PageState
 from monitor.store.records import load_records, remove_all
 from monitor.store.sites import site_state
+from segmentation.addresses import same_host
 from segmentation.claims import compare, gone, with_history
 from segmentation.identity import address
-from segmentation.lists import same_host
 from segmentation.mismatches import Dispute, find_mismatches, mismatch_key
 
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from segmentation.claims import claims_of, compare
 from segmentation.paging import next_page
 from segmentation.proposing import list_size
-from tests.support.layouts import FRAMES, HOST, SHOPS, items, segmented
+from tests.support.layouts import FRAMES, HOST, SHOPS, items, pages_wanted, segmented
 from tests.support.pages import page
 
 NAMES = ["Algebra", "Botany", "Chemistry", "Drama", "Economics", "French"]
@@ -47,9 +47,9 @@ def test_a_list_is_segmented_when_no_detail_page_can_be_read(name):
 
 
 def test_only_a_few_detail_pages_of_a_long_list_are_wanted():
-    listed = segmented(page(each(CARD, [f"Course {n}" for n in range(200)])))
-    assert len(listed.segments) == 200
-    assert len(listed.details) == 2
+    listed = page(each(CARD, [f"Course {n}" for n in range(200)]))
+    assert len(segmented(listed).segments) == 200
+    assert len(pages_wanted(listed)) == 2
 
 
 def test_a_detail_page_tells_a_records_note_from_a_stray_line():

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from pages.document import Document
 from pages.page import Page
-from segmentation.segment import ListPage
+from segmentation.segment import segment
 
 HOST = "https://shop.example"
 _KINDS = ("Mug", "Teapot", "Apron", "Candle", "Lantern", "Basket", "Kettle", "Napkin", "Pitcher", "Tray", "Whisk")
@@ -106,11 +106,15 @@ class Shop:
 
 
 def segmented(page, site=(), **options):
-    """The list page, once it has the detail pages that it wants."""
-    listed, site = ListPage(page, **options), dict(site)
-    while wanted := listed.wanted():
-        listed.details |= {url: site.get(url) for url in wanted}
-    return listed
+    """The list page, with `site` as its detail pages by address."""
+    return segment(page, lambda urls: map(dict(site).get, urls), **options)
+
+
+def pages_wanted(page):
+    """The addresses of the detail pages that segmenting it asks for."""
+    wanted = []
+    segment(page, lambda urls: wanted.extend(urls) or [None] * len(urls))
+    return wanted
 
 
 _TWIN_PRICES = (

@@ -1,9 +1,10 @@
-"""What lies at a position of a page's text, or between two."""
+"""What lies at a position of a page's text, between two, or around an element."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 from operator import attrgetter
 
-from pages.elements import Element, Link, Run
+from pages.elements import Element, Link, Passage, Run
 from pages.page import Page
 
 
@@ -23,3 +24,14 @@ def links_within(page: Page, start: int, end: int) -> list[Link]:
     first = bisect_left(page.links, start - 1, key=lambda link: link.element.start)
     links = page.links[first : bisect_left(page.links, end, first, key=lambda link: link.element.start)]
     return [link for link in links if link.element.start >= start or link.element.start == link.element.end]
+
+
+def passages_within(page: Page, start: int, end: int) -> list[Passage]:
+    """Those that the span touches. For an empty span, the one that it stands in."""
+    return page.passages[page.passage_at(start).index : page.passage_at(max(start, end - 1)).index + 1]
+
+
+def upwards(element: Element) -> Iterator[Element]:
+    """The element, then those around it."""
+    yield element
+    yield from element.ancestors()

@@ -1,0 +1,42 @@
+"""Where the links of a list lead."""
+
+from pages.actions import acts
+from pages.elements import Link
+from pages.urls import normalise
+
+_PICTURES = (".jpg", ".jpeg", ".png", ".gif", ".webp")
+
+
+def target_of(link: Link) -> str | None:
+    """Where it leads, fragment included, if that could be a detail page."""
+    if not link.url or link.element.hidden or link.url == link.element.page.url or link.href.startswith("#"):
+        return None
+    if link.url.partition("?")[0].lower().endswith(_PICTURES):
+        return None
+    if acts(link.url, link.element.text, "nofollow" in link.element.attr("rel")):
+        return None
+    fragment = link.href.partition("#")[2].strip()
+    return f"{link.url}#{fragment}" if fragment else link.url
+
+
+def page_of(url: str | None) -> str:
+    """The address without its fragment. Empty for none."""
+    return (url or "").partition("#")[0]
+
+
+def folder_of(url: str | None) -> str:
+    """Or the script that serves it: what the addresses of one kind of page share."""
+    address, query, _ = page_of(url).partition("?")
+    return address if query else address.removesuffix("index.html").rstrip("/").rpartition("/")[0]
+
+
+def same_host(url: str, other: str) -> bool:
+    return url.split("/", 3)[2:3] == other.split("/", 3)[2:3]
+
+
+def normalised(url: str) -> str | None:
+    """None for a link whose address is not valid."""
+    try:
+        return normalise(url)
+    except ValueError:
+        return None
