@@ -35,3 +35,8 @@ def upwards(element: Element) -> Iterator[Element]:
     """The element, then those around it."""
     yield element
     yield from element.ancestors()
+
+
+def nearest(element: Element, *tags: str) -> Element | None:
+    """The element or the nearest around it that has one of the tags."""
+    return next((holder for holder in upwards(element) if holder.tag in tags), None)

@@ -1,5 +1,7 @@
 """Where the links of a list lead."""
 
+from functools import lru_cache
+
 from pages.actions import acts
 from pages.elements import Link
 from pages.urls import normalise
@@ -24,6 +26,7 @@ def page_of(url: str | None) -> str:
     return (url or "").partition("#")[0]
 
 
+@lru_cache(maxsize=1 << 12)  # asked several times for each link of a list
 def folder_of(url: str | None) -> str:
     """Or the script that serves it: what the addresses of one kind of page share."""
     address, query, _ = page_of(url).partition("?")

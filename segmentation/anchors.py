@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pages.context import position_of
 from pages.elements import HEADINGS, Element, Link, Passage
 from pages.page import Page
-from pages.spans import element_at
+from pages.spans import element_at, nearest
 from segmentation import tuning
 from segmentation.addresses import folder_of, page_of, same_host, target_of
 from segmentation.markup import Outline, kind_of, lineage, spans_lines
@@ -110,7 +110,8 @@ def _by_text(anchors: list[Anchor]) -> list[list[Anchor]]:
 def _labels(anchors: list[Anchor]) -> set[str]:
     """Those that recur. One link that stands twice, as in a list and in its sidebar, is still a title."""
     links = [link for link, _ in groupby((_label(anchor), anchor.target) for anchor in anchors)]
-    often = min(max(tuning.LABEL_REPEATS, tuning.LABEL_SHARE * len(anchors)), max(len(anchors) / 3, 2))
+    often = max(tuning.LABEL_REPEATS, tuning.LABEL_SHARE * len(anchors))
+    often = min(often, max(len(anchors) / 3, 2))  # in a short list, twice is often
     repeats, targets = Counter(label for label, _ in links), Counter(label for label, _ in set(links))
     return {label for label, n in repeats.items() if n >= often and (n >= tuning.LABEL_REPEATS or targets[label] > 1)}
 
@@ -148,20 +149,23 @@ def _series(path: str, anchors: list[Anchor], known_level: int | None) -> Iterat
     # Links that recur, as to a category, may stand beside a title, but records are told apart by the others.
     visits = Counter(target for target, _ in groupby(anchor.target for anchor in anchors))
     single = [anchor for anchor in anchors if visits[anchor.target] == 1]
-    if not (level := _level(single if len(single) >= tuning.USUAL * len(anchors) else anchors) or known_level):
+    telling = single if len(single) >= tuning.USUAL * len(anchors) else anchors
+    if not (level := _level(telling) or known_level):
         return
     if _share_a_price(anchors, level):
-        level = _level(list({anchor.holders[level - 1]: anchor for anchor in anchors}.values())) or level
+        by_container = {anchor.holders[level - 1]: anchor for anchor in anchors}
+        level = _level(list(by_container.values())) or level
     if len(roles := _roles(anchors, level)) > 1:
         for role in roles:
             yield from _series(path, role, known_level)
         return
     if known_level and len(anchors) <= tuning.LABEL_REPEATS:
         level = known_level
-    units = groupby(anchors, lambda anchor: anchor.holders[level])
-    folders = Counter(folder_of(anchor.target) for anchor in single)
-    best = [min(inside, key=lambda a: (visits[a.target], -folders[folder_of(a.target)])) for _, inside in units]
-    yield Series(Layout(path, level), best)
+    units = [list(inside) for _, inside in groupby(anchors, lambda anchor: anchor.holders[level])]
+    if len(units) < len(anchors):  # a unit keeps the link that recurs least, and then the one to the commonest folder
+        folders = Counter(folder_of(anchor.target) for anchor in single)
+        anchors = [min(unit, key=lambda a: (visits[a.target], -folders[folder_of(a.target)])) for unit in units]
+    yield Series(Layout(path, level), anchors)
 
 
 def _without_echoes(anchors: list[Anchor]) -> list[Anchor]:
@@ -193,8 +197,10 @@ def _roles(anchors: list[Anchor], level: int) -> list[list[Anchor]]:
         looks = [_look(anchor, level) for anchor in anchors]
     if not (apart := _taking_turns(looks)):
         # Addresses differ among the records of one list too, so they count only where nearly all take turns.
-        apart = _taking_turns(looks := [folder_of(anchor.target) for anchor in anchors])
-        if sum(look in apart for look in looks) < max((1 - tuning.STRAY / 2) * len(looks), 2 * tuning.LABEL_REPEATS):
+        looks = [folder_of(anchor.target) for anchor in anchors]
+        apart = _taking_turns(looks)
+        nearly_all = max((1 - tuning.STRAY / 2) * len(looks), 2 * tuning.LABEL_REPEATS)
+        if sum(look in apart for look in looks) < nearly_all:
             return [anchors]
     roles: dict[object, list[Anchor]] = defaultdict(list)
     for anchor, look in zip(anchors, looks, strict=True):
@@ -216,7 +222,7 @@ def _are_columns(anchors: list[Anchor], level: int) -> bool:
     if len(cells) < len(anchors):
         return False
     rows = dict.fromkeys(cell.parent for cell in cells if cell.parent)
-    table = next((e for e in next(iter(rows)).ancestors() if e.tag == "table"), None)
+    table = nearest(cells[0], "table")
     header = next((e for e in table.descendants() if e.tag == "tr"), None) if table else None
     if header and sum(cell.tag == "th" for cell in header.children) > 1:
         return True
@@ -230,11 +236,12 @@ def _share_a_price(anchors: list[Anchor], level: int) -> bool:
     if len(counts) == 1 or any(PRICE_SIGN.search(anchor.holders[level].text) for anchor in anchors[: tuning.SAMPLE]):
         return False
     several = [(holder, count) for holder, count in counts.items() if count > 1][: tuning.SAMPLE]
-    shared = sum(
-        count <= tuning.LABEL_REPEATS and 0 < sum(bool(PRICE_SIGN.search(s)) for s in holder.text.split("\n")) < count
-        for holder, count in several
-    )
+    shared = sum(0 < _priced_lines(holder) < count for holder, count in several if count <= tuning.LABEL_REPEATS)
     return shared > tuning.USUAL * len(several)
+
+
+def _priced_lines(holder: Element | Passage) -> int:
+    return sum(bool(PRICE_SIGN.search(line)) for line in holder.text.split("\n"))
 
 
 def _look(anchor: Anchor, level: int) -> object:

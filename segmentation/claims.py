@@ -8,6 +8,7 @@ from operator import attrgetter
 
 from constraints.findings import Quote, quote
 from pages.elements import Passage, Span
+from pages.former import former_among
 from pages.page import Page
 from pages.values import Value, ValueKind, find_values
 from pages.values.units import same_unit
@@ -22,8 +23,10 @@ from segmentation.vocabulary import IN_STOCK, SOLD_OUT
 
 def claims_of(segment: Segment) -> Claims:
     page, lines = segment.extent.page, segment.extent.lines
-    by_tax = {price.taxed is False: price for price in reversed(segment.prices)}
-    prices = tuple((_quote(lines, price.span), price) for price in reversed(by_tax.values()))
+    by_tax: dict[bool, Price] = {}  # the first without tax, and the first of the others
+    for price in segment.prices:
+        by_tax.setdefault(price.taxed is False, price)
+    prices = tuple((_quote(lines, price.span), price) for price in by_tax.values())
     dates = tuple(_quote_value(line, date) for line in lines for date in _dates(line))
     title = _quote(lines, segment.title)
     return Claims(title, prices, dates[: tuning.MOST_DATES], _availability(lines), page.language)
@@ -67,9 +70,8 @@ def _check_price(claims: Claims, detail: DetailPage) -> Verdict | None:
         if not agreeing and (listed.ambiguous or nearest[0].ambiguous or _other_variant(listed, shown, detail.page)):
             continue
         ratio = float(listed.low / nearest[0].low)
-        verdicts.append(
-            Verdict(Aspect.PRICE, bool(agreeing), said, _quote(detail.page.passages, nearest[0].span), ratio)
-        )
+        there = _quote(detail.page.passages, nearest[0].span)
+        verdicts.append(Verdict(Aspect.PRICE, bool(agreeing), said, there, ratio))
     return min(verdicts, key=lambda verdict: verdict.agrees, default=None)
 
 
@@ -119,10 +121,13 @@ def _check_dates(claims: Claims, detail: DetailPage) -> Verdict | None:
 
 
 def _dates(line: Passage) -> Iterator[Value]:
+    """Those that surely hold: not ambiguous, not former, and no clock or "last updated"."""
     if has_digit(line.text):
-        for value in line.values:
-            if value.kind is ValueKind.DATE and not value.ambiguous and not is_volatile(line, (value.start, value.end)):
-                yield value
+        dates = {(value.start, value.end): value for value in line.values if value.kind is ValueKind.DATE}
+        former = former_among(line.live, dates)
+        for span, date in dates.items():
+            if not (date.ambiguous or span in former or is_volatile(line, span)):
+                yield date
 
 
 def _check_availability(claims: Claims, detail: DetailPage) -> Verdict | None:
@@ -138,10 +143,11 @@ def _check_availability(claims: Claims, detail: DetailPage) -> Verdict | None:
 def _availability(lines: list[Passage]) -> Quote | None:
     """None where both are said, as for variants or by a template whose style sheet shows one."""
     short = [line for line in lines if line.end - line.start <= tuning.LONGEST_PRICE_LINE]
-    said = [[(line, found) for line in short if (found := sign.search(line.live))] for sign in (SOLD_OUT, IN_STOCK)]
-    if all(said) or not any(said):
+    sold_out = [(line, found) for line in short if (found := SOLD_OUT.search(line.live))]
+    in_stock = [(line, found) for line in short if (found := IN_STOCK.search(line.live))]
+    if bool(sold_out) == bool(in_stock):
         return None
-    line, found = (said[0] or said[1])[0]
+    line, found = (sold_out or in_stock)[0]
     return quote(line, [found.span()])
 
 

@@ -10,7 +10,7 @@ from segmentation.pieces import Piece
 
 def cells_beneath(pieces: list[Piece]) -> dict[Element | None, list[Element]]:
     """For each cell that has an anchor, the other cells of its record. Empty for any other layout."""
-    cells = [piece.element for piece in pieces if piece.anchor and piece.element and piece.element.tag == "td"]
+    cells = [piece.element for piece in pieces if piece.anchor and piece.element and piece.tag == "td"]
     rows = {cell.parent for cell in cells if cell.parent}
     if len(rows) == len(cells):
         return {}

@@ -9,7 +9,7 @@ from rapidfuzz.fuzz import token_set_ratio
 from pages.context import in_frame, shared_depth
 from pages.elements import HEADINGS, Element, Link, Passage, Span
 from pages.page import Page
-from pages.spans import element_at, links_within, upwards
+from pages.spans import element_at, links_within, nearest, upwards
 from pages.words import fold, words
 from segmentation import tuning
 from segmentation.addresses import folder_of, target_of
@@ -60,9 +60,9 @@ class DetailPage:
         found = prices_in([line for line in lines if not self._is_about_another(line.end - 1)])
         found = [price for price in found if price.role < Role.FORMER and price.low and not self._is_in_name(price)]
         found.sort(key=lambda price: (price.role, self._distance(price.span[0])))
-        if not found or not self._is_doubtful(nearest := found[0].span[0]):
+        if not found or not self._is_doubtful(first := found[0].span[0]):
             return [price for price in found if not self._is_doubtful(price.span[0])]
-        return [p for p in found if self._is_beside(p.span[0], nearest) or not self._is_doubtful(p.span[0])]
+        return [p for p in found if self._is_beside(p.span[0], first) or not self._is_doubtful(p.span[0])]
 
     def own(self, lines: list[Passage]) -> list[Passage]:
         """Those of the lines that are about the item, the nearest to the headline first."""
@@ -108,7 +108,7 @@ class DetailPage:
         return abs(position - other) <= tuning.FORMER_REACH and self._distance(position)[0] == self._distance(other)[0]
 
     def _leads_away(self, position: int) -> bool:
-        link = self._anchors.get(next((e for e in upwards(element_at(self.page, position)) if e.tag == "a"), None))
+        link = self._anchors.get(nearest(element_at(self.page, position), "a"))
         return bool(link and target_of(link) and not BUTTON_NAME.search(link.element.attr("class")))
 
     @cached_property

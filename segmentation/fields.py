@@ -4,6 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import count
+from statistics import mode
 from typing import NamedTuple
 
 from pages.context import context_of
@@ -63,7 +64,8 @@ def _cells(extent: Extent, taken: list[Span]) -> Iterator[Cell]:
         elif element.tag in ("dt", "th") and not label:
             label, text = text, ""
         if any(map(str.isalnum, text)):
-            yield Cell(text.strip(_SEPARATORS) if text[0] != "-" or text[1:2] == " " else text, label, element)
+            is_negative = text[0] == "-" and text[1:2] != " "
+            yield Cell(text if is_negative else text.strip(_SEPARATORS), label, element)
             label = ""
 
 
@@ -71,7 +73,7 @@ def _stretches(extent: Extent, taken: list[Span]) -> Iterator[Run]:
     """The runs that are free, joined where they are in one line and one field."""
     text, current = extent.page.text, None
     for start, end, element in _free_runs(extent, taken):
-        holder = next(e for e in upwards(element) if _divides(e))
+        holder = next(filter(_divides, upwards(element)))
         if current and holder is current.element and text[current.end : start] in ("", " "):
             current = Run(current.start, end, holder)
             continue
@@ -83,12 +85,13 @@ def _stretches(extent: Extent, taken: list[Span]) -> Iterator[Run]:
 
 
 def _free_runs(extent: Extent, taken: list[Span]) -> Iterator[Run]:
+    taken = sorted(taken)
     for start, end, element in extent.runs:
         if any(left <= start and end <= right for left, right in taken):
             continue
         if _is_control(element) or (element.parent and _is_control(element.parent)):
             continue
-        for left, right in sorted(taken):
+        for left, right in taken:
             if left < end and start < right:
                 if start < left:
                     yield Run(start, left, element)
@@ -118,13 +121,13 @@ def _name(cells: list[Cell], properties: dict[str, str]) -> str:
         return named
     if header := context_of(element.page.passage_at(element.start)).column:
         return header.replace("\n", " ")
-    known = Counter(properties.get(cell.text) for cell in cells)
-    if (best := known.most_common(1)[0][0]) is not None:
-        return best
+    if known := mode(properties.get(cell.text) for cell in cells):
+        return known
     if element.tag in _NAMES_OF_TAGS:
         return _NAMES_OF_TAGS[element.tag]
-    word = FIELD_NAME.search(main_class(element.attr("class")))
-    return word[0].lower() if word else "description" if len(text) > tuning.LONGEST_FIELD_LINE / 2 else "field"
+    if word := FIELD_NAME.search(main_class(element.attr("class"))):
+        return word[0].lower()
+    return "description" if len(text) > tuning.LONGEST_FIELD_LINE / 2 else "field"
 
 
 def _schema_properties(page: Page) -> dict[str, str]:

@@ -14,7 +14,7 @@ from segmentation.vocabulary import SOLD_OUT
 _WEIGHTS = {Aspect.PRICE: 0.9, Aspect.LINK: 0.8, Aspect.DATE: 0.7, Aspect.AVAILABILITY: 0.6, Aspect.TITLE: 0.4}
 
 
-class Dispute(NamedTuple):
+class Disagreement(NamedTuple):
     record: str  # its key
     title: str
     verdict: Verdict
@@ -24,18 +24,18 @@ def mismatch_key(catalog: str, record: str, aspect: Aspect) -> str:
     return f"mismatch:{aspect}:{record}:{catalog}"
 
 
-def find_mismatches(catalog: str, disputes: list[Dispute], agreed: Mapping[str, int]) -> Iterator[Finding]:
+def find_mismatches(catalog: str, disagreements: list[Disagreement], agreed: Mapping[str, int]) -> Iterator[Finding]:
     """`agreed` counts, for each aspect, the records of the catalog that repeat their detail page."""
-    by_aspect: dict[Aspect, list[Dispute]] = defaultdict(list)
-    for dispute in disputes:
-        by_aspect[dispute.verdict.aspect].append(dispute)
+    by_aspect: dict[Aspect, list[Disagreement]] = defaultdict(list)
+    for disagreement in disagreements:
+        by_aspect[disagreement.verdict.aspect].append(disagreement)
     for aspect, alike in by_aspect.items():
-        never = [dispute.verdict for dispute in alike if not dispute.verdict.once_agreed]
+        never = [disagreement.verdict for disagreement in alike if not disagreement.verdict.once_agreed]
         credible = _is_credible(aspect, never, agreed.get(aspect, 0) + len(alike) - len(never))
         causes = _causes(catalog, aspect, alike)
-        for dispute in alike:
-            if credible or dispute.verdict.once_agreed:
-                yield _finding(catalog, dispute, causes.get(dispute.record))
+        for disagreement in alike:
+            if credible or disagreement.verdict.once_agreed:
+                yield _finding(catalog, disagreement, causes.get(disagreement.record))
 
 
 def _is_credible(aspect: Aspect, verdicts: list[Verdict], agreed: int) -> bool:
@@ -52,14 +52,16 @@ def _is_credible(aspect: Aspect, verdicts: list[Verdict], agreed: int) -> bool:
     return agreed >= tuning.HABIT * (agreed + len(verdicts)) or agreed > len(verdicts) == 1
 
 
-def _causes(catalog: str, aspect: Aspect, disputes: list[Dispute]) -> dict[str, Message]:
-    if aspect is Aspect.LINK and len(disputes) >= tuning.COMMON_CAUSE:
-        return dict.fromkeys((d.record for d in disputes), say("{catalog} lists pages that are gone", catalog=catalog))
+def _causes(catalog: str, aspect: Aspect, disagreements: list[Disagreement]) -> dict[str, Message]:
+    if aspect is Aspect.LINK and len(disagreements) >= tuning.COMMON_CAUSE:
+        return dict.fromkeys(
+            (d.record for d in disagreements), say("{catalog} lists pages that are gone", catalog=catalog)
+        )
     # The lower price as a share off the higher, in percent; negative where the detail page has the lower.
     off = {
-        dispute.record: round(100 * (1 - ratio) if ratio < 1 else -100 * (1 - 1 / ratio))
-        for dispute in disputes
-        if (ratio := dispute.verdict.ratio)
+        disagreement.record: round(100 * (1 - ratio) if ratio < 1 else -100 * (1 - 1 / ratio))
+        for disagreement in disagreements
+        if (ratio := disagreement.verdict.ratio)
     }
     causes: dict[str, Message] = {}
     for percent, _ in Counter(off.values()).most_common():
@@ -79,8 +81,8 @@ def _sale(catalog: str, percent: int) -> Message:
     )
 
 
-def _finding(catalog: str, dispute: Dispute, cause: Message | None) -> Finding:
-    verdict = dispute.verdict
+def _finding(catalog: str, disagreement: Disagreement, cause: Message | None) -> Finding:
+    verdict = disagreement.verdict
     stale, current = verdict.listed, verdict.detailed
     reason = say("This record of the catalog {catalog} links to that page.", catalog=catalog)
     if stale.was and not current.was:
@@ -90,8 +92,8 @@ def _finding(catalog: str, dispute: Dispute, cause: Message | None) -> Finding:
         )
     return Finding(
         Kind.MISMATCH,
-        mismatch_key(catalog, dispute.record, verdict.aspect),
-        _summary(dispute),
+        mismatch_key(catalog, disagreement.record, verdict.aspect),
+        _summary(disagreement),
         reason,
         (replace(stale, was=None, was_marks=(), instead=tuple(current.marked)),),
         (current,),
@@ -101,8 +103,8 @@ def _finding(catalog: str, dispute: Dispute, cause: Message | None) -> Finding:
     )
 
 
-def _summary(dispute: Dispute) -> Message:
-    verdict, title = dispute.verdict, dispute.title
+def _summary(disagreement: Disagreement) -> Message:
+    verdict, title = disagreement.verdict, disagreement.title
     if verdict.aspect is Aspect.LINK:
         return say("{title} is listed, but its page is gone", title=title)
     listed, shown = verdict.listed.marked[0], verdict.detailed.marked[0]

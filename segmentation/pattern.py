@@ -1,9 +1,11 @@
 """The markup that the records of a list repeat, learned from the pieces between its anchors."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, takewhile
+from statistics import mode
 
 from pages.elements import HEADINGS
 from pages.spans import links_within
@@ -30,13 +32,7 @@ class Pattern:
         self.pieces = pieces
         self.anchored = [index for index, piece in enumerate(pieces) if piece.anchor]
         self._sample = [pieces[index] for index in self.anchored[:: len(self.anchored) // tuning.SAMPLE + 1]]
-        # What lies between neighbours in one container. Where each has a container to itself, what follows it there.
-        spans = [(one + 1, other) for one, other in pairwise([*self.anchored, len(pieces)])]
-        followers = [list(takewhile(lambda p: p.gap < NEW_CONTAINER, pieces[start:end])) for start, end in spans]
-        whole = [
-            run for run, (start, end) in zip(followers[:-1], spans, strict=False) if _joins(pieces, run, start, end)
-        ]
-        self._between = whole or followers
+        self._between = self._runs_between()
         self._usual = self._usual_gap()
         self.dividers = {index for index, piece in enumerate(pieces) if self._divides(index, piece)}
         # Beyond a heading before the first anchor or after the last, something else begins.
@@ -47,56 +43,61 @@ class Pattern:
     @cached_property
     def phases(self) -> list[Phase]:
         kinds = [piece.kind for piece in self._usual]
-        longest = 0 if self._sample[0].kind.partition(".")[0] == "dt" else min(len(kinds), tuning.LONGEST_HEAD)
-        cuts = range(len(kinds), len(kinds) - longest - 1, -1)
-        tails = {cut: Counter(kinds[:cut]) for cut in cuts}
-        return [Phase(Counter(kinds[n:]), tail, self._most - tail, self._strongest_gap(n)) for n, tail in tails.items()]
+        longest_head = 0 if self._sample[0].tag == "dt" else min(len(kinds), tuning.LONGEST_HEAD)
+        phases = []
+        for cut in range(len(kinds), len(kinds) - longest_head - 1, -1):
+            tail, head = Counter(kinds[:cut]), Counter(kinds[cut:])
+            phases.append(Phase(head, tail, self._most - tail, self._strongest_gap(cut)))
+        return phases
 
     @cached_property
     def _most(self) -> Counter[str]:
         """The most pieces of each kind that follow an anchor, where records are not single elements."""
         counts = [Counter(p.kind for p in takewhile(self._may_belong, run)) for run in self._between]
-        gaps = Counter(kind for count in counts for kind in count)
+        having = Counter(kind for count in counts for kind in count)
         first = self._sample[0].element
-        closed = not self._usual and first and first.tag != "dt" and (first.tag in ITEMS or spans_lines(first))
-        least = max(tuning.STRAY * len(counts), tuning.FEWEST_RECORDS) if closed else 1
+        is_card = first and first.tag != "dt" and (first.tag in ITEMS or spans_lines(first))
+        least = max(tuning.STRAY * len(counts), tuning.FEWEST_RECORDS) if is_card and not self._usual else 1
         most: Counter[str] = Counter(dd=tuning.LONGEST_TAIL)
         for count in counts:
-            most |= Counter({kind: number for kind, number in count.items() if gaps[kind] >= least})
+            most |= Counter({kind: number for kind, number in count.items() if having[kind] >= least})
         return most
 
-    def unexplained(self) -> list[Anchor]:
+    def unexplained(self) -> Iterator[Anchor]:
         """The anchors that are followed by more than is usual, so that their detail pages could help."""
-        return [
-            anchor
-            for one, other in pairwise([*self.anchored, len(self.pieces)])
-            if (anchor := self.pieces[one].anchor)
-            and (extra := one + len(self._usual) + 1) < other
-            and extra not in self.dividers
-            and self.pieces[extra].gap < NEW_CONTAINER
-        ]
+        for index, following in pairwise([*self.anchored, len(self.pieces)]):
+            extra = index + len(self._usual) + 1
+            is_followed = extra < following and extra not in self.dividers and self.pieces[extra].gap < NEW_CONTAINER
+            if is_followed and (anchor := self.pieces[index].anchor):
+                yield anchor
+
+    def _runs_between(self) -> list[list[Piece]]:
+        """What lies between neighbours in one container. Where each has one to itself, what follows it there."""
+        followers, between = [], []
+        for index, following in pairwise([*self.anchored, len(self.pieces)]):
+            run = list(takewhile(lambda piece: piece.gap < NEW_CONTAINER, self.pieces[index + 1 : following + 1]))
+            if run and run[-1].anchor:
+                between.append(run[:-1])
+            followers.append(run)
+        return between or followers
 
     def _usual_gap(self) -> list[Piece]:
         """An example of the commonest sequence between anchors, without the headings that only some have."""
         sequences = [tuple(piece.kind for piece in run) for run in self._between]
         having = Counter(kind for sequence in sequences for kind in set(sequence))
-        commonest = Counter(sequences).most_common(1)[0][0]
+        commonest = mode(sequences)
         run = self._between[sequences.index(commonest)][: tuning.LONGEST_TAIL]
         titled = self._sample[0].anchor and self._sample[0].anchor.titled
-        heading_needs = max((1 - tuning.STRAY) * len(sequences), tuning.FEWEST_RECORDS)
-        return [
-            piece
-            for piece in run
-            if having[piece.kind]
-            >= (heading_needs if titled and _tag(piece) in HEADINGS else tuning.USUAL * len(sequences))
-        ]
+        least = tuning.USUAL * len(sequences)
+        least_of_heading = max((1 - tuning.STRAY) * len(sequences), tuning.FEWEST_RECORDS) if titled else least
+        return [piece for piece in run if having[piece.kind] >= (least_of_heading if piece.tag in HEADINGS else least)]
 
     def _strongest_gap(self, cut: int) -> int:
         """Among the usual pieces, and no stronger than the one at which records part."""
-        gaps = [piece.gap for piece in self._usual]
-        anchor_gap = Counter(self.pieces[index].gap for index in self.anchored[1:]).most_common(1)
-        gaps += [anchor_gap[0][0] if anchor_gap else NEW_CONTAINER]
-        return max(min(max([NEW_LINE, *gaps[:cut], *gaps[cut + 1 :]]), gaps[cut]), NEW_LINE)
+        before_anchors = [self.pieces[index].gap for index in self.anchored[1:]]
+        gaps = [*(piece.gap for piece in self._usual), mode(before_anchors or [NEW_CONTAINER])]
+        parting = gaps.pop(cut)
+        return max(min(max(gaps, default=NEW_LINE), parting), NEW_LINE)
 
     def _may_belong(self, piece: Piece) -> bool:
         return piece.kind == "dd" or not (piece.is_heading or piece.is_advert)
@@ -114,8 +115,8 @@ class Pattern:
 
     def _divides(self, index: int, piece: Piece) -> bool:
         """Whether it is a heading or an advertisement between records, or a way back before or after them."""
-        ends = self.anchored[: tuning.FEWEST_RECORDS][-1], self.anchored[-tuning.LABEL_REPEATS :][0]
-        if not ends[0] < index < ends[1] and NAVIGATION_TEXT.fullmatch(piece.text):
+        is_inner = self.anchored[: tuning.FEWEST_RECORDS][-1] < index < self.anchored[-tuning.LABEL_REPEATS :][0]
+        if not is_inner and NAVIGATION_TEXT.fullmatch(piece.text):
             return True
         if piece.anchor:
             return self._is_foreign(piece)
@@ -123,14 +124,14 @@ class Pattern:
             return piece.is_advert and not any(usual.is_advert for usual in self._usual)
         if piece.kind == self._sample[0].kind and self._sample[0].is_heading:
             return piece.is_advert
-        header_row = _tag(piece) == "tr" and piece.gap == NEW_CONTAINER and "price" not in piece.shape
+        header_row = piece.tag == "tr" and piece.gap == NEW_CONTAINER and "price" not in piece.shape
         return header_row or piece.kind == self._opening or not self._may_belong(piece)
 
     def _is_foreign(self, piece: Piece) -> bool:
         """Whether an anchor's piece is a header row or an advertisement in the markup of a record."""
         assert piece.anchor
         target = piece.anchor.target
-        top_row = _tag(piece) == "tr" and piece.gap == NEW_CONTAINER and not any(map(str.isdigit, piece.text))
+        top_row = piece.tag == "tr" and piece.gap == NEW_CONTAINER and not any(map(str.isdigit, piece.text))
         if not target:
             return top_row or (piece.is_heading and not self._sample[-1].is_heading)
         if top_row and "price" in self._shape and PRICE_LABEL.search(piece.text):  # its links sort the table
@@ -144,7 +145,7 @@ class Pattern:
 
     @cached_property
     def _kind(self) -> str:
-        return Counter(piece.kind for piece in self._sample).most_common(1)[0][0]
+        return mode(piece.kind for piece in self._sample)
 
     @cached_property
     def _shape(self) -> frozenset[str]:
@@ -162,13 +163,10 @@ class Pattern:
             return False
         if piece.anchor:
             return True
-        if piece.kind != self._kind and len(self._shape) < tuning.TELLING_SHAPE:
+        if (piece.kind != self._kind and len(self._shape) < tuning.TELLING_SHAPE) or self._continues(index):
             return False
-        if self._continues(index):
-            return False
-        tag = _tag(piece)
-        telling = len(self._shape) > 1 or tag in ITEMS or "." in piece.kind or (tag in HEADINGS and self._usual)
-        return bool(telling or self._leads_alike(piece)) and self._resembles(piece)
+        is_marked = piece.tag in ITEMS or "." in piece.kind or (piece.tag in HEADINGS and bool(self._usual))
+        return (len(self._shape) > 1 or is_marked or self._leads_alike(piece)) and self._resembles(piece)
 
     def _continues(self, index: int) -> bool:
         """Whether it links back to the page of the record before it, or is a row indented by an empty cell."""
@@ -184,15 +182,6 @@ class Pattern:
         return any(anchor and target_of(link) and folder_of(link.url) == folder_of(anchor.target) for link in links)
 
 
-def _tag(piece: Piece) -> str:
-    return piece.element.tag if piece.element else ""
-
-
 def _is_indented(piece: Piece) -> bool:
-    return (
-        piece.element is not None and piece.element.tag == "tr" and not any(c.text for c in piece.element.children[:1])
-    )
-
-
-def _joins(pieces: list[Piece], run: list[Piece], start: int, end: int) -> bool:
-    return len(run) == end - start and pieces[end].gap < NEW_CONTAINER
+    row = piece.element
+    return row is not None and row.tag == "tr" and not any(cell.text for cell in row.children[:1])

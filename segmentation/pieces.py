@@ -27,6 +27,7 @@ class Piece:
     anchor: Anchor | None = None
 
     def __post_init__(self) -> None:
+        self.tag = self.element.tag if self.element else ""
         self.kind = kind_of(self.element) if self.element else "line"
 
     @property

@@ -70,9 +70,8 @@ def _bare_prices(line: Passage) -> list[Value]:
     if any(sum(map(str.isalpha, side)) > LONGEST_SIGN for side in (after, "" if labelled else before)):
         return []
     span = line.start + numbers[0].start, line.start + numbers[0].end
-    return (
-        numbers if labelled or _is_named_price(line.page, span) or vocabulary.PRICE_LABEL.search(_label(line)) else []
-    )
+    is_price = labelled or _is_named_price(line.page, span) or vocabulary.PRICE_LABEL.search(_label(line))
+    return numbers if is_price else []
 
 
 def _read_line(line: Passage, values: list[Value]) -> Iterator[Price]:
@@ -90,7 +89,8 @@ def _read_line(line: Passage, values: list[Value]) -> Iterator[Price]:
         shown = line.page.text[start:end]
         names = " ".join(holder.attr("class") for holder in _holders(element, shown))
         role, is_lowest = _role(before[-tuning.LABEL_REACH :], after[: tuning.LABEL_REACH], names)
-        if role is Role.PLAIN and ((in_sentence and not vocabulary.PRICE_NAME.search(names)) or not last.amount):
+        is_mention = in_sentence and not vocabulary.PRICE_NAME.search(names)
+        if role is Role.PLAIN and (is_mention or not last.amount):
             role = Role.SECOND
         # Raised cents, as in 24⁹⁹, follow the whole part without a separator.
         scale = 100 if element.tag == "sup" and len(element.text) == 2 and shown[-3:].isdigit() else 1
@@ -122,13 +122,16 @@ def _amount(value: Value) -> Decimal:
 
 def _holders(element: Element, amount: str) -> Iterator[Element]:
     """The nearest elements around an amount that hold no other number outside brackets, so their names are about it."""
-    numbers = len(_DIGITS.findall(amount))
     for holder in islice(upwards(element), 4):
         if holder.end - holder.start > 2 * tuning.LABEL_REACH:
             return
-        if len(_DIGITS.findall(_ASIDE.sub("", holder.text))) > numbers:
+        if (text := holder.text) != amount and _count_numbers(_ASIDE.sub("", text)) > _count_numbers(amount):
             return
         yield holder
+
+
+def _count_numbers(text: str) -> int:
+    return len(_DIGITS.findall(text))
 
 
 def _label(line: Passage) -> str:
@@ -141,9 +144,8 @@ def _label(line: Passage) -> str:
 def _footnote(line: Passage) -> str:
     following = line.page.passages[line.index + 1 : line.index + 2]
     text = following[0].text if following else ""
-    return (
-        text if len(text) <= tuning.LABEL_REACH and not vocabulary.PRICE_SIGN.search(text) and text[-1:] != ":" else ""
-    )
+    is_note = len(text) <= tuning.LABEL_REACH and not vocabulary.PRICE_SIGN.search(text) and not text.endswith(":")
+    return text if is_note else ""
 
 
 @lru_cache(maxsize=1024)  # the records of a list repeat their labels
@@ -181,7 +183,9 @@ def _taxes(gaps: list[str]) -> list[bool | None]:
 
 @lru_cache(maxsize=1024)
 def _taxed(label: str) -> bool | None:
-    return True if vocabulary.WITH_TAX.search(label) else False if vocabulary.WITHOUT_TAX.search(label) else None
+    if vocabulary.WITH_TAX.search(label):
+        return True
+    return False if vocabulary.WITHOUT_TAX.search(label) else None
 
 
 def _settled(price: Price, around: list[Price], page: Page) -> Price:

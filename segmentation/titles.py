@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 from pages.context import context_of
 from pages.elements import HEADINGS, Element, Span
-from pages.page import Page
 from pages.words import fold
 from segmentation import tuning
 from segmentation.extent import Extent
@@ -104,15 +103,14 @@ def _markup_score(option: Option, extent: Extent) -> float:
 
 
 def _own_score(option: Option, extent: Extent) -> float:
-    if not any(map(str.isalnum, option.text)):
+    is_bare_price = option.priced and sum(map(str.isalpha, option.text)) <= tuning.BULLET
+    if is_bare_price or not any(map(str.isalnum, option.text)):
         return -2 * tuning.TITLE_REPEATED
     start, end = option.span
     score = 0.0
     for link in extent.detail_links:
         if link.start <= start and end <= link.end:
             score = max(score, tuning.TITLE_LINKED / (1 if (link.start, link.end) == option.span else 2))
-    if option.priced and sum(map(str.isalpha, option.text)) <= tuning.BULLET:
-        return -2 * tuning.TITLE_REPEATED
     return score - tuning.TITLE_UNFIT * (end - start > tuning.LONGEST_TITLE)
 
 
@@ -135,14 +133,10 @@ def _picture_names(extent: Extent) -> set[str]:
 def _confirmed_places(extents: Sequence[Extent], options: list[list[Option]], details: Details) -> dict[object, float]:
     """For each place, the share of the detail pages read that have its text as their main heading."""
     matches: Counter[object] = Counter()
-    read = [
-        (page, choices) for e, choices in zip(extents, options, strict=True) if (page := details.get(e.detail_page))
-    ]
-    for page, choices in read:
-        names = _names(page)
-        matches.update({option.place for option in choices if fold(option.text) in names})
-    return {place: count / len(read) for place, count in matches.items()}
-
-
-def _names(page: Page) -> set[str]:
-    return {fold(text) for text in (page.title, *(heading.text for heading in page.select("h1")))}
+    read = 0
+    for extent, choices in zip(extents, options, strict=True):
+        if page := details.get(extent.detail_page):
+            names = {fold(text) for text in (page.title, *(heading.text for heading in page.select("h1")))}
+            matches.update({option.place for option in choices if fold(option.text) in names})
+            read += 1
+    return {place: count / read for place, count in matches.items()}

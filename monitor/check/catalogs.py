@@ -21,7 +21,7 @@ from monitor.store.sites import site_state
 from segmentation.addresses import same_host
 from segmentation.claims import compare, gone, with_history
 from segmentation.identity import address
-from segmentation.mismatches import Dispute, find_mismatches, mismatch_key
+from segmentation.mismatches import Disagreement, find_mismatches, mismatch_key
 
 
 def check(snapshot: Snapshot) -> Outcome:
@@ -119,8 +119,8 @@ class _CatalogCheck:
         agreed: Counter[str] = Counter(v.aspect for each in fresh.values() for v in each.verdicts if v.repeats)
         for aspects, count in store.count_agreed(self.snapshot.db, self.name, but=stored):
             agreed.update(dict.fromkeys(aspects, count))
-        self.outcome.found += find_mismatches(self.name, _disputes(fresh), agreed)
-        self.outcome.cleared |= {mismatch_key(self.name, d.record, d.verdict.aspect) for d in _disputes(stored)}
+        self.outcome.found += find_mismatches(self.name, _disagreements(fresh), agreed)
+        self.outcome.cleared |= {mismatch_key(self.name, d.record, d.verdict.aspect) for d in _disagreements(stored)}
 
     def _report_unreadable(self, stops: list[Stop]) -> None:
         key = f"catalog:{self.name}"
@@ -165,9 +165,9 @@ def _needs_a_look(stored: Comparison | None, present: Comparison) -> bool:
     return stored.claims != present.claims and not all(verdict.agrees for verdict in stored.verdicts)
 
 
-def _disputes(comparisons: dict[str, Comparison]) -> list[Dispute]:
+def _disagreements(comparisons: dict[str, Comparison]) -> list[Disagreement]:
     return [
-        Dispute(key, "".join(comparison.claims.title.marked), verdict)
+        Disagreement(key, "".join(comparison.claims.title.marked), verdict)
         for key, comparison in comparisons.items()
         for verdict in comparison.verdicts
         if not verdict.agrees

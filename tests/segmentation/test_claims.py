@@ -164,6 +164,8 @@ def test_a_title_is_compared_with_the_items_heading(title, heading, verdict):
     [
         (Aspect.DATE, "Starts 1 May 2027", "<p>Apply by 2 April 2027.</p><p>Starts May 1st</p>", True),
         (Aspect.DATE, "Starts 1 May 2027", "<p>Starts 15 May 2027</p>", False),
+        (Aspect.DATE, "Starts 1 May 2027", "<p>Starts 15 May 2027 (was 1 May 2027)</p>", False),
+        (Aspect.DATE, "Starts 15 May 2027 (was 1 May 2027)", "<p>Starts 15 May 2027. Ends 2 June 2027.</p>", True),
         (Aspect.DATE, "Starts 1 May 2027", "<p>Last updated 3 January 2027</p>", None),
         (Aspect.AVAILABILITY, "In stock", "<p>Sold out</p>", False),
         (Aspect.AVAILABILITY, "Out of stock", "<p>Sold out</p>", True),
