@@ -10,6 +10,7 @@ from typing import Self
 
 from monitor.config import Config, load_config
 from monitor.crawl.hosts import Hosts
+from monitor.crawl.parsing import Parser
 from monitor.store.database import Store
 
 Progress = Callable[[str, int, int], None]  # a site or step, how much of it is done, and out of how much
@@ -23,6 +24,7 @@ class Monitor:
     store: Store
     now: Callable[[], datetime] = lambda: datetime.now(UTC)
     hosts: Hosts = field(default_factory=Hosts)  # each host's pace and robots.txt, across cycles
+    parser: Parser = field(default_factory=Parser)
     stopping: Event = field(default_factory=Event)  # once set, long work returns within a second or two
     wakeups: SimpleQueue[int] = field(default_factory=SimpleQueue)  # for the daemon: a signal, or 0 to plan again
     failing: set[str] = field(default_factory=set)  # the daemon's jobs that last ended in an error

@@ -1,10 +1,13 @@
 """The stored pages at one moment, parsed when asked for."""
 
+from __future__ import annotations
+
 from collections import OrderedDict
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from sqlalchemy import Connection
 
@@ -15,8 +18,10 @@ from monitor.store import index
 from monitor.store.findings import LIVE, StoredFinding, load_findings, matching
 from monitor.store.pages import PageState, load_document, page_state
 from pages.document import Document
-from pages.keys import Query
-from pages.page import Page
+
+if TYPE_CHECKING:
+    from pages.keys import Query
+    from pages.page import Page
 
 KEPT_ELEMENTS = 100_000  # of parsed pages, about 80 MB
 
@@ -53,6 +58,8 @@ class Snapshot:
         if version is None:
             return None
         if version not in self._parsed:
+            from pages.page import Page  # a cycle in which nothing changed needs no parser
+
             while self._elements > KEPT_ELEMENTS:
                 self._elements -= len(self._parsed.popitem(last=False)[1].elements)
             self._parsed[version] = Page(self.document(state, version))

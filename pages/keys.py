@@ -17,7 +17,7 @@ from pages.values.numerals import ERA_YEAR, NUMBER_WORDS, NUMERAL, SPACED, amoun
 from pages.values.scan import any_of
 from pages.values.tuning import DAY_REACH, KEY_DIGITS
 from pages.values.units import MONEY_SCALES, MYRIADS, SCALES
-from pages.words import fold, locate_characters, narrow, words
+from pages.words import UNSPACED, fold, narrow, words
 
 # A page matches if it has at least one key of every group. A key is one run of letters or digits, and
 # with a `*` after it stands for all that begin so.
@@ -30,6 +30,7 @@ _INDENT = 120  # characters of white space that the source may have between a da
 
 # For UTF-8: a space for every ASCII character that is no letter.
 _LETTERS_ONLY = bytes(byte if byte > 127 or chr(byte).isalpha() else 32 for byte in range(256))
+_BEFORE_CAPITAL = re.compile("(?<=[a-z])(?=[A-Z])")
 _DIGITS = re.compile(r"\d+")
 _DAY = re.compile(r"(?<!\d)\d\d?(?!\d)")
 _SCALES = SCALES | MONEY_SCALES
@@ -42,7 +43,6 @@ _VERSION = re.compile(r"(?=(?<!\d)(\d+\.\d+))")
 _LEADING_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _CLOCK = re.compile(r"(?=(?<!\d)(\d\d?)(?:[:.hH]|\s+[hH]\s+)([0-5]\d)(?!\d))")
 _DATE_IN_DIGITS = re.compile(r"/|\d{4}[.-]\s*\d\d?[.-]|[.-]\s*\d\d?[.-]\s*\d{4}|\d\d\.\d\d\.\d\d")
-_ERA_LETTERS = ("r", "h")
 _ERA_DATE = re.compile(r"[RrHh和成]\d\d?[./](\d\d?)[./](\d\d?)")
 # Read away from a month, in either direction: at most an ordinal ending and a word such as `of`, and then a digit.
 _NUMBER_BEHIND = re.compile(r"(?:\W*+[^\W\d]{1,3}+){0,2}+\W*+\d")
@@ -122,15 +122,20 @@ def _cached_if_short(keys_of: Callable[[AnyStr], set[str]]) -> Callable[[AnyStr]
 @_cached_if_short
 def _keys_of_token(token: bytes) -> set[str]:
     """For letters that are not ASCII, or of mixed case: tags that a style sheet sets apart give `FeesDates`."""
-    text = token.decode()
-    keys = set(words(text))
-    if not text.isascii():
-        keys.update(word.text for word in locate_characters(fold(text)))
-    if not text[1:].islower() and text.lower() != text:
-        cuts = [0, *(at for at in range(1, len(text)) if text[at].isupper() and text[at - 1].islower()), len(text)]
-        for number, start in enumerate(cuts, 1):
-            keys.update(*(words(text[start:end]) for end in cuts[number : number + MOST_PARTS]))
+    parts = _parts_by_case(text := token.decode())
+    runs = ("".join(parts[at : at + size]) for size in range(1, MOST_PARTS + 1) for at in range(len(parts) - size + 1))
+    keys = set(words(" ".join({text, *runs})))
+    if not all(map(str.isascii, keys)):
+        keys.update(re.findall(f"[{UNSPACED}]", fold(text)))
     return keys
+
+
+def _parts_by_case(text: str) -> list[str]:
+    """Cut before each capital that follows a small letter."""
+    if text.isascii() or text.lower() == text:
+        return _BEFORE_CAPITAL.split(text)
+    cuts = (at for at in range(1, len(text)) if text[at].isupper() and text[at - 1].islower())
+    return [text[start:end] for start, end in pairwise((0, *cuts, len(text)))]
 
 
 @_cached_if_short
@@ -169,8 +174,9 @@ def _keys_of_dates(text: str, language: str, keys: set[str]) -> Iterator[str]:
     if "月" in keys or "월" in keys:
         for match in _SIGNED_MONTH.finditer(text):
             yield from _keys_of_days(text, int(match[1]), [match.start()])
-    if "和" in keys or "成" in keys or not keys.isdisjoint(_ERA_LETTERS):
+    if not keys.isdisjoint("rh和成"):
         yield from (_date_key(int(month), int(day)) for month, day in _ERA_DATE.findall(text))
+    if not keys.isdisjoint("和成"):
         yield from (str(year_in_era(era, year)) for era, year in ERA_YEAR.findall(text))
 
 
@@ -183,8 +189,8 @@ def _months(language: str) -> dict[str, tuple[str, int]]:
 @lru_cache(maxsize=256)
 def _telling_words(language: str) -> frozenset[bytes]:
     """Those that may be part of a value, as they are written."""
-    plain = (word.encode() for word in (*_months(language), *NUMBER_WORDS, *_ERA_LETTERS))
-    return frozenset(spelling for word in plain for spelling in (word, word.title(), word.upper()))
+    plain = (word.encode() for word in (*_months(language), *NUMBER_WORDS))
+    return frozenset((b"R", b"H", *(form for word in plain for form in (word, word.title(), word.upper()))))
 
 
 def _positions(word: str, text: str) -> Iterator[int]:

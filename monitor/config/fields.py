@@ -15,7 +15,6 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Val
 
 from monitor.config.schedule import parse_duration
 from monitor.errors import SamepageError
-from pages.markup.tree import check_selector
 from pages.urls import normalise
 from pages.words import fold
 
@@ -23,7 +22,7 @@ T = TypeVar("T")
 
 
 class Table(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, defer_build=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 
 def web_address(text: str) -> str:
@@ -73,6 +72,8 @@ def _mail_address(text: str) -> str:
 
 
 def _selector(text: str) -> str:
+    from pages.markup.tree import check_selector
+
     try:
         check_selector(text)
     except ValueError as error:

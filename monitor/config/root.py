@@ -28,27 +28,28 @@ from monitor.errors import SamepageError
 
 
 class Storage(Table):
-    path: FilePath = Field(Path("samepage.db"), validate_default=True)
-    """The database. Locks, secrets and report files go beside it."""
-    keep: Duration = timedelta(days=180)
-    """How long history is kept."""
+    path: FilePath = Field(
+        Path("samepage.db"),
+        validate_default=True,
+        description="The database. Locks, secrets and report files go beside it.",
+    )
+    keep: Duration = Field(timedelta(days=180), description="How long history is kept.")
 
 
 class Email(Table):
     host: str = Field(min_length=1)
-    port: int | None = Field(None, ge=1, le=65535)
-    """The default is 587 for starttls, 465 for tls and 25 for none."""
+    port: int | None = Field(
+        None, ge=1, le=65535, description="The default is 587 for starttls, 465 for tls and 25 for none."
+    )
     security: Annotated[Literal["starttls", "tls", "none"], AnyCase] = "starttls"
-    ca_file: FilePath | None = None
-    """The certificate of a private authority."""
+    ca_file: FilePath | None = Field(None, description="The certificate of a private authority.")
     username: str | None = None
-    password_env: str | None = None
-    """The environment variable that holds the password."""
+    password_env: str | None = Field(None, description="The environment variable that holds the password.")
     sender: MailAddress = Field(alias="from")
-    to: Several[MailAddress] = ()
-    """Get every report, and alone get a first crawl's summary."""
-    grace: Duration = timedelta(minutes=30)
-    """The daemon holds a new finding this long, and looks again before it mails."""
+    to: Several[MailAddress] = Field((), description="Get every report, and alone get a first crawl's summary.")
+    grace: Duration = Field(
+        timedelta(minutes=30), description="The daemon holds a new finding this long, and looks again before it mails."
+    )
 
     @model_validator(mode="after")
     def _has_both_credentials(self) -> Self:
@@ -57,48 +58,41 @@ class Email(Table):
 
 
 class Chat(Table):
-    url_env: str
-    """The environment variable that holds an Apprise URL."""
-    sites: Several[str] = ()
-    """The names of the sites that it hears about. The default is all."""
+    url_env: str = Field(description="The environment variable that holds an Apprise URL.")
+    sites: Several[str] = Field((), description="The names of the sites that it hears about. The default is all.")
 
 
 class Web(Table):
-    listen: ListenAddress = "127.0.0.1:8350"
-    """An address and a port."""
-    public_url: Url | None = None
-    """Where users reach the review pages. Without it, mail has no links to them."""
-    metrics_token_env: str | None = None
-    """The environment variable that holds the bearer token for /metrics."""
+    listen: ListenAddress = Field("127.0.0.1:8350", description="An address and a port.")
+    public_url: Url | None = Field(
+        None, description="Where users reach the review pages. Without it, mail has no links to them."
+    )
+    metrics_token_env: str | None = Field(
+        None, description="The environment variable that holds the bearer token for /metrics."
+    )
 
 
 class Discovery(Table):
-    enabled: bool = True
-    """Proposals and suspects. Drift is found either way."""
-    min_ratio: float = Field(0.7, gt=0, le=1)
-    """The share of an element's words that another must have to include it."""
-    source_hops: int = Field(1, ge=0)
-    """Links followed from the source of a link between sites."""
-    target_hops: int = Field(2, ge=0)
-    """Links followed from its target, or from any page within a site."""
-    exhaustive: bool = False
-    """Compare every pair of pages, linked or not."""
+    enabled: bool = Field(True, description="Proposals and suspects. Drift is found either way.")
+    min_ratio: float = Field(
+        0.7, gt=0, le=1, description="The share of an element's words that another must have to include it."
+    )
+    source_hops: int = Field(1, ge=0, description="Links followed from the source of a link between sites.")
+    target_hops: int = Field(2, ge=0, description="Links followed from its target, or from any page within a site.")
+    exhaustive: bool = Field(False, description="Compare every pair of pages, linked or not.")
 
 
 class Config(Table):
-    language: Annotated[Literal["en", "ja"], AnyCase] = "en"
-    """Of mail and the review pages."""
-    timezone: TimeZone | None = None
-    """Of schedules and of the times shown. The default is the machine's."""
-    heartbeat_url: Url | None = None
-    """Requested after each good cycle."""
+    language: Annotated[Literal["en", "ja"], AnyCase] = Field("en", description="Of mail and the review pages.")
+    timezone: TimeZone | None = Field(
+        None, description="Of schedules and of the times shown. The default is the machine's."
+    )
+    heartbeat_url: Url | None = Field(None, description="Requested after each good cycle.")
     log_format: Annotated[Literal["text", "json"], AnyCase] = "text"
     storage: Storage = Field(default_factory=dict, validate_default=True)
-    email: Email | None = None
-    """Without it, reports are HTML files beside the database."""
+    email: Email | None = Field(None, description="Without it, reports are HTML files beside the database.")
     chats: tuple[Chat, ...] = Field((), alias="chat")
-    web: Web | None = None
-    """With it, the daemon serves the review pages."""
+    web: Web | None = Field(None, description="With it, the daemon serves the review pages.")
     discovery: Discovery = Field(default_factory=Discovery)
     defaults: SiteSettings | None = None
     sites: tuple[Site, ...] = Field(alias="site", min_length=1)

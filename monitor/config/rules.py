@@ -18,10 +18,10 @@ _KEYS_OF_KIND = {
 
 class PlaceTable(Table):
     url: Url
-    select: Selector | None = None
-    """A CSS selector. Without it the place is the whole page."""
-    near: str | None = None
-    """Words of the line that is meant, or words around a * that stands for what is meant."""
+    select: Selector | None = Field(None, description="A CSS selector. Without it the place is the whole page.")
+    near: str | None = Field(
+        None, description="Words of the line that is meant, or words around a * that stands for what is meant."
+    )
 
     def place(self) -> Place:
         return Place(normalise(self.url), self.select, self.near)
@@ -36,22 +36,20 @@ _OneOrMore = BeforeValidator(
 class ConstraintTable(Table):
     name: str = Field(min_length=1)
     kind: Annotated[Rule, AnyCase]
-    part: PlaceTable | None = None
-    """Inclusion: all that this place says, the whole says too."""
-    whole: Annotated[tuple[PlaceTable, ...], _OneOrMore] = Field((), min_length=1)
-    """Inclusion: one place, or a list of places that must each include the part."""
-    min_ratio: float = Field(DEFAULT_RATIO, gt=0, le=1)
-    """Inclusion: the share of the part's words that the whole must have."""
-    places: tuple[PlaceTable, ...] = ()
-    """Equal: two or more."""
-    compare: Annotated[Comparison, AnyCase] = Comparison.TEXT
-    """Equal: what must agree."""
-    source: Url | None = None
-    """The address of the place that is right."""
-    repair: Annotated[Literal["never", "auto"], AnyCase] = "never"
-    """With auto, the daemon corrects the other places' files from the source."""
-    text: Wording | None = None
-    """Absent: what no page may say."""
+    part: PlaceTable | None = Field(None, description="Inclusion: all that this place says, the whole says too.")
+    whole: Annotated[tuple[PlaceTable, ...], _OneOrMore] = Field(
+        (), min_length=1, description="Inclusion: one place, or a list of places that must each include the part."
+    )
+    min_ratio: float = Field(
+        DEFAULT_RATIO, gt=0, le=1, description="Inclusion: the share of the part's words that the whole must have."
+    )
+    places: tuple[PlaceTable, ...] = Field((), description="Equal: two or more.")
+    compare: Annotated[Comparison, AnyCase] = Field(Comparison.TEXT, description="Equal: what must agree.")
+    source: Url | None = Field(None, description="The address of the place that is right.")
+    repair: Annotated[Literal["never", "auto"], AnyCase] = Field(
+        "never", description="With auto, the daemon corrects the other places' files from the source."
+    )
+    text: Wording | None = Field(None, description="Absent: what no page may say.")
 
     @model_validator(mode="after")
     def _fits_its_kind(self) -> Self:
@@ -80,9 +78,10 @@ class ConstraintTable(Table):
 
 class Catalog(Table):
     name: str = Field(min_length=1)
-    url: Several[Url] = Field(min_length=1)
-    """The list's first page, or several lists that make one catalog."""
-    select: Selector | None = None
-    """The region that holds the list."""
-    changes: Annotated[Literal["each", "daily", "weekly", "never"], AnyCase] = "daily"
-    """How often added, removed and changed records are mailed."""
+    url: Several[Url] = Field(
+        min_length=1, description="The list's first page, or several lists that make one catalog."
+    )
+    select: Selector | None = Field(None, description="The region that holds the list.")
+    changes: Annotated[Literal["each", "daily", "weekly", "never"], AnyCase] = Field(
+        "daily", description="How often added, removed and changed records are mailed."
+    )

@@ -28,55 +28,38 @@ from monitor.config.schedule import check_schedule
 class SiteSettings(Table):
     """The keys that `[defaults]` may set for all sites."""
 
-    schedule: Annotated[str, AfterValidator(check_schedule)] = "6h"
-    """An interval (15m, 6h, 1d) or a cron line."""
-    timezone: TimeZone | None = None
-    """Of a cron line. The default is the config's."""
-    owners: Several[MailAddress] = ()
-    """Get the findings whose stale places are on this site."""
-    authority: bool = False
-    """Where other sites depart from this one, they are wrong."""
-    include: Several[str] = ()
-    """Path patterns. If there are any, only these are crawled."""
-    exclude: Several[str] = ()
-    """Path patterns that are not crawled."""
-    archive: Several[str] = ()
-    """Path patterns that are crawled, but never called stale."""
-    ignore: Several[Selector] = ()
-    """Elements that are left out of every page."""
-    root: FilePath | None = None
-    """The folder that holds the site's files, for repairs."""
-    max_pages: int = Field(20000, ge=1)
-    """The crawl stops adding pages at this number."""
-    requests_per_second: float = Field(2, gt=0)
-    """Per host, and five times that per server address. inf lifts both."""
-    concurrency: int = Field(4, ge=1, le=64)
-    """Requests at once."""
-    timeout: Duration = Field(timedelta(seconds=30), gt=timedelta())
-    """For one page, from the request to the last byte."""
-    robots: bool = True
-    """Whether to obey robots.txt. Turn it off only for a site that you own."""
-    render: bool | Several[str] = False
-    """Fetch through Chromium: true, or path patterns."""
-    script_hosts: Several[str] = ()
-    """Other hosts that rendered pages may load scripts from."""
-    username: str | None = None
-    """For basic authentication."""
-    password_env: str | None = None
-    """The environment variable that holds its password."""
-    cookie_env: str | None = None
-    """The environment variable that holds a Cookie header."""
-    proxy_env: str | None = None
-    """The environment variable that holds a proxy's URL."""
-    ca_file: FilePath | None = None
-    """The certificate of a private authority."""
+    schedule: Annotated[str, AfterValidator(check_schedule)] = Field(
+        "6h", description="An interval (15m, 6h, 1d) or a cron line."
+    )
+    timezone: TimeZone | None = Field(None, description="Of a cron line. The default is the config's.")
+    owners: Several[MailAddress] = Field((), description="Get the findings whose stale places are on this site.")
+    authority: bool = Field(False, description="Where other sites depart from this one, they are wrong.")
+    include: Several[str] = Field((), description="Path patterns. If there are any, only these are crawled.")
+    exclude: Several[str] = Field((), description="Path patterns that are not crawled.")
+    archive: Several[str] = Field((), description="Path patterns that are crawled, but never called stale.")
+    ignore: Several[Selector] = Field((), description="Elements that are left out of every page.")
+    root: FilePath | None = Field(None, description="The folder that holds the site's files, for repairs.")
+    max_pages: int = Field(20000, ge=1, description="The crawl stops adding pages at this number.")
+    requests_per_second: float = Field(
+        2, gt=0, description="Per host, and five times that per server address. inf lifts both."
+    )
+    concurrency: int = Field(4, ge=1, le=64, description="Requests at once.")
+    timeout: Duration = Field(
+        timedelta(seconds=30), gt=timedelta(), description="For one page, from the request to the last byte."
+    )
+    robots: bool = Field(True, description="Whether to obey robots.txt. Turn it off only for a site that you own.")
+    render: bool | Several[str] = Field(False, description="Fetch through Chromium: true, or path patterns.")
+    script_hosts: Several[str] = Field((), description="Other hosts that rendered pages may load scripts from.")
+    username: str | None = Field(None, description="For basic authentication.")
+    password_env: str | None = Field(None, description="The environment variable that holds its password.")
+    cookie_env: str | None = Field(None, description="The environment variable that holds a Cookie header.")
+    proxy_env: str | None = Field(None, description="The environment variable that holds a proxy's URL.")
+    ca_file: FilePath | None = Field(None, description="The certificate of a private authority.")
 
 
 class Site(SiteSettings):
-    url: Url
-    """Where the crawl starts. The pages under its folder are the site."""
-    name: str = Field("", min_length=1)
-    """The default is the address without its scheme."""
+    url: Url = Field(description="Where the crawl starts. The pages under its folder are the site.")
+    name: str = Field("", min_length=1, description="The default is the address without its scheme.")
 
     @model_validator(mode="before")
     @classmethod

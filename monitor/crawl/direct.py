@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -14,6 +15,7 @@ from monitor.crawl.errors import FetchError
 from monitor.crawl.fetcher import Fetcher
 from monitor.crawl.hosts import Hosts
 from monitor.crawl.http import Client
+from monitor.crawl.parsing import Parser
 from monitor.crawl.reader import Reader
 from monitor.crawl.redirects import Chain
 from monitor.crawl.replies import page_cap
@@ -36,11 +38,11 @@ def fetch_documents(urls: Iterable[str], config: Config | None = None) -> dict[s
     fetcher = Fetcher(
         Scope(config.sites if config else ()), Hosts(), partial(datetime.now, UTC), defaults or SiteSettings()
     )
-    with ThreadPoolExecutor(THREADS) as threads, Reader(fetcher) as reader, fetcher:
-        return dict(zip(urls, threads.map(partial(_fetch, fetcher, reader), urls), strict=True))
+    with ThreadPoolExecutor(THREADS) as threads, Parser() as parser, closing(Reader(fetcher)) as reader, fetcher:
+        return dict(zip(urls, threads.map(partial(_fetch, fetcher, reader, parser), urls), strict=True))
 
 
-def _fetch(fetcher: Fetcher, reader: Reader, url: str) -> Document | str:
+def _fetch(fetcher: Fetcher, reader: Reader, parser: Parser, url: str) -> Document | str:
     try:
         chain = Chain(url)
         origin = origin_of(chain.url)
@@ -50,7 +52,7 @@ def _fetch(fetcher: Fetcher, reader: Reader, url: str) -> Document | str:
             if not (is_same_host(origin, origin_of(chain.url)) or fetcher.scope.owner(chain.url)):
                 return f"it redirects to {chain.url.partition('?')[0]}, on another host"
         document = replace(reader.document(reply, chain.url), url=chain.url)
-        reader.read(document, with_markup=False)
+        parser.read(document, with_markup=False)
     except (FetchError, PageError) as error:
         return str(error)
     return document

@@ -40,7 +40,7 @@ def store_folder(monitor: Monitor, site: Site, path: Path) -> Crawl:
     for url, entry in ledger.entries.items():
         if url not in files and entry.site == site.name:
             ledger.retire(entry)
-    with Parser() as parser, Crew[tuple[Entry, Result]](tuning.MOST_WORKERS) as crew:
+    with monitor.parser as parser, Crew[tuple[Entry, Result]](tuning.MOST_WORKERS) as crew:
         for second_addresses in (False, True):
             waiting = [entry for entry in map(ledger.entry, files) if bool(entry.same_as) == second_addresses][::-1]
             while waiting or crew.busy:

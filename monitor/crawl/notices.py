@@ -1,19 +1,12 @@
 """What a page reads like when it is not content: a notice, nothing, or a shell that a script would fill."""
 
 import re
-from enum import StrEnum
+from dataclasses import replace
 
-from monitor.crawl.tuning import LONGEST_SHELL, SHELL_WORDS
-from pages.markup.skim import LONGEST_SPARSE, Skim
+from monitor.crawl.reading import Notice
+from monitor.crawl.tuning import LONGEST_SHELL, NOTICE_LINKS, SHELL_WORDS
+from pages.markup.skim import Skim
 from pages.words import words
-
-
-class Notice(StrEnum):
-    MAINTENANCE = "a maintenance or error notice"
-    BOT_CHECK = "a check for robots"
-    SIGN_IN = "a sign-in page"
-    NOT_FOUND = "a “not found” page"
-
 
 # For each notice: phrases that give it away anywhere, and words that do so only as a title or heading by themselves.
 _WORDING = {
@@ -56,12 +49,16 @@ _WAITING = re.compile(r"loading|javascript|読み込み中")
 def notice_on(page: Skim) -> Notice | None:
     """What the page reads like. A real page may read so too, so this alone fails none that we know."""
     top = f"{page.title[:200]}\n{page.heading[:200]}".lower()
-    is_short = len(page.text) <= LONGEST_SPARSE
-    text = page.text.lower() if is_short else top
+    text = page.text.lower() if page.is_sparse else top
     for notice in Notice:
         if _TITLES[notice].search(top) or _PHRASES[notice].search(text):
             return notice
     return Notice.SIGN_IN if page.asks_password else None
+
+
+def is_bare_notice(page: Skim) -> bool:
+    top = replace(page, text=f"{page.title}\n{page.heading}")
+    return page.is_sparse and len(page.links) <= NOTICE_LINKS and notice_on(top) is not None
 
 
 def is_empty(page: Skim) -> bool:

@@ -1,4 +1,4 @@
-"""From a reply to its reading: through Chromium where the site asks for that, and then through the parser."""
+"""From a reply to its document, through Chromium where the site asks for that."""
 
 from threading import Lock
 from typing import TYPE_CHECKING
@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from monitor.crawl.errors import FetchError, StoppedError
 from monitor.crawl.fetcher import Fetcher
 from monitor.crawl.http import Reply
-from monitor.crawl.parsing import Parser
 from monitor.crawl.replies import document_in
 from pages.document import Document, Format
 
@@ -14,15 +13,13 @@ if TYPE_CHECKING:
     from monitor.crawl.render import Renderer
 
 
-class Reader(Parser):
+class Reader:
     def __init__(self, fetcher: Fetcher) -> None:
-        super().__init__()
         self._fetcher = fetcher
         self._renderer: Renderer | None = None
         self._lock = Lock()
 
-    def __exit__(self, *_: object) -> None:
-        super().__exit__()
+    def close(self) -> None:
         with self._lock:
             if self._renderer:
                 self._renderer.close()

@@ -1,30 +1,25 @@
-"""All that is worked out from a fetched document alone. It may run in a worker process, so it imports little."""
+"""What the crawler keeps of a fetched document. `skimming` works it out, often in a worker process."""
 
-import re
+from enum import StrEnum
 from typing import NamedTuple
-from urllib.parse import unquote
 
-import zstandard
 from xxhash import xxh3_64_intdigest
 
-from monitor.crawl.notices import Notice, is_empty, is_shell, notice_on
-from monitor.store.packing import pack
-from pages.document import Document, Format, format_of
-from pages.keys import index_row
-from pages.markup.skim import Skim, skim
-from pages.urls import link_key, origin_of
 
-_LEVEL = 1  # of compression; the default takes half as long again, to save a twentieth
-_SPACES = b" \t\r\n"
-# What two addresses of one document may differ by.
-_VARIANT = re.compile(r"^https?://(?:www\.)?|(?:/(?:index|default))?(?:\.(?:html?|php|aspx?))?/*(?:[?;].*)?$")
+class Notice(StrEnum):
+    """What a server may send in a page's place."""
+
+    MAINTENANCE = "a maintenance or error notice"
+    BOT_CHECK = "a check for robots"
+    SIGN_IN = "a sign-in page"
+    NOT_FOUND = "a “not found” page"
 
 
 class Reading(NamedTuple):
     content_type: str
     body: bytes  # compressed
     title: str
-    keys: str
+    keys: str  # of the index, with spaces between
     links: list[str]
     packed_links: bytes
     text_hash: int
@@ -32,46 +27,11 @@ class Reading(NamedTuple):
     twin_key: int
     canonical: str | None
     forwards_to: str | None
-    notice: Notice | None
+    notice: Notice | None  # what it reads like, as a real page may too
+    is_bare: bool  # it is that notice by its title or heading, with little text and hardly a link
+    is_sparse: bool
     is_empty: bool
     is_shell: bool
-
-
-def read(document: Document, with_markup: bool) -> Reading:
-    """Raises PageError if the document cannot be read."""
-    page = skim(document, with_markup)
-    text_hash = hash_of(page.text.encode(errors="replace").translate(None, _SPACES))
-    name = _VARIANT.sub("", (page.canonical or document.url).lower())
-    is_html, is_blank = document.format is Format.HTML, is_empty(page)
-    return Reading(
-        content_type=document.content_type,
-        body=zstandard.compress(document.body, _LEVEL),
-        title=page.title,
-        keys=keys_of(page, document.url),
-        links=page.links,
-        packed_links=pack(page.links),
-        text_hash=text_hash,
-        markup_hash=hash_of(page.markup) if with_markup else None,
-        twin_key=hash_of(f"{name} {document.url if is_blank else text_hash}"),
-        canonical=page.canonical,
-        forwards_to=page.forwards_to if page.forwards_to != document.url else None,
-        notice=notice_on(page) if is_html else None,
-        is_empty=is_blank and is_html,
-        is_shell=is_html and is_shell(page),
-    )
-
-
-def keys_of(page: Skim, url: str) -> str:
-    """Those of its text, and of its links to anything but the HTML pages of its own host."""
-    home = origin_of(url) + "/"
-    outward = [link for link in page.links if not (link.startswith(home) and _is_html(link))]
-    phones = (unquote(link) for link in page.other_links if link.startswith("tel:"))
-    row = index_row("\n".join((page.text, *phones)), page.language)
-    return " ".join((row, *map(link_key, outward + page.other_links)))
-
-
-def _is_html(link: str) -> bool:
-    return link.endswith((".html", "/")) or format_of(link, "") is Format.HTML
 
 
 def hash_of(content: str | bytes) -> int:

@@ -1,27 +1,30 @@
 """Judges whether a 200 is the page that was asked for: not a notice in its place, an empty one, or half of it."""
 
+from __future__ import annotations
+
 import re
-from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from monitor.crawl import tuning
 from monitor.crawl.errors import DoubtError, FetchError, GoneError
-from monitor.crawl.notices import Notice, is_empty, is_shell, notice_on
-from monitor.crawl.reading import Reading
+from monitor.crawl.reading import Notice, Reading
 from pages.document import Document, Format
-from pages.markup.skim import LONGEST_SPARSE, Skim, skim
 from pages.words import words
+
+if TYPE_CHECKING:
+    from pages.markup.skim import Skim
 
 _END = re.compile(rb"</html\s*>", re.I)
 _CLOSING_TAGS = re.compile(rb"(?:\s*</\w+>)*\s*")
 
 
-def vet_first(document: Document, notice: Notice, is_start: bool, was_diverted: bool) -> None:
+def vet_first(reading: Reading, is_start: bool, was_diverted: bool) -> None:
     """For an address with no earlier version to go by. Sites do have real pages about maintenance and signing in."""
-    page = skim(document)
-    is_bare = len(page.links) <= tuning.NOTICE_LINKS and notice_on(replace(page, text=f"{page.title}\n{page.heading}"))
+    if not (notice := reading.notice) or not reading.is_sparse:
+        return
     is_never_a_page = is_start or notice in (Notice.BOT_CHECK, Notice.NOT_FOUND)
-    is_entrance = was_diverted and (notice is Notice.SIGN_IN or is_bare)
-    if len(page.text) <= LONGEST_SPARSE and (is_entrance or (is_bare and is_never_a_page)):
+    is_entrance = was_diverted and (notice is Notice.SIGN_IN or reading.is_bare)
+    if is_entrance or (reading.is_bare and is_never_a_page):
         raise _refusal(notice)
 
 
@@ -32,6 +35,9 @@ def looks_odd(document: Document, reading: Reading) -> bool:
 
 def vet_change(new: Document, old: Document, is_confirmed_whole: bool) -> None:
     """`is_confirmed_whole`: the server has sent it for the second time, and stated its length."""
+    from monitor.crawl.notices import is_empty, is_shell, notice_on
+    from pages.markup.skim import skim  # most crawls never need the parser in this process
+
     page, before = skim(new), skim(old)
     notice = notice_on(page)
     always_read_so = notice is notice_on(before) and (page.title, page.heading) == (before.title, before.heading)

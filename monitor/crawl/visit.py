@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 
 from monitor.app import Monitor
@@ -11,6 +11,7 @@ from monitor.config.site import SiteSettings
 from monitor.crawl.errors import DoubtError, FetchError, GoneError, StoppedError
 from monitor.crawl.fetcher import Fetcher
 from monitor.crawl.http import Reply
+from monitor.crawl.parsing import Parser
 from monitor.crawl.reader import Reader
 from monitor.crawl.reading import Reading, hash_of
 from monitor.crawl.redirects import Chain
@@ -44,11 +45,12 @@ class Visit:
 class Visitor:
     """Safe to share between threads. It writes nothing."""
 
-    def __init__(self, store: Store, fetcher: Fetcher, reader: Reader) -> None:
+    def __init__(self, store: Store, fetcher: Fetcher, reader: Reader, parser: Parser) -> None:
         self.fetcher = fetcher
         self._store = store
         self._scope = fetcher.scope
         self._reader = reader
+        self._parser = parser
 
     def visit(self, visit: Visit) -> Result:
         try:
@@ -119,7 +121,7 @@ class Visitor:
         body_hash = hash_of(document.body) ^ hash_of(document.content_type)
         if chain.url == entry.url and visit.comparable and body_hash == entry.body_hash:
             return Unchanged(validators)
-        reading = self._reader.read(document, with_markup=entry.version is not None)
+        reading = self._parser.read(document, with_markup=entry.version is not None)
         if not reading.forwards_to:
             self._vet(visit, chain, reply, document, reading)
         return Read(reading, body_hash, validators)
@@ -127,8 +129,7 @@ class Visitor:
     def _vet(self, visit: Visit, chain: Chain, reply: Reply, document: Document, reading: Reading) -> None:
         entry = visit.entry
         if not entry.version:
-            if reading.notice:
-                vet_first(document, reading.notice, bool(visit.starts), not chain.is_permanent)
+            vet_first(reading, bool(visit.starts), not chain.is_permanent)
         elif reading.text_hash != entry.text_hash and looks_odd(document, reading):
             with self._store.read() as db:
                 old = load_document(db, entry.version, document.ignore)
@@ -141,5 +142,5 @@ def open_visitor(monitor: Monitor) -> Iterator[Visitor]:
     with monitor.store.read() as db:
         scope = Scope.load(db, monitor.config.sites)
     fetcher = Fetcher(scope, monitor.hosts, monitor.now, monitor.config.defaults or SiteSettings())
-    with Reader(fetcher) as reader, fetcher:
-        yield Visitor(monitor.store, fetcher, reader)
+    with monitor.parser, closing(Reader(fetcher)) as reader, fetcher:
+        yield Visitor(monitor.store, fetcher, reader, monitor.parser)

@@ -1,7 +1,9 @@
 """Opens the database, brings it to this version's format, and hands out transactions and locks."""
 
 import fcntl
+import importlib
 import os
+import pkgutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -13,6 +15,7 @@ from sqlalchemy import URL, Connection, create_engine, event, inspect
 from sqlalchemy.exc import DBAPIError
 
 from monitor.errors import SamepageError
+from monitor.store.schema import metadata
 
 FORMAT = "0001"  # the newest revision under migrations/; knowing it here spares most commands the import of Alembic
 BUSY_SECONDS = 120  # longer than the largest commit, so that a second process waits instead of failing
@@ -111,15 +114,10 @@ class Store:
         with self.read() as db:
             if self._format(db) == FORMAT:
                 return
-        from alembic import command
-        from alembic.config import Config
-
         # With foreign keys on, a revision that rebuilds a parent table would delete its children.
         setup = [f"PRAGMA {setting}" for setting in (*_LAYOUT, "foreign_keys = OFF")]
         with self.lock("migrate"), self._transaction(*setup, "BEGIN IMMEDIATE") as db:
-            alembic = Config(attributes={"connection": db})
-            alembic.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))
-            command.upgrade(alembic, "head")
+            (_upgrade if self._format(db) else _create)(db)
             db.commit()
         self._engine.dispose()
 
@@ -132,6 +130,24 @@ class Store:
         if found > FORMAT:
             raise SamepageError(f"{self.path} was written by a newer Samepage (format {found}); upgrade to open it.")
         return str(found)
+
+
+def _create(db: Connection) -> None:
+    """A new database is made in today's format, and marked as Alembic would mark it."""
+    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
+        importlib.import_module(f"{__package__}.{module.name}")
+    metadata.create_all(db, checkfirst=False)
+    db.exec_driver_sql("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)")
+    db.exec_driver_sql("INSERT INTO alembic_version VALUES (?)", (FORMAT,))
+
+
+def _upgrade(db: Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+
+    alembic = Config(attributes={"connection": db})
+    alembic.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))
+    command.upgrade(alembic, "head")
 
 
 def _prepare(connection: sqlite3.Connection, _record: object) -> None:

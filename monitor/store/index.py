@@ -1,12 +1,20 @@
 """The look-up index: from keys to the pages whose present version has them."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
-from sqlalchemy import Connection, text
+from sqlalchemy import Connection, event, text
 
-from pages.keys import Query
+from monitor.store.schema import metadata
 
-# `page_keys` is a contentless FTS5 table whose rows are versions. It only stores our own keys, split at spaces.
+if TYPE_CHECKING:
+    from pages.keys import Query
+
+# A contentless FTS5 table whose rows are versions. It only stores our own keys, split at spaces.
+_CREATE = "CREATE VIRTUAL TABLE page_keys USING fts5(keys, content='', detail=none, columnsize=0, tokenize='ascii')"
+event.listen(metadata, "after_create", lambda _metadata, db, **_: db.exec_driver_sql(_CREATE))
 _MATCHES = "FROM page_keys CROSS JOIN pages ON pages.version = page_keys.rowid WHERE page_keys MATCH :match"
 _EVERY_ROW = "0samepage0"  # a key of all rows, since a table that keeps no content cannot be counted otherwise
 FEWEST_DEAD_ROWS = 200  # fewer take too little room to be worth a rebuild

@@ -12,7 +12,7 @@ from pages.limits import MOST_LINKS
 from pages.markup.tree import INLINE, Marks, Tree, parse
 from pages.urls import resolve
 
-LONGEST_SPARSE = 1500  # characters of a page that is only a notice, a sign-in form or an empty shell
+_LONGEST_SPARSE = 1500  # characters
 _COMMONEST = ("span", "a", "code", "em", "strong", "img")  # a list of selectors is tried in order
 _ANY_INLINE = ", ".join((*_COMMONEST, *sorted(INLINE.difference(_COMMONEST))))
 _FRAMES = {"iframe": "src", "frame": "src", "embed": "src", "object": "data"}
@@ -28,6 +28,7 @@ _TOKENS = re.compile(
 @dataclass(frozen=True, slots=True)
 class Skim:
     text: str  # a line for each block, and for what is struck out
+    is_sparse: bool  # it has no more text than a notice, a sign-in form or an empty shell may
     title: str
     language: str
     heading: str
@@ -54,9 +55,10 @@ def skim(document: Document, with_markup: bool = False) -> Skim:
     heading = first.text.strip() if (first := root.select_one("h1")) else ""
     markup = _TOKENS.sub("", root.html) + "".join(marks.json_ld) if with_markup else ""
     text = _text(tree)
-    is_sparse = len(text) <= LONGEST_SPARSE
+    is_sparse = len(text) <= _LONGEST_SPARSE
     return Skim(
         text=text,
+        is_sparse=is_sparse,
         title=tree.title,
         language=tree.language,
         heading=heading,
@@ -85,7 +87,7 @@ def _text(tree: Tree) -> str:
         for link in filter(_touches_another_link, root.select(":is(a, :empty) + a")):
             link.insert_before(turbohtml.Text(" "))
         for element in tree.struck:
-            if element.tag in INLINE:
+            if element.tag in INLINE and element.text.strip():
                 element.tag = "div"
         root.strip_tags(_ANY_INLINE).normalize()
     return "\n".join(root.stripped_strings)

@@ -101,6 +101,8 @@ def _with_names_marked(scan: Scan) -> str:
 
 def _date(scan: Scan, match: re.Match[str]) -> Value | None:
     groups = match.groupdict()
+    if groups.get("era") and scan.text[match.start("era")].islower():
+        return None  # `R7.4.1` is in the Reiwa era, and `r7.4.1` a revision
     if "first" in groups:
         return _in_either_order(scan, match)
     if groups["month"].isdigit():

@@ -40,9 +40,9 @@ def test_a_database_of_the_present_format_is_kept():
     assert KEPT[-1].name == f"format-{FORMAT}.db.xz"
 
 
-def test_the_revisions_build_the_tables_that_the_code_declares(install):
+def test_the_revisions_bring_a_kept_database_to_the_tables_that_the_code_declares(kept):
     options = {"include_name": lambda name, kind, _: kind != "table" or not name.startswith("page_keys")}
-    with install(CONFIG).monitor.store.read() as db:
+    with kept.monitor.store.read() as db:
         assert compare_metadata(MigrationContext.configure(db, opts=options), metadata) == []
 
 

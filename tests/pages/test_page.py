@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from monitor.crawl.reading import read
+from monitor.crawl.skimming import read
 from pages.document import Document, PageError
 from pages.page import Page
 from pages.words import locate_words, words

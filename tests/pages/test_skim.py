@@ -3,7 +3,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from monitor.crawl.reading import keys_of
+from monitor.crawl.skimming import keys_of
 from pages.document import Document
 from pages.keys import value_query
 from pages.markup.skim import skim

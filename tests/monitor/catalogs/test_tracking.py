@@ -5,9 +5,9 @@ from datetime import timedelta
 import pytest
 
 from constraints.findings import Kind, State
-from monitor import snapshot
 from monitor.catalogs.tracked import all_catalogs, track
 from monitor.store.records import load_records, mark_reported, prune, record_history, unreported_changes
+from pages.page import Page
 from tests.support.installation import email_table, site_table
 from tests.support.mailbox import text_of
 from tests.support.site import html
@@ -73,7 +73,7 @@ def school(serve, install):
 @pytest.fixture
 def parsed(monkeypatch):
     """The paths of the pages that checks parse."""
-    paths, real = [], snapshot.Page
+    paths, real = [], Page
     monkeypatch.setattr(
         snapshot, "Page", lambda document: paths.append(document.url.split("/", 3)[3]) or real(document)
     )

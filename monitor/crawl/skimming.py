@@ -1,0 +1,59 @@
+"""Works out a `Reading` from a fetched document alone. It may run in a worker process, so it imports little."""
+
+import re
+from urllib.parse import unquote
+
+import zstandard
+
+from monitor.crawl.notices import is_bare_notice, is_empty, is_shell, notice_on
+from monitor.crawl.reading import Reading, hash_of
+from monitor.store.packing import pack
+from pages.document import Document, Format, format_of
+from pages.keys import index_row
+from pages.markup.skim import Skim, skim
+from pages.urls import link_key, origin_of
+
+_LEVEL = 1  # of compression; the default takes half as long again, to save a twentieth
+_SPACES = b" \t\r\n"
+# What two addresses of one document may differ by.
+_VARIANT = re.compile(r"^https?://(?:www\.)?|(?:/(?:index|default))?(?:\.(?:html?|php|aspx?))?/*(?:[?;].*)?$")
+
+
+def read(document: Document, with_markup: bool) -> Reading:
+    """Raises PageError if the document cannot be read."""
+    page = skim(document, with_markup)
+    text_hash = hash_of(page.text.encode(errors="replace").translate(None, _SPACES))
+    name = _VARIANT.sub("", (page.canonical or document.url).lower())
+    is_html, is_blank = document.format is Format.HTML, is_empty(page)
+    notice = notice_on(page) if is_html else None
+    return Reading(
+        content_type=document.content_type,
+        body=zstandard.compress(document.body, _LEVEL),
+        title=page.title,
+        keys=keys_of(page, document.url),
+        links=page.links,
+        packed_links=pack(page.links),
+        text_hash=text_hash,
+        markup_hash=hash_of(page.markup) if with_markup else None,
+        twin_key=hash_of(f"{name} {document.url if is_blank else text_hash}"),
+        canonical=page.canonical,
+        forwards_to=page.forwards_to if page.forwards_to != document.url else None,
+        notice=notice,
+        is_bare=bool(notice) and is_bare_notice(page),
+        is_sparse=page.is_sparse,
+        is_empty=is_blank and is_html,
+        is_shell=is_html and is_shell(page),
+    )
+
+
+def keys_of(page: Skim, url: str) -> str:
+    """Those of its text, and of its links to anything but the HTML pages of its own host."""
+    home = origin_of(url) + "/"
+    outward = [link for link in page.links if not (link.startswith(home) and _is_html(link))]
+    phones = (unquote(link) for link in page.other_links if link.startswith("tel:"))
+    row = index_row("\n".join((page.text, *phones)), page.language)
+    return " ".join((row, *map(link_key, outward + page.other_links)))
+
+
+def _is_html(link: str) -> bool:
+    return link.endswith((".html", "/")) or format_of(link, "") is Format.HTML
