@@ -75,7 +75,7 @@ def parsed(monkeypatch):
     """The paths of the pages that checks parse."""
     paths, real = [], Page
     monkeypatch.setattr(
-        snapshot, "Page", lambda document: paths.append(document.url.split("/", 3)[3]) or real(document)
+        "pages.page.Page", lambda document: paths.append(document.url.split("/", 3)[3]) or real(document)
     )
     return paths
 
