@@ -73,10 +73,8 @@ def school(serve, install):
 @pytest.fixture
 def parsed(monkeypatch):
     """The paths of the pages that checks parse."""
-    paths, real = [], Page
-    monkeypatch.setattr(
-        "pages.page.Page", lambda document: paths.append(document.url.split("/", 3)[3]) or real(document)
-    )
+    paths, real = [], Page.__init__
+    monkeypatch.setattr(Page, "__init__", lambda page, doc: paths.append(doc.url.split("/", 3)[3]) or real(page, doc))
     return paths
 
 
