@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from constraints.checks.reading import rehearse
+from constraints.checks.rehearsal import rehearse
 from constraints.constraint import Constraint
 from constraints.findings import Quote
 from monitor.catalogs.preview import segment_url

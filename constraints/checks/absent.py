@@ -1,25 +1,43 @@
-"""Where a page says a text that must be absent."""
+"""Where a page says a text that must be absent, and the finding for that."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from constraints.findings import Quote, quote
+from constraints.constraint import Constraint
+from constraints.findings import Finding, Kind, Quote, quote
+from constraints.message import say, say_count
 from pages.elements import Passage, Span
 from pages.page import Page
 from pages.phrases import Phrase
 
 
 def mentions(phrase: Phrase, page: Page) -> list[Quote]:
-    """It may also run over the line breaks of one element, as an address does."""
     marks: dict[Passage, set[Span]] = defaultdict(set)
     for passage, span in phrase.find(page):
         marks[passage].add(span)
-    quotes = [quote(passage, spans) for passage, spans in marks.items()]
-    for element, group in groupby(page.passages, lambda passage: passage.element):
-        first, *rest = group
-        text = page.live[first.start : rest[-1].end].replace("\n", " ") if rest else ""
-        if text and phrase.may_be_in(text):
-            spans = [(first.start + start, first.start + end) for start, end in phrase.spans(text, page.language)]
-            if broken := [(a - element.start, b - element.start) for a, b in spans if "\n" in page.text[a:b]]:
-                quotes.append(quote(element, broken))
-    return quotes
+    return [*(quote(passage, spans) for passage, spans in marks.items()), *_over_line_breaks(phrase, page)]
+
+
+def _over_line_breaks(phrase: Phrase, page: Page) -> Iterator[Quote]:
+    """Within one element, as an address is written."""
+    for element, (first, *rest) in groupby(page.passages, lambda passage: passage.element):
+        lines = page.live[first.start : rest[-1].end] if rest else ""
+        if lines and phrase.may_be_in(text := lines.replace("\n", " ")):
+            shift = first.start - element.start
+            spans = phrase.spans(text, page.language)
+            if broken := [(start + shift, end + shift) for start, end in spans if "\n" in lines[start:end]]:
+                yield quote(element, broken)
+
+
+def presence(key: str, constraint: Constraint, stale: Iterable[Quote]) -> Finding:
+    places = tuple(stale)
+    summary = say_count(
+        "{count} page still says “{text}”",
+        "{count} pages still say “{text}”",
+        len({place.url for place in places}),
+        text=constraint.text or "",
+    )
+    reason = say("The constraint “{name}” says that no page may state it.", name=constraint.name)
+    memo = {"constraint": constraint.name, "auto_repair": False}
+    return Finding(Kind.VIOLATION, key, summary, reason, places, weight=0.8, memo=memo)

@@ -3,8 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from constraints.checks.dispute import failing
-from constraints.checks.reading import read_place
+from constraints.checks.rehearsal import rehearse
 from constraints.checks.statement import Statement
 from constraints.checks.tuning import LONGEST_NAME
 from constraints.constraint import Comparison, Constraint, Rule
@@ -26,11 +25,10 @@ def constraint_between(
     """The first that holds or, failing that, can be checked. Raises ValueError if none can."""
     if missing := [place.url for place in places if place.url not in pages]:
         raise ValueError(f"{missing[0]} is not among the pages that were fetched")
-    choices = list(_choices(places, pages, compare))
-    chosen = next((choice for choice in choices if not failing(choice, pages)), None)
-    chosen = chosen or next((choice for choice in choices if not problems_of(choice, pages)), None)
-    if not chosen:
-        raise ValueError(problems_of(choices[0], pages)[0].rstrip("."))
+    tried = {choice: rehearse(choice, pages) for choice in _choices(places, pages, compare)}
+    chosen = min(tried, key=lambda choice: (bool(tried[choice].problems), bool(tried[choice].violation)))
+    if tried[chosen].problems:
+        raise ValueError(str(next(iter(tried.values())).problems[0]).rstrip("."))
     spot = locate(places[0], pages[places[0].url], chosen.value_kind)
     return replace(chosen, name=name.strip() or (name_for(spot) if spot else places[0].url))
 
@@ -50,11 +48,6 @@ def _choices(places: Sequence[Place], pages: Mapping[str, Page], compare: Compar
     yield Constraint("", Rule.INCLUSION, tuple(shortest_first))
 
 
-def problems_of(constraint: Constraint, pages: Mapping[str, Page]) -> list[str]:
-    readings = ((place, read_place(place, pages[place.url], constraint.value_kind)) for place in constraint.places)
-    return [str(reading.located(place.url)) for place, reading in readings if reading.problem]
-
-
 def kind_of(spots: Iterable[Spot]) -> ValueKind | None:
     """That of their values, if each is nothing but values of one kind. A bare number goes with any amount."""
     kinds = {term.value.kind if term.value else None for spot in spots for term in Statement(spot).terms}
@@ -68,5 +61,6 @@ def name_for(spot: Spot) -> str:
     context = context_of(passage)
     lead = passage.text[: spot.span[0] - passage.start].rpartition(". ")[2].strip()
     is_telling = lead.endswith((":", "：")) or len(words(lead)) > 1
-    choices = (context.label, lead * is_telling, context.heading, spot.page.title, passage.text)
-    return cut(next(filter(None, (choice.strip(" :：") for choice in choices)), spot.page.url), (), LONGEST_NAME)[0]
+    choices = (context.label, lead * is_telling, context.heading, spot.page.title, passage.text, spot.page.url)
+    name = next(filter(None, (choice.strip(" :：") for choice in choices)))
+    return cut(name, (), LONGEST_NAME)[0]

@@ -39,8 +39,9 @@ class Dispute:
             pairs = [(self.camps[0][0], camp[0]) for camp in self.camps[1:]]
         keys: set[str] = set()
         for ours, theirs in pairs:
-            keys |= self.statements[ours].keys_in(contrast.ours for contrast in self.contrasts(ours, theirs))
-            keys |= self.statements[theirs].keys_in(contrast.theirs for contrast in self.contrasts(ours, theirs))
+            contrasts = self.contrasts(ours, theirs)
+            keys |= self.statements[ours].keys_in(contrast.ours for contrast in contrasts)
+            keys |= self.statements[theirs].keys_in(contrast.theirs for contrast in contrasts)
         return frozenset(keys)
 
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
 
-from constraints.checks.statement import Contrast, Statement, holder, may_agree
+from constraints.checks.statement import Contrast, Statement, may_agree
 from pages.edits.difference import hunks, span_of
 from pages.edits.terms import Term
 from pages.elements import Span
+from pages.spans import nearest
 
 
 def unequal(ours: Statement, theirs: Statement) -> list[Contrast]:
@@ -54,7 +55,7 @@ def _in_any_order(statement: Statement) -> list[Term]:
     lines = zip(statement.spot.lines, statement.lines, strict=True)
     items = [
         (item and item.parent, [term for _, terms in group for term in terms])
-        for item, group in groupby(lines, lambda line: holder(line[0].passage, "li"))
+        for item, group in groupby(lines, lambda line: nearest(line[0].passage.element, "li"))
     ]
     ordered: list[Term] = []
     for parent, group in groupby(items, lambda item: item[0]):

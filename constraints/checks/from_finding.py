@@ -3,18 +3,21 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from constraints.checks.choose import kind_of, name_for, problems_of
+from constraints.checks.choose import kind_of, name_for
 from constraints.checks.dispute import failing
+from constraints.checks.rehearsal import rehearse
+from constraints.checks.statement import LISTS
 from constraints.constraint import Comparison, Constraint, Rule
 from constraints.findings import Finding, Quote
+from constraints.quoted import find_quote, quoted_links
 from pages.edits.terms import terms_of
 from pages.elements import Element
 from pages.page import Page
 from pages.places.naming import place_at
 from pages.places.spot import Spot
+from pages.spans import upwards
 from pages.values import link_value
 
-_LISTS = ("ul", "ol", "dl", "table")
 _ITEM_DEPTH = 4  # elements from an item's text up to its list: a cell, its row, a body and the table
 
 
@@ -28,28 +31,20 @@ def constraint_of_finding(finding: Finding, pages: Mapping[str, Page]) -> tuple[
     constraint = Constraint(name_for(next(iter(spots.values()))), kind, tuple(places), compare)
     quotes = list(places.values())
     other_side = {at for at, said in enumerate(quotes) if (said in finding.stale) != (quotes[0] in finding.stale)}
-    if problems_of(constraint, pages) or not other_side or failing(constraint, pages) != other_side:
+    if rehearse(constraint, pages).problems or not other_side or failing(constraint, pages) != other_side:
         raise ValueError("its places share no value, phrase or list that could be compared")
     return constraint, quotes
 
 
 def _spot_of(said: Quote, page: Page | None) -> Spot | None:
     """What the quote marks first. For a link, that is the link's words."""
-    element = next(iter(page.select(said.select)), None) if page and said.select else None
-    if not element:
+    if not (page and said.text and (found := find_quote(said, page))):
         return None
-    shown = said.text.removesuffix(said.target or "").rstrip()
-    core = shown.strip("…")
+    part, shift = found[0]
     if said.target:
-        links = [link.element for passage in element.passages for link in passage.links if link.href == said.target]
-        return Spot.of(links[0]) if links else None
-    own = [passage for passage in element.passages if passage.text == shown]
-    at = own[0].start - element.start if own else element.text.replace("\n", " ").find(core)
-    if at < 0 or not core:
-        return None
-    shift = at - (0 if own else shown.index(core))
-    start, end = said.marks[0] if said.marks else (shown.index(core), shown.index(core) + len(core))
-    return Spot.of(element, (start + shift, end + shift))
+        return next((Spot.of(link) for link in quoted_links(said, part) if link.text), None)
+    offset = shift - part.start
+    return Spot.of(part, (said.marks[0][0] + offset, said.marks[0][1] + offset) if said.marks else None)
 
 
 def _rule_for(spots: dict[Quote, Spot]) -> tuple[Rule, Comparison, dict[Quote, Spot]]:
@@ -85,8 +80,8 @@ def _unmarked(said: Quote) -> tuple[str, ...]:
 
 def _list_around(spot: Spot) -> Element:
     passage = spot.page.passage_at(spot.span[0])
-    holders = (spot.element, *spot.element.ancestors())
-    if spot.element.tag in _LISTS or (len(spot.element.passages) > 1 and spot.element is not passage.element):
+    holders = list(upwards(spot.element))
+    if spot.element.tag in LISTS or (len(spot.element.passages) > 1 and spot.element is not passage.element):
         return spot.element
     several = next((element for element in holders if len(element.passages) > 1), spot.element)
-    return next((element for element in holders[:_ITEM_DEPTH] if element.tag in _LISTS), several)
+    return next((element for element in holders[:_ITEM_DEPTH] if element.tag in LISTS), several)

@@ -7,11 +7,12 @@ from functools import cached_property
 from itertools import filterfalse, groupby, islice
 
 from constraints.checks.equal import align
-from constraints.checks.statement import Contrast, Statement, holder, squeeze
+from constraints.checks.statement import Contrast, Statement, squeeze
 from constraints.checks.tuning import COMMON_WORD, MOST_CONTRASTS, SHORT_ITEM
 from pages.edits.terms import Term
 from pages.elements import Span
 from pages.former import is_called_former
+from pages.spans import nearest
 from pages.values import ValueKind
 from pages.words import words
 
@@ -32,7 +33,7 @@ class _Inclusion:
         start, end = self.part.spot.span
         gap = self.whole.spot.span[0]  # where in the whole a missing line belongs: after the last one that it has
         for line, terms in zip(self.part.spot.lines, self.part.lines, strict=True):
-            item = holder(line.passage, "li")
+            item = nearest(line.passage.element, "li")
             is_item = item is not None and start <= item.start and item.end <= end
             wanted = (term for term in terms if term.value or too_few_words)
             lacking = list(islice(filterfalse(self._has, wanted), MOST_CONTRASTS))
@@ -62,7 +63,7 @@ class _Inclusion:
         """
         if not term.value:
             return self.whole.has(term)
-        if any(map(term.value.same, self.whole.outdated)):
+        if self.whole.has_outdated(term.value):
             return is_called_former(self.part.spot.page.live, term.start)
         if self.whole.has(term):
             return True
@@ -85,11 +86,12 @@ class _Inclusion:
     def _explain(self, terms: list[Term], lacking: list[Term], gap: int) -> Iterator[Contrast]:
         """Pairs what is lacking with what the whole says in its place, where a line of it says the like."""
         other = self._counterpart(terms, lacking)
-        if not other and not any(self._has(term) for term in terms if term.value and lacking is not terms):
+        is_lacking_whole = lacking is terms
+        if not other and (is_lacking_whole or not any(self._has(term) for term in terms if term.value)):
             yield Contrast((terms[0].start, terms[-1].end), (gap, gap))
             return
         changes = list(align(terms, other)) if other else []
-        if lacking is terms and changes:
+        if is_lacking_whole and changes:
             yield from (change for change in changes if change.ours and change.ours[0] < change.ours[1])
             return
         stated = {term.value.exact for term in terms if term.value}
@@ -100,8 +102,9 @@ class _Inclusion:
     def _counterpart(self, terms: list[Term], lacking: list[Term]) -> list[Term]:
         """The whole's line that shares half of the words or, failing that, alone has a new value of a lacking kind."""
         free = [(line, shared) for line, shared in self._alike(terms) if _keys(line) not in self._own_lines]
-        if free and 2 * free[0][1] >= min(len(set(_keys(terms))), len(set(_keys(free[0][0])))):
-            return free[0][0]
+        for line, shared in free[:1]:
+            if 2 * shared >= min(len(set(_keys(terms))), len(set(_keys(line)))):
+                return line
         kinds = {term.value.kind for term in lacking if term.value}
         news = (line for line, new in self._new_kinds if new & kinds)
         related = (line for line, _ in free if self._kinds_new_in(line) & kinds)
@@ -116,7 +119,9 @@ class _Inclusion:
         wanted = set(_keys(terms))
         rarest = sorted(filter(None, map(self._line_numbers.get, sorted(wanted))), key=len)
         numbers = {number for lines in rarest if len(lines) <= COMMON_WORD for number in lines}
-        lines = (self.whole.lines[number] for number in sorted(numbers or (rarest[0][:COMMON_WORD] if rarest else ())))
+        if rarest and not numbers:
+            numbers = set(rarest[0][:COMMON_WORD])
+        lines = (self.whole.lines[number] for number in sorted(numbers))
         return sorted(((line, len(wanted.intersection(_keys(line)))) for line in lines), key=lambda pair: -pair[1])
 
     @cached_property

@@ -1,14 +1,9 @@
 """Reads a place on a page, or says why it cannot be checked."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
-from constraints.checks.dispute import dispute_of
 from constraints.checks.statement import Statement
-from constraints.checks.verdict import decide
-from constraints.checks.violation import violation
-from constraints.checks.witness import Witness
 from constraints.constraint import Constraint
 from constraints.findings import Finding, Kind, Quote, quote
 from constraints.message import Message, say
@@ -47,12 +42,6 @@ class Reading:
         return say("{url}: {problem}", url=url, problem=self.problem or "")
 
 
-class Rehearsal(NamedTuple):
-    quotes: list[Quote]  # of each place that was found
-    problems: list[Message]
-    violation: Finding | None
-
-
 def read_place(place: Place, page: Page, kind: ValueKind | None, look: Look | None = None) -> Reading:
     """With a look, it is found by that; without, as it is written."""
     spot, likeliest = find_again(look, page, kind) if look else (locate(place, page, kind), ())
@@ -82,20 +71,6 @@ def unchecked(key: str, constraint: Constraint, lost: Sequence[tuple[str, str, R
     likeliest = tuple(quote_spot(spot) for _, _, reading in lost[:LIKELIEST] for spot in reading.likeliest)
     url, _, reading = lost[0]
     return Finding(Kind.UNCHECKED, key, summary, reading.located(url), stale, likeliest)
-
-
-def rehearse(constraint: Constraint, pages: Mapping[str, Page | str]) -> Rehearsal:
-    """Tries it as it is written, with no history. A page that could not be fetched is given as the reason."""
-    readings = []
-    for place in constraint.places:
-        page = pages[place.url]
-        readings.append(unreadable(page) if isinstance(page, str) else read_place(place, page, constraint.value_kind))
-    statements = {at: reading.statement for at, reading in enumerate(readings) if reading.statement}
-    problems = [r.located(place.url) for place, r in zip(constraint.places, readings, strict=True) if r.problem]
-    witnesses = {at: Witness(place.url) for at, place in enumerate(constraint.places)}
-    dispute = dispute_of(constraint, statements)
-    found = violation(constraint.signature, dispute, decide(dispute, witnesses), witnesses) if dispute else None
-    return Rehearsal([quote_spot(statement.spot) for statement in statements.values()], problems, found)
 
 
 def quote_spot(spot: Spot) -> Quote:

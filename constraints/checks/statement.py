@@ -7,12 +7,14 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pages.edits.terms import Term, terms_of
-from pages.elements import Element, Passage, Span
+from pages.elements import Span
 from pages.former import former_among
 from pages.places.spot import Line, Spot
+from pages.spans import nearest
 from pages.values import Value, ValueKind, link_value
 from pages.words import fold
 
+LISTS = ("ul", "ol", "dl", "table")
 # What a place may write in place of a kind: the currency may stand in a column's header, and `2.4` needs no "version".
 _STANDS_FOR = {
     ValueKind.MONEY: ValueKind.NUMBER,
@@ -54,7 +56,8 @@ class Statement:
         if self.kind is ValueKind.PHONE and not _of_kind(written, self.kind):
             written = [term for line in self.spot.lines for term in _as_phone_numbers(line)]
         found = _of_kind(written, self.kind) or _of_kind(written, _STANDS_FOR.get(self.kind))
-        return self._without_former(found) or found or self._targets
+        former = _former_values(self.spot, found)
+        return [term for term in found if (term.start, term.end) not in former] or found or self._targets
 
     @property
     def is_of_links(self) -> bool:
@@ -69,7 +72,7 @@ class Statement:
     @property
     def fingerprint(self) -> bytes:
         """It changes with whatever could change the result of a comparison."""
-        items = [holder(line.passage, "li") is not None for line in self.spot.lines]
+        items = [nearest(line.passage.element, "li") is not None for line in self.spot.lines]
         return repr((self.wording, items, [term.key for term in self.terms])).encode()
 
     def has(self, term: Term) -> bool:
@@ -80,11 +83,12 @@ class Statement:
         choices = self._values.values() if is_vague else (self._values.get(value.key, {}), self._values.get("", {}))
         return any(_may_spell(own, value) for spellings in choices for own in spellings.values())
 
-    @cached_property
-    def outdated(self) -> list[Value]:
-        """The values that it names only as former ones."""
-        current = {term.value.exact for term in self._without_former(self.terms) if term.value}
-        return [term.value for term in self.terms if term.value and term.value.exact not in current]
+    def has_outdated(self, value: Value) -> bool:
+        """Whether it names the value only as a former one."""
+        if not any(_may_spell(own, value) for own in self._former.values()):
+            return False
+        current = (term.value for term in self.terms if term.value and (term.start, term.end) not in self._former)
+        return not any(_may_spell(own, value) for own in current)
 
     def terms_in(self, span: Span) -> list[Term]:
         first = bisect_right(self.terms, span[0], key=lambda term: term.end)
@@ -95,10 +99,9 @@ class Statement:
         terms = (term for span in spans if span for term in self.terms_in(span))
         return {term.value.exact if term.value else term.key for term in terms}
 
-    def _without_former(self, terms: list[Term]) -> list[Term]:
-        values = {(term.start, term.end): term.value for term in terms if term.value}
-        former = former_among(self.spot.page.live, values)
-        return [term for term in terms if (term.start, term.end) not in former]
+    @cached_property
+    def _former(self) -> dict[Span, Value]:
+        return _former_values(self.spot, self.terms)
 
     @cached_property
     def _targets(self) -> list[Term]:
@@ -121,11 +124,6 @@ def squeeze(text: str) -> str:
     return " ".join(fold(text).split())
 
 
-def holder(passage: Passage, tag: str) -> Element | None:
-    """The nearest element of that tag around the passage."""
-    return next((element for element in (passage.element, *passage.element.ancestors()) if element.tag == tag), None)
-
-
 def may_agree(one: Value, other: Value) -> bool:
     """Whether they are of one sort and not surely different, as `03/04` and `3 April`, or `1,200` and `$1,200`."""
     sorts = {one.kind, other.kind}
@@ -134,6 +132,11 @@ def may_agree(one: Value, other: Value) -> bool:
 
 def _may_spell(own: Value, wanted: Value) -> bool:
     return own.same(wanted) or (may_agree(own, wanted) and (own.day is not None or wanted.day is None))
+
+
+def _former_values(spot: Spot, terms: list[Term]) -> dict[Span, Value]:
+    values = {(term.start, term.end): term.value for term in terms if term.value}
+    return {span: values[span] for span in former_among(spot.page.live, values)}
 
 
 def _of_kind(terms: list[Term], kind: ValueKind | None) -> list[Term]:

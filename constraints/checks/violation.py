@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from constraints.checks.dispute import PART, Dispute
-from constraints.checks.statement import Contrast, Statement
+from constraints.checks.statement import LISTS, Contrast, Statement
 from constraints.checks.tuning import CURRENT_PLACES, LONGEST_IN_SUMMARY, MOST_QUOTES
 from constraints.checks.verdict import Ground, Verdict
 from constraints.checks.witness import Witness
@@ -13,6 +13,7 @@ from constraints.constraint import Constraint, Rule
 from constraints.findings import Finding, Kind, Quote, quote
 from constraints.message import Message, say, say_count
 from pages.elements import Element, Passage, Span
+from pages.spans import passages_within, upwards
 from pages.urls import resolve
 
 _GROUNDS = {
@@ -43,20 +44,6 @@ def violation(key: str, dispute: Dispute, verdict: Verdict, witnesses: Mapping[i
         memo["asked"] = wrong  # the positions of the places whose owner is asked first
     stale, current = list(dict.fromkeys(stale)), list(dict.fromkeys(current))
     return Finding(Kind.VIOLATION, key, summary, _reason(constraint, verdict), (*stale,), (*current,), 0.9, memo=memo)
-
-
-def presence(key: str, constraint: Constraint, stale: Iterable[Quote]) -> Finding:
-    """For a text that must be absent and is not."""
-    places = tuple(stale)
-    summary = say_count(
-        "{count} page still says “{text}”",
-        "{count} pages still say “{text}”",
-        len({place.url for place in places}),
-        text=constraint.text or "",
-    )
-    reason = say("The constraint “{name}” says that no page may state it.", name=constraint.name)
-    memo = {"constraint": constraint.name, "auto_repair": False}
-    return Finding(Kind.VIOLATION, key, summary, reason, places, weight=0.8, memo=memo)
 
 
 def quotes_of(statement: Statement, contrasts: Iterable[Contrast] = (), model: Statement | None = None) -> list[Quote]:
@@ -101,23 +88,22 @@ def _first_contrasts(dispute: Dispute, position: int, others: list[int]) -> tupl
     """With the first of the others that it disagrees with. Of an inclusion, only the part disagrees with a whole."""
     if dispute.constraint.kind is Rule.INCLUSION and position != PART:
         return dispute.contrasts(position, PART), PART
-    return next(((found, other) for other in others if (found := dispute.contrasts(position, other))), ([], others[0]))
+    for other in others:
+        if contrasts := dispute.contrasts(position, other):
+            return contrasts, other
+    return [], others[0]
 
 
 def _parts(statement: Statement, span: Span, is_line: bool) -> list[tuple[Passage | Element, Span]]:
     """The passages that the span is in or, where a whole line is missing, the list that it belongs in."""
-    page, (start, end) = statement.spot.page, span
-    first, last = page.passage_at(start), page.passage_at(max(start, end - 1))
+    start, end = span
+    passages = passages_within(statement.spot.page, start, end)
     if start == end and is_line:
-        holders = (first.element, *first.element.ancestors())
-        outer = statement.spot.element
-        holder = next((e for e in holders if e.tag in ("ul", "ol", "dl", "table") or e is outer), first.element)
-        at = start if start - first.start < first.end - start else first.end
+        line, outer = passages[0], statement.spot.element
+        holder = next((e for e in upwards(line.element) if e.tag in LISTS or e is outer), line.element)
+        at = start if start - line.start < line.end - start else line.end
         return [(holder, (at - holder.start, at - holder.start))]
-    return [
-        (passage, (max(start - passage.start, 0), min(end, passage.end) - passage.start))
-        for passage in page.passages[first.index : last.index + 1]
-    ]
+    return [(each, (max(start - each.start, 0), min(end, each.end) - each.start)) for each in passages]
 
 
 def _quote(statement: Statement, part: Passage | Element, marks: list[tuple[Span, str | None]]) -> Quote:
@@ -135,8 +121,9 @@ def _quote(statement: Statement, part: Passage | Element, marks: list[tuple[Span
 def _written(statement: Statement, span: Span) -> str:
     terms = statement.terms_in(span)
     if len(terms) == 1 and (value := terms[0].value):
-        is_link = statement.is_of_links
-        return (resolve(statement.spot.page.url, value.text) or value.text) if is_link else value.written_out
+        if statement.is_of_links:
+            return resolve(statement.spot.page.url, value.text) or value.text
+        return value.written_out
     return " ".join(statement.spot.page.live[span[0] : span[1]].split())
 
 

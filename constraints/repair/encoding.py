@@ -4,7 +4,7 @@ from bisect import bisect_right
 
 from w3lib.encoding import to_unicode
 
-from constraints.repair.change import Splice, spliced
+from constraints.repair.correction import Splice, spliced
 from pages.markup.source import Source
 
 _LONGEST_CHARACTER = 4  # bytes

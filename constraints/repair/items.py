@@ -4,12 +4,13 @@ import html
 import re
 
 from constraints.message import say
-from constraints.repair.change import Change, Splice, Unrepairable, spliced
+from constraints.repair.correction import Correction, Splice, Unrepairable, spliced
 from constraints.repair.links import change_target
 from constraints.repair.text import change_text
 from constraints.repair.wording import Model
 from pages.elements import Element, Passage, Span
 from pages.markup.source import Source, Tags
+from pages.spans import upwards
 
 _ITEMS = frozenset({"li", "tr"})
 _MEDIA = frozenset({"img", "picture", "video", "iframe", "input", "button"})
@@ -18,7 +19,7 @@ _OWN_ATTRIBUTES = ("id", "name", "title", "aria-current", "aria-label", "value")
 _OWN_CLASS = re.compile(r"\s*(?<![\w-])(?:is-)?(?:active|current|selected)[\w-]*")
 
 
-def add_item(source: Source, holder: Element, position: int, model: Model) -> Change:
+def add_item(source: Source, holder: Element, position: int, model: Model) -> Correction:
     """`position`, in the page's text, is the end of the item before it or the start of the list."""
     neighbour = source.page.passage_at(position)
     follows = position > neighbour.start
@@ -32,23 +33,22 @@ def add_item(source: Source, holder: Element, position: int, model: Model) -> Ch
     gap = source.text[source.blanks_before(start) : start]
     at, shown = (end, item.end) if follows else (start, item.start)
     markup = Splice((at, at), gap + copy if follows else copy + gap)
-    return Change([markup], [Splice((shown, shown), f"\n{model.text}\n")], added=tags)
+    return Correction([markup], [Splice((shown, shown), f"\n{model.text}\n")], added=tags)
 
 
-def remove_item(source: Source, passage: Passage) -> Change:
-    around = (passage.element, *passage.element.ancestors())
-    item = next((e for e in around if e.tag in _ITEMS and e.start == passage.start), passage.element)
+def remove_item(source: Source, passage: Passage) -> Correction:
+    item = next((e for e in upwards(passage.element) if e.tag in _ITEMS and e.start == passage.start), passage.element)
     if item.tag not in _ITEMS and len(item.passages) > 1:
         return _remove_line(source, passage)
     start, end = _extent(source, item)
     markup = Splice((source.blanks_before(start), end), "")
-    return Change([markup], [Splice((item.start, item.end), "")], removed=[item, *item.descendants()])
+    return Correction([markup], [Splice((item.start, item.end), "")], removed=[item, *item.descendants()])
 
 
 def _item_of(passage: Passage, holder: Element) -> Element | None:
     """None where the items are lines of one block."""
     item = None
-    for element in (passage.element, *passage.element.ancestors()):
+    for element in upwards(passage.element):
         if element is holder:
             break
         item = element
@@ -84,7 +84,7 @@ def _without_own_attributes(source: Source, tags: Tags) -> list[Splice]:
     return splices
 
 
-def _add_line(source: Source, neighbour: Passage, follows: bool, model: Model) -> Change:
+def _add_line(source: Source, neighbour: Passage, follows: bool, model: Model) -> Correction:
     breaks = [child for child in neighbour.element.children if child.tag == "br"]
     if not breaks or "\n" in model.text:
         raise Unrepairable(say("The list has no markup that a new item could follow."))
@@ -95,16 +95,16 @@ def _add_line(source: Source, neighbour: Passage, follows: bool, model: Model) -
     start, end = _line_extent(source, neighbour)
     at, shown = (end, neighbour.end) if follows else (start, neighbour.start)
     markup = Splice((at, at), line_break + text if follows else text + line_break)
-    return Change([markup], [Splice((shown, shown), f"\n{model.text}\n")], added=tags)
+    return Correction([markup], [Splice((shown, shown), f"\n{model.text}\n")], added=tags)
 
 
-def _remove_line(source: Source, passage: Passage) -> Change:
+def _remove_line(source: Source, passage: Passage) -> Correction:
     breaks = [e for e in passage.element.children if e.tag == "br" and e.start in (passage.end, passage.start - 1)]
     if not breaks:
         raise Unrepairable(say("The item cannot be told apart from the markup around it."))
     inner = [element for child in _inline_parts(passage) for element in (child, *child.descendants())]
     markup = [Splice(_line_extent(source, passage), ""), Splice(_tags(source, breaks[-1]).start, "")]
-    return Change(markup, [Splice((passage.start, passage.end), "")], removed=[*inner, breaks[-1]])
+    return Correction(markup, [Splice((passage.start, passage.end), "")], removed=[*inner, breaks[-1]])
 
 
 def _inline_parts(passage: Passage) -> list[Element]:
@@ -112,9 +112,7 @@ def _inline_parts(passage: Passage) -> list[Element]:
 
 
 def _line_extent(source: Source, passage: Passage) -> Span:
-    spans = (source.stretches((passage.start, passage.end)) or []) + [
-        _extent(source, e) for e in _inline_parts(passage)
-    ]
+    spans = _spans_of(source, passage, _inline_parts(passage))
     if not spans:
         raise Unrepairable(say("The text cannot be traced to its place in the file."))
     return min(start for start, _ in spans), max(end for _, end in spans)
@@ -125,8 +123,12 @@ def _extent(source: Source, element: Element) -> Span:
     tags = _tags(source, element)
     if tags.end:
         return tags.start[0], tags.end[1]
-    inner = (source.stretches((element.start, element.end)) or []) + [_extent(source, e) for e in element.children]
-    return tags.start[0], max(end for _, end in (tags.start, *inner))
+    return tags.start[0], max(end for _, end in (tags.start, *_spans_of(source, element, element.children)))
+
+
+def _spans_of(source: Source, part: Passage | Element, inner: list[Element]) -> list[Span]:
+    """Where the source has its text, and the elements within it."""
+    return [*(source.stretches((part.start, part.end)) or ()), *(_extent(source, element) for element in inner)]
 
 
 def _tags(source: Source, element: Element) -> Tags:

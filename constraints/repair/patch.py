@@ -7,11 +7,11 @@ from itertools import pairwise
 
 from constraints.findings import Quote
 from constraints.message import say
-from constraints.repair.change import Change, Splice, Unrepairable
+from constraints.quoted import find_quote, quoted_links
+from constraints.repair.correction import Correction, Splice, Unrepairable
 from constraints.repair.encoding import encoded
 from constraints.repair.items import add_item, remove_item
-from constraints.repair.links import change_target, changes_behind
-from constraints.repair.locate import locate
+from constraints.repair.links import change_target, changes_behind, shown_like
 from constraints.repair.text import change_text
 from constraints.repair.verify import went_as_planned
 from constraints.repair.wording import Current, Model, model_of, reword
@@ -41,10 +41,10 @@ def patch(page: Page, stale: Sequence[Quote], current: Sequence[Current] = ()) -
     return body
 
 
-def _changes(source: Source, quote: Quote, current: Sequence[Current]) -> Iterator[Change]:
+def _changes(source: Source, quote: Quote, current: Sequence[Current]) -> Iterator[Correction]:
     if not quote.instead or (not quote.target and len(quote.instead) != len(quote.marks)):
         raise Unrepairable(say("Nothing says what it should read instead."))
-    if not (places := locate(quote, source.page)):
+    if not (places := find_quote(quote, source.page)):
         raise Unrepairable(say("The page no longer has the text that was quoted."))
     for part, shift in places:
         if quote.target:
@@ -55,7 +55,7 @@ def _changes(source: Source, quote: Quote, current: Sequence[Current]) -> Iterat
 
 def _new_text(
     source: Source, part: Passage | Element, shift: int, quote: Quote, current: Sequence[Current]
-) -> Iterator[Change]:
+) -> Iterator[Correction]:
     marks: dict[Passage, list[tuple[Span, Model]]] = defaultdict(list)
     is_cut = quote.text.endswith("…") and shift + len(quote.text) != part.end
     for mark, text in zip(quote.marks, quote.instead, strict=True):
@@ -73,28 +73,24 @@ def _new_text(
         yield from _new_words(source, passage, found)
 
 
-def _new_words(source: Source, passage: Passage, marks: list[tuple[Span, Model]]) -> Iterator[Change]:
+def _new_words(source: Source, passage: Passage, marks: list[tuple[Span, Model]]) -> Iterator[Correction]:
     for ((start, end), text), old, new in reword(passage, marks):
         yield change_text(source, Splice((passage.start + start, passage.start + end), text))
         if old and new:
             yield from changes_behind(source, passage, old, new)
 
 
-def _new_targets(source: Source, part: Passage | Element, quote: Quote) -> Iterator[Change]:
+def _new_targets(source: Source, part: Passage | Element, quote: Quote) -> Iterator[Correction]:
     old, new = quote.target or "", quote.instead[-1]
-    links = (link for link in source.page.links if link.href == old)
-    if not (anchors := [link.element for link in links if part.start <= link.element.start <= part.end]):
+    if not (anchors := quoted_links(quote, part)):
         raise Unrepairable(say("The page no longer has the text that was quoted."))
     for anchor in anchors:
         yield change_target(source, anchor, new)
-        # A link whose words are its address shows the new one in the same way.
-        prefix, shown, suffix = old.partition(anchor.text) if anchor.text else ("", "", "")
-        if shown and suffix in ("", "/") and (not prefix or prefix.endswith((":", "//", "//www."))):
-            text = new.removeprefix(prefix) if new.startswith(prefix) else new.partition(":")[2].lstrip("/") or new
-            yield change_text(source, Splice((anchor.start, anchor.end), text.removesuffix(suffix)))
+        if anchor.text and (text := shown_like(anchor.text, old, new)):
+            yield change_text(source, Splice((anchor.start, anchor.end), text))
 
 
-def _in_order(changes: list[Change]) -> list[Splice]:
+def _in_order(changes: list[Correction]) -> list[Splice]:
     splices = sorted((splice for change in changes for splice in change.markup), key=lambda splice: splice.span)
     if any(first.span[1] > second.span[0] for first, second in pairwise(splices)):
         raise Unrepairable(say("Two corrections of the same words contradict each other."))

@@ -8,7 +8,7 @@ from itertools import accumulate
 from rapidfuzz.distance import LCSseq
 
 from constraints.message import say
-from constraints.repair.change import Change, Splice, Unrepairable
+from constraints.repair.correction import Correction, Splice, Unrepairable
 from pages.elements import Element
 from pages.markup.source import Source
 from pages.words import LETTERS
@@ -16,22 +16,22 @@ from pages.words import LETTERS
 _TOKEN = re.compile(rf"\d+|{LETTERS.pattern}|.", re.DOTALL)
 
 
-def change_text(source: Source, splice: Splice) -> Change:
+def change_text(source: Source, splice: Splice) -> Correction:
     markup = []
     for span, text in _smallest(source.page.text, splice):
         if not (stretches := source.stretches(span)):
             raise Unrepairable(say("The text cannot be traced to its place in the file."))
         markup += [Splice(stretches[0], html.escape(text, quote=False)), *(Splice(s, "") for s in stretches[1:])]
-    return Change(markup, [splice])
+    return Correction(markup, [splice])
 
 
-def change_attribute(source: Source, element: Element, name: str, value: str) -> Change:
+def change_attribute(source: Source, element: Element, name: str, value: str) -> Correction:
     if not (span := source.attribute_value(element, name)):
         raise Unrepairable(say("The link cannot be traced to its place in the file."))
     written, is_quoted = html.escape(value), source.text[span[0] - 1] in "\"'"
     if not is_quoted and re.search(r"[\s`=]", written):
         written = f'"{written}"'
-    return Change([Splice(span, written)], attributes={(element, name): value})
+    return Correction([Splice(span, written)], attributes={(element, name): value})
 
 
 def _smallest(text: str, splice: Splice) -> Iterator[Splice]:

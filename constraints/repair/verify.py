@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from constraints.repair.change import Change, spliced
+from constraints.repair.correction import Correction, spliced
 from pages.elements import Element
 from pages.page import Page
 
 _WATCHED = ("href", "src", "id", "datetime")
 
 
-def went_as_planned(old: Page, new: Page, changes: list[Change]) -> bool:
+def went_as_planned(old: Page, new: Page, changes: list[Correction]) -> bool:
     expected = spliced(old.text, [splice for change in changes for splice in change.visible])
     removed = {element for change in changes for element in change.removed}
     kept = [element for element in old.elements if element not in removed]

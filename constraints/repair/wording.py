@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from constraints.findings import Quote
 from constraints.message import say
-from constraints.repair.change import Splice, Unrepairable, spliced
-from constraints.repair.locate import locate
+from constraints.quoted import find_quote
+from constraints.repair.correction import Splice, Unrepairable, spliced
 from pages.elements import Passage, Span
 from pages.page import Page
 from pages.values import Value, ValueKind, find_values
@@ -45,7 +45,7 @@ def model_of(text: str, current: Sequence[Current], language: str) -> Model:
     replaced = tuple(quote.was[start:end] for quote, _ in current if quote.was for start, end in quote.was_marks)
     for quote, page in current:
         for start, end in quote.marks:
-            if page and text and quote.text[start:end] == text and (found := locate(quote, page)):
+            if page and text and quote.text[start:end] == text and (found := find_quote(quote, page)):
                 return replace(_model_at(page, (found[0][1] + start, found[0][1] + end)), text=text, replaced=replaced)
     language = next((page.language for _, page in current if page), language)
     return Model(text, find_values(text, language), replaced=replaced)

@@ -1,7 +1,6 @@
 """Checks one absent constraint against the stored pages."""
 
-from constraints.checks.absent import mentions
-from constraints.checks.violation import presence
+from constraints.checks.absent import mentions, presence
 from constraints.findings import Kind, Quote, State
 from monitor.check.outcome import Outcome
 from monitor.constraints.review import Result

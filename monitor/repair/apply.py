@@ -9,7 +9,7 @@ from pathlib import Path
 from constraints.edited import quote_changes
 from constraints.findings import Kind, State
 from constraints.message import say
-from constraints.repair.change import Unrepairable
+from constraints.repair.correction import Unrepairable
 from monitor.app import Monitor
 from monitor.errors import SamepageError
 from monitor.repair import files

@@ -8,7 +8,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from constraints.message import say
-from constraints.repair.change import Unrepairable
+from constraints.repair.correction import Unrepairable
 from pages.limits import LARGEST_BODY
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from constraints.findings import Quote
 from constraints.message import Message, say
-from constraints.repair.change import Unrepairable
+from constraints.repair.correction import Unrepairable
 from constraints.repair.patch import patch
 from constraints.repair.wording import Current
 from monitor.app import Monitor

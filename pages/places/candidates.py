@@ -1,6 +1,5 @@
 """The few spots of a page that are worth weighing against what a place looked like."""
 
-from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import islice
 
@@ -14,6 +13,7 @@ from pages.places.look import Traits
 from pages.places.near import STAR, find_near
 from pages.places.spot import Spot, hits
 from pages.places.traits import clue
+from pages.spans import element_at, upwards
 from pages.values import ValueKind
 from pages.words import words
 
@@ -58,9 +58,7 @@ def _line_numbers(known: Traits, page: Page) -> Iterator[int]:
 
 
 def _blocks(known: Traits, passage: Passage) -> Iterator[Spot]:
-    runs = passage.page.runs
-    innermost = runs[bisect_left(runs, passage.start, key=lambda run: run.start)].element
-    for element in (innermost, *innermost.ancestors()):
+    for element in upwards(element_at(passage.page, passage.start)):
         size = element.end - element.start
         if size > known.size * tuning.MOST_GROWTH:
             return

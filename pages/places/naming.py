@@ -35,7 +35,9 @@ def tightest(spot: Spot) -> Element:
     if (element.start, element.end) == spot.span:
         return element
     while child := next((c for c in element.children if c.start <= start and end <= c.end), None):
-        best, element = child if (child.start, child.end) != (best.start, best.end) else best, child
+        if (child.start, child.end) != (best.start, best.end):
+            best = child
+        element = child
     return best
 
 

@@ -1,13 +1,14 @@
 """Reads and writes a place's `near`: the words that pick one line, or one stretch of it, out of an element."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import product
 
 from pages.elements import Span
 from pages.former import FORMER_LABEL, former_among
 from pages.page import Page
 from pages.places.tuning import LONGEST_NEAR, LONGEST_STRETCH
+from pages.spans import passages_within
 from pages.values import Value, ValueKind
 from pages.words import locate_words
 
@@ -52,10 +53,9 @@ def _line_at(page: Page, position: int, within: Span) -> Span:
 
 
 def _values(page: Page, stretch: Span, kind: ValueKind | None = None) -> dict[Span, Value]:
-    first, last = page.passage_at(stretch[0]), page.passage_at(stretch[1])
     values = {
         (passage.start + value.start, passage.start + value.end): value
-        for passage in page.passages[first.index : last.index + 1]
+        for passage in passages_within(page, *stretch)
         for value in passage.values
         if kind in (None, value.kind)
     }
@@ -82,7 +82,7 @@ def _own_words(page: Page, span: Span, within: Span) -> list[str]:
     """For a whole line without values, its opening words."""
     if span != _line_at(page, span[0], within) or _values(page, span):
         return []
-    return list(_openings(page.text[span[0] : span[1]]))[1:]
+    return _openings(page.text[span[0] : span[1]])[1:]
 
 
 def _surroundings(page: Page, span: Span, within: Span) -> Iterator[str]:
@@ -97,25 +97,21 @@ def _surroundings(page: Page, span: Span, within: Span) -> Iterator[str]:
         runs = (page.text[left:right] for left, right in zip(edges[::2], edges[1::2], strict=True))
         yield from (near for run in runs for near in _openings(run) if locate_words(near))
     for left, right in ((clear_from, clear_to), (before[0], after[1])):
-        leads = _optional(list(_endings(page.text[left:start])), start == line[0])
-        tails = _optional(list(_openings(page.text[end:right])), end == line[1])
+        # At the edge of a line no words are needed.
+        leads = [""] * (start == line[0]) + _endings(page.text[left:start])
+        tails = [""] * (end == line[1]) + _openings(page.text[end:right])
         pairs = sorted(product(enumerate(leads), enumerate(tails)), key=lambda pair: pair[0][0] + pair[1][0])
         yield from (f"{lead} {STAR} {tail}".strip() for (_, lead), (_, tail) in pairs if lead or tail)
 
 
-def _optional(choices: Sequence[str], at_edge: bool) -> list[str]:
-    """At the edge of a line no words are needed."""
-    return [""] * at_edge + list(choices)
-
-
-def _openings(text: str) -> Iterator[str]:
+def _openings(text: str) -> list[str]:
     """Its first one, two, four… words."""
     text = text.partition(STAR)[0][:LONGEST_NEAR]
     ends = [word.end for word in locate_words(text)] or [len(text)]
     return _tidy(text[:end] for end in _doubling(ends))
 
 
-def _endings(text: str) -> Iterator[str]:
+def _endings(text: str) -> list[str]:
     text = text.rpartition(STAR)[2]
     starts = [word.start for word in reversed(locate_words(text))] or [0]
     return _tidy(text[start:] for start in _doubling(starts))
@@ -125,5 +121,5 @@ def _doubling(items: list[int]) -> list[int]:
     return [items[min(count, len(items)) - 1] for count in (1, 2, 4, 8, len(items))]
 
 
-def _tidy(texts: Iterator[str]) -> Iterator[str]:
-    return iter(dict.fromkeys(filter(None, (" ".join(text.split()) for text in texts))))
+def _tidy(texts: Iterator[str]) -> list[str]:
+    return list(dict.fromkeys(filter(None, (" ".join(text.split()) for text in texts))))

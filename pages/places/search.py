@@ -1,6 +1,7 @@
 """Takes the look of a place, and finds the place again by it on a later version of its page."""
 
 import re
+from dataclasses import replace
 from typing import NamedTuple
 
 from pages.elements import Span
@@ -30,9 +31,7 @@ class _Scored(NamedTuple):
 def look_at(spot: Spot, place: Place, kind: ValueKind | None = None) -> Look:
     """The place keeps its selector for as long as that leads to the spot."""
     written = locate(place, spot.page, kind)
-    place = (
-        Place(spot.page.url, place.select, place.near) if written and written.spans == spot.spans else place_at(spot)
-    )
+    place = replace(place, url=spot.page.url) if written and written.spans == spot.spans else place_at(spot)
     traits = traits_of(spot)
     others = [scored for scored in _ranked(traits, place, spot.page, kind) if not _overlap(scored.spot.span, spot.span)]
     twins = _apart([other for other in others if other.traits.text == traits.text], tuning.TWINS)
@@ -63,11 +62,11 @@ def _is_sure(look: Look, ranked: list[_Scored]) -> bool:
     if best.score < tuning.SURE or not identifies(known, best.traits):
         return False
     is_changed = known.text != best.traits.text and known.selector != best.traits.selector
-    return all(
-        best.score - other.score
-        >= (tuning.PEER_MARGIN if is_changed and _are_peers(known, best.traits, other.traits) else tuning.MARGIN)
-        for other in others
-    )
+    for other in others:
+        is_peer = is_changed and _are_peers(known, best.traits, other.traits)
+        if best.score - other.score < (tuning.PEER_MARGIN if is_peer else tuning.MARGIN):
+            return False
+    return True
 
 
 def _are_peers(known: Traits, one: Traits, other: Traits) -> bool:

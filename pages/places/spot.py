@@ -10,6 +10,7 @@ from pages.elements import Element, Passage, Span
 from pages.page import Page
 from pages.places import Place
 from pages.places.near import find_near
+from pages.spans import passages_within
 from pages.values import ValueKind
 
 
@@ -46,12 +47,11 @@ class Spot:
 
     @cached_property
     def lines(self) -> list[Line]:
-        page = self.page
         return [
             Line(passage, max(start - passage.start, 0), min(end, passage.end) - passage.start)
             for start, end in self.spans
             if start < end
-            for passage in page.passages[page.passage_at(start).index : page.passage_at(end - 1).index + 1]
+            for passage in passages_within(self.page, start, end)
         ]
 
     @cached_property

@@ -13,6 +13,7 @@ from pages.places import tuning
 from pages.places.look import Traits
 from pages.places.naming import names_of, tightest
 from pages.places.spot import Line, Spot
+from pages.spans import upwards
 from pages.words import fold, words
 
 _AROUND_LABELS = " :|-–—•·*,;"
@@ -40,7 +41,7 @@ def traits_of(spot: Spot) -> Traits:
         heading=clue(heading.text) if heading else "",
         before=clue(passages[above].text) if above >= 0 else "",
         after=clue(passages[below].text) if below < len(passages) else "",
-        names=(element.tag, *(name for e in (element, *islice(element.ancestors(), 2)) for name in names_of(e))),
+        names=(element.tag, *(name for e in islice(upwards(element), 3) for name in names_of(e))),
         selector=element.selector,
     )
 
@@ -107,9 +108,8 @@ def _recognised(one: str, other: str) -> bool:
 def _own_likeness(known: Traits, seen: Traits) -> float:
     if known.text == seen.text and known.size == seen.size:
         return 1
-    sizes = float(
-        (min(known.size, seen.size) / max(known.size, seen.size)) ** (1 if known.is_block else tuning.SIZE_POWER)
-    )
+    smaller, larger = sorted((known.size, seen.size))
+    sizes: float = (smaller / larger) ** (1 if known.is_block else tuning.SIZE_POWER)
     if not (known.is_block or seen.is_block):
         return 0 if known.is_bare else max(_alike(known.text, seen.text), _best(known.text, (seen.text,)) * sizes)
     return tuning.INEXACT * _overlap(set(words(known.text)), set(words(seen.text))) * sizes
@@ -151,7 +151,7 @@ def _wording(line: Line) -> str:
 
 def _titles(spot: Spot) -> Iterator[str]:
     """Of the elements around it that hold a few lines, nearest first."""
-    for card in (spot.element, *spot.element.ancestors()):
+    for card in upwards(spot.element):
         if len(card.passages) > len(spot.lines) + tuning.CARD_LINES:
             return
         if title := _title(card, spot):
@@ -168,5 +168,6 @@ def _title(card: Element, spot: Spot) -> Passage | None:
         next((child for child in card.children if child.start <= passage.start < child.end), None)
         for passage in (first, other)
     )
-    peers = ours and theirs and (ours.tag, ours.classes[:1]) == (theirs.tag, theirs.classes[:1])
-    return None if peers and ours and (ours.tag in _ITEMS or len(card.children) > tuning.MOST_FIELDS) else other
+    if not (ours and theirs) or (ours.tag, ours.classes[:1]) != (theirs.tag, theirs.classes[:1]):
+        return other
+    return None if ours.tag in _ITEMS or len(card.children) > tuning.MOST_FIELDS else other

@@ -1,6 +1,6 @@
 import pytest
 
-from constraints.checks.reading import rehearse
+from constraints.checks.rehearsal import rehearse
 from constraints.checks.tuning import MOST_QUOTES
 from constraints.constraint import Comparison, Constraint, Rule
 from pages.places import Place

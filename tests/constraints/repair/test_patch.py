@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from constraints.findings import quote
-from constraints.repair.change import Unrepairable
+from constraints.repair.correction import Unrepairable
 from constraints.repair.patch import patch
 from constraints.repair.wording import Current
 from pages.document import Document

@@ -5,7 +5,7 @@ from pages.elements import Element, Passage
 from pages.page import Page
 
 
-def locate(quote: Quote, page: Page) -> list[tuple[Passage | Element, int]]:
+def find_quote(quote: Quote, page: Page) -> list[tuple[Passage | Element, int]]:
     """The parts of the page that it may be of, each with what to add to a mark to get a position in the page's text."""
     text = quote.text[: quote.marks[-1][0] - 1] if quote.target else quote.text
     selected = page.select(quote.select) if quote.select else []
@@ -15,6 +15,12 @@ def locate(quote: Quote, page: Page) -> list[tuple[Passage | Element, int]]:
         if found and (len(found) == 1 or parts is not page.passages):
             return found
     return []
+
+
+def quoted_links(quote: Quote, part: Passage | Element) -> list[Element]:
+    """The links in that part which have the quote's target."""
+    links = (link.element for link in part.page.links if link.href == quote.target)
+    return [link for link in links if part.start <= link.start <= part.end]
 
 
 def _shift(quoted: str, text: str) -> int | None:

@@ -1,4 +1,4 @@
-"""One change to a page: what to write in its source, and what a visitor must then see."""
+"""One correction of a page: what to write in its source, and what a visitor must then see."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -21,7 +21,7 @@ class Splice(NamedTuple):
 
 
 @dataclass(slots=True)
-class Change:
+class Correction:
     markup: list[Splice] = field(default_factory=list)  # in the source
     visible: list[Splice] = field(default_factory=list)  # in the page's text
     attributes: dict[tuple[Element, str], str] = field(default_factory=dict)  # what each must then be
