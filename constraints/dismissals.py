@@ -1,8 +1,8 @@
 """What a dismissal remembers, and which later findings it silences."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Self
 
 from constraints.findings import Finding, Quote
@@ -41,6 +41,14 @@ class Dismissal:
     def of(cls, finding: Finding, always: bool) -> Self:
         stale, current = (tuple(map(Statement.of, side)) for side in (finding.stale, finding.current))
         return cls(finding.key, always, stale, current)
+
+    def after(self, moves: Mapping[str, str]) -> Self:
+        """With its pages at their new addresses."""
+
+        def moved(statements: tuple[Statement, ...]) -> tuple[Statement, ...]:
+            return tuple(replace(each, url=moves[each.url]) if each.url in moves else each for each in statements)
+
+        return replace(self, stale=moved(self.stale), current=moved(self.current))
 
 
 def undismissed(finding: Finding, dismissals: Iterable[Dismissal]) -> tuple[Quote, ...]:

@@ -1,8 +1,9 @@
 """The life of a finding: what an outcome does to the stored ones."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import replace
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
@@ -26,15 +27,15 @@ from monitor.store.findings import (
     stale_sites,
     update_finding,
 )
+from monitor.store.history import moves_to
 from monitor.store.schema import among
-from monitor.store.told import forget_pages
+from monitor.store.told import follow_pages
 
 STABLE_AFTER = timedelta(days=1)  # a finding that stayed resolved this long is no longer unstable when it returns
 _OPENINGS = (Happening.OPENED, Happening.RETURNED)
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
+class Step(NamedTuple):
     """One finding, before and after a check."""
 
     key: str
@@ -43,22 +44,22 @@ class Step:
     what: Happening | None
 
 
-def happening(stored: StoredFinding | None, finding: Finding | None) -> Happening | None:
-    """What it means for the stored finding that a check now finds this."""
-    if finding is None:
-        return Happening.RESOLVED if stored and stored.state in LIVE else None
-    if stored is None:
-        return Happening.OPENED
-    if stored.state not in LIVE:
-        return Happening.RETURNED
-    if finding.kind in ALARMS and stored.finding.kind not in ALARMS:
-        return Happening.OPENED
-    if finding.stale_urls - stored.finding.stale_urls:
-        return Happening.GREW
-    if stored.finding.stale_urls - finding.stale_urls:
-        return Happening.SHRANK
-    said, says = ({text for quote in each.current for text in quote.marked} for each in (stored.finding, finding))
-    return Happening.CHANGED if says - said else None
+def record(snapshot: Snapshot, outcome: Outcome, unstable: Collection[str] = ()) -> None:
+    """Saves an outcome. It is planned again in this transaction, as someone may have just handled a finding.
+
+    What may be worth a mail gets a `news_at`, which is where `reports.queue` takes it up.
+    """
+    _follow_config(snapshot)
+    for step in plan(snapshot, outcome):
+        if step.finding:
+            _save(snapshot, step, step.finding, step.key in unstable)
+        elif step.stored and step.what:
+            _end(snapshot, step.stored.id, step.what)
+        elif step.stored and step.stored.finding.kind is Kind.UNCHECKED and step.key in outcome.cleared:
+            # Dismissing one outage says nothing about the next.
+            forget_dismissals(snapshot.db, step.stored.id)
+    for write in outcome.writes:
+        write(snapshot.db)
 
 
 def plan(snapshot: Snapshot, outcome: Outcome) -> list[Step]:
@@ -72,37 +73,18 @@ def plan(snapshot: Snapshot, outcome: Outcome) -> list[Step]:
     nearby = [each for each in snapshot.findings(urls=urls) if each.finding.key not in ended]
     stored = {each.finding.key: each for each in known + nearby}
     holding = {each.finding.key: each.finding for each in nearby} | found
-    coverage, dismissals = Coverage(holding.values()), load_dismissals(snapshot.db)
+    coverage, moves = Coverage(holding.values()), moves_to(snapshot.db, urls)
+    dismissals = [dismissal.after(moves) for dismissal in load_dismissals(snapshot.db)]
 
     steps = []
     for key, finding in holding.items():
         kept = _narrowed(finding, coverage.uncovered(finding))
         kept = kept and _narrowed(kept, undismissed(kept, dismissals))
-        steps.append(_step(key, stored.get(key), kept, corrected=False))
-    steps += [_step(key, stored[key], None, corrected=key not in outcome.closed) for key in ended & stored.keys()]
+        what = _happening(stored.get(key), kept, moves) if kept else _ending(stored.get(key), corrected=False)
+        steps.append(Step(key, stored.get(key), kept, what))
+    for key in ended & stored.keys():
+        steps.append(Step(key, stored[key], None, _ending(stored[key], corrected=key not in outcome.closed)))
     return steps
-
-
-def record(snapshot: Snapshot, db: Connection, outcome: Outcome, unstable: Collection[str] = ()) -> None:
-    """Saves an outcome. It is planned again in this transaction, as someone may have just handled a finding."""
-    snapshot = Snapshot(db, snapshot.config, snapshot.now)
-    _follow_config(snapshot)
-    for step in plan(snapshot, outcome):
-        if step.finding:
-            _save(snapshot, step, step.finding, step.key in unstable)
-        elif step.stored and step.what:
-            _end(db, step.stored.id, snapshot.now, step.what)
-        elif step.stored and step.stored.finding.kind is Kind.UNCHECKED and step.key in outcome.cleared:
-            # Dismissing one outage says nothing about the next.
-            forget_dismissals(db, step.stored.id)
-    for write in outcome.writes:
-        write(db)
-
-
-def _end(db: Connection, finding_id: int, now: datetime, what: Happening) -> None:
-    news_at = now if what is Happening.RESOLVED else None
-    update_finding(db, finding_id, state=State.RESOLVED, closed_at=now, snoozed_until=None, news_at=news_at)
-    add_event(db, finding_id, now, what)
 
 
 def wake_snoozed(db: Connection, now: datetime) -> None:
@@ -112,22 +94,41 @@ def wake_snoozed(db: Connection, now: datetime) -> None:
             add_event(db, finding_id, now, Happening.WOKE)
 
 
-def _step(key: str, stored: StoredFinding | None, finding: Finding | None, corrected: bool) -> Step:
-    what = happening(stored, finding)
-    return Step(key, stored, finding, Happening.CLOSED if what is Happening.RESOLVED and not corrected else what)
+def _happening(stored: StoredFinding | None, finding: Finding, moves: Mapping[str, str]) -> Happening | None:
+    """What it means for the stored finding that a check now finds this."""
+    if stored is None:
+        return Happening.OPENED
+    if stored.state not in LIVE:
+        return Happening.RETURNED
+    if finding.kind in ALARMS and stored.finding.kind not in ALARMS:
+        return Happening.OPENED
+    before, after = ({moves.get(url, url) for url in each.stale_urls} for each in (stored.finding, finding))
+    if after - before:
+        return Happening.GREW
+    if before - after:
+        return Happening.SHRANK
+    said, says = ({text for quote in each.current for text in quote.marked} for each in (stored.finding, finding))
+    return Happening.CHANGED if says - said else None
+
+
+def _ending(stored: StoredFinding | None, corrected: bool) -> Happening | None:
+    if not stored or stored.state not in LIVE:
+        return None
+    return Happening.RESOLVED if corrected else Happening.CLOSED
 
 
 def _narrowed(finding: Finding, stale: tuple[Quote, ...]) -> Finding | None:
-    if len(stale) == len(finding.stale):
-        return finding if stale else None
-    summary = finding.summary
+    """With only these stale places, and a summary that counts only their pages."""
+    if not stale:
+        return None
+    narrowed, summary = replace(finding, stale=stale), finding.summary
     if summary.values.get("count") == len(finding.stale_urls):
-        summary = replace(summary, values={**summary.values, "count": len({quote.url for quote in stale})})
-    return replace(finding, stale=stale, summary=summary) if stale else None
+        summary = replace(summary, values={**summary.values, "count": len(narrowed.stale_urls)})
+    return replace(narrowed, summary=summary)
 
 
 def _save(snapshot: Snapshot, step: Step, finding: Finding, unstable: bool) -> None:
-    stored, now = step.stored, snapshot.now
+    db, stored, now = snapshot.db, step.stored, snapshot.now
     columns: dict[str, object] = {}
     if step.what in _OPENINGS:
         columns = {"state": State.OPEN, "opened_at": now, "closed_at": None, "snoozed_until": None, "news_at": now}
@@ -139,12 +140,21 @@ def _save(snapshot: Snapshot, step: Step, finding: Finding, unstable: bool) -> N
         columns["unstable"] = True
     if stored and stored.finding == finding and not columns:
         return
-    if stored and not (unstable or stored.unstable) and (corrected := stored.finding.stale_urls - finding.stale_urls):
-        forget_pages(snapshot.db, stored.id, corrected)
+    if stored and (left := stored.finding.stale_urls - finding.stale_urls):
+        # A page that keeps alternating has not been corrected.
+        corrected = set() if unstable or stored.unstable else left
+        follow_pages(db, stored.id, moves_to(db, finding.stale_urls), corrected)
     sites = {url: site.name if (site := snapshot.site_of(url)) else None for url in finding.urls}
-    finding_id = save_finding(snapshot.db, stored.id if stored else None, finding, sites, **columns)
+    finding_id = save_finding(db, stored.id if stored else None, finding, sites, **columns)
     if step.what:
-        add_event(snapshot.db, finding_id, now, step.what)
+        add_event(db, finding_id, now, step.what)
+
+
+def _end(snapshot: Snapshot, finding_id: int, what: Happening) -> None:
+    db, now = snapshot.db, snapshot.now
+    news_at = now if what is Happening.RESOLVED else None
+    update_finding(db, finding_id, state=State.RESOLVED, closed_at=now, snoozed_until=None, news_at=news_at)
+    add_event(db, finding_id, now, what)
 
 
 def _follow_config(snapshot: Snapshot) -> None:
@@ -157,4 +167,4 @@ def _follow_config(snapshot: Snapshot) -> None:
         for url, site in kept.items():
             refile_page(db, url, site.name)
         if not kept and None not in sites.values():  # a page outside all sites is still watched
-            _end(db, finding_id, snapshot.now, Happening.CLOSED)
+            _end(snapshot, finding_id, Happening.CLOSED)

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from monitor.app import Monitor
+from monitor.reports.files import prune_files
 from monitor.store.pruning import last_pruned, mark_pruned, release_space
 
 EVERY = timedelta(days=1)
@@ -31,3 +32,4 @@ def _prune(monitor: Monitor) -> None:
             subject.prune(db, before)
         release_space(db)
     drop_old_backups(monitor)
+    prune_files(monitor.store, before)

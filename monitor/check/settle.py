@@ -31,7 +31,7 @@ def settle(monitor: Monitor, crawled: Collection[str] = (), confirm: bool = True
             return []  # the confirmation was cut short; the versions stay unchecked for the next start
         with monitor.store.write() as db:
             now = monitor.now()
-            record(Snapshot(db, monitor.config, now), db, verdict.outcome, unstable)
+            record(Snapshot(db, monitor.config, now), verdict.outcome, unstable)
             wake_snoozed(db, now)
             mark_checked(db, verdict.checked)
     return verdict.failed

@@ -23,7 +23,7 @@ def record(monitor: Monitor) -> None:
         outcome = check(snapshot)
     if outcome != Outcome():
         with monitor.store.lock("check"), monitor.store.write() as db:
-            lifecycle.record(Snapshot(db, monitor.config, monitor.now()), db, outcome)
+            lifecycle.record(Snapshot(db, monitor.config, monitor.now()), outcome)
 
 
 def check(snapshot: Snapshot) -> Outcome:

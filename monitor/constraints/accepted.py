@@ -74,7 +74,7 @@ def constraint_from_finding(monitor: Monitor, finding_id: int, who: str | None =
         if set(finding.stale) <= set(quotes):
             outcome.closed.add(finding.key)
         add_event(db, finding_id, snapshot.now, Happening.ACKNOWLEDGED, who)
-        record(snapshot, db, outcome)
+        record(snapshot, outcome)
         if stored.news_at is None:
             keys = [each.key for each in outcome.found]
             clear_news(db, [each.id for each in load_findings(db, findings.c.key.in_(keys))])
@@ -90,7 +90,7 @@ def remove_constraint(monitor: Monitor, constraint_id: int) -> str:
         name = found[0].constraint.name
         if found[0].origin is Origin.CONFIG:
             raise SamepageError(f"“{name}” is in the config file. Delete its [[constraint]] table there.")
-        record(Snapshot(db, monitor.config, monitor.now()), db, removal(found[0]))
+        record(Snapshot(db, monitor.config, monitor.now()), removal(found[0]))
         return name
 
 

@@ -9,7 +9,7 @@ from filelock import Timeout
 
 from monitor.app import Monitor
 from monitor.reports.failure import Failure, Fault
-from monitor.reports.files import prune_files, write_file
+from monitor.reports.files import write_file
 from monitor.reports.recipients import key_of, recipient_at
 from monitor.reports.tuning import FIRST_RETRY, GIVE_UP_AFTER, LONGEST_RETRY
 from monitor.store import outbox
@@ -96,7 +96,6 @@ class _Courier:
     def _send(self, envelope: Envelope, letter: Letter) -> None:
         if envelope.channel is Channel.FILE:
             log.info("Wrote the report %s", write_file(self._monitor.store, envelope, letter))
-            prune_files(self._monitor.store, envelope.queued_at - self._config.storage.keep)
         elif not recipient_at(self._config, envelope.channel, envelope.address):
             raise Failure(f"{envelope.address} is no longer in the config.", Fault.PERMANENT)
         elif envelope.channel is Channel.MAIL and self._server:

@@ -71,7 +71,7 @@ def news_for(
         return News.RETURNED if Happening.RETURNED in happened else News.OPENED
     if Happening.RETURNED in happened and {Happening.DISMISSED, Happening.CLOSED} & set(happened):
         return News.RETURNED
-    # A page that is new to them with none of these events has only moved.
+    # A page may also be new to them because the config has given it to them, which is for the digest.
     grew = _last(happened, Happening.OPENED, Happening.GREW, Happening.RETURNED)
     if grew and pages - told.pages and stored.finding.kind is not Kind.UNCHECKED:
         return News.GREW

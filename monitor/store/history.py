@@ -1,5 +1,6 @@
-"""Retention of pages and their versions."""
+"""The past of pages: where they were, and which of their versions are kept."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
@@ -7,6 +8,14 @@ from sqlalchemy import Connection, func, select
 
 from monitor.store import index
 from monitor.store.pages import has_versions, is_current, pages, versions
+from monitor.store.schema import among
+
+
+def moves_to(db: Connection, urls: Iterable[str]) -> dict[str, str]:
+    """The addresses that now lead to one of these pages, each with the one that it leads to."""
+    moves = select(pages.c.url, pages.c.same_as).where(among(pages.c.same_as, urls)).cte(recursive=True)
+    moves = moves.union(select(pages.c.url, moves.c.same_as).join(moves, pages.c.same_as == moves.c.url))
+    return dict(db.execute(select(moves)).all())
 
 
 def prune(db: Connection, before: datetime) -> None:

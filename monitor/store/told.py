@@ -1,6 +1,6 @@
 """What each recipient has been told, and when a report on each topic last went out."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
@@ -49,10 +49,11 @@ def save_told(db: Connection, recipient: str, known: dict[int, Told]) -> None:
         db.execute(told.insert().prefix_with("OR REPLACE"), rows)
 
 
-def forget_pages(db: Connection, finding_id: int, urls: set[str]) -> None:
-    """So that they are news to everyone if they go stale again."""
+def follow_pages(db: Connection, finding_id: int, moves: Mapping[str, str], corrected: set[str]) -> None:
+    """A page that moved is still known. A corrected one is forgotten, so that it is news if it goes stale again."""
     for row in db.execute(select(told).where(told.c.finding == finding_id)).all():
-        save_told(db, row.recipient, {finding_id: Told(frozenset(row.pages) - urls, row.last_event)})
+        pages = frozenset(moves.get(url, url) for url in row.pages) - corrected
+        save_told(db, row.recipient, {finding_id: Told(pages, row.last_event)})
 
 
 def forget_told(db: Connection, ids: Iterable[int]) -> None:

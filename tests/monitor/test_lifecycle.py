@@ -24,7 +24,7 @@ def samepage(install):
 def found(samepage, *findings, cleared=()):
     monitor = samepage.monitor
     with monitor.store.write() as db:
-        record(Snapshot(db, monitor.config, monitor.now()), db, Outcome(list(findings), set(cleared)))
+        record(Snapshot(db, monitor.config, monitor.now()), Outcome(list(findings), set(cleared)))
     return samepage.findings()
 
 

@@ -104,4 +104,4 @@ class Office:
 
     def _record(self, outcome, unstable=()):
         with self.monitor.store.write() as db:
-            lifecycle.record(Snapshot(db, self.monitor.config, self.monitor.now()), db, outcome, unstable)
+            lifecycle.record(Snapshot(db, self.monitor.config, self.monitor.now()), outcome, unstable)

@@ -1,7 +1,9 @@
 import tomllib
+from urllib.parse import urlsplit
 
 import pytest
 
+from monitor import actions
 from monitor.demo.site import build_site, edit, serve_site
 from monitor.reports.scan import render_scan
 from monitor.status import status
@@ -10,6 +12,7 @@ from tests.support.mailbox import text_of
 from tests.support.pages import page
 from tests.support.reports import html_of
 from tests.support.site import html
+from tests.support.university import deadline_constraint, university
 
 FEE = "The application fee is £60, paid online when you apply."
 CALL = "For general enquiries, call the switchboard on {}."
@@ -50,6 +53,29 @@ def test_the_summary_counts_pages_as_status_does_and_a_dead_link_is_no_failure(i
     installation.check()
     (site,) = status(installation.monitor).sites
     assert site.failed == 1 and f"{site.pages} pages read, 1 failed" in text_of(mailbox.take()[0])
+
+
+def move(website, old, new):
+    website.pages[new] = website.pages[old]
+    website.pages[old] = lambda request: request.reply(301, headers={"Location": new})
+
+
+@pytest.mark.parametrize("handle", [actions.acknowledge, actions.dismiss])
+@pytest.mark.parametrize("constrained", [False, True])
+def test_a_stale_page_that_only_moves_is_no_news(install, serve, mailbox, handle, constrained):
+    website = serve(university())
+    constraint = deadline_constraint(website, "/admissions", "/faq", "/computing") * constrained
+    installation = install(email_table(mailbox) + site_table(website) + constraint)
+    installation.check()
+    website.edit("/admissions", "1 May", "15 May")
+    (stored,) = installation.check()
+    handle(installation.monitor, stored.id)
+    mailbox.take()
+    for quote in stored.finding.stale:
+        path = urlsplit(quote.url).path
+        move(website, path, f"/new{path}")
+    assert [each.state for each in installation.check()] == ["acknowledged"] * (handle is actions.acknowledge)
+    assert mailbox.take() == []
 
 
 def test_a_digest_offers_only_the_proposals_that_are_new(watched, website, mailbox):

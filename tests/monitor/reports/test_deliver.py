@@ -16,6 +16,7 @@ from monitor.errors import SamepageError
 from monitor.reports import smtp
 from monitor.reports.deliver import Delivery, deliver
 from monitor.reports.rehearsal import send_test
+from monitor.retention import prune_daily
 from monitor.store import outbox
 from monitor.store.database import Store
 from tests.support.installation import email_table
@@ -236,9 +237,11 @@ def test_without_a_mail_server_reports_are_files_that_are_kept_as_long_as_histor
     office.mail()
     (report,) = office.files()
     assert report.lstrip().startswith("<!doctype html>") and "The fee changed" in report
+    prune_daily(office.monitor)
     office.wait("181d")
     office.clear()
     office.mail()
+    prune_daily(office.monitor)
     (report,) = office.files()
     assert "The pages agree again" in report
 
