@@ -52,7 +52,7 @@ def _fetch(fetcher: Fetcher, reader: Reader, parser: Parser, url: str) -> Docume
             if not (is_same_host(origin, origin_of(chain.url)) or fetcher.scope.owner(chain.url)):
                 return f"it redirects to {chain.url.partition('?')[0]}, on another host"
         document = replace(reader.document(reply, chain.url), url=chain.url)
-        parser.read(document, with_markup=False)
+        parser.read(document, is_known=False)
     except (FetchError, PageError) as error:
         return str(error)
     return document

@@ -1,7 +1,6 @@
 """What a page reads like when it is not content: a notice, nothing, or a shell that a script would fill."""
 
 import re
-from dataclasses import replace
 
 from monitor.crawl.reading import Notice
 from monitor.crawl.tuning import LONGEST_SHELL, NOTICE_LINKS, SHELL_WORDS
@@ -56,9 +55,8 @@ def notice_on(page: Skim) -> Notice | None:
     return Notice.SIGN_IN if page.asks_password else None
 
 
-def is_bare_notice(page: Skim) -> bool:
-    top = replace(page, text=f"{page.title}\n{page.heading}")
-    return page.is_sparse and len(page.links) <= NOTICE_LINKS and notice_on(top) is not None
+def is_bare(page: Skim) -> bool:
+    return page.is_sparse and len(page.links) <= NOTICE_LINKS
 
 
 def is_empty(page: Skim) -> bool:

@@ -44,16 +44,16 @@ class Parser:
             for _ in range(self._workers.count):
                 Thread(target=_warm, args=(self._workers,), daemon=True).start()
 
-    def read(self, document: Document, with_markup: bool) -> Reading:
+    def read(self, document: Document, is_known: bool) -> Reading:
         """Raises PageError if it cannot be read. A PDF or a large page is read where it can be stopped."""
         if self._is_busy or len(document.body) > tuning.LARGEST_IN_PROCESS or document.format is Format.PDF:
             try:
-                return self._workers.run(_read, document, with_markup)
+                return self._workers.run(_read, document, is_known)
             except (WorkerError, MemoryError):
                 seconds, memory = tuning.READING_SECONDS, tuning.READING_MEMORY >> 20
                 raise PageError(f"it cannot be read within {seconds} seconds and {memory} MB") from None
         start, cpu = time.monotonic(), time.thread_time()
-        reading = _read(document, with_markup)
+        reading = _read(document, is_known)
         now = time.monotonic()
         self._cpu_spent += time.thread_time() - cpu
         self._time_spent += now - start
@@ -71,7 +71,7 @@ def _warm(workers: Workers) -> None:
         workers.run(_read, _SAMPLE, False)
 
 
-def _read(document: Document, with_markup: bool) -> Reading:
+def _read(document: Document, is_known: bool) -> Reading:
     from monitor.crawl.skimming import read  # only a process that reads a page loads the parser
 
-    return read(document, with_markup)
+    return read(document, is_known)

@@ -28,8 +28,6 @@ class Reading(NamedTuple):
     canonical: str | None
     forwards_to: str | None
     notice: Notice | None  # what it reads like, as a real page may too
-    is_bare: bool  # it is that notice by its title or heading, with little text and hardly a link
-    is_sparse: bool
     is_empty: bool
     is_shell: bool
 

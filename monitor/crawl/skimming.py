@@ -5,7 +5,7 @@ from urllib.parse import unquote
 
 import zstandard
 
-from monitor.crawl.notices import is_bare_notice, is_empty, is_shell, notice_on
+from monitor.crawl.notices import is_bare, is_empty, is_shell, notice_on
 from monitor.crawl.reading import Reading, hash_of
 from monitor.store.packing import pack
 from pages.document import Document, Format, format_of
@@ -19,13 +19,12 @@ _SPACES = b" \t\r\n"
 _VARIANT = re.compile(r"^https?://(?:www\.)?|(?:/(?:index|default))?(?:\.(?:html?|php|aspx?))?/*(?:[?;].*)?$")
 
 
-def read(document: Document, with_markup: bool) -> Reading:
-    """Raises PageError if the document cannot be read."""
-    page = skim(document, with_markup)
+def read(document: Document, is_known: bool) -> Reading:
+    """Raises PageError if it cannot be read. A page that `is_known` has a version to compare with, and needs more."""
+    page = skim(document, is_known)
     text_hash = hash_of(page.text.encode(errors="replace").translate(None, _SPACES))
     name = _VARIANT.sub("", (page.canonical or document.url).lower())
     is_html, is_blank = document.format is Format.HTML, is_empty(page)
-    notice = notice_on(page) if is_html else None
     return Reading(
         content_type=document.content_type,
         body=zstandard.compress(document.body, _LEVEL),
@@ -34,13 +33,11 @@ def read(document: Document, with_markup: bool) -> Reading:
         links=page.links,
         packed_links=pack(page.links),
         text_hash=text_hash,
-        markup_hash=hash_of(page.markup) if with_markup else None,
+        markup_hash=hash_of(page.markup) if is_known else None,
         twin_key=hash_of(f"{name} {document.url if is_blank else text_hash}"),
         canonical=page.canonical,
         forwards_to=page.forwards_to if page.forwards_to != document.url else None,
-        notice=notice,
-        is_bare=bool(notice) and is_bare_notice(page),
-        is_sparse=page.is_sparse,
+        notice=notice_on(page) if is_html and (is_known or is_bare(page)) else None,
         is_empty=is_blank and is_html,
         is_shell=is_html and is_shell(page),
     )

@@ -1,30 +1,28 @@
 """Judges whether a 200 is the page that was asked for: not a notice in its place, an empty one, or half of it."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
 from monitor.crawl import tuning
 from monitor.crawl.errors import DoubtError, FetchError, GoneError
+from monitor.crawl.notices import is_bare, is_empty, is_shell, notice_on
 from monitor.crawl.reading import Notice, Reading
 from pages.document import Document, Format
+from pages.markup.skim import Skim, skim
 from pages.words import words
-
-if TYPE_CHECKING:
-    from pages.markup.skim import Skim
 
 _END = re.compile(rb"</html\s*>", re.I)
 _CLOSING_TAGS = re.compile(rb"(?:\s*</\w+>)*\s*")
 
 
-def vet_first(reading: Reading, is_start: bool, was_diverted: bool) -> None:
+def vet_first(document: Document, is_start: bool, was_diverted: bool) -> None:
     """For an address with no earlier version to go by. Sites do have real pages about maintenance and signing in."""
-    if not (notice := reading.notice) or not reading.is_sparse:
+    page = skim(document)
+    if not (page.is_sparse and (notice := notice_on(page))):
         return
+    is_plain_notice = is_bare(page) and notice_on(replace(page, text=f"{page.title}\n{page.heading}"))
     is_never_a_page = is_start or notice in (Notice.BOT_CHECK, Notice.NOT_FOUND)
-    is_entrance = was_diverted and (notice is Notice.SIGN_IN or reading.is_bare)
-    if is_entrance or (reading.is_bare and is_never_a_page):
+    if (was_diverted and notice is Notice.SIGN_IN) or (is_plain_notice and (was_diverted or is_never_a_page)):
         raise _refusal(notice)
 
 
@@ -35,9 +33,6 @@ def looks_odd(document: Document, reading: Reading) -> bool:
 
 def vet_change(new: Document, old: Document, is_confirmed_whole: bool) -> None:
     """`is_confirmed_whole`: the server has sent it for the second time, and stated its length."""
-    from monitor.crawl.notices import is_empty, is_shell, notice_on
-    from pages.markup.skim import skim  # most crawls never need the parser in this process
-
     page, before = skim(new), skim(old)
     notice = notice_on(page)
     always_read_so = notice is notice_on(before) and (page.title, page.heading) == (before.title, before.heading)

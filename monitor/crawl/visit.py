@@ -18,12 +18,11 @@ from monitor.crawl.redirects import Chain
 from monitor.crawl.replies import Validators, page_cap, validators_of
 from monitor.crawl.results import Moved, Read, Result, Unchanged
 from monitor.crawl.scope import Scope, is_same_host
-from monitor.crawl.vetting import looks_odd, vet_change, vet_first
 from monitor.store.database import Store
 from monitor.store.entries import Entry
 from monitor.store.pages import load_document, page_state
 from pages.actions import acts
-from pages.document import Document, PageError
+from pages.document import Document, Format, PageError
 from pages.urls import origin_of
 
 log = logging.getLogger(__name__)
@@ -121,16 +120,23 @@ class Visitor:
         body_hash = hash_of(document.body) ^ hash_of(document.content_type)
         if chain.url == entry.url and visit.comparable and body_hash == entry.body_hash:
             return Unchanged(validators)
-        reading = self._parser.read(document, with_markup=entry.version is not None)
+        reading = self._parser.read(document, is_known=entry.version is not None)
         if not reading.forwards_to:
             self._vet(visit, chain, reply, document, reading)
         return Read(reading, body_hash, validators)
 
     def _vet(self, visit: Visit, chain: Chain, reply: Reply, document: Document, reading: Reading) -> None:
-        entry = visit.entry
-        if not entry.version:
-            vet_first(reading, bool(visit.starts), not chain.is_permanent)
-        elif reading.text_hash != entry.text_hash and looks_odd(document, reading):
+        """Most pages need no vetting, and then this process needs no parser."""
+        entry, was_diverted = visit.entry, not chain.is_permanent
+        if not entry.version and (reading.notice or was_diverted) and document.format is Format.HTML:
+            from monitor.crawl.vetting import vet_first
+
+            vet_first(document, bool(visit.starts), was_diverted)
+        elif entry.version and reading.text_hash != entry.text_hash:
+            from monitor.crawl.vetting import looks_odd, vet_change
+
+            if not looks_odd(document, reading):
+                return
             with self._store.read() as db:
                 old = load_document(db, entry.version, document.ignore)
             has_length = "Content-Length" in reply.headers or "Transfer-Encoding" in reply.headers

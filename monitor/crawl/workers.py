@@ -3,6 +3,7 @@
 They start from this module. `multiprocessing` would run the program's main script again in each.
 """
 
+import fcntl
 import gc
 import os
 import pickle
@@ -20,6 +21,7 @@ from typing import IO, Any, Self, TypeVar, cast
 T = TypeVar("T")
 R = TypeVar("R")
 
+_PIPE_SIZE = 1 << 20  # bytes; with the usual 64 KiB, one page takes several turns of both processes
 _BROKEN = (OSError, EOFError, ValueError, pickle.UnpicklingError)
 
 
@@ -98,6 +100,9 @@ class Workers:
             # A process group of its own keeps Ctrl-C for the parent.
             pipe = subprocess.PIPE
             process = subprocess.Popen(self._command, stdin=pipe, stdout=pipe, env=environment, process_group=0)
+            for pipe_end in (process.stdin, process.stdout):
+                with suppress(OSError, AttributeError):  # only Linux has it, and within a quota
+                    fcntl.fcntl(cast(IO[bytes], pipe_end), fcntl.F_SETPIPE_SZ, _PIPE_SIZE)
             self._started.append(process)
         return process
 

@@ -103,7 +103,7 @@ def test_a_pdf_has_headings_paragraphs_tables_and_page_numbers():
 )
 def test_a_document_past_a_limit_fails_with_the_reason(body, content_type, reason):
     with pytest.raises(PageError, match=reason):
-        read(Document(URL, body, content_type), with_markup=False)
+        read(Document(URL, body, content_type), is_known=False)
 
 
 def test_html_is_flattened_where_a_browser_flattens_it():
@@ -121,4 +121,4 @@ texts, tags = st.sampled_from(TEXTS), st.lists(st.sampled_from(TAGS), max_size=3
 def test_the_index_has_every_word_of_the_page_whether_tags_join_or_part_it(body):
     document = Document(URL, html(body).encode())
     parsed = Page(document)
-    assert parsed.root.words <= set(read(document, with_markup=False).keys.split())
+    assert parsed.root.words <= set(read(document, is_known=False).keys.split())
