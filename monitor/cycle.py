@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from monitor.app import Monitor, Progress
-from monitor.catalogs.tracked import all_catalogs
+from monitor.catalogs.tracked import uses_catalogs
 from monitor.check.settle import look_again, settle
 from monitor.config import Site
-from monitor.constraints.registry import named_pages
+from monitor.constraints.in_force import named_pages
 from monitor.crawl.single import fetch_pages
 from monitor.crawl.sites import Crawl, crawl_sites
 from monitor.discover import discover
@@ -98,7 +98,7 @@ def report(
 
 def _fetch_catalogs(monitor: Monitor, sites: Sequence[Site]) -> None:
     with monitor.store.read() as db:
-        if not all_catalogs(db, monitor.config):
+        if not uses_catalogs(db, monitor.config):
             return
     from monitor.catalogs.fetching import fetch_catalogs
 
@@ -106,7 +106,7 @@ def _fetch_catalogs(monitor: Monitor, sites: Sequence[Site]) -> None:
 
 
 def _repair(monitor: Monitor) -> set[str]:
-    if not monitor.config.constraints:
+    if not any(constraint.auto_repair for constraint in monitor.config.constraints):
         return set()
     from monitor.repair.apply import repair_automatically
 

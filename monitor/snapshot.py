@@ -48,6 +48,11 @@ class Snapshot:
             self._states[url] = page_state(self.db, url)
         return self._states[url]
 
+    def is_held_back(self, url: str) -> bool:
+        """Whether it has a version that is not up for checking yet, as while its site is being crawled."""
+        state = self.state(url)
+        return bool(state and state.version != state.checked_version and state.url not in self.changed_urls)
+
     def page(self, url: str) -> Page | None:
         """Its last good version."""
         state = self.state(url)

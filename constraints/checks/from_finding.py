@@ -32,6 +32,8 @@ def constraint_of_finding(finding: Finding, pages: Mapping[str, Page]) -> tuple[
     quotes = list(places.values())
     other_side = {at for at, said in enumerate(quotes) if (said in finding.stale) != (quotes[0] in finding.stale)}
     if rehearse(constraint, pages).problems or not other_side or failing(constraint, pages) != other_side:
+        if len({text for said in finding.stale for text in said.instead}) > 1:
+            raise ValueError("it is about several facts. To register one, look for its text with: samepage find")
         raise ValueError("its places share no value, phrase or list that could be compared")
     return constraint, quotes
 

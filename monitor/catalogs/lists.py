@@ -1,17 +1,22 @@
 """Follows a catalog's list pages through the store, segmenting only those that changed."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from monitor.config.rules import Catalog
 from monitor.snapshot import Snapshot
 from monitor.store.catalogs import ListVersion, catalog_states, load_readings
 from monitor.store.pages import PageState
-from pages.page import Page
 from pages.urls import normalise
 from segmentation.addresses import normalised
 from segmentation.reading import Reading
+
+if TYPE_CHECKING:
+    from pages.page import Page
 
 MOST_PAGES = 1000  # of one list; a pager that never ends stops here
 

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from functools import partial
 
-from sqlalchemy import Connection
 from xxhash import xxh3_64_hexdigest
 
 from constraints.constraint import Rule
@@ -12,35 +11,24 @@ from monitor.check.outcome import Outcome
 from monitor.config import Config
 from monitor.constraints.registry import load_registry, removal
 from monitor.snapshot import Snapshot
-from monitor.store.constraints import Registered, Standing, Watch, due_constraints, load_watches, save_constraint
+from monitor.store.constraints import Registered, Standing, due_constraints, load_watches, save_constraint
 
 
 def check(snapshot: Snapshot) -> Outcome:
-    registry = load_registry(snapshot.db, snapshot.config)
-    if not any(registry):
-        return Outcome()
-    due, settings, vouched = due_constraints(snapshot.db), _settings(snapshot.config), _vouched(snapshot)
-    outcomes = [removal(registered) for registered in registry.removed]
+    registry, outcome = load_registry(snapshot.db, snapshot.config), Outcome()
+    touched, settings, vouched = due_constraints(snapshot.db), _settings(snapshot.config), _vouched(snapshot)
+    for registered in registry.removed:
+        outcome.add(removal(registered))
     for registered in registry.in_force:
+        constraint = registered.constraint
         if asked := vouched.get(registered.violation_key, []):
             registered = replace(registered, review=replace(registered.review, standing=Standing.NEW))
-        is_fresh = registered.review.standing is Standing.NEW or registered.review.settings != settings
-        if is_fresh or registered.id in due or (registered.constraint.kind is Rule.ABSENT and snapshot.changes):
-            if _is_being_crawled(snapshot, registered):
-                continue
-            outcomes.append(_review(snapshot, registered, settings, asked))
-    return Outcome(
-        [finding for outcome in outcomes for finding in outcome.found],
-        {key for outcome in outcomes for key in outcome.cleared},
-        {key for outcome in outcomes for key in outcome.closed},
-        [write for outcome in outcomes for write in outcome.writes],
-    )
-
-
-def _is_being_crawled(snapshot: Snapshot, registered: Registered) -> bool:
-    """Whether one of its pages has a change that is held back, because half a crawl looks like half an update."""
-    states = filter(None, (snapshot.state(place.url) for place in registered.constraint.places))
-    return any(state.version != state.checked_version and state.url not in snapshot.changed_urls for state in states)
+        is_touched = bool(snapshot.changes) if constraint.kind is Rule.ABSENT else registered.id in touched
+        is_due = is_touched or not registered.review.stands_under(settings)
+        # Half a crawl looks like half an update.
+        if is_due and not any(snapshot.is_held_back(place.url) for place in constraint.places):
+            outcome.add(_review(snapshot, registered, settings, asked))
+    return outcome
 
 
 def _review(snapshot: Snapshot, registered: Registered, settings: str, vouched: list[int]) -> Outcome:
@@ -58,12 +46,8 @@ def _review(snapshot: Snapshot, registered: Registered, settings: str, vouched: 
                 watches[at] = replace(watch, change=replace(watch.change, vouched=True))
         review, watches, outcome = review_places(snapshot, registered, watches, settings)
     checked = replace(registered, review=review, checked_at=snapshot.now)
-    outcome.writes.append(partial(_save, checked, watches))
+    outcome.writes.append(partial(save_constraint, registered=checked, places=watches))
     return outcome
-
-
-def _save(registered: Registered, watches: list[Watch], db: Connection) -> None:
-    save_constraint(db, registered, watches)
 
 
 def _vouched(snapshot: Snapshot) -> dict[str, list[int]]:

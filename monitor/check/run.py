@@ -7,29 +7,38 @@ from dataclasses import dataclass
 from sqlalchemy import Connection
 
 from monitor.app import Monitor
-from monitor.catalogs.tracked import all_catalogs
-from monitor.check import constraints, drift, reach
+from monitor.catalogs.tracked import uses_catalogs
+from monitor.check import drift, reach
 from monitor.check.outcome import Outcome
+from monitor.constraints.in_force import uses_constraints
 from monitor.crawl.locks import is_crawling
 from monitor.errors import SamepageError
 from monitor.lifecycle import Step, plan
 from monitor.snapshot import Snapshot
 from monitor.store.pages import PageState, unchecked_pages
-from monitor.store.tracked import has_read_catalogs
 
 log = logging.getLogger(__name__)
 
 
+def _check_constraints(snapshot: Snapshot) -> Outcome:
+    """An installation without constraints is spared the imports."""
+    if not uses_constraints(snapshot.db, snapshot.config):
+        return Outcome()
+    from monitor.check import constraints
+
+    return constraints.check(snapshot)
+
+
 def _check_catalogs(snapshot: Snapshot) -> Outcome:
     """An installation without catalogs is spared the imports."""
-    if not (all_catalogs(snapshot.db, snapshot.config) or has_read_catalogs(snapshot.db)):
+    if not uses_catalogs(snapshot.db, snapshot.config):
         return Outcome()
     from monitor.check import catalogs
 
     return catalogs.check(snapshot)
 
 
-CHECKS = (reach.check, constraints.check, _check_catalogs, drift.check)
+CHECKS = (reach.check, _check_constraints, _check_catalogs, drift.check)
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,11 +67,8 @@ def run_checks(monitor: Monitor, crawled: Collection[str]) -> Verdict:
 
 def _check(monitor: Monitor, db: Connection, changes: Sequence[PageState], failed: list[str]) -> Verdict:
     snapshot, outcome = Snapshot(db, monitor.config, monitor.now(), changes), Outcome()
-    for part in (check(snapshot) for check in CHECKS):
-        outcome.found += part.found
-        outcome.cleared |= part.cleared
-        outcome.closed |= part.closed
-        outcome.writes += part.writes
+    for check in CHECKS:
+        outcome.add(check(snapshot))
     return Verdict(outcome, plan(snapshot, outcome), changes, failed)
 
 

@@ -15,7 +15,7 @@ def review_absent(snapshot: Snapshot, registered: Registered, settings: str) -> 
     key, phrase = registered.violation_key, Phrase(registered.constraint.text or "")
     urls = set(snapshot.search(phrase.query))
     stale: list[Quote] = []
-    if registered.review.standing is not Standing.NEW and registered.review.settings == settings:
+    if registered.review.stands_under(settings):
         stale = [place for place in _reported(snapshot, key) if place.url not in snapshot.changed_urls]
         urls &= snapshot.changed_urls
     for url in sorted(urls):

@@ -84,13 +84,13 @@ def constraint_from_finding(monitor: Monitor, finding_id: int, who: str | None =
 def remove_constraint(monitor: Monitor, constraint_id: int) -> str:
     """Gives its name. Its findings are closed, and their history stays."""
     with monitor.store.lock("check"), monitor.store.write() as db:
-        found = [each for each in load_registry(db, monitor.config).in_force if each.id == constraint_id]
+        found = next((each for each in load_registry(db, monitor.config).in_force if each.id == constraint_id), None)
         if not found:
             raise SamepageError(f"There is no constraint {constraint_id}. List them with: samepage constraints")
-        name = found[0].constraint.name
-        if found[0].origin is Origin.CONFIG:
+        name = found.constraint.name
+        if found.is_in_config:
             raise SamepageError(f"“{name}” is in the config file. Delete its [[constraint]] table there.")
-        record(Snapshot(db, monitor.config, monitor.now()), removal(found[0]))
+        record(Snapshot(db, monitor.config, monitor.now()), removal(found))
         return name
 
 

@@ -14,13 +14,13 @@ from constraints.checks.violation import past_quote
 from constraints.checks.witness import Change, Witness
 from constraints.findings import cut
 from constraints.message import say
+from monitor.crawl.tuning import CYCLES_UNREAD
 from monitor.snapshot import Snapshot
 from monitor.store.constraints import Watch, is_kept
 from monitor.store.pages import page_versions
 from monitor.store.sites import site_state
 from pages.places.search import look_at
 
-UNCHECKED_AFTER = 3  # cycles running
 VERSIONS_WEIGHED = 10  # of a page, to learn when a place last changed
 LONGEST_SAID = 200  # characters kept of a place's text, to say which place is lost
 
@@ -55,7 +55,7 @@ class Follower:
 
     @property
     def is_still_lost(self) -> bool:
-        return self.before.missed >= UNCHECKED_AFTER and not self.is_read
+        return self.before.missed >= CYCLES_UNREAD and not self.is_read
 
     @property
     def is_read(self) -> bool:
@@ -69,17 +69,19 @@ class Follower:
         gone = bool(self.state and self.state.gone_since and self.state.version is None and self.before.look)
         # No crawl ends for a page outside all sites, so its failures are what counts its cycles.
         failures = self.state.failures if self.state and not self.site else 0
-        return gone or max(self.watch.missed, failures) >= UNCHECKED_AFTER
+        return gone or max(self.watch.missed, failures) >= CYCLES_UNREAD
 
     @cached_property
     def reading(self) -> Reading:
         """A page that failed is not judged by its last good version, which may be out of date."""
         state = self.state
-        error = state.error if state and state.failures else self.crawls.error if self.crawls else None
-        page = self.snapshot.version(state, state.version) if state and not (error or state.failures) else None
-        if page:
+        if state and state.failures:
+            return unreadable(state.error or "")
+        if self.crawls and self.crawls.error:
+            return unreadable(self.crawls.error)
+        if state and (page := self.snapshot.version(state, state.version)):
             return read_place(self.before.place, page, self.kind, self.before.look)
-        return unreadable(error) if error else Reading(problem=say("The page is not among those that were fetched."))
+        return Reading(problem=say("The page is not among those that were fetched."))
 
     @cached_property
     def watch(self) -> Watch:
@@ -133,6 +135,7 @@ class Follower:
 
     def _counted(self, watch: Watch) -> Watch:
         """A cycle counts once, and only if it was one of the place's own site."""
-        cycle = self.crawls.finished_at if self.crawls else self.state.fetched_at if self.state else None
+        fetched_at = self.state.fetched_at if self.state else None
+        cycle = self.crawls.finished_at if self.crawls else fetched_at
         is_new = not watch.missed or cycle != watch.missed_at
         return replace(watch, missed=watch.missed + is_new, missed_at=cycle)

@@ -1,4 +1,4 @@
-"""The constraints in force: those of the config, matched with what is stored of them, and the accepted ones."""
+"""Matches the constraints of the config with what is stored of them, and adds the accepted ones."""
 
 import re
 from collections.abc import Callable, Collection
@@ -40,8 +40,8 @@ def load_registry(db: Connection, config: Config) -> Registry:
             if constraint.name not in matched and each and each.key in stored and _may_become(each, constraint):
                 matched[constraint.name] = _as_written(stored.pop(each.key), constraint)
     written = [matched.get(each.name) or new_entry(each, Origin.CONFIG, keys) for each in config.constraints]
-    accepted = [each for each in stored.values() if each.origin is Origin.ACCEPTED]
-    return Registry(written + accepted, [each for each in stored.values() if each.origin is Origin.CONFIG])
+    accepted = [each for each in stored.values() if not each.is_in_config]
+    return Registry(written + accepted, [each for each in stored.values() if each.is_in_config])
 
 
 def new_entry(constraint: Constraint, origin: Origin, keys: set[str]) -> Registered:
@@ -58,22 +58,6 @@ def removal(registered: Registered) -> Outcome:
     return Outcome(closed=closed, writes=[lambda db: delete_constraint(db, registered.key)])
 
 
-def all_constraints(db: Connection, config: Config) -> list[Constraint]:
-    """With their places as they are now."""
-    return [each.current for each in load_registry(db, config).in_force]
-
-
-def named_pages(db: Connection, config: Config) -> set[str]:
-    """The pages that constraints need. Outside the sites, only those that the config names may be requested."""
-    prefixes = tuple(site.prefix for site in config.sites)
-    return {
-        place.url
-        for each in load_registry(db, config).in_force
-        for place in each.constraint.places
-        if each.origin is Origin.CONFIG or place.url.startswith(prefixes)
-    }
-
-
 def unique_name(name: str, taken: Collection[str]) -> str:
     """On one line, and without quotation marks, since messages put it in their own."""
     name = " ".join(re.sub("[“”「」]", " ", name).split()) or name
@@ -85,11 +69,11 @@ def _may_become(stored: Registered, constraint: Constraint) -> bool:
     """An accepted constraint is not lost to an unrelated one in the config that happens to have its name."""
     urls = {place.url for place in (*stored.constraint.places, *stored.current.places)}
     related = stored.constraint.signature == constraint.signature or any(p.url in urls for p in constraint.places)
-    return stored.origin is Origin.CONFIG or related
+    return stored.is_in_config or related
 
 
 def _as_written(stored: Registered, constraint: Constraint) -> Registered:
-    if (stored.constraint, stored.origin) == (constraint, Origin.CONFIG):
+    if stored.is_in_config and stored.constraint == constraint:
         return stored
     review = replace(stored.review, standing=Standing.NEW, followed=None, problems=())
     if (stored.constraint.kind, stored.constraint.compare) != (constraint.kind, constraint.compare):

@@ -12,7 +12,7 @@ from constraints.constraint import Constraint
 from monitor.check.outcome import Outcome
 from monitor.constraints.follow import Follower
 from monitor.snapshot import Snapshot
-from monitor.store.constraints import Origin, Registered, Review, Standing, Watch
+from monitor.store.constraints import Registered, Review, Standing, Watch
 
 
 class Result(NamedTuple):
@@ -32,11 +32,11 @@ def watches_for(constraint: Constraint, known: Sequence[Watch]) -> list[Watch]:
 def review_places(snapshot: Snapshot, registered: Registered, watches: Sequence[Watch], settings: str) -> Result:
     followers = {at: Follower(snapshot, watch) for at, watch in enumerate(watches)}
     # The sites that an accepted constraint was made on may have left the config since.
-    followers = {at: each for at, each in followers.items() if each.site or registered.origin is Origin.CONFIG}
+    followers = {at: each for at, each in followers.items() if each.site or registered.is_in_config}
     last = registered.review
     touched = {at: each for at, each in followers.items() if not each.is_untouched}
     is_steady = all(each.is_still_lost or (not last.points and each.says_the_same) for each in touched.values())
-    if is_steady and last.standing is not Standing.NEW and last.settings == settings:
+    if is_steady and last.stands_under(settings):
         unread = [each for each in touched.values() if not each.is_read]
         outcome, points, kept = Outcome(), last.points, {at: each.watch for at, each in touched.items()}
     else:
@@ -44,15 +44,17 @@ def review_places(snapshot: Snapshot, registered: Registered, watches: Sequence[
         outcome, points, kept = _compare(registered, followers, unread)
     _report_unread(registered, unread, outcome)
 
-    holds = not points and not unread and len(followers) > 1
     merged = [kept.get(at, watch) for at, watch in enumerate(watches)]
-    if holds:
+    if points:
+        standing = Standing.VIOLATED
+    elif unread or len(followers) < 2:
+        standing = Standing.UNCHECKED
+    else:
+        standing = Standing.HOLDS
         merged = [replace(watch, change=None, judged=watch.version) for watch in merged]
-    standing = Standing.HOLDS if holds else Standing.VIOLATED if points else Standing.UNCHECKED
     problems = tuple(each.reading.located(each.watch.url) for each in unread)
-    return Result(
-        Review(standing, _followed(registered.constraint, merged), problems, points, settings), merged, outcome
-    )
+    review = Review(standing, _followed(registered.constraint, merged), problems, points, settings)
+    return Result(review, merged, outcome)
 
 
 def _compare(

@@ -19,13 +19,12 @@ def place_toml(place: Place) -> str:
 
 
 def _table(constraint: Constraint) -> str:
+    has_own_ratio = constraint.kind is Rule.INCLUSION and constraint.min_ratio != DEFAULT_RATIO
     keys = {
         "name": constraint.name,
         "kind": constraint.kind.value,
         "compare": constraint.compare.value if constraint.kind is Rule.EQUAL else None,
-        "min_ratio": constraint.min_ratio
-        if constraint.kind is Rule.INCLUSION and constraint.min_ratio != DEFAULT_RATIO
-        else None,
+        "min_ratio": constraint.min_ratio if has_own_ratio else None,
         "source": constraint.source,
         "repair": "auto" if constraint.auto_repair else None,
         "text": constraint.text,

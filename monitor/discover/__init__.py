@@ -10,7 +10,7 @@ from monitor.app import Monitor, Progress
 from monitor.catalogs.tracked import all_catalogs
 from monitor.check import suspects
 from monitor.config import Config
-from monitor.constraints.registry import all_constraints
+from monitor.constraints.in_force import all_constraints
 from monitor.discover.job import Job, Stopped, digest
 from monitor.store import sketches
 from monitor.store.postings import load_marks, set_marks

@@ -9,7 +9,7 @@ from constraints.constraint import Constraint
 from discovery.drafting import draft, is_watched
 from discovery.facts import Fact
 from discovery.proposal import Proposal
-from monitor.constraints.registry import all_constraints
+from monitor.constraints.in_force import all_constraints
 from monitor.discover.job import digest
 from monitor.snapshot import Snapshot
 from monitor.store import sketches

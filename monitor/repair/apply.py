@@ -13,7 +13,7 @@ from constraints.repair.correction import Unrepairable
 from monitor.app import Monitor
 from monitor.errors import SamepageError
 from monitor.repair import files
-from monitor.repair.plan import Patch, Repair, plan, plan_repair
+from monitor.repair.plan import Declined, Patch, Repair, plan, plan_repair
 from monitor.snapshot import Snapshot, snapshot_of
 from monitor.store.findings import Happening, StoredFinding, add_event, update_finding
 from monitor.store.repairs import Written, add_written, backups_needed, forget_written, mark_undone, written_for
@@ -33,8 +33,6 @@ def apply_repair(monitor: Monitor, finding_id: int, who: str) -> Repair:
 def repair_automatically(monitor: Monitor) -> set[str]:
     """Repairs the violations of constraints with `repair = "auto"`. Returns the addresses of the pages written."""
     repaired: set[str] = set()
-    if not any(constraint.auto_repair for constraint in monitor.config.constraints):
-        return repaired
     with monitor.store.lock(_LOCK):
         with snapshot_of(monitor) as snapshot:
             due = [stored for stored in snapshot.findings(Kind.VIOLATION) if _is_due(snapshot, stored)]
@@ -43,8 +41,8 @@ def repair_automatically(monitor: Monitor) -> set[str]:
                 planned = plan(snapshot, stored)
             done = _apply(monitor, stored.id, planned, who=None)
             repaired |= {patch.url for patch in done.patches if not patch.refusal}
-            left = [(p.url, p.refusal) for p in done.patches if p.refusal] + [(d.url, d.reason) for d in done.declined]
-            for url, reason in left:
+            refused = [Declined(patch.url, patch.refusal) for patch in done.patches if patch.refusal]
+            for url, reason in refused + done.declined:
                 log.warning("Finding %d was not repaired on %s: %s", stored.id, url, reason)
     return repaired
 
@@ -133,10 +131,8 @@ def _write(monitor: Monitor, finding_id: int, patch: Patch, path: Path, now: dat
 
 
 def _original(monitor: Monitor, snapshot: Snapshot, written: Written) -> tuple[Path, bytes]:
-    site, backup = snapshot.site_of(written.url), _backups(monitor) / written.before
-    if not site or not site.root:
-        raise Unrepairable(say("Its site has no root in the config, so no file can be written."))
-    path, body = files.inside(site.root, written.name), files.read(backup)
+    path = files.inside(files.root_of(snapshot.site_of(written.url)), written.name)
+    body = files.read(backup := _backups(monitor) / written.before)
     if body is None or files.digest(body) != written.before:
         raise Unrepairable(say("The backup {backup} is missing or damaged.", backup=str(backup)))
     if files.digest(files.read(path) or b"") not in (written.after, written.before):

@@ -9,11 +9,18 @@ from urllib.parse import unquote, urlsplit
 
 from constraints.message import say
 from constraints.repair.correction import Unrepairable
+from monitor.config import Site
 from pages.limits import LARGEST_BODY
 
 
 def digest(body: bytes) -> str:
     return hashlib.sha256(body).hexdigest()
+
+
+def root_of(site: Site | None) -> Path:
+    if not site or not site.root:
+        raise Unrepairable(say("Its site has no root in the config, so no file can be written."))
+    return site.root
 
 
 def file_names(url: str, prefix: str) -> list[str]:

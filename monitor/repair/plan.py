@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field, replace
 from difflib import unified_diff
 from pathlib import Path
+from typing import NamedTuple
 
 from constraints.findings import Quote
 from constraints.message import Message, say
@@ -13,7 +14,6 @@ from constraints.repair.correction import Unrepairable
 from constraints.repair.patch import patch
 from constraints.repair.wording import Current
 from monitor.app import Monitor
-from monitor.config import Site
 from monitor.errors import SamepageError
 from monitor.repair import files
 from monitor.snapshot import Snapshot, snapshot_of
@@ -48,8 +48,7 @@ class Patch:
         return _diff(self.name, old, new).encode(errors="surrogateescape")
 
 
-@dataclass(frozen=True, slots=True)
-class Declined:
+class Declined(NamedTuple):
     url: str
     reason: Message
 
@@ -99,7 +98,7 @@ def _target(snapshot: Snapshot, finding_id: int, page: Page) -> Patch:
     names = files.file_names(page.url, prefix)
     known = _known_contents(snapshot, page)
     try:
-        name, path, body = _file(site, names, known)
+        name, path, body = _file(files.root_of(site), names, known)
     except Unrepairable as error:
         return Patch(page.url, names[0], page.document, b"", refusal=error.reason)
     if finding_id in known[files.digest(body)]:
@@ -116,12 +115,10 @@ def _known_contents(snapshot: Snapshot, page: Page) -> dict[str, set[int]]:
     return known
 
 
-def _file(site: Site | None, names: list[str], known: dict[str, set[int]]) -> tuple[str, Path, bytes]:
-    if not site or not site.root:
-        raise Unrepairable(say("Its site has no root in the config, so no file can be written."))
+def _file(root: Path, names: list[str], known: dict[str, set[int]]) -> tuple[str, Path, bytes]:
     others = []
     for name in names:
-        path = files.inside(site.root, name)
+        path = files.inside(root, name)
         if (body := files.read(path)) is None:
             continue
         if files.digest(body) in known:
@@ -129,7 +126,7 @@ def _file(site: Site | None, names: list[str], known: dict[str, set[int]]) -> tu
         others.append(name)
     if others:
         raise Unrepairable(say("{name} differs from the page that was crawled.", name=others[0]))
-    raise Unrepairable(say("There is no file {name} under {root}.", name=names[0], root=str(site.root)))
+    raise Unrepairable(say("There is no file {name} under {root}.", name=names[0], root=str(root)))
 
 
 def _diff(name: str, old: str, new: str) -> str:

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 from sqlalchemy import Boolean, Column, Connection, ForeignKey, Integer, Table, Text, func, select
 from sqlalchemy.dialects.sqlite import insert
 
+from monitor.crawl.tuning import CYCLES_UNREAD
 from monitor.store.pages import pages
 from monitor.store.schema import JsonOf, among, metadata
 from segmentation.reading import Claims, Reading, Verdict
-
-FAILURES = 3  # cycles running after which a page counts as unreadable
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,7 +75,7 @@ _mark = func.printf(
     "%d %d %d %s",
     pages.c.version,
     pages.c.gone_since.is_not(None),
-    func.min(pages.c.failures, FAILURES),
+    func.min(pages.c.failures, CYCLES_UNREAD),
     pages.c.same_as,
 )
 UNSEEN = "0 0 0 "  # the mark of a page that was never requested

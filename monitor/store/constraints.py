@@ -39,6 +39,10 @@ class Review:
     points: frozenset[str] = frozenset()  # the terms at issue
     settings: str = ""  # a digest of the sites' settings that it was checked under
 
+    def stands_under(self, settings: str) -> bool:
+        """Whether it still holds for the pages that have not changed since."""
+        return self.standing is not Standing.NEW and self.settings == settings
+
 
 @dataclass(frozen=True, slots=True)
 class Registered:
@@ -52,6 +56,10 @@ class Registered:
     @property
     def current(self) -> Constraint:
         return self.review.followed or self.constraint
+
+    @property
+    def is_in_config(self) -> bool:
+        return self.origin is Origin.CONFIG
 
     @property
     def violation_key(self) -> str:

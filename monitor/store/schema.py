@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Dialect, Float, MetaData, Text, TypeDecorator, column, func, select
+from sqlalchemy import ColumnElement, Connection, Dialect, Float, MetaData, Text, TypeDecorator, column, func, select
 
 T = TypeVar("T")
 
@@ -51,3 +51,8 @@ class JsonOf(TypeDecorator[T], Generic[T]):
 def among(target: ColumnElement[Any], values: Iterable[str | int]) -> ColumnElement[bool]:
     """An IN condition for any number of values: SQLite limits a statement's parameters, so they travel as one."""
     return target.in_(select(column("value")).select_from(func.json_each(json.dumps(list(values)))))
+
+
+def has_rows(db: Connection, table: str) -> bool:
+    """By its name, so that the module which defines it need not be loaded."""
+    return db.exec_driver_sql(f"SELECT 1 FROM {table} LIMIT 1").first() is not None

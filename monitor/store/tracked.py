@@ -1,6 +1,6 @@
-"""Which catalogs there are besides the config's. Every cycle asks, so it loads nothing of their contents."""
+"""The catalogs that were accepted from proposals."""
 
-from sqlalchemy import Column, Connection, Table, Text, exists, select, table
+from sqlalchemy import Column, Connection, Table, Text, select
 
 from monitor.store.schema import metadata
 
@@ -20,8 +20,3 @@ def add_accepted(db: Connection, name: str, url: str) -> None:
 
 def remove_accepted(db: Connection, name: str) -> None:
     db.execute(accepted.delete().where(accepted.c.name == name))
-
-
-def has_read_catalogs(db: Connection) -> bool:
-    """Tracked or not: what is stored of a removed catalog has yet to be dropped."""
-    return bool(db.scalar(select(exists().select_from(table("catalogs")))))

@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from constraints.constraint import Comparison, Constraint, Rule
 from monitor.config import make_config
 from monitor.constraints.accepted import constraint_from_finding, constraint_from_places, forbid_text
+from monitor.constraints.in_force import named_pages
 from monitor.constraints.listing import list_constraints
-from monitor.constraints.registry import named_pages, unique_name
+from monitor.constraints.registry import unique_name
 from monitor.constraints.toml import constraints_toml
 from monitor.errors import SamepageError
 from monitor.store.findings import history
