@@ -167,6 +167,7 @@ def _keys_of_dates(text: str, language: str, keys: set[str]) -> Iterator[str]:
     """For those that have more than digits."""
     months = _months(language)
     if named := months.keys() & keys:
+        # Bytes are several times quicker to put in lower case than a text with one dash or curly quote in it.
         lower = text.encode(errors="replace").lower().decode() if all(map(str.isascii, named)) else text.lower()
         for word in named:
             name, number = months[word]

@@ -81,7 +81,7 @@ def _finding(problem: str, site: Site, summary: Message, reason: Message, text: 
 
 
 def _key(problem: str, site: Site) -> str:
-    return f"{_KEY}{problem}:{site.name}"
+    return f"{_KEY}{problem}:{site.prefix}"  # which outlasts a new name
 
 
 def _place(site: Site, text: str) -> Quote:

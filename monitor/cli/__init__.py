@@ -15,6 +15,7 @@ from monitor.cli.output import print_problems
 from monitor.errors import SamepageError
 
 COULD_NOT_FINISH = 2
+GC_THRESHOLD = 50_000  # new objects; at the default of 700, collecting takes a quarter of importing and of parsing
 
 # The module of each command, in the order of `--help`. A module imports the heavy parts inside its commands.
 _MODULES = {
@@ -85,4 +86,5 @@ class _Commands(click.Group):
 @click.version_option(package_name="samepage")
 def main() -> None:
     """Keeps websites consistent: when a fact changes on one page, it names the pages that still state the old one."""
+    gc.set_threshold(GC_THRESHOLD)
     atexit.register(gc.freeze)  # a last collection of all modules would take a sixth of a short command

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import math
 import os
 import signal
@@ -57,13 +56,10 @@ def check(names: tuple[str, ...], config: Path, as_json: bool) -> None:
     Exits with 0 if all is consistent, 1 if a violation, drift or mismatch is open, and 2 if it could not do all of its
     job.
     """
-    gc.disable()  # imports leave no garbage, and looking for it takes a twentieth of a small site's check
     monitor = _open_to_crawl(config)
     from monitor.cycle import run_cycle
     from monitor.store.findings import load_findings, matching
 
-    gc.freeze()
-    gc.enable()
     with progress_bars() as progress:
         cycle = run_cycle(monitor, [monitor.config.require_site(name) for name in names], progress)
     with monitor.store.read() as db:

@@ -1,13 +1,13 @@
 """Threads that wait on the network, so that the thread that directs them can always stop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import Generic, Self, TypeVar
 
 from monitor.crawl.errors import StoppedError
-from monitor.crawl.tuning import STOP_POLL
+from monitor.crawl.tuning import JOBS_AHEAD, STOP_POLL
 
 T = TypeVar("T")
 
@@ -51,6 +51,15 @@ class Crew(Generic[T]):
         if isinstance(result, Exception):
             raise result
         return result[0]
+
+    def results(self, jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
+        """As they are ready. Jobs are taken only a little ahead."""
+        for job in jobs:
+            self.submit(job)
+            if self.busy >= JOBS_AHEAD:
+                yield self.take()
+        while self.busy:
+            yield self.take()
 
     def _work(self) -> None:
         while (job := self._jobs.get()) and not self._closed:

@@ -15,7 +15,7 @@ from monitor.crawl.ledger import Ledger
 from monitor.crawl.parsing import Parser
 from monitor.crawl.reading import hash_of
 from monitor.crawl.replies import Validators
-from monitor.crawl.results import Read, Result, Unchanged
+from monitor.crawl.results import Read, Result, Unchanged, Visit
 from monitor.crawl.scope import Scope
 from monitor.crawl.sites import Crawl
 from monitor.errors import SamepageError
@@ -42,15 +42,11 @@ def store_folder(monitor: Monitor, site: Site, path: Path) -> Crawl:
             ledger.retire(entry)
     with monitor.parser as parser, Crew[tuple[Entry, Result]](tuning.MOST_WORKERS) as crew:
         for second_addresses in (False, True):
-            waiting = [entry for entry in map(ledger.entry, files) if bool(entry.same_as) == second_addresses][::-1]
-            while waiting or crew.busy:
-                if waiting and crew.busy < tuning.JOBS_AHEAD:
-                    entry = waiting.pop()
-                    crew.submit(partial(_read, parser, site, entry, files[entry.url], ledger.is_comparable(entry)))
-                else:
-                    entry, result = crew.take()
-                    ledger.settle(entry, entry.url, result)
-                    ledger.save_if_due()
+            entries = [entry for entry in map(ledger.entry, files) if bool(entry.same_as) == second_addresses]
+            reads = (partial(_read, parser, site, ledger.plan(entry, entry.url), files[entry.url]) for entry in entries)
+            for entry, result in crew.results(reads):
+                ledger.settle(entry, entry.url, result)
+                ledger.save_if_due()
     ledger.save()
     error = None if files else f"{path} holds no HTML, XML or PDF file"
     with monitor.store.write() as db:
@@ -71,13 +67,14 @@ def _files(folder: Path, prefix: str) -> Iterator[tuple[str, Path]]:
                 yield url, file
 
 
-def _read(parser: Parser, site: Site, entry: Entry, file: Path, comparable: bool) -> tuple[Entry, Result]:
+def _read(parser: Parser, site: Site, visit: Visit, file: Path) -> tuple[Entry, Result]:
+    entry = visit.entry
     try:
         with file.open("rb") as stream:
             body = stream.read(min(file.stat().st_size, LARGEST_BODY) + 1)
         if not file.suffix and not body.lstrip()[:9].lower().startswith((b"<!doctype", b"<html")):
             return entry, GoneError("it is not HTML")
-        if (body_hash := hash_of(body)) == entry.body_hash and comparable:
+        if (body_hash := hash_of(body)) == entry.body_hash and visit.comparable:
             return entry, Unchanged(Validators())
         reading = parser.read(Document(entry.url, body, "", site.ignore), entry.version is not None)
     except (OSError, PageError) as error:

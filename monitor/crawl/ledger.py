@@ -11,7 +11,7 @@ from monitor.crawl import tuning
 from monitor.crawl.errors import FetchError, GoneError
 from monitor.crawl.reading import Reading, hash_of
 from monitor.crawl.replies import Validators
-from monitor.crawl.results import Moved, Read, Result, Unchanged
+from monitor.crawl.results import Moved, Read, Result, Unchanged, Visit
 from monitor.crawl.scope import Scope
 from monitor.store.entries import Content, Entry, Update, entries_at, save_updates, save_visits
 from monitor.store.packing import unpack
@@ -47,17 +47,11 @@ class Ledger:
             self.entries.setdefault(url, Entry(url))
         return self.entries[url]
 
-    def is_comparable(self, entry: Entry) -> bool:
-        """Whether the store would be right if the address gave the same bytes as last time."""
+    def plan(self, entry: Entry, link: str, fresh: bool = False) -> Visit:
+        """Says how much of the work on an address may be spared, by what is stored of it."""
         stands = entry.version or (entry.twin_key in self._holders if entry.twin_key else entry.same_as)
-        return bool(stands) and entry.settings_hash == self._settings_of(entry.url)
-
-    def is_trusted(self, entry: Entry) -> bool:
-        """Whether the server's word may be taken that it did not change."""
-        if entry.validators_lie or not (entry.read_at and (entry.etag or entry.modified)):
-            return False
-        most = tuning.MOST_TAKEN_ON_TRUST + (entry.body_hash or 0) % tuning.MOST_TAKEN_ON_TRUST
-        return entry.taken_on_trust < most and self._now() - entry.read_at < tuning.LONGEST_TRUST
+        comparable = bool(stands) and entry.settings_hash == self._settings_of(entry.url)
+        return Visit(entry, link, comparable and not fresh and _is_trusted(entry, self._now()), comparable, fresh)
 
     def settle(self, entry: Entry, link: str, result: Result, counts: bool = True) -> list[str]:
         """Gives the links to go on with. Unless the visit `counts`, a failure is not one more in a row."""
@@ -78,14 +72,12 @@ class Ledger:
         match result:
             case Read():
                 self._read(entry, before, result, now)
-                return links_from(entry) if entry.same_as else result.reading.links
             case Moved():
                 self._move(entry, result, now)
                 return [result.link]
-            case Unchanged():
-                if entry.twin_key:
-                    self._place(entry)
-                return links_from(entry)
+            case Unchanged() if entry.twin_key:
+                self._place(entry)
+        return links_from(entry)
 
     def retire(self, entry: Entry) -> None:
         """The page is no longer watched. Its history stays."""
@@ -152,7 +144,7 @@ class Ledger:
         reading = result.reading
         self._release(entry)
         self._note_body(entry, result, now)
-        entry.title, entry.is_shell, entry.links = reading.title, reading.is_shell, reading.packed_links
+        entry.title, entry.is_shell, entry.links = reading.title, reading.is_shell, reading.links
         entry.text_hash, entry.markup_hash, entry.twin_key = reading.text_hash, reading.markup_hash, reading.twin_key
         if not self._place(entry, reading.canonical):
             return
@@ -261,6 +253,14 @@ def links_from(entry: Entry) -> list[str]:
     if entry.same_as and (not entry.twin_key or "?" in entry.url):
         return [entry.same_as]
     return unpack(entry.links)
+
+
+def _is_trusted(entry: Entry, now: datetime) -> bool:
+    """Whether the server's word may be taken that it did not change."""
+    if entry.validators_lie or not (entry.read_at and (entry.etag or entry.modified)):
+        return False
+    most = tuning.MOST_TAKEN_ON_TRUST + (entry.body_hash or 0) % tuning.MOST_TAKEN_ON_TRUST
+    return entry.taken_on_trust < most and now - entry.read_at < tuning.LONGEST_TRUST
 
 
 def _preference(url: str, canonical: str | None) -> tuple[bool, int, str]:

@@ -20,8 +20,7 @@ class Reading(NamedTuple):
     body: bytes  # compressed
     title: str
     keys: str  # of the index, with spaces between
-    links: list[str]
-    packed_links: bytes
+    links: bytes  # packed
     text_hash: int
     markup_hash: int | None
     twin_key: int

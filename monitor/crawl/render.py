@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import os
 import shutil
 from concurrent.futures import CancelledError, Future
 from contextlib import suppress
@@ -103,13 +104,7 @@ class Renderer:
         async with self._launching:
             if not (self._browser and self._browser.is_connected()):
                 self._playwright = self._playwright or await async_playwright().start()
-                launch = self._playwright.chromium.launch
-                program = next(filter(None, map(shutil.which, _PROGRAMS)), None)
-                try:
-                    self._browser = await launch(executable_path=program, args=_OPTIONS, chromium_sandbox=True)
-                except Error:
-                    self._browser = await launch(executable_path=program, args=_OPTIONS)
-                    log.warning("Chromium's sandbox does not start on this system, so pages are drawn without it.")
+                self._browser = await _launch(self._playwright)
             return self._browser
 
     async def _shut_down(self) -> None:
@@ -121,6 +116,19 @@ class Renderer:
                 await self._browser.close()
             if self._playwright:
                 await self._playwright.stop()
+
+
+async def _launch(playwright: Playwright) -> Browser:
+    """Pages' scripts are not ours, so they run in Chromium's sandbox. It has none for root."""
+    program, has_sandbox = next(filter(None, map(shutil.which, _PROGRAMS)), None), os.geteuid() != 0
+    if not has_sandbox:
+        log.warning("Chromium has no sandbox for root. Run Samepage as a user of its own.")
+    try:
+        return await playwright.chromium.launch(executable_path=program, args=_OPTIONS, chromium_sandbox=has_sandbox)
+    except Error as error:
+        if has_sandbox and "sandbox" in error.message.lower():
+            raise FetchError("Chromium’s sandbox cannot start; allow user namespaces, or install its sandbox") from None
+        raise
 
 
 class _Traffic:

@@ -13,8 +13,8 @@ from monitor.crawl import tuning
 from monitor.crawl.crew import Crew
 from monitor.crawl.errors import NoAnswerError, StoppedError
 from monitor.crawl.ledger import Ledger
-from monitor.crawl.results import Moved, Result
-from monitor.crawl.visit import Visit, Visitor, open_visitor
+from monitor.crawl.results import Moved, Result, Visit
+from monitor.crawl.visit import Visitor, open_visitor
 from monitor.store.entries import Entry, entries_at
 from monitor.store.sites import site_state
 from pages.urls import normalise, origin_of
@@ -79,18 +79,13 @@ class _Errand:
         return Fetched(*({url for url, e in entries.items() if {url, e.same_as} & urls} for urls in (changed, failed)))
 
     def _visit_all(self, urls: list[str]) -> None:
-        fetcher, ledger = self._visitor.fetcher, self._ledger
+        fetcher = self._visitor.fetcher
         size = fetcher.settings(next(iter(self._links))).concurrency
+        entries = [self._ledger.entries[url] for url in urls if url not in self._visited]
+        visits = (self._ledger.plan(e, e.link or self._links.get(e.url, e.url), self._fresh) for e in entries)
         with Crew[tuple[Visit, Result]](size, self._monitor.stopping, fetcher.closed) as crew:
-            for entry in [ledger.entries[url] for url in urls if url not in self._visited]:
-                comparable = ledger.is_comparable(entry)
-                conditional = comparable and not self._fresh and ledger.is_trusted(entry)
-                link = entry.link or self._links.get(entry.url, entry.url)
-                crew.submit(partial(self._visit, Visit(entry, link, conditional, comparable, self._fresh)))
-                if crew.busy >= tuning.JOBS_AHEAD:
-                    self._settle(*crew.take())
-            while crew.busy:
-                self._settle(*crew.take())
+            for visit, result in crew.results(partial(self._visit, visit) for visit in visits):
+                self._settle(visit, result)
 
     def _visit(self, visit: Visit) -> tuple[Visit, Result]:
         """A host that has stopped answering is not waited for once for every page."""

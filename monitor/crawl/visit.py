@@ -3,10 +3,9 @@
 import logging
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from monitor.app import Monitor
-from monitor.config import Site
 from monitor.config.site import SiteSettings
 from monitor.crawl.errors import DoubtError, FetchError, GoneError, StoppedError
 from monitor.crawl.fetcher import Fetcher
@@ -16,10 +15,9 @@ from monitor.crawl.reader import Reader
 from monitor.crawl.reading import Reading, hash_of
 from monitor.crawl.redirects import Chain
 from monitor.crawl.replies import Validators, page_cap, validators_of
-from monitor.crawl.results import Moved, Read, Result, Unchanged
+from monitor.crawl.results import Moved, Read, Result, Unchanged, Visit
 from monitor.crawl.scope import Scope, is_same_host
 from monitor.store.database import Store
-from monitor.store.entries import Entry
 from monitor.store.pages import load_document, page_state
 from pages.actions import acts
 from pages.document import Document, Format, PageError
@@ -28,17 +26,6 @@ from pages.urls import origin_of
 log = logging.getLogger(__name__)
 
 _NO_CACHE = {"Cache-Control": "no-cache", "Pragma": "no-cache"}
-
-
-@dataclass(slots=True)
-class Visit:
-    entry: Entry
-    link: str
-    conditional: bool  # the server may answer 304
-    comparable: bool  # the same bytes as last time need no reading
-    fresh: bool = False  # no cache on the way may answer
-    starts: Site | None = None  # the site whose start URL this is
-    is_second_try: bool = False
 
 
 class Visitor:
@@ -114,9 +101,8 @@ class Visitor:
         if reply.status == 304:
             raise DoubtError("the server answers “not modified” without being asked")
         entry, document = visit.entry, self._reader.document(reply, chain.url)
-        validators = (
-            validators_of(reply) if document.body is reply.body else Validators()
-        )  # scripts draw what they like
+        is_drawn = document.body is not reply.body  # by scripts, of which the validators know nothing
+        validators = Validators() if is_drawn else validators_of(reply)
         body_hash = hash_of(document.body) ^ hash_of(document.content_type)
         if chain.url == entry.url and visit.comparable and body_hash == entry.body_hash:
             return Unchanged(validators)

@@ -13,11 +13,11 @@ from monitor.crawl.crew import Crew, call
 from monitor.crawl.errors import FetchError, GoneError, NoAnswerError, ToldToWaitError
 from monitor.crawl.frontier import Frontier, Lead, Rank, chain_to
 from monitor.crawl.ledger import Ledger, links_from
-from monitor.crawl.results import Moved, Read, Result, Unchanged
+from monitor.crawl.results import Moved, Read, Result, Unchanged, Visit
 from monitor.crawl.robots import Robots
 from monitor.crawl.scope import may_be_page
 from monitor.crawl.sitemaps import listed_links
-from monitor.crawl.visit import Visit, Visitor
+from monitor.crawl.visit import Visitor
 from monitor.store.entries import entries_under
 from monitor.store.links import referred_to
 from pages.actions import acts
@@ -101,14 +101,9 @@ class Walk:
         return result
 
     def _probe(self) -> Result:
-        visit = self._plan(normalise(self.site.url), self.site.url)
+        visit = self.ledger.plan(self.ledger.entry(normalise(self.site.url)), self.site.url)
         visit.starts = self.site
         return call(partial(self._visitor.visit, visit), *self._stop_signals)
-
-    def _plan(self, url: str, link: str) -> Visit:
-        entry = self.ledger.entry(url)
-        comparable = self.ledger.is_comparable(entry)
-        return Visit(entry, link, comparable and self.ledger.is_trusted(entry), comparable)
 
     def _add(self, links: Iterable[str], source: Lead | None = None) -> None:
         for link in [link for link in links if link not in self._seen_links]:
@@ -156,7 +151,8 @@ class Walk:
                     if lead.url in self._just_read:
                         self._go_on(lead, links_from(self.ledger.entry(lead.url)), True)
                     else:
-                        crew.submit(partial(self._visit, lead, self._plan(lead.url, lead.link)))
+                        visit = self.ledger.plan(self.ledger.entry(lead.url), lead.link)
+                        crew.submit(partial(self._visit, lead, visit))
                 elif crew.busy:
                     self._settle(*crew.take())
                 else:

@@ -27,11 +27,9 @@ referrals = Table(
 )
 
 
-def page_links(db: Connection, urls: Iterable[str] | None = None) -> dict[str, list[str]]:
-    """Where current pages link to: normalised, and past moves and second addresses. The default is all pages."""
-    query = select(pages.c.url, links.c.targets).join_from(pages, links).where(is_current)
-    if urls is not None:
-        query = query.where(among(pages.c.url, urls))
+def page_links(db: Connection, urls: Iterable[str]) -> dict[str, list[str]]:
+    """Where current pages link to: normalised, and past moves and second addresses."""
+    query = select(pages.c.url, links.c.targets).join_from(pages, links).where(is_current, among(pages.c.url, urls))
     moved = dict(db.execute(select(pages.c.url, pages.c.same_as).where(pages.c.same_as.is_not(None))).all())
     identities: dict[str, str] = {}
     found = {}
@@ -42,17 +40,6 @@ def page_links(db: Connection, urls: Iterable[str] | None = None) -> dict[str, l
                 identities[target] = moved.get(identity := normalise(target), identity)
         found[url] = list(dict.fromkeys(filter(None, map(identities.get, targets))))
     return found
-
-
-def links_between_sites(db: Connection) -> list[tuple[str, str]]:
-    """The source and target of each link from a current page to one of another site."""
-    sites = dict(db.execute(select(pages.c.url, pages.c.site).where(is_current)).all())
-    return [
-        (source, target)
-        for source, targets in page_links(db).items()
-        for target in targets
-        if sites.get(target, sites[source]) != sites[source]
-    ]
 
 
 def referred_to(db: Connection, site: str) -> list[str]:

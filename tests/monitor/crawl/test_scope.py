@@ -8,7 +8,7 @@ import pytest
 from monitor.config import Site
 from monitor.crawl.scope import Scope
 from monitor.crawl.sitemaps import parse_sitemap
-from monitor.store.links import links_between_sites, page_links
+from monitor.store.links import page_links
 from tests.support.crawling import FEES, answer, asked, links, redirect
 from tests.support.installation import site_table
 from tests.support.site import html
@@ -90,7 +90,7 @@ def test_the_longest_prefix_owns_a_page_even_if_only_another_site_links_to_it(cr
     assert [crawl.total for crawl in crawler.crawls] == [1, 2]
     assert asked(crawler.website).count("/cs/fees") == 1
     with crawler.monitor.store.read() as db:
-        assert links_between_sites(db) == [(crawler.url("/"), crawler.url("/cs/fees"))]
+        assert crawler.url("/cs/fees") in page_links(db, [crawler.url("/")])[crawler.url("/")]
 
 
 def test_stored_links_lead_past_moves(crawled):
