@@ -7,9 +7,10 @@ from monitor.app import Monitor
 from monitor.catalogs.preview import segment_url
 from monitor.cycle import Cycle, run_cycle
 from monitor.errors import SamepageError
+from monitor.find import Found, find
 from monitor.oneoff import Result, diff, scan
 from monitor.proposals import accept, reject
-from monitor.queries import find, list_findings, list_proposals, list_records
+from monitor.queries import list_findings, list_proposals, list_records
 from monitor.status import Status, status
 from monitor.store.findings import StoredFinding
 from monitor.store.proposals import StoredProposal
@@ -19,6 +20,7 @@ from segmentation.record import Record
 __all__ = [
     "Cycle",
     "Finding",
+    "Found",
     "Kind",
     "Monitor",
     "Proposal",

@@ -169,7 +169,7 @@ def time_pages(monitor: Monitor, clock: Callable[[], float]) -> int:
             times.append(1000 * (clock() - start))
             if response.status_code != 200:
                 sys.exit(f"{address} answered {response.status}")
-        slow = median(times[1:]) > GOAL
+        slow = max(times[0], median(times[1:])) > GOAL
         misses += slow
         print(f"{name:38}{times[0]:9.0f}{median(times[1:]):11.0f}{len(response.data) / 1000:6.0f}{'  slow' * slow}")
     return misses

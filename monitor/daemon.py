@@ -127,7 +127,7 @@ class Daemon:
         if web := self._monitor.config.web:
             from monitor.web.server import serve
 
-            self._web.enter_context(serve(self._monitor))
+            self._web.enter_context(serve(self._monitor, web.listen))
             log.info("review pages on %s; sign in with: samepage login", web.listen)
 
     def _stop(self) -> None:

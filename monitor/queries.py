@@ -5,8 +5,6 @@ from collections.abc import Collection
 from constraints.findings import Kind, State
 from monitor.app import Monitor
 from monitor.catalogs.tracked import catalog_named
-from monitor.find import Found, find_text
-from monitor.snapshot import snapshot_of
 from monitor.store import findings, proposals, records
 
 
@@ -28,9 +26,3 @@ def list_records(monitor: Monitor, catalog: str) -> list[records.StoredRecord]:
     """In the order of the list."""
     with monitor.store.read() as db:
         return records.load_records(db, catalog_named(db, monitor.config, catalog).name)
-
-
-def find(monitor: Monitor, text: str, limit: int = 50) -> Found:
-    """The places that state the text, in any spelling of a value."""
-    with snapshot_of(monitor) as snapshot:
-        return find_text(snapshot, text, limit)

@@ -1,8 +1,11 @@
 """How each site stands, and whether Samepage itself is well."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
+
+from sqlalchemy import Connection
 
 from constraints.findings import Kind
 from constraints.message import Message, say
@@ -43,24 +46,17 @@ class Status:
 
 
 def status(monitor: Monitor) -> Status:
-    config, now = monitor.config, monitor.now()
     with monitor.store.read() as db:
-        states = [site_state(db, site.name) for site in config.sites]
-        counts = page_counts(db), failed_counts(db), count_by_site(db)
-        by_kind, mail = count_by_kind(db), outbox_state(db, now)
-    sites = []
-    for site, state in zip(config.sites, states, strict=True):
-        due, running = due_at(config, site, state, now), is_crawling(monitor.store, site.name)
-        took = state.finished_at - state.started_at if state.finished_at and state.started_at else timedelta()
-        overdue = now - due > (LONGEST_CRAWL if running else OVERDUE_AFTER + took)
-        pages, failed, findings = (count.get(site.name, 0) for count in counts)
-        sites.append(
-            SiteStatus(
-                site.name, site.url, state.finished_at, due, running, overdue,
-                pages, failed, findings, state.error, state.truncated,
-            )
-        )  # fmt: skip
-    return Status(sites, by_kind, mail, _problems(monitor, sites, mail))
+        sites = list(_site_statuses(monitor, db))
+        findings, mail = count_by_kind(db), outbox_state(db, monitor.now())
+    problems = []
+    if any(site.overdue for site in sites):
+        problems.append(say("A cycle is overdue."))
+    if monitor.failing:
+        problems.append(say("The last cycle failed; see the log."))
+    if mail.stuck:
+        problems.append(say("Mail cannot be delivered."))
+    return Status(sites, findings, mail, problems)
 
 
 def due_at(config: Config, site: Site, state: SiteState, now: datetime) -> datetime:
@@ -72,12 +68,22 @@ def due_at(config: Config, site: Site, state: SiteState, now: datetime) -> datet
     return next_due(site.schedule, state.started_at, ZoneInfo(site.timezone) if site.timezone else config.zone)
 
 
-def _problems(monitor: Monitor, sites: list[SiteStatus], mail: OutboxState) -> list[Message]:
-    problems = []
-    if any(site.overdue for site in sites):
-        problems.append(say("A cycle is overdue."))
-    if monitor.failing:
-        problems.append(say("The last cycle failed; see the log."))
-    if mail.stuck:
-        problems.append(say("Mail cannot be delivered."))
-    return problems
+def _site_statuses(monitor: Monitor, db: Connection) -> Iterator[SiteStatus]:
+    now, pages, failed, findings = monitor.now(), page_counts(db), failed_counts(db), count_by_site(db)
+    for site in monitor.config.sites:
+        state = site_state(db, site.name)
+        due, running = due_at(monitor.config, site, state, now), is_crawling(monitor.store, site.name)
+        took = state.finished_at - state.started_at if state.finished_at and state.started_at else timedelta()
+        yield SiteStatus(
+            site.name,
+            site.url,
+            last_cycle=state.finished_at,
+            next_cycle=due,
+            running=running,
+            overdue=now - due > (LONGEST_CRAWL if running else OVERDUE_AFTER + took),
+            pages=pages.get(site.name, 0),
+            failed=failed.get(site.name, 0),
+            findings=findings.get(site.name, 0),
+            error=state.error,
+            truncated=state.truncated,
+        )

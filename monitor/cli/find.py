@@ -18,26 +18,24 @@ from monitor.cli.output import print_json, print_quote, say_line
 def find(words: tuple[str, ...], limit: int, everywhere: bool, config: Path, as_json: bool) -> None:
     """List the places that state a text, in any spelling of its values."""
     from monitor.constraints.toml import place_toml
-    from monitor.find import find_text
-    from monitor.snapshot import snapshot_of
+    from monitor.find import find
 
     text = " ".join(words)
-    with snapshot_of(open_monitor(config)) as snapshot:
-        found = find_text(snapshot, text, None if everywhere else limit)
+    found = find(open_monitor(config), text, None if everywhere else limit)
     if as_json:
         places = [
             {**{key: value for key, value in asdict(place).items() if value}, "text": quote.text, "marks": quote.marks}
             for place, quote in zip(found.places, found.quotes, strict=True)
         ]
-        print_json({"places": places, "complete": not (found.more or found.gave_up)})
+        print_json({"places": places, "complete": found.next is None})
         return
     for number, quote in enumerate(found.quotes, start=1):
         print_quote(str(number), quote)
     if found.places:
         say_line("\nplaces = [\n" + "".join(f"  {place_toml(place)},\n" for place in found.places) + "]")
-    if found.more:
-        say_line("There are more places. List them all with --all.")
-    elif found.gave_up:
+    if found.gave_up:
         say_line("Many pages have these words, and not all were read. Add a rarer word, or read them all with --all.")
+    elif found.next:
+        say_line("There are more places. List them all with --all.")
     elif not found.places:
         say_line(f"No page that has been crawled says “{text}”.")

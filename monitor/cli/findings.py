@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import getpass
+import os
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -148,8 +149,16 @@ def print_findings(listed: Sequence[StoredFinding], total: int, in_full: bool = 
         say_line("No findings.")
 
 
+def user_name() -> str:
+    """For the history. In a container, the user may have only a number."""
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return f"user {os.getuid()}"
+
+
 def _each(config: Path, ids: Sequence[int], done: str, action: Callable[[Monitor, int, str], None]) -> None:
     monitor = open_monitor(config)
     for finding_id in dict.fromkeys(ids):
-        action(monitor, finding_id, getpass.getuser())
+        action(monitor, finding_id, user_name())
         say_line(f"Finding {finding_id} is {done}.")

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from datetime import date, datetime, tzinfo
+from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -20,7 +20,6 @@ from sqlalchemy import (
     Table,
     Text,
     case,
-    cast,
     func,
     select,
 )
@@ -32,7 +31,6 @@ from monitor.store.schema import Instant, JsonOf, among, metadata
 
 LIVE = (State.OPEN, State.ACKNOWLEDGED, State.SNOOZED)
 _IMPORTANCE = (Kind.VIOLATION, Kind.DRIFT, Kind.MISMATCH, Kind.UNCHECKED, Kind.SUSPECT)
-_QUARTER_HOUR = 900  # seconds; in every time zone a day starts on one
 
 findings = Table(
     "findings",
@@ -251,13 +249,8 @@ def dismissed_since(db: Connection, since: datetime) -> dict[int, str]:
     return dict(db.execute(query.where(events.c.what == Happening.DISMISSED).order_by(events.c.id)).all())
 
 
-def happenings_by_day(db: Connection, since: datetime, zone: tzinfo) -> Counter[tuple[date, Happening]]:
-    quarter = cast(cast(events.c.at, Integer) // _QUARTER_HOUR, Integer)
-    query = select(quarter, events.c.what, func.count()).where(events.c.at >= since).group_by(quarter, events.c.what)
-    counts: Counter[tuple[date, Happening]] = Counter()
-    for number, what, count in db.execute(query):
-        counts[datetime.fromtimestamp(number * _QUARTER_HOUR, zone).date(), Happening(what)] += count
-    return counts
+def count_events(db: Connection, start: datetime, end: datetime) -> Counter[Happening]:
+    return Counter(db.scalars(select(events.c.what).where(events.c.at >= start, events.c.at < end)))
 
 
 def prune(db: Connection, before: datetime) -> None:

@@ -52,6 +52,8 @@ def create_app(monitor: Monitor) -> Flask:
     equip(app.jinja_env, lambda: monitor.config.language, lambda: monitor.config.zone)
     app.jinja_env.globals.update(here=here, monitor=monitor)
     app.jinja_env.filters.update(number=_number, options=_options)
+    for name in app.jinja_env.list_templates():  # so that no visitor waits for this
+        app.jinja_env.get_template(name)
 
     for section in _SECTIONS:
         app.register_blueprint(section.blueprint)

@@ -18,23 +18,20 @@ STOP_SECONDS = 2  # for requests under way to finish
 
 
 @contextmanager
-def serve(monitor: Monitor) -> Iterator[None]:
-    """Listens from entry to exit, on the address that the config had at entry. Without `[web]` it does nothing."""
-    if not (web := monitor.config.web):
-        yield
-        return
+def serve(monitor: Monitor, listen: str) -> Iterator[None]:
+    """Listens from entry to exit."""
     signing_secret(monitor.store)  # made now, so that trouble with it stops the start and not each request
     app = create_app(monitor)
     sockets: dict[int, Any] = {}
     try:
         server = create_server(
-            app, sockets, listen=web.listen, threads=THREADS, ident="Samepage", max_request_body_size=LARGEST_FORM,
+            app, sockets, listen=listen, threads=THREADS, ident="Samepage", max_request_body_size=LARGEST_FORM,
             asyncore_use_poll=True,  # select() fails on descriptors above 1023, which a large crawl can reach
         )  # fmt: skip
     except (OSError, ValueError, OverflowError) as error:
         wasyncore.close_all(sockets)
         reason = error.strerror if isinstance(error, OSError) else str(error).rstrip(".")
-        raise SamepageError(f"The review pages cannot listen on {web.listen}: {reason}. See [web] listen.") from None
+        raise SamepageError(f"The review pages cannot listen on {listen}: {reason}. See [web] listen.") from None
     stop = trigger(sockets)
     thread = Thread(target=server.run, name="web", daemon=True)
     thread.start()

@@ -3,7 +3,6 @@ import tomllib
 import pytest
 
 from monitor import find
-from monitor.snapshot import snapshot_of
 from tests.support.installation import site_table
 from tests.support.site import html
 
@@ -50,10 +49,9 @@ def test_an_address_finds_the_links_to_it(crawled):
 
 
 def test_results_come_in_parts(crawled):
-    with snapshot_of(crawled[1].monitor) as snapshot:
-        first = find.find_text(snapshot, "May 1st", 2)
-        second = find.find_text(snapshot, "May 1st", 2, first.next)
-    assert (first.more, second.more) == (True, False)
+    first = find.find(crawled[1].monitor, "May 1st", 2)
+    second = find.find(crawled[1].monitor, "May 1st", 2, first.next)
+    assert (len(first.quotes), len(second.quotes), second.next) == (2, 1, None)
     assert len({quote.url for quote in first.quotes + second.quotes}) == 3
 
 

@@ -3,7 +3,6 @@
 from urllib.parse import urljoin
 
 from bs4 import BeautifulSoup
-from jinja2 import BytecodeCache
 
 from monitor.web.app import create_app
 from monitor.web.links import base_url, sign_in_link
@@ -15,26 +14,12 @@ def web_table(public_url=PUBLIC, extra=""):
     return f'[web]\npublic_url = "{public_url}"\n{extra}\n'
 
 
-class _Compiled(dict, BytecodeCache):
-    """Compiling the templates anew for each test would take longer than the tests."""
-
-    def load_bytecode(self, bucket):
-        bucket.code = self.get(bucket.checksum)
-
-    def dump_bytecode(self, bucket):
-        self[bucket.checksum] = bucket.code
-
-
-_COMPILED = _Compiled()
-
-
 class Visitor:
     """Keeps cookies and follows redirects. `page` and `response` are the last that were shown."""
 
     def __init__(self, monitor):
         self.monitor = monitor
         self.client = create_app(monitor).test_client()
-        self.client.application.jinja_env.bytecode_cache = _COMPILED
 
     def sign_in(self, who="admin"):
         return self.open(sign_in_link(self.monitor, who))

@@ -4,11 +4,13 @@ from typing import Any
 
 from flask import Blueprint, Response, render_template, request
 from flask.typing import ResponseReturnValue
+from sqlalchemy import Connection
 from werkzeug.utils import secure_filename
 
 from constraints.message import say
 from monitor.catalogs.export import records_csv
 from monitor.catalogs.tracked import all_catalogs, catalog_named, untrack
+from monitor.config import Catalog
 from monitor.store.records import count_records, field_names, get_record, load_records, record_history
 from monitor.web import plots
 from monitor.web.asked import back, current_monitor, note, or_not_found, paging
@@ -38,13 +40,10 @@ def remove() -> ResponseReturnValue:
     return back()
 
 
-# A catalog's name travels in the query, since it may hold slashes, which proxies rewrite in a path.
 @blueprint.get("/records")
 def records() -> str:
-    monitor = current_monitor()
-    with monitor.store.read() as db:
-        with or_not_found():
-            catalog = catalog_named(db, monitor.config, request.args.get("catalog", ""))
+    with current_monitor().store.read() as db:
+        catalog = _asked_catalog(db)
         part = paging(count_records(db, catalog.name, **_filter()), RECORDS_PER_PAGE)
         found = load_records(db, catalog.name, **_filter(), **_order(), limit=part.size, offset=part.start)
         fields = field_names(db, catalog.name)[:MOST_COLUMNS]
@@ -55,10 +54,8 @@ def records() -> str:
 
 @blueprint.get("/records.csv")
 def export() -> Response:
-    monitor = current_monitor()
-    with monitor.store.read() as db:
-        with or_not_found():
-            catalog = catalog_named(db, monitor.config, request.args.get("catalog", ""))
+    with current_monitor().store.read() as db:
+        catalog = _asked_catalog(db)
         body = records_csv(load_records(db, catalog.name, **_filter(), **_order()))
     name = secure_filename(catalog.name) or "records"
     return Response(body, mimetype="text/csv", headers={"Content-Disposition": f'attachment; filename="{name}.csv"'})
@@ -78,6 +75,12 @@ def record(record_id: int) -> str:
         prices=plots.steps(prices, monitor.now()),
         paging=part,
     )
+
+
+def _asked_catalog(db: Connection) -> Catalog:
+    """Its name travels in the query, since it may hold slashes, which proxies rewrite in a path."""
+    with or_not_found():
+        return catalog_named(db, current_monitor().config, request.args.get("catalog", ""))
 
 
 def _filter() -> dict[str, Any]:

@@ -6,7 +6,6 @@ from datetime import timedelta
 from flask import Blueprint, abort, current_app, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
-from werkzeug.exceptions import BadRequest
 
 from constraints.findings import Kind, Quote, State
 from constraints.message import Message, say, say_count
@@ -129,7 +128,7 @@ def _set_aside(ids: list[int]) -> Message:
         for finding_id in ids:
             actions.dismiss(monitor, finding_id, what == "dismiss-always", g.who)
         return say_count("Dismissed {count} finding.", "Dismissed {count} findings.", len(ids))
-    raise BadRequest
+    return abort(400)
 
 
 def _recheck(finding_id: int) -> None:

@@ -11,7 +11,7 @@ from constraints.message import say
 from monitor.actions import request_check
 from monitor.app import Monitor
 from monitor.status import status
-from monitor.store.findings import Happening, happenings_by_day, load_findings, matching
+from monitor.store.findings import Happening, count_events, load_findings, matching
 from monitor.store.pages import failed_counts, failed_pages
 from monitor.store.proposals import count_proposals, site_pairs
 from monitor.web import plots
@@ -66,13 +66,8 @@ def failed() -> str:
 def _days(monitor: Monitor, db: Connection) -> list[plots.Day]:
     zone = monitor.config.zone
     today = datetime.combine(monitor.now().astimezone(zone).date(), time(), zone)
-    starts = [today - timedelta(days) for days in reversed(range(DAYS_PLOTTED))]
-    counts = happenings_by_day(db, starts[0], zone)
-
-    def count(start: datetime, *happenings: Happening) -> int:
-        return sum(counts[start.date(), what] for what in happenings)
-
-    return [
-        plots.Day(start, count(start, Happening.OPENED, Happening.RETURNED), count(start, Happening.RESOLVED))
-        for start in starts
-    ]
+    days = []
+    for start in (today - timedelta(ago) for ago in reversed(range(DAYS_PLOTTED))):
+        counts = count_events(db, start, start + timedelta(1))
+        days.append(plots.Day(start, counts[Happening.OPENED] + counts[Happening.RETURNED], counts[Happening.RESOLVED]))
+    return days

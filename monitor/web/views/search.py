@@ -7,8 +7,7 @@ from pydantic import TypeAdapter
 from constraints.constraint import Comparison
 from monitor.constraints.accepted import constraint_from_places, forbid_text
 from monitor.errors import SamepageError
-from monitor.find import Position, find_text
-from monitor.snapshot import snapshot_of
+from monitor.find import Position, find
 from monitor.web.asked import as_ids, current_monitor
 from monitor.web.views.constraints import to_new_constraint
 from pages.places import Place
@@ -27,8 +26,7 @@ def index(problem: str | None = None) -> str:
     found = None
     if text:
         try:
-            with snapshot_of(current_monitor()) as snapshot:
-                found = find_text(snapshot, text, PLACES_PER_PAGE, start)
+            found = find(current_monitor(), text, PLACES_PER_PAGE, start)
         except SamepageError as error:
             problem = str(error)
     places = [_PLACE.dump_json(place, exclude_defaults=True).decode() for place in found.places] if found else []

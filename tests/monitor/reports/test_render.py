@@ -29,6 +29,11 @@ def test_old_and_new_are_shown_with_a_link_to_the_very_text(office):
     assert "Was: Fee: «£50»" in text_of(message) and "Now: Fee: «£60»" in text_of(message)
 
 
+def test_a_finding_with_one_side_has_no_empty_column(office):
+    office.find(replace(finding(), current=()))
+    assert not page(html_of(office.mail()[WEBMASTER])).select(".side")
+
+
 def test_a_mail_needs_no_style_sheet_image_or_colour(office):
     office.find(finding())
     html = html_of(office.mail()[WEBMASTER])

@@ -36,7 +36,7 @@ def served(install, website, mailbox, cleanup):
     installation = install(email_table(mailbox) + web + site_table(website, extra='owners = "owner@example.edu"'))
     installation.check()
     mailbox.take()
-    cleanup.enter_context(server.serve(installation.monitor))
+    cleanup.enter_context(server.serve(installation.monitor, listen))
     return installation
 
 

@@ -70,7 +70,7 @@ def test_the_server_answers_until_it_is_stopped_and_frees_its_port(install):
     with requests.Session() as browser:
         browser.trust_env = False
         for _ in range(2):
-            with serve(monitor):
+            with serve(monitor, monitor.config.web.listen):
                 assert "Overview" in browser.get(sign_in_link(monitor), timeout=30).text
             with pytest.raises(requests.ConnectionError):
                 browser.get(sign_in_link(monitor), timeout=30)
@@ -80,5 +80,8 @@ def test_a_port_that_is_taken_is_named(install):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         listen = f"127.0.0.1:{taken.getsockname()[1]}"
         monitor = install(web_table(extra=f'listen = "{listen}"') + SITES).monitor
-        with pytest.raises(SamepageError, match=f"cannot listen on {listen}"), serve(monitor):
+        with (
+            pytest.raises(SamepageError, match=f"cannot listen on {listen}"),
+            serve(monitor, monitor.config.web.listen),
+        ):
             pass
