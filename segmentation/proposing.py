@@ -1,38 +1,69 @@
 """Whether a page is a list worth proposing as a catalog. This is asked of every page that is crawled."""
 
+from collections import defaultdict
+from collections.abc import Iterator
+
+from pages.elements import Element
 from pages.page import Page
 from segmentation import tuning
 from segmentation.addresses import page_of
 from segmentation.anchors import linked_series
-from segmentation.lists import Ranking
+from segmentation.lists import Candidate, Ranking
 from segmentation.markup import Outline, spans_lines
+from segmentation.vocabulary import PRICE_SIGN
 
 
 def list_size(page: Page) -> int:
     """The number of its records, or 0 if it is no such list."""
-    if not _has_described_links(page):
+    links, outline = page.select("a[href]"), Outline()
+    if _is_bare_index(page, links) or not _may_have_records(page, links, outline):
         return 0
-    every = linked_series(page.links, Outline(), None, tuning.PROPOSED_RECORDS)
-    for best in Ranking(page, None, chosen=False).rank(every)[:1]:
-        anchors = best.series.anchors
-        extent = best.series.unit(anchors[-1]).end - best.series.unit(anchors[0]).start
-        if (
-            len(best.pages) >= max(tuning.PROPOSED_RECORDS, tuning.USUAL * len(anchors))
-            and not any(anchor.in_prose for anchor in anchors)
-            and best.worth >= tuning.PROPOSED_WORTH
-            and best.standing > tuning.NAMED_MENU
-            and extent >= tuning.STRAY * len(page.text)
-        ):
-            return len(anchors)
-    return 0
+    found = Ranking(page, None, chosen=False).rank(linked_series(page.links, outline, None, tuning.PROPOSED_RECORDS))
+    return len(found[0].series.anchors) if found and _is_worth_proposing(found[0], page) else 0
 
 
-def _has_described_links(page: Page) -> bool:
-    """Whether links to enough pages lead a line and have text after them. Menus and prose fail this at little cost."""
-    links, targets = page.select("a[href]"), set()
-    for link, limit in zip(links, [*(link.start for link in links[1:]), len(page.text)], strict=False):
-        if limit - link.end > tuning.BULLET or (link.children and spans_lines(link)):
+def _is_worth_proposing(best: Candidate, page: Page) -> bool:
+    anchors = best.series.anchors
+    extent = best.series.unit(anchors[-1]).end - best.series.unit(anchors[0]).start
+    return (
+        len(best.pages) >= max(tuning.PROPOSED_RECORDS, tuning.USUAL * len(anchors))
+        and not any(anchor.in_prose for anchor in anchors)
+        and best.worth >= tuning.PROPOSED_WORTH
+        and best.standing > tuning.NAMED_MENU
+        and extent >= tuning.STRAY * len(page.text)
+    )
+
+
+def _is_bare_index(page: Page, links: list[Element]) -> bool:
+    """Whether it is links and next to nothing else, as a long table of contents is. Those are slowest to rank."""
+    unlinked = len(page.text) - sum(link.end - link.start for link in links)
+    is_bare = len(links) > tuning.LONG_INDEX and unlinked <= tuning.BULLET * len(links)
+    return is_bare and not any(map(spans_lines, links)) and not _shows_goods(page)
+
+
+def _shows_goods(page: Page) -> bool:
+    return len(page.select("a[href] img")) >= tuning.PROPOSED_RECORDS or bool(PRICE_SIGN.search(page.text))
+
+
+def _may_have_records(page: Page, links: list[Element], outline: Outline) -> bool:
+    """Whether links in like markup could begin enough records. Menus and prose fail this at little cost."""
+    targets: dict[str, set[str]] = defaultdict(set)
+    for link in _record_links(page, links):
+        if target := page_of(link.attr("href")):
+            alike = targets[outline.around(link)[1]]
+            alike.add(target)
+            if len(alike) >= tuning.PROPOSED_RECORDS:
+                return True
+    return False
+
+
+def _record_links(page: Page, links: list[Element]) -> Iterator[Element]:
+    """Pictures and icons, and links that lead a line and have text after them."""
+    limits = [*(link.start for link in links[1:]), len(page.text)]
+    for link, limit in zip(links, limits, strict=False):
+        if link.start == link.end:
+            yield link
+        elif limit - link.end > tuning.BULLET or (link.children and spans_lines(link)):
             lead = link.start - tuning.LONGEST_PREFIX
             if lead < 0 or "\n" in page.text[lead : link.start + 1]:
-                targets.add(page_of(link.attr("href")))
-    return len(targets - {""}) >= tuning.PROPOSED_RECORDS
+                yield link

@@ -42,6 +42,7 @@ LEAST_SCORE = 0.6  # of a list at all; two bare links in the content reach 1.7, 
 RIVAL = 0.12  # of the best score, from which evidence could change the winner
 MOST_RIVALS = 3
 PROPOSED_RECORDS = 6
+LONG_INDEX = 200  # links; a page with more and no text beside them is not worth ranking for a proposal
 PROPOSED_WORTH = 1.75  # a price, a picture or 25 characters of text; bare links have no field that could go stale
 
 # Detail pages that are read as evidence. At two requests a second, a user waits half a second for each.

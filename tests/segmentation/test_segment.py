@@ -266,6 +266,20 @@ def test_only_lists_with_fields_are_worth_proposing():
     assert [list_size(page(body)) for body in bodies] == [6, 0, 0, 0, 0]
 
 
+@pytest.mark.parametrize(
+    ("record", "size"),
+    [
+        ('<li><a href="{url}">{name} in the evening, for $15</a> new</li>', 60),
+        ('<li><a href="{url}"><h3>{name}</h3><p>Taught in the evening by our staff in room {n}</p></a></li>', 60),
+        ('<li><a href="{url}">{name}</a> new</li>', 0),
+    ],
+)
+def test_a_page_of_little_but_links_is_proposed_only_if_they_hold_fields(record, size):
+    menu = each('<li><a href="/t/{n}">T{n}</a></li>', range(300))
+    listed = each(record, [f"Course {n}" for n in range(60)])
+    assert list_size(page(f"<nav><ul>{menu}</ul></nav><main><ul>{listed}</ul></main>")) == size
+
+
 _TAGS = ["div", "p", "li", "td", "tr", "table", "h1", "h3", "dt", "dd", "span class=a", "b", "s", "div hidden", "nav"]
 _SOUP = [
     *(f"<{tag}>" for tag in _TAGS),
