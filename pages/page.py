@@ -4,7 +4,7 @@ from bisect import bisect_right
 from functools import cached_property
 
 from pages.document import Document
-from pages.elements import HEADINGS, Element, Link, Passage, Span
+from pages.elements import HEADINGS, Element, Link, Passage, Run, Span
 from pages.markup.layout import lay_out
 from pages.markup.tree import Marks, Tree, parse
 from pages.urls import resolve
@@ -22,7 +22,7 @@ class Page:
         self.title = self._tree.title
         self.language = self._tree.language  # a tag such as `en-GB`, or empty
         self.json_ld = self._marks.json_ld
-        self.text, self._elements, self.runs, lines = lay_out(self._tree, self)
+        self.text, self._elements, self._runs, lines = lay_out(self._tree, self)
         self.elements = list(self._elements.values())
         self.root = self.elements[0]
         self.passage_starts = [start for start, _ in lines]
@@ -45,6 +45,16 @@ class Page:
 
     def passage_at(self, position: int) -> Passage:
         return self.passages[max(bisect_right(self.passage_starts, position) - 1, 0)]
+
+    def discard(self) -> None:
+        """Frees it and all its parts now. The garbage collector would need a third of the time of parsing."""
+        for element in self.elements:
+            element.children.clear()
+        vars(self).clear()
+
+    @cached_property
+    def runs(self) -> list[Run]:
+        return list(map(Run._make, self._runs))
 
     @cached_property
     def headings(self) -> list[Passage | None]:

@@ -11,11 +11,13 @@ UNSPACED = (
 )
 # Combining accents, the vowel signs of Hebrew, Arabic and Indic scripts, and soft hyphens do not end a word.
 _JOINERS = "\u00ad\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0de3"
-LETTERS = re.compile(rf"[^\W\d_{UNSPACED}]+(?:[{_JOINERS}]+[^\W\d_{UNSPACED}]*)*")
-_WORD = re.compile(rf"([{UNSPACED}]+)|\d+|{LETTERS.pattern}")
-_WORD_OR_CHARACTER = re.compile(rf"[{UNSPACED}][\uff9e\uff9f\u3099\u309a]?|\d+|{LETTERS.pattern}")
+# Patterns with these classes take milliseconds to compile, and most commands need none of them.
+LETTERS = rf"[^\W\d_{UNSPACED}]+(?:[{_JOINERS}]+[^\W\d_{UNSPACED}]*)*"
+_WORD = rf"([{UNSPACED}]+)|\d+|{LETTERS}"
+_WORD_OR_CHARACTER = rf"[{UNSPACED}][\uff9e\uff9f\u3099\u309a]?|\d+|{LETTERS}"
+_compiled = cache(re.compile)
 _ASCII_WORD = re.compile(r"[a-z]+|[0-9]+")
-_NOT_ASCII = re.compile(r"[^\0-\x7f]")
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _WIDE_DIGITS = str.maketrans("0123456789", "０１２３４５６７８９")
 _PLAIN_FORMS = {**dict.fromkeys("‐‑‒–—―−", "-"), "〜": "~", "’": "'", "İ": "i"}
 
@@ -36,7 +38,7 @@ def fold(text: str) -> str:
 def narrow(text: str) -> str:
     """In lower case, with ASCII digits, dashes and spaces. Unlike `fold`, it keeps every position."""
     if not text.isascii():
-        text = _NOT_ASCII.sub(lambda match: _narrow_character(match.group()), text)
+        text = _NOT_ASCII.sub(lambda match: "".join(map(_narrow_character, match.group())), text)
     return text.lower()
 
 
@@ -53,7 +55,7 @@ def in_width_of(model: str, text: str) -> str:
 def locate_words(text: str) -> list[Word]:
     """Each word with its position. Digits and letters are separate words, and pairs of characters overlap."""
     found = []
-    for match in _WORD.finditer(text):
+    for match in _compiled(_WORD).finditer(text):
         start, end = match.span()
         if match.lastindex and end - start > 2:
             found += [Word(fold(text[at : at + 2]), at, at + 2) for at in range(start, end - 1)]
@@ -64,7 +66,7 @@ def locate_words(text: str) -> list[Word]:
 
 def locate_characters(text: str, start: int = 0, end: int | None = None) -> list[Word]:
     """As `locate_words` for a stretch of the text, but with each character of a script without spaces by itself."""
-    matches = _WORD_OR_CHARACTER.finditer(text, start, len(text) if end is None else end)
+    matches = _compiled(_WORD_OR_CHARACTER).finditer(text, start, len(text) if end is None else end)
     return [Word(fold(match.group()), *match.span()) for match in matches]
 
 
@@ -72,7 +74,7 @@ def words(text: str) -> list[str]:
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
     found: list[str] = []
-    for match in _WORD.finditer(fold(text)):
+    for match in _compiled(_WORD).finditer(fold(text)):
         word = match.group()
         found += map(add, word, word[1:]) if match.lastindex and len(word) > 2 else (word,)
     return found

@@ -13,7 +13,7 @@ from pages.elements import Element
 from pages.markup.source import Source
 from pages.words import LETTERS
 
-_TOKEN = re.compile(rf"\d+|{LETTERS.pattern}|.", re.DOTALL)
+_TOKEN = re.compile(rf"\d+|{LETTERS}|.", re.DOTALL)
 
 
 def change_text(source: Source, splice: Splice) -> Correction:

@@ -2,32 +2,35 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from typing import TYPE_CHECKING, NamedTuple
 
 import turbohtml
 
-from pages.elements import Element, Node, Run
+from pages.elements import Element, Node
 from pages.markup.tree import INLINE, Tree
 
 if TYPE_CHECKING:
     from pages.page import Page
 
+_AT_BREAKS = re.compile("(\n)")
+
 
 class Layout(NamedTuple):
     text: str
     elements: dict[Node, Element]  # in page order, the root first
-    runs: list[Run]
+    runs: list[tuple[int, int, Element]]  # the fields of each Run, which few callers ask for
     lines: list[tuple[int, Element]]  # where each passage starts, and its block
 
 
 def lay_out(tree: Tree, page: Page) -> Layout:
     # One loop with its state in locals: it runs for every node of every page that is compared.
-    inline = INLINE if tree.is_html else frozenset()
+    inline, hidden = INLINE if tree.is_html else frozenset(), tree.hidden
     parent = block = Element(page, tree.root, tree.root.tag, None, True, False)
     elements: dict[Node, Element] = {tree.root: parent}
     parts: list[str] = []
-    runs: list[Run] = []
+    runs: list[tuple[int, int, Element]] = []
     lines: list[tuple[int, Element]] = []
     waiting = [parent]  # elements whose start is that of the next text
     stack = []
@@ -38,12 +41,12 @@ def lay_out(tree: Tree, page: Page) -> Layout:
         for node in nodes:
             if type(node) is turbohtml.Text:
                 data = node.data
-                for number, line in enumerate(data.split("\n")) if preformatted else ((0, data),):
-                    if number:
-                        gap = "\n"
-                    if not (text := " ".join(line.split())):
-                        gap = gap or (" " if line else "")
+                for line in _AT_BREAKS.split(data) if preformatted and "\n" in data else (data,):
+                    if not (text := line.strip()):
+                        gap = "\n" if preformatted and line == "\n" else gap or (" " if line else "")
                         continue
+                    if "  " in text or not text.isprintable():  # no white space but the plain space is printable
+                        text = " ".join(text.split())
                     if not gap and (line[0].isspace() or (closed and _apart(closed, waiting, parts[-1], text))):
                         gap = " "
                     if gap and size:
@@ -51,16 +54,15 @@ def lay_out(tree: Tree, page: Page) -> Layout:
                         size += 1
                     if gap == "\n":
                         lines.append((size, block))
-                    for element in waiting:
-                        element.start = size
-                    waiting.clear()
+                    while waiting:
+                        waiting.pop().start = size
                     parts.append(text)
-                    runs.append(Run(size, size := size + len(text), parent))
+                    runs.append((size, size := size + len(text), parent))
                     gap, closed = " " if line[-1].isspace() else "", None
             elif type(node) is turbohtml.Element:
                 tag = node.tag
                 is_block = tag not in inline
-                element = Element(page, node, tag, parent, is_block, parent.hidden or node in tree.hidden)
+                element = Element(page, node, tag, parent, is_block, parent.hidden or node in hidden)
                 elements[node] = element
                 parent.children.append(element)
                 waiting.append(element)

@@ -31,6 +31,7 @@ _UNIT = re.compile(rf"[ -]?({any_of(UNITS)}){_WORD_END}(?!(?<=[a-z])\d)")
 _NEXT_AMOUNT = re.compile(rf" ?{NUMERAL}")
 _RANGE = re.compile(THROUGH)
 _MINUS = re.compile(r"(?:(?<![^ (])(?<![\d\0] ))-")
+_HAS_DOTTED = re.compile(r"\.(?<=\d\.)\d")
 _VERSION = re.compile(
     r"(?<![\d.])(?:(?P<v>(?<![a-z])v)|(?P<word>(?<=version )|(?<=release )|(?<=ver\. )|(?<=バージョン)))?"
     r"(?P<number>\d{1,9}(?:\.\d{1,9}){1,7})(?P<stage>[-.]?(?:alpha|beta|rc|dev)(?:\.?\d{1,4})?\b|[ab]\d\d?\b)?(?![\d]|[.,]\d)"
@@ -40,7 +41,7 @@ _NUMBER_WORD = re.compile(rf"(?<![\w-])(?:{any_of(NUMBER_WORDS)})(?![\w-])", re.
 
 def read_versions(scan: Scan) -> list[Value]:
     found = []
-    for match in _VERSION.finditer(scan.rest) if "." in scan.rest else ():
+    for match in _VERSION.finditer(scan.rest) if _HAS_DOTTED.search(scan.rest) else ():
         number = match["number"]
         amounts = readings(number)
         if match["v"] or match["word"] is not None or match["stage"] or not amounts:

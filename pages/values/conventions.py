@@ -72,6 +72,6 @@ def _names(sort: str, sources: list[tuple[Locale, str]]) -> dict[str, Name]:
             # Some languages put a particle first (`de gener`), and some only number their months.
             names = {number: re.split("[ ’]", name.rstrip("."))[-1] for number, name in written.items()}
             for number, name in names.items():
-                if len(name) > 1 and LETTERS.fullmatch(name):
+                if len(name) > 1 and re.fullmatch(LETTERS, name):
                     found[narrow(name)] = Name(number, names)
     return found

@@ -13,6 +13,7 @@ from pages.words import LETTERS
 
 WEEKDAY_SIGNS = ("月火水木金土日", "월화수목금토일", "一二三四五六日")
 _LEAP_YEAR = 2000
+_LETTERS = re.compile(LETTERS)
 
 # Names are overwritten with these capitals, which narrowed text lacks, so that one pattern serves every language.
 _MONTH, _WEEKDAY = "M", "W"
@@ -88,7 +89,7 @@ def _signs_month(text: str) -> bool:
 
 def _with_names_marked(scan: Scan) -> str:
     months, weekdays = scan.conventions.months, scan.conventions.weekdays
-    found = LETTERS.findall(scan.rest)
+    found = _LETTERS.findall(scan.rest)
     if months.keys().isdisjoint(found) and weekdays.keys().isdisjoint(found):
         return scan.rest
 
@@ -96,7 +97,7 @@ def _with_names_marked(scan: Scan) -> str:
         word = match.group()
         return _MONTH * len(word) if word in months else _WEEKDAY * len(word) if word in weekdays else word
 
-    return LETTERS.sub(mark, scan.rest)
+    return _LETTERS.sub(mark, scan.rest)
 
 
 def _date(scan: Scan, match: re.Match[str]) -> Value | None:
