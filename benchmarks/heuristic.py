@@ -54,8 +54,7 @@ class Manual:
         part, whole = map(np.concatenate, zip(*inclusions(self.sets, self.sets, RATIO), strict=True))
         tight = self.sets.sizes[whole] <= LARGEST_WHOLE * self.sets.sizes[part]
         tight[tight] = [self.values[a] <= self.values[b] for a, b in zip(part[tight], whole[tight], strict=True)]
-        sizes = np.maximum(self.topics.sizes[part[tight]], 1)
-        tight[tight] = self.topics.shared(part[tight], whole[tight]) / sizes >= RATIO
+        tight[tight] = self.topics.share(part[tight], whole[tight]) >= RATIO
         is_repeated = self.per_site.sum(axis=1) > 1
         certain = tight | (is_repeated[part] & is_repeated[whole])
         kept = certain | (np.random.default_rng(0).random(len(part)) < SAMPLED)

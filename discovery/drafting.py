@@ -1,6 +1,6 @@
 """Writes a fact as a proposal whose constraint holds on the present pages."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from discovery.proposal import Proposal
 from discovery.ranking import weigh
 from discovery.topics import says_the_same
 from pages.archive import records_the_past
+from pages.document import Document
 from pages.elements import Element, Passage, Span
 from pages.page import Page
 from pages.places import Place
@@ -30,10 +31,37 @@ class _Placed(NamedTuple):
     quote: Quote
 
 
-def draft(
-    fact: Fact, page_at: PageAt, min_ratio: float, former: Proposal | None = None, edited: Collection[str] = ()
-) -> Proposal | None:
-    """None unless it holds on two pages. Given its former proposal, only the first page and edited ones are read."""
+class Order(NamedTuple):
+    """A fact to draft. Given its former proposal, only its first page and the edited ones are parsed."""
+
+    fact: Fact
+    min_ratio: float
+    rivals: Sequence[Constraint]  # that have places on all its pages, and so may watch it already
+    former: Proposal | None
+    edited: Collection[str]
+
+
+def draft_all(task: tuple[Sequence[Order], Mapping[str, Document]]) -> list[Proposal | None]:
+    """Takes orders and the documents of their pages, and parses each at most once."""
+    orders, documents = task
+    parsed: dict[str, Page] = {}
+
+    def page_at(url: str) -> Page:
+        if url not in parsed:
+            parsed[url] = Page(documents[url])
+        return parsed[url]
+
+    proposals = [_draft(order, page_at) for order in orders]
+    for page in parsed.values():
+        page.discard()
+    return proposals
+
+
+def _draft(order: Order, page_at: PageAt) -> Proposal | None:
+    """None unless it holds on two pages, and no constraint watches it."""
+    fact, min_ratio, rivals, former, edited = order
+    if any(_is_watched(fact, rival, page_at) for rival in rivals):
+        return None
     first = next((copy for copy in fact.copies if _is_lasting(copy.mention, page_at(copy.url))), None)
     if not first or first.mention.form == Form.WHOLE:
         return None
@@ -46,18 +74,18 @@ def draft(
     fresh = [_place(copy, page_at) for copy in unread if _belongs(copy.mention, page_at(copy.url), part, min_ratio)]
     if (agreeing := _agreeing(rule, anchor, fresh, page_at)) is None:
         return None
-    order = {url: number for number, url in enumerate(dict.fromkeys(copy.url for copy in fact.copies))}
+    positions = {url: number for number, url in enumerate(dict.fromkeys(copy.url for copy in fact.copies))}
     placed = {anchor.place: anchor.quote}
-    for other in sorted([*kept, *agreeing], key=lambda other: order[other.place.url]):
+    for other in sorted([*kept, *agreeing], key=lambda other: positions[other.place.url]):
         placed.setdefault(*other)
     urls = {place.url for place in placed}
     if len(urls) < 2:
         return None
-    _, reasons = weigh(replace(fact, copies=tuple(copy for copy in fact.copies if copy.url in urls)))
+    _, reasons = weigh(fact.only_on(urls))
     return Proposal(summary, reasons, tuple(placed.values()), replace(rule, places=tuple(placed)))
 
 
-def is_watched(fact: Fact, constraint: Constraint, page_at: PageAt) -> bool:
+def _is_watched(fact: Fact, constraint: Constraint, page_at: PageAt) -> bool:
     """Whether each copy is within a place of the constraint, which compares what the fact is."""
     if constraint.compare not in (Comparison.TEXT, fact.kind):
         return False

@@ -1,11 +1,12 @@
 """Groups mentions into facts: one statement with all of its copies."""
 
+from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
-from typing import NamedTuple
+from itertools import accumulate, combinations
+from typing import NamedTuple, Self
 
 from constraints.findings import LONGEST_QUOTE
 from discovery import tuning
@@ -19,6 +20,8 @@ class Copy(NamedTuple):
     page: int
     url: str
     site: str
+    version: int
+    elements: int  # of the page
     mention: Mention
 
 
@@ -31,6 +34,15 @@ class Fact:
     @cached_property
     def pages(self) -> frozenset[int]:
         return frozenset(copy.page for copy in self.copies)
+
+    @cached_property
+    def sites(self) -> frozenset[str]:
+        return frozenset(copy.site for copy in self.copies)
+
+    @cached_property
+    def sizes(self) -> dict[str, int]:
+        """The number of elements of each of its pages, by address."""
+        return {copy.url: copy.elements for copy in self.copies}
 
     @cached_property
     def wordings(self) -> frozenset[int]:
@@ -49,9 +61,19 @@ class Fact:
         """Of the value that it is, or that its text holds."""
         return KINDS[self.copies[0].mention.kind]
 
+    def only_on(self, urls: Container[str]) -> Self:
+        return replace(self, copies=tuple(copy for copy in self.copies if copy.url in urls))
+
+    def affordable(self) -> Self:
+        """On as many of its pages as make up MOST_ELEMENTS: the first, then the smallest."""
+        first, *others = self.sizes
+        urls = [first, *sorted(others, key=lambda url: (self.sizes[url], url))]
+        totals = list(accumulate(self.sizes[url] for url in urls))
+        return self.only_on(urls[: bisect_right(totals, tuning.MOST_ELEMENTS)])
+
 
 def facts_of(key: int, copies: Sequence[Copy]) -> Iterator[Fact]:
-    """The facts among the mentions of one key, which are in order of pages."""
+    """The facts among the mentions of one key, which are in order of addresses."""
     copies = _of_latest_edition(copies)
     own = [copy for copy in copies if copy.mention.form != Form.WHOLE]
     if own and own[0].mention.form == Form.VALUE:
@@ -132,7 +154,7 @@ def _by_topic(copies: Sequence[Copy]) -> list[list[Copy]]:
     groups = _join(copies, needed)
     if not groups and is_rare and kind not in (None, ValueKind.NUMBER):
         groups = _join(copies, 0)
-    return sorted(groups, key=lambda group: min(copy.page for copy in group))
+    return sorted(groups, key=lambda group: min(copy.url for copy in group))
 
 
 def _join(copies: Sequence[Copy], needed: int) -> list[list[Copy]]:

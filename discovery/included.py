@@ -1,95 +1,56 @@
 """The discovery phase: which elements of a page include a passage or list of another."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
+from itertools import accumulate, pairwise, starmap
+from operator import or_
+from typing import NamedTuple
 
 import numpy as np
 
 from discovery.mentions import Form
-from discovery.search import Numbers, WordSets, inclusions, ranges
-from discovery.sketch import Sketch
+from discovery.search import WHOLES_AT_ONCE, Numbers, WordSets, inclusions, ranges
+from discovery.sketch import MENTION, Sketch
 from discovery.tuning import FEWEST_PART_WORDS, LARGEST_WHOLE, LIST_SUBSTANCE
 
 # The keys of a part, and of the tightest element of a page that includes it. It is part of the database format.
 INCLUDED = np.dtype([("part", "<i8"), ("whole", "<i8")])
 
-
-class Elements:
-    """The distinct elements of some pages, so that one which many pages carry is searched once."""
-
-    def __init__(self, sketches: Mapping[int, Sketch]) -> None:
-        searched = [sketch.mentions[sketch.mentions["word_count"] > 0] for sketch in sketches.values()]
-        counts = [len(mentions) for mentions in searched]
-        lengths = np.array([len(sketch.words) for sketch in sketches.values()])
-
-        def column(name: str) -> Numbers:
-            return np.concatenate([mentions[name] for mentions in searched])
-
-        def by_page(numbers: Numbers) -> dict[int, Numbers]:
-            return dict(zip(sketches, np.split(numbers, np.cumsum(counts)[:-1]), strict=True))
-
-        self.keys, first, positions = np.unique(column("key"), return_index=True, return_inverse=True)
-        starts = np.repeat(np.cumsum(lengths) - lengths, counts) + column("first_word")
-        words = np.concatenate([sketch.words for sketch in sketches.values()])
-        self.sets = WordSets.from_ranges(words, starts[first], starts[first] + column("word_count")[first])
-        self.values = column("value_bits")[first]
-        self.is_list = column("form")[first] == Form.LIST
-        self.topics = self.sets.only(self.sets.words & 1 == 1)
-        self.on_page = by_page(positions)
-        can_be_part = by_page((column("form") != Form.BLOCK) & (self.sets.sizes[positions] >= FEWEST_PART_WORDS))
-        self.parts_on_page = {page: own[can_be_part[page]] for page, own in self.on_page.items()}
-
-    def has(self, parts: Iterable[Numbers]) -> Numbers:
-        """A truth value for each element: whether it is among those."""
-        chosen = np.zeros(len(self.keys), np.bool_)
-        for positions in parts:
-            chosen[positions] = True
-        return chosen
-
-    def search(self, parts: Numbers, wholes: Numbers, ratio: float) -> tuple[Numbers, Numbers]:
-        """The pairs that could be proposed, in order of wholes."""
-        found = [np.empty((2, 0), np.int64)]
-        for part, whole in inclusions(self.sets.take(parts), self.sets.take(wholes), ratio):
-            part, whole = parts[part], wholes[whole]
-            is_tight = self.sets.sizes[whole] <= LARGEST_WHOLE * self.sets.sizes[part]
-            has_values = self.values[part] & ~self.values[whole] == 0
-            part, whole = pairs = np.stack((part, whole))[:, is_tight & has_values & (part != whole)]
-            share = self.topics.shared(part, whole) / np.maximum(self.topics.sizes[part], 1)
-            found.append(pairs[:, share >= np.where(self.is_list[part], LIST_SUBSTANCE, ratio)])
-        part, whole = np.concatenate(found, axis=1)
-        order = np.argsort(whole)
-        return part[order], whole[order]
+Partners = Mapping[int, Sequence[int] | None]  # for each page; None is all pages
 
 
-def find_included(
-    sketches: Mapping[int, Sketch],
-    partners: Mapping[int, Sequence[int] | None],
-    ratio: float,
-    known: Mapping[int, Numbers],
-    edited: Sequence[Sketch] = (),
-) -> dict[int, Numbers]:
-    """For each page of `partners`, the parts of its partners that it includes and does not have word for word.
+class Search(NamedTuple):
+    """Some pages to search. Sketches are packed, as it may be sent to another process."""
 
-    None for its partners means all pages.
-    `known` has the last result for pages whose partners are the same as then. For those, only the parts that an
-    element of `edited` includes are searched: it holds the elements that any of the pages gained or lost since.
+    partners: Partners
+    sketches: Mapping[int, bytes]  # of the pages and their partners
+    ratio: float
+    known: Mapping[int, Numbers]  # the last result, for pages whose partners are the same as then
+    formers: Mapping[int, bytes]  # the sketches that were replaced since then
+
+
+def find_included(search: Search) -> dict[int, Numbers]:
+    """For each page, the parts of its partners that it includes and does not have word for word.
+
+    Where its last result is known, only the parts that the edits touch are searched.
     """
-    changes = {-1 - number: sketch for number, sketch in enumerate(edited)}
-    elements = Elements({**sketches, **changes})
-    parts = np.flatnonzero(elements.has(elements.parts_on_page[page] for page in sketches))
-    changed = np.flatnonzero(elements.has(elements.on_page[page] for page in changes))
-    touched = elements.has((changed, elements.search(parts, changed, ratio)[0]))
-    results: dict[int, Numbers] = {}
-    for pages, wanted in (([p for p in partners if p not in known], parts), (list(known), parts[touched[parts]])):
-        wholes = np.flatnonzero(elements.has(elements.on_page[page] for page in pages))
-        pairs = elements.search(wanted, wholes, ratio)
-        results |= {page: _tightest(elements, pairs, page, partners[page]) for page in pages}
-    for page, former in known.items():
-        kept = former[~np.isin(former["part"], elements.keys[touched])]
-        results[page] = np.sort(np.concatenate((kept, results[page])))
+    sketches = {page: Sketch.unpack(packed) for page, packed in search.sketches.items()}
+    edits = [side for page, was in search.formers.items() for side in _difference(Sketch.unpack(was), sketches[page])]
+    changes = {-1 - number: sketch for number, sketch in enumerate(edits)}  # as pages of their own
+    elements = _Elements(sketches | changes, {*search.partners, *changes}, search.ratio)
+    is_part = elements.parts_on(sketches)
+    is_touched = elements.on(changes)
+    is_touched[elements.pairs(is_part, is_touched)[0]] = True
+    afresh = {page: others for page, others in search.partners.items() if page not in search.known}
+    results = dict(elements.included(afresh, is_part))
+    for page, found in elements.included({page: search.partners[page] for page in search.known}, is_part & is_touched):
+        former = search.known[page]
+        kept = former[~np.isin(former["part"], elements.keys[is_touched])]
+        results[page] = np.sort(np.concatenate((kept, found)))
     return results
 
 
-def difference(former: Sketch, present: Sketch) -> list[Sketch]:
+def _difference(former: Sketch, present: Sketch) -> list[Sketch]:
     """The elements that an edit removed, and those that it added."""
     return [
         Sketch(one.mentions[~np.isin(_identities(one.mentions), _identities(other.mentions))], one.words)
@@ -103,18 +64,103 @@ def _identities(mentions: Numbers) -> Numbers:
     return identities
 
 
-def _tightest(elements: Elements, pairs: tuple[Numbers, Numbers], page: int, partners: Sequence[int] | None) -> Numbers:
-    own = elements.on_page[page]
-    starts = np.searchsorted(pairs[1], own)
-    chosen = ranges(starts, np.searchsorted(pairs[1], own, side="right") - starts)
-    if len(chosen):
-        wanted = elements.has(elements.parts_on_page[partner] for partner in partners or ())
-        wanted |= partners is None
-        wanted[own] = False
-        chosen = chosen[wanted[pairs[0][chosen]]]
-    part, whole = pairs[0][chosen], pairs[1][chosen]
-    order = np.lexsort((whole, elements.sets.sizes[whole], part))
-    first = order[np.diff(part[order], prepend=-1) != 0]
-    result = np.empty(len(first), INCLUDED)
-    result["part"], result["whole"] = elements.keys[part[first]], elements.keys[whole[first]]
-    return result
+class _Elements:
+    """The distinct elements of some pages, so that one which many pages carry is searched once.
+
+    A choice among them is an array with a truth value for each.
+    """
+
+    def __init__(self, sketches: Mapping[int, Sketch], searched: set[int], ratio: float) -> None:
+        """A block is never a part, so only those of the `searched` pages are taken."""
+        self.ratio = ratio
+        own = [_searchable(sketch.mentions, with_blocks=page in searched) for page, sketch in sketches.items()]
+        counts, lengths = list(map(len, own)), np.array([len(sketch.words) for sketch in sketches.values()])
+        mentions = np.frombuffer(b"".join(each.view(np.uint8).data for each in own), MENTION)
+        self.keys, first, positions = np.unique(mentions["key"], return_index=True, return_inverse=True)
+        starts = (np.repeat(np.cumsum(lengths) - lengths, counts) + mentions["first_word"])[first]
+        words = np.concatenate([sketch.words for sketch in sketches.values()])
+        self.sets = WordSets.from_ranges(words, starts, starts + mentions["word_count"][first])
+        self.topics = self.sets.only(self.sets.words & 1 == 1)
+        self.values = mentions["value_bits"][first]
+        np.minimum.at(self.values, positions, mentions["value_bits"])  # where copies differ, their order must not count
+        self.is_list = mentions["form"][first] == Form.LIST
+        can_be_part = (mentions["form"] != Form.BLOCK) & (self.sets.sizes[positions] >= FEWEST_PART_WORDS)
+        spans = dict(zip(sketches, starmap(slice, pairwise(accumulate(counts, initial=0))), strict=True))
+        self._on_page = {page: positions[span] for page, span in spans.items()}
+        self._parts_on_page = {page: positions[span][can_be_part[span]] for page, span in spans.items()}
+
+    def on(self, pages: Iterable[int]) -> Numbers:
+        return self._choice([self._on_page[page] for page in pages])
+
+    def parts_on(self, pages: Iterable[int] | None) -> Numbers:
+        """None is all pages."""
+        if pages is None:
+            return np.ones(len(self.keys), np.bool_)
+        return self._choice([self._parts_on_page[page] for page in pages])
+
+    def included(self, partners: Partners, is_part: Numbers) -> Iterator[tuple[int, Numbers]]:
+        """Each page with its tightest whole for each of those parts that its partners have."""
+        for group in self._groups(partners):
+            is_wanted = reduce(or_, (self.parts_on(partners[page]) for page in group))
+            pairs = self.pairs(is_part & is_wanted, self.on(group))
+            yield from ((page, self._tightest(pairs, page, partners[page])) for page in group)
+
+    def pairs(self, is_part: Numbers, is_whole: Numbers) -> tuple[Numbers, Numbers]:
+        """The positions of the parts and wholes that could be proposed, in order of wholes."""
+        parts, wholes = np.flatnonzero(is_part), np.flatnonzero(is_whole)
+        found = [np.empty((2, 0), np.int64)]
+        # The ratio must be met with and without function words. Without them there are fewer words to count.
+        for part, whole in inclusions(self.topics.take(parts), self.topics.take(wholes), self.ratio):
+            part, whole = parts[part], wholes[whole]
+            is_tight = self.sets.sizes[whole] <= LARGEST_WHOLE * self.sets.sizes[part]
+            has_values = self.values[part] & ~self.values[whole] == 0
+            part, whole = pairs = np.stack((part, whole))[:, is_tight & has_values & (part != whole)]
+            found.append(pairs[:, self._has_words(part, whole)])
+        part, whole = np.concatenate(found, axis=1)
+        order = np.argsort(whole)
+        return part[order], whole[order]
+
+    def _has_words(self, part: Numbers, whole: Numbers) -> Numbers:
+        """For each pair, whether it meets the ratio and, if the part is a list, has nearly all of its topic words."""
+        enough: Numbers = self.sets.share(part, whole) >= self.ratio
+        lists = np.flatnonzero(enough & self.is_list[part])
+        enough[lists] = self.topics.share(part[lists], whole[lists]) >= LIST_SUBSTANCE
+        return enough
+
+    def _groups(self, partners: Partners) -> Iterator[list[int]]:
+        """Pages that are searched together: enough to be worth a search, and so few that most parts are not theirs."""
+        group: list[int] = []
+        size = 0
+        for page, others in partners.items():
+            group.append(page)
+            size += len(self._on_page[page])
+            if others is not None and size >= WHOLES_AT_ONCE:
+                yield group
+                group, size = [], 0
+        if group:
+            yield group
+
+    def _choice(self, positions: list[Numbers]) -> Numbers:
+        chosen = np.zeros(len(self.keys), np.bool_)
+        if positions:
+            chosen[np.concatenate(positions)] = True
+        return chosen
+
+    def _tightest(self, pairs: tuple[Numbers, Numbers], page: int, partners: Sequence[int] | None) -> Numbers:
+        own = self._on_page[page]
+        starts = np.searchsorted(pairs[1], own)
+        chosen = ranges(starts, np.searchsorted(pairs[1], own, side="right") - starts)
+        is_wanted = self.parts_on(partners)
+        is_wanted[own] = False
+        chosen = chosen[is_wanted[pairs[0][chosen]]]
+        part, whole = pairs[0][chosen], pairs[1][chosen]
+        order = np.lexsort((whole, self.sets.sizes[whole], part))
+        first = order[np.diff(part[order], prepend=-1) != 0]
+        result = np.empty(len(first), INCLUDED)
+        result["part"], result["whole"] = self.keys[part[first]], self.keys[whole[first]]
+        return result
+
+
+def _searchable(mentions: Numbers, with_blocks: bool) -> Numbers:
+    has_words = mentions["word_count"] > 0
+    return mentions.compress(has_words if with_blocks else has_words & (mentions["form"] != Form.BLOCK))

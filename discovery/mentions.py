@@ -45,9 +45,9 @@ class Mention(NamedTuple):
     first_word: int = 0  # among the page's words, if it takes part in the search for inclusions
     word_count: int = 0
     value_bits: int = 0  # one bit of 64 for each of its values, likewise
-    topic: bytes = b""  # of a value: the meanings of the words around it
     detail: int = 0  # of a value: what its key leaves out and its copies must not contradict, such as a year
     since: int = 0  # when an edit put it there, in seconds since 1970; 0 if it came with the page
+    topic: bytes = b""  # of a value: the meanings of the words around it
 
 
 def read_mentions(page: Page) -> tuple[list[Mention], bytes]:

@@ -1,5 +1,6 @@
 """The index from keys to the pages that mention them, in buckets, and the most promising keys of each bucket."""
 
+from collections.abc import Callable
 from zlib import crc32
 
 import numpy as np
@@ -72,15 +73,18 @@ def most_promising(postings: Numbers) -> list[tuple[int, int, float]]:
     return list(zip(buckets[best].tolist(), keys[best].tolist(), promise[best].tolist(), strict=True))
 
 
-def find_key(postings: Numbers, key: int) -> Numbers:
-    """Its postings on the first MOST_PAGES pages, taking a page of every wording before a second of any."""
-    found: Numbers = postings[postings["key"] == key]
+def find_key(postings: Numbers, key: int, ranks: Callable[[], Numbers]) -> Numbers:
+    """Its postings on the first MOST_PAGES pages, taking a page of every wording before a second of any.
+
+    `ranks` gives each page's position in the order of addresses.
+    """
+    found = postings.compress(postings["key"] == key)
     if len(found) <= tuning.MOST_PAGES:
         return found
-    found = found.take(np.lexsort((found["page"], kinds := found["wording"] ^ found["site"])))
-    kinds.sort()
-    turn = np.arange(len(found)) - np.searchsorted(kinds, kinds)
-    pages = dict.fromkeys(found["page"][np.lexsort((found["page"], turn))].tolist())
+    rank, kinds = ranks().take(found["page"], mode="clip"), found["wording"] ^ found["site"]
+    by_kind = np.lexsort((rank, kinds))
+    turn = np.arange(len(found)) - np.searchsorted(kinds[by_kind], kinds[by_kind])
+    pages = dict.fromkeys(found["page"][by_kind[np.lexsort((rank[by_kind], turn))]].tolist())
     return found.compress(np.isin(found["page"], list(pages)[: tuning.MOST_PAGES]))
 
 

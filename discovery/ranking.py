@@ -15,10 +15,9 @@ from pages.values import ValueKind
 def weigh(fact: Fact) -> tuple[float, tuple[Message, ...]]:
     """Its score, and a sentence for each thing that counted."""
     score, reasons = fact.stake * fact.confidence * tuning.PER_DOUBLING ** log2(len(fact.pages) / 2), [_stake(fact)]
-    sites = len({copy.site for copy in fact.copies})
-    if sites > 1:
+    if len(fact.sites) > 1:
         score *= tuning.ACROSS_SITES
-        reasons.append(say("It is on {count} sites, which different people may look after.", count=sites))
+        reasons.append(say("It is on {count} sites, which different people may look after.", count=len(fact.sites)))
     if len(fact.wordings) > 1:
         score *= tuning.REWORDED * min(tuning.FEW_WORDINGS / len(fact.wordings), 1) ** tuning.COMMON_DECAY
         reasons.append(say("Its copies are worded differently, so they are kept by hand."))
@@ -39,16 +38,19 @@ class Ranking:
 
     def __init__(self, facts: Sequence[Fact]) -> None:
         self._facts = facts
+        self._weights = [weigh(fact)[0] for fact in facts]
         self._mentions: dict[int, list[Mention]] = defaultdict(list)
         self._sorts: Counter[object] = Counter()
 
     def __iter__(self) -> Iterator[tuple[Fact, float]]:
-        weights = [weigh(fact)[0] for fact in self._facts]
-        queue = [(-weight, self._facts[number].key, number) for number, weight in enumerate(weights)]
+        """Each time from the top, with nothing shown."""
+        self._mentions.clear()
+        self._sorts.clear()
+        queue = [(-weight, self._facts[number].key, number) for number, weight in enumerate(self._weights)]
         heapq.heapify(queue)
         while queue:
             former, key, number = heapq.heappop(queue)
-            score = weights[number] * self._novelty(self._facts[number])
+            score = self._weights[number] * self._novelty(self._facts[number])
             if score < -former:
                 heapq.heappush(queue, (-score, key, number))
             else:

@@ -5,10 +5,10 @@ Each word has a row of bits, one for each whole. Adding a part's rows counts its
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -24,15 +24,10 @@ SIZE_STEP = 1.2  # parts within this factor in size are padded alike, to be adde
 
 @dataclass(frozen=True)
 class WordSets:
-    """Sets of words, laid end to end. A word is any 32-bit number."""
+    """Sets of words, laid end to end. A word is a number that is small enough to be a position in a table."""
 
     words: Numbers
     sizes: Numbers
-
-    @classmethod
-    def of(cls, sets: Sequence[Iterable[int]]) -> WordSets:
-        lists = [list(words) for words in sets]
-        return cls(np.fromiter(chain.from_iterable(lists), np.uint32), np.fromiter(map(len, lists), np.int64))
 
     @classmethod
     def from_ranges(cls, words: Numbers, starts: Numbers, ends: Numbers) -> WordSets:
@@ -54,13 +49,14 @@ class WordSets:
     def take(self, chosen: Numbers) -> WordSets:
         return WordSets(self.words[ranges(self.starts[chosen], self.sizes[chosen])], self.sizes[chosen])
 
-    def shared(self, ones: Numbers, others: Numbers) -> Numbers:
-        """For each pair of positions, the number of words that both sets have. Each set must be in order."""
+    def share(self, ones: Numbers, others: Numbers) -> Numbers:
+        """For each pair of positions, the share of one set's words that the other has. Each set must be in order."""
         wanted = self.take(ones)
         pair = np.repeat(np.arange(len(ones)), wanted.sizes)
         tagged = others[pair] << 32 | wanted.words
         is_there = self._tagged.take(np.searchsorted(self._tagged, tagged), mode="clip") == tagged
-        return np.bincount(pair[is_there], minlength=len(ones))
+        shares: Numbers = np.bincount(pair[is_there], minlength=len(ones)) / np.maximum(wanted.sizes, 1)
+        return shares
 
     def only(self, is_kept: Numbers) -> WordSets:
         """With a truth value for each of `words`."""
@@ -87,25 +83,17 @@ def words_needed(sizes: Numbers, ratio: float) -> Numbers:
 
 def inclusions(parts: WordSets, wholes: WordSets, ratio: float) -> Iterator[tuple[Numbers, Numbers]]:
     """Every part and whole such that the whole has that share of the part's words, as batches of their positions."""
-    vocabulary = np.unique(wholes.words)
-    if not len(vocabulary):
+    if not len(parts.words) or not len(wholes.words):
         return
-    padded = list(_pad_by_size(_numbered(parts, vocabulary), ratio, len(vocabulary)))
-    wholes = _numbered(wholes, vocabulary)
+    padding = int(max(parts.words.max(), wholes.words.max())) + 1  # a word that no set has
+    padded = list(_pad_by_size(parts, ratio, padding))
     largest_first = np.argsort(-wholes.sizes, kind="stable")
     for start in range(0, len(wholes), WHOLES_AT_ONCE):
         chosen = largest_first[start : start + WHOLES_AT_ONCE]
-        block = _Block(wholes.take(chosen), len(vocabulary))
+        block = _Block(wholes.take(chosen), padding)
         for positions, words, needed in padded:
             for part, whole in block.including(words, needed):
                 yield positions[part], chosen[whole]
-
-
-def _numbered(sets: WordSets, vocabulary: Numbers) -> WordSets:
-    """With each word's position in the vocabulary, or the position after its end."""
-    positions = np.searchsorted(vocabulary, sets.words)
-    known = vocabulary.take(positions, mode="clip") == sets.words
-    return WordSets(np.where(known, positions, len(vocabulary)).astype(np.int32), sets.sizes)
 
 
 def _pad_by_size(parts: WordSets, ratio: float, padding: int) -> Iterator[tuple[Numbers, Numbers, Numbers]]:
@@ -122,9 +110,9 @@ def _pad_by_size(parts: WordSets, ratio: float, padding: int) -> Iterator[tuple[
 class _Block:
     """Wholes, largest first, as a row of bits for each word that any of them has. Row 0 is for all other words."""
 
-    def __init__(self, wholes: WordSets, vocabulary_size: int) -> None:
+    def __init__(self, wholes: WordSets, last_word: int) -> None:
         self.sizes = wholes.sizes
-        present = np.zeros(vocabulary_size + 1, np.bool_)
+        present = np.zeros(last_word + 1, np.bool_)
         present[wholes.words] = True
         self.row_of = np.cumsum(present, dtype=np.int32) * present
         self.rows = np.zeros((np.count_nonzero(present) + 1, -(-len(wholes) // 64)), np.uint64)

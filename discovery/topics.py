@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from itertools import chain, islice, zip_longest
 
-from discovery.tuning import SHORT_LINE, TOPIC_REACH, TOPIC_WORDS
+from discovery.tuning import LONGEST_TOPIC, SHORT_LINE, TOPIC_REACH, TOPIC_WORDS
 from pages.context import context_of
 from pages.edits.vocabulary import meaning, topic_words
 from pages.elements import Passage, Span
@@ -26,7 +26,7 @@ def topic_of(passage: Passage, span: Span) -> bytes:
         above += (line.live for line in reversed(passage.page.passages[max(passage.index - 2, 0) : passage.index]))
     around = (_meanings(line[:TOPIC_REACH]) for line in (*above, context.heading))
     found = filter(None, chain(*zip_longest(reversed(before), after), *around))
-    return " ".join(islice(dict.fromkeys(found), TOPIC_WORDS)).encode(errors="replace")
+    return " ".join(islice(dict.fromkeys(found), TOPIC_WORDS)).encode(errors="replace")[:LONGEST_TOPIC]
 
 
 def says_the_same(part: str, whole: str, ratio: float) -> bool:

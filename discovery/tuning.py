@@ -24,6 +24,7 @@ LABEL_STAKE = 0.15  # "Read more", "Contact us"
 BLOCK_BONUS = 1.05  # a block ranks just above its best line, which it makes needless
 
 # Bounds on what one page adds to the index.
+LARGEST_PAGE = 20_000  # elements; a larger page is a generated index or listing
 MOST_MENTIONS = 2000  # those with most at stake; a page with more is a data dump
 MOST_REPEATS = 6  # of one key on one page
 LONGEST_NAME = 4  # words
@@ -31,6 +32,7 @@ COMPOUND_LENGTHS = range(5, 21)  # characters of a Japanese name; shorter runs a
 LONGEST_PLACEHOLDER = 30  # characters
 TOPIC_REACH = 70  # characters on each side of a value that say what it is about
 TOPIC_WORDS = 14
+LONGEST_TOPIC = 96  # bytes
 SHORT_LINE = 60  # characters; a value in such a line takes its topic from the lines above it too
 
 # The search for inclusions.
@@ -43,6 +45,7 @@ MOST_PARTNERS = 32  # pages that one page is compared with; menus would otherwis
 
 # Statements.
 MOST_PAGES = 50  # of one proposal; on more, a program writes the copies, and drift watches them all anyway
+MOST_ELEMENTS = 60_000  # on the pages of one proposal, which every check of its constraint would have to parse
 PLACES_PER_PAGE = 3
 FEW_WORDINGS = 6  # a value in more different sentences than this is common, and mostly shared by chance
 

@@ -10,7 +10,7 @@ from rapidfuzz.fuzz import token_sort_ratio
 
 from constraints.findings import Finding, Kind, Quote, cut, quote
 from constraints.message import Message, say, say_count
-from discovery.suspects import tuning
+from discovery.suspects import KEY_PREFIX, tuning
 from discovery.suspects.contests import Contest
 from discovery.suspects.keys import CONTACTS, Claim, is_bare
 from pages.archive import latest_year
@@ -19,7 +19,6 @@ from pages.elements import Passage
 from pages.values import Value, ValueKind
 from pages.words import words
 
-KEY_PREFIX = "suspect:"
 _POINTING_WORDS = frozenset(
     {"this", "these", "it", "この", "本講", "本製", "本商", "dieser", "diese", "dieses", "cette"}
 )

@@ -44,11 +44,6 @@ class Claim(NamedTuple):
         return _digest(*(value.exact for value in self.values))
 
 
-def suspect_keys(page: Page) -> list[tuple[int, int]]:
-    """The shape and variant of each claim."""
-    return [(shape, claim.variant) for shape, claim in claims_of(page).items()]
-
-
 def claims_of(page: Page) -> dict[int, Claim]:
     """By shape. A shape that the page states with several values is a column of a table, and is left out."""
     if is_archive(page):
@@ -68,7 +63,7 @@ def is_bare(value: Value) -> bool:
 
 
 def _claims_in(passage: Passage) -> Iterator[Claim]:
-    if not passage.values or passage.element.tag in ("pre", "title"):
+    if passage.element.tag in ("pre", "title") or not passage.values:
         return
     is_inner = min(passage.index, len(passage.page.passages) - passage.index) > tuning.EDGE_LINES
     if is_inner and all(is_bare(value) and not latest_year(value.text) for value in passage.values):

@@ -6,8 +6,9 @@ from itertools import groupby
 
 from constraints.findings import ALARMS, Finding, Kind, State
 from constraints.overlap import Coverage
+from discovery.suspects import KEY_PREFIX
 from discovery.suspects.contests import Claimant, Contest, contests
-from discovery.suspects.judge import KEY_PREFIX, judge
+from discovery.suspects.judge import judge
 from discovery.suspects.keys import Claim, claims_of
 from discovery.suspects.tuning import MOST_CONTESTS, MOST_VARIANTS
 from monitor import lifecycle

@@ -1,62 +1,71 @@
-"""Drafts facts as proposals, and parses only the pages that have changed since a fact was last drafted."""
+"""Has facts drafted as proposals, and parses only the pages that have changed since a fact was last drafted."""
 
-from bisect import bisect_right
-from collections.abc import Iterable
-from dataclasses import replace
-from itertools import accumulate
+from collections.abc import Iterator, Sequence
 
-from constraints.constraint import Constraint
-from discovery.drafting import draft, is_watched
+from sqlalchemy import Connection
+
+from discovery.drafting import Order, draft_all
 from discovery.facts import Fact
-from discovery.proposal import Proposal
+from discovery.tuning import MOST_ELEMENTS
 from monitor.constraints.in_force import all_constraints
-from monitor.discover.job import digest
-from monitor.snapshot import Snapshot
-from monitor.store import sketches
+from monitor.discover.job import Job
+from monitor.discover.marks import digest
+from monitor.store.pages import load_document
 from monitor.store.proposals import Draft, load_drafts
-from pages.page import Page
-
-MOST_ELEMENTS = 60_000  # on the pages of one proposal, which every check of its constraint would have to parse
+from pages.document import Document
 
 
 class Drafter:
-    def __init__(self, snapshot: Snapshot, pages: Iterable[int]) -> None:
-        self._snapshot = snapshot
-        self._addresses = sketches.sketched_addresses(snapshot.db, pages)
-        self._constraints = [(c, {p.url for p in c.places}) for c in all_constraints(snapshot.db, snapshot.config)]
-        self.unused = load_drafts(snapshot.db)
-        self.changed: dict[str, Draft] = {}
+    def __init__(self, job: Job, db: Connection) -> None:
+        self._job, self._db = job, db
+        self._constraints = [(c, {p.url for p in c.places}) for c in all_constraints(db, job.config)]
+        self.stored = load_drafts(db)
+        self.current: dict[str, Draft] = {}  # by the keys of the facts that were asked for
 
-    def proposal(self, fact: Fact) -> Proposal | None:
-        fact = self._affordable(fact)
-        versions = {copy.url: self._addresses[copy.page][0].version for copy in fact.copies}
-        rivals = [constraint for constraint, urls in self._constraints if urls.issuperset(versions)]
+    def draft(self, facts: Sequence[Fact]) -> None:
+        """Adds them to `current`."""
+        orders = [order for fact in facts if (order := self._order(fact.affordable()))]
+        done = 0
+        for group, proposals in self._job.map(draft_all, self._tasks(orders)):
+            for order, proposal in zip(group, proposals, strict=True):
+                version = max(copy.version for copy in order.fact.copies)
+                self.current[order.fact.key] = self.current[order.fact.key]._replace(version=version, proposal=proposal)
+            done += len(group)
+            self._job.advance("Writing proposals", done, len(orders))
+
+    def _order(self, fact: Fact) -> Order | None:
+        """Takes what is stored of it as current, and says what is left to do."""
+        settings = self._job.config.discovery
+        rivals = [constraint for constraint, watched in self._constraints if watched.issuperset(fact.sizes)]
         stated = [(c.url, c.site, c.mention.form, c.mention.wording, c.mention.since) for c in fact.copies]
-        basis = digest(stated, fact.confidence, [rival.signature for rival in rivals], self._snapshot.config.discovery)
-        former = self.unused.pop(fact.key, None)
+        basis = digest(stated, fact.confidence, [rival.signature for rival in rivals], settings)
+        former = self.stored.get(fact.key)
         if not former or former.basis != basis:
             former = Draft(basis, 0, None)
-        if not (edited := {url for url, version in versions.items() if version > former.version}):
-            return former.proposal
-        proposal = self._draft(fact, rivals, former.proposal, edited)
-        self.changed[fact.key] = Draft(basis, max(versions.values()), proposal)
-        return proposal
+        self.current[fact.key] = former
+        edited = {copy.url for copy in fact.copies if copy.version > former.version}
+        return Order(fact, settings.min_ratio, rivals, former.proposal, edited) if edited else None
 
-    def _draft(
-        self, fact: Fact, rivals: list[Constraint], former: Proposal | None, edited: set[str]
-    ) -> Proposal | None:
-        if any(is_watched(fact, rival, self._page) for rival in rivals):
-            return None
-        return draft(fact, self._page, self._snapshot.config.discovery.min_ratio, former, edited)
+    def _tasks(self, orders: Sequence[Order]) -> Iterator[tuple[list[Order], tuple[list[Order], dict[str, Document]]]]:
+        for group in _sharing_pages(orders):
+            documents = {}
+            for copy in {copy.url: copy for order in group for copy in order.fact.copies}.values():
+                site = self._job.config.site_named(copy.site)
+                documents[copy.url] = load_document(self._db, copy.version, site.ignore if site else ())
+            yield group, (group, documents)
 
-    def _affordable(self, fact: Fact) -> Fact:
-        """On as many of its pages as make up MOST_ELEMENTS: the first, then the smallest."""
-        first, sizes = fact.copies[0].page, {page: self._addresses[page][1] for page in fact.pages}
-        pages = sorted(sizes, key=lambda page: (page != first, sizes[page], page))
-        kept = pages[: bisect_right(list(accumulate(map(sizes.__getitem__, pages))), MOST_ELEMENTS)]
-        return replace(fact, copies=tuple(copy for copy in fact.copies if copy.page in kept))
 
-    def _page(self, url: str) -> Page:
-        page = self._snapshot.page(url)
-        assert page  # its sketch is of its present version
-        return page
+def _sharing_pages(orders: Sequence[Order]) -> list[list[Order]]:
+    """Groups whose pages fit in memory together. Each order joins the one to which it adds the fewest elements."""
+    groups: list[tuple[dict[str, int], list[Order]]] = []
+    for order in sorted(orders, key=lambda order: -sum(order.fact.sizes.values())):
+        sizes = order.fact.sizes
+        totals = ((sum((held | sizes).values()), held, group) for held, group in groups)
+        fitting = [(total - sum(held.values()), held, group) for total, held, group in totals if total <= MOST_ELEMENTS]
+        if fitting:
+            _, held, group = min(fitting, key=lambda choice: choice[0])
+            held |= sizes
+            group.append(order)
+        else:
+            groups.append((dict(sizes), [order]))
+    return [group for _, group in groups]

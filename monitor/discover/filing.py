@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from discovery.included import INCLUDED
-from discovery.postings import BUCKET, BUCKET_BITS, POSTING, bucket_of, in_order, most_promising, postings_of
+from discovery.postings import BUCKET, BUCKET_BITS, POSTING, bucket_of, in_order, most_promising
 from discovery.search import Numbers
 from discovery.sketch import Sketch
-from monitor.discover.job import Job, batches
-from monitor.discover.reading import PAGES_PER_COMMIT
-from monitor.store import sketches
+from monitor.discover.job import PAGES_PER_COMMIT, Job, batches
+from monitor.discover.reading import page_postings
+from monitor.store import sketched
 from monitor.store.postings import load_buckets, save_buckets
+from monitor.store.sketches import load_sketches
 
 POSTINGS_PER_PASS = 5_000_000  # about 100 MB; each pass of a first crawl rewrites all of the index
 BUCKETS_PER_COMMIT = 512
@@ -19,40 +19,39 @@ BUCKETS_PER_COMMIT = 512
 
 def file_pages(job: Job) -> None:
     with job.store.read() as db:
-        unfiled = sketches.unfiled_pages(db)
-    done = 0
-    while done < len(unfiled):
-        pages, buckets, postings = _gather(job, unfiled[done:])
+        unfiled = sketched.unfiled_buckets(db)
+    waiting = sorted(unfiled)
+    while waiting:
+        done = len(unfiled) - len(waiting)
+        pages, postings = _gather(job, waiting, done)
+        is_outdated = np.zeros(1 << BUCKET_BITS, np.bool_)
+        is_outdated[np.frombuffer(b"".join(unfiled[page] for page in pages), BUCKET)] = True
+        wanted = np.flatnonzero(is_outdated[bucket_of(postings["key"])])
+        postings = postings.take(wanted[np.argsort(postings["key"][wanted])])
         positions = bucket_of(postings["key"])
-        for some in batches(buckets, BUCKETS_PER_COMMIT):
+        for some in batches(np.flatnonzero(is_outdated).tolist(), BUCKETS_PER_COMMIT):
             first, after = np.searchsorted(positions, np.array((some[0], some[-1] + 1), BUCKET))
             _refile(job, some, pages, postings[first:after])
             job.advance("Indexing pages", done, len(unfiled))
         with job.store.write() as db:
-            sketches.mark_filed(db, pages)
-        done += len(pages)
+            sketched.mark_filed(db, pages)
+        del waiting[: len(pages)]
 
 
-def _gather(job: Job, unfiled: Sequence[int]) -> tuple[list[int], list[int], Numbers]:
-    """As many of the pages as one pass takes, their outdated buckets, and their postings in order."""
+def _gather(job: Job, waiting: Sequence[int], done: int) -> tuple[list[int], Numbers]:
+    """As many of the first pages as one pass takes, and their postings."""
     pages: list[int] = []
-    found: list[Numbers] = []
-    is_outdated = np.zeros(1 << BUCKET_BITS, np.bool_)
-    for ids in batches(unfiled, PAGES_PER_COMMIT):
+    found = bytearray()
+    for ids in batches(waiting, PAGES_PER_COMMIT):
         with job.store.read() as db:
-            rows, packed = sketches.load_sketched(db, ids), sketches.load_sketches(db, ids)
+            rows, packed = sketched.load_sketched(db, ids), load_sketches(db, ids)
         for page, row in rows.items():
-            is_outdated[np.frombuffer(row.unfiled or b"", BUCKET)] = True
-            found.append(
-                postings_of(page, row.site, Sketch.unpack(packed[page]), np.frombuffer(row.included, INCLUDED))
-            )
+            found += page_postings(row, Sketch.unpack(packed[page])).view(np.uint8).data
         pages += ids
-        job.advance("Indexing pages", len(pages), len(unfiled))
-        if sum(map(len, found)) >= POSTINGS_PER_PASS:
+        job.advance("Indexing pages", done, done + len(waiting))
+        if len(found) >= POSTINGS_PER_PASS * POSTING.itemsize:
             break
-    postings = np.frombuffer(b"".join(own.data for own in found), POSTING)
-    wanted = np.flatnonzero(is_outdated[bucket_of(postings["key"])])
-    return pages, np.flatnonzero(is_outdated).tolist(), postings.take(wanted[np.argsort(postings["key"][wanted])])
+    return pages, np.frombuffer(found, POSTING)
 
 
 def _refile(job: Job, buckets: Sequence[int], pages: Sequence[int], postings: Numbers) -> None:

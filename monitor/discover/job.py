@@ -1,77 +1,82 @@
 """One run of discovery: its config, its worker processes and its progress."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from itertools import chain, islice
 from threading import Event, Thread
-from typing import TypeVar
-
-from xxhash import xxh3_64_hexdigest
+from typing import Self, TypeVar
 
 from monitor.app import Monitor, Progress
+from monitor.config import Config
 from monitor.crawl.workers import WorkerError, Workers
 from monitor.errors import SamepageError
 
+Label = TypeVar("Label")
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
-PAGES_WORTH_WORKERS = 400  # fewer are done before the processes would have started
+TASKS_WORTH_WORKERS = 4  # a task takes about a quarter of a second, and a process half a second to get going
+PAGES_PER_COMMIT = 512
 STOP_SECONDS = 0.2
 
 
-class Stopped(Exception):
+class _StoppedError(Exception):
     """The monitor is stopping. The next run takes up the rest."""
 
 
 class Job:
-    def __init__(self, monitor: Monitor, progress: Progress | None) -> None:
+    """Its `with` block ends early, and quietly, once the monitor is stopping."""
+
+    def __init__(self, monitor: Monitor, config: Config, progress: Progress | None = None) -> None:
         self.monitor = monitor
         self.store = monitor.store
-        self.config = monitor.config  # the daemon may load another meanwhile
-        self.site_names = [site.name for site in self.config.sites]
+        self.config = config
         self._progress = progress
+        self._workers = Workers()
+        self._has_workers = False
+        self._finished = Event()
+        self._keeper = Thread(target=self._keep_workers, daemon=True)
 
-    def map(self, work: Callable[[Task], Result], tasks: Iterable[Task], pages: int) -> Iterator[Result]:
-        """The results in order, from worker processes if the tasks cover many pages."""
-        if pages < PAGES_WORTH_WORKERS:
-            yield from map(work, tasks)
-            return
-        try:
-            with self._workers() as workers:
-                yield from workers.map(work, tasks)
-        except WorkerError as error:
-            if self.monitor.stopping.is_set():
-                raise Stopped from None
+    def __enter__(self) -> Self:
+        self._keeper.start()
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> bool:
+        self._finished.set()
+        self._keeper.join()
+        if isinstance(error, WorkerError) and not self.monitor.stopping.is_set():
             raise SamepageError("Discovery lost a worker process, most likely for lack of memory.") from error
+        return isinstance(error, _StoppedError | WorkerError)
+
+    def map(
+        self, work: Callable[[Task], Result], tasks: Iterable[tuple[Label, Task]], *, lengthy: bool = False
+    ) -> Iterator[tuple[Label, Result]]:
+        """Each task's label with its result, in order. Many tasks, or `lengthy` ones, go to worker processes."""
+        tasks, labels = iter(tasks), deque[Label]()
+        first = list(islice(tasks, TASKS_WORTH_WORKERS))
+        self._has_workers |= lengthy or len(first) == TASKS_WORTH_WORKERS
+
+        def unlabelled() -> Iterator[Task]:
+            for label, task in chain(first, tasks):
+                labels.append(label)
+                yield task
+
+        for result in (self._workers.map if self._has_workers else map)(work, unlabelled()):
+            yield labels.popleft(), result
 
     def advance(self, step: str, done: int, total: int) -> None:
-        """Reports progress, and raises Stopped once the monitor is stopping."""
+        """Reports progress, and is where a stop takes effect."""
         if self._progress:
             self._progress(step, done, total)
         if self.monitor.stopping.is_set():
-            raise Stopped
+            raise _StoppedError
 
-    @contextmanager
-    def _workers(self) -> Iterator[Workers]:
-        """Each step has its own, so that the caches of one do not add to the memory of the next."""
-        workers, finished = Workers(), Event()
-        watch = Thread(target=self._keep_until, args=(workers, finished), daemon=True)
-        watch.start()
-        try:
-            yield workers
-        finally:
-            finished.set()
-            watch.join()
-
-    def _keep_until(self, workers: Workers, finished: Event) -> None:
+    def _keep_workers(self) -> None:
         """Ends the processes on a stop too, as one exhaustive search can take minutes."""
-        with workers:
-            while not finished.wait(STOP_SECONDS) and not self.monitor.stopping.is_set():
+        with self._workers:
+            while not self._finished.wait(STOP_SECONDS) and not self.monitor.stopping.is_set():
                 pass
 
 
 def batches(items: Sequence[Task], size: int) -> Iterator[Sequence[Task]]:
     return (items[start : start + size] for start in range(0, len(items), size))
-
-
-def digest(*parts: object) -> str:
-    return xxh3_64_hexdigest(ascii(parts).encode())

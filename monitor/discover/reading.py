@@ -1,6 +1,6 @@
 """The first step: parse the pages that changed, and store their sketches."""
 
-import logging
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from zlib import crc32
@@ -9,150 +9,115 @@ import numpy as np
 
 from discovery.included import INCLUDED
 from discovery.postings import changed_buckets, postings_of
-from discovery.sketch import Sketch
-from discovery.suspects.keys import suspect_keys
-from monitor.discover.job import Job, batches
-from monitor.store import sketches
+from discovery.search import Numbers
+from discovery.sketch import EMPTY, Sketch
+from discovery.study import Study, study_all
+from monitor.discover.job import PAGES_PER_COMMIT, Job, batches
+from monitor.store import sketched
 from monitor.store.links import page_links
 from monitor.store.pages import load_document
 from monitor.store.postings import set_marks
-from monitor.store.sketches import OUTDATED, Sketched
-from monitor.store.suspects import replace_keys
+from monitor.store.sketched import OUTDATED, Sketched
+from monitor.store.sketches import load_sketches, save_sketches
+from monitor.store.suspects import replace_claims
 from pages.document import Document
-from pages.page import Page
-from segmentation.proposing import list_size
 
-log = logging.getLogger(__name__)
-
-PAGES_PER_COMMIT = 512
 BYTES_PER_TASK = 1 << 20  # of documents; about a quarter of a second, so that a stop is soon noticed
 MOST_LINKS = 256  # of one page that are followed to find its partners
 MOST_EDITS = 1000  # pages whose former sketches are kept in memory; with more, it is as quick to search afresh
 
 PAGE_NUMBERS = np.dtype("<u4")
 
-
-class Edits(NamedTuple):
-    """What the search needs in order to look at changed elements only."""
-
-    formers: dict[int, bytes | None]  # the sketch that each changed page had
-    trusted: bool  # False if there were too many, or an earlier run left its search unfinished
+# The sketch that each changed page had, which lets the search look at changed elements only.
+Edits = dict[int, bytes]
 
 
-class _Source(NamedTuple):
-    row: Sketched  # with the present version, site and links
-    document: Document | None  # None if it is gone or an archive
-    former_site: str
-    former: bytes | None
-    since: int
-
-
-class _Study(NamedTuple):
-    sketch: Sketch = Sketch()
-    elements: int = 0
-    list_size: int = 0
-    suspect_keys: Sequence[tuple[int, int]] = ()
-
-
-class _Read(NamedTuple):
-    row: Sketched
-    sketch: bytes
-    former: bytes | None
-    suspect_keys: Sequence[tuple[int, int]]
+class _Change(NamedTuple):
+    old: Sketched
+    new: Sketched  # with the present version, site and links
 
 
 def address_number(url: str) -> int:
     return crc32(url.encode(errors="replace"))
 
 
-def sketch_pages(job: Job, outdated: Sequence[int]) -> Edits:
+def sketch_pages(job: Job, outdated: Sequence[int]) -> Edits | None:
+    """None if there are too many edits, or an earlier run left its search unfinished."""
     with job.store.read() as db:
-        edits = Edits({}, len(outdated) <= MOST_EDITS and not sketches.unsearched_pages(db))
-    waiting: list[_Read] = []
+        edits: Edits | None = {} if len(outdated) <= MOST_EDITS and not sketched.unsearched_pages(db) else None
+    waiting: list[tuple[_Change, Study]] = []
     done = 0
-    for results in job.map(_read_pages, _tasks(job, outdated), len(outdated)):
-        waiting += results
-        done += len(results)
-        if edits.trusted:
-            edits.formers.update((read.row.page, read.former) for read in results)
+    for changes, studies in job.map(study_all, _tasks(job, outdated)):
+        waiting += zip(changes, studies, strict=True)
+        done += len(changes)
         if len(waiting) >= PAGES_PER_COMMIT or done == len(outdated):
-            _save(job, waiting)
-            waiting = []
+            formers, waiting = _save(job, waiting), []
+            if edits is not None:
+                edits |= formers
         job.advance("Reading pages", done, len(outdated))
     return edits
 
 
-def _tasks(job: Job, outdated: Sequence[int]) -> Iterator[list[_Source]]:
-    task: list[_Source] = []
-    size = 0
-    for source in _sources(job, outdated):
-        task.append(source)
-        size += len(source.document.body) if source.document else 0
-        if size >= BYTES_PER_TASK or len(task) >= PAGES_PER_COMMIT:
-            yield task
-            task, size = [], 0
-    if task:
-        yield task
+def _tasks(job: Job, outdated: Sequence[int]) -> Iterator[tuple[list[_Change], list[Document | None]]]:
+    changes, documents, size = [], [], 0
+    for change, document in _changes(job, outdated):
+        changes.append(change)
+        documents.append(document)
+        size += len(document.body) if document else 0
+        if size >= BYTES_PER_TASK or len(changes) >= PAGES_PER_COMMIT:
+            yield changes, documents
+            changes, documents, size = [], [], 0
+    if changes:
+        yield changes, documents
 
 
-def _sources(job: Job, outdated: Sequence[int]) -> Iterator[_Source]:
-    now = int(job.monitor.now().timestamp())
+def _changes(job: Job, outdated: Sequence[int]) -> Iterator[tuple[_Change, Document | None]]:
+    """Each with its document, unless the page is gone or an archive."""
     for ids in batches(outdated, PAGES_PER_COMMIT):
         with job.store.read() as db:
-            addresses = sketches.present_addresses(db, ids, job.site_names)
-            rows, formers = sketches.load_sketched(db, ids), sketches.load_sketches(db, ids)
-            links = page_links(db, (address.url for address in addresses.values()))
-            for page in ids:
-                old = rows.get(page) or Sketched(page, OUTDATED, "", 0, 0, True, None, b"")
-                row, document = old._replace(version=None, links=b""), None
-                if (address := addresses.get(page)) and (site := job.config.site_named(address.site)):
-                    targets = np.array([*map(address_number, links.get(address.url, [])[:MOST_LINKS])], PAGE_NUMBERS)
-                    row = old._replace(version=address.version, site=site.name, links=targets.tobytes())
-                    if not site.archives(address.url):
-                        document = load_document(db, address.version, site.ignore)
-                yield _Source(row, document, old.site, formers.get(page), 0 if old.version == OUTDATED else now)
+            rows = {page: Sketched(page) for page in ids} | sketched.load_sketched(db, ids)
+            current = sketched.current_pages(db, ids)
+            links = page_links(db, (url for _, url, _, _ in current))
+            for page, url, site_name, version in current:
+                if site := job.config.site_named(site_name):
+                    targets = np.array([*map(address_number, links.get(url, [])[:MOST_LINKS])], PAGE_NUMBERS)
+                    old = rows.pop(page)
+                    change = _Change(old, old._replace(version=version, site=site.name, links=targets.tobytes()))
+                    yield change, None if site.archives(url) else load_document(db, version, site.ignore)
+        yield from ((_Change(old, old._replace(version=None, links=b"")), None) for old in rows.values())
 
 
-def _read_pages(sources: list[_Source]) -> list[_Read]:
-    return [_read_page(source) for source in sources]
-
-
-def _read_page(source: _Source) -> _Read:
-    row, former = source.row, Sketch.unpack(source.former)
-    study = _study(source.document) if source.document else _Study()
-    sketch = study.sketch.following(former, source.since)
-    included = np.frombuffer(row.included, INCLUDED)
-    buckets = changed_buckets(
-        postings_of(row.page, source.former_site, former, included), postings_of(row.page, row.site, sketch, included)
-    )
-    unfiled = (row.unfiled or b"") + buckets.tobytes()
-    row = row._replace(elements=study.elements, list_size=study.list_size, unsearched=True, unfiled=unfiled)
-    return _Read(row, sketch.pack(), source.former, study.suspect_keys)
-
-
-def _study(document: Document) -> _Study:
-    try:
-        page = Page(document)
-        sketch = Sketch.of(page)
-        return _Study(sketch, len(page.elements), list_size(page) if len(sketch.mentions) else 0, suspect_keys(page))
-    except Exception:  # one page must not hold up the others, cycle after cycle
-        log.exception("Discovery leaves out %s", document.url)
-        return _Study()
-
-
-def _save(job: Job, results: Sequence[_Read]) -> None:
-    rows = [read.row for read in results]
+def _save(job: Job, results: Sequence[tuple[_Change, Study]]) -> Edits:
+    now = int(job.monitor.now().timestamp())
+    changes = [change for change, _ in results]
+    with job.store.read() as db:
+        formers = dict.fromkeys((old.page for old, _ in changes), EMPTY)
+        formers |= load_sketches(db, formers)
+    rows, unfiled = [], {}
+    packed: dict[str, dict[int, bytes]] = defaultdict(dict)
+    for (old, new), study in results:
+        former = Sketch.unpack(formers[old.page])
+        sketch = Sketch.unpack(study.sketch).following(former, 0 if old.version == OUTDATED else now)
+        rows.append(new._replace(elements=study.elements, list_size=study.list_size, unsearched=True))
+        packed[new.site][new.page] = sketch.pack()
+        unfiled[new.page] = changed_buckets(page_postings(old, former), page_postings(new, sketch)).tobytes()
     partners = np.frombuffer(b"".join(row.partners for row in rows), PAGE_NUMBERS).tolist()
     with job.store.write() as db:
-        formers = sketches.load_sketched(db, (row.page for row in rows))
-        if any(_position(row) != _position(formers.get(row.page)) for row in rows):
-            set_marks(db, paired=False)
-        sketches.save_sketches(db, rows, {read.row.page: read.sketch for read in results})
-        sketches.mark_unsearched(db, None if job.config.discovery.exhaustive else partners)
-        replace_keys(db, {read.row.page: read.suspect_keys for read in results})
+        sketched.save_sketched(db, rows)
+        save_sketches(db, packed)
+        replace_claims(db, {change.new.page: study.claims for change, study in results})
+        sketched.mark_unsearched(db, None if job.config.discovery.exhaustive else partners)
+        sketched.mark_unfiled(db, unfiled)
         set_marks(db, offering="")
+        if any(_position(old) != _position(new) for old, new in changes):
+            set_marks(db, paired=False)
+    return formers
 
 
-def _position(row: Sketched | None) -> tuple[str, bytes] | None:
+def page_postings(row: Sketched, sketch: Sketch) -> Numbers:
+    return postings_of(row.page, row.site, sketch, np.frombuffer(row.included, INCLUDED))
+
+
+def _position(row: Sketched) -> tuple[str, bytes] | None:
     """In the graph of links."""
-    return (row.site, row.links) if row and row.version is not None else None
+    return None if row.version is None else (row.site, row.links)

@@ -1,6 +1,6 @@
 """Proposals, and what was decided about them."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -130,8 +130,8 @@ def decided(db: Connection) -> set[str]:
     return {name for row in rows for name in row}
 
 
-def save_offers(db: Connection, offers: Sequence[Offer], now: datetime) -> int:
-    """Makes these the open proposals, and returns how many are new.
+def save_offers(db: Connection, offers: Sequence[Offer], now: datetime) -> None:
+    """Makes these the open proposals.
 
     One keeps its id for as long as it has the same key or, where the fact changed in all copies, the same places.
     """
@@ -139,7 +139,7 @@ def save_offers(db: Connection, offers: Sequence[Offer], now: datetime) -> int:
     offered = {offer.key for offer in offers}
     by_key = {row.key: row for row in rows}
     by_signature = {row.signature: row for row in rows if row.key not in offered}
-    kept, new = set(), 0
+    kept = set()
     for key, score, sites, proposal in offers:
         row = by_key.get(key) or by_signature.pop(proposal.signature, None)
         if row and row.state in DECIDED:
@@ -151,23 +151,24 @@ def save_offers(db: Connection, offers: Sequence[Offer], now: datetime) -> int:
             db.execute(proposals.update().where(proposals.c.id == proposal_id), columns)
             db.execute(proposal_sites.delete().where(proposal_sites.c.proposal == proposal_id))
         else:
-            proposal_id, new = take_ids(db)[0], new + 1
+            proposal_id = take_ids(db)[0]
             db.execute(proposals.insert(), {"id": proposal_id, "made_at": now, **columns})
         db.execute(proposal_sites.insert(), [{"proposal": proposal_id, "site": site} for site in sites])
         kept.add(proposal_id)
     dropped = (row.id for row in rows if row.state == Standing.OPEN and row.id not in kept)
     close_proposals(db, dropped, Standing.WITHDRAWN, now)
-    return new
 
 
 def load_drafts(db: Connection) -> dict[str, Draft]:
     return {key: Draft(*rest) for key, *rest in db.execute(select(drafts))}
 
 
-def save_drafts(db: Connection, changed: Mapping[str, Draft], dropped: Collection[str]) -> None:
-    db.execute(drafts.delete().where(among(drafts.c.key, [*changed, *dropped])))
+def save_drafts(db: Connection, stored: Mapping[str, Draft], current: Mapping[str, Draft]) -> None:
+    """Replaces those that were loaded with the current ones."""
+    changed = [{"key": key, **draft._asdict()} for key, draft in current.items() if draft is not stored.get(key)]
+    db.execute(drafts.delete().where(among(drafts.c.key, stored.keys() - current.keys())))
     if changed:
-        db.execute(drafts.insert(), [{"key": key, **draft._asdict()} for key, draft in changed.items()])
+        db.execute(drafts.insert().prefix_with("OR REPLACE"), changed)
 
 
 def prune(db: Connection, before: datetime) -> None:

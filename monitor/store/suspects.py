@@ -8,6 +8,9 @@ from itertools import chain
 from sqlalchemy import BigInteger, Column, Connection, ForeignKey, Index, Integer, LargeBinary, Table, select
 from sqlalchemy.dialects.sqlite import insert
 
+from constraints.findings import Kind
+from discovery.suspects import KEY_PREFIX
+from monitor.store.findings import count_findings, findings, matching
 from monitor.store.pages import pages
 from monitor.store.schema import among, metadata
 
@@ -38,7 +41,7 @@ _CONTESTED = """SELECT value FROM json_each(?)
     AND (SELECT count(*) FROM (SELECT DISTINCT variant FROM claims WHERE shape = value LIMIT ? + 1)) <= ?"""
 
 
-def replace_keys(db: Connection, keys: Mapping[int, Sequence[tuple[int, int]]]) -> None:
+def replace_claims(db: Connection, keys: Mapping[int, Sequence[tuple[int, int]]]) -> None:
     """For each page's id, the shape and variant of each of its claims."""
     known = {row.page: row for row in db.execute(select(claim_pages).where(among(claim_pages.c.page, keys)))}
     added: list[tuple[int, int, int]] = []
@@ -59,6 +62,11 @@ def replace_keys(db: Connection, keys: Mapping[int, Sequence[tuple[int, int]]]) 
         db.exec_driver_sql("INSERT OR IGNORE INTO claims VALUES (?, ?, ?)", sorted(added))
     if rows:
         db.execute(insert(claim_pages).prefix_with("OR REPLACE"), rows)
+
+
+def has_live_suspects(db: Connection) -> bool:
+    """Of those that come from claims."""
+    return bool(count_findings(db, *matching([Kind.SUSPECT]), findings.c.key.startswith(KEY_PREFIX)))
 
 
 def pending_pages(db: Connection) -> dict[int, str]:

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from discovery import included
-from discovery.included import difference, find_included
+from discovery.included import Search, find_included
 from discovery.lines import read_line
 from discovery.mentions import Form
 from discovery.sketch import Sketch
@@ -18,7 +18,11 @@ lines = st.lists(
 def sketch(texts):
     """Of paragraphs alone, without the blocks around them."""
     whole = Sketch.of(page("".join(f"<p>{text}</p>" for text in texts)))
-    return Sketch(whole.mentions[whole.mentions["form"] == Form.PASSAGE], whole.words)
+    return Sketch(whole.mentions[whole.mentions["form"] == Form.PASSAGE], whole.words).pack()
+
+
+def search(sketches, partners, known=None, formers=None):
+    return find_included(Search(partners, sketches, 0.7, known or {}, formers or {}))
 
 
 def key(text):
@@ -28,7 +32,7 @@ def key(text):
 @given(st.lists(st.lists(lines, max_size=4), min_size=3, max_size=3))
 def test_each_part_of_a_partner_gets_its_tightest_whole_as_by_brute_force(texts):
     partners = {0: [1], 1: [0, 2], 2: [1]}
-    found = find_included(dict(enumerate(map(sketch, texts))), partners, 0.7, {})
+    found = search(dict(enumerate(map(sketch, texts))), partners)
     for number, others in partners.items():
         expected = {}
         for part in {text for other in others for text in texts[other]} - set(texts[number]):
@@ -46,27 +50,27 @@ def test_a_whole_without_the_value_of_the_part_does_not_include_it():
         1: sketch([text.format("£950")]),
         2: sketch([text.format("now £900")]),
     }
-    found = find_included(sketches, {1: [0], 2: [0]}, 0.7, {})
+    found = search(sketches, {1: [0], 2: [0]})
     assert (len(found[1]), len(found[2])) == (0, 1)
 
 
 def test_a_whole_that_shares_only_the_small_words_of_the_part_does_not_include_it():
     text = "this is one of the {} that we have for you"
     sketches = {0: sketch([text.format("evening courses")]), 1: sketch([text.format("parking spaces")])}
-    assert not len(find_included(sketches, {1: [0]}, 0.7, {})[1])
+    assert not len(search(sketches, {1: [0]})[1])
 
 
 def test_after_an_edit_only_the_parts_that_it_touches_are_searched_again(monkeypatch):
     texts = [" ".join(letter * size for size in range(3, 10)) for letter in "abcde"]
     before = {0: sketch(texts), 1: sketch([f"{text} more" for text in texts])}
     partners = {1: [0]}
-    known = find_included(before, partners, 0.7, {})
+    known = search(before, partners)
     after = {**before, 0: sketch([f"{texts[0]} less", *texts[1:]])}
-    sizes, search = [], included.inclusions
-    monkeypatch.setattr(included, "inclusions", lambda *sets: sizes.append(min(map(len, sets[:2]))) or search(*sets))
-    result = find_included(after, partners, 0.7, known, difference(before[0], after[0]))
+    sizes, exact = [], included.inclusions
+    monkeypatch.setattr(included, "inclusions", lambda *sets: sizes.append(min(map(len, sets[:2]))) or exact(*sets))
+    result = search(after, partners, known, {0: before[0]})
     assert max(sizes) == 2
-    assert np.array_equal(result[1], find_included(after, partners, 0.7, {})[1])
+    assert np.array_equal(result[1], search(after, partners)[1])
     assert not np.array_equal(result[1], known[1])
 
 
@@ -75,3 +79,4 @@ def test_a_sketch_is_the_same_after_packing():
         made = Sketch.of(page(body)).following(Sketch(), 1_800_000_000)
         back = Sketch.unpack(made.pack())
         assert (back.mentions.tolist(), back.words.tolist()) == (made.mentions.tolist(), made.words.tolist())
+        assert back.topics == made.topics

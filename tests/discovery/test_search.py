@@ -12,8 +12,12 @@ word_sets = st.lists(st.frozensets(st.integers(0, 24), max_size=25), max_size=12
 ratios = st.sampled_from([0.1, 0.3, 0.5, 0.7, 0.9, 1.0]) | st.floats(0.01, 1)
 
 
+def word_sets_of(sets):
+    return WordSets(np.array([word for own in sets for word in own], np.uint16), np.array([*map(len, sets)], int))
+
+
 def found(parts, wholes, ratio):
-    batches = inclusions(WordSets.of(parts), WordSets.of(wholes), ratio)
+    batches = inclusions(word_sets_of(parts), word_sets_of(wholes), ratio)
     return sorted(pair for part, whole in batches for pair in zip(part.tolist(), whole.tolist(), strict=True))
 
 
@@ -32,7 +36,7 @@ def test_the_search_agrees_with_brute_force_across_blocks_and_on_long_sets(ratio
     monkeypatch.setattr(search, "BYTES_AT_ONCE", 2048)
     chance = random.Random(1)
     sets = [
-        frozenset(int(chance.paretovariate(0.3)) % 2**32 for _ in range(int(2 ** chance.uniform(0, 10))))
+        frozenset(int(chance.paretovariate(0.3)) % 2**16 for _ in range(int(2 ** chance.uniform(0, 10))))
         for _ in range(300)
     ]
     assert found(sets, sets, ratio) == by_brute_force(sets, sets, ratio)

@@ -6,10 +6,13 @@ import sys
 import pytest
 from sqlalchemy import select
 
+from discovery import study, tuning
 from monitor.crawl.folder import store_folder
 from monitor.discover import discover, job, reading, searching
-from monitor.store import postings, sketches
+from monitor.errors import SamepageError
+from monitor.store import postings, sketched, sketches
 from monitor.store.proposals import drafts, list_proposals, proposals
+from tests.support.installation import Installation
 from tests.support.site import html
 
 WORDS = "river stone lamp garden window market bridge letter winter candle harbour meadow".split()  # noqa: SIM905
@@ -63,7 +66,7 @@ class Sites:
     def results(self):
         """All but the order and the reasons, which draw on a history that a full run does not have."""
         with self.monitor.store.read() as db:
-            rows = sketches.load_sketched(db, sketches.sketched_pages(db)).values()
+            rows = db.execute(select(sketched.sketched)).all()
             index = postings.load_buckets(db, db.scalars(select(postings.buckets.c.id)))
             offered = {(each.proposal.constraint, each.proposal.quotes) for each in list_proposals(db)}
         return (
@@ -74,7 +77,7 @@ class Sites:
 
     def full_run(self):
         with self.monitor.store.write() as db:
-            kept = (sketches.sketched, sketches.sketches, postings.buckets, postings.promising, postings.marks)
+            kept = (sketched.sketched, sketches.sketches, postings.buckets, postings.promising, postings.marks)
             for table in (*kept, drafts, proposals):
                 db.execute(table.delete())
         discover(self.monitor)
@@ -140,22 +143,28 @@ def test_a_change_of_settings_or_a_removed_site_takes_effect_without_an_edit(mak
 def test_worker_processes_give_the_same_result(make, monkeypatch):
     sites = make(2)
     alone = sites.results()
-    monkeypatch.setattr(job, "PAGES_WORTH_WORKERS", 1)
+    monkeypatch.setattr(job, "TASKS_WORTH_WORKERS", 1)
     assert sites.full_run() == alone
 
 
 def test_a_stop_ends_the_workers_in_the_middle_of_a_task(make):
     monitor = make(2).monitor
     monitor.stopping.set()
-    running = job.Job(monitor, None)
-    with pytest.raises(job.Stopped):
-        list(running.map(signal.sigwait, [{signal.SIGUSR1}], job.PAGES_WORTH_WORKERS))
+    with job.Job(monitor, monitor.config) as running:
+        list(running.map(signal.sigwait, [("endless", {signal.SIGUSR1})], lengthy=True))
+        pytest.fail("The task ended by itself.")
+
+
+def test_a_lost_worker_is_an_error_that_names_the_likely_cause(make):
+    monitor = make(2).monitor
+    with pytest.raises(SamepageError, match="lack of memory"), job.Job(monitor, monitor.config) as running:
+        list(running.map(signal.raise_signal, [("fatal", signal.SIGKILL)], lengthy=True))
 
 
 def test_a_page_that_cannot_be_studied_is_left_out_and_the_others_are_not(make, monkeypatch, caplog):
     sites = make(2)
     bad = next(iter(sites.results()[2]))[1][0].url
-    monkeypatch.setattr(reading, "list_size", lambda page: 0 // (page.url != bad))
+    monkeypatch.setattr(study, "list_size", lambda page: 0 // (page.url != bad))
     urls = {quote.url for _, quotes in sites.full_run()[2] for quote in quotes}
     assert urls
     assert bad not in urls
@@ -168,13 +177,37 @@ def test_while_another_process_discovers_this_one_leaves_it_the_work(make):
     sites.pages.clear()
     sites.publish()
     with sites.monitor.store.lock("discover"):
-        assert discover(sites.monitor) == 0
+        discover(sites.monitor)
     assert sites.results() == before
 
 
-def test_with_nothing_changed_numpy_is_not_even_imported(make):
+@pytest.mark.parametrize("extra", ["", "[discovery]\nenabled = false"], ids=["nothing changed", "turned off"])
+def test_with_nothing_to_do_none_of_the_machinery_is_imported(make, extra):
     script = (
         "import sys; from monitor.app import Monitor; from monitor.discover import discover;"
-        "discover(Monitor.open(sys.argv[1])); sys.exit('numpy' in sys.modules)"
+        "discover(Monitor.open(sys.argv[1])); print(*sys.modules)"
     )
-    assert subprocess.run([sys.executable, "-c", script, make(0).installation.path], check=False).returncode == 0
+    config = make(0, extra).installation.path
+    loaded = subprocess.check_output([sys.executable, "-c", script, config], text=True).split()
+    assert "numpy" not in loaded
+    assert {name for name in loaded if name.startswith("discovery.")} == {"discovery.proposal", "discovery.suspects"}
+
+
+def test_proposals_do_not_depend_on_the_order_in_which_pages_were_stored(tmp_path, monkeypatch):
+    monkeypatch.setattr(tuning, "MOST_PAGES", 3)
+    leads = ["Campus tour", "Come and visit on", "Tours start", "Guests are welcome on", "Doors open", "See us on"]
+    pages = [(f"{n}.html", html(f"<p>{lead} 1 May 2027</p><p>{n}</p><p>Rent: £70</p>")) for n, lead in enumerate(leads)]
+
+    def proposals_after(name, pages):
+        (folder := tmp_path / name).mkdir()
+        with Installation(folder, CONFIG.format("main")).monitor as monitor:
+            for path, text in pages:
+                (folder / path).write_text(text)
+                store_folder(monitor, monitor.config.sites[0], folder)
+            discover(monitor)
+            with monitor.store.read() as db:
+                return [stored.proposal for stored in list_proposals(db)]
+
+    forwards = proposals_after("forwards", pages)
+    assert "Date: Campus tour" in [str(proposal.summary) for proposal in forwards]
+    assert proposals_after("backwards", pages[::-1]) == forwards

@@ -26,8 +26,7 @@ def paths(proposal):
 @pytest.fixture
 def propose(serve, install):
     def run(config="", **bodies):
-        # A proposal is named after the page that was stored first, so pages are fetched in order.
-        installation = install(site_table(serve(site(**bodies)), extra=f"concurrency = 1\n{config}"))
+        installation = install(site_table(serve(site(**bodies)), extra=config))
         installation.check()
         return listed(installation)
 
