@@ -1,5 +1,7 @@
 """Threads that wait on the network, so that the thread that directs them can always stop."""
 
+import time
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from queue import Empty, SimpleQueue
@@ -7,21 +9,26 @@ from threading import Event, Thread
 from typing import Generic, Self, TypeVar
 
 from monitor.crawl.errors import StoppedError
-from monitor.crawl.tuning import JOBS_AHEAD, STOP_POLL
+from monitor.crawl.tuning import JOBS_AHEAD, RUN_JOBS, RUN_SECONDS, STOP_POLL
 
+Job = TypeVar("Job")
 T = TypeVar("T")
 
 
-class Crew(Generic[T]):
-    """Unlike a ThreadPoolExecutor's, its threads are left behind in a request, and do not hold up the program's end."""
+class Crew(Generic[Job, T]):
+    """Unlike a ThreadPoolExecutor's, its threads are left behind in a request, and do not hold up the program's end.
 
-    def __init__(self, size: int, *stop_signals: Event) -> None:
+    `work` gives the results of a run of jobs, in order. Jobs that are quick come in long runs, since handing each
+    from thread to thread would cost as much as doing it.
+    """
+
+    def __init__(self, work: Callable[[Iterable[Job]], Iterable[T]], size: int, *stop_signals: Event) -> None:
         self.busy = 0  # jobs whose results have not been taken
-        self._size = size
+        self._work, self._size, self._stop_signals = work, size, stop_signals
         self._threads = 0
-        self._stop_signals = stop_signals
-        self._jobs: SimpleQueue[Callable[[], T] | None] = SimpleQueue()
-        self._results: SimpleQueue[tuple[T] | Exception] = SimpleQueue()
+        self._jobs: SimpleQueue[Job | None] = SimpleQueue()
+        self._results: SimpleQueue[list[tuple[Job, T]] | Exception] = SimpleQueue()
+        self._ready: deque[tuple[Job, T]] = deque()
         self._closed = False
 
     def __enter__(self) -> Self:
@@ -29,30 +36,29 @@ class Crew(Generic[T]):
 
     def __exit__(self, *_: object) -> None:
         self._closed = True
-        for _thread in range(self._threads):
-            self._jobs.put(None)
+        self._jobs.put(None)
 
-    def submit(self, job: Callable[[], T]) -> None:
+    def submit(self, job: Job) -> None:
         self.busy += 1
         if self._threads < min(self.busy, self._size):
             self._threads += 1
-            Thread(target=self._work, daemon=True).start()
+            Thread(target=self._serve, daemon=True).start()
         self._jobs.put(job)
 
-    def take(self) -> T:
-        """The next result that is ready. Raises what its job raised, or StoppedError."""
+    def take(self) -> tuple[Job, T]:
+        """The next job that is done, and its result. Raises what `work` raised, or StoppedError."""
         while not any(signal.is_set() for signal in self._stop_signals):
+            if self._ready:
+                self.busy -= 1
+                return self._ready.popleft()
             with suppress(Empty):
-                result = self._results.get(timeout=STOP_POLL)
-                break
-        else:
-            raise StoppedError
-        self.busy -= 1
-        if isinstance(result, Exception):
-            raise result
-        return result[0]
+                done = self._results.get(timeout=STOP_POLL)
+                if isinstance(done, Exception):
+                    raise done
+                self._ready += done
+        raise StoppedError
 
-    def results(self, jobs: Iterable[Callable[[], T]]) -> Iterator[T]:
+    def results(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, T]]:
         """As they are ready. Jobs are taken only a little ahead."""
         for job in jobs:
             self.submit(job)
@@ -61,16 +67,30 @@ class Crew(Generic[T]):
         while self.busy:
             yield self.take()
 
-    def _work(self) -> None:
-        while (job := self._jobs.get()) and not self._closed:
+    def _serve(self) -> None:
+        while (first := self._jobs.get()) and not self._closed:
+            run = [first]
             try:
-                self._results.put((job(),))
+                results = list(self._work(self._extended(run)))
+                self._results.put(list(zip(run, results, strict=True)))
             except Exception as error:  # noqa: BLE001 - `take` raises it in the directing thread
                 self._results.put(error)
+        self._jobs.put(None)  # for the next thread
+
+    def _extended(self, run: list[Job]) -> Iterator[Job]:
+        """Yields the run's first job, and then adds others while there is time and the other threads have enough."""
+        deadline = time.monotonic() + RUN_SECONDS
+        yield run[0]
+        with suppress(Empty):
+            while len(run) < min(RUN_JOBS, self._jobs.qsize() / self._size) and time.monotonic() < deadline:
+                if not (job := self._jobs.get_nowait()) or self._closed:
+                    return
+                run.append(job)
+                yield job
 
 
 def call(job: Callable[[], T], *stop_signals: Event) -> T:
     """Waits for one job, but not past a signal to stop."""
-    with Crew[T](1, *stop_signals) as crew:
+    with Crew[Callable[[], T], T](lambda jobs: (job() for job in jobs), 1, *stop_signals) as crew:
         crew.submit(job)
-        return crew.take()
+        return crew.take()[1]

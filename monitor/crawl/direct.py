@@ -15,8 +15,9 @@ from monitor.crawl.errors import FetchError
 from monitor.crawl.fetcher import Fetcher
 from monitor.crawl.hosts import Hosts
 from monitor.crawl.http import Client
-from monitor.crawl.parsing import Parser
+from monitor.crawl.parsing import Parser, Reads
 from monitor.crawl.reader import Reader
+from monitor.crawl.reading import Unread
 from monitor.crawl.redirects import Chain
 from monitor.crawl.replies import page_cap
 from monitor.crawl.scope import Scope, is_same_host
@@ -39,10 +40,11 @@ def fetch_documents(urls: Iterable[str], config: Config | None = None) -> dict[s
         Scope(config.sites if config else ()), Hosts(), partial(datetime.now, UTC), defaults or SiteSettings()
     )
     with ThreadPoolExecutor(THREADS) as threads, Parser() as parser, closing(Reader(fetcher)) as reader, fetcher:
-        return dict(zip(urls, threads.map(partial(_fetch, fetcher, reader, parser), urls), strict=True))
+        fetched = threads.map(lambda url: parser.drive([_fetch(fetcher, reader, url)])[0], urls)
+        return dict(zip(urls, fetched, strict=True))
 
 
-def _fetch(fetcher: Fetcher, reader: Reader, parser: Parser, url: str) -> Document | str:
+def _fetch(fetcher: Fetcher, reader: Reader, url: str) -> Reads[Document | str]:
     try:
         chain = Chain(url)
         origin = origin_of(chain.url)
@@ -52,7 +54,7 @@ def _fetch(fetcher: Fetcher, reader: Reader, parser: Parser, url: str) -> Docume
             if not (is_same_host(origin, origin_of(chain.url)) or fetcher.scope.owner(chain.url)):
                 return f"it redirects to {chain.url.partition('?')[0]}, on another host"
         document = replace(reader.document(reply, chain.url), url=chain.url)
-        parser.read(document, is_known=False)
+        yield Unread(document, is_known=False)
     except (FetchError, PageError) as error:
         return str(error)
     return document

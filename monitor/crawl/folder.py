@@ -1,8 +1,7 @@
 """Stores a folder of built pages as a site, with no server."""
 
 import os
-from collections.abc import Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from urllib.parse import quote
 
@@ -12,8 +11,8 @@ from monitor.crawl import tuning
 from monitor.crawl.crew import Crew
 from monitor.crawl.errors import FetchError, GoneError
 from monitor.crawl.ledger import Ledger
-from monitor.crawl.parsing import Parser
-from monitor.crawl.reading import hash_of
+from monitor.crawl.parsing import Reads
+from monitor.crawl.reading import Unread, hash_of
 from monitor.crawl.replies import Validators
 from monitor.crawl.results import Read, Result, Unchanged, Visit
 from monitor.crawl.scope import Scope
@@ -40,12 +39,17 @@ def store_folder(monitor: Monitor, site: Site, path: Path) -> Crawl:
     for url, entry in ledger.entries.items():
         if url not in files and entry.site == site.name:
             ledger.retire(entry)
-    with monitor.parser as parser, Crew[tuple[Entry, Result]](tuning.MOST_WORKERS) as crew:
+
+    def read_all(visits: Iterable[Visit]) -> list[Result]:
+        return monitor.parser.drive(
+            _read(visit.entry, files[visit.entry.url], site, visit.comparable) for visit in visits
+        )
+
+    with monitor.parser, Crew(read_all, tuning.MOST_WORKERS) as crew:
         for second_addresses in (False, True):
             entries = [entry for entry in map(ledger.entry, files) if bool(entry.same_as) == second_addresses]
-            reads = (partial(_read, parser, site, ledger.plan(entry, entry.url), files[entry.url]) for entry in entries)
-            for entry, result in crew.results(reads):
-                ledger.settle(entry, entry.url, result)
+            for visit, result in crew.results(ledger.plan(entry, entry.url) for entry in entries):
+                ledger.settle(visit.entry, visit.link, result)
                 ledger.save_if_due()
     ledger.save()
     error = None if files else f"{path} holds no HTML, XML or PDF file"
@@ -67,16 +71,15 @@ def _files(folder: Path, prefix: str) -> Iterator[tuple[str, Path]]:
                 yield url, file
 
 
-def _read(parser: Parser, site: Site, visit: Visit, file: Path) -> tuple[Entry, Result]:
-    entry = visit.entry
+def _read(entry: Entry, file: Path, site: Site, comparable: bool) -> Reads[Result]:
     try:
         with file.open("rb") as stream:
             body = stream.read(min(file.stat().st_size, LARGEST_BODY) + 1)
         if not file.suffix and not body.lstrip()[:9].lower().startswith((b"<!doctype", b"<html")):
-            return entry, GoneError("it is not HTML")
-        if (body_hash := hash_of(body)) == entry.body_hash and visit.comparable:
-            return entry, Unchanged(Validators())
-        reading = parser.read(Document(entry.url, body, "", site.ignore), entry.version is not None)
+            return GoneError("it is not HTML")
+        if (body_hash := hash_of(body)) == entry.body_hash and comparable:
+            return Unchanged(Validators())
+        reading = yield Unread(Document(entry.url, body, "", site.ignore), entry.version is not None)
     except (OSError, PageError) as error:
-        return entry, FetchError(str(error))
-    return entry, Read(reading, body_hash, Validators())
+        return FetchError(str(error))
+    return Read(reading, body_hash, Validators())

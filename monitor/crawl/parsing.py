@@ -1,16 +1,22 @@
 """Decides where a document is read: here, until there is enough to repay worker processes."""
 
 import time
+from collections.abc import Generator, Iterable, Sequence
 from contextlib import suppress
+from itertools import count, repeat
 from threading import Lock, Thread
-from typing import Self
+from typing import Self, TypeVar
 
 from monitor.crawl import tuning
-from monitor.crawl.reading import Reading
+from monitor.crawl.reading import Reading, Unread
 from monitor.crawl.workers import WorkerError, Workers, cores
 from pages.document import Document, Format, PageError
 
-_SAMPLE = Document("http://localhost/", b"<p>1 May")
+T = TypeVar("T")
+# A task that yields each document that it wants read. It gets the reading, or there PageError is raised in it.
+Reads = Generator[Unread, Reading, T]
+
+_SAMPLE = Unread(Document("http://localhost/", b"<p>1 May"), is_known=False)
 
 
 class Parser:
@@ -44,22 +50,54 @@ class Parser:
             for _ in range(self._workers.count):
                 Thread(target=_warm, args=(self._workers,), daemon=True).start()
 
-    def read(self, document: Document, is_known: bool) -> Reading:
-        """Raises PageError if it cannot be read. A PDF or a large page is read where it can be stopped."""
-        if self._is_busy or len(document.body) > tuning.LARGEST_IN_PROCESS or document.format is Format.PDF:
-            try:
-                return self._workers.run(_read, document, is_known)
-            except (WorkerError, MemoryError):
-                seconds, memory = tuning.READING_SECONDS, tuning.READING_MEMORY >> 20
-                raise PageError(f"it cannot be read within {seconds} seconds and {memory} MB") from None
+    def drive(self, tasks: Iterable[Reads[T]]) -> list[T]:
+        """Runs each task up to its document, reads those in one go, and runs the tasks on. Gives their results."""
+        results: dict[int, T] = {}
+        turns: Iterable[tuple[int, Reads[T], Reading | Exception | None]] = zip(count(), tasks, repeat(None))
+        while turns:
+            waiting: list[tuple[int, Reads[T], Unread]] = []
+            for number, task, answer in turns:
+                try:
+                    waiting.append((number, task, _resume(task, answer)))
+                except StopIteration as end:
+                    results[number] = end.value
+            answers = self._read([unread for *_, unread in waiting])
+            turns = [(number, task, answer) for (number, task, _), answer in zip(waiting, answers, strict=True)]
+        return [results[number] for number in sorted(results)]
+
+    def _read(self, unread: Sequence[Unread]) -> list[Reading | Exception]:
+        """For each, its reading or what went wrong. A PDF or a large page is read where it can be stopped."""
+        if not unread:
+            return []
+        if not (self._is_busy or any(map(_is_risky, unread))):
+            return self._read_here(unread)
+        try:
+            return self._workers.run(_read, unread)
+        except (WorkerError, MemoryError):
+            if len(unread) > 1:
+                return [self._read([each])[0] for each in unread]
+            seconds, memory = tuning.READING_SECONDS, tuning.READING_MEMORY >> 20
+            return [PageError(f"it cannot be read within {seconds} seconds and {memory} MB")]
+
+    def _read_here(self, unread: Sequence[Unread]) -> list[Reading | Exception]:
         start, cpu = time.monotonic(), time.thread_time()
-        reading = _read(document, is_known)
+        readings = _read(unread)
         now = time.monotonic()
         self._cpu_spent += time.thread_time() - cpu
         self._time_spent += now - start
         if self._cpu_spent > tuning.WORKER_START and self._time_spent > tuning.BUSY_SHARE * (now - self._since):
             self.start_workers()
-        return reading
+        return readings
+
+
+def _resume(task: Reads[T], answer: Reading | Exception | None) -> Unread:
+    if answer is None:
+        return next(task)
+    return task.throw(answer) if isinstance(answer, Exception) else task.send(answer)
+
+
+def _is_risky(unread: Unread) -> bool:
+    return len(unread.document.body) > tuning.LARGEST_IN_PROCESS or unread.document.format is Format.PDF
 
 
 def _new_workers() -> Workers:
@@ -68,10 +106,18 @@ def _new_workers() -> Workers:
 
 def _warm(workers: Workers) -> None:
     with suppress(WorkerError):  # the crawl has ended already
-        workers.run(_read, _SAMPLE, False)
+        workers.run(_read, [_SAMPLE])
 
 
-def _read(document: Document, is_known: bool) -> Reading:
+def _read(unread: Sequence[Unread]) -> list[Reading | Exception]:
     from monitor.crawl.skimming import read  # only a process that reads a page loads the parser
 
-    return read(document, is_known)
+    readings: list[Reading | Exception] = []
+    for each in unread:
+        try:
+            readings.append(read(*each))
+        except MemoryError:
+            raise
+        except Exception as error:  # noqa: BLE001 - one bad page must not fail those that are read with it
+            readings.append(error)
+    return readings

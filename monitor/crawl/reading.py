@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
+from pages.document import Document
+
 
 class Notice(StrEnum):
     """What a server may send in a page's place."""
@@ -13,6 +15,11 @@ class Notice(StrEnum):
     BOT_CHECK = "a check for robots"
     SIGN_IN = "a sign-in page"
     NOT_FOUND = "a “not found” page"
+
+
+class Unread(NamedTuple):
+    document: Document
+    is_known: bool  # the page has a version to compare it with
 
 
 class Reading(NamedTuple):

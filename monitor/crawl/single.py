@@ -83,17 +83,17 @@ class _Errand:
         size = fetcher.settings(next(iter(self._links))).concurrency
         entries = [self._ledger.entries[url] for url in urls if url not in self._visited]
         visits = (self._ledger.plan(e, e.link or self._links.get(e.url, e.url), self._fresh) for e in entries)
-        with Crew[tuple[Visit, Result]](size, self._monitor.stopping, fetcher.closed) as crew:
-            for visit, result in crew.results(partial(self._visit, visit) for visit in visits):
+        with Crew(partial(map, self._visit), size, self._monitor.stopping, fetcher.closed) as crew:
+            for visit, result in crew.results(visits):
                 self._settle(visit, result)
 
-    def _visit(self, visit: Visit) -> tuple[Visit, Result]:
+    def _visit(self, visit: Visit) -> Result:
         """A host that has stopped answering is not waited for once for every page."""
         if len(unanswered := self._unanswered) >= tuning.FAILURES_BEFORE_PROBE:
-            return visit, unanswered[-1]
-        result = self._visitor.visit(visit)
+            return unanswered[-1]
+        (result,) = self._visitor.visit_all([visit])
         self._unanswered = [*self._unanswered, result] if isinstance(result, NoAnswerError) else []
-        return visit, result
+        return result
 
     def _settle(self, visit: Visit, result: Result) -> None:
         entry = self._ledger.entries[visit.entry.url]

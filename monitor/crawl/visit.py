@@ -1,7 +1,7 @@
 """One visit: requests an address, follows its redirects, and reads what came."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 
@@ -10,9 +10,9 @@ from monitor.config.site import SiteSettings
 from monitor.crawl.errors import DoubtError, FetchError, GoneError, StoppedError
 from monitor.crawl.fetcher import Fetcher
 from monitor.crawl.http import Reply
-from monitor.crawl.parsing import Parser
+from monitor.crawl.parsing import Parser, Reads
 from monitor.crawl.reader import Reader
-from monitor.crawl.reading import Reading, hash_of
+from monitor.crawl.reading import Reading, Unread, hash_of
 from monitor.crawl.redirects import Chain
 from monitor.crawl.replies import Validators, page_cap, validators_of
 from monitor.crawl.results import Moved, Read, Result, Unchanged, Visit
@@ -38,12 +38,16 @@ class Visitor:
         self._reader = reader
         self._parser = parser
 
-    def visit(self, visit: Visit) -> Result:
+    def visit_all(self, visits: Iterable[Visit]) -> list[Result]:
+        """Fetches one after the other, and then has what came read together."""
+        return self._parser.drive(map(self._visit, visits))
+
+    def _visit(self, visit: Visit) -> Reads[Result]:
         try:
             try:
-                return self._follow(visit)
+                return (yield from self._follow(visit))
             except DoubtError:
-                return self._follow(replace(visit, conditional=False, fresh=True, is_second_try=True))
+                return (yield from self._follow(replace(visit, conditional=False, fresh=True, is_second_try=True)))
         except FetchError as error:
             return error.with_traceback(None)  # which would keep the body in memory
         except PageError as error:
@@ -54,7 +58,7 @@ class Visitor:
             log.exception("%s could not be read", visit.entry.url)
             return FetchError(f"reading it failed ({type(error).__name__})")
 
-    def _follow(self, visit: Visit) -> Result:
+    def _follow(self, visit: Visit) -> Reads[Result]:
         entry, chain = visit.entry, Chain(visit.link)
         found: Read | None = None
         stub: Read | None = None
@@ -66,7 +70,7 @@ class Visitor:
                 continue
             if reply.status == 304 and is_conditional:
                 return Unchanged(None)
-            result = self._receive(visit, chain, reply)
+            result = yield from self._receive(visit, chain, reply)
             if isinstance(result, Read) and result.reading.forwards_to:
                 stub = stub if chain.hops else result
                 chain.move(result.reading.forwards_to, permanently=True)
@@ -97,7 +101,7 @@ class Visitor:
             state = page_state(db, url)
         return bool(state and state.url == url and state.version)
 
-    def _receive(self, visit: Visit, chain: Chain, reply: Reply) -> Read | Unchanged:
+    def _receive(self, visit: Visit, chain: Chain, reply: Reply) -> Reads[Read | Unchanged]:
         if reply.status == 304:
             raise DoubtError("the server answers “not modified” without being asked")
         entry, document = visit.entry, self._reader.document(reply, chain.url)
@@ -106,7 +110,7 @@ class Visitor:
         body_hash = hash_of(document.body) ^ hash_of(document.content_type)
         if chain.url == entry.url and visit.comparable and body_hash == entry.body_hash:
             return Unchanged(validators)
-        reading = self._parser.read(document, is_known=entry.version is not None)
+        reading = yield Unread(document, is_known=entry.version is not None)
         if not reading.forwards_to:
             self._vet(visit, chain, reply, document, reading)
         return Read(reading, body_hash, validators)

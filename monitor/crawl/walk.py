@@ -103,7 +103,7 @@ class Walk:
     def _probe(self) -> Result:
         visit = self.ledger.plan(self.ledger.entry(normalise(self.site.url)), self.site.url)
         visit.starts = self.site
-        return call(partial(self._visitor.visit, visit), *self._stop_signals)
+        return call(partial(self._visitor.visit_all, [visit]), *self._stop_signals)[0]
 
     def _add(self, links: Iterable[str], source: Lead | None = None) -> None:
         for link in [link for link in links if link not in self._seen_links]:
@@ -145,21 +145,21 @@ class Walk:
 
     def _drain(self, until: Rank | None = None) -> None:
         frontier = self._frontier
-        with Crew[tuple[Lead, Result]](self.site.concurrency, *self._stop_signals) as crew:
+        with Crew(self._visit_all, self.site.concurrency, *self._stop_signals) as crew:
             while until is None or not frontier.has_reached(until):
                 if crew.busy < tuning.JOBS_AHEAD and (lead := frontier.take()):
                     if lead.url in self._just_read:
                         self._go_on(lead, links_from(self.ledger.entry(lead.url)), True)
                     else:
-                        visit = self.ledger.plan(self.ledger.entry(lead.url), lead.link)
-                        crew.submit(partial(self._visit, lead, visit))
+                        crew.submit((lead, self.ledger.plan(self.ledger.entry(lead.url), lead.link)))
                 elif crew.busy:
-                    self._settle(*crew.take())
+                    (lead, _), result = crew.take()
+                    self._settle(lead, result)
                 else:
                     return
 
-    def _visit(self, lead: Lead, visit: Visit) -> tuple[Lead, Result]:
-        return lead, self._visitor.visit(visit)
+    def _visit_all(self, jobs: Iterable[tuple[Lead, Visit]]) -> list[Result]:
+        return self._visitor.visit_all(visit for _, visit in jobs)
 
     def _settle(self, lead: Lead, result: Result) -> None:
         if isinstance(result, ToldToWaitError):
