@@ -4,8 +4,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from operator import attrgetter
 
-from pages.elements import Element, Link, Passage, Run
+from pages.elements import Element, Link, Passage, Run, Span
 from pages.page import Page
+from pages.values import Value, ValueKind
 
 
 def runs_within(page: Page, start: int, end: int) -> list[Run]:
@@ -29,6 +30,17 @@ def links_within(page: Page, start: int, end: int) -> list[Link]:
 def passages_within(page: Page, start: int, end: int) -> list[Passage]:
     """Those that the span touches. For an empty span, the one that it stands in."""
     return page.passages[page.passage_at(start).index : page.passage_at(max(start, end - 1)).index + 1]
+
+
+def values_within(page: Page, start: int, end: int, kind: ValueKind | None = None) -> dict[Span, Value]:
+    """In order, by their spans in the page's text."""
+    values = {
+        (passage.start + value.start, passage.start + value.end): value
+        for passage in passages_within(page, start, end)
+        for value in passage.values
+        if kind in (None, value.kind)
+    }
+    return {span: value for span, value in values.items() if start <= span[0] and span[1] <= end}
 
 
 def upwards(element: Element) -> Iterator[Element]:

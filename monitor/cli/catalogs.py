@@ -63,19 +63,19 @@ def records(
 ) -> None:
     """List the tracked records of a catalog or, without its name, the catalogs."""
     from monitor.catalogs.export import records_csv
-    from monitor.catalogs.tracked import catalog_named, untrack
+    from monitor.catalogs.tracked import catalog_named
     from monitor.store.records import SORTS, field_names, load_records, record_history
 
     if as_csv and (as_json or history):
         raise click.UsageError("--csv goes with neither --json nor --history.")
+    if catalog is None and (as_csv or forget or history or removed or search):
+        raise click.UsageError("Name the catalog. To list them, run: samepage records")
     monitor = open_monitor(config)
     if catalog is None:
         _list_catalogs(monitor, as_json)
         return
     if forget:
-        with monitor.store.write() as db:
-            untrack(db, monitor.config, catalog)
-        print_json({"forgotten": catalog}) if as_json else say_line(f"The catalog “{catalog}” is no longer tracked.")
+        _forget(monitor, catalog, as_json)
         return
     with monitor.store.read() as db:
         catalog_named(db, monitor.config, catalog)
@@ -93,6 +93,17 @@ def records(
         _print_histories(found, histories, monitor.config.zone)
     else:
         _print_records([stored.record for stored in found], [str(stored.id) for stored in found], "id")
+
+
+def _forget(monitor: Monitor, catalog: str, as_json: bool) -> None:
+    from monitor.catalogs.tracked import untrack
+
+    with monitor.store.write() as db:
+        untrack(db, monitor.config, catalog)
+    if as_json:
+        print_json({"forgotten": catalog})
+    else:
+        say_line(f"The catalog “{catalog}” is no longer tracked.")
 
 
 def _list_catalogs(monitor: Monitor, as_json: bool) -> None:

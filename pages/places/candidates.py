@@ -1,20 +1,21 @@
 """The few spots of a page that are worth weighing against what a place looked like."""
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import filterfalse, islice
 
 from rapidfuzz import process
 from rapidfuzz.fuzz import partial_ratio, ratio
 
 from pages.elements import Passage, Span
+from pages.former import SUCCESSOR_REACH, former_among, is_called_former
 from pages.page import Page
 from pages.places import Place, tuning
 from pages.places.look import Traits
 from pages.places.near import STAR, find_near
 from pages.places.spot import Spot, hits
 from pages.places.traits import clue
-from pages.spans import element_at, upwards
-from pages.values import ValueKind
+from pages.spans import element_at, upwards, values_within
+from pages.values import ValueKind, find_values
 from pages.words import words
 
 
@@ -27,8 +28,28 @@ def candidates(known: Traits, place: Place, page: Page, kind: ValueKind | None) 
             spots += _blocks(known, passage)
         else:
             spots += (Spot(passage.element, (span,)) for span in _stretches(known, place, passage, kind))
-    distinct = {spot.spans: spot for spot in reversed(spots)}
-    return list(distinct.values())[::-1]
+    distinct = list({spot.spans: spot for spot in reversed(spots)}.values())[::-1]
+    return list(filterfalse(_is_outdated, distinct)) if _stated_current_value(known) else distinct
+
+
+def _stated_current_value(known: Traits) -> bool:
+    """Whether the place was a line with a value that was neither struck out nor labelled as a former one."""
+    if known.is_block or known.wording == known.text:
+        return False
+    texts = (f"{label} {known.text}" for label in (known.lead or known.before, *known.labels))
+    return not any(is_called_former(text, value.start) for text in texts for value in find_values(text))
+
+
+def _is_outdated(spot: Spot) -> bool:
+    """The old value that a page keeps beside the new one looks most like the place, and is no longer it."""
+    page, (start, end) = spot.page, spot.span
+    if not spot.live.strip():  # struck out
+        return bool(values_within(page, page.passage_at(start).start, page.passage_at(end - 1).end))
+    own = values_within(page, start, end) if len(spot.lines) == 1 else {}
+    if not own or not all(is_called_former(page.live, at) for at, _ in own):
+        return False
+    around = values_within(page, max(start - SUCCESSOR_REACH, 0), end + SUCCESSOR_REACH)
+    return own.keys() <= former_among(page.live, around)
 
 
 def _line_numbers(known: Traits, page: Page) -> Iterator[int]:

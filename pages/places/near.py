@@ -8,8 +8,8 @@ from pages.elements import Span
 from pages.former import FORMER_LABEL, former_among
 from pages.page import Page
 from pages.places.tuning import LONGEST_NEAR, LONGEST_STRETCH
-from pages.spans import passages_within
-from pages.values import Value, ValueKind
+from pages.spans import values_within
+from pages.values import ValueKind
 from pages.words import locate_words
 
 STAR = "*"
@@ -52,27 +52,17 @@ def _line_at(page: Page, position: int, within: Span) -> Span:
     return max(passage.start, within[0]), min(passage.end, within[1])
 
 
-def _values(page: Page, stretch: Span, kind: ValueKind | None = None) -> dict[Span, Value]:
-    values = {
-        (passage.start + value.start, passage.start + value.end): value
-        for passage in passages_within(page, *stretch)
-        for value in passage.values
-        if kind in (None, value.kind)
-    }
-    return {span: value for span, value in values.items() if stretch[0] <= span[0] and span[1] <= stretch[1]}
-
-
 def _value_beside(page: Page, words: Span, within: Span, kind: ValueKind) -> Span | None:
     """The first after the words in their line, else the last before them, else the first of the next line.
 
     A former value is passed over, unless the words are what calls it so.
     """
     start, end = _line_at(page, words[0], within)
-    choices = _values(page, (words[0], end), kind)
-    if not choices and (earlier := _values(page, (start, words[1]), kind)):
+    choices = values_within(page, words[0], end, kind)
+    if not choices and (earlier := values_within(page, start, words[1], kind)):
         return max(earlier.keys() - former_among(page.live, earlier) or earlier)
     if not choices and end < within[1]:
-        choices = _values(page, _line_at(page, end + 1, within), kind)
+        choices = values_within(page, *_line_at(page, end + 1, within), kind)
     is_asked_for = FORMER_LABEL.search(page.text, *words)
     former = set() if is_asked_for else former_among(page.live, choices)
     return min(choices.keys() - former or choices, default=None)
@@ -80,7 +70,7 @@ def _value_beside(page: Page, words: Span, within: Span, kind: ValueKind) -> Spa
 
 def _own_words(page: Page, span: Span, within: Span) -> list[str]:
     """For a whole line without values, its opening words."""
-    if span != _line_at(page, span[0], within) or _values(page, span):
+    if span != _line_at(page, span[0], within) or values_within(page, *span):
         return []
     return _openings(page.text[span[0] : span[1]])[1:]
 
@@ -89,9 +79,9 @@ def _surroundings(page: Page, span: Span, within: Span) -> Iterator[str]:
     start, end = span
     line = _line_at(page, start, within)
     before, after = (max(within[0], start - LONGEST_NEAR), start), (end, min(within[1], end + LONGEST_NEAR))
-    clear_from = max((value[1] for value in _values(page, before)), default=before[0])
-    clear_to = min((value[0] for value in _values(page, after)), default=after[1])
-    if span == line and (values := _values(page, span)):
+    clear_from = max((value[1] for value in values_within(page, *before)), default=before[0])
+    clear_to = min((value[0] for value in values_within(page, *after)), default=after[1])
+    if span == line and (values := values_within(page, *span)):
         # A line with values goes by the words between them, wherever it moves among the lines.
         edges = [start, *(edge for value in values for edge in value), end]
         runs = (page.text[left:right] for left, right in zip(edges[::2], edges[1::2], strict=True))

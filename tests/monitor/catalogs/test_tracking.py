@@ -286,6 +286,15 @@ def test_an_accepted_catalog_is_tracked_once_and_can_be_forgotten(school):
         assert [catalog.name for catalog in all_catalogs(db, installation.monitor.config)] == ["mine"]
 
 
+def test_without_a_name_the_catalogs_are_listed_and_options_for_records_are_refused(school):
+    school.check()
+    assert [(each["name"], each["records"]) for each in school.installation.json("records")["catalogs"]] == [
+        ("courses", len(PRICES))
+    ]
+    assert "Name the catalog" in school.installation.run("records", "--csv").stderr
+    assert "comes from the config file" in school.installation.run("records", "courses", "--forget").stderr
+
+
 def test_pruning_keeps_the_last_change_of_each_listed_record(school):
     school.check()
     school.show(part("Algebra", "Botany") | {"Drama": 161})

@@ -136,3 +136,14 @@ def test_absent_finds_any_spelling_on_every_site_and_lets_go_of_each_page(campus
     assert campus.check() == []
     campus.edit(3, "is 2 May", "is 1 May")
     assert campus.check() == [("violation", "3")]
+
+
+def test_a_page_that_names_its_old_fee_beside_the_new_one_leaves_the_others_stale(campus):
+    installation = campus.start("£100", "£100")
+    table = campus.equal('compare = "money"').replace('select = ".fee"', 'select = ".fee", near = "fee is"')
+    installation.configure(campus.base + table)
+    campus.check()
+    campus.edit(0, "£100", "£120 (was £100)")
+    assert campus.check() == [("violation", "1")]
+    campus.edit(1, "£100", "£120")
+    assert campus.check() == []

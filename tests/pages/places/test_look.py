@@ -88,3 +88,22 @@ def test_a_look_takes_a_new_selector_only_when_the_old_one_fails():
     place, parsed = Place("https://example.edu/", "main p"), page('<main><p id="a">One</p></main><p id="b">Two</p>')
     assert look_at(locate(place, parsed), place).place == place
     assert look_at(locate(Place("", "#b"), parsed), place).place.select == "#b"
+
+
+@pytest.mark.parametrize("fee", ["£99 (was £95)", "was £95, now £99", "<s>£95</s> £99", "Was £95<br>Now £99"])
+def test_a_place_goes_with_the_new_value_where_the_old_one_is_kept_beside_it(fee):
+    cell = found(table(STUDENTS, STAFF), STAFF_LATE, table(STUDENTS, ("Staff", "£80", fee)))
+    line = "<h1>Fees</h1><p>Fee: {} a year</p><p>Ask us.</p>".format
+    assert "£99" in cell
+    assert "£99" in found(line("£95"), "p", line(fee), near="Fee: * a year")
+
+
+def test_a_place_that_is_the_regular_price_stays_so_during_a_sale():
+    before, after = "<p>Regular price <b>£95</b></p>", "<div>Regular price <i>£95</i> Now <i>£70</i></div>"
+    assert found(before, "b", after) == "£95"
+
+
+def test_a_place_that_was_struck_out_all_along_is_found_again():
+    before, after = "<p>Mug <del>£95</del> £70</p><p>Ask us.</p>", "<div>Mug <s>£95</s> £70</div><p>Ask us.</p>"
+    spot = sighting(before, "del", after).spot
+    assert spot.page.text[slice(*spot.span)] == "£95"
