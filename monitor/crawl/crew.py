@@ -3,13 +3,13 @@
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from queue import Empty, SimpleQueue
-from threading import Event, Thread
+from threading import Event, Lock, Thread
 from typing import Generic, Self, TypeVar
 
 from monitor.crawl.errors import StoppedError
-from monitor.crawl.tuning import JOBS_AHEAD, RUN_JOBS, RUN_SECONDS, STOP_POLL
+from monitor.crawl.tuning import JOBS_AHEAD, LEAST_WORKING, RUN_JOBS, RUN_SECONDS, STOP_POLL, TURNS_SUSPENDED
 
 Job = TypeVar("Job")
 T = TypeVar("T")
@@ -29,6 +29,7 @@ class Crew(Generic[Job, T]):
         self._jobs: SimpleQueue[Job | None] = SimpleQueue()
         self._results: SimpleQueue[list[tuple[Job, T]] | Exception] = SimpleQueue()
         self._ready: deque[tuple[Job, T]] = deque()
+        self._turns = _Turns()
         self._closed = False
 
     def __enter__(self) -> Self:
@@ -79,14 +80,35 @@ class Crew(Generic[Job, T]):
 
     def _extended(self, run: list[Job]) -> Iterator[Job]:
         """Yields the run's first job, and then adds others while there is time and the other threads have enough."""
-        deadline = time.monotonic() + RUN_SECONDS
-        yield run[0]
-        with suppress(Empty):
+        with self._turns.turn(), suppress(Empty):
+            deadline = time.monotonic() + RUN_SECONDS
+            yield run[0]
             while len(run) < min(RUN_JOBS, self._jobs.qsize() / self._size) and time.monotonic() < deadline:
                 if not (job := self._jobs.get_nowait()) or self._closed:
                     return
                 run.append(job)
                 yield job
+
+
+class _Turns:
+    """While a server answers as fast as it is asked, threads only slow each other, so they take turns."""
+
+    def __init__(self) -> None:
+        self._lock = Lock()
+        self._suspended_until = 0.0
+
+    @contextmanager
+    def turn(self) -> Iterator[None]:
+        if time.monotonic() < self._suspended_until or not self._lock.acquire(timeout=RUN_SECONDS):
+            yield
+            return
+        start, cpu = time.monotonic(), time.thread_time()
+        try:
+            yield
+        finally:
+            if time.thread_time() - cpu < LEAST_WORKING * (time.monotonic() - start):
+                self._suspended_until = time.monotonic() + TURNS_SUSPENDED
+            self._lock.release()
 
 
 def call(job: Callable[[], T], *stop_signals: Event) -> T:

@@ -1,10 +1,15 @@
 import signal
 import subprocess
 import sys
+import threading
 
 import pytest
 
+from monitor.crawl.crew import Crew
+from monitor.crawl.parsing import Parser
+from monitor.crawl.reading import Unread
 from monitor.crawl.workers import WorkerError, Workers
+from pages.document import Document, PageError
 from tests.support.site import html
 
 
@@ -39,3 +44,26 @@ def test_a_crawl_through_workers_stores_the_same(crawled, monkeypatch):
     monkeypatch.setattr("monitor.crawl.tuning.LARGEST_IN_PROCESS", 0)
     crawler = crawled({"/fees": html("<p>Tuition</p>"), "/long": html("<br>" * 200_001)})
     assert (crawler.search("tuition"), "elements" in crawler.state("/long").error) == ({"/fees"}, True)
+
+
+def test_a_bad_page_does_not_fail_those_that_are_read_with_it():
+    def task(body):
+        try:
+            return (yield Unread(Document("https://example.edu/", body), is_known=False)).title
+        except PageError as error:
+            return str(error)
+
+    with Parser() as parser:
+        titles = parser.drive(map(task, [b"<title>Fees</title>", b"%PDF-1.7", b"<title>Dates</title>"]))
+    assert (titles[0], "not a PDF" in titles[1], titles[2]) == ("Fees", True, "Dates")
+
+
+def test_threads_that_take_turns_still_wait_side_by_side():
+    everyone = threading.Barrier(4, timeout=10)
+    with Crew(lambda jobs: [everyone.wait() for _ in jobs], 4) as crew:
+        assert sorted(place for _, place in crew.results("abcd")) == [0, 1, 2, 3]
+
+
+def test_every_job_of_a_crew_comes_back_once_with_its_own_result():
+    with Crew(lambda jobs: [-job for job in jobs], 4) as crew:
+        assert sorted(crew.results(range(1, 2000))) == [(job, -job) for job in range(1, 2000)]
