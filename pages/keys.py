@@ -43,7 +43,7 @@ _VERSION = re.compile(r"(?=(?<!\d)(\d+\.\d+))")
 _LEADING_NUMBER = re.compile(r"\d+(?:\.\d+)?")
 _CLOCK = re.compile(r"(?=(?<!\d)(\d\d?)(?:[:.hH]|\s+[hH]\s+)([0-5]\d)(?!\d))")
 _DATE_IN_DIGITS = re.compile(r"/|\d{4}[.-]\s*\d\d?[.-]|[.-]\s*\d\d?[.-]\s*\d{4}|\d\d\.\d\d\.\d\d")
-_ERA_DATE = re.compile(r"[RrHh和成]\d\d?[./](\d\d?)[./](\d\d?)")
+_AFTER_ERA = r"\d\d?[./](\d\d?)[./](\d\d?)"
 # Read away from a month, in either direction: at most an ordinal ending and a word such as `of`, and then a digit.
 _NUMBER_BEHIND = re.compile(r"(?:\W*+[^\W\d]{1,3}+){0,2}+\W*+\d")
 _SIGNED_MONTH = re.compile(r"(\d\d?)\s*[月월]")
@@ -175,8 +175,9 @@ def _keys_of_dates(text: str, language: str, keys: set[str]) -> Iterator[str]:
     if "月" in keys or "월" in keys:
         for match in _SIGNED_MONTH.finditer(text):
             yield from _keys_of_days(text, int(match[1]), [match.start()])
-    if not keys.isdisjoint("rh和成"):
-        yield from (_date_key(int(month), int(day)) for month, day in _ERA_DATE.findall(text))
+    for sign in keys.intersection("rh和成"):  # one pattern for each, as a search for a fixed letter is quick
+        pattern = (sign.upper() if sign.upper() in text else sign) + _AFTER_ERA
+        yield from (_date_key(int(month), int(day)) for month, day in re.findall(pattern, text))
     if not keys.isdisjoint("和成"):
         yield from (str(year_in_era(era, year)) for era, year in ERA_YEAR.findall(text))
 

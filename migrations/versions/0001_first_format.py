@@ -1,6 +1,6 @@
 """The first format: the base for later revisions.
 
-A new database is made from the tables in `monitor.store`, so nothing upgrades to this one.
+A new database is made from `schema.sql`, so nothing upgrades to this one.
 """
 
 revision = "0001"

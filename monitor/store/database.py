@@ -1,9 +1,7 @@
 """Opens the database, brings it to this version's format, and hands out transactions and locks."""
 
 import fcntl
-import importlib
 import os
-import pkgutil
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -15,7 +13,6 @@ from sqlalchemy import URL, Connection, create_engine, event, inspect
 from sqlalchemy.exc import DBAPIError
 
 from monitor.errors import SamepageError
-from monitor.store.schema import metadata
 
 FORMAT = "0001"  # the newest revision under migrations/; knowing it here spares most commands the import of Alembic
 BUSY_SECONDS = 120  # longer than the largest commit, so that a second process waits instead of failing
@@ -134,9 +131,8 @@ class Store:
 
 def _create(db: Connection) -> None:
     """A new database is made in today's format, and marked as Alembic would mark it."""
-    for module in pkgutil.iter_modules([str(Path(__file__).parent)]):
-        importlib.import_module(f"{__package__}.{module.name}")
-    metadata.create_all(db, checkfirst=False)
+    for statement in (files("migrations") / "schema.sql").read_text().split(";\n")[:-1]:
+        db.exec_driver_sql(statement)
     db.exec_driver_sql("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)")
     db.exec_driver_sql("INSERT INTO alembic_version VALUES (?)", (FORMAT,))
 

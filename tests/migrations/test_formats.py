@@ -1,29 +1,20 @@
-import importlib
 import json
 import lzma
-import pkgutil
 from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
-import monitor.store
 import samepage
 from monitor.constraints.listing import list_constraints
 from monitor.store.database import FORMAT
-from monitor.store.schema import metadata
+from tests.migrations import schema
 from tests.migrations.story import CONFIG, COURSES, pages, publish, row_counts
 from tests.support.installation import Installation
 from tests.support.university import university
 
 KEPT = sorted(Path(__file__).parent.glob("format-*.db.xz"))
-
-
-@pytest.fixture(autouse=True)
-def all_tables():
-    for module in pkgutil.iter_modules(monitor.store.__path__):
-        importlib.import_module(f"monitor.store.{module.name}")
 
 
 @pytest.fixture(params=KEPT, ids=lambda path: path.name)
@@ -40,16 +31,20 @@ def test_a_database_of_the_present_format_is_kept():
     assert KEPT[-1].name == f"format-{FORMAT}.db.xz"
 
 
+def test_a_new_database_has_the_tables_that_the_code_declares():
+    assert schema.FILE.read_text() == schema.declared()
+
+
 def test_the_revisions_bring_a_kept_database_to_the_tables_that_the_code_declares(kept):
     options = {"include_name": lambda name, kind, _: kind != "table" or not name.startswith("page_keys")}
     with kept.monitor.store.read() as db:
-        assert compare_metadata(MigrationContext.configure(db, opts=options), metadata) == []
+        assert compare_metadata(MigrationContext.configure(db, opts=options), schema.all_tables()) == []
 
 
 def test_a_kept_database_opens_with_every_row_readable(kept):
     assert row_counts(kept.monitor.store.path).items() >= kept.rows.items()
     with kept.monitor.store.read() as db:
-        assert sum(len(db.execute(table.select()).all()) for table in metadata.tables.values()) > 100
+        assert sum(len(db.execute(table.select()).all()) for table in schema.all_tables().tables.values()) > 100
     assert sorted(stored.finding.kind for stored in kept.findings()) == ["drift", "mismatch", "violation"]
     assert [stored.record.title for stored in samepage.list_records(kept.monitor, "courses")] == list(COURSES)
     assert len(list_constraints(kept.monitor)) == 2

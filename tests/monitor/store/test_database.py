@@ -1,3 +1,4 @@
+import shutil
 import sqlite3
 import stat
 from contextlib import closing
@@ -25,6 +26,21 @@ def change(path, statement):
 
 def test_the_format_is_the_newest_revision():
     assert ScriptDirectory(str(files("migrations"))).get_current_head() == FORMAT
+
+
+def test_an_older_database_is_upgraded_without_losing_the_children_of_a_rebuilt_table(store, tmp_path, monkeypatch):
+    change(store.path, "INSERT INTO pages (id, url) VALUES (1, 'https://example.edu/')")
+    change(store.path, "INSERT INTO links VALUES (1, x'00')")
+    later = shutil.copytree(files("migrations"), tmp_path / "100% later")
+    (later / "versions" / "next.py").write_text(
+        f"from alembic import op\nrevision, down_revision = '9000', '{FORMAT}'\n"
+        "def upgrade():\n    with op.batch_alter_table('pages', recreate='always') as pages: pages.drop_column('etag')"
+    )
+    monkeypatch.setattr("monitor.store.database.files", lambda _: later)
+    monkeypatch.setattr("monitor.store.database.FORMAT", "9000")
+    with closing(Store(store.path)) as upgraded, upgraded.read() as db:
+        assert db.exec_driver_sql("SELECT version_num, count(*) FROM alembic_version, links").one() == ("9000", 1)
+        assert "etag" not in db.exec_driver_sql("SELECT * FROM pages").mappings().one()
 
 
 def test_only_its_owner_can_read_the_database(store):

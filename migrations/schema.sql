@@ -1,0 +1,436 @@
+-- The tables that monitor/store declares. Renew with: python -m tests.migrations.schema
+
+CREATE TABLE accepted_catalogs (
+    name TEXT NOT NULL,
+    url TEXT NOT NULL,
+    PRIMARY KEY (name)
+);
+
+CREATE TABLE catalog_comparisons (
+    catalog TEXT NOT NULL,
+    record TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    agreed TEXT NOT NULL,
+    disputed BOOLEAN NOT NULL,
+    comparison TEXT NOT NULL,
+    PRIMARY KEY (catalog, record),
+    FOREIGN KEY(catalog) REFERENCES catalogs (name) ON DELETE CASCADE
+);
+
+CREATE TABLE catalog_pages (
+    catalog TEXT NOT NULL,
+    url TEXT NOT NULL,
+    is_list BOOLEAN NOT NULL,
+    mark TEXT NOT NULL,
+    PRIMARY KEY (catalog, url),
+    FOREIGN KEY(catalog) REFERENCES catalogs (name) ON DELETE CASCADE
+)
+ WITHOUT ROWID
+
+;
+
+CREATE TABLE catalog_readings (
+    catalog TEXT NOT NULL,
+    url TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    reading TEXT NOT NULL,
+    PRIMARY KEY (catalog, url),
+    FOREIGN KEY(catalog) REFERENCES catalogs (name) ON DELETE CASCADE
+);
+
+CREATE TABLE catalogs (
+    name TEXT NOT NULL,
+    settings TEXT NOT NULL,
+    complete BOOLEAN NOT NULL,
+    PRIMARY KEY (name)
+);
+
+CREATE TABLE claim_pages (
+    page INTEGER NOT NULL,
+    keys BLOB NOT NULL,
+    pending BLOB,
+    PRIMARY KEY (page),
+    FOREIGN KEY(page) REFERENCES pages (id) ON DELETE CASCADE
+);
+
+CREATE INDEX ix_claim_pages_pending ON claim_pages (page) WHERE pending IS NOT NULL;
+
+CREATE TABLE claims (
+    shape BIGINT NOT NULL,
+    variant BIGINT NOT NULL,
+    page INTEGER NOT NULL,
+    PRIMARY KEY (shape, variant, page)
+)
+ WITHOUT ROWID
+
+;
+
+CREATE TABLE constraint_places (
+    owner INTEGER NOT NULL,
+    position INTEGER NOT NULL,
+    url TEXT NOT NULL,
+    version INTEGER,
+    troubled BOOLEAN NOT NULL,
+    watch TEXT NOT NULL,
+    PRIMARY KEY (owner, position),
+    FOREIGN KEY(owner) REFERENCES constraints (id) ON DELETE CASCADE
+);
+
+CREATE TABLE constraints (
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "key" TEXT NOT NULL,
+    rule TEXT NOT NULL,
+    origin TEXT NOT NULL,
+    review TEXT NOT NULL,
+    checked_at FLOAT,
+    UNIQUE ("key")
+);
+
+CREATE TABLE discovery_marks (
+    id INTEGER NOT NULL,
+    reading JSON DEFAULT '{}' NOT NULL,
+    searching TEXT DEFAULT '' NOT NULL,
+    offering TEXT DEFAULT '' NOT NULL,
+    paired BOOLEAN DEFAULT '0' NOT NULL,
+    PRIMARY KEY (id)
+);
+
+CREATE TABLE dismissals (
+    id INTEGER NOT NULL,
+    finding INTEGER,
+    dismissal TEXT NOT NULL,
+    PRIMARY KEY (id),
+    FOREIGN KEY(finding) REFERENCES findings (id) ON DELETE SET NULL
+);
+
+CREATE INDEX ix_dismissals_finding ON dismissals (finding);
+
+CREATE TABLE finding_events (
+    id INTEGER NOT NULL,
+    finding INTEGER NOT NULL,
+    at FLOAT NOT NULL,
+    what TEXT NOT NULL,
+    who TEXT,
+    PRIMARY KEY (id),
+    FOREIGN KEY(finding) REFERENCES findings (id) ON DELETE CASCADE
+);
+
+CREATE INDEX ix_finding_events_at ON finding_events (at);
+
+CREATE INDEX ix_finding_events_finding ON finding_events (finding);
+
+CREATE TABLE finding_pages (
+    finding INTEGER NOT NULL,
+    url TEXT NOT NULL,
+    stale BOOLEAN NOT NULL,
+    site TEXT,
+    PRIMARY KEY (finding, url, stale),
+    FOREIGN KEY(finding) REFERENCES findings (id) ON DELETE CASCADE
+)
+ WITHOUT ROWID
+
+;
+
+CREATE INDEX ix_finding_pages_site ON finding_pages (site);
+
+CREATE INDEX ix_finding_pages_url ON finding_pages (url);
+
+CREATE TABLE findings (
+    id INTEGER NOT NULL,
+    "key" TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    state TEXT NOT NULL,
+    weight FLOAT NOT NULL,
+    opened_at FLOAT NOT NULL,
+    closed_at FLOAT,
+    snoozed_until FLOAT,
+    unstable BOOLEAN DEFAULT '0' NOT NULL,
+    news_at FLOAT,
+    finding TEXT NOT NULL,
+    PRIMARY KEY (id),
+    UNIQUE ("key")
+);
+
+CREATE INDEX ix_findings_news_at ON findings (news_at);
+
+CREATE INDEX ix_findings_state ON findings (state, kind, weight);
+
+CREATE TABLE id_series (
+    id INTEGER NOT NULL,
+    last INTEGER NOT NULL,
+    PRIMARY KEY (id)
+);
+
+CREATE TABLE link_renewals (
+    id INTEGER NOT NULL,
+    recipient TEXT NOT NULL,
+    finding INTEGER NOT NULL,
+    at FLOAT NOT NULL,
+    PRIMARY KEY (id)
+);
+
+CREATE TABLE links (
+    page INTEGER NOT NULL,
+    targets BLOB NOT NULL,
+    PRIMARY KEY (page),
+    FOREIGN KEY(page) REFERENCES pages (id) ON DELETE CASCADE
+);
+
+CREATE TABLE outbox (
+    id INTEGER NOT NULL,
+    channel TEXT NOT NULL,
+    address TEXT NOT NULL,
+    message_id TEXT NOT NULL,
+    queued_at FLOAT NOT NULL,
+    attempts INTEGER DEFAULT '0' NOT NULL,
+    next_attempt FLOAT,
+    error TEXT,
+    sent_at FLOAT,
+    refused_at FLOAT,
+    subject TEXT NOT NULL,
+    text TEXT NOT NULL,
+    html TEXT NOT NULL,
+    PRIMARY KEY (id)
+);
+
+CREATE INDEX ix_outbox_next_attempt ON outbox (next_attempt);
+
+CREATE INDEX ix_outbox_refused_at ON outbox (refused_at);
+
+CREATE VIRTUAL TABLE page_keys USING fts5(keys, content='', detail=none, columnsize=0, tokenize='ascii');
+
+CREATE TABLE pages (
+    id INTEGER NOT NULL,
+    url TEXT NOT NULL,
+    site TEXT,
+    title TEXT DEFAULT '' NOT NULL,
+    version INTEGER,
+    checked_version INTEGER,
+    fetched_at FLOAT,
+    failures INTEGER DEFAULT '0' NOT NULL,
+    error TEXT,
+    gone_since FLOAT,
+    same_as TEXT,
+    link TEXT,
+    etag TEXT,
+    modified TEXT,
+    body_hash INTEGER,
+    markup_hash INTEGER,
+    text_hash INTEGER,
+    twin_key INTEGER,
+    settings_hash INTEGER,
+    refused_hash INTEGER,
+    read_at FLOAT,
+    taken_on_trust INTEGER DEFAULT '0' NOT NULL,
+    validators_lie BOOLEAN DEFAULT '0' NOT NULL,
+    is_shell BOOLEAN DEFAULT '0' NOT NULL,
+    PRIMARY KEY (id),
+    UNIQUE (url)
+);
+
+CREATE INDEX ix_pages_current ON pages (site) WHERE version IS NOT NULL;
+
+CREATE INDEX ix_pages_failing ON pages (site) WHERE error IS NOT NULL;
+
+CREATE INDEX ix_pages_moved ON pages (same_as) WHERE same_as IS NOT NULL;
+
+CREATE INDEX ix_pages_shell ON pages (site) WHERE is_shell IS 1;
+
+CREATE INDEX ix_pages_site ON pages (site);
+
+CREATE INDEX ix_pages_unchecked ON pages (id) WHERE pages.version IS NOT pages.checked_version;
+
+CREATE INDEX ix_pages_version ON pages (version);
+
+CREATE TABLE posting_buckets (
+    id INTEGER NOT NULL,
+    postings BLOB NOT NULL,
+    PRIMARY KEY (id)
+);
+
+CREATE TABLE promising_keys (
+    bucket INTEGER NOT NULL,
+    "key" INTEGER NOT NULL,
+    promise FLOAT NOT NULL,
+    PRIMARY KEY (bucket, "key")
+)
+ WITHOUT ROWID
+
+;
+
+CREATE INDEX ix_promising_keys_promise ON promising_keys (promise, "key");
+
+CREATE TABLE proposal_drafts (
+    "key" TEXT NOT NULL,
+    basis TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    proposal TEXT,
+    PRIMARY KEY ("key")
+);
+
+CREATE TABLE proposal_sites (
+    proposal INTEGER NOT NULL,
+    site TEXT NOT NULL,
+    PRIMARY KEY (proposal, site),
+    FOREIGN KEY(proposal) REFERENCES proposals (id) ON DELETE CASCADE
+)
+ WITHOUT ROWID
+
+;
+
+CREATE INDEX ix_proposal_sites_site ON proposal_sites (site);
+
+CREATE TABLE proposals (
+    id INTEGER NOT NULL,
+    "key" TEXT NOT NULL,
+    signature TEXT NOT NULL,
+    state TEXT NOT NULL,
+    score FLOAT NOT NULL,
+    made_at FLOAT NOT NULL,
+    closed_at FLOAT,
+    closed_by TEXT,
+    proposal TEXT NOT NULL,
+    PRIMARY KEY (id),
+    UNIQUE ("key")
+);
+
+CREATE INDEX ix_proposals_state ON proposals (state);
+
+CREATE TABLE pruning (
+    done_at FLOAT NOT NULL
+);
+
+CREATE TABLE record_changes (
+    id INTEGER NOT NULL,
+    record INTEGER NOT NULL,
+    at FLOAT NOT NULL,
+    unreported BOOLEAN NOT NULL,
+    old TEXT,
+    new TEXT,
+    PRIMARY KEY (id),
+    FOREIGN KEY(record) REFERENCES records (id) ON DELETE CASCADE
+);
+
+CREATE INDEX ix_record_changes_record ON record_changes (record);
+
+CREATE INDEX ix_record_changes_unreported ON record_changes (record) WHERE unreported = 1;
+
+CREATE TABLE records (
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    catalog TEXT NOT NULL,
+    "key" TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    page TEXT NOT NULL,
+    title TEXT NOT NULL,
+    text TEXT NOT NULL,
+    amount FLOAT,
+    added_at FLOAT NOT NULL,
+    changed_at FLOAT NOT NULL,
+    removed_at FLOAT,
+    record TEXT NOT NULL,
+    UNIQUE (catalog, "key")
+);
+
+CREATE TABLE referrals (
+    to_site TEXT NOT NULL,
+    from_site TEXT NOT NULL,
+    targets BLOB NOT NULL,
+    PRIMARY KEY (to_site, from_site)
+);
+
+CREATE TABLE repairs (
+    id INTEGER NOT NULL,
+    finding INTEGER NOT NULL,
+    url TEXT NOT NULL,
+    name TEXT NOT NULL,
+    "before" TEXT NOT NULL,
+    "after" TEXT NOT NULL,
+    at FLOAT NOT NULL,
+    edits TEXT NOT NULL,
+    undone BOOLEAN DEFAULT '0' NOT NULL,
+    PRIMARY KEY (id)
+);
+
+CREATE INDEX ix_repairs_finding ON repairs (finding);
+
+CREATE INDEX ix_repairs_url ON repairs (url);
+
+CREATE TABLE report_stamps (
+    topic TEXT NOT NULL,
+    at FLOAT NOT NULL,
+    last_id INTEGER NOT NULL,
+    PRIMARY KEY (topic)
+);
+
+CREATE TABLE sites (
+    name TEXT NOT NULL,
+    prefix TEXT,
+    started_at FLOAT,
+    finished_at FLOAT,
+    first_read_at FLOAT,
+    failures INTEGER DEFAULT '0' NOT NULL,
+    error TEXT,
+    unreachable BOOLEAN DEFAULT '0' NOT NULL,
+    truncated BOOLEAN DEFAULT '0' NOT NULL,
+    requested_at FLOAT,
+    PRIMARY KEY (name)
+);
+
+CREATE TABLE sketch_samples (
+    site TEXT NOT NULL,
+    sample BLOB NOT NULL,
+    PRIMARY KEY (site)
+);
+
+CREATE TABLE sketched_pages (
+    page INTEGER NOT NULL,
+    version INTEGER,
+    site TEXT NOT NULL,
+    links BLOB NOT NULL,
+    elements INTEGER NOT NULL,
+    list_size INTEGER NOT NULL,
+    partners BLOB NOT NULL,
+    included BLOB NOT NULL,
+    unsearched BOOLEAN NOT NULL,
+    PRIMARY KEY (page)
+);
+
+CREATE INDEX ix_sketched_lists ON sketched_pages (list_size) WHERE list_size > 0;
+
+CREATE INDEX ix_sketched_unsearched ON sketched_pages (page) WHERE unsearched = 1;
+
+CREATE TABLE sketches (
+    page INTEGER NOT NULL,
+    site TEXT NOT NULL,
+    sketch BLOB NOT NULL,
+    PRIMARY KEY (page)
+);
+
+CREATE TABLE told (
+    finding INTEGER NOT NULL,
+    recipient TEXT NOT NULL,
+    pages JSON NOT NULL,
+    last_event INTEGER NOT NULL,
+    PRIMARY KEY (finding, recipient),
+    FOREIGN KEY(finding) REFERENCES findings (id) ON DELETE CASCADE
+)
+ WITHOUT ROWID
+
+;
+
+CREATE TABLE unfiled_pages (
+    page INTEGER NOT NULL,
+    buckets BLOB NOT NULL
+);
+
+CREATE TABLE versions (
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    page INTEGER NOT NULL,
+    fetched_at FLOAT NOT NULL,
+    content_type TEXT NOT NULL,
+    text_hash INTEGER,
+    body BLOB NOT NULL,
+    FOREIGN KEY(page) REFERENCES pages (id) ON DELETE CASCADE
+);
+
+CREATE INDEX ix_versions_page ON versions (page);
