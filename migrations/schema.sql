@@ -24,10 +24,7 @@ CREATE TABLE catalog_pages (
     mark TEXT NOT NULL,
     PRIMARY KEY (catalog, url),
     FOREIGN KEY(catalog) REFERENCES catalogs (name) ON DELETE CASCADE
-)
- WITHOUT ROWID
-
-;
+) WITHOUT ROWID;
 
 CREATE TABLE catalog_readings (
     catalog TEXT NOT NULL,
@@ -60,10 +57,7 @@ CREATE TABLE claims (
     variant BIGINT NOT NULL,
     page INTEGER NOT NULL,
     PRIMARY KEY (shape, variant, page)
-)
- WITHOUT ROWID
-
-;
+) WITHOUT ROWID;
 
 CREATE TABLE constraint_places (
     owner INTEGER NOT NULL,
@@ -126,10 +120,7 @@ CREATE TABLE finding_pages (
     site TEXT,
     PRIMARY KEY (finding, url, stale),
     FOREIGN KEY(finding) REFERENCES findings (id) ON DELETE CASCADE
-)
- WITHOUT ROWID
-
-;
+) WITHOUT ROWID;
 
 CREATE INDEX ix_finding_pages_site ON finding_pages (site);
 
@@ -253,10 +244,7 @@ CREATE TABLE promising_keys (
     "key" INTEGER NOT NULL,
     promise FLOAT NOT NULL,
     PRIMARY KEY (bucket, "key")
-)
- WITHOUT ROWID
-
-;
+) WITHOUT ROWID;
 
 CREATE INDEX ix_promising_keys_promise ON promising_keys (promise, "key");
 
@@ -273,10 +261,7 @@ CREATE TABLE proposal_sites (
     site TEXT NOT NULL,
     PRIMARY KEY (proposal, site),
     FOREIGN KEY(proposal) REFERENCES proposals (id) ON DELETE CASCADE
-)
- WITHOUT ROWID
-
-;
+) WITHOUT ROWID;
 
 CREATE INDEX ix_proposal_sites_site ON proposal_sites (site);
 
@@ -413,10 +398,7 @@ CREATE TABLE told (
     last_event INTEGER NOT NULL,
     PRIMARY KEY (finding, recipient),
     FOREIGN KEY(finding) REFERENCES findings (id) ON DELETE CASCADE
-)
- WITHOUT ROWID
-
-;
+) WITHOUT ROWID;
 
 CREATE TABLE unfiled_pages (
     page INTEGER NOT NULL,

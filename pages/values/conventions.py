@@ -6,16 +6,15 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from pages.values.names import MONTHS, MORE_MONTHS, MORE_WEEKDAYS, WEEKDAYS
 from pages.words import LETTERS, narrow
 
 if TYPE_CHECKING:
     from babel import Locale
 
-# Pages often name no language, or their template's, so the full month names of these are known on every page.
-_WIDESPREAD = ("de", "fr", "es", "pt", "it", "nl")
-_MORE_ENGLISH = {"sept": 9}, {"tues": 1, "weds": 2, "thur": 3, "thurs": 3}
+_WIDTHS, _CASES = ("abbreviated", "wide"), ("stand-alone", "format")
 
 
 class Name(NamedTuple):
@@ -38,15 +37,13 @@ class Conventions:
 @lru_cache(maxsize=256)
 def conventions_of(tag: str) -> Conventions:
     """For a language tag such as `en-GB`. English is understood whatever it says."""
-    english, own = _locale("en"), _locale(tag)
-    assert english
-    full = [(locale, "wide") for name in _WIDESPREAD if (locale := _locale(name))]
-    sources = full + [(locale, width) for locale in (english, own) if locale for width in ("abbreviated", "wide")]
-    months, weekdays = _names("months", sources), _names("days", sources)
-    months |= {word: Name(number, months["jan"].names) for word, number in _MORE_ENGLISH[0].items()}
-    weekdays |= {word: Name(number, weekdays["mon"].names) for word, number in _MORE_ENGLISH[1].items()}
+    is_plain_english = tag.lower() == "en"
+    own = _locale(tag) if tag and not is_plain_english else None
+    months, weekdays = _names(MONTHS, 1, own and own.months), _names(WEEKDAYS, 0, own and own.days)
+    months |= {word: Name(number, months["jan"].names) for word, number in MORE_MONTHS.items()}
+    weekdays |= {word: Name(number, weekdays["mon"].names) for word, number in MORE_WEEKDAYS.items()}
     if not own:
-        return Conventions("", months, weekdays, "", False, None)
+        return Conventions("en" * is_plain_english, months, weekdays, "." * is_plain_english, False, None)
     symbols, pattern = own.number_symbols["latn"], own.date_formats["short"].pattern
     # English is written both ways round, so only its region tells.
     day_first = None if str(own) == "en" else pattern.find("d") < pattern.find("M")
@@ -63,15 +60,15 @@ def _locale(tag: str) -> Locale | None:
     return Locale(language, region if region.isalpha() and localedata.exists(f"{language}_{region}") else None)
 
 
-def _names(sort: str, sources: list[tuple[Locale, str]]) -> dict[str, Name]:
-    """Where two sources have one word, the later one counts."""
-    found = {}
-    for locale, width in sources:
-        for context in ("stand-alone", "format"):
-            written = getattr(locale, sort)[context][width]
-            # Some languages put a particle first (`de gener`), and some only number their months.
-            names = {number: re.split("[ ’]", name.rstrip("."))[-1] for number, name in written.items()}
-            for number, name in names.items():
-                if len(name) > 1 and re.fullmatch(LETTERS, name):
-                    found[narrow(name)] = Name(number, names)
+def _names(known: tuple[str, ...], first: int, own: Mapping[str, Any] | None) -> dict[str, Name]:
+    """`first` is the number of the first name in each known row. The language's `own` names count over those."""
+    rows = [dict(enumerate(row.split(), first)) for row in known]
+    found = {narrow(name): Name(number, row) for row in rows for number, name in row.items() if name.isalpha()}
+    written = [own[case][width] for width in _WIDTHS for case in _CASES] if own else []
+    for names in written:
+        # Some languages put a particle first (`de gener`), and some only number their months.
+        row = {number: re.split("[ ’]", name.rstrip("."))[-1] for number, name in names.items()}
+        for number, name in row.items():
+            if len(name) > 1 and re.fullmatch(LETTERS, name):
+                found[narrow(name)] = Name(number, row)
     return found

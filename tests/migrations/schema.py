@@ -22,11 +22,15 @@ def all_tables():
     return metadata
 
 
+def tidy(sql):
+    return sql.strip().replace("\n WITHOUT", " WITHOUT").replace(" \n", "\n").replace("\t", "    ") + ";\n"
+
+
 def declared():
     with create_engine("sqlite://").connect() as db:
         all_tables().create_all(db)
         statements = db.exec_driver_sql(DECLARED).scalars()
-        return HEADING + "\n".join(f"{sql};\n".replace(" \n", "\n").replace("\t", "    ") for sql in statements)
+        return HEADING + "\n".join(tidy(sql) for sql in statements)
 
 
 if __name__ == "__main__":

@@ -1,11 +1,13 @@
 from decimal import Decimal
 
 import pytest
+from babel import Locale
 from hypothesis import given
 from hypothesis import strategies as st
 
 from pages.values import decimal_mark, find_values, link_value
 from pages.values.amounts import number_words
+from pages.values.conventions import conventions_of
 
 
 def value(text, language="en"):
@@ -256,3 +258,11 @@ def test_any_text_gives_values_in_order_that_equal_themselves(text, language):
 
 def test_a_number_too_long_to_be_an_amount_is_still_compared():
     assert value("7" * 5000).differs(value("7" * 4999 + "8"))
+
+
+@pytest.mark.parametrize("language", ["de", "fr", "es", "pt", "it", "nl", "en"])
+def test_the_months_and_weekdays_of_widespread_languages_are_known_on_any_page(language):
+    known, locale = conventions_of(""), Locale(language)
+    for ours, theirs in ((known.months, locale.months), (known.weekdays, locale.days)):
+        names = {number: name.lower() for number, name in theirs["format"]["wide"].items() if name.isalpha()}
+        assert {ours[name].number: name for name in names.values()} == names
