@@ -3,7 +3,9 @@
 from dataclasses import replace
 
 from constraints.findings import LONGEST_QUOTE, Quote, cut, quote
-from pages.edits import Pair, align, differences
+from pages.edits.align import Pair, align
+from pages.edits.difference import hunks, span_of
+from pages.edits.terms import terms_in
 from pages.page import Page
 
 
@@ -12,8 +14,10 @@ def quote_pair(pair: Pair, url: str, longest: int = LONGEST_QUOTE) -> Quote:
     old, new = pair.old.text if pair.old else "", pair.new.text if pair.new else ""
     old_marks, new_marks = [(0, len(old))], [(0, len(new))]
     if pair.old and pair.new:
-        changed = differences(pair.old.live, pair.new.live, pair.new.page.language)
-        old_marks, new_marks = [each.old for each in changed], [each.new for each in changed]
+        before, after = terms_in(pair.old), terms_in(pair.new)
+        changed = hunks(before, after)
+        old_marks = [span_of(before, hunk.old) for hunk in changed]
+        new_marks = [span_of(after, hunk.new) for hunk in changed]
     was, was_marks = cut(old, old_marks, longest)
     return Quote(url, *cut(new, new_marks, longest), was=was, was_marks=was_marks)
 

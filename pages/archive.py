@@ -4,7 +4,7 @@ import re
 from itertools import takewhile
 from urllib.parse import unquote, urlsplit
 
-from pages.context import context_of, in_frame
+from pages.context import context_of, holders, in_frame
 from pages.document import Format
 from pages.elements import Passage
 from pages.page import Page
@@ -67,12 +67,8 @@ def records_the_past(passage: Passage) -> bool:
     """Whether it is the content of an archive page, a dated news entry, or under a heading such as "Past events"."""
     if in_frame(passage):
         return False
-    if is_archive(passage.page):
-        return True
-    context = context_of(passage)
-    if _PAST_TITLE.search(fold(context.heading)):
-        return True
-    return _is_dated_entry(passage)
+    heading = fold(context_of(passage).heading)
+    return is_archive(passage.page) or bool(_PAST_TITLE.search(heading)) or _is_dated_entry(passage)
 
 
 def _path(url: str) -> str:
@@ -92,7 +88,7 @@ def _is_dated_entry(passage: Passage) -> bool:
     if not dateline:
         return False
     titles = [_path(page.url), page.title, context_of(dateline).heading]
-    for holder in takewhile(lambda element: element.tag != "body", (passage.element, *passage.element.ancestors())):
+    for holder in takewhile(lambda element: element.tag != "body", holders(passage)):
         first = page.passage_at(holder.start)
         titles += [holder.attr("id"), holder.attr("class"), "" if first.links else first.text[:LONGEST_DATELINE]]
     return fold(dateline.text).startswith(_POSTED) or bool(_NEWS_TITLE.search(fold(" ".join(titles))))

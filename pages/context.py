@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from pages.elements import HEADINGS, Element, Passage
 
 LONGEST_LABEL = 80  # characters; more is a sentence, not a name for what follows
 LABEL_REACH = 12  # elements searched for a label, so that a cell of a huge table costs no more than any other
+CELL_DEPTH = 4  # elements around a passage among which its cell is looked for
 _FRAME_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary"})
 _FRAME_NAME = re.compile(
     r"(?:^| )(?:(?:(?:site|global|main|top|g)[-_]?)?(?:nav|navi|navbar|navigation|footer|sidebar|masthead)"
@@ -24,10 +26,16 @@ class Context(NamedTuple):
     heading: str
 
 
+def holders(passage: Passage) -> Iterator[Element]:
+    """The elements around it, nearest first."""
+    yield passage.element
+    yield from passage.element.ancestors()
+
+
 def context_of(passage: Passage) -> Context:
     heading = passage.page.headings[passage.index]
     label = row = column = ""
-    holder = next((e for e in _around(passage) if e.tag in ("td", "th", "dd")), None)
+    holder = next((e for e in islice(holders(passage), CELL_DEPTH) if e.tag in ("td", "th", "dd")), None)
     if holder and holder.parent:
         siblings, position = holder.parent.children, position_of(holder)
         if holder.tag == "dd":
@@ -44,7 +52,7 @@ def context_of(passage: Passage) -> Context:
 def in_frame(passage: Passage) -> bool:
     """Whether it is in a menu, header, footer or sidebar, not in the page's own content."""
     framed = False
-    for element in (passage.element, *passage.element.ancestors()):
+    for element in holders(passage):
         if element.tag == "nav":
             return True
         if element.tag in ("article", "main"):  # whose header and footer are their own
@@ -72,12 +80,7 @@ def extent(element: Element) -> range:
 
 def shared_depth(first: Passage, second: Passage) -> int:
     """The number of elements that hold both."""
-    holders = (first.element, *first.element.ancestors())
-    return sum(element.start <= second.start and second.end <= element.end for element in holders)
-
-
-def _around(passage: Passage) -> list[Element]:
-    return [passage.element, *islice(passage.element.ancestors(), 3)]
+    return sum(element.start <= second.start and second.end <= element.end for element in holders(first))
 
 
 def _named_as_frame(element: Element) -> bool:

@@ -1,13 +1,16 @@
 """Text that changes by itself, known by its label or its form: clocks, counters, tokens and teasers."""
 
 import re
+from itertools import islice
 
-from pages.context import context_of
+from pages.context import context_of, holders, is_heading
 from pages.elements import Passage, Span
 from pages.words import fold
 
 LABEL_REACH = 40  # characters between a label and the value that it speaks of
 LONGEST_STAMP = 60  # characters of a line that is a label or a stamp and nothing else
+NAMED_DEPTH = 4  # elements above a passage whose class speaks for it; higher ones describe the whole page
+TEASER_REACH = 2  # passages after a heading that it speaks for, whatever the markup
 
 _BEFORE = re.compile(
     r"\b(?:last[ -](?:updated?|modified|edited|reviewed|revised|changed?|checked|built|generated|published|login)"
@@ -52,7 +55,6 @@ _TURNS_PAGE = re.compile(
     r"\W*(?:next|prev|previous|older|newer|up|back|weiter|zurück|suivant|précédent|[前次][への].{0,4})"
     r"(?: (?:pages?|posts?|articles?|entry|entries|chapter|section|topic|seite))?\W*"
 )
-NAMED_DEPTH = 4  # elements above a passage whose class speaks for it; higher ones describe the whole page
 
 
 def is_volatile(passage: Passage, span: Span | None = None) -> bool:
@@ -62,24 +64,20 @@ def is_volatile(passage: Passage, span: Span | None = None) -> bool:
 
 
 def _is_stamp(passage: Passage, start: int, end: int) -> bool:
-    text = passage.text
+    text, is_short = passage.text, len(passage.text) <= LONGEST_STAMP
     before, part = fold(text[max(start - LABEL_REACH, 0) : start]), fold(text[start:end])
-    if _is_numbering(text, before, start, end) or (len(text) <= LONGEST_STAMP and _turns_page(passage, part)):
+    if _is_numbering(text, before, start, end) or (is_short and _TURNS_PAGE.fullmatch(part) and passage.links):
         return True
     around = before + part + fold(text[end : end + LABEL_REACH])
-    if any(map(str.isdigit, part)) and any(
-        m.start() < len(before + part) and m.end() > len(before) for m in _WITH_VALUE.finditer(around)
-    ):
-        return True
     if not any(map(str.isdigit, around)):
         return False
-    if _BEFORE.search("x" * (start > LABEL_REACH) + before):
+    forms = _WITH_VALUE.finditer(around) if any(map(str.isdigit, part)) else ()
+    if any(form.start() < len(before + part) and form.end() > len(before) for form in forms):
         return True
-    return len(text) <= LONGEST_STAMP and bool(_BEFORE.search(fold(context_of(passage).label).rstrip(": ") + ":"))
-
-
-def _turns_page(passage: Passage, words: str) -> bool:
-    return bool(_TURNS_PAGE.fullmatch(words) and passage.links)
+    cut_off = "x" * (start > LABEL_REACH)  # so that a label which must open its line does not match in mid-line
+    if _BEFORE.search(cut_off + before):
+        return True
+    return is_short and bool(_BEFORE.search(fold(context_of(passage).label).rstrip(": ") + ":"))
 
 
 def _is_numbering(text: str, before: str, start: int, end: int) -> bool:
@@ -91,25 +89,18 @@ def _is_numbering(text: str, before: str, start: int, end: int) -> bool:
 
 
 def _is_teaser(passage: Passage) -> bool:
-    heading = passage.page.headings[passage.index]
-    holder = passage.element
-    for _ in range(NAMED_DEPTH):
+    page, heading = passage.page, passage.page.headings[passage.index]
+    label, colon, _ = passage.text.replace("：", ":").partition(":")
+    titles = [label] if colon else []
+    if heading and passage.index - heading.index <= TEASER_REACH:
+        titles.append(heading.text)
+    for holder in islice(holders(passage), NAMED_DEPTH):
         if holder.parent is None or holder.tag in ("body", "main", "article"):
             break
         if _VOLATILE_NAME.search(f"{holder.attr('id')} {holder.attr('class')}"):
             return True
-        if heading and holder.start <= heading.start and _announces_teasers(heading.text):
-            return True
-        if (title := passage.page.passage_at(holder.start)).element.tag[1:].isdigit() and _announces_teasers(
-            title.text
-        ):
-            return True
-        holder = holder.parent
-    if heading and passage.index - heading.index <= 2 and _announces_teasers(heading.text):
-        return True
-    label, colon, _ = passage.text.replace("：", ":").partition(":")
-    return bool(colon) and _announces_teasers(label)
-
-
-def _announces_teasers(title: str) -> bool:
-    return len(title) <= LONGEST_STAMP and bool(_TEASER_HEADING.search(fold(title)))
+        if heading and holder.start <= heading.start:
+            titles.append(heading.text)
+        if is_heading(first := page.passage_at(holder.start)):
+            titles.append(first.text)
+    return any(len(title) <= LONGEST_STAMP and _TEASER_HEADING.search(fold(title)) for title in titles)

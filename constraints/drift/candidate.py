@@ -6,10 +6,11 @@ from dataclasses import replace
 from functools import cache, cached_property, lru_cache
 
 from constraints.drift.tuning import ANCHOR_TERMS
-from pages.edits import Edit, Excerpt, Mention, setting_of
-from pages.edits.links import mention_of
-from pages.edits.setting import terms_in
+from pages.edits.edit import Edit, Excerpt
+from pages.edits.mention import Mention
+from pages.edits.setting import setting_of
 from pages.edits.targets import spells_out, target_at, target_of
+from pages.edits.terms import terms_in
 from pages.elements import Link, Passage
 from pages.keys import Query, index_keys, value_query
 from pages.page import Page
@@ -34,7 +35,7 @@ class Candidate:
     def mentions(self, excerpt: Excerpt) -> list[Mention]:
         """Where it says what the excerpt does, in any spelling. Struck-out text says nothing."""
         if excerpt.target:
-            return list(map(mention_of, self.links_to(excerpt.target)))
+            return list(map(Mention.of_link, self.links_to(excerpt.target)))
         if value := excerpt.value:
             return self._stating(value)
         if excerpt.part:
@@ -83,14 +84,14 @@ class Candidate:
     def _links(self) -> dict[str | None, list[Link]]:
         links: dict[str | None, list[Link]] = defaultdict(list)
         for link in self.page.links if self.page.passages else ():
-            if not link.element.text or mention_of(link).text.strip():
+            if not link.element.text or Mention.of_link(link).text.strip():
                 links[target_of(link)].append(link)
         return links
 
     def _mailbox_mentions(self, address: Value) -> list[Mention]:
         """One page may write an e-mail address out, and another only link to it."""
         target = target_at(f"mailto:{address.key}") or ""
-        links = (each for each in map(mention_of, self.links_to(target)) if not spells_out(each.text, target))
+        links = (each for each in map(Mention.of_link, self.links_to(target)) if not spells_out(each.text, target))
         return [*self._stating(address), *links]
 
     def _stating(self, value: Value) -> list[Mention]:

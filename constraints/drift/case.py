@@ -10,9 +10,10 @@ from constraints.drift.likeness import affinity, contrast, telling_words
 from constraints.drift.nature import Nature, nature_of, rarity
 from constraints.drift.tuning import ALIKE, LIKELY, MOST_MENTIONS, MOST_RIVALS, RARE
 from constraints.findings import Quote
-from pages.edits import Change, Edit, Excerpt, Mention, Setting, setting_of
-from pages.edits.setting import SENTENCE_END, words_in
-from pages.edits.terms import terms_of
+from pages.edits.edit import Change, Edit, Excerpt
+from pages.edits.mention import Mention
+from pages.edits.setting import SENTENCE_END, Setting, setting_of
+from pages.edits.terms import terms_of, words_in
 from pages.edits.tuning import LONGEST_BARE
 from pages.edits.vocabulary import meanings
 from pages.elements import Passage
@@ -44,9 +45,8 @@ class Case:
             return True
         if self.nature.needs_copy:
             before, after = Excerpt.of(mention).beside(1)
-            return {term.key for term in (*before, *after)} >= {*setting.before[:1], *setting.after[:1]} - {
-                SENTENCE_END
-            }
+            ours = {*setting.before[:1], *setting.after[:1]} - {SENTENCE_END}
+            return ours <= {term.key for term in (*before, *after)}
         return not setting.topics.isdisjoint(_meanings_in(passage.live, passage.page.language))
 
     @cached_property

@@ -12,7 +12,7 @@ from constraints.drift.quotes import joined, overlap
 from constraints.drift.tuning import MOST_EDITS, SURE
 from constraints.findings import Quote
 from constraints.message import Message
-from pages.edits import Change, Edit, Excerpt
+from pages.edits.edit import Change, Edit, Excerpt
 from pages.elements import Passage
 
 KEY_PREFIX = "drift:"
@@ -104,9 +104,7 @@ def _continues(earlier: Edit, later: Edit) -> bool:
     if earlier.listing or later.listing:
         return bool(earlier.listing and later.listing) and (earlier.was.key, earlier.now.key) == later.fact[::-1]
     same_place = earlier.now.text == later.was.text and overlap(earlier.now.span, later.was.span)
-    return (
-        same_place and (earlier.change is Change.LINK) == (later.change is Change.LINK) and earlier.now.same(later.was)
-    )
+    return same_place and earlier.now.same(later.was)
 
 
 def locate(edit: Edit, source: Candidate) -> tuple[Edit, Passage] | None:

@@ -10,8 +10,8 @@ from constraints.drift.case import Case
 from constraints.drift.nature import Nature, is_slip, keeps_part_of_name, value_rarity
 from pages.archive import latest_year
 from pages.context import context_of
-from pages.edits import Excerpt, Mention
-from pages.edits.links import mention_of
+from pages.edits.edit import Excerpt
+from pages.edits.mention import Mention
 from pages.edits.targets import target_at, target_of, words_of
 from pages.edits.vocabulary import CONTACT, NEXT, is_noun, is_weekday, meanings, size_of
 from pages.values import ValueKind
@@ -50,7 +50,7 @@ class Evidence:
     def is_same_link(self) -> bool:
         edit = self.edit
         links = self.candidate.links_to(edit.was.target) if edit.was.target and edit.link_words else ()
-        return any(mention_of(link) == self.mention and words_of(link) == edit.link_words for link in links)
+        return any(Mention.of_link(link) == self.mention and words_of(link) == edit.link_words for link in links)
 
     def calls_page_by_old_heading(self) -> bool:
         """The page's heading was changed in part, and a link to that page has the old one for its words."""
@@ -63,10 +63,10 @@ class Evidence:
 
     def is_former_contact(self) -> bool:
         """Someone gave way to a successor and has left the page, and this place still says to ask them."""
-        people = self.case.nature is Nature.NAME and all(
-            2 <= len(side.terms) <= 3 for side in (self.edit.was, self.edit.now)
-        )
-        return people and not self.case.rivals and CONTACT in meanings(self.there.near)
+        if self.case.nature is not Nature.NAME or self.case.rivals:
+            return False
+        are_people = all(2 <= len(side.terms) <= 3 for side in (self.edit.was, self.edit.now))
+        return are_people and CONTACT in meanings(self.there.near)
 
     def is_old_name(self) -> bool:
         """The name itself was changed, wherever it stood, or its spelling was corrected."""
@@ -81,16 +81,14 @@ class Evidence:
         here, there = self.here, self.there
         if target_at(self.candidate.page.url) in self.edit.unlinked:
             return True  # an item gave way to another, and this is its own page
-        if (
-            self.is_beside_the_edit()
-            and here.markup == there.markup
-            and here.markup.startswith(("li", "dt", "dd", "td"))
-        ):
+        is_entry = here.markup.startswith(("li", "dt", "dd", "td"))
+        if is_entry and here.markup == there.markup and self.is_beside_the_edit():
             return True  # another entry of the edited list or table
         if not self.case.is_field or self.is_summary():
             return False
         if here.markup == there.markup:
-            return any(likeness.contrast(*names, here, there) for names in self._titles())
+            titles = (here.heading, there.heading), (here.subject, there.subject)
+            return any(likeness.contrast(*names, here, there) for names in titles)
         named = any(name and meanings(name) <= there.meanings for name in (here.heading, here.subject))
         return not named and self.topic < points.ALIKE
 
@@ -191,9 +189,6 @@ class Evidence:
         if setting.markup == self.there.markup and not likeness.same_wording(self.here, self.there):
             return is_link or lead >= 0
         return self.rarity < points.UNIQUE and lead > points.PER_NEAR_WORD and not self.is_old_name()
-
-    def _titles(self) -> list[tuple[frozenset[str], frozenset[str]]]:
-        return [(self.here.heading, self.there.heading), (self.here.subject, self.there.subject)]
 
     def _rarity(self) -> float:
         """A bare 2 is not "2 days", nor 5 the version 5.0. But a word can serve as a unit: "12 pages", "Java 8"."""

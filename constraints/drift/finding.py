@@ -10,7 +10,7 @@ from constraints.drift.summary import departure_reason, departure_summary, summa
 from constraints.drift.tuning import MOST_POINTS, SEVERAL_SITES
 from constraints.findings import Finding, Kind, Quote
 from constraints.message import Message
-from pages.edits import Edit
+from pages.edits.edit import Edit
 
 
 class Standing(NamedTuple):

@@ -1,6 +1,6 @@
 """Weighs whether a place on another page states the fact that an edit changed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
@@ -16,8 +16,9 @@ from constraints.drift.past import in_the_past, other_edition
 from constraints.drift.quotes import stale_quote
 from constraints.findings import Quote, quote
 from constraints.message import Message
-from pages.edits import Mention, setting_of
-from pages.edits.edit import Listing
+from pages.edits.edit import Edit, Listing
+from pages.edits.mention import Mention
+from pages.edits.setting import setting_of
 from pages.volatile import is_volatile
 
 
@@ -34,12 +35,12 @@ class Verdict:
         return self.points >= points.SURE
 
 
-def judge(case: Case, candidates: Iterable[Candidate]) -> list[Verdict]:
-    """The places that are stale, or likely to be."""
-    url, listing = case.edit.url, case.edit.listing
-    others = [each for each in candidates if not other_edition(url, each.page.url, case.year)]
-    verdicts = (_judge_lists(case, listing, each) if listing else _judge_mentions(case, each) for each in others)
-    return [verdict for found in verdicts for verdict in found]
+def judge(case: Case, candidate: Candidate) -> list[Verdict]:
+    """The places on a page that are stale, or likely to be."""
+    if other_edition(case.edit.url, candidate.page.url, case.year):
+        return []
+    listing = case.edit.listing
+    return list(_judge_lists(case, listing, candidate) if listing else _judge_mentions(case, candidate))
 
 
 def weigh(evidence: Evidence) -> tuple[float, Message]:
@@ -86,14 +87,14 @@ def _judge_mentions(case: Case, candidate: Candidate) -> Iterator[Verdict]:
         total, reason = weigh(Evidence(case, mention, candidate))
         if case.accuses(mention, total):
             total = max(total, points.SURE)
-        if total >= points.LIKELY and not is_volatile(*mention) and not in_the_past(edit, mention):
+        if total >= points.LIKELY and _should_be_current(edit, mention):
             yield Verdict(stale_quote(edit, mention), total, reason)
 
 
 def _judge_lists(case: Case, listing: Listing, candidate: Candidate) -> Iterator[Verdict]:
     edit, here = case.edit, case.edit.setting
     for copy in list_copies(edit, listing, candidate) if candidate.page.url != edit.url else ():
-        mention = Mention(copy.anchor, (0, len(copy.anchor.text)))
+        mention = Mention.whole(copy.anchor)
         there = setting_of(mention)
         total = min(copy.shared * points.PER_ITEM, points.MOST_ITEMS) + points.MARKED_UP * listing.marked_up
         total += points.REPEATED * (case.repeats > 1)
@@ -104,6 +105,10 @@ def _judge_lists(case: Case, listing: Listing, candidate: Candidate) -> Iterator
             # Under a heading that says nothing, the pages' titles decide.
             titles = (here.heading, there.heading) if telling_words(here.heading) else (here.subject, there.subject)
             total -= points.CONTRAST * contrast(*titles, here, there)
-        if total >= points.LIKELY and not is_volatile(*mention) and not in_the_past(edit, mention):
+        if total >= points.LIKELY and _should_be_current(edit, mention):
             stale = replace(quote(copy.part, [copy.mark]), instead=(edit.now.part,))
             yield Verdict(stale, total, reasons.same_list(copy.shared))
+
+
+def _should_be_current(edit: Edit, mention: Mention) -> bool:
+    return not (is_volatile(*mention) or in_the_past(edit, mention))

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from constraints.drift.nature import nature_of
 from constraints.drift.tuning import COPY_TERMS, MOST_KEYS
-from pages.edits import Change, Edit
-from pages.edits.edit import Listing
+from pages.edits.edit import Change, Edit, Listing
 from pages.edits.terms import Term, terms_of
 from pages.keys import Query, value_query, words_query
 from pages.values import link_value

@@ -1,6 +1,6 @@
 """Decides which drift each new edit belongs to, so that one fact is one finding."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
@@ -8,20 +8,15 @@ from constraints.drift.case import Case
 from constraints.drift.drift import Drift
 from constraints.drift.judge import Verdict
 from constraints.drift.tuning import MOST_WORDINGS, REVISION
-from pages.edits import Edit
+from pages.edits.edit import Edit
 
 
 class Lead(NamedTuple):
     """One look-up, for an edit that many pages may have made alike."""
 
+    case: Case  # of the first
     edits: list[Edit]  # the same change in the same words
     pages: frozenset[str]  # that made the change, in any words
-    repeats: int  # places that made it
-    wordings: int  # different passages among them
-
-    @property
-    def case(self) -> Case:
-        return Case(self.edits[0], self.repeats, self.wordings)
 
 
 def leads_of(edits: Iterable[Edit]) -> list[Lead]:
@@ -37,7 +32,8 @@ def leads_of(edits: Iterable[Edit]) -> list[Lead]:
             for alike in wordings.values():
                 alike[:] = [edit for edit in alike if not edit.setting.markup.startswith("title head")]
         commonest = sorted(filter(None, wordings.values()), key=len, reverse=True)[:MOST_WORDINGS]
-        leads += [Lead(alike, pages, len(places), len({text for _, text in places})) for alike in commonest]
+        passages = {text for _, text in places}
+        leads += [Lead(Case(alike[0], len(places), len(passages)), alike, pages) for alike in commonest]
     return leads
 
 
@@ -48,7 +44,7 @@ class Ledger:
         self._on_page: dict[str, set[Drift]] = defaultdict(set)
         self._owners: dict[Hashable, Drift] = {}
         for drift in self.drifts.values():
-            self.note_pages(drift)
+            self.note_pages(drift, drift.behind)
 
     def claim(self, drift: Drift, edit: Edit) -> None:
         """The edit carries this drift on, so whatever it left behind belongs there too."""
@@ -64,13 +60,13 @@ class Ledger:
 
     def enter_all(self, found: Sequence[tuple[Lead, Sequence[Verdict]]]) -> None:
         """The best evidence first. Many changes that one page made and the same others missed are one revision."""
-        sides = [(lead.edits[0].url, frozenset(v.quote.url for v in verdicts if v.sure)) for lead, verdicts in found]
-        facts = Counter(
-            side for side, _ in {(side, lead.edits[0].fact) for side, (lead, _) in zip(sides, found, strict=True)}
-        )
-        ranked = sorted(zip(found, sides, strict=True), key=lambda each: -max(v.points for v in each[0][1]))
-        for (lead, verdicts), side in ranked:
-            self._enter(lead.edits, verdicts, [side] if side[1] and facts[side] >= REVISION else [])
+        facts: dict[Hashable, set[Hashable]] = defaultdict(set)
+        for lead, verdicts in found:
+            facts[_sides(lead, verdicts)].add(lead.case.edit.fact)
+        for lead, verdicts in sorted(found, key=lambda each: -max(verdict.points for verdict in each[1])):
+            sides = _sides(lead, verdicts)
+            is_revision = any(verdict.sure for verdict in verdicts) and len(facts[sides]) >= REVISION
+            self._enter(lead.edits, verdicts, [sides] if is_revision else [])
 
     def _enter(self, edits: Sequence[Edit], verdicts: Sequence[Verdict], revision: list[Hashable]) -> None:
         """Gives the places that an edit left behind to the drift that it is part of, or to a new one."""
@@ -97,9 +93,14 @@ class Ledger:
         drifts = sorted(self._on_page.get(verdict.quote.url, ()), key=lambda drift: drift.key)
         return next((drift for drift in drifts if drift.holds(verdict.quote)), None)
 
-    def note_pages(self, drift: Drift, urls: Iterable[str] | None = None) -> None:
-        for url in drift.behind if urls is None else urls:
+    def note_pages(self, drift: Drift, urls: Iterable[str]) -> None:
+        for url in urls:
             self._on_page[url].add(drift)
+
+
+def _sides(lead: Lead, verdicts: Iterable[Verdict]) -> Hashable:
+    """The edited page, and those that surely missed the edit."""
+    return lead.case.edit.url, frozenset(verdict.quote.url for verdict in verdicts if verdict.sure)
 
 
 def _ties(edit: Edit) -> list[Hashable]:

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from itertools import takewhile
 
 from constraints.drift import tuning as points
-from pages.edits import Setting
-from pages.edits.setting import SENTENCE_END
+from pages.edits.setting import SENTENCE_END, Setting
 from pages.edits.vocabulary import DEADLINE, INCIDENTAL, is_generic, meaning, meanings, size_of, topic_words
 
 _CLASS = re.compile(r"\.\S*")
@@ -87,12 +86,8 @@ def contrast(mine: Iterable[str], theirs: Iterable[str], here: Setting, there: S
 def are_strangers(here: Setting, there: Setting) -> bool:
     """Whether each says what it is about, and neither has a word of the other's."""
     mine, theirs = telling_words(here.near), telling_words(there.near)
-    return (
-        bool(mine and theirs)
-        and size_of(mine | theirs) > 2
-        and not mine & there.meanings
-        and not theirs & here.meanings
-    )
+    both_say = bool(mine and theirs) and size_of(mine | theirs) > 2
+    return both_say and mine.isdisjoint(there.meanings) and theirs.isdisjoint(here.meanings)
 
 
 def telling_words(words: Iterable[str]) -> set[str]:

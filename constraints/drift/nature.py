@@ -9,10 +9,10 @@ from rapidfuzz.distance import DamerauLevenshtein
 
 from constraints.drift import tuning as points
 from constraints.drift.likeness import is_year, weight
-from pages.edits import Change, Edit, Excerpt
-from pages.edits.setting import REPLACED, words_in
+from pages.edits.edit import Change, Edit, Excerpt
+from pages.edits.setting import REPLACED
 from pages.edits.targets import is_file
-from pages.edits.terms import Term
+from pages.edits.terms import Term, words_in
 from pages.edits.tuning import LONGEST_PHRASE
 from pages.edits.vocabulary import (
     DEADLINE,
@@ -26,6 +26,9 @@ from pages.edits.vocabulary import (
 )
 from pages.values import Value, ValueKind, link_value
 from pages.words import fold
+
+# What a few words can replace: "free", "two", "cancelled".
+_MEASURES = (ValueKind.MONEY, ValueKind.NUMBER, ValueKind.DATE)
 
 
 class Nature(Enum):
@@ -62,13 +65,6 @@ def nature_of(edit: Edit) -> Nature:
     if old.is_name and (new.is_name or len(new.terms) == 1):
         return Nature.NAME
     return Nature.REWORDING if is_slip(edit, points.TYPO_DISTANCE) else Nature.PHRASE
-
-
-_MEASURES = (
-    ValueKind.MONEY,
-    ValueKind.NUMBER,
-    ValueKind.DATE,
-)  # which a few words can replace: "free", "two", "cancelled"
 
 
 def rarity(edit: Edit, nature: Nature) -> float:
@@ -148,12 +144,8 @@ def _is_telling(edit: Edit, words: Excerpt) -> bool:
     """Whether words that were put in or taken out make the passage say something else."""
     start, end = words.span
     listed = any(mark in words.live[max(start - 2, 0) : end + 1] for mark in ",、・/|")
-    if (
-        (listed or edit.setting.framed)
-        and any(map(str.isalpha, words.part))
-        and _said(words.terms)
-        and len(words.terms) <= points.COPY_TERMS
-    ):
+    is_entry = any(map(str.isalpha, words.part)) and _said(words.terms) and len(words.terms) <= points.COPY_TERMS
+    if is_entry and (listed or edit.setting.framed):
         return True
     values = any(term.value and not is_year(term.key) for term in words.terms)
     return is_negation(words.part) or (words is edit.now and (values or words.is_name))

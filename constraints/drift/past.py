@@ -3,7 +3,8 @@
 import re
 
 from pages.archive import edition_of, latest_year, records_the_past
-from pages.edits import Edit, Mention
+from pages.edits.edit import Edit
+from pages.edits.mention import Mention
 from pages.page import Page
 from pages.words import fold
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from constraints.findings import LONGEST_QUOTE, Quote, cut, quote
-from pages.edits import Edit, Excerpt, Mention
-from pages.edits.links import mention_of
+from pages.edits.edit import Edit, Excerpt
+from pages.edits.mention import Mention
 from pages.edits.targets import spells_out, target_at, target_of
 from pages.elements import Link, Passage
 from pages.urls import resolve
@@ -67,7 +67,7 @@ def _stale_link(edit: Edit, mention: Mention) -> Link | None:
     if not target or (old and spells_out(mention.text, target)):
         return None
     links = mention.passage.page.links
-    return next((link for link in links if mention_of(link) == mention and target_of(link) == target), None)
+    return next((link for link in links if Mention.of_link(link) == mention and target_of(link) == target), None)
 
 
 def _new_text(edit: Edit) -> str:

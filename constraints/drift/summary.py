@@ -2,7 +2,7 @@
 
 from constraints.drift.reasons import named
 from constraints.message import Message, say, say_count
-from pages.edits import Change, Edit
+from pages.edits.edit import Change, Edit
 from pages.edits.vocabulary import DEADLINE, meanings
 from pages.values import ValueKind
 
@@ -13,7 +13,12 @@ def summary(edit: Edit, others: int, pages: int, sure: bool) -> Message:
     """`others` counts the further changes that the same pages missed."""
     what, old, new = _what(edit), named(edit.was), named(edit.now)
     if not sure:
-        return _doubtful_summary(edit, pages)
+        return say_count(
+            "{change}, and {count} page may need the same change",
+            "{change}, and {count} pages may need the same change",
+            pages,
+            change=_change(edit),
+        )
     if others:
         return say_count(
             "{change}, {others}, and {count} page still shows the old text",
@@ -67,15 +72,6 @@ def departure_reason(reason: Message, authority: bool) -> Message:
         "{reason} One page departs from several sites, so its owner is asked first. If the edit is right, "
         "acknowledge this finding, and the other sites’ owners will be told.",
         reason=reason,
-    )
-
-
-def _doubtful_summary(edit: Edit, pages: int) -> Message:
-    return say_count(
-        "{change}, and {count} page may need the same change",
-        "{change}, and {count} pages may need the same change",
-        pages,
-        change=_change(edit),
     )
 
 

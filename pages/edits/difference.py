@@ -5,14 +5,9 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import LCSseq, Postfix, Prefix
 
-from pages.edits.terms import Term, terms_of
+from pages.edits.terms import Term
 from pages.edits.tuning import MOST_TERMS
 from pages.elements import Span
-
-
-class Difference(NamedTuple):
-    old: Span  # empty where words were added
-    new: Span  # empty where words were removed
 
 
 class Hunk(NamedTuple):
@@ -22,13 +17,8 @@ class Hunk(NamedTuple):
     new: range
 
 
-def differences(old: str, new: str, language: str = "") -> list[Difference]:
-    """In order. Case, width, spacing, punctuation and the spelling of a value make none."""
-    before, after = terms_of(old, language), terms_of(new, language)
-    return [Difference(span_of(before, hunk.old), span_of(after, hunk.new)) for hunk in hunks(before, after)]
-
-
 def hunks(old: Sequence[Term], new: Sequence[Term]) -> list[Hunk]:
+    """In order. Case, width, spacing, punctuation and the spelling of a value make none."""
     found = []
     i = j = 0
     for next_i, next_j in (*_kept(old, new), (len(old), len(new))):

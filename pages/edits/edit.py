@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from enum import StrEnum
 from functools import cached_property
 
-from pages.edits.setting import Mention, Setting, setting_of
+from pages.edits.mention import Mention
+from pages.edits.setting import Setting, setting_of
 from pages.edits.terms import Term, terms_of
 from pages.edits.vocabulary import is_generic, is_name, meaning
 from pages.elements import Span
 from pages.values import Value, ValueKind, link_value
-from pages.volatile import is_volatile
 
 
 class Change(StrEnum):
@@ -109,7 +109,6 @@ class Edit:
     setting: Setting
     lost: frozenset[str] = frozenset()  # words beside it that were replaced along with it
     unlinked: frozenset[str] = frozenset()  # the targets of links beside it that were replaced too
-    volatile: bool = False
     listing: Listing | None = None
     link_words: str = ""  # or the description of its picture
 
@@ -125,5 +124,4 @@ def replacement(change: Change, old: Mention, new: Mention) -> Edit:
     gone = (before.near | before.name | (frozenset() if before.framed else before.heading)) - kept.words
     lost = frozenset(word for word in gone if ":" not in word and not is_generic(meaning(word)))
     unlinked = before.leads_to - after.leads_to if change is not Change.LINK else frozenset()
-    volatile = is_volatile(*old) or is_volatile(*new)
-    return Edit(change, new.passage.page.url, Excerpt.of(old), Excerpt.of(new), kept, lost, unlinked, volatile)
+    return Edit(change, new.passage.page.url, Excerpt.of(old), Excerpt.of(new), kept, lost, unlinked)

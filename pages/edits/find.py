@@ -15,8 +15,7 @@ def find_edits(old: Page, new: Page) -> list[Edit]:
     if succeeded := _succeeded(old, pairs):
         old = old.without_striking(succeeded)
         pairs = align(old, new)
-    edits = [*replacements(pairs), *item_edits(pairs, new), *link_edits(pairs, old, new)]
-    return [edit for edit in edits if not edit.volatile]
+    return [*replacements(pairs), *item_edits(pairs, new), *link_edits(pairs, old, new)]
 
 
 def _succeeded(old: Page, pairs: list[Pair]) -> set[Span]:

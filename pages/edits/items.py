@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from pages.context import extent, in_frame, position_of
+from pages.context import extent, holders, in_frame, position_of
 from pages.edits.align import Pair, is_bare
 from pages.edits.edit import Change, Edit, Excerpt, Listing
-from pages.edits.setting import Mention, setting_of
+from pages.edits.mention import Mention
+from pages.edits.setting import setting_of
 from pages.edits.tuning import LIST_REACH, LONGEST_ENTRY, LONGEST_ITEM, REACH
 from pages.elements import Element, Passage
 from pages.page import Page
@@ -40,29 +41,26 @@ def _edits(change: Change, passages: list[Passage], url: str) -> Iterator[Edit]:
         if passage.index <= done or not (item := _item(passage, changed)):
             continue
         done = item.passages[-1].index if isinstance(item, Element) else passage.index
-        name = _name(item)
-        listing = _listing(item, changed)
+        name, listing = _name(item), _listing(item, changed)
         is_label = name.text.endswith((":", "："))  # of a field, which one record may have and another not
-        if not is_label and (listing.before or listing.after) and (listing.marked_up or len(name.text) <= LONGEST_ITEM):
-            mention = Mention(name, (0, len(name.text)))
+        is_listed = (listing.before or listing.after) and (listing.marked_up or len(name.text) <= LONGEST_ITEM)
+        if is_listed and not is_label and not is_volatile(name):
+            mention = Mention.whole(name)
             present = Excerpt.of(mention)
             absent = replace(present, text="", live="", span=(0, 0))
             sides = (absent, present) if change is Change.ADDED else (present, absent)
-            yield Edit(change, url, *sides, setting_of(mention), volatile=is_volatile(name), listing=listing)
+            yield Edit(change, url, *sides, setting_of(mention), listing=listing)
 
 
 def _item(passage: Passage, changed: set[int]) -> Element | Passage | None:
     """The largest element around it that is new as a whole, or else the line itself. None for a whole section."""
     item: Element | Passage = passage
-    for holder in (passage.element, *passage.element.ancestors()):
+    for holder in holders(passage):
         positions = extent(holder)
-        if (
-            len(positions) > LONGEST_ENTRY
-            and changed.issuperset(positions[: LONGEST_ENTRY + 1])
-            and item is not passage
-        ):
+        is_long, is_new = len(positions) > LONGEST_ENTRY, changed.issuperset(positions[: LONGEST_ENTRY + 1])
+        if is_long and is_new and item is not passage:
             return item if _is_item(item) else None
-        if len(positions) > LONGEST_ENTRY or not changed.issuperset(positions):
+        if is_long or not is_new:
             return None if holder.tag in ("html", "head", "body", "tr") else item
         item = holder
     return None

@@ -6,16 +6,11 @@ from dataclasses import replace
 
 from pages.edits.align import Pair
 from pages.edits.edit import Change, Edit, Excerpt, replacement
-from pages.edits.setting import Mention
+from pages.edits.mention import Mention
 from pages.edits.targets import target_of, words_of
 from pages.elements import Link
 from pages.page import Page
-
-
-def mention_of(link: Link) -> Mention:
-    element = link.element
-    passage = element.page.passage_at(element.start)
-    return Mention(passage, (max(element.start - passage.start, 0), min(element.end, passage.end) - passage.start))
+from pages.volatile import is_volatile
 
 
 def link_edits(pairs: Sequence[Pair], old: Page, new: Page) -> list[Edit]:
@@ -27,15 +22,15 @@ def link_edits(pairs: Sequence[Pair], old: Page, new: Page) -> list[Edit]:
     waiting: dict[tuple[str, str], list[Link]] = defaultdict(list)
     for link, (words, target) in reversed(list(zip(old.links, before, strict=True))):
         if target and (words, target) in gone:
-            waiting[words, mention_of(link).passage.text].append(link)
-    edits = []
+            waiting[words, Mention.of_link(link).passage.text].append(link)
+    relinked = []
     for link, (words, target) in zip(new.links, after, strict=True):
         if target and (words, target) in came:
-            passage = mention_of(link).passage
+            passage = Mention.of_link(link).passage
             was_in = earlier.get(passage.index, passage)
             if was_in and (former := waiting.get((words, was_in.text))):
-                edits.append(_retargeted(former.pop(), link))
-    return [edit for edit in edits if not edit.was.same(edit.now)]
+                relinked.append((former.pop(), link))
+    return [_retargeted(*links) for links in relinked if _is_news(*links)]
 
 
 def _known_by(link: Link) -> str:
@@ -44,7 +39,11 @@ def _known_by(link: Link) -> str:
     return "" if words.startswith(("http://", "https://", "www.")) else words
 
 
+def _is_news(old: Link, new: Link) -> bool:
+    return target_of(old) != target_of(new) and not any(is_volatile(*Mention.of_link(link)) for link in (old, new))
+
+
 def _retargeted(old: Link, new: Link) -> Edit:
-    edit = replacement(Change.LINK, mention_of(old), mention_of(new))
-    was, now = (Excerpt.of(mention_of(link), link.href, target_of(link)) for link in (old, new))
+    edit = replacement(Change.LINK, Mention.of_link(old), Mention.of_link(new))
+    was, now = (Excerpt.of(Mention.of_link(link), link.href, target_of(link)) for link in (old, new))
     return replace(edit, was=was, now=now, link_words=words_of(old))

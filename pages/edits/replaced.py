@@ -3,39 +3,57 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from rapidfuzz.distance import Postfix, Prefix
 
 from pages.edits.align import Pair
 from pages.edits.difference import Hunk, hunks, span_of
 from pages.edits.edit import Change, Edit, replacement
-from pages.edits.setting import Mention, setting_of, terms_in, words_in
-from pages.edits.terms import Term
+from pages.edits.mention import Mention
+from pages.edits.setting import setting_of
+from pages.edits.terms import Term, terms_in, words_in
 from pages.edits.tuning import LEAST_KEPT, LONGEST_PHRASE, REACH, SHORTEST_WORD
 from pages.edits.vocabulary import POSTPONED, is_generic, is_name, is_unspaced, meaning, topic_words
 from pages.elements import Passage
-from pages.values import ValueKind
+from pages.values import Value, ValueKind
+from pages.volatile import is_volatile
 from pages.words import fold
 
 _PERSON = re.compile(r"[A-Z][^\W\d]+ [A-Z][^\W\d]+(?:, | \()\w")
 
 
+class _Swap(NamedTuple):
+    change: Change
+    old: Mention
+    new: Mention
+
+
+class _Loose(NamedTuple):
+    """A value that nothing answers to in its own passage."""
+
+    rank: int  # of its passage among those that changed
+    mention: Mention
+    value: Value
+
+
 def replacements(pairs: Sequence[Pair]) -> list[Edit]:
-    edits: list[Edit] = []
-    lost: list[tuple[int, Mention, Term]] = []
-    gained: list[tuple[int, Mention, Term]] = []
+    swaps: list[_Swap] = []
+    lost: list[_Loose] = []
+    gained: list[_Loose] = []
     for rank, (old, new) in enumerate(pairs):
         before, after = terms_in(old) if old else (), terms_in(new) if new else ()
         parts = hunks(before, after)
         answers = _answering_values(before, after, parts)
         if old and new:
-            edits += _postponement(old, new, parts) or _within(old, new, parts, answers)
+            swaps += _postponement(old, new, parts) or _within(old, new, parts, answers)
         if old:
             lost += _loose(rank, old, [i for part in parts for i in part.old if i not in answers])
         if new:
             taken = set(answers.values())
             gained += _loose(rank, new, [j for part in parts for j in part.new if j not in taken])
-    return edits + _values_across(lost, gained)
+    swaps += _values_across(lost, gained)
+    return [replacement(*swap) for swap in swaps if not (is_volatile(*swap.old) or is_volatile(*swap.new))]
 
 
 def _answering_values(old: Sequence[Term], new: Sequence[Term], parts: list[Hunk]) -> dict[int, int]:
@@ -54,15 +72,11 @@ def _answering_values(old: Sequence[Term], new: Sequence[Term], parts: list[Hunk
     return answers
 
 
-def _within(old: Passage, new: Passage, parts: list[Hunk], answers: dict[int, int]) -> list[Edit]:
+def _within(old: Passage, new: Passage, parts: list[Hunk], answers: dict[int, int]) -> list[_Swap]:
     before, after = terms_in(old), terms_in(new)
     if Counter(term.key for term in before) == Counter(term.key for term in after) and len(answers) != 1:
         return []  # only the order changed
-    edits = [
-        replacement(Change.VALUE, _mention(old, range(i, i + 1)), _mention(new, range(j, j + 1)))
-        for i, j in answers.items()
-        if not before[i].same(after[j])
-    ]
+    swaps = [_value_swap(old, i, new, j) for i, j in answers.items() if not before[i].same(after[j])]
     kept = len(before) - sum(len(part.old) for part in parts) + len(answers)
     if len(before) > LONGEST_PHRASE and kept < LEAST_KEPT * len(before):
         phrases = [Hunk(range(len(before)), range(len(after)))]
@@ -71,8 +85,12 @@ def _within(old: Passage, new: Passage, parts: list[Hunk], answers: dict[int, in
     for phrase in (each for whole in _bridged(before, phrases) for each in _parted(old, new, whole)):
         was, now = _narrowed(*_widened(old, new, phrase))
         if now.text or was.text not in new.text:  # striking words out, with nothing in their place, is no edit
-            edits.append(replacement(Change.WORDS, was, now))
-    return edits
+            swaps.append(_Swap(Change.WORDS, was, now))
+    return swaps
+
+
+def _value_swap(old: Passage, i: int, new: Passage, j: int) -> _Swap:
+    return _Swap(Change.VALUE, _mention(old, range(i, i + 1)), _mention(new, range(j, j + 1)))
 
 
 def _between_values(part: Hunk, answers: dict[int, int]) -> Iterator[Hunk]:
@@ -171,7 +189,7 @@ def _narrowed(old: Mention, new: Mention) -> tuple[Mention, Mention]:
     return old, new
 
 
-def _postponement(old: Passage, new: Passage, parts: list[Hunk]) -> list[Edit]:
+def _postponement(old: Passage, new: Passage, parts: list[Hunk]) -> list[_Swap]:
     """A date that stays on the page beside its successor: "1 May, extended to 15 May"."""
     before, after = terms_in(old), terms_in(new)
     added = [j for part in parts for j in part.new if _is_date(after[j])]
@@ -183,48 +201,43 @@ def _postponement(old: Passage, new: Passage, parts: list[Hunk]) -> list[Edit]:
     if POSTPONED not in said and not any(arrow in new.live for arrow in ("→", "⇒", "->", "=>")):
         return []
     i = min(reversed(dates), key=lambda i: abs(i - added[0]))
-    return [replacement(Change.VALUE, _mention(old, range(i, i + 1)), _mention(new, range(added[0], added[0] + 1)))]
+    return [_value_swap(old, i, new, added[0])]
 
 
 def _is_date(term: Term) -> bool:
     return bool(term.value and term.value.kind is ValueKind.DATE)
 
 
-def _loose(rank: int, passage: Passage, positions: list[int]) -> list[tuple[int, Mention, Term]]:
-    """The values that nothing answers to in their own passage. A bare number is too common to look for elsewhere."""
-    terms = (terms_in(passage)[at] for at in positions)
-    return [
-        (rank, Mention(passage, (term.start, term.end)), term)
-        for term in terms
-        if term.value and term.value.kind is not ValueKind.NUMBER
-    ]
+def _loose(rank: int, passage: Passage, positions: list[int]) -> list[_Loose]:
+    """A bare number is too common to look for elsewhere."""
+    terms = terms_in(passage)
+    values = (value for at in positions if (value := terms[at].value) and value.kind is not ValueKind.NUMBER)
+    return [_Loose(rank, Mention(passage, (value.start, value.end)), value) for value in values]
 
 
-def _values_across(lost: list[tuple[int, Mention, Term]], gained: list[tuple[int, Mention, Term]]) -> list[Edit]:
+def _values_across(lost: list[_Loose], gained: list[_Loose]) -> Iterator[_Swap]:
     """Values that changed while their passage was rewritten, split or joined, known by the words beside them."""
-    moved = {term.key for _, _, term in lost} & {term.key for _, _, term in gained}
-    lost, gained = ([entry for entry in side if entry[2].key not in moved] for side in (lost, gained))
+    moved = {each.value.key for each in lost} & {each.value.key for each in gained}
+    lost, gained = ([each for each in side if each.value.key not in moved] for side in (lost, gained))
     if not (lost and gained):
-        return []
-    topics = [_topics(mention) for _, mention, _ in gained]
-    edits, taken = [], set()
-    for position, (rank, mention, term) in enumerate(lost):
-        middle, mine = position * len(gained) // len(lost), _topics(mention)
-        scores = {
-            at: len(shared) + (gained[at][0] == rank)
-            for at in range(max(middle - REACH, 0), min(middle + REACH, len(gained)))
-            if at not in taken and _same_kind(term, gained[at][2])
-            if (shared := mine & topics[at]) and (abs(gained[at][0] - rank) <= 1 or not all(map(is_generic, shared)))
-            if 2 * len(shared) > min(len(mine), len(topics[at]))
-        }
+        return
+    free = {at: _topics(new.mention) for at, new in enumerate(gained)}
+    for position, old in enumerate(lost):
+        middle, mine = position * len(gained) // len(lost), _topics(old.mention)
+        nearby = (at for at in range(middle - REACH, middle + REACH) if at in free)
+        scores = {at: score for at in nearby if (score := _fit(old, gained[at], mine, free[at]))}
         if scores:
-            taken.add(best := max(scores, key=scores.__getitem__))
-            edits.append(replacement(Change.VALUE, mention, gained[best][1]))
-    return edits
+            best = max(scores, key=scores.__getitem__)
+            del free[best]
+            yield _Swap(Change.VALUE, old.mention, gained[best].mention)
 
 
-def _same_kind(first: Term, second: Term) -> bool:
-    return bool(first.value and second.value and first.value.kind is second.value.kind)
+def _fit(old: _Loose, new: _Loose, mine: set[str], theirs: set[str]) -> int:
+    """Nothing unless they share most topics. Words such as "date" or "fee" only tie passages that stand together."""
+    shared, distance = mine & theirs, abs(old.rank - new.rank)
+    if old.value.kind is not new.value.kind or 2 * len(shared) <= min(len(mine), len(theirs)):
+        return 0
+    return 0 if distance > 1 and all(map(is_generic, shared)) else len(shared) + (distance == 0)
 
 
 def _topics(mention: Mention) -> set[str]:

@@ -1,4 +1,4 @@
-"""A mention of something in a passage, and the words around it that say what it is about."""
+"""The words around a mention that say what it is about."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -6,15 +6,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
-from typing import NamedTuple
 from urllib.parse import unquote, urlsplit
 
 from rapidfuzz.fuzz import ratio
 
-from pages.context import context_of, extent, in_frame, is_heading, shared_depth
+from pages.context import context_of, extent, holders, in_frame, is_heading, shared_depth
 from pages.edits.align import is_bare
+from pages.edits.mention import Mention
 from pages.edits.targets import target_of
-from pages.edits.terms import Term, terms_of
+from pages.edits.terms import Term, terms_in, terms_of, words_in
 from pages.edits.tuning import (
     ALIKE_NEARBY,
     CLAUSE_REACH,
@@ -25,10 +25,11 @@ from pages.edits.tuning import (
     LONGEST_NEIGHBOUR,
     MARKUP_DEPTH,
     MOST_LINKS,
+    SHORTEST_SENTENCE_END,
     WORDING_REACH,
 )
-from pages.edits.vocabulary import is_generic, is_name, meaning, meanings, size_of, topic_words
-from pages.elements import Passage, Span
+from pages.edits.vocabulary import is_generic, is_name, meaning, meanings, size_of
+from pages.elements import Passage
 from pages.page import Page
 from pages.values import ValueKind
 from pages.words import fold, words
@@ -38,16 +39,6 @@ _TITLE_BREAK = re.compile(r" [-–—·»:] |[|｜]")
 _DUE = re.compile(r"\b(?:by|before|no later than|bis(?: zum)?|avant le|antes del?|entro il)(?: the)?(?: \w+day,?)? $")
 REPLACED = "…"  # in place of a neighbour that went with the edit
 SENTENCE_END = "."
-SHORTEST_SENTENCE_END = 4  # letters before a full stop; fewer are an abbreviation, such as "Rm." or "Tel."
-
-
-class Mention(NamedTuple):
-    passage: Passage
-    span: Span  # from the start of the passage; empty where something is missing
-
-    @property
-    def text(self) -> str:
-        return self.passage.live[slice(*self.span)]
 
 
 @dataclass(frozen=True)
@@ -90,10 +81,6 @@ class Setting:
         )
         kept = replace(self, label=later.label, near=near, wide=wide, name=name, heading=heading, subject=subject)
         return replace(kept, neighbours=(before, after), leads_to=self.leads_to & later.leads_to)
-
-
-def terms_in(passage: Passage) -> tuple[Term, ...]:
-    return terms_of(passage.live, passage.page.language)
 
 
 def setting_of(mention: Mention, is_link: bool = False) -> Setting:
@@ -163,7 +150,7 @@ def _side(text: str, terms: list[Term], own: list[Term], kind: ValueKind | None)
     found: list[Term] = []
     last = own[0] if own else None
     for term in terms[:CLAUSE_REACH]:
-        if last and _ends_clause(text, *sorted((last, term), key=lambda term: term.start)):
+        if last and _ends_clause(text, last, term):
             break
         if term.value and term.value.kind is kind and words_in(t for t in found if not t.value):
             return found, True
@@ -174,12 +161,13 @@ def _side(text: str, terms: list[Term], own: list[Term], kind: ValueKind | None)
 def _wording(text: str, terms: list[Term], own: list[Term]) -> tuple[str, ...]:
     keys: list[str] = []
     for last, term in zip([*(own or terms[:1]), *terms], terms[:WORDING_REACH], strict=False):
-        ends = _ends_clause(text, *sorted((last, term), key=lambda term: term.start))
+        ends = _ends_clause(text, last, term)
         keys += [SENTENCE_END, term.key] if ends else [term.key]
     return tuple(keys)
 
 
-def _ends_clause(text: str, first: Term, second: Term) -> bool:
+def _ends_clause(text: str, one: Term, other: Term) -> bool:
+    first, second = (one, other) if one.start <= other.start else (other, one)
     match = _CLAUSE_END.search(text, first.end, second.start)
     return bool(match and (match.group()[0] != "." or first.value or len(first.key) >= SHORTEST_SENTENCE_END))
 
@@ -195,7 +183,7 @@ def _is_due(mention: Mention, own: list[Term]) -> bool:
 def _targets(passage: Passage) -> frozenset[str]:
     """Of the links in the passage or, if it has none, in the card or row that it is part of."""
     page, links = passage.page, passage.links
-    for holder in islice((passage.element, *passage.element.ancestors()), MARKUP_DEPTH):
+    for holder in islice(holders(passage), MARKUP_DEPTH):
         if links or holder.tag in ("body", "main") or len(extent(holder)) > LONGEST_CARD:
             break
         first = bisect_left(page.links, holder.start, key=lambda link: link.element.start)
@@ -212,11 +200,8 @@ def _is_menu(passage: Passage) -> bool:
 def _only_names(passage: Passage) -> bool:
     """The other people in a list of names do not say what these people are."""
     names = re.split(r" & | and |・", passage.live)
-    return (
-        len(names) > 1
-        and len(passage.text) <= LONGEST_BARE
-        and all(len(name.split()) == 2 and is_name(name) for name in names)
-    )
+    are_people = all(len(name.split()) == 2 and is_name(name) for name in names)
+    return len(names) > 1 and len(passage.text) <= LONGEST_BARE and are_people
 
 
 def _companion(passage: Passage) -> str:
@@ -235,9 +220,8 @@ def _own_label(lead: str) -> str:
     """The words before a colon that the text ends with."""
     label, colon, rest = lead.replace("：", ":").rpartition(":")
     label = _CLAUSE_END.split(label)[-1]
-    return (
-        label.strip() if colon and not rest.strip() and not label[-1:].isdigit() and len(label) <= LONGEST_BARE else ""
-    )
+    is_label = colon and not rest.strip() and not label[-1:].isdigit()
+    return label.strip() if is_label and len(label) <= LONGEST_BARE else ""
 
 
 def _subject(page: Page) -> frozenset[str]:
@@ -246,17 +230,11 @@ def _subject(page: Page) -> frozenset[str]:
 
 
 def _markup(passage: Passage) -> str:
-    holders = islice((passage.element, *passage.element.ancestors()), MARKUP_DEPTH)
-    return " ".join(".".join((holder.tag, *holder.classes[:1])) for holder in holders)
+    return " ".join(".".join((holder.tag, *holder.classes[:1])) for holder in islice(holders(passage), MARKUP_DEPTH))
 
 
 def _text_at(page: Page, index: int) -> str:
     return page.passages[index].live if 0 <= index < len(page.passages) else ""
-
-
-def words_in(terms: Iterable[Term]) -> frozenset[str]:
-    """Their telling words, and the keys of their values."""
-    return frozenset(word for term in terms for word in ((term.key,) if term.value else topic_words(term.key)))
 
 
 def _words_of(text: str, page: Page) -> frozenset[str]:

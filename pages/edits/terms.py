@@ -1,20 +1,21 @@
 """The units in which texts are compared: whole values, and the words between them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from pages.edits.vocabulary import HIRAGANA, topic_words
+from pages.elements import Passage
 from pages.values import Value, find_values
 from pages.words import UNSPACED, fold
 
-_HIRAGANA = "\u3041-\u309f"
 _KATAKANA = "\u30a1-\u30fa\u30fc-\u30ff\uff66-\uff9f"
 _MARKS = "\u00ad\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0de3"
 _LETTER = rf"[^\W\d_{UNSPACED}]"
 # Japanese has no spaces, but its script changes where a word ends more often than not.
 _TERM = re.compile(
-    rf"[{_HIRAGANA}]+|[{_KATAKANA}]+|(?:(?![{_HIRAGANA}{_KATAKANA}])[{UNSPACED}])+|\d+"
+    rf"[{HIRAGANA}]+|[{_KATAKANA}]+|(?:(?![{HIRAGANA}{_KATAKANA}])[{UNSPACED}])+|\d+"
     rf"|{_LETTER}(?:{_LETTER}|[{_MARKS}]|['’](?={_LETTER}))*(?:\+\+|#(?!\w))?|[○◯×△✓✔✗✘]"
 )
 
@@ -41,6 +42,15 @@ def terms_of(text: str, language: str = "") -> tuple[Term, ...]:
         found.append(Term(f":{value.key}", value.start, value.end, value))
         at = value.end
     return (*found, *_words(text, at, len(text)))
+
+
+def terms_in(passage: Passage) -> tuple[Term, ...]:
+    return terms_of(passage.live, passage.page.language)
+
+
+def words_in(terms: Iterable[Term]) -> frozenset[str]:
+    """Their telling words, and the keys of their values."""
+    return frozenset(word for term in terms for word in ((term.key,) if term.value else topic_words(term.key)))
 
 
 def _words(text: str, start: int, end: int) -> Iterator[Term]:

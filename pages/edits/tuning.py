@@ -12,6 +12,7 @@ MOST_TERMS = 5000  # that differ in one passage; the table for more would take m
 # The setting of a mention.
 WORDING_REACH = 12  # terms on each side by which a copy is known
 CLAUSE_REACH = 8  # terms on each side that say what a value is about, unless the sentence ends first
+SHORTEST_SENTENCE_END = 4  # letters before a full stop; fewer are an abbreviation, such as "Rm." or "Tel."
 LONGEST_LABEL = 6  # terms; a longer clause is a sentence, which can be put in many ways
 LONGEST_NAME = 3  # telling words; more describe a thing rather than name it
 LONGEST_CARD = 8  # passages in a card or row whose link says what all of it is about

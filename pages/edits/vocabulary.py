@@ -9,6 +9,8 @@ from pages.words import UNSPACED, fold, words
 STEM = 5  # letters; enough to join "submit" with "submission" in most European languages, with no stemmer for each
 SHORTEST_UNSPACED_NAME = 4  # characters
 
+HIRAGANA = "\u3041-\u309f"
+
 # Negations are left out on purpose: adding one changes a fact.
 _EMPTY = frozenset(
     """a about after all also am an and any are as at be been being but by can do does each either every for from
@@ -79,7 +81,7 @@ _NEGATIONS = frozenset(
 )
 _ENDING = re.compile(r"(?<=....)ings?$|s$")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
-_HIRAGANA = re.compile("[\u3041-\u309f]")
+_HIRAGANA = re.compile(f"[{HIRAGANA}]")
 
 
 @lru_cache(maxsize=1 << 16)

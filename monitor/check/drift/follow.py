@@ -18,7 +18,7 @@ from monitor.config import Config
 from monitor.snapshot import Snapshot
 from monitor.store.drift import live_drift, memo_of, resolved_drift, settings_of, unsettled_drift, with_memo
 from monitor.store.findings import StoredFinding
-from pages.edits import Edit
+from pages.edits.edit import Edit
 from pages.elements import Passage
 
 
@@ -76,7 +76,7 @@ class _Check:
         anew = settings_of(stored.finding) != self.settings or facts != {edit.fact for edit in drift.edits}
         due = [url for url in drift.behind if anew or url in changed]
         found = self._read_again(drift, due)
-        ledger.note_pages(drift)
+        ledger.note_pages(drift, drift.behind)
         if anew or due or found or stored.state is State.ACKNOWLEDGED or stored.finding.urls & changed:
             ledger.touched.add(drift)
         if due and not drift.behind and all(map(self.search.is_exempt, due)):

@@ -9,7 +9,8 @@ from constraints.findings import Quote
 from monitor.check.drift.tuning import VOLATILE_CHANGES, VOLATILE_VERSIONS, VOLATILE_WITHIN
 from monitor.snapshot import Snapshot
 from monitor.store.pages import PageState, page_versions
-from pages.edits import Change, Edit, find_edits
+from pages.edits.edit import Change, Edit
+from pages.edits.find import find_edits
 
 
 class History:

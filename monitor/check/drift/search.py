@@ -13,7 +13,7 @@ from constraints.drift.past import year_of
 from constraints.drift.tuning import RARE
 from monitor.check.drift.tuning import MOST_NARROWED, PEERS, SAMPLE, WORTH_READING
 from monitor.snapshot import Snapshot
-from pages.edits import Change, Edit
+from pages.edits.edit import Change, Edit
 from pages.keys import Query
 
 Samples = dict[Query, list[str]]
@@ -86,7 +86,7 @@ class Search:
                 is_gone = (state := self._snapshot.state(url)) and state.gone_since
                 for number in asked[url]:
                     if not is_gone or url in tasks[number][0].accused:
-                        found[number] += judge(tasks[number][0], [candidate])
+                        found[number] += judge(tasks[number][0], candidate)
         return found
 
     def is_exempt(self, url: str) -> bool:

@@ -8,7 +8,7 @@ from monitor.store.findings import load_findings, matching
 from monitor.store.pages import page_versions
 from monitor.web.asked import current_monitor, paging
 from pages.context import context_of
-from pages.edits import Pair, align
+from pages.edits.align import Pair, align
 from pages.urls import normalise
 
 CHANGES_PER_PAGE = 50

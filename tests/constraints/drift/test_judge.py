@@ -3,7 +3,7 @@ import pytest
 from constraints.drift.candidate import Candidate
 from constraints.drift.case import Case, is_field, rivals_of
 from constraints.drift.judge import judge
-from pages.edits import find_edits
+from pages.edits.find import find_edits
 from tests.support.pages import page
 
 
@@ -14,7 +14,7 @@ def stale(edited, old, new, other, path="/other", lang="en", other_lang=None, pe
     for edit in find_edits(before, after):
         field = is_field(edit, [Candidate(page(peer, "/peer")) for peer in peers])
         case = Case(edit, rivals=rivals_of(edit, Candidate(after)), is_field=field, year=2027)
-        found += [verdict.quote for verdict in judge(case, [candidate]) if verdict.sure]
+        found += [verdict.quote for verdict in judge(case, candidate) if verdict.sure]
     return found
 
 

@@ -4,7 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pages.edits import Change, align, differences, find_edits
+from pages.edits.align import align
+from pages.edits.edit import Change
+from pages.edits.find import find_edits
 from tests.support.pages import page
 
 
@@ -88,12 +90,6 @@ def test_items_are_added_and_removed_with_their_list():
     assert (added.change, added.now.part) == (Change.ADDED, "Law")
     assert (removed.change, removed.was.part) == (Change.REMOVED, "Law")
     assert (added.listing.before, added.listing.after) == (("art",), ("music",))
-
-
-def test_differences_are_whole_words_and_values():
-    old, new = "Pay $1,200 by Friday, please", "Pay $1,300 by Friday"
-    found = [(old[slice(*each.old)], new[slice(*each.new)]) for each in differences(old, new)]
-    assert found == [("$1,200", "$1,300"), ("please", "")]
 
 
 @given(st.permutations([(f"Course {name}", f"${price}") for name, price in zip("BCDEFG", "112233", strict=True)]))
