@@ -4,10 +4,11 @@ import re
 from itertools import takewhile
 from urllib.parse import unquote, urlsplit
 
-from pages.context import context_of, holders, in_frame
+from pages.context import context_of, in_frame
 from pages.document import Format
 from pages.elements import Passage
 from pages.page import Page
+from pages.spans import upwards
 from pages.values import ValueKind
 from pages.words import fold
 
@@ -88,7 +89,7 @@ def _is_dated_entry(passage: Passage) -> bool:
     if not dateline:
         return False
     titles = [_path(page.url), page.title, context_of(dateline).heading]
-    for holder in takewhile(lambda element: element.tag != "body", holders(passage)):
+    for holder in takewhile(lambda element: element.tag != "body", upwards(passage.element)):
         first = page.passage_at(holder.start)
         titles += [holder.attr("id"), holder.attr("class"), "" if first.links else first.text[:LONGEST_DATELINE]]
     return fold(dateline.text).startswith(_POSTED) or bool(_NEWS_TITLE.search(fold(" ".join(titles))))

@@ -2,11 +2,11 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
 from itertools import islice
 from typing import NamedTuple
 
 from pages.elements import HEADINGS, Element, Passage
+from pages.spans import upwards
 
 LONGEST_LABEL = 80  # characters; more is a sentence, not a name for what follows
 LABEL_REACH = 12  # elements searched for a label, so that a cell of a huge table costs no more than any other
@@ -26,16 +26,10 @@ class Context(NamedTuple):
     heading: str
 
 
-def holders(passage: Passage) -> Iterator[Element]:
-    """The elements around it, nearest first."""
-    yield passage.element
-    yield from passage.element.ancestors()
-
-
 def context_of(passage: Passage) -> Context:
     heading = passage.page.headings[passage.index]
     label = row = column = ""
-    holder = next((e for e in islice(holders(passage), CELL_DEPTH) if e.tag in ("td", "th", "dd")), None)
+    holder = next((e for e in islice(upwards(passage.element), CELL_DEPTH) if e.tag in ("td", "th", "dd")), None)
     if holder and holder.parent:
         siblings, position = holder.parent.children, position_of(holder)
         if holder.tag == "dd":
@@ -52,7 +46,7 @@ def context_of(passage: Passage) -> Context:
 def in_frame(passage: Passage) -> bool:
     """Whether it is in a menu, header, footer or sidebar, not in the page's own content."""
     framed = False
-    for element in holders(passage):
+    for element in upwards(passage.element):
         if element.tag == "nav":
             return True
         if element.tag in ("article", "main"):  # whose header and footer are their own
@@ -80,7 +74,7 @@ def extent(element: Element) -> range:
 
 def shared_depth(first: Passage, second: Passage) -> int:
     """The number of elements that hold both."""
-    return sum(element.start <= second.start and second.end <= element.end for element in holders(first))
+    return sum(element.start <= second.start and second.end <= element.end for element in upwards(first.element))
 
 
 def _named_as_frame(element: Element) -> bool:

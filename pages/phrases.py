@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby
 
+from pages.abbreviations import spellings, usual_form
 from pages.elements import Link, Passage, Span
-from pages.keys import text_query, value_query
+from pages.keys import Query, text_query, value_query
 from pages.page import Page
 from pages.values import Value, ValueKind, find_values, link_value
 from pages.words import UNSPACED, Word, fold, locate_characters, narrow
 
+_INNER_STOP = re.compile(r"\.(?=[,;)]| [a-z\d])")  # of an abbreviation, where it ends no sentence
 _LETTER = rf"[^\W\d_{UNSPACED}]"
 
 
@@ -20,7 +22,7 @@ class Phrase:
     def __init__(self, text: str, language: str = "") -> None:
         self.text = " ".join(text.split())
         self._terms = _terms(self.text, language)
-        self.query = text_query(self.text, language)
+        self.query = in_any_spelling(text_query(self.text, language))
         self._target = self._as_target()
         if self._target and self._target.kind is ValueKind.LINK:
             self.query = tuple(group | value_query(self._target)[0] for group in self.query)
@@ -47,7 +49,9 @@ class Phrase:
         for at in range(len(terms) - size + 1 if size else 0):
             is_free = not spans or terms[at].start >= spans[-1][1]
             if is_free and _says(terms[at], self._terms[0]) and all(map(_says, terms[at : at + size], self._terms)):
-                spans.append((terms[at].start, terms[at + size - 1].end))
+                last = terms[at + size - 1]
+                is_short = isinstance(last, Word) and last.text != self._terms[-1].text
+                spans.append((terms[at].start, last.end + bool(is_short and _INNER_STOP.match(text, last.end))))
         return spans
 
     def links(self, page: Page) -> Iterator[Link]:
@@ -69,7 +73,7 @@ class Phrase:
     def _stretches(self) -> list[re.Pattern[str]]:
         """A pattern for each run of words between its values."""
         runs = (run for is_word, run in groupby(self._terms, lambda term: isinstance(term, Word)) if is_word)
-        return [re.compile(r"[\W_]*".join(re.escape(word.text) for word in run)) for run in runs]
+        return [re.compile(r"[\W_]*".join(_pattern(word.text) for word in run)) for run in runs]
 
     def _as_target(self) -> Value | None:
         if re.fullmatch(r"https?://\S+", self.text):
@@ -91,6 +95,14 @@ class Phrase:
         return re.compile(start + re.escape(text) + end)
 
 
+def in_any_spelling(query: Query) -> Query:
+    return tuple(frozenset().union(*map(spellings, group)) for group in query)
+
+
+def _pattern(word: str) -> str:
+    return f"(?:{'|'.join(map(re.escape, sorted(spellings(word))))})"
+
+
 def _terms(text: str, language: str) -> list[Word | Value]:
     terms: list[Word | Value] = []
     at = 0
@@ -101,7 +113,9 @@ def _terms(text: str, language: str) -> list[Word | Value]:
 
 
 def _says(found: Word | Value, wanted: Word | Value) -> bool:
+    if isinstance(found, Word) and isinstance(wanted, Word):
+        return found.text == wanted.text or usual_form(found.text) == usual_form(wanted.text)
     if isinstance(found, Word) or isinstance(wanted, Word):
-        return isinstance(found, Word) and isinstance(wanted, Word) and found.text == wanted.text
+        return False
     is_bare = wanted.kind is ValueKind.NUMBER and not wanted.unit
     return found.same(wanted) or (is_bare and found.key == wanted.key and found.kind is ValueKind.MONEY)

@@ -3,8 +3,9 @@
 import re
 from itertools import islice
 
-from pages.context import context_of, holders, is_heading
+from pages.context import context_of, is_heading
 from pages.elements import Passage, Span
+from pages.spans import upwards
 from pages.words import fold
 
 LABEL_REACH = 40  # characters between a label and the value that it speaks of
@@ -94,7 +95,7 @@ def _is_teaser(passage: Passage) -> bool:
     titles = [label] if colon else []
     if heading and passage.index - heading.index <= TEASER_REACH:
         titles.append(heading.text)
-    for holder in islice(holders(passage), NAMED_DEPTH):
+    for holder in islice(upwards(passage.element), NAMED_DEPTH):
         if holder.parent is None or holder.tag in ("body", "main", "article"):
             break
         if _VOLATILE_NAME.search(f"{holder.attr('id')} {holder.attr('class')}"):

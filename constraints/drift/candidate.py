@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache, cached_property, lru_cache
 
+from constraints.drift.likeness import in_any_language
+from constraints.drift.lines import Lines
 from constraints.drift.tuning import ANCHOR_TERMS
 from pages.edits.edit import Edit, Excerpt
 from pages.edits.mention import Mention
@@ -12,25 +14,21 @@ from pages.edits.setting import setting_of
 from pages.edits.targets import spells_out, target_at, target_of
 from pages.edits.terms import terms_in
 from pages.elements import Link, Passage
-from pages.keys import Query, index_keys, value_query
+from pages.keys import Query, value_query
 from pages.page import Page
 from pages.phrases import Phrase
 from pages.values import Value
 
+_phrase = lru_cache(maxsize=1 << 10)(Phrase)
+
 
 class Candidate:
-    """It indexes its passages once, so that a thousand edits do not each read the whole page."""
-
     def __init__(self, page: Page) -> None:
         self.page = page
         self.setting_of = cache(setting_of)
 
     def passages_with(self, query: Query) -> list[Passage]:
-        groups = sorted(([self._positions.get(key, _NONE) for key in group] for group in query), key=_size)
-        if not groups:
-            return []
-        found = (at for at in set().union(*groups[0]) if all(any(at in held for held in group) for group in groups[1:]))
-        return [self.page.passages[at] for at in sorted(found)]
+        return [self.page.passages[at] for at in self._lines.matching(query)]
 
     def mentions(self, excerpt: Excerpt) -> list[Mention]:
         """Where it says what the excerpt does, in any spelling. Struck-out text says nothing."""
@@ -56,7 +54,7 @@ class Candidate:
             Mention(passage, (value.start, value.end))
             for passage in self.passages_with(value_query(old))
             for value in passage.values
-            if (value.same(old) or (old.day and value.same(halfway))) and not value.same(new)
+            if (_states(value, old) or (old.day and value.same(halfway))) and not _states(value, new)
         ]
 
     def saying(self, text: str, language: str) -> list[Mention]:
@@ -67,18 +65,24 @@ class Candidate:
     def links_to(self, target: str) -> list[Link]:
         return self._links.get(target, [])
 
+    def related(self, edit: Edit) -> set[str]:
+        """Of an edit on this page, the addresses that its card links to, and those of the page's translations."""
+        linked = (link.url for target in edit.setting.leads_to for link in self.links_to(target)[:1] if link.url)
+        return {*linked, *self._translations}
+
+    @cached_property
+    def _translations(self) -> set[str]:
+        own = in_any_language(self.page.url)
+        return {url for url in {link.url for link in self.page.links} if url and in_any_language(url) == own}
+
     @cached_property
     def texts(self) -> dict[str, Passage]:
         """The first passage with each text."""
         return {passage.text: passage for passage in reversed(self.page.passages)}
 
     @cached_property
-    def _positions(self) -> dict[str, set[int]]:
-        positions: dict[str, set[int]] = defaultdict(set)
-        for passage in self.page.passages:
-            for key in _keys(passage.live, self.page.language):
-                positions[key].add(passage.index)
-        return positions
+    def _lines(self) -> Lines:
+        return Lines([passage.live for passage in self.page.passages], self.page.language)
 
     @cached_property
     def _links(self) -> dict[str | None, list[Link]]:
@@ -96,7 +100,7 @@ class Candidate:
 
     def _stating(self, value: Value) -> list[Mention]:
         passages = self.passages_with(value_query(value))
-        return [Mention(each, (v.start, v.end)) for each in passages for v in each.values if v.same(value)]
+        return [Mention(each, (v.start, v.end)) for each in passages for v in each.values if _states(v, value)]
 
     def _joints(self, excerpt: Excerpt) -> Iterator[Mention]:
         """Where the words meet between which something was put in."""
@@ -111,10 +115,6 @@ class Candidate:
                 yield Mention(passage, (joint, joint))
 
 
-_NONE: set[int] = set()
-_keys = lru_cache(maxsize=1 << 13)(index_keys)  # a template's passages are on every page
-_phrase = lru_cache(maxsize=1 << 10)(Phrase)
-
-
-def _size(group: list[set[int]]) -> int:
-    return sum(map(len, group))
+def _states(found: Value, wanted: Value) -> bool:
+    """A translator leaves `$1,200` as it is, although the page's language reads it as a little over one."""
+    return found.same(wanted) or (wanted.amount is not None and found.text == wanted.text)

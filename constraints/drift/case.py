@@ -3,12 +3,13 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import islice
 
 from constraints.drift.candidate import Candidate
 from constraints.drift.keys import wording_query
 from constraints.drift.likeness import affinity, contrast, telling_words
 from constraints.drift.nature import Nature, nature_of, rarity
-from constraints.drift.tuning import ALIKE, LIKELY, MOST_MENTIONS, MOST_RIVALS, RARE
+from constraints.drift.tuning import ALIKE, LIKELY, MOST_MENTIONS, MOST_RIVALS, RARE, UNIQUE
 from constraints.findings import Quote
 from pages.edits.edit import Change, Edit, Excerpt
 from pages.edits.mention import Mention
@@ -49,6 +50,11 @@ class Case:
             return ours <= {term.key for term in (*before, *after)}
         return not setting.topics.isdisjoint(_meanings_in(passage.live, passage.page.language))
 
+    @property
+    def is_common_value(self) -> bool:
+        """Whether it is of a value that a page can have by chance, so that the words beside it decide."""
+        return bool(self.edit.was.value) and self.nature is Nature.VALUE and self.rarity < UNIQUE
+
     @cached_property
     def rarity(self) -> float:
         return rarity(self.edit, self.nature)
@@ -85,7 +91,10 @@ def is_field(edit: Edit, peers: Iterable[Candidate]) -> bool:
     """
     old = edit.was.value
     enough = 1 if old and old.kind in (ValueKind.MONEY, ValueKind.NUMBER) else 2
-    return not edit.setting.framed and sum(_has_its_own(edit, peer) for peer in peers) >= enough
+    if edit.setting.framed or edit.change not in (Change.VALUE, Change.WORDS):
+        return False
+    others = (peer for peer in peers if _has_its_own(edit, peer))
+    return len(list(islice(others, enough))) == enough
 
 
 def _has_its_own(edit: Edit, peer: Candidate) -> bool:

@@ -18,7 +18,6 @@ from pages.values import ValueKind
 from pages.words import fold, words
 
 _DIGITS = re.compile(r"\d+")
-_LANGUAGE_PART = re.compile(r"(?<=[/_.=-])[a-z]{2}(?:[-_][a-z]{2})?(?=[/.]|$)|index|\.html?|[?&]lang")
 
 
 class Evidence:
@@ -44,8 +43,7 @@ class Evidence:
         page = self.candidate.page
         if self.case.nature is not Nature.VALUE or self.edit.was.language[:2] == page.language[:2]:
             return False
-        first, second = (words(_LANGUAGE_PART.sub("", url.lower())) for url in (self.edit.url, page.url))
-        return first == second
+        return likeness.in_any_language(self.edit.url) == likeness.in_any_language(page.url)
 
     def is_same_link(self) -> bool:
         edit = self.edit

@@ -19,6 +19,7 @@ from constraints.message import Message
 from pages.edits.edit import Edit, Listing
 from pages.edits.mention import Mention
 from pages.edits.setting import setting_of
+from pages.hidden import is_hidden_for_good
 from pages.volatile import is_volatile
 
 
@@ -65,7 +66,8 @@ def weigh(evidence: Evidence) -> tuple[float, Message]:
 
     # Against it: it seems to be about something else, or something else accounts for the old text being there.
     if explain is not reasons.renamed:
-        if evidence.is_named_otherwise() or evidence.is_of_another_time() or evidence.is_another_sentence():
+        labels_differ = explain is not reasons.translated and evidence.is_named_otherwise()  # a translation's all do
+        if labels_differ or evidence.is_of_another_time() or evidence.is_another_sentence():
             total -= points.CONTRAST
         elif explain is reasons.same_topic and evidence.shares_no_word():
             total -= points.STRANGERS
@@ -111,4 +113,4 @@ def _judge_lists(case: Case, listing: Listing, candidate: Candidate) -> Iterator
 
 
 def _should_be_current(edit: Edit, mention: Mention) -> bool:
-    return not (is_volatile(*mention) or in_the_past(edit, mention))
+    return not (is_volatile(*mention) or in_the_past(edit, mention) or is_hidden_for_good(mention.passage))

@@ -6,46 +6,49 @@ from typing import NamedTuple
 from constraints.drift.nature import nature_of
 from constraints.drift.tuning import COPY_TERMS, MOST_KEYS
 from pages.edits.edit import Change, Edit, Listing
+from pages.edits.setting import Setting
 from pages.edits.terms import Term, terms_of
+from pages.edits.vocabulary import INCIDENTAL, forms_of, meaning
 from pages.keys import Query, value_query, words_query
+from pages.phrases import in_any_spelling
 from pages.values import link_value
-from pages.words import fold
+from pages.words import fold, words
 
 
 class Keys(NamedTuple):
     old: tuple[Query, ...]  # every page that states the old fact matches one of these
-    narrowings: tuple[Query, ...]  # where those are too many: what a stale page is likely to have besides
+    narrowings: tuple[Query, ...]  # where those are too many: what a copy has besides, then what other pages may
 
 
 def keys(edit: Edit) -> Keys:
-    was, setting, wording = edit.was, edit.setting, wording_query(edit)
-    if edit.listing:
-        others = tuple(_item_query(edit, item) for item in (*edit.listing.before[:2], *edit.listing.after[:2]))
-        return Keys(tuple(_item_query(edit, item) for item in anchors(edit, edit.listing)), (sum(others, ()),))
-    old = query_for(was.terms)
+    if listing := edit.listing:
+        others = (_text_query(edit, item) for item in (*listing.before[:2], *listing.after[:2]))
+        return Keys(tuple(_text_query(edit, item) for item in anchors(edit, listing)), (sum(others, ()),))
+    old, wording = _query(edit.was.terms), wording_query(edit)
     if nature_of(edit).needs_copy:
         return Keys((old + wording,), ())
-    words = sorted(setting.name) + sorted(setting.near) + sorted(setting.heading) + sorted(setting.subject)
-    topics = [words_query(word) for word in dict.fromkeys(words) if ":" not in word][:MOST_KEYS]
-    target = was.href and link_value(was.href, edit.url)
+    target = edit.was.href and link_value(edit.was.href, edit.url)
     # The index has no key for a link to a page of the same site, so the link's words stand in.
-    return Keys(
-        (value_query(target), old) if target else (old,),
-        (wording, *([sum(topics[: len(setting.name)], ())] if len(setting.name) > 1 else []), *topics),
-    )
+    return Keys((value_query(target), old) if target else (old,), (wording, *_topic_queries(edit.setting)))
+
+
+def wording_of(edit: Edit) -> tuple[Term, ...]:
+    """What a copy of the edited passage says around the fact or, if that stands alone, before it."""
+    before, after = edit.was.beside(COPY_TERMS)
+    return (*before, *after) or terms_of(edit.setting.label or edit.setting.neighbours[0], edit.was.language)
 
 
 def wording_query(edit: Edit) -> Query:
-    """Matches a copy of the edited passage, whatever it has in place of the fact."""
-    before, after = edit.was.beside(COPY_TERMS)
-    introduction = edit.setting.label or edit.setting.neighbours[0]
-    return query_for((*before, *after)) or query_for(terms_of(introduction, edit.was.language))
+    return _query(wording_of(edit))
 
 
 def peer_queries(edit: Edit) -> list[Query]:
     """Match pages that may be made from the same template as the edited one, the likeliest first."""
-    wording = wording_query(edit)
-    return [wording + _item_query(edit, edit.setting.neighbours[1]), wording] if wording else []
+    if not (wording := wording_query(edit)):
+        return []
+    further = (key for key in (*edit.setting.before, *edit.setting.after) if ":" not in key)
+    wording += in_any_spelling(words_query(" ".join(further)))
+    return [wording + _text_query(edit, edit.setting.neighbours[1]), wording]
 
 
 def anchors(edit: Edit, listing: Listing) -> tuple[str, ...]:
@@ -53,11 +56,21 @@ def anchors(edit: Edit, listing: Listing) -> tuple[str, ...]:
     return (fold(edit.was.part),) if edit.change is Change.REMOVED else (*listing.before[:1], *listing.after[:1])
 
 
-def query_for(terms: Iterable[Term]) -> Query:
+def _topic_queries(setting: Setting) -> list[Query]:
+    """One for each word of its setting. Those of its clause are also asked for in their other forms, and together."""
+    parts = (setting.name, setting.near, setting.heading, setting.subject)
+    topics = list(dict.fromkeys(word for part in parts for word in sorted(part) if ":" not in word))[:MOST_KEYS]
+    clause = (word for topic in topics if topic in setting.near for word in words(topic))
+    forms = tuple(forms_of(word) for word in clause if meaning(word) not in INCIDENTAL)
+    queries = [words_query(" ".join(sorted(setting.name))), forms, *map(words_query, topics), *zip(forms)]
+    return list(filter(None, dict.fromkeys(queries)))
+
+
+def _query(terms: Iterable[Term]) -> Query:
     """Matches any text that has these terms, with its values in any spelling."""
     queries = (value_query(term.value) if term.value else words_query(term.key) for term in terms)
-    return tuple(dict.fromkeys(group for query in queries for group in query))[:MOST_KEYS]
+    return in_any_spelling(tuple(dict.fromkeys(group for query in queries for group in query))[:MOST_KEYS])
 
 
-def _item_query(edit: Edit, item: str) -> Query:
-    return query_for(terms_of(item, edit.was.language))
+def _text_query(edit: Edit, text: str) -> Query:
+    return _query(terms_of(text, edit.was.language))

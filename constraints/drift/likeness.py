@@ -7,8 +7,10 @@ from itertools import takewhile
 from constraints.drift import tuning as points
 from pages.edits.setting import SENTENCE_END, Setting
 from pages.edits.vocabulary import DEADLINE, INCIDENTAL, is_generic, meaning, meanings, size_of, topic_words
+from pages.words import words
 
 _CLASS = re.compile(r"\.\S*")
+_LANGUAGE_PART = re.compile(r"(?<=[/_.=-])[a-z]{2}(?:[-_][a-z]{2})?(?=[/.]|$)|index|\.html?|[?&]lang")
 _YEAR = re.compile(r":(?:19|20)\d\d")
 
 
@@ -102,6 +104,11 @@ def weight(keys: Iterable[str]) -> float:
 
 def worth(shared: set[str]) -> float:
     return size_of(shared) - (1 - points.GENERIC_SHARE) * sum(map(is_generic, shared - {DEADLINE}))
+
+
+def in_any_language(url: str) -> list[str]:
+    """What the addresses of a page and of its translations share."""
+    return words(_LANGUAGE_PART.sub("", url.lower()))
 
 
 def is_year(key: str) -> bool:

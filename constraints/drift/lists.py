@@ -8,11 +8,12 @@ from rapidfuzz.fuzz import ratio
 from constraints.drift.candidate import Candidate
 from constraints.drift.keys import anchors, keys
 from constraints.drift.tuning import LEAST_SHARED_ITEMS, MOST_MENTIONS, SIZE_TOLERANCE
-from pages.context import extent, holders
+from pages.context import extent
 from pages.edits.edit import Change, Edit, Listing
 from pages.edits.items import is_marked_up, item_key
 from pages.edits.tuning import ALIKE_ANYWHERE, LIST_REACH, LONGEST_ENTRY, LONGEST_ITEM, MARKUP_DEPTH
 from pages.elements import Element, Passage, Span
+from pages.spans import upwards
 from pages.words import fold
 
 
@@ -65,7 +66,7 @@ def _has(line: str, item: str) -> bool:
 def _list_around(anchor: Passage, size: int) -> tuple[Element | Passage, Element] | None:
     """The item that a passage is in, and around that a list of about this size."""
     item: Element | Passage = anchor
-    for holder in islice(holders(anchor), MARKUP_DEPTH + 1):
+    for holder in islice(upwards(anchor.element), MARKUP_DEPTH + 1):
         count = len(extent(holder)) if item is anchor else len(holder.children)
         if holder.tag != "tr" and count >= max(size - (size > 3), 1) and len(extent(holder)) >= min(size, 2):
             return (item, holder) if count <= size + max(SIZE_TOLERANCE * size, size > 2) else None

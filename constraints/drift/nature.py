@@ -19,6 +19,7 @@ from pages.edits.vocabulary import (
     PRICE,
     is_negation,
     is_placeholder,
+    is_street,
     is_unspaced,
     is_weekday,
     meanings,
@@ -159,8 +160,9 @@ def _is_rewrite(edit: Edit) -> bool:
 
 
 def _is_address(name: Excerpt, words: float) -> bool:
-    """A name of several words with a number in it."""
-    return words >= 3 and any(term.value and not is_year(term.key) for term in name.terms)
+    """A name of several words, or of a street, with a number in it."""
+    is_long = words >= 3 or any(is_street(term.key) for term in name.terms)
+    return is_long and any(term.value and not is_year(term.key) for term in name.terms)
 
 
 def _is_round(value: Value) -> bool:

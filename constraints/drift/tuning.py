@@ -52,6 +52,7 @@ SHORTEST_SLIP = 6  # letters; in a shorter word, one letter makes another word
 LONG_WORD = 11  # letters, from which one word is as rare as two
 ANCHOR_TERMS = 3  # on each side of inserted words, by which their place is found in a copy
 COPY_TERMS = 4  # on each side, by which the index finds copies
+BLOCK = 16  # lines of a page that are indexed as one; each is only looked at if its block matches
 MOST_KEYS = 12  # in one query
 MOST_RIVALS = 20  # other mentions on the edited page that are weighed
 MOST_MENTIONS = 200  # weighed on one page; a table with more has the value as a default, not as a fact

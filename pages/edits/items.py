@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from pages.context import extent, holders, in_frame, position_of
+from pages.context import extent, in_frame, position_of
 from pages.edits.align import Pair, is_bare
 from pages.edits.edit import Change, Edit, Excerpt, Listing
 from pages.edits.mention import Mention
@@ -11,6 +11,7 @@ from pages.edits.setting import setting_of
 from pages.edits.tuning import LIST_REACH, LONGEST_ENTRY, LONGEST_ITEM, REACH
 from pages.elements import Element, Passage
 from pages.page import Page
+from pages.spans import upwards
 from pages.volatile import is_volatile
 from pages.words import fold
 
@@ -55,7 +56,7 @@ def _edits(change: Change, passages: list[Passage], url: str) -> Iterator[Edit]:
 def _item(passage: Passage, changed: set[int]) -> Element | Passage | None:
     """The largest element around it that is new as a whole, or else the line itself. None for a whole section."""
     item: Element | Passage = passage
-    for holder in holders(passage):
+    for holder in upwards(passage.element):
         positions = extent(holder)
         is_long, is_new = len(positions) > LONGEST_ENTRY, changed.issuperset(positions[: LONGEST_ENTRY + 1])
         if is_long and is_new and item is not passage:

@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 from rapidfuzz.fuzz import ratio
 
-from pages.context import context_of, extent, holders, in_frame, is_heading, shared_depth
+from pages.context import context_of, extent, in_frame, is_heading, shared_depth
 from pages.edits.align import is_bare
 from pages.edits.mention import Mention
 from pages.edits.targets import target_of
@@ -29,8 +29,9 @@ from pages.edits.tuning import (
     WORDING_REACH,
 )
 from pages.edits.vocabulary import is_generic, is_name, meaning, meanings, size_of
-from pages.elements import Passage
+from pages.elements import Element, Link, Passage
 from pages.page import Page
+from pages.spans import links_within, upwards
 from pages.values import ValueKind
 from pages.words import fold, words
 
@@ -182,13 +183,18 @@ def _is_due(mention: Mention, own: list[Term]) -> bool:
 
 def _targets(passage: Passage) -> frozenset[str]:
     """Of the links in the passage or, if it has none, in the card or row that it is part of."""
-    page, links = passage.page, passage.links
-    for holder in islice(holders(passage), MARKUP_DEPTH):
+    links = passage.links
+    for holder in islice(upwards(passage.element), MARKUP_DEPTH):
         if links or holder.tag in ("body", "main") or len(extent(holder)) > LONGEST_CARD:
             break
-        first = bisect_left(page.links, holder.start, key=lambda link: link.element.start)
-        links = page.links[first : bisect_left(page.links, holder.end, first, key=lambda link: link.element.start)]
+        links = _links_in(holder)
     return frozenset(filter(None, map(target_of, links))) if len(links) <= MOST_LINKS else frozenset()
+
+
+def _links_in(holder: Element) -> list[Link]:
+    """A picture's link has no text, so at either end of a card it lies just outside the card's span."""
+    links, span = links_within(holder.page, holder.start, holder.end + 1), range(holder.start, holder.end)
+    return [link for link in links if link.element.start in span or holder in link.element.ancestors()]
 
 
 def _is_menu(passage: Passage) -> bool:
@@ -230,7 +236,9 @@ def _subject(page: Page) -> frozenset[str]:
 
 
 def _markup(passage: Passage) -> str:
-    return " ".join(".".join((holder.tag, *holder.classes[:1])) for holder in islice(holders(passage), MARKUP_DEPTH))
+    return " ".join(
+        ".".join((holder.tag, *holder.classes[:1])) for holder in islice(upwards(passage.element), MARKUP_DEPTH)
+    )
 
 
 def _text_at(page: Page, index: int) -> str:

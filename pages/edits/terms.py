@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from pages.abbreviations import usual_form
 from pages.edits.vocabulary import HIRAGANA, topic_words
 from pages.elements import Passage
 from pages.values import Value, find_values
@@ -55,4 +56,6 @@ def words_in(terms: Iterable[Term]) -> frozenset[str]:
 
 def _words(text: str, start: int, end: int) -> Iterator[Term]:
     for match in _TERM.finditer(text, start, end):
-        yield Term(fold(match.group()).replace("’", "'"), *match.span())
+        key = fold(match.group()).replace("’", "'")
+        ends_number = text[match.start() - 1 : match.start()].isdigit()  # as in `1st` and `3rd`
+        yield Term(key if ends_number else usual_form(key), *match.span())

@@ -79,6 +79,7 @@ _PLACEHOLDER = re.compile(
 _NEGATIONS = frozenset(
     {"no", "not", "never", "cancelled", "canceled", "nicht", "kein", "keine", "pas", "non", "não", "niet"}
 )
+_STREET_ENDINGS = ("str", "weg", "platz", "gasse", "allee", "straat", "laan", "gatan", "vägen", "gade", "vej")
 _ENDING = re.compile(r"(?<=....)ings?$|s$")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _HIRAGANA = re.compile(f"[{HIRAGANA}]")
@@ -104,6 +105,18 @@ def meaning(word: str) -> str:
 
 def meanings(words: Iterable[str]) -> set[str]:
     return {each for word in words for each in (meaning(word), *_implied(word))}
+
+
+def forms_of(word: str) -> frozenset[str]:
+    """The index keys of the words that share its meaning. One that ends in `*` stands for all that begin so."""
+    stem = meaning(word)
+    forms = {word, *(other for other, its in _MEANING_OF.items() if its == stem)}
+    if stem == PRICE:
+        forms |= _PRICES
+    elif not is_generic(stem):
+        starts = {stem, word[: len(stem)]}
+        forms |= {start + ending for start in starts for ending in (["*"] if len(stem) == STEM else ["", "s", "ing"])}
+    return frozenset(forms)
 
 
 def _implied(word: str) -> tuple[str, ...]:
@@ -141,6 +154,11 @@ def is_negation(text: str) -> bool:
 def is_noun(term: str) -> bool:
     """Whether it can say what a number counts or names. In Japanese that is often one character."""
     return not _HIRAGANA.match(term) if is_unspaced(term) else ":" not in term and bool(topic_words(term))
+
+
+def is_street(term: str) -> bool:
+    """Whether it is a street's whole name, in a language that writes that as one word."""
+    return term.endswith(_STREET_ENDINGS) and term not in _STREET_ENDINGS
 
 
 def is_weekday(text: str) -> bool:

@@ -54,7 +54,7 @@ def skim(document: Document, with_markup: bool = False) -> Skim:
     tree = Tree(document, root)
     heading = first.text.strip() if (first := root.select_one("h1")) else ""
     markup = _TOKENS.sub("", root.html) + "".join(marks.json_ld) if with_markup else ""
-    text = _text(tree)
+    text = "\n".join(_blocks(tree))
     is_sparse = len(text) <= _LONGEST_SPARSE
     return Skim(
         text=text,
@@ -75,10 +75,16 @@ def skim(document: Document, with_markup: bool = False) -> Skim:
 
 def skim_text(document: Document) -> str:
     """The `text` of a skim, for half the cost."""
-    return _text(Tree(document))
+    return "\n".join(_blocks(Tree(document)))
 
 
-def _text(tree: Tree) -> str:
+def skim_blocks(document: Document) -> tuple[list[str], str]:
+    """The text of each block, with the white space of the source, and the page's language."""
+    tree = Tree(document)
+    return _blocks(tree), tree.language
+
+
+def _blocks(tree: Tree) -> list[str]:
     """Takes the tree apart, so it is the last thing to ask of it."""
     root = tree.root
     if tree.is_html:
@@ -90,7 +96,7 @@ def _text(tree: Tree) -> str:
             if element.tag in INLINE and element.text.strip():
                 element.tag = "div"
         root.strip_tags(_ANY_INLINE).normalize()
-    return "\n".join(root.stripped_strings)
+    return list(root.stripped_strings)
 
 
 def _touches_another_link(link: turbohtml.Element) -> bool:

@@ -13,6 +13,7 @@ def found(text, body):
     [
         ("apply by 1 may", "<p>Apply <b>by</b> May 1st!<p>Apply by 15 May", ["Apply by May 1st"]),
         ("12 Mill Road", "<p>12, MILL ROAD<p>112 Mill Road<p>12 Mill Roadhouse", ["12, MILL ROAD"]),
+        ("12 Mill Street", "<p>12 Mill St., Ely<p>At 12 Mill St.<p>12 Mill Stream", ["12 Mill St.", "12 Mill St"]),
         ("280000", "<p>２８万円<p>1,280,000", ["２８万円"]),
         ("$5", "<p>5 apples for 5 USD, not $5.50", ["5 USD"]),
         ("2027", "<p>By 1 May 2027", ["2027"]),

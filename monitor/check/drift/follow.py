@@ -3,45 +3,43 @@
 from collections import defaultdict
 from dataclasses import replace
 
-from xxhash import xxh3_64_hexdigest
+from pydantic import TypeAdapter
 
 from constraints.drift.drift import Drift, locate
-from constraints.drift.finding import Standing, as_drift, as_finding
+from constraints.drift.finding import Memo, Standing, as_drift, as_finding
 from constraints.drift.ledger import Ledger, leads_of
 from constraints.drift.quotes import current_quote
-from constraints.findings import Finding, State
+from constraints.findings import Finding, Quote, State
 from monitor.check.drift.history import History
+from monitor.check.drift.sampling import changed_pages_with
 from monitor.check.drift.search import Search
 from monitor.check.drift.tuning import RELAPSE_WITHIN
 from monitor.check.outcome import Outcome
-from monitor.config import Config
 from monitor.snapshot import Snapshot
-from monitor.store.drift import live_drift, memo_of, resolved_drift, settings_of, unsettled_drift, with_memo
+from monitor.store.drift import resolved_drift
 from monitor.store.findings import StoredFinding
 from pages.edits.edit import Edit
 from pages.elements import Passage
 
-
-def check(snapshot: Snapshot) -> Outcome:
-    return _Check(snapshot).run()
+_MEMO = TypeAdapter(Memo)
 
 
-class _Check:
-    def __init__(self, snapshot: Snapshot) -> None:
+class Check:
+    """`settings` stands for the config that findings are found under."""
+
+    def __init__(self, snapshot: Snapshot, settings: str) -> None:
         self.snapshot = snapshot
         self.search = Search(snapshot)
         self.history = History(snapshot)
-        self.settings = _settings(snapshot.config)
+        self.settings = settings
+        self.since = min((state.version for state in snapshot.changes if state.version), default=0)
         self.outcome = Outcome()
         self.edits: dict[str, list[Edit]] = defaultdict(list)  # of this cycle, by page
         for edit in self.history.fresh_edits():
             self.edits[edit.url].append(edit)
 
-    def run(self) -> Outcome:
-        db = self.snapshot.db
-        stored = live_drift(db) if self.snapshot.changes else unsettled_drift(db, self.settings)
-        known = [(each, _drift_of(each)) for each in stored]
-        known += self._relapses()
+    def run(self, stored: list[StoredFinding]) -> Outcome:
+        known = [(each, _drift_of(each)) for each in stored] + self._relapses()
         ledger = Ledger(drift for _, drift in known)
         ledger.claim_corrections(edit for edits in self.edits.values() for edit in edits)
         for each, drift in known:
@@ -73,11 +71,12 @@ class _Check:
         changed, facts = self.snapshot.changed_urls, {edit.fact for edit in drift.edits}
         if changed.intersection(edit.url for edit in drift.edits):
             self._follow_edits(drift, ledger)
-        anew = settings_of(stored.finding) != self.settings or facts != {edit.fact for edit in drift.edits}
+        anew = stored.finding.memo["drift_settings"] != self.settings or facts != {edit.fact for edit in drift.edits}
         due = [url for url in drift.behind if anew or url in changed]
         found = self._read_again(drift, due)
         ledger.note_pages(drift, drift.behind)
-        if anew or due or found or stored.state is State.ACKNOWLEDGED or stored.finding.urls & changed:
+        turns_round = drift.confirmed and stored.state is State.ACKNOWLEDGED
+        if anew or due or found or turns_round or stored.finding.urls & changed:
             ledger.touched.add(drift)
         if due and not drift.behind and all(map(self.search.is_exempt, due)):
             self.outcome.closed.add(drift.key)
@@ -89,12 +88,12 @@ class _Check:
             places = drift.behind.pop(url)
             if state := self.snapshot.state(url):  # where the page is now, if it has moved
                 accused[state.url] = list(places.values())
-        tasks = [
-            (replace(self.search.full_case(lead.case), accused=accused if drift.sure else {}), urls)
-            for lead in leads_of(drift.edits)
-            if (urls := accused.keys() | self.search.among(lead.edits[0], self.snapshot.changed_urls))
-        ]
-        verdicts = [verdict for found in self.search.read(tasks) for verdict in found]
+        cases, pages = [], []
+        for lead in leads_of(drift.edits):
+            if urls := accused.keys() | changed_pages_with(self.snapshot, lead.case.edit, self.since):
+                cases.append(replace(self.search.full_case(lead.case), accused=accused if drift.sure else {}))
+                pages.append(urls)
+        verdicts = [verdict for found in self.search.read(cases, pages) for verdict in found]
         drift.add_places(verdicts)
         return bool(verdicts)
 
@@ -116,21 +115,20 @@ class _Check:
         leads = leads_of(edit for edits in self.edits.values() for edit in edits)
         found = []
         for lead, verdicts in zip(leads, self.search.stale_places(leads), strict=True):
-            left = [
-                each
-                for each in verdicts
-                if not self.history.just_gained(each.quote, self.edits.get(each.quote.url, ()))
-            ]
-            if left and not self.history.is_volatile(lead.edits[0]):
+            left = [verdict for verdict in verdicts if not self._just_gained(verdict.quote)]
+            if left and not self.history.is_volatile(lead.case.edit):
                 found.append((lead, left))
         ledger.enter_all(found)
+
+    def _just_gained(self, quote: Quote) -> bool:
+        return self.history.just_gained(quote, self.edits.get(quote.url, ()))
 
     def _finding(self, drift: Drift) -> Finding | None:
         if not (drift.behind and (located := self._located(drift.edits))):
             return None
         drift.edits = [edit for edit, _ in located]
         finding, memo = as_finding(drift, [current_quote(*each) for each in located], self._standing)
-        return with_memo(finding, memo, self.settings)
+        return replace(finding, memo={"drift": _MEMO.dump_python(memo, mode="json"), "drift_settings": self.settings})
 
     def _located(self, edits: list[Edit]) -> list[tuple[Edit, Passage]]:
         sources = ((edit, self.search.candidate(edit.url)) for edit in edits if self.snapshot.site_of(edit.url))
@@ -146,10 +144,5 @@ class _Check:
 
 
 def _drift_of(stored: StoredFinding) -> Drift:
-    return as_drift(stored.finding, memo_of(stored.finding), stored.state is State.ACKNOWLEDGED)
-
-
-def _settings(config: Config) -> str:
-    """When these change, every finding is looked at again, although no page changed."""
-    sites = [(site.name, site.archive, site.exclude, site.ignore, site.authority) for site in config.sites]
-    return xxh3_64_hexdigest(repr((sites, config.discovery.enabled)).encode())
+    memo = _MEMO.validate_python(stored.finding.memo["drift"])
+    return as_drift(stored.finding, memo, stored.state is State.ACKNOWLEDGED)

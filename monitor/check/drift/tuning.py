@@ -5,6 +5,7 @@ from datetime import timedelta
 SAMPLE = 30  # pages read for one query; if it has more, they are read only when these show that it is worth it
 MOST_NARROWED = 60  # pages read for an edit's narrower queries together
 WORTH_READING = 3  # stale pages in a sample
+KEPT_CANDIDATES = 60  # pages whose passages stay indexed
 PEERS = 8  # pages read for each query to learn whether a template fills a place in
 
 # A place that changed this often within so long changes by itself. Three values in a row can still be a person's.

@@ -65,6 +65,9 @@ def stale(edited, old, new, other, path="/other", lang="en", other_lang=None, pe
             "<p>Our youth group meets on Fridays. Come!",
             "youth group",
         ),
+        ("<p>Find us at {}", "12 Mill Street", "48 Quay Road", "<p>Post to 12 Mill St., Ely", "12 Mill St."),
+        ("<p>Find us at {}", "12 Mill Street", "48 Quay Street", "<p>Post to 12 Mill St.", "12 Mill"),
+        ("<p>Find us at {}", "12 Mill Rd", "48 Quay Square", "<p>Post to 12 Mill Road.", "12 Mill Road"),
         ("<p>The workshop runs {}.", "3-5 May", "2-5 May", "<p>The workshop starts on 3 May.", "3 May"),
     ],
 )
@@ -82,6 +85,7 @@ def test_the_same_fact_is_found_in_a_copy_or_in_other_words(edited, old, new, ot
         ("ja", "<p>募集定員は{}名です。", "80", "100", "<table><tr><th>定員<td>８０名</table>", "８０"),
         ("ja", "<p>休館日は毎週{}です。", "月曜日", "火曜日", "<p>図書館の休館日：毎週月曜日", "月曜日"),
         ("de", "<p>Bewerbungsschluss ist der {}.", "1. Mai", "15. Mai", "<p>Frist: 01.05.2027", "01.05.2027"),
+        ("de", "<p>Besuch: {}", "Hauptstraße 12", "Marktplatz 4", "<p>Post an Hauptstr. 12, Bonn", "Hauptstr. 12"),
         ("fr", "<p>Cotisation : {}", "35 €", "40 €", "<p>La cotisation annuelle est de 35,00 €.", "35,00 €"),
     ],
 )
@@ -94,6 +98,36 @@ def test_a_translation_of_the_edited_page_needs_no_shared_word():
     arguments = ("<p>Open day: {}", "1 May", "15 May", "<p>見学会 5月1日")
     assert stale(*arguments, path="/ja/edited", other_lang="ja")
     assert not stale(*arguments, path="/ja/other", other_lang="ja")
+
+
+def test_an_amount_that_a_translation_left_as_it_was_is_stale():
+    arguments = ("<p>Tuition: {}", "$1,200", "$1,350")
+    (place,) = stale(*arguments, "<p>Propina: $1,200", path="/pt/edited", other_lang="pt")
+    assert place.marked == ["$1,200"]
+    assert not stale(*arguments, "<p>Propina: $1,350 ($1,200)", path="/pt/edited", other_lang="pt")
+
+
+def test_a_translation_is_not_stale_where_the_edited_page_still_has_a_use_for_the_value():
+    edited, other = "<p>Papers: {}<p>Posters: 1 May", "<p>Beiträge: 15. Mai<p>Plakate: 1. Mai"
+    assert not stale(edited, "1 May", "15 May", other, path="/de/edited", other_lang="de")
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ("<p>Welcome<div hidden>{}</div>", 0),
+        ("<h2>Dates</h2><div id=old style='display: none'>{}</div><p>To follow", 0),
+        ("<div class=tab-pane style='display:none'>{}</div>", 1),
+        ("<div role=tabpanel hidden>{}</div>", 1),
+        ("<div hidden=until-found>{}</div>", 1),
+        ("<a href='#when'>Dates</a><p>Welcome<div id='when' hidden>{}</div>", 1),
+        ("<div><button>When?</button></div><div hidden>{}</div>", 1),
+        ("<dl><dt>When?<dd hidden>{}<dt>Where?<dd hidden>Here</dl>", 1),
+        ("<nav><div hidden>{}</div></nav>", 1),
+    ],
+)
+def test_hidden_text_is_stale_only_if_a_visitor_can_bring_it_up(markup, expected):
+    assert len(stale("<p>Apply by {}", "1 May", "15 May", markup.format("<p>Apply by 1 May</p>"))) == expected
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from constraints.findings import Kind, State
@@ -260,3 +262,94 @@ def test_an_edit_of_a_common_value_reads_few_of_the_pages_that_have_it(serve, wa
     (stored,) = installation.check()
     assert paths(stored.finding.stale) == ["/b"]
     assert len(read) < 10
+
+
+@pytest.fixture
+def parsed(monkeypatch):
+    """The paths of the pages whose elements the checks have asked for."""
+    found, version = set(), Snapshot.version
+
+    def noted(snapshot, state, number):
+        found.add("/" + state.url.split("/", 3)[3])
+        return version(snapshot, state, number)
+
+    monkeypatch.setattr(Snapshot, "version", noted)
+    return found
+
+
+def by_chance(count):
+    """Pages with the old date in a sentence about something else, and with the edit's words in their menu."""
+    menu = "<nav><p>Apply<p>Harbour Regatta</nav>"
+    prose = "<h1>Minutes {}</h1><p>{}<p>The gardeners mowed both lawns and cleared the pond for the ducks on 1 May."
+    return {f"/a{number}": html(menu + prose.format(number, "Nothing more was said. " * 4)) for number in range(count)}
+
+
+@pytest.mark.parametrize(
+    ("edited", "path", "other"),
+    [
+        (
+            "<p>Apply by 1 May",
+            "/z",
+            "<p>Applications\nfrom overseas students are taken in any form until May\n1st.",
+        ),
+        ("<p>Notification: 1 May", "/z", "<p>Authors will be informed by May 1."),
+        ("<h1>Boat Race</h1><p>1 May", "/z", "<p>Come down to the river with your family for the boat race on 1 May."),
+        (
+            "<p>Bursary: 1 May",
+            "/z",
+            "<h2>Bursary</h2><p>It will be with you, as it is with all the others, by 1 May.",
+        ),
+        ("<a href=/ja/edited>日本語</a><p>Open day: 1 May", "/ja/edited", "<p>見学会 5月1日"),
+        ("<div><a href=/z><img src=a.png></a><p>1 May</div>", "/z", "<p>1 May"),
+    ],
+    ids=["another form", "a synonym", "the edit's heading", "its own heading", "a translation", "a card's page"],
+)
+def test_a_stale_page_is_found_among_many_that_have_the_date_by_chance(serve, watch, parsed, edited, path, other):
+    language = "ja" if "ja" in path else "en"
+    site = serve(by_chance(40) | {"/edited": html(edited), path: html(other, lang=language)})
+    installation = watch(site_table(site))
+    site.edit("/edited", "1 May", "15 May")
+    (stored,) = installation.check()
+    assert paths(stored.finding.stale) == [path]
+    assert parsed == {"/edited", path}
+
+
+def test_pages_that_only_have_the_digits_or_scattered_words_of_an_edit_are_not_parsed(serve, watch, parsed):
+    fee = {path: html(f"<p>{path}<p>The yearly fee is $1,200.") for path in ("/a", "/b")}
+    site = serve(fee | {"/c": html("<p>The fee<p>It is yearly<h2>Timers</h2><p>Wait for 1200 seconds")})
+    installation = watch(site_table(site))
+    site.edit("/a", "1,200", "1,350")
+    assert len(installation.check()) == 1
+    assert parsed == {"/a", "/b"}
+
+
+def test_a_price_that_a_template_fills_in_is_each_pages_own(serve, watch):
+    course = "<h1>{}</h1><p>The full fee for this evening course, with all\nmaterials, is {}."
+    fees = {"Pottery": "$200", "Weaving": "$200", "Drawing": "$90"}
+    site = serve({f"/{name}": html(course.format(name, fee)) for name, fee in fees.items()})
+    installation = watch(site_table(site))
+    site.edit("/Pottery", "$200", "$220")
+    assert installation.check() == []
+
+
+def test_a_date_that_many_pages_state_in_their_own_words_is_found_on_all(serve, watch):
+    wordings = ["<p>Apply by 1 May", "<p>Applications close on May 1st.", "<p>Deadline: 2027-05-01"]
+    site = serve({f"/p{number}": html(f"<p>Page {number}{wordings[number % 3]}") for number in range(100)})
+    installation = watch(site_table(site))
+    site.edit("/p0", "1 May", "15 May")
+    (stored,) = installation.check()
+    assert len(stored.finding.stale) == 99
+
+
+def test_only_an_edit_loads_the_code_that_follows_it(site, install, monkeypatch):
+    def is_loaded_by_a_cycle():
+        monkeypatch.delitem(sys.modules, "monitor.check.drift.follow", raising=False)
+        installation.check()
+        return "monitor.check.drift.follow" in sys.modules
+
+    installation = install(site_table(site))
+    assert not is_loaded_by_a_cycle()
+    site.edit("/admissions", "1 May", "15 May")
+    assert is_loaded_by_a_cycle()
+    actions.acknowledge(installation.monitor, installation.findings()[0].id, "owner")
+    assert not is_loaded_by_a_cycle()
