@@ -39,7 +39,7 @@ def conventions_of(tag: str) -> Conventions:
     """For a language tag such as `en-GB`. English is understood whatever it says."""
     is_plain_english = tag.lower() == "en"
     own = _locale(tag) if tag and not is_plain_english else None
-    months, weekdays = _names(MONTHS, 1, own and own.months), _names(WEEKDAYS, 0, own and own.days)
+    months, weekdays = _names(MONTHS, 1, own.months if own else None), _names(WEEKDAYS, 0, own.days if own else None)
     months |= {word: Name(number, months["jan"].names) for word, number in MORE_MONTHS.items()}
     weekdays |= {word: Name(number, weekdays["mon"].names) for word, number in MORE_WEEKDAYS.items()}
     if not own:
