@@ -10,6 +10,7 @@ from constraints.quoted import find_quote
 from constraints.repair.correction import Splice, Unrepairable, spliced
 from pages.elements import Passage, Span
 from pages.page import Page
+from pages.spans import values_within
 from pages.values import Value, ValueKind, find_values
 from pages.values.amounts import number_words
 from pages.values.spelling import respell
@@ -30,9 +31,10 @@ class Model:
     """A text as a current place writes it."""
 
     text: str
+    language: str
     values: tuple[Value, ...]  # as they are read there, so the end of a range has its month
+    replaced: tuple[str, ...]  # what the current places said before
     links: tuple[str, ...] = ()
-    replaced: tuple[str, ...] = ()  # what the current places said before
 
 
 class Rewording(NamedTuple):
@@ -42,13 +44,15 @@ class Rewording(NamedTuple):
 
 
 def model_of(text: str, current: Sequence[Current], language: str) -> Model:
+    """`language` is taken for that of the current places if none of their pages can be read."""
     replaced = tuple(quote.was[start:end] for quote, _ in current if quote.was for start, end in quote.was_marks)
     for quote, page in current:
         for start, end in quote.marks:
             if page and text and quote.text[start:end] == text and (found := find_quote(quote, page)):
-                return replace(_model_at(page, (found[0][1] + start, found[0][1] + end)), text=text, replaced=replaced)
+                shift = found[0][1]
+                return _model_at(page, (shift + start, shift + end), text, replaced)
     language = next((page.language for _, page in current if page), language)
-    return Model(text, find_values(text, language), replaced=replaced)
+    return Model(text, language, find_values(text, language), replaced)
 
 
 def reword(passage: Passage, marks: Sequence[tuple[Span, Model]]) -> list[Rewording]:
@@ -61,18 +65,19 @@ def reword(passage: Passage, marks: Sequence[tuple[Span, Model]]) -> list[Reword
     raise Unrepairable(say("The new value cannot be written here without changing the meaning of what is beside it."))
 
 
-def _model_at(page: Page, span: Span) -> Model:
-    passage = page.passage_at(span[0])
-    start, end = span[0] - passage.start, span[1] - passage.start
-    inside = (value for value in passage.values if start <= value.start and value.end <= end)
-    values = tuple(replace(value, start=value.start - start, end=value.end - start) for value in inside)
-    links = (link for link in page.links if link.element.start < span[1] and span[0] < link.element.end)
-    return Model("", values, tuple(link.url or link.href for link in links))
+def _model_at(page: Page, span: Span, text: str, replaced: tuple[str, ...]) -> Model:
+    start, end = span
+    inside = values_within(page, start, min(end, page.passage_at(start).end)).items()
+    values = tuple(replace(value, start=left - start, end=right - start) for (left, right), value in inside)
+    links = (link for link in page.links if link.element.start < end and start < link.element.end)
+    return Model(text, page.language, values, replaced, tuple(link.url or link.href for link in links))
 
 
 def _rewordings(passage: Passage, span: Span, model: Model) -> list[Rewording]:
     start, end = span
     text = passage.text[start:end]
+    if text in model.replaced and _is_misread(text, passage.page.language, model.language):
+        return [Rewording(Splice(span, model.text))]
     olds = [value for value in passage.values if start <= value.start and value.end <= end]
     olds = olds or [replace(word, start=start + word.start, end=start + word.end) for word in number_words(text)]
     news = model.values or number_words(model.text)
@@ -80,6 +85,12 @@ def _rewordings(passage: Passage, span: Span, model: Model) -> list[Rewording]:
         pairs = [(old, new) for old, new in zip(olds, news, strict=True) if not old.same(new)]
         return [_respelt(passage, old, new) for old, new in pairs]
     return [Rewording(_phrase(passage.text, span, model))]
+
+
+def _is_misread(text: str, language: str, original: str) -> bool:
+    """As an untranslated `$1,200` is on a page whose language writes decimals with a comma."""
+    pairs = zip(find_values(text, language), find_values(text, original), strict=False)
+    return any(here.text == there.text and here.amount != there.amount for here, there in pairs)
 
 
 def _other_words(text: str, values: Sequence[Value], offset: int) -> list[str]:

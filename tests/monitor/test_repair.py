@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from constraints.findings import State
+from monitor.repair import files
 from monitor.repair.apply import drop_old_backups
 from monitor.store.repairs import prune, written_for
 from tests.support.installation import email_table, site_table
@@ -160,3 +161,32 @@ def test_backups_go_with_the_history(host):
         prune(db, monitor.now().replace(year=3000))
     drop_old_backups(monitor)
     assert list(monitor.store.beside("backups").iterdir()) == []
+
+
+def test_a_file_edited_while_its_backup_is_made_is_left_alone(host, monkeypatch):
+    site, write = host(), files.write
+
+    def write_and_edit(path, body):
+        write(path, body)
+        site.faq.write_bytes(FAQ + b"<p>New</p>")
+
+    monkeypatch.setattr(files, "write", write_and_edit)
+    assert "differs from the page that was crawled" in site.fix("--apply").stderr
+    assert site.faq.read_bytes() == FAQ + b"<p>New</p>"
+
+
+def test_a_damaged_backup_is_not_restored(host):
+    site = host()
+    site.fix("--apply")
+    (backup,) = site.installation.monitor.store.beside("backups").iterdir()
+    backup.write_bytes(FAQ[:20])
+    assert "missing or damaged" in site.fix("--undo").stderr
+    assert site.faq.read_bytes() == REPAIRED
+
+
+def test_an_acknowledged_finding_is_not_repaired_automatically(host, tmp_path):
+    site = host(extra='repair = "auto"', settings="# no root yet")
+    assert site.installation.run("ack", site.findings[0].id).exit_code == 0
+    config = site.installation.path.read_text(encoding="utf-8")
+    site.installation.configure(config.replace("# no root yet", f'root = "{tmp_path / "public"}"'))
+    assert len(site.installation.check()) == 1 and site.faq.read_bytes() == FAQ

@@ -202,3 +202,11 @@ def test_the_summary_gives_the_correction_where_there_is_just_one():
     several = outcome(Rule.EQUAL, "Ask Dr Ames in room 12", "Ask Dr Birch in room 14")
     assert str(one.violation.summary) == "“Rule”: 2 pages should say “£75”"
     assert str(several.violation.summary) == "“Rule” does not hold on 1 page"
+
+
+@pytest.mark.parametrize(("second", "repairs"), [("£100", True), ("£110", False)])
+def test_a_source_that_contradicts_itself_repairs_nothing_automatically(second, repairs):
+    source, copy = page(f'<p id="a">£100</p><p id="b">{second}</p>', "/source"), page("£90", "/copy")
+    places = (Place(source.url, "#a"), Place(source.url, "#b"), Place(copy.url, "body"))
+    constraint = Constraint("Fee", Rule.EQUAL, places, source=source.url, auto_repair=True)
+    assert rehearse(constraint, {source.url: source, copy.url: copy}).violation.memo["auto_repair"] is repairs

@@ -244,3 +244,9 @@ SOUP = st.lists(
 def test_in_any_markup_the_value_changes_and_no_other_byte(before, after, encoding):
     page = parsed(f"\ufeff{before} No. 741; {after}".encode(encoding))
     assert patch(page, [stale(page, "741", "752")]) == f"\ufeff{before} No. 752; {after}".encode(encoding)
+
+
+def test_an_untranslated_amount_is_replaced_as_its_original_writes_it():
+    source, copy = parsed('<html lang="en"><p>Fee: $1,350'), parsed('<html lang="pt"><p>Fee: $1,200')
+    edited = replace(quote(source.passages[0], [(5, 11)]), was="Fee: $1,200", was_marks=((5, 11),))
+    assert patch(copy, [stale(copy, "$1,200", "$1,350")], [Current(edited, source)]).endswith(b"Fee: $1,350")

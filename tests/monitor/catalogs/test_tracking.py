@@ -6,6 +6,9 @@ import pytest
 
 from constraints.findings import Kind, State
 from monitor.catalogs.tracked import all_catalogs, track
+from monitor.check.settle import settle
+from monitor.crawl.locks import crawl_lock
+from monitor.crawl.single import fetch_pages
 from monitor.store.records import load_records, mark_reported, prune, record_history, unreported_changes
 from pages.page import Page
 from tests.support.installation import email_table, site_table
@@ -172,6 +175,34 @@ def test_the_other_links_of_an_emptied_list_are_not_its_records(school):
     school.website.pages["/site/list"] = html(f"<h1>Courses</h1><p>Taught in the evening.</p><p>None now.</p>{others}")
     school.check()
     assert school.history() == [("removed", name) for name in PRICES]
+
+
+def test_a_following_page_in_other_markup_does_not_continue_the_list(school):
+    school.show(PRICES, {})
+    rows = "".join(f'<tr><td><a href="/staff/{n}">Tutor {n}</a></td><td>Room {n}</td></tr>' for n in range(5))
+    school.website.pages["/site/list?page=2"] = html(f"<table>{rows}</table>")
+    school.check()
+    assert list(school.records()) == list(PRICES)
+
+
+def test_a_record_may_lead_to_another_host_which_is_not_requested(school, serve):
+    elsewhere = serve({"/Drama": html("<h1>Drama</h1>")})
+    school.website.edit("/site/list", "/course/Drama", elsewhere.at("/Drama"))
+    assert school.check() == []
+    assert school.records()["Drama"].record.detail == elsewhere.at("/Drama")
+    assert elsewhere.requests == []
+
+
+def test_a_list_is_not_read_while_its_site_is_being_crawled(school):
+    school.check()
+    monitor = school.installation.monitor
+    school.show(part("Algebra", "Botany", "Chemistry"))
+    fetch_pages(monitor, [school.website.at("/site/list")], fresh=True)
+    with crawl_lock(monitor.store, "site"):
+        settle(monitor)
+    assert len(school.records()) == 6
+    settle(monitor)
+    assert len(school.records()) == 3
 
 
 def test_a_site_that_is_down_is_one_finding_and_loses_no_record(school):

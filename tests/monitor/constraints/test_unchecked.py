@@ -94,3 +94,10 @@ def test_a_violation_outlasts_an_outage_with_its_acknowledgement(campus):
     assert [(stored.id, stored.state) for stored in installation.check()] == [(before.id, "acknowledged")]
     campus.edit(1, "£90", "£100")
     assert campus.check() == []
+
+
+def test_no_copy_is_called_stale_while_the_source_cannot_be_read(campus):
+    installation = campus.start("£100", "£90", "£100")
+    installation.configure(campus.base + campus.equal(f'source = "{campus.url(2)}"'))
+    campus.edit(2, 'class="fee"', "")
+    assert campus.check() == []

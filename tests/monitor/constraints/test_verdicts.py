@@ -2,7 +2,10 @@ import pytest
 
 from constraints.checks.reading import read_place
 from monitor.actions import acknowledge
+from monitor.check.settle import settle
 from monitor.constraints import follow
+from monitor.crawl.locks import crawl_lock
+from monitor.crawl.single import fetch_pages
 from tests.support.site import html
 
 
@@ -147,3 +150,15 @@ def test_a_page_that_names_its_old_fee_beside_the_new_one_leaves_the_others_stal
     assert campus.check() == [("violation", "1")]
     campus.edit(1, "£100", "£120")
     assert campus.check() == []
+
+
+def test_half_a_crawl_is_not_taken_for_half_an_update(campus):
+    installation = campus.start("£100", "£100")
+    campus.check()
+    campus.edit(0, "£100", "£120")
+    fetch_pages(installation.monitor, [campus.url(0)], fresh=True)
+    with crawl_lock(installation.monitor.store, "site0"):
+        settle(installation.monitor)
+    assert installation.findings() == []
+    settle(installation.monitor)
+    assert len(installation.findings()) == 1
