@@ -46,6 +46,8 @@ def store_folder(monitor: Monitor, site: Site, path: Path) -> Crawl:
         )
 
     with monitor.parser, Crew(read_all, tuning.MOST_WORKERS) as crew:
+        if len(files) - len(ledger.entries) > tuning.PAGES_WORTH_WORKERS:
+            monitor.parser.start_workers()
         for second_addresses in (False, True):
             entries = [entry for entry in map(ledger.entry, files) if bool(entry.same_as) == second_addresses]
             for visit, result in crew.results(ledger.plan(entry, entry.url) for entry in entries):

@@ -1,4 +1,4 @@
-"""Decides where a document is read: here, until there is enough to repay worker processes."""
+"""Has documents read, several at a time: here, until there are enough to repay worker processes."""
 
 import time
 from collections.abc import Generator, Iterable, Sequence
@@ -61,27 +61,24 @@ class Parser:
                     waiting.append((number, task, _resume(task, answer)))
                 except StopIteration as end:
                     results[number] = end.value
-            answers = self._read([unread for *_, unread in waiting])
+            answers = self._answer([unread for *_, unread in waiting])
             turns = [(number, task, answer) for (number, task, _), answer in zip(waiting, answers, strict=True)]
         return [results[number] for number in sorted(results)]
 
-    def _read(self, unread: Sequence[Unread]) -> list[Reading | Exception]:
+    def _answer(self, unread: Sequence[Unread]) -> list[Reading | Exception]:
         """For each, its reading or what went wrong. A PDF or a large page is read where it can be stopped."""
         if not unread:
             return []
         if not (self._is_busy or any(map(_is_risky, unread))):
             return self._read_here(unread)
         try:
-            return self._workers.run(_read, unread)
-        except (WorkerError, MemoryError):
-            if len(unread) > 1:
-                return [self._read([each])[0] for each in unread]
-            seconds, memory = tuning.READING_SECONDS, tuning.READING_MEMORY >> 20
-            return [PageError(f"it cannot be read within {seconds} seconds and {memory} MB")]
+            return self._workers.run(_read_all, unread)
+        except WorkerError:  # one of them is to blame
+            return [self._answer([each])[0] for each in unread] if len(unread) > 1 else [_past_the_caps()]
 
     def _read_here(self, unread: Sequence[Unread]) -> list[Reading | Exception]:
         start, cpu = time.monotonic(), time.thread_time()
-        readings = _read(unread)
+        readings = _read_all(unread)
         now = time.monotonic()
         self._cpu_spent += time.thread_time() - cpu
         self._time_spent += now - start
@@ -100,16 +97,20 @@ def _is_risky(unread: Unread) -> bool:
     return len(unread.document.body) > tuning.LARGEST_IN_PROCESS or unread.document.format is Format.PDF
 
 
+def _past_the_caps() -> PageError:
+    return PageError(f"it cannot be read within {tuning.READING_SECONDS} seconds and {tuning.READING_MEMORY >> 20} MB")
+
+
 def _new_workers() -> Workers:
     return Workers(min(cores(), tuning.MOST_WORKERS), tuning.READING_SECONDS, tuning.READING_MEMORY)
 
 
 def _warm(workers: Workers) -> None:
     with suppress(WorkerError):  # the crawl has ended already
-        workers.run(_read, [_SAMPLE])
+        workers.run(_read_all, [_SAMPLE])
 
 
-def _read(unread: Sequence[Unread]) -> list[Reading | Exception]:
+def _read_all(unread: Sequence[Unread]) -> list[Reading | Exception]:
     from monitor.crawl.skimming import read  # only a process that reads a page loads the parser
 
     readings: list[Reading | Exception] = []
@@ -117,7 +118,7 @@ def _read(unread: Sequence[Unread]) -> list[Reading | Exception]:
         try:
             readings.append(read(*each))
         except MemoryError:
-            raise
+            readings.append(_past_the_caps())
         except Exception as error:  # noqa: BLE001 - one bad page must not fail those that are read with it
             readings.append(error)
     return readings

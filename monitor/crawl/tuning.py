@@ -51,6 +51,7 @@ STOP_POLL = 0.1  # seconds between looks at whether to stop
 
 # Worker processes
 WORKER_START = 0.15  # seconds of CPU time that starting one takes, and so the parsing done before any is started
+PAGES_WORTH_WORKERS = 200  # new files in a folder, which would take about that long
 BUSY_SHARE = 0.15  # of the time since the first page that went into parsing; below it, the network sets the pace
 MOST_WORKERS = 4  # the one process that makes the requests cannot feed more
 LARGEST_IN_PROCESS = 1 << 20  # bytes of HTML; anything larger is parsed under the two caps below

@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -46,15 +47,30 @@ def test_a_crawl_through_workers_stores_the_same(crawled, monkeypatch):
     assert (crawler.search("tuition"), "elements" in crawler.state("/long").error) == ({"/fees"}, True)
 
 
-def test_a_bad_page_does_not_fail_those_that_are_read_with_it():
-    def task(body):
-        try:
-            return (yield Unread(Document("https://example.edu/", body), is_known=False)).title
-        except PageError as error:
-            return str(error)
+def title_of(body):
+    try:
+        return (yield Unread(Document("https://example.edu/", body), is_known=False)).title
+    except PageError as error:
+        return str(error)
 
+
+class Fatal(bytes):
+    """Ends the worker that receives it."""
+
+    def __reduce__(self):
+        return os._exit, (1,)
+
+
+def test_a_page_that_ends_its_worker_fails_alone(monkeypatch):
+    monkeypatch.setattr("monitor.crawl.tuning.LARGEST_IN_PROCESS", 0)
     with Parser() as parser:
-        titles = parser.drive(map(task, [b"<title>Fees</title>", b"%PDF-1.7", b"<title>Dates</title>"]))
+        titles = parser.drive(map(title_of, [b"<title>Fees</title>", Fatal(b"<p>"), b"<title>Dates</title>"]))
+    assert titles == ["Fees", "it cannot be read within 30 seconds and 1024 MB", "Dates"]
+
+
+def test_a_bad_page_does_not_fail_those_that_are_read_with_it():
+    with Parser() as parser:
+        titles = parser.drive(map(title_of, [b"<title>Fees</title>", b"%PDF-1.7", b"<title>Dates</title>"]))
     assert (titles[0], "not a PDF" in titles[1], titles[2]) == ("Fees", True, "Dates")
 
 
