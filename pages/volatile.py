@@ -67,7 +67,7 @@ def is_volatile(passage: Passage, span: Span | None = None) -> bool:
 def _is_stamp(passage: Passage, start: int, end: int) -> bool:
     text, is_short = passage.text, len(passage.text) <= LONGEST_STAMP
     before, part = fold(text[max(start - LABEL_REACH, 0) : start]), fold(text[start:end])
-    if _is_numbering(text, before, start, end) or (is_short and _TURNS_PAGE.fullmatch(part) and passage.links):
+    if is_numbering(text, start, end) or (is_short and _TURNS_PAGE.fullmatch(part) and passage.links):
         return True
     around = before + part + fold(text[end : end + LABEL_REACH])
     if not any(map(str.isdigit, around)):
@@ -81,11 +81,12 @@ def _is_stamp(passage: Passage, start: int, end: int) -> bool:
     return is_short and bool(_BEFORE.search(fold(context_of(passage).label).rstrip(": ") + ":"))
 
 
-def _is_numbering(text: str, before: str, start: int, end: int) -> bool:
+def is_numbering(text: str, start: int, end: int) -> bool:
     """The number of a section, table or step moves whenever one is put in before it."""
     outline = _OUTLINE_NUMBER.match(text)
     if outline and start < end <= outline.end():  # a date such as `1. Mai` runs on past it
         return True
+    before = fold(text[max(start - LABEL_REACH, 0) : start])
     return text[start:end].replace(".", "").isdigit() and bool(_NUMBERED.search(before))
 
 

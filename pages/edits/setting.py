@@ -236,9 +236,8 @@ def _subject(page: Page) -> frozenset[str]:
 
 
 def _markup(passage: Passage) -> str:
-    return " ".join(
-        ".".join((holder.tag, *holder.classes[:1])) for holder in islice(upwards(passage.element), MARKUP_DEPTH)
-    )
+    holders = islice(upwards(passage.element), MARKUP_DEPTH)
+    return " ".join(".".join((holder.tag, *holder.classes[:1])) for holder in holders)
 
 
 def _text_at(page: Page, index: int) -> str:

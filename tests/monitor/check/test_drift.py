@@ -300,7 +300,7 @@ def by_chance(count):
             "<h2>Bursary</h2><p>It will be with you, as it is with all the others, by 1 May.",
         ),
         ("<a href=/ja/edited>日本語</a><p>Open day: 1 May", "/ja/edited", "<p>見学会 5月1日"),
-        ("<div><a href=/z><img src=a.png></a><p>1 May</div>", "/z", "<p>1 May"),
+        ("<p>Coming soon<div><a href=/z><img src=a.png></a><p>1 May</div>", "/z", "<p>1 May"),
     ],
     ids=["another form", "a synonym", "the edit's heading", "its own heading", "a translation", "a card's page"],
 )
