@@ -8,6 +8,7 @@ from rapidfuzz.fuzz import token_set_ratio
 
 from pages.context import in_frame, shared_depth
 from pages.elements import HEADINGS, Element, Link, Passage, Span
+from pages.former import SUCCESSOR_REACH
 from pages.page import Page
 from pages.spans import element_at, links_within, nearest, upwards
 from pages.words import fold, words
@@ -105,7 +106,7 @@ class DetailPage:
         return not line.element.hidden and not self._leads_away(line.start)
 
     def _is_beside(self, position: int, other: int) -> bool:
-        return abs(position - other) <= tuning.FORMER_REACH and self._distance(position)[0] == self._distance(other)[0]
+        return abs(position - other) <= SUCCESSOR_REACH and self._distance(position)[0] == self._distance(other)[0]
 
     def _leads_away(self, position: int) -> bool:
         link = self._anchors.get(nearest(element_at(self.page, position), "a"))

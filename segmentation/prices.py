@@ -10,7 +10,7 @@ from unicodedata import category
 
 from pages.context import context_of
 from pages.elements import Element, Passage, Span
-from pages.former import FORMER_LABEL, SUCCESSOR_LABEL, is_former
+from pages.former import FORMER_LABEL, SUCCESSOR_LABEL, SUCCESSOR_REACH, is_former
 from pages.page import Page
 from pages.spans import element_at, upwards
 from pages.values import Value, ValueKind
@@ -23,7 +23,6 @@ _DIGITS = re.compile(r"\d+")
 _ASIDE = re.compile(r"[(（][^()（）]*[)）]")
 _NOTES = re.compile(rf"{_ASIDE.pattern}|[-−]?\d+\s?%(?i: ?off)?\n?")  # on an amount: its tax, its reduction
 has_digit = _DIGITS.search
-LONGEST_SIGN = 3  # letters of a currency's sign that the value parser does not know
 
 
 def prices_in(lines: Sequence[Passage]) -> list[Price]:
@@ -67,7 +66,7 @@ def _bare_prices(line: Passage) -> list[Value]:
         return []
     before, after = line.text[: numbers[0].start], line.text[numbers[0].end :]
     labelled = vocabulary.PRICE_LABEL.search(before)
-    if any(sum(map(str.isalpha, side)) > LONGEST_SIGN for side in (after, "" if labelled else before)):
+    if any(sum(map(str.isalpha, side)) > tuning.LONGEST_SIGN for side in (after, "" if labelled else before)):
         return []
     span = line.start + numbers[0].start, line.start + numbers[0].end
     is_price = labelled or _is_named_price(line.page, span) or vocabulary.PRICE_LABEL.search(_label(line))
@@ -193,7 +192,7 @@ def _settled(price: Price, around: list[Price], page: Page) -> Price:
     near = [other for other in around if other.low != price.low and other.currency == price.currency]
     if not near and price.role is not Role.FORMER:
         return price
-    near = [other for other in near if _distance(price, other) <= tuning.FORMER_REACH]
+    near = [other for other in near if _distance(price, other) <= SUCCESSOR_REACH]
     lower = [other for other in near if 0 < other.low < price.low and other.role in (Role.PLAIN, Role.FORMER)]
     lower = [other for other in lower if other.taxed is not False or price.taxed is False]
     # After a price, "as low as" offers a bulk rate. Before a former price, it is the price.

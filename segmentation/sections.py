@@ -15,7 +15,6 @@ from segmentation.anchors import Anchor, Series
 from segmentation.markup import kind_of, names_of
 from segmentation.vocabulary import MENU_NAME, PRICE_SIGN, RELATED_NAME, RELATED_TEXT, SLIDER_NAME
 
-LONGEST_CAPTION = 60  # characters of a line that names what follows
 _FRAME_TAGS = frozenset({"nav", "header", "footer", "aside"})
 _FRAME_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "menu", "menubar"})
 
@@ -82,7 +81,8 @@ class Sections:
             return []
         last = self._page.passage_at(end - 1).index
         lines = self._page.passages[max(last - 2, 0) : last + 1]
-        return [line for line in lines if start <= line.start and line.end <= end < line.start + 4 * LONGEST_CAPTION]
+        earliest = max(start, end - 4 * tuning.LONGEST_CAPTION + 1)
+        return [line for line in lines if earliest <= line.start and line.end <= end]
 
     def _standing(self, block: Element) -> float:
         # A wrapper of the whole page is often named for what it has, as in "with-sidebar".
@@ -132,7 +132,7 @@ def _sort_of(section: Section, series: Series) -> tuple[bool, bool] | None:
 def _naming(lines: list[Passage]) -> list[Passage]:
     """The last heading, or else the last line if it is short."""
     headings = [line for line in lines if line.element.tag in HEADINGS]
-    return headings[-1:] or [line for line in lines[-1:] if len(line.text) <= LONGEST_CAPTION]
+    return headings[-1:] or [line for line in lines[-1:] if len(line.text) <= tuning.LONGEST_CAPTION]
 
 
 def _announces_related(line: Passage) -> bool:

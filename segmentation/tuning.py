@@ -21,6 +21,7 @@ PRICE_WORTH = 3.0
 PICTURE_WORTH = 1.0
 HEADING_WORTH = 0.5
 LONGEST_RECORD = 1500  # characters; more is a section of prose
+LONGEST_CAPTION = 60  # characters of a line that names what follows
 IN_PROSE = 0.25
 SAME_PAGE = 0.05  # a further link to a page that the list has led to already
 SUBENTRY = 0.01  # a link to part of a page that has been listed whole, as in a table of contents
@@ -90,7 +91,7 @@ LONGEST_FIELD_LINE = 80  # characters; in a longer line, a span is a word of a s
 # Prices
 LONGEST_PRICE_LINE = 70  # characters beside the amounts; more is a sentence that mentions one
 LABEL_REACH = 30  # characters before and after an amount that can label it
-FORMER_REACH = 70  # characters between a former price and the one that replaces it
+LONGEST_SIGN = 3  # letters of a currency's sign that the value parser does not know
 DEEPEST_CUT = 0.2  # of two bare amounts side by side, one below this share of the other is no reduction of it
 HIGHEST_TAX = 0.28
 LONGEST_TEASER = 700  # characters of another item's card on a detail page

@@ -85,12 +85,14 @@ def test_a_former_value_makes_no_two_places_agree(compare, stated, current, form
     [
         ("money", "Regular price £100", "£100"),
         ("money", "Regular price £100, students £50", "£100"),
+        ("money", f"Regular price £100. {DIRECTIONS.format('little')} Maps are on sale: £5", "£100"),
+        ("money", "Adults £120 (was £100), students £100", "£100"),
         ("money", "Early bird £50 (regular price £100)", "£100"),
         ("money", "希望小売価格 1,000円 (1,100円)", "1,000円"),
         ("date", "The deadline was 1 May 2027, and results follow on 3 June 2027.", "1 May 2027"),
     ],
 )
-def test_a_regular_price_or_the_past_tense_makes_no_value_a_former_one(compare, stated, value):
+def test_a_regular_price_the_past_tense_or_a_former_twin_leaves_a_value_current(compare, stated, value):
     assert corrections(outcome(Rule.EQUAL, stated, value, compare=compare)) == []
     assert corrections(outcome(Rule.INCLUSION, value, stated)) == []
 
@@ -120,6 +122,16 @@ def test_an_address_may_stand_in_a_link_alone():
 def test_the_order_of_an_unordered_list_is_no_difference():
     assert corrections(outcome(Rule.EQUAL, items("Art", "Law"), items("Law", "Art"))) == []
     assert corrections(outcome(Rule.EQUAL, items("Art £1", "Law £2"), items("Art £2", "Law £1")))
+
+
+def test_the_order_of_a_numbered_list_is_a_difference():
+    steps = (items(*texts).replace("ul>", "ol>") for texts in (("Pay", "Enrol"), ("Enrol", "Pay")))
+    assert corrections(outcome(Rule.EQUAL, *steps))
+
+
+def test_a_date_without_a_year_does_not_reconcile_two_years():
+    found = outcome(Rule.EQUAL, "1 May", "1 May 2027", "1 May 2026", compare="date")
+    assert corrections(found) == [("2", ["1 May 2026"], ["1 May 2027"])]
 
 
 def test_without_history_the_minority_is_stale_unless_it_is_the_source():

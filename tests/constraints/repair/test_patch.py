@@ -250,3 +250,17 @@ def test_an_untranslated_amount_is_replaced_as_its_original_writes_it():
     source, copy = parsed('<html lang="en"><p>Fee: $1,350'), parsed('<html lang="pt"><p>Fee: $1,200')
     edited = replace(quote(source.passages[0], [(5, 11)]), was="Fee: $1,200", was_marks=((5, 11),))
     assert patch(copy, [stale(copy, "$1,200", "$1,350")], [Current(edited, source)]).endswith(b"Fee: $1,350")
+
+
+def test_a_quote_that_has_moved_is_declined_if_its_text_now_stands_twice():
+    said = stale(parsed('<p id="fee">£50</p>'), "£50", "£60")
+    assert patch(parsed("<div>£50</div>"), [said]).decode() == "<div>£60</div>"
+    with pytest.raises(Unrepairable, match="no longer has the text"):
+        patch(parsed("<div>£50</div><div>£50</div>"), [said])
+
+
+def test_no_item_is_added_with_the_picture_of_its_neighbour():
+    page = parsed('<ul><li><img src="art.png">Art</li><li><img src="music.png">Music</li></ul>')
+    missing = replace(quote(page.select("ul")[0], [(3, 3)]), instead=("Law",))
+    with pytest.raises(Unrepairable, match="parts that the new one does not give"):
+        patch(page, [missing])

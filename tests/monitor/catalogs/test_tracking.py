@@ -157,6 +157,24 @@ def test_nothing_is_removed_while_a_page_fails_and_after_three_cycles_that_is_sa
     assert school.history() == []
 
 
+def test_a_record_that_moves_off_a_failing_page_is_read_where_it_is_now(school):
+    pages = [part("Algebra", "Botany"), part("Chemistry", "Drama"), part("Economics", "French")]
+    school.show(*pages)
+    school.check()
+    school.show(*pages[:2], {"Drama": 165} | pages[2])
+    school.website.pages["/site/list?page=2"] = lambda request: request.reply(500)
+    school.check()
+    assert school.records()["Drama"].record.price == "$165.00"
+
+
+def test_a_pager_that_goes_on_with_the_last_page_is_followed_no_further(school):
+    school.installation.configure(school.config.replace("[discovery]", 'exclude = ["*page=*"]\n[discovery]'))
+    school.show(part("Algebra", "Botany", "Chemistry"), *[part("Drama", "Economics", "French")] * 5)
+    school.check()
+    assert len(school.records()) == 6
+    assert "/site/list?page=4" not in dict(school.website.requests)
+
+
 def test_records_on_a_page_that_failed_in_the_first_read_are_no_news(school):
     pages = (part("Algebra", "Botany", "Chemistry"), part("Drama", "Economics", "French"))
     school.show(*pages)

@@ -72,6 +72,13 @@ def test_the_same_rule_is_added_once_and_names_stay_unique(campus, installation)
     assert [state.constraint.name for state in list_constraints(installation.monitor)] == ["Fee", "Fee (2)"]
 
 
+def test_an_accepted_constraint_is_not_lost_to_another_of_its_name_in_the_config(campus, installation):
+    accept(campus)
+    installation.configure(campus.base + '[[constraint]]\nname = "Fee"\nkind = "absent"\ntext = "£90"\n')
+    campus.check()
+    assert [state.constraint.kind for state in list_constraints(installation.monitor)] == ["absent", "equal"]
+
+
 def test_places_that_cannot_be_compared_are_refused_with_the_reason(campus, installation):
     with pytest.raises(SamepageError, match="The words “price” are not there"):
         accept(campus, near="price")
