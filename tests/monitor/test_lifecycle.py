@@ -1,14 +1,16 @@
+import os
 from dataclasses import replace
 
 import pytest
 
 from constraints.findings import Finding, Kind, Quote, State
-from constraints.message import say
+from constraints.message import say, say_count
 from monitor import actions
 from monitor.check.outcome import Outcome
 from monitor.lifecycle import record
+from monitor.retention import prune_daily
 from monitor.snapshot import Snapshot
-from monitor.store.findings import clear_news
+from monitor.store.findings import clear_news, history
 
 OLD = Quote("https://example.edu/faq", "The fee is $10.", ((11, 14),), select="#fee")
 NEW = Quote("https://example.edu/fees", "Fee: $12", ((5, 8),), select="td")
@@ -46,7 +48,9 @@ def test_a_dismissed_outage_says_nothing_about_the_next(samepage):
 def test_a_dismissed_finding_returns_with_only_its_new_places(samepage):
     actions.dismiss(samepage.monitor, found(samepage, DRIFT)[0].id)
     third = replace(OLD, url="https://example.edu/apply")
-    assert [stored.finding.stale for stored in found(samepage, replace(DRIFT, stale=(OLD, third)))] == [(third,)]
+    summary = say_count("{count} page", "{count} pages", 2)
+    (stored,) = found(samepage, replace(DRIFT, stale=(OLD, third), summary=summary))
+    assert (stored.finding.stale, str(stored.finding.summary)) == ((third,), "1 page")
 
 
 def test_always_holds_in_both_directions_and_for_those_places_only(samepage):
@@ -69,3 +73,30 @@ def test_a_finding_closes_when_its_site_leaves_the_config_but_not_when_that_is_r
     assert len(found(samepage)) == 1
     samepage.configure('[[site]]\nurl = "example.org"')
     assert found(samepage) == []
+
+
+def test_a_finding_with_a_stale_page_outside_all_sites_outlasts_its_site(samepage):
+    found(samepage, replace(DRIFT, stale=(OLD, replace(OLD, url="https://partner.example/"))))
+    samepage.configure('[[site]]\nurl = "example.org"')
+    assert len(found(samepage)) == 1
+
+
+def test_a_resolved_finding_is_kept_as_long_as_the_config_says(samepage):
+    found(samepage, DRIFT)
+    found(samepage, cleared=[DRIFT.key])
+    kept = []
+    for pause in ("0s", "179d", "2d"):
+        samepage.wait(pause)
+        prune_daily(samepage.monitor)
+        kept.append(len(samepage.findings(states=[State.RESOLVED])))
+    assert kept == [1, 1, 0]
+
+
+def test_a_user_who_has_no_name_can_handle_a_finding(samepage, monkeypatch):
+    for variable in ("LOGNAME", "USER", "LNAME", "USERNAME"):
+        monkeypatch.delenv(variable, raising=False)
+    monkeypatch.setattr(os, "getuid", lambda: 987654)
+    (stored,) = found(samepage, DRIFT)
+    assert samepage.run("ack", stored.id).exit_code == 0
+    with samepage.monitor.store.read() as db:
+        assert history(db, stored.id)[-1].who == "user 987654"

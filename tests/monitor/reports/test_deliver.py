@@ -98,6 +98,15 @@ def test_when_one_recipient_is_put_off_the_others_get_it_once(office, mailbox):
     assert office.mail().keys() == {WEBMASTER}
 
 
+def test_a_report_for_someone_else_does_not_cut_short_a_recipients_wait(office, mailbox):
+    mailbox.refuse[OWNER] = "450 Greylisted"
+    office.find(finding(APPLY))
+    office.mail()
+    mailbox.refuse.clear()
+    office.find(finding(key="other"))
+    assert office.mail().keys() == {WEBMASTER}
+
+
 def test_a_permanent_refusal_is_shown_and_saved_and_not_retried(office, mailbox):
     mailbox.refuse[WEBMASTER] = "550 No such user"
     office.find(finding(APPLY))

@@ -8,6 +8,7 @@ from constraints.findings import Kind, Quote
 from constraints.message import say
 from monitor import actions
 from monitor.store.findings import Happening, add_event
+from monitor.store.pages import pages
 from monitor.store.repairs import add_written
 from tests.support.installation import email_table
 from tests.support.mailbox import text_of
@@ -87,6 +88,32 @@ def test_a_snoozed_finding_is_silent_until_it_wakes(office):
     assert office.subjects() == {WEBMASTER: "Reminder: The fee changed"}
 
 
+def test_a_snoozed_finding_that_gains_a_page_stays_snoozed(office):
+    actions.snooze(office.monitor, office.find(finding(FAQ)), timedelta(days=1))
+    office.find(finding(FAQ, NEWS))
+    assert office.subjects() == {}
+
+
+def test_a_page_that_moved_twice_is_still_known_when_another_goes_stale(office):
+    office.find(finding(APPLY))
+    office.mail()
+    with office.monitor.store.write() as db:
+        db.execute(
+            pages.insert(), [{"url": APPLY, "same_as": APPLY + "2"}, {"url": APPLY + "2", "same_as": APPLY + "3"}]
+        )
+    office.find(finding(APPLY + "3"))
+    assert office.subjects() == {}
+    office.find(finding(APPLY + "3", FAQ))
+    assert office.mail().keys() == {WEBMASTER}
+
+
+def test_a_finding_that_keeps_gaining_pages_is_held_only_for_its_first_grace(patient):
+    patient.find(finding(FAQ))
+    patient.wait("20m")
+    patient.find(finding(FAQ, NEWS))
+    assert patient.due_in() == timedelta(minutes=10)
+
+
 def test_a_new_finding_is_held_for_the_grace_and_looked_at_again(patient):
     patient.find(finding())
     assert (patient.subjects(), patient.held(), patient.due_in()) == ({}, [], timedelta(minutes=30))
@@ -158,6 +185,14 @@ def test_an_unstable_finding_is_marked_and_mailed_once_until_it_stays_resolved(o
     office.clear()
     office.wait("1d")
     assert office.subjects() == RESOLVED
+
+
+def test_a_finding_that_returns_after_days_is_no_longer_unstable(office):
+    office.find(finding(), unstable={"fee"})
+    office.clear()
+    office.wait("2d")
+    office.find(finding())
+    assert "Unstable" not in text_of(office.mail()[WEBMASTER])
 
 
 def test_a_finding_that_comes_and_goes_faster_than_the_grace_is_still_mailed_once(patient):

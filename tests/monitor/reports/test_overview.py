@@ -166,7 +166,7 @@ def catalog(changes):
 def test_the_changes_of_a_catalog_are_a_table(open_office):
     office = open_office(tables=catalog("each"))
     change(office, a=(course("£400"), course("£450")), b=(None, course("£90")), c=(course("£70"), None))
-    message = office.mail()[WEBMASTER]
+    (message,) = office.mail().values()  # and none for the owner of another site
     assert message["Subject"] == "Records in “courses”: 1 added, 1 removed, 1 changed"
     assert "Price: £400 → £450" in text_of(message)
     assert "£400</del>" in html_of(message) and "Removed" in html_of(message)

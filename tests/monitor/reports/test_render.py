@@ -94,6 +94,17 @@ def test_links_to_the_review_pages_keep_their_prefix_and_are_the_recipients_own(
     assert len({re.search(pattern, text_of(message))[0] for message in office.mail().values()}) == 2
 
 
+def test_an_owner_is_given_no_link_that_needs_a_sign_in(open_office):
+    office = open_office(tables=WEB)
+    office.read_for_the_first_time("main", "computing")
+    office.find(finding(COMPUTING))
+    office.mail(discovered=True)
+    office.wait("7d")
+    links = {to: [link.href for link in page(html_of(digest)).links] for to, digest in office.mail().items()}
+    everything = "https://example.edu/samepage/findings"
+    assert everything in links[WEBMASTER] and everything not in links[OWNER]
+
+
 def test_mail_speaks_japanese_when_the_config_says_so(open_office):
     office = open_office(top='language = "ja"')
     office.find(finding())
