@@ -1,12 +1,14 @@
 """Writes a fact as a proposal whose constraint holds on the present pages."""
 
+import logging
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import replace
-from typing import NamedTuple
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from constraints.checks.dispute import failing
 from constraints.constraint import Comparison, Constraint, Rule
 from constraints.findings import Quote, quote
+from discovery.collector import uncollected
 from discovery.facts import Copy, Fact
 from discovery.mentions import KINDS, Form, Mention
 from discovery.naming import name_of
@@ -23,15 +25,13 @@ from pages.places.spot import locate
 from pages.values import ValueKind
 from pages.volatile import is_volatile
 
+log = logging.getLogger(__name__)
+
 PageAt = Callable[[str], Page]
 
 
-class _Placed(NamedTuple):
-    place: Place
-    quote: Quote
-
-
-class Order(NamedTuple):
+@dataclass(frozen=True, eq=False)
+class Order:
     """A fact to draft. Given its former proposal, only its first page and the edited ones are parsed."""
 
     fact: Fact
@@ -40,7 +40,14 @@ class Order(NamedTuple):
     former: Proposal | None
     edited: Collection[str]
 
+    @cached_property
+    def sizes(self) -> dict[str, int]:
+        """The number of elements of each page that it is expected to parse."""
+        urls = (self.fact.copies[0].url, *self.edited) if self.former else self.fact.sizes
+        return {url: self.fact.sizes[url] for url in urls}
 
+
+@uncollected()
 def draft_all(task: tuple[Sequence[Order], Mapping[str, Document]]) -> list[Proposal | None]:
     """Takes orders and the documents of their pages, and parses each at most once."""
     orders, documents = task
@@ -51,7 +58,13 @@ def draft_all(task: tuple[Sequence[Order], Mapping[str, Document]]) -> list[Prop
             parsed[url] = Page(documents[url])
         return parsed[url]
 
-    proposals = [_draft(order, page_at) for order in orders]
+    proposals = []
+    for order in orders:
+        try:
+            proposals.append(_draft(order, page_at))
+        except Exception:  # one page must not hold up all proposals, cycle after cycle
+            log.exception("Discovery leaves out a fact on %s", order.fact.copies[0].url)
+            proposals.append(None)
     for page in parsed.values():
         page.discard()
     return proposals
@@ -59,30 +72,41 @@ def draft_all(task: tuple[Sequence[Order], Mapping[str, Document]]) -> list[Prop
 
 def _draft(order: Order, page_at: PageAt) -> Proposal | None:
     """None unless it holds on two pages, and no constraint watches it."""
-    fact, min_ratio, rivals, former, edited = order
-    if any(_is_watched(fact, rival, page_at) for rival in rivals):
+    fact = order.fact
+    if any(_is_watched(fact, rival, page_at) for rival in order.rivals):
         return None
     first = next((copy for copy in fact.copies if _is_lasting(copy.mention, page_at(copy.url))), None)
     if not first or first.mention.form == Form.WHOLE:
         return None
-    part, span = _part(first.mention, page_at(first.url))
-    summary = name_of(first.mention, part, span)
-    rule = _rule(fact, str(summary), min_ratio)
-    anchor = _place(first, page_at)
-    kept = _unedited(former, edited) if former else []
-    unread = (copy for copy in fact.copies if copy is not first and (not former or copy.url in edited))
-    fresh = [_place(copy, page_at) for copy in unread if _belongs(copy.mention, page_at(copy.url), part, min_ratio)]
-    if (agreeing := _agreeing(rule, anchor, fresh, page_at)) is None:
-        return None
-    positions = {url: number for number, url in enumerate(dict.fromkeys(copy.url for copy in fact.copies))}
-    placed = {anchor.place: anchor.quote}
-    for other in sorted([*kept, *agreeing], key=lambda other: positions[other.place.url]):
-        placed.setdefault(*other)
+    summary = name_of(first.mention, *_part(first.mention, page_at(first.url)))
+    rule = _rule(fact, str(summary), order.min_ratio)
+    placed = _places(order, first, rule, page_at)
     urls = {place.url for place in placed}
     if len(urls) < 2:
         return None
     _, reasons = weigh(fact.only_on(urls))
     return Proposal(summary, reasons, tuple(placed.values()), replace(rule, places=tuple(placed)))
+
+
+def _places(order: Order, first: Copy, rule: Constraint, page_at: PageAt) -> dict[Place, Quote]:
+    """The first copy's, then those that agree with it. Nothing if the check cannot read the first."""
+    fact, former = order.fact, order.former
+    part, _ = _part(first.mention, page_at(first.url))
+    unread = (copy for copy in fact.copies if copy is not first and (not former or copy.url in order.edited))
+    others = [copy for copy in unread if _belongs(copy.mention, page_at(copy.url), part, order.min_ratio)]
+    fresh = [_place(copy, page_at) for copy in (first, *others)]
+    places = tuple(place for place, _ in fresh)
+    failed = failing(replace(rule, places=places), {place.url: page_at(place.url) for place in places})
+    if 0 in failed:
+        return {}
+    anchor, *agreeing = (each for position, each in enumerate(fresh) if position not in failed)
+    if former and former.constraint:
+        known = zip(former.constraint.places, former.quotes, strict=True)
+        agreeing += (each for each in known if each[0].url not in order.edited)
+    urls, placed = list(fact.sizes), dict([anchor])
+    for place, quoted in sorted(agreeing, key=lambda each: urls.index(each[0].url)):
+        placed.setdefault(place, quoted)
+    return placed
 
 
 def _is_watched(fact: Fact, constraint: Constraint, page_at: PageAt) -> bool:
@@ -107,25 +131,14 @@ def _rule(fact: Fact, name: str, min_ratio: float) -> Constraint:
     return Constraint(name, Rule.EQUAL)
 
 
-def _unedited(former: Proposal, edited: Collection[str]) -> list[_Placed]:
-    assert former.constraint
-    return [each for each in map(_Placed, former.constraint.places, former.quotes) if each.place.url not in edited]
-
-
-def _agreeing(rule: Constraint, anchor: _Placed, others: Sequence[_Placed], page_at: PageAt) -> list[_Placed] | None:
-    """None if the check cannot read the anchor itself."""
-    places = (anchor.place, *(other.place for other in others))
-    failed = failing(replace(rule, places=places), {place.url: page_at(place.url) for place in places})
-    return [other for position, other in enumerate(others, 1) if position not in failed] if 0 not in failed else None
-
-
-def _place(copy: Copy, page_at: PageAt) -> _Placed:
+def _place(copy: Copy, page_at: PageAt) -> tuple[Place, Quote]:
     page, mention = page_at(copy.url), copy.mention
     part, span = _part(mention, page)
     target = None
     if mention.form == Form.VALUE and KINDS[mention.kind] is ValueKind.LINK:
-        target = next(link.href for link in page.links if (link.element.start, link.element.end) == _span(mention))
-    return _Placed(place_of(part, span), quote(part, [span] if span else (), target))
+        links = ((link.element.start, link.element.end, link.href) for link in page.links)
+        target = next(href for start, end, href in links if (start, end) == (mention.start, mention.end))
+    return place_of(part, span), quote(part, [span] if span else (), target)
 
 
 def _part(mention: Mention, page: Page) -> tuple[Passage | Element, Span | None]:
@@ -136,10 +149,6 @@ def _part(mention: Mention, page: Page) -> tuple[Passage | Element, Span | None]
     if mention.end <= passage.end:
         return passage, None
     return next(e for e in (passage.element, *passage.element.ancestors()) if e.end >= mention.end), None
-
-
-def _span(mention: Mention) -> Span:
-    return mention.start, mention.end
 
 
 def _belongs(mention: Mention, page: Page, first: Passage | Element, ratio: float) -> bool:

@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import accumulate, combinations
 from typing import NamedTuple, Self
 
@@ -77,7 +77,7 @@ def facts_of(key: int, copies: Sequence[Copy]) -> Iterator[Fact]:
     copies = _of_latest_edition(copies)
     own = [copy for copy in copies if copy.mention.form != Form.WHOLE]
     if own and own[0].mention.form == Form.VALUE:
-        groups = {f"-{number}" * (number > 0): group for number, group in enumerate(_by_topic(own))}
+        groups = _labelled(_by_topic(own))
     else:
         own.sort(key=lambda copy: copy.mention.form == Form.NAME)
         pages = {copy.page for copy in own}
@@ -140,6 +140,7 @@ def _of_latest_edition(copies: Sequence[Copy]) -> Sequence[Copy]:
     return [copy for copy in copies if editions[copy.url] in ((), latest)]
 
 
+@lru_cache(maxsize=1 << 12)
 def _edition(url: str) -> tuple[int, ...]:
     return tuple(int(number) for number in edition_of(url).split(".") if number.isdecimal())
 
@@ -154,14 +155,27 @@ def _by_topic(copies: Sequence[Copy]) -> list[list[Copy]]:
     groups = _join(copies, needed)
     if not groups and is_rare and kind not in (None, ValueKind.NUMBER):
         groups = _join(copies, 0)
-    return sorted(groups, key=lambda group: min(copy.url for copy in group))
+    return groups
+
+
+def _labelled(groups: Sequence[list[Copy]]) -> dict[str, list[Copy]]:
+    """Each by its year or hour and its commonest word that the others lack, which stay as groups come and go."""
+    if len(groups) == 1:
+        return {"": groups[0]}
+    topics = [Counter(word for copy in group for word in _telling(copy.mention.topic)) for group in groups]
+    groups_with = Counter(word for topic in topics for word in topic)
+    labelled = {}
+    for group, topic in zip(groups, topics, strict=True):
+        word = min(topic, key=lambda word: (groups_with[word], -topic[word], word), default="")
+        labelled[f"-{max(copy.mention.detail for copy in group)}-{word}"] = group
+    return labelled
 
 
 def _join(copies: Sequence[Copy], needed: int) -> list[list[Copy]]:
     """The groups on several pages, where a copy joins those with which it shares that many topic words."""
     groups: list[tuple[set[str], list[Copy]]] = []
     for copy in copies:
-        topic = _topic(copy)
+        topic = _telling(copy.mention.topic)
         joined = [(words, group) for words, group in groups if len(topic & words) >= needed and _may_join(copy, group)]
         if not joined:
             groups.append((set(topic), [copy]))
@@ -187,13 +201,15 @@ def _confidence(copies: Sequence[Copy]) -> float:
     kind = KINDS[copies[0].mention.kind]
     if copies[0].mention.form != Form.VALUE or kind in tuning.IDENTIFYING:
         return 1
-    samples = list({(copy.page, _topic(copy)) for copy in copies[: tuning.MOST_PAGES]})
+    samples = list({(copy.page, _telling(copy.mention.topic)) for copy in copies[: tuning.MOST_PAGES]})
     shared = max((len(a & b) for (one, a), (other, b) in combinations(samples, 2) if one != other), default=0)
     return tuning.UNSURE if shared < _words_needed(kind) else tuning.LIKELY if shared == _words_needed(kind) else 1
 
 
-def _topic(copy: Copy) -> frozenset[str]:
-    return frozenset(word for word in copy.mention.topic.decode(errors="ignore").split() if not is_generic(word))
+@lru_cache(maxsize=1 << 12)
+def _telling(topic: bytes) -> frozenset[str]:
+    """The words that say which fact it is."""
+    return frozenset(word for word in topic.decode(errors="ignore").split() if not is_generic(word))
 
 
 def _may_join(copy: Copy, group: Sequence[Copy]) -> bool:

@@ -13,12 +13,13 @@ from discovery.topics import words_beside
 from pages.edits.vocabulary import is_placeholder, topic_words
 from pages.elements import Span
 from pages.values import Value, ValueKind, find_values
+from pages.volatile import is_numbering
 from pages.words import words
 
 WORD_BYTES = 4
 
-_CAPITALISED = r"[A-ZÀ-ÖØ-ÞĀ-ſΑ-ΩЀ-Я][^\W\d_]+(?:['’-][^\W\d_]{2,})*"
-_NAME = re.compile(rf"\b{_CAPITALISED}(?: (?:[A-Z]\. )?{_CAPITALISED})+")
+_CAPITAL, _REST = "[A-ZÀ-ÖØ-ÞĀ-ſΑ-ΩЀ-Я]", r"[^\W\d_]++(?:['’-][^\W\d_]{2,}+)*+"
+_NAME = re.compile(rf"{_CAPITAL}(?<!\w.){_REST}(?: (?:[A-Z]\. )?{_CAPITAL}{_REST})+")  # a leading \b would be slow
 # Japanese has no capitals, but writes a name as a long run without hiragana.
 _COMPOUND = re.compile(
     r"(?<![A-Za-z])[A-Za-z]*[\u30a1-\u30fa\u3400-\u9fff][A-Za-z\u30a1-\u30fa\u30fc\u3005\u3400-\u9fff]+"
@@ -84,13 +85,14 @@ def read_line(text: str, language: str) -> Line:
 
 
 def _could_be_fact(value: Value, text: str) -> bool:
-    """Not a part of a word such as `3D`, and not history."""
+    """Not a part of a word such as `3D`, the number of a section, or history."""
+    if value.kind in tuning.IDENTIFYING:
+        return not value.ambiguous
     neighbours = text[max(value.start - 1, 0) : value.start] + text[value.end : value.end + 1]
-    in_word = (
-        any(letter.isascii() and letter.isalpha() for letter in neighbours) and value.kind not in tuning.IDENTIFYING
-    )
-    is_year = value.kind is ValueKind.NUMBER and len(value.text) == 4 and value.text.startswith("19")
-    return not (value.ambiguous or in_word or is_year or (value.year and value.year < 2000))
+    in_word = any(letter.isascii() and letter.isalpha() for letter in neighbours)
+    is_old_year = value.kind is ValueKind.NUMBER and len(value.text) == 4 and value.text.startswith("19")
+    is_history = is_old_year or (value.year and value.year < 2000)
+    return not (value.ambiguous or in_word or is_history or is_numbering(text, value.start, value.end))
 
 
 def _stake(value: Value) -> float:
@@ -131,7 +133,13 @@ def _names(text: str) -> Iterator[Name]:
 
 
 def _numbers(text: str) -> bytes:
-    return b"".join(map(_number, words(text)))
+    return b"".join(map(_token_numbers, text.split()))
+
+
+@lru_cache(maxsize=1 << 16)
+def _token_numbers(token: str) -> bytes:
+    """No word spans a space, and looking up what stands between two is quicker than finding its words."""
+    return b"".join(map(_number, words(token)))
 
 
 @lru_cache(maxsize=1 << 16)

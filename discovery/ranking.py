@@ -37,37 +37,40 @@ class Ranking:
     """Gives facts best first. Each sinks for every one like it that is shown, so that the first fifty are varied."""
 
     def __init__(self, facts: Sequence[Fact]) -> None:
-        self._facts = facts
-        self._weights = [weigh(fact)[0] for fact in facts]
+        self._weighed = [(weigh(fact)[0], fact) for fact in facts]
         self._mentions: dict[int, list[Mention]] = defaultdict(list)
-        self._sorts: Counter[object] = Counter()
+        self._shown: Counter[object] = Counter()  # by sort, and by sort and pages
 
     def __iter__(self) -> Iterator[tuple[Fact, float]]:
-        """Each time from the top, with nothing shown."""
+        """Each time from the top, with nothing shown. All of a sort sink together, so each sort has its own queue."""
         self._mentions.clear()
-        self._sorts.clear()
-        queue = [(-weight, self._facts[number].key, number) for number, weight in enumerate(self._weights)]
-        heapq.heapify(queue)
-        while queue:
-            former, key, number = heapq.heappop(queue)
-            score = self._weights[number] * self._novelty(self._facts[number])
-            if score < -former:
-                heapq.heappush(queue, (-score, key, number))
+        self._shown.clear()
+        queues: dict[object, list[tuple[float, str, float, Fact]]] = defaultdict(list)
+        for weight, fact in self._weighed:
+            heapq.heappush(queues[_sort(fact)], (-weight, fact.key, weight, fact))
+
+        def first_of(sort: object) -> tuple[float, str]:
+            last_score, key, _, _ = queues[sort][0]
+            return last_score * tuning.SAME_SORT ** self._shown[sort], key
+
+        while sorts := [sort for sort, queue in queues.items() if queue]:
+            sort = min(sorts, key=first_of)
+            last_score, key, weight, fact = heapq.heappop(queues[sort])
+            score = weight * self._novelty(fact)
+            if score < -last_score:
+                heapq.heappush(queues[sort], (-score, key, weight, fact))
             else:
-                yield self._facts[number], score
+                yield fact, score * tuning.SAME_SORT ** self._shown[sort]
 
     def show(self, fact: Fact) -> None:
-        self._sorts.update((_sort(fact), (_sort(fact), fact.pages)))
+        self._shown.update((_sort(fact), (_sort(fact), fact.pages)))
         for copy in fact.copies:
             self._mentions[copy.page].append(copy.mention)
 
     def _novelty(self, fact: Fact) -> float:
-        seen = sum(_seen(copy.mention, self._mentions[copy.page]) for copy in fact.copies)
-        return float(
-            tuning.OVERLAP ** (seen / len(fact.copies)) ** tuning.OVERLAP_POWER
-            * tuning.SAME_SORT ** self._sorts[_sort(fact)]
-            * tuning.SAME_AGAIN ** self._sorts[_sort(fact), fact.pages]
-        )
+        seen = sum(_seen(copy.mention, self._mentions[copy.page]) for copy in fact.copies) / len(fact.copies)
+        again = self._shown[_sort(fact), fact.pages]
+        return float(tuning.OVERLAP ** (seen**tuning.OVERLAP_POWER) * tuning.SAME_AGAIN**again)
 
 
 def _sort(fact: Fact) -> object:

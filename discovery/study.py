@@ -4,6 +4,7 @@ import logging
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from discovery.collector import uncollected
 from discovery.sketch import EMPTY, Sketch
 from discovery.suspects.keys import claims_of
 from discovery.tuning import LARGEST_PAGE
@@ -22,6 +23,7 @@ class Study(NamedTuple):
     claims: Sequence[tuple[int, int]] = ()  # the shape and variant of each
 
 
+@uncollected()
 def study_all(documents: Sequence[Document | None]) -> list[Study]:
     """None stands for a page that is gone or left out."""
     return [_study(document) if document else Study() for document in documents]

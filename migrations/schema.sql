@@ -271,7 +271,6 @@ CREATE TABLE proposals (
     signature TEXT NOT NULL,
     state TEXT NOT NULL,
     score FLOAT NOT NULL,
-    made_at FLOAT NOT NULL,
     closed_at FLOAT,
     closed_by TEXT,
     proposal TEXT NOT NULL,

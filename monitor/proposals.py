@@ -16,7 +16,7 @@ from monitor.errors import SamepageError
 from monitor.i18n import translate
 from monitor.snapshot import Snapshot
 from monitor.store.findings import count_findings, findings
-from monitor.store.proposals import Standing, StoredProposal, close_proposals, find_proposal, get_proposal
+from monitor.store.proposals import Standing, StoredProposal, close_proposals, get_proposal
 
 
 def accept(monitor: Monitor, ids: Iterable[int], who: str | None = None) -> None:
@@ -63,7 +63,7 @@ def proposals_toml(monitor: Monitor, listed: Sequence[StoredProposal]) -> str:
 
 def _accept(monitor: Monitor, proposal_id: int, who: str | None) -> None:
     with monitor.store.read() as db:
-        is_finding = not find_proposal(db, proposal_id) and count_findings(db, findings.c.id == proposal_id)
+        is_finding = count_findings(db, findings.c.id == proposal_id)
     if is_finding:
         constraint_from_finding(monitor, proposal_id, who)
         return

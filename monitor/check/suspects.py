@@ -15,7 +15,7 @@ from monitor import lifecycle
 from monitor.app import Monitor
 from monitor.check.outcome import Outcome
 from monitor.snapshot import Snapshot, snapshot_of
-from monitor.store.suspects import claimants, clear_pending, contested_shapes, pending_pages
+from monitor.store.suspects import claimants, clear_pending, contested_shapes, mark_all_pending, pending_pages
 
 
 def record(monitor: Monitor) -> None:
@@ -29,7 +29,7 @@ def record(monitor: Monitor) -> None:
 
 def check(snapshot: Snapshot) -> Outcome:
     if not snapshot.config.discovery.enabled:
-        return Outcome(closed=set(_live(snapshot)))
+        return Outcome(closed=set(_live(snapshot)), writes=[mark_all_pending])  # so that they return with it
     if not (pending := pending_pages(snapshot.db)):
         return Outcome()
     shapes = contested_shapes(snapshot.db, MOST_VARIANTS * len(snapshot.config.sites))

@@ -6,13 +6,14 @@ from sqlalchemy import Connection
 
 from discovery.drafting import Order, draft_all
 from discovery.facts import Fact
-from discovery.tuning import MOST_ELEMENTS
 from monitor.constraints.in_force import all_constraints
 from monitor.discover.job import Job
 from monitor.discover.marks import digest
 from monitor.store.pages import load_document
 from monitor.store.proposals import Draft, load_drafts
 from pages.document import Document
+
+ELEMENTS_PER_TASK = 100_000  # of pages that are held parsed, about 80 MB
 
 
 class Drafter:
@@ -55,17 +56,22 @@ class Drafter:
             yield group, (group, documents)
 
 
-def _sharing_pages(orders: Sequence[Order]) -> list[list[Order]]:
-    """Groups whose pages fit in memory together. Each order joins the one to which it adds the fewest elements."""
-    groups: list[tuple[dict[str, int], list[Order]]] = []
-    for order in sorted(orders, key=lambda order: -sum(order.fact.sizes.values())):
-        sizes = order.fact.sizes
-        totals = ((sum((held | sizes).values()), held, group) for held, group in groups)
-        fitting = [(total - sum(held.values()), held, group) for total, held, group in totals if total <= MOST_ELEMENTS]
-        if fitting:
-            _, held, group = min(fitting, key=lambda choice: choice[0])
-            held |= sizes
-            group.append(order)
-        else:
-            groups.append((dict(sizes), [order]))
-    return [group for _, group in groups]
+def _sharing_pages(orders: Sequence[Order]) -> Iterator[list[Order]]:
+    """Groups whose pages fit in memory together. Each grows by the order that it has most of already."""
+    waiting = sorted(orders, key=lambda order: -sum(order.sizes.values()))
+    group: list[Order] = []
+    held: dict[str, int] = {}
+
+    def share_held(order: Order) -> float:
+        return sum(held.get(url, 0) for url in order.sizes) / sum(order.sizes.values())
+
+    while waiting:
+        best = max(waiting, key=share_held)
+        if group and sum((held | best.sizes).values()) > ELEMENTS_PER_TASK:
+            yield group
+            group, held, best = [], {}, waiting[0]
+        waiting.remove(best)
+        group.append(best)
+        held |= best.sizes
+    if group:
+        yield group

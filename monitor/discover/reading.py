@@ -84,7 +84,7 @@ def _changes(job: Job, outdated: Sequence[int]) -> Iterator[tuple[_Change, Docum
                     old = rows.pop(page)
                     change = _Change(old, old._replace(version=version, site=site.name, links=targets.tobytes()))
                     yield change, None if site.archives(url) else load_document(db, version, site.ignore)
-        yield from ((_Change(old, old._replace(version=None, links=b"")), None) for old in rows.values())
+        yield from ((_Change(old, old._replace(version=None, links=b"", partners=b"")), None) for old in rows.values())
 
 
 def _save(job: Job, results: Sequence[tuple[_Change, Study]]) -> Edits:
@@ -101,7 +101,7 @@ def _save(job: Job, results: Sequence[tuple[_Change, Study]]) -> Edits:
         rows.append(new._replace(elements=study.elements, list_size=study.list_size, unsearched=True))
         packed[new.site][new.page] = sketch.pack()
         unfiled[new.page] = changed_buckets(page_postings(old, former), page_postings(new, sketch)).tobytes()
-    partners = np.frombuffer(b"".join(row.partners for row in rows), PAGE_NUMBERS).tolist()
+    partners = np.frombuffer(b"".join(old.partners for old, _ in changes), PAGE_NUMBERS).tolist()
     with job.store.write() as db:
         sketched.save_sketched(db, rows)
         save_sketches(db, packed)

@@ -31,7 +31,6 @@ proposals = Table(
     Column("signature", Text, nullable=False),
     Column("state", Text, nullable=False, index=True),
     Column("score", Float, nullable=False),
-    Column("made_at", Instant, nullable=False),
     Column("closed_at", Instant),
     Column("closed_by", Text),
     Column("proposal", JsonOf(Proposal), nullable=False),
@@ -72,7 +71,6 @@ class StoredProposal:
     id: int
     proposal: Proposal
     state: Standing
-    made_at: datetime
 
 
 def list_proposals(
@@ -81,7 +79,7 @@ def list_proposals(
     """The open ones, best first. `site` keeps those with a place on it, and `after_id` those made since that one."""
     query = select(proposals).where(*_open(site, after_id)).order_by(proposals.c.score.desc(), proposals.c.key)
     rows = db.execute(query.limit(limit).offset(offset))
-    return [StoredProposal(row.id, row.proposal, Standing(row.state), row.made_at) for row in rows]
+    return [StoredProposal(row.id, row.proposal, Standing(row.state)) for row in rows]
 
 
 def count_proposals(db: Connection, *, site: str | None = None, after_id: int = 0) -> int:
@@ -95,14 +93,9 @@ def _open(site: str | None, after_id: int) -> list[ColumnElement[bool]]:
     return conditions
 
 
-def find_proposal(db: Connection, proposal_id: int) -> StoredProposal | None:
-    row = db.execute(select(proposals).where(proposals.c.id == proposal_id)).first()
-    return StoredProposal(row.id, row.proposal, Standing(row.state), row.made_at) if row else None
-
-
 def get_proposal(db: Connection, proposal_id: int) -> StoredProposal:
-    if found := find_proposal(db, proposal_id):
-        return found
+    if row := db.execute(select(proposals).where(proposals.c.id == proposal_id)).first():
+        return StoredProposal(row.id, row.proposal, Standing(row.state))
     raise SamepageError(f"There is no proposal {proposal_id}. List them with: samepage proposals")
 
 
@@ -135,28 +128,24 @@ def save_offers(db: Connection, offers: Sequence[Offer], now: datetime) -> None:
 
     One keeps its id for as long as it has the same key or, where the fact changed in all copies, the same places.
     """
-    rows = db.execute(select(proposals.c.id, proposals.c.key, proposals.c.signature, proposals.c.state)).all()
+    rows = db.execute(select(proposals.c.id, proposals.c.key, proposals.c.signature)).all()
     offered = {offer.key for offer in offers}
-    by_key = {row.key: row for row in rows}
-    by_signature = {row.signature: row for row in rows if row.key not in offered}
-    kept = set()
-    for key, score, sites, proposal in offers:
-        row = by_key.get(key) or by_signature.pop(proposal.signature, None)
-        if row and row.state in DECIDED:
-            continue
-        columns = {"key": key, "signature": proposal.signature, "score": score, "proposal": proposal}
-        columns |= {"state": Standing.OPEN, "closed_at": None}
-        if row:
-            proposal_id = row.id
-            db.execute(proposals.update().where(proposals.c.id == proposal_id), columns)
-            db.execute(proposal_sites.delete().where(proposal_sites.c.proposal == proposal_id))
-        else:
-            proposal_id = take_ids(db)[0]
-            db.execute(proposals.insert(), {"id": proposal_id, "made_at": now, **columns})
-        db.execute(proposal_sites.insert(), [{"proposal": proposal_id, "site": site} for site in sites])
-        kept.add(proposal_id)
-    dropped = (row.id for row in rows if row.state == Standing.OPEN and row.id not in kept)
-    close_proposals(db, dropped, Standing.WITHDRAWN, now)
+    by_key = {row.key: row.id for row in rows}
+    by_signature = {row.signature: row.id for row in rows if row.key not in offered}
+    closed = set(db.scalars(select(proposals.c.id).where(proposals.c.state.in_(DECIDED))))
+    db.execute(proposals.update().where(*_open(None, 0)).values(state=Standing.WITHDRAWN, closed_at=now))
+    written = []
+    sites: list[dict[str, object]] = []
+    for offer in offers:
+        signature = offer.proposal.signature
+        proposal_id = by_key.get(offer.key) or by_signature.pop(signature, None) or take_ids(db)[0]
+        if proposal_id not in closed:  # someone may have decided while the offers were drafted
+            columns = {"key": offer.key, "signature": signature, "score": offer.score, "proposal": offer.proposal}
+            written.append({"id": proposal_id, "state": Standing.OPEN, **columns})
+            sites += ({"proposal": proposal_id, "site": site} for site in offer.sites)
+    if written:
+        db.execute(proposals.insert().prefix_with("OR REPLACE"), written)  # which deletes their sites too
+        db.execute(proposal_sites.insert(), sites)
 
 
 def load_drafts(db: Connection) -> dict[str, Draft]:

@@ -94,6 +94,11 @@ def clear_pending(db: Connection, page_ids: Iterable[int]) -> None:
     db.execute(claim_pages.update().where(among(claim_pages.c.page, page_ids)).values(pending=None))
 
 
+def mark_all_pending(db: Connection) -> None:
+    """The variants among a page's keys are then looked up as shapes too, which finds nothing."""
+    db.execute(claim_pages.update().values(pending=claim_pages.c["keys"]))
+
+
 def _pack(numbers: Iterable[int]) -> bytes:
     return array("q", numbers).tobytes()
 

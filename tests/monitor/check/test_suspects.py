@@ -45,11 +45,13 @@ def test_a_new_page_can_raise_one_and_an_edit_elsewhere_reads_no_page(website, i
 
 
 @pytest.mark.parametrize("setting", ['archive = ["/law"]', "[discovery]\nenabled = false"])
-def test_a_setting_that_rules_it_out_ends_it(website, install, setting):
+def test_a_setting_that_rules_it_out_ends_it_until_that_is_undone(website, install, setting):
     installation = install(site_table(website))
     assert installation.check()
     installation.configure(site_table(website, extra=setting))
     assert installation.check() == []
+    installation.configure(site_table(website))
+    assert kinds(installation.check()) == ["suspect"]
 
 
 def test_what_a_drift_reports_is_no_suspect_even_once_dismissed(website, install):

@@ -79,6 +79,27 @@ def test_a_rejection_is_remembered_when_the_fact_changes_too(website, installati
     assert list(ids(installation)) == ["email"]
 
 
+def test_a_rejection_stays_with_its_fact_when_another_with_the_same_value_appears(website, installation):
+    def add(subject, *paths):
+        for path, word in zip(paths, ("is", "for"), strict=True):
+            website.pages[path] = html(f"<p>{subject} {word} £900</p>", path[1])
+        installation.check()
+        listed = installation.json("proposals")["proposals"]
+        return {each["places"][0]["text"].split()[0]: each["id"] for each in listed if "£" in each["places"][0]["text"]}
+
+    before = add("Parking", "/p.html", "/q.html")
+    installation.run("reject", before.pop("Parking"))
+    after = add("Laundry", "/a.html", "/b.html")
+    assert after.pop("Laundry") not in before.values()
+    assert after == before != {}
+
+
+def test_accepting_twice_makes_one_constraint(installation):
+    fee = ids(installation)["money"]
+    assert [installation.run("accept", fee).exit_code for _ in range(2)] == [0, 0]
+    assert len(installation.json("constraints")["constraints"]) == 1
+
+
 def test_nothing_is_rejected_if_one_id_is_unknown(installation):
     before = ids(installation)
     assert "no proposal 999" in installation.run("reject", before["money"], 999).stderr
@@ -125,6 +146,7 @@ def test_a_list_page_is_offered_once_and_accepting_tracks_it(serve, install):
     installation.check()
     (offer,) = [each for each in installation.json("proposals")["proposals"] if each["kind"] == "catalog"]
     assert "[[catalog]]" in installation.run("proposals", offer["id"], "--toml").stdout
+    installation.run("accept", offer["id"])
     installation.run("accept", offer["id"])
     installation.check()
     with installation.monitor.store.read() as db:

@@ -6,12 +6,13 @@ import sys
 import pytest
 from sqlalchemy import select
 
-from discovery import study, tuning
+from discovery import drafting, included, study, tuning
 from monitor.crawl.folder import store_folder
-from monitor.discover import discover, job, reading, searching
+from monitor.discover import discover, drafter, filing, job, reading, searching
 from monitor.errors import SamepageError
 from monitor.store import postings, sketched, sketches
 from monitor.store.proposals import drafts, list_proposals, proposals
+from pages.page import Page
 from tests.support.installation import Installation
 from tests.support.site import html
 
@@ -140,11 +141,59 @@ def test_a_change_of_settings_or_a_removed_site_takes_effect_without_an_edit(mak
     assert before != sites.results() == sites.full_run()
 
 
+def test_pages_that_go_while_the_search_is_exhaustive_leave_no_partners_behind(make):
+    sites = make(1)
+    for extra, pages in (("[discovery]\nexhaustive = true", PAGES[::2]), ("", PAGES[1::2])):
+        sites.installation.configure(CONFIG.format("main") + CONFIG.format("other") + extra)
+        for page in pages:
+            del sites.pages[page]
+        sites.publish()
+        discover(sites.monitor)
+    assert sites.results() == ({}, {}, set())
+    with sites.monitor.store.read() as db:
+        assert not db.execute(select(sketches.samples)).all()
+
+
 def test_worker_processes_give_the_same_result(make, monkeypatch):
     sites = make(2)
     alone = sites.results()
     monkeypatch.setattr(job, "TASKS_WORTH_WORKERS", 1)
     assert sites.full_run() == alone
+
+
+def test_the_result_is_the_same_when_each_step_works_in_small_pieces(make, monkeypatch):
+    sites = make(2)
+    at_once = sites.results()
+    monkeypatch.setattr(job, "TASKS_WORTH_WORKERS", 1000)
+    monkeypatch.setattr(reading, "BYTES_PER_TASK", 1)
+    monkeypatch.setattr(included, "WHOLES_AT_ONCE", 3)
+    monkeypatch.setattr(filing, "PAGES_PER_COMMIT", 3)
+    monkeypatch.setattr(filing, "POSTINGS_PER_PASS", 1)
+    monkeypatch.setattr(drafter, "ELEMENTS_PER_TASK", 1)
+    assert sites.full_run() == at_once
+
+
+def test_after_an_edit_only_the_pages_of_the_facts_on_it_are_drafted_from(make, monkeypatch):
+    sites = make(2)
+    sites.pages = {page: ["<p>Rent: £70</p>", f"<p>{page}</p>"] for page in PAGES}
+    sites.publish()
+    discover(sites.monitor)
+    parsed = []
+    monkeypatch.setattr(drafting, "Page", lambda document: parsed.append(document.url) or Page(document))
+    sites.pages[PAGES[-1]].append("<p>Thanks</p>")
+    sites.publish()
+    discover(sites.monitor)
+    assert parsed == ["https://main.example.edu/p0.html", "https://other.example.edu/p3.html"]
+    assert [len(quotes) for _, quotes in sites.results()[2]] == [len(PAGES)]
+
+
+def test_a_fact_that_cannot_be_drafted_is_left_out_and_the_others_are_not(make, monkeypatch, caplog):
+    sites = make(2)
+    name_of = drafting.name_of
+    monkeypatch.setattr(drafting, "name_of", lambda mention, *rest: 1 // (not mention.kind) and name_of(mention, *rest))
+    before, after = sites.results()[2], sites.full_run()[2]
+    assert 0 < len(after) < len(before)
+    assert "leaves out a fact" in caplog.text
 
 
 def test_a_stop_ends_the_workers_in_the_middle_of_a_task(make):

@@ -1,5 +1,6 @@
 import pytest
 
+from monitor.discover import offering
 from monitor.store.proposals import list_proposals, site_pairs
 from tests.support.installation import site_table
 from tests.support.site import html
@@ -68,6 +69,34 @@ def test_one_price_for_two_things_is_two_proposals(propose):
 
 def test_one_day_in_two_years_or_one_number_of_two_things_is_no_proposal(propose):
     assert not propose(a="<p>Open day: 1 May 2027</p><p>14 rooms</p>", b="<p>Open day: 1 May 2026</p><p>14 tutors</p>")
+
+
+def test_section_numbers_do_not_crowd_out_facts(propose, monkeypatch):
+    monkeypatch.setattr(offering, "MOST_OPEN", 1)
+    sections = range(1, 9)
+    headings = "".join(f"<h2>4.2.{number}. Rules</h2>" for number in sections)
+    references = "".join(f"<p>The rules are in Section 4.2.{number}</p>" for number in sections)
+    (proposal,) = propose(a=f"{headings}<h3>Ada Quill</h3>", b=f"{references}<p>Write to Ada Quill.</p>")
+    assert "Ada Quill" in str(proposal.summary)
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "name"),
+    [
+        ("The library opens at 9:30 am", "Library doors: 9.30am", "Time: The library opens at …"),
+        ("Install Quillpad version 2.4.1", "Get Quillpad v2.4.1 now", "Version: Get Quillpad"),
+        ("The hall has 240 seats", "240 seats fill the hall", "Number: The hall has …"),
+        ("Graduation is in June 2027", "June 2027 brings graduation", "Date: Graduation is in …"),
+    ],
+)
+def test_each_kind_of_value_is_named_by_the_words_that_lead_up_to_it(propose, one, other, name):
+    assert [str(proposal.summary) for proposal in propose(a=f"<p>{one}</p>", b=f"<p>{other}</p>")] == [name]
+
+
+def test_values_in_code_and_titles_in_capitals_are_no_facts(propose):
+    one = "<p>Run <code>wait 09:30</code> or use $1</p><pre>fee = $900</pre><p>See Opening Hours for opening hours</p>"
+    other = "<p>To wait, pass $1 or <kbd>09:30</kbd></p><pre>let fee $900</pre><p>Our Opening Hours are short</p>"
+    assert not propose(a=one, b=other)
 
 
 def test_a_name_is_tied_to_the_sentences_that_use_it(propose):
