@@ -54,7 +54,7 @@ class Candidate:
             Mention(passage, (value.start, value.end))
             for passage in self.passages_with(value_query(old))
             for value in passage.values
-            if (_states(value, old) or (old.day and value.same(halfway))) and not _states(value, new)
+            if (states(value, old) or (old.day and value.same(halfway))) and not states(value, new)
         ]
 
     def saying(self, text: str, language: str) -> list[Mention]:
@@ -100,7 +100,7 @@ class Candidate:
 
     def _stating(self, value: Value) -> list[Mention]:
         passages = self.passages_with(value_query(value))
-        return [Mention(each, (v.start, v.end)) for each in passages for v in each.values if _states(v, value)]
+        return [Mention(each, (v.start, v.end)) for each in passages for v in each.values if states(v, value)]
 
     def _joints(self, excerpt: Excerpt) -> Iterator[Mention]:
         """Where the words meet between which something was put in."""
@@ -115,6 +115,6 @@ class Candidate:
                 yield Mention(passage, (joint, joint))
 
 
-def _states(found: Value, wanted: Value) -> bool:
+def states(found: Value, wanted: Value) -> bool:
     """A translator leaves `$1,200` as it is, although the page's language reads it as a little over one."""
     return found.same(wanted) or (wanted.amount is not None and found.text == wanted.text)

@@ -5,8 +5,10 @@ The index only knows that a page has some keys; these tests ask whether it has t
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
+from constraints.drift.candidate import states
 from constraints.drift.keys import wording_of
 from constraints.drift.lines import Lines
 from pages.abbreviations import spellings
@@ -38,7 +40,7 @@ class Skimmed:
             return True
         for at in positions:
             is_enough = not needs_words or len(self._text(at)) <= LONGEST_BARE
-            if (is_enough and self._has_value_like(old, at)) or self._shares_words(edit, at):
+            if (is_enough and self._states(old, at)) or self._shares_words(edit, at):
                 return True
         return False
 
@@ -49,9 +51,10 @@ class Skimmed:
     def _text(self, at: int) -> str:
         return " ".join(self._blocks[at].split())
 
-    def _has_value_like(self, old: Value, at: int) -> bool:
-        """`1200` has the keys of `$1,200`, but is no amount of money."""
-        return any(value.kind is old.kind or value.same(old) for value in find_values(self._text(at), self._language))
+    def _states(self, old: Value, at: int) -> bool:
+        """`1200` has the keys of `$1,200`, and 5 January those of 1 May."""
+        in_any_year = replace(old, year=None, weekday=None)
+        return any(states(value, in_any_year) for value in find_values(self._text(at), self._language))
 
     def _shares_words(self, edit: Edit, at: int) -> bool:
         """A skim does not show what is a heading, so the last short block stands in for it."""
