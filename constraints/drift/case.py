@@ -1,15 +1,13 @@
 """An edit, with what else is known that bears on whether other pages should follow it."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
-from itertools import islice
 
 from constraints.drift.candidate import Candidate
-from constraints.drift.keys import wording_query
 from constraints.drift.likeness import affinity, contrast, telling_words
 from constraints.drift.nature import Nature, nature_of, rarity
-from constraints.drift.tuning import ALIKE, LIKELY, MOST_MENTIONS, MOST_RIVALS, RARE, UNIQUE
+from constraints.drift.tuning import ALIKE, LIKELY, MOST_RIVALS, RARE, UNIQUE
 from constraints.findings import Quote
 from pages.edits.edit import Change, Edit, Excerpt
 from pages.edits.mention import Mention
@@ -17,8 +15,6 @@ from pages.edits.setting import SENTENCE_END, Setting, setting_of
 from pages.edits.terms import terms_of, words_in
 from pages.edits.tuning import LONGEST_BARE
 from pages.edits.vocabulary import meanings
-from pages.elements import Passage
-from pages.values import ValueKind
 
 
 @dataclass(frozen=True)
@@ -82,41 +78,3 @@ def rivals_of(edit: Edit, source: Candidate) -> tuple[Setting, ...]:
 def _says_something_else(other: Setting, edited: Setting) -> bool:
     is_alike = affinity(edited, other) >= ALIKE and not contrast(edited.name, other.name, edited, other)
     return not is_alike and bool(telling_words(other.near) - edited.topics)
-
-
-def is_field(edit: Edit, peers: Iterable[Candidate]) -> bool:
-    """Whether a template fills this place in for each page, as with the price of each product.
-
-    One page with a third date or name is more likely a copy that went stale earlier.
-    """
-    old = edit.was.value
-    enough = 1 if old and old.kind in (ValueKind.MONEY, ValueKind.NUMBER) else 2
-    if edit.setting.framed or edit.change not in (Change.VALUE, Change.WORDS):
-        return False
-    others = (peer for peer in peers if _has_its_own(edit, peer))
-    return len(list(islice(others, enough))) == enough
-
-
-def _has_its_own(edit: Edit, peer: Candidate) -> bool:
-    for passage in peer.passages_with(wording_query(edit))[:MOST_MENTIONS]:
-        for mention in _fillings(edit, passage):
-            found = Excerpt.of(mention)
-            if not (found.same(edit.was) or found.same(edit.now)):
-                there = peer.setting_of(mention)
-                if there.markup == edit.setting.markup and _shape(there) == _shape(edit.setting):
-                    return True
-    return False
-
-
-def _fillings(edit: Edit, passage: Passage) -> list[Mention]:
-    """What a passage with the edit's wording, or the line after one with its label, has in place of the old text."""
-    lines = passage.page.passages[passage.index : passage.index + 2]
-    if old := edit.was.value:
-        return [Mention(line, (v.start, v.end)) for line in lines for v in line.values if v.kind is old.kind]
-    start = edit.was.span[0]
-    fitting = (line for line in (lines[:1] if start else lines[1:]) if line.live[:start] == edit.was.live[:start])
-    return [Mention(line, (start, len(line.text))) for line in fitting]
-
-
-def _shape(setting: Setting) -> list[str]:
-    return [":" if key.startswith(":") else key for key in (*setting.before, "", *setting.after)]

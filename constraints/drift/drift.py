@@ -81,17 +81,19 @@ class Drift:
 
         If the page that began it goes back, the fact has changed back. If one that had followed does, it lags again.
         """
-        undone = [(earlier, later) for earlier, later in steps if earlier.was.same(later.now)]
-        ended = [earlier for earlier, _ in undone if self._origin(earlier).url == earlier.url]
-        onward = [step for step in steps if step not in undone and not _is_among(step[0], ended)]
+        undone = [earlier for earlier, later in steps if earlier.was.same(later.now)]
+        ended = [earlier for earlier in undone if self._origin(earlier).url == earlier.url]
+        going_on = [(earlier, later) for earlier, later in steps if not _is_among(earlier, ended)]
+        onward = [(earlier, later) for earlier, later in going_on if not earlier.was.same(later.now)]
         # Pages that had followed the fact to its second value lag behind the third.
         past = ended + [earlier for earlier, _ in onward]
-        others = [own for own in self.edits if not _is_among(own, past) and all(own is not each for each, _ in undone)]
+        others = [own for own in self.edits if not _is_among(own, past) and own not in undone]
         self.edits = [replace(earlier, now=later.now) for earlier, later in onward] + others
         again = [later for _, later in onward]
-        return again, [later for earlier, later in undone if not _is_among(earlier, ended) and later not in again]
+        return again, [later for _, later in going_on if later not in again]
 
     def _origin(self, edit: Edit) -> Edit:
+        """The first of its edits that made this change."""
         return next(own for own in self.edits if _is_among(edit, [own]))
 
 

@@ -50,9 +50,8 @@ def as_finding(drift: Drift, edited: Sequence[Quote], standing_of: Callable[[str
         return finding, memo
     authority = standing_of(leaders[0].url)
     sites = len({standing_of(quote.url).site for quote in leaders})
-    stale = (
-        replace(quote, instead=(written(edit.was, edit.url),)) for quote, edit in zip(edited, drift.edits, strict=True)
-    )
+    old_texts = (written(edit.was, edit.url) for edit in drift.edits)
+    stale = (replace(quote, instead=(old,)) for quote, old in zip(edited, old_texts, strict=True))
     return replace(
         finding,
         summary=departure_summary(lead, authority.site if authority.authority else None, sites),

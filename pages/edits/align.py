@@ -36,7 +36,7 @@ def align(old: Page, new: Page) -> list[Pair]:
     for gap in alignment.gaps():
         if gap.closed:
             alignment.match_within(gap)
-    alignment.match_moved()
+    alignment.match_equal(*alignment.unmatched())  # those that only moved
     for gap in alignment.gaps():
         alignment.match_alike(gap.old, gap.new, ALIKE_NEARBY)
     alignment.match_alike(*alignment.unmatched(), ALIKE_ANYWHERE)
@@ -76,10 +76,10 @@ class _Alignment:
         old_counts, new_counts = Counter(old), Counter(new)
         positions = {text: j for j, text in enumerate(new) if new_counts[text] == old_counts[text] == 1}
         for i, text in enumerate(old):
-            if (j := positions.get(text)) is not None and (
-                old[i - 1 : i + 2] == new[j - 1 : j + 2] != [] or not is_bare(self.old[i])
-            ):
-                self.match(i, j)
+            if (j := positions.get(text)) is not None:
+                in_same_company = old[i - 1 : i + 2] == new[j - 1 : j + 2] != []
+                if in_same_company or not is_bare(self.old[i]):
+                    self.match(i, j)
 
     def match_neighbours(self) -> None:
         for step in (1, -1):
@@ -90,15 +90,11 @@ class _Alignment:
                     self.match(i, j)
 
     def match_within(self, gap: _Gap) -> None:
-        old, new = [self.old_texts[i] for i in gap.old], [self.new_texts[j] for j in gap.new]
         one_row = len({self.old[i].element.parent for i in gap.old}) == 1 and self.old[gap.old[0]].element.tag == "td"
-        if len(old) == len(new) and (len(old) == 1 or one_row):
+        if len(gap.old) == len(gap.new) and (len(gap.old) == 1 or one_row):
             self.match_by_position(gap)
         else:
-            self._match_equal(gap.old, gap.new)
-
-    def match_moved(self) -> None:
-        self._match_equal(*self.unmatched())
+            self.match_equal(gap.old, gap.new)
 
     def match_alike(self, old: list[int], new: list[int], least: float) -> None:
         old, new = [i for i in old if not is_bare(self.old[i])], [j for j in new if not is_bare(self.new[j])]
@@ -147,7 +143,7 @@ class _Alignment:
             found += self._removed_after(i)
         return found
 
-    def _match_equal(self, old: list[int], new: list[int]) -> None:
+    def match_equal(self, old: list[int], new: list[int]) -> None:
         waiting: dict[str, deque[int]] = defaultdict(deque)
         for j in new:
             waiting[self.new_texts[j]].append(j)

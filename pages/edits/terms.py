@@ -9,15 +9,13 @@ from pages.abbreviations import usual_form
 from pages.edits.vocabulary import HIRAGANA, topic_words
 from pages.elements import Passage
 from pages.values import Value, find_values
-from pages.words import UNSPACED, fold
+from pages.words import LETTERS, UNSPACED, fold
 
 _KATAKANA = "\u30a1-\u30fa\u30fc-\u30ff\uff66-\uff9f"
-_MARKS = "\u00ad\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0de3"
-_LETTER = rf"[^\W\d_{UNSPACED}]"
 # Japanese has no spaces, but its script changes where a word ends more often than not.
 _TERM = re.compile(
     rf"[{HIRAGANA}]+|[{_KATAKANA}]+|(?:(?![{HIRAGANA}{_KATAKANA}])[{UNSPACED}])+|\d+"
-    rf"|{_LETTER}(?:{_LETTER}|[{_MARKS}]|['’](?={_LETTER}))*(?:\+\+|#(?!\w))?|[○◯×△✓✔✗✘]"
+    rf"|{LETTERS}(?:['’]{LETTERS})*(?:\+\+|#(?!\w))?|[○◯×△✓✔✗✘]"
 )
 
 

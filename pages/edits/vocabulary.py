@@ -170,7 +170,6 @@ def is_name(text: str) -> bool:
     parts = [part for part in re.findall(r"[^\W\d_]+", text) if fold(part) not in _EMPTY]
     if _UNSPACED.search(text):
         # Nothing marks a name here, but everyday words are short or have their endings in hiragana.
-        return len(text) >= SHORTEST_UNSPACED_NAME and not _HIRAGANA.search(
-            text[0] + text[1:-1].replace("の", "") + text[-1]
-        )
+        unjoined = text[0] + text[1:-1].replace("の", "") + text[-1]
+        return len(text) >= SHORTEST_UNSPACED_NAME and not _HIRAGANA.search(unjoined)
     return bool(parts) and not any(part.islower() for part in parts)

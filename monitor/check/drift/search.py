@@ -5,7 +5,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from constraints.drift.candidate import Candidate
-from constraints.drift.case import Case, is_field, rivals_of
+from constraints.drift.case import Case, rivals_of
+from constraints.drift.fields import is_field
 from constraints.drift.judge import Verdict, judge
 from constraints.drift.keys import peer_queries
 from constraints.drift.ledger import Lead

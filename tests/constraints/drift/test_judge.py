@@ -1,7 +1,8 @@
 import pytest
 
 from constraints.drift.candidate import Candidate
-from constraints.drift.case import Case, is_field, rivals_of
+from constraints.drift.case import Case, rivals_of
+from constraints.drift.fields import is_field
 from constraints.drift.judge import judge
 from pages.edits.find import find_edits
 from tests.support.pages import page
