@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import getpass
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from monitor.cli import COULD_NOT_FINISH
+from monitor.cli.findings import user_name
 from monitor.cli.options import NUMBER, config_option, json_option, open_monitor
 from monitor.cli.output import plain, print_json, say_line
 
@@ -37,7 +37,7 @@ def fix(finding_id: int, applies: bool, undo: bool, config: Path, as_json: bool)
     if undo:
         _print_restored(undo_repair(monitor, finding_id), as_json)
         return
-    repair = apply_repair(monitor, finding_id, getpass.getuser()) if applies else plan_repair(monitor, finding_id)
+    repair = apply_repair(monitor, finding_id, user_name()) if applies else plan_repair(monitor, finding_id)
     if as_json:
         declined = [{"url": each.url, "reason": str(each.reason)} for each in repair.declined]
         print_json({"patches": [_patch_json(patch, applies) for patch in repair.patches], "declined": declined})
