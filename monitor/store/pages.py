@@ -90,13 +90,20 @@ class PageState:
 
 
 select_states = select(*(pages.c[field.name] for field in fields(PageState)))
+# Built once, since that takes longer than running them.
+_STATE_AT = select_states.where(pages.c.url == bindparam("url"))
+_DOCUMENT = (
+    select(pages.c.url, versions.c.body, versions.c.content_type)
+    .join_from(versions, pages)
+    .where(versions.c.id == bindparam("version"))
+)
 
 
 def page_state(db: Connection, url: str) -> PageState | None:
     """The page that a normalised address stands for now, wherever it has moved."""
     state = None
     for _ in range(LONGEST_MOVE):
-        if not (row := db.execute(select_states.where(pages.c.url == url)).first()):
+        if not (row := db.execute(_STATE_AT, {"url": url}).first()):
             break
         state = PageState(*row)
         if not state.same_as:
@@ -118,8 +125,7 @@ def mark_checked(db: Connection, checked: Iterable[PageState]) -> None:
 
 
 def load_document(db: Connection, version: int, ignore: tuple[str, ...] = ()) -> Document:
-    query = select(pages.c.url, versions.c.body, versions.c.content_type).join_from(versions, pages)
-    url, body, content_type = db.execute(query.where(versions.c.id == version)).one()
+    url, body, content_type = db.execute(_DOCUMENT, {"version": version}).one()
     return Document(url, zstandard.decompress(body), content_type, ignore)
 
 

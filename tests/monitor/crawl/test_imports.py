@@ -6,7 +6,10 @@ import sys
 from tests.support.crawling import FEES
 from tests.support.installation import site_table
 
-UNUSED = {"alembic", "babel", "constraints.drift", "jinja2", "monitor.repair", "numpy", "segmentation.segment"}
+UNUSED = {
+    *("alembic", "babel", "jinja2", "numpy", "rapidfuzz", "smtplib", "turbohtml"),
+    *("constraints.checks.dispute", "constraints.drift", "monitor.repair", "pages.values.dates", "segmentation"),
+}
 
 
 def test_a_cycle_in_which_nothing_changed_loads_no_step_that_it_does_not_take(serve, install):

@@ -1,0 +1,1 @@
+../samepage.py
