@@ -43,7 +43,7 @@ class Timetable:
             f"site {site.name}": Job(due_at(config, site, state, now), partial(self._watch, site))
             for site, state in states
         }
-        if self._just_started:
+        if self._just_started or "mail" in monitor.failing:  # only a good run clears a failure
             times.append(now)
         if due := min(filter(None, times), default=None):
             jobs["mail"] = Job(due, self._mail)

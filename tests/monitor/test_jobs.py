@@ -1,8 +1,13 @@
 import logging
+from datetime import timedelta
 
+import pytest
+
+from monitor import actions
 from monitor.jobs import Timetable
 from monitor.status import status
-from tests.support.installation import site_table
+from tests.support.installation import email_table, site_table
+from tests.support.reports import SITES, Office, finding
 from tests.support.university import university
 
 
@@ -23,3 +28,47 @@ def test_a_job_that_failed_makes_samepage_unwell(install, serve):
     samepage = install(site_table(serve()))
     samepage.monitor.failing.add("mail")
     assert [str(problem) for problem in status(samepage.monitor).problems] == ["The last cycle failed; see the log."]
+
+
+def test_there_is_no_heartbeat_while_another_job_fails(install, serve):
+    beats = serve({"/beat": "ok"})
+    samepage = install(f'heartbeat_url = "{beats.at("beat")}"\n' + site_table(serve()))
+    samepage.monitor.failing.add("mail")
+    Timetable(samepage.monitor).jobs()["site site"].run()
+    assert beats.requests == []
+
+
+@pytest.fixture
+def office(install, mailbox):
+    return Office(install(email_table(mailbox, 'grace = "0s"') + SITES), mailbox)
+
+
+def started(office):
+    timetable = Timetable(office.monitor)
+    timetable.jobs()["mail"].run()
+    return timetable
+
+
+def test_waiting_mail_is_tried_at_the_start(office, mailbox):
+    mailbox.stop()
+    office.find(finding())
+    office.mail()
+    mailbox.start()
+    started(office)
+    assert len(mailbox.take()) == 1
+
+
+def test_the_end_of_a_snooze_is_mailed_without_a_cycle(office, mailbox):
+    actions.snooze(office.monitor, office.find(finding()), timedelta(hours=1))
+    job = started(office).jobs()["mail"]
+    assert job.due == office.monitor.now() + timedelta(hours=1)
+    office.wait("1h")
+    job.run()
+    assert len(mailbox.take()) == 1
+
+
+def test_a_mail_job_that_failed_stays_due_even_with_nothing_to_send(office):
+    timetable = started(office)
+    assert "mail" not in timetable.jobs()
+    office.monitor.failing.add("mail")
+    assert timetable.jobs()["mail"].due == office.monitor.now()

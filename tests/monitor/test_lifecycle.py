@@ -53,6 +53,13 @@ def test_a_dismissed_finding_returns_with_only_its_new_places(samepage):
     assert (stored.finding.stale, str(stored.finding.summary)) == ((third,), "1 page")
 
 
+@pytest.mark.parametrize(("amount", "returns"), [("$10.00", False), ("€10", True)])
+def test_a_dismissed_fact_is_known_by_its_value_and_not_its_spelling(samepage, amount, returns):
+    actions.dismiss(samepage.monitor, found(samepage, DRIFT)[0].id)
+    edited = replace(OLD, text=f"The fee is {amount}.", marks=((11, 11 + len(amount)),))
+    assert bool(found(samepage, replace(DRIFT, stale=(edited,)))) == returns
+
+
 def test_always_holds_in_both_directions_and_for_those_places_only(samepage):
     actions.dismiss(samepage.monitor, found(samepage, DRIFT)[0].id, always=True)
     later = replace(OLD, text="The fee is $99.", select=".redesigned")

@@ -1,6 +1,10 @@
+from datetime import timedelta
+
 from monitor import actions
+from monitor.crawl.locks import crawl_lock
 from monitor.metrics import render_metrics
 from monitor.status import status
+from monitor.store.sites import update_site
 from tests.support.installation import email_table, site_table
 from tests.support.university import university
 
@@ -34,6 +38,36 @@ def test_one_cycle_makes_up_for_a_day_asleep(install, serve):
     assert b"samepage_healthy 0.0" in render_metrics(samepage.monitor)
     samepage.check()
     assert problems(samepage) == []
+
+
+def crawled_hourly(install, took):
+    samepage = install('[[site]]\nname = "site"\nurl = "example.edu"\nschedule = "1h"')
+    with samepage.monitor.store.write() as db:
+        update_site(db, "site", started_at=samepage.time, finished_at=samepage.time + took)
+    return samepage
+
+
+def test_a_site_is_due_at_once_when_the_clock_was_set_back(install):
+    samepage = crawled_hourly(install, took=timedelta())
+    samepage.time -= timedelta(days=365)
+    assert status(samepage.monitor).sites[0].next_cycle == samepage.time
+
+
+def test_a_slow_site_is_not_overdue_for_as_long_as_its_last_crawl_took(install):
+    samepage = crawled_hourly(install, took=timedelta(hours=2))
+    samepage.wait("3h")
+    assert problems(samepage) == []
+    samepage.wait("1h")
+    assert problems(samepage) == ["A cycle is overdue."]
+
+
+def test_a_crawl_under_way_is_overdue_only_after_a_day(install):
+    samepage = crawled_hourly(install, took=timedelta())
+    with crawl_lock(samepage.monitor.store, "site"):
+        samepage.wait("20h")
+        assert problems(samepage) == []
+        samepage.wait("6h")
+        assert problems(samepage) == ["A cycle is overdue."]
 
 
 def test_mail_that_cannot_go_is_a_problem_until_it_has_gone(install, serve, mailbox):

@@ -289,6 +289,17 @@ def test_a_chat_hears_of_its_sites_from_the_same_outbox(open_office, webhook):
     assert webhook.posts[-1]["title"] == "The fee changed" and "Elsewhere" not in webhook.posts[-1]["message"]
 
 
+def test_a_chat_gets_no_summary_or_digest(open_office, webhook):
+    office = open_office(tables='[[chat]]\nurl_env = "CHAT_URL"')
+    office.read_for_the_first_time("main", "computing")
+    office.mail(discovered=True)
+    office.find(finding())
+    office.mail()
+    office.wait("7d")
+    assert office.mail().keys() == {WEBMASTER}
+    assert [post["title"] for post in webhook.posts] == ["The fee changed"]
+
+
 def test_text_from_a_page_calls_nobody_in_a_chat(open_office, webhook):
     office = open_office(tables='[[chat]]\nurl_env = "CHAT_URL"')
     office.find(finding(text="The fee is £50 <!channel> @everyone [pay](https://example.org/)"))

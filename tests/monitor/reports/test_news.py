@@ -263,6 +263,13 @@ def test_nobody_hears_of_the_resolution_of_what_they_were_not_told(office):
     assert office.subjects() == RESOLVED
 
 
+def test_with_only_owners_to_tell_they_hear_of_a_page_outside_all_sites(open_office, mailbox):
+    owners_only = email_table(mailbox).replace(f'to = "{WEBMASTER}"', f'[defaults]\nowners = "{OWNER}"')
+    office = open_office(email=owners_only)
+    office.find(finding("https://partner.example/"))
+    assert office.mail().keys() == {OWNER}
+
+
 def test_someone_who_is_named_twice_gets_one_mail(open_office, mailbox):
     office = open_office(email=email_table(mailbox).replace(WEBMASTER, "Computing <CS@example.edu>"))
     office.find(finding(FAQ, APPLY))

@@ -123,6 +123,12 @@ def test_the_digest_leaves_out_what_is_snoozed_or_in_its_grace(settled):
     assert settled.subjects() == {}
 
 
+def test_a_finding_that_opens_as_the_digest_falls_due_is_told_once(settled):
+    settled.wait("7d")
+    settled.find(finding())
+    assert "still open" not in text_of(settled.mail()[WEBMASTER])
+
+
 def test_the_digest_says_once_what_owners_dismissed(settled):
     settled.wait("1d")
     actions.dismiss(settled.monitor, settled.find(finding(APPLY)), who=OWNER)
