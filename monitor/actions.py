@@ -10,7 +10,7 @@ from constraints.findings import State
 from monitor.app import Monitor
 from monitor.errors import SamepageError
 from monitor.store.dismissals import add_dismissal, forget_dismissals
-from monitor.store.findings import LIVE, Happening, StoredFinding, add_event, get_finding, update_finding
+from monitor.store.findings import LIVE, Happening, StoredFinding, enter_state, get_finding
 from monitor.store.pages import mark_checked, page_state
 from monitor.store.sites import update_site
 
@@ -19,16 +19,15 @@ def acknowledge(monitor: Monitor, finding_id: int, who: str | None = None) -> No
     """Says that someone is on it. It is mailed again only if it gains a place or resolves."""
     with monitor.store.write() as db:
         _live(db, finding_id)
-        update_finding(db, finding_id, state=State.ACKNOWLEDGED, snoozed_until=None)
-        add_event(db, finding_id, monitor.now(), Happening.ACKNOWLEDGED, who)
+        enter_state(db, finding_id, State.ACKNOWLEDGED, Happening.ACKNOWLEDGED, monitor.now(), who)
 
 
 def snooze(monitor: Monitor, finding_id: int, duration: timedelta, who: str | None = None) -> None:
     """Sets it aside. If it still holds afterwards, it opens and is mailed again."""
     with monitor.store.write() as db:
         _live(db, finding_id)
-        update_finding(db, finding_id, state=State.SNOOZED, snoozed_until=monitor.now() + duration)
-        add_event(db, finding_id, monitor.now(), Happening.SNOOZED, who)
+        now = monitor.now()
+        enter_state(db, finding_id, State.SNOOZED, Happening.SNOOZED, now, who, snoozed_until=now + duration)
     monitor.wakeups.put(0)
 
 
@@ -36,8 +35,7 @@ def dismiss(monitor: Monitor, finding_id: int, always: bool = False, who: str | 
     """Says that its places differ on purpose: in this fact or, with `always`, in every later one too."""
     with monitor.store.write() as db:
         add_dismissal(db, finding_id, Dismissal.of(_live(db, finding_id, State.DISMISSED).finding, always))
-        update_finding(db, finding_id, state=State.DISMISSED, closed_at=monitor.now(), snoozed_until=None, news_at=None)
-        add_event(db, finding_id, monitor.now(), Happening.DISMISSED, who)
+        enter_state(db, finding_id, State.DISMISSED, Happening.DISMISSED, monitor.now(), who, news_at=None)
 
 
 def reopen(monitor: Monitor, finding_id: int, who: str | None = None) -> None:
@@ -46,10 +44,9 @@ def reopen(monitor: Monitor, finding_id: int, who: str | None = None) -> None:
         stored = _live(db, finding_id, State.DISMISSED)
         forget_dismissals(db, finding_id)
         # Its pages may have been corrected while nothing watched it, so the next check takes them as new.
-        states = (page_state(db, quote.url) for quote in stored.finding.stale)
-        mark_checked(db, (replace(s, version=None) for s in states if s and s.version == s.checked_version))
-        update_finding(db, finding_id, state=State.OPEN, closed_at=None, snoozed_until=None)
-        add_event(db, finding_id, monitor.now(), Happening.REOPENED, who)
+        pages = filter(None, (page_state(db, url) for url in stored.finding.stale_urls))
+        mark_checked(db, (replace(page, version=None) for page in pages if page.version == page.checked_version))
+        enter_state(db, finding_id, State.OPEN, Happening.REOPENED, monitor.now(), who)
 
 
 def recheck(monitor: Monitor, finding_id: int) -> StoredFinding:

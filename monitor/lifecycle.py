@@ -18,6 +18,7 @@ from monitor.store.findings import (
     Happening,
     StoredFinding,
     add_event,
+    enter_state,
     findings,
     load_findings,
     on_other_sites,
@@ -25,7 +26,6 @@ from monitor.store.findings import (
     save_finding,
     snoozes,
     stale_sites,
-    update_finding,
 )
 from monitor.store.history import moves_to
 from monitor.store.schema import among
@@ -90,8 +90,7 @@ def plan(snapshot: Snapshot, outcome: Outcome) -> list[Step]:
 def wake_snoozed(db: Connection, now: datetime) -> None:
     for finding_id, until in snoozes(db).items():
         if until <= now:
-            update_finding(db, finding_id, state=State.OPEN, snoozed_until=None, news_at=now)
-            add_event(db, finding_id, now, Happening.WOKE)
+            enter_state(db, finding_id, State.OPEN, Happening.WOKE, now, news_at=now)
 
 
 def _happening(stored: StoredFinding | None, finding: Finding, moves: Mapping[str, str]) -> Happening | None:
@@ -151,10 +150,8 @@ def _save(snapshot: Snapshot, step: Step, finding: Finding, unstable: bool) -> N
 
 
 def _end(snapshot: Snapshot, finding_id: int, what: Happening) -> None:
-    db, now = snapshot.db, snapshot.now
-    news_at = now if what is Happening.RESOLVED else None
-    update_finding(db, finding_id, state=State.RESOLVED, closed_at=now, snoozed_until=None, news_at=news_at)
-    add_event(db, finding_id, now, what)
+    news_at = snapshot.now if what is Happening.RESOLVED else None
+    enter_state(snapshot.db, finding_id, State.RESOLVED, what, snapshot.now, news_at=news_at)
 
 
 def _follow_config(snapshot: Snapshot) -> None:

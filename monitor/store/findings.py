@@ -223,6 +223,15 @@ def update_finding(db: Connection, finding_id: int, **columns: object) -> None:
     db.execute(findings.update().where(findings.c.id == finding_id), columns)
 
 
+def enter_state(
+    db: Connection, finding_id: int, state: State, by: Happening, at: datetime, who: str | None = None, **more: object
+) -> None:
+    """Ends any snooze, opens or closes the finding as the state says, and adds the event to its history."""
+    columns = {"state": state, "closed_at": None if state in LIVE else at, "snoozed_until": None}
+    update_finding(db, finding_id, **columns | more)
+    add_event(db, finding_id, at, by, who)
+
+
 def clear_news(db: Connection, finding_ids: Iterable[int]) -> None:
     db.execute(findings.update().where(having_ids(finding_ids)).values(news_at=None))
 

@@ -15,11 +15,11 @@ from monitor.app import Monitor
 from monitor.errors import SamepageError
 from monitor.reports.names import name_of
 from monitor.reports.templating import equip
-from monitor.web import access, renewal
+from monitor.web import access
 from monitor.web.asked import ID_DIGITS, back, here, is_fault, note
 from monitor.web.mount import under_public_path
 from monitor.web.rechecks import Rechecks
-from monitor.web.views import catalogs, constraints, findings, health, overview, pages, proposals, search
+from monitor.web.views import catalogs, constraints, findings, health, overview, pages, proposals, renewal, search
 
 log = logging.getLogger(__name__)
 
