@@ -60,6 +60,23 @@ def test_a_whole_that_shares_only_the_small_words_of_the_part_does_not_include_i
     assert not len(search(sketches, {1: [0]})[1])
 
 
+def test_a_whole_with_the_topic_words_of_the_part_must_have_enough_of_its_other_words_too():
+    part = "these are the evening courses that we have for you"
+    sketches = {0: sketch([part]), 1: sketch(["evening courses start in the autumn term"])}
+    assert not len(search(sketches, {1: [0]})[1])
+
+
+def test_a_list_needs_nearly_all_of_its_items_in_its_whole():
+    items = [letter * 4 for letter in "abcdefgh"]
+    sketches = {
+        0: Sketch.of(page(f"<ul><li>{'<li>'.join(items)}</ul>")).pack(),
+        1: sketch([" ".join([*items, "more"])]),
+        2: sketch([" ".join([*items[1:], "more"])]),
+    }
+    found = search(sketches, {1: [0], 2: [0]})
+    assert (len(found[1]), len(found[2])) == (1, 0)
+
+
 def test_after_an_edit_only_the_parts_that_it_touches_are_searched_again(monkeypatch):
     texts = [" ".join(letter * size for size in range(3, 10)) for letter in "abcde"]
     before = {0: sketch(texts), 1: sketch([f"{text} more" for text in texts])}

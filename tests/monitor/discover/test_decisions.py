@@ -2,6 +2,8 @@ import pytest
 
 from monitor.catalogs.tracked import all_catalogs
 from monitor.crawl.sites import crawl_sites
+from monitor.discover import discover
+from monitor.proposals import reject
 from tests.support.installation import site_table
 from tests.support.site import html
 
@@ -98,6 +100,14 @@ def test_accepting_twice_makes_one_constraint(installation):
     fee = ids(installation)["money"]
     assert [installation.run("accept", fee).exit_code for _ in range(2)] == [0, 0]
     assert len(installation.json("constraints")["constraints"]) == 1
+
+
+def test_a_rejection_made_while_discovery_runs_stands(website, installation):
+    monitor, fee = installation.monitor, ids(installation)["money"]
+    website.edit("/faq.html", "<body>", "<body><h1>Questions</h1>")
+    crawl_sites(monitor, monitor.config.sites)
+    discover(monitor, lambda step, *_: step == "Writing proposals" and reject(monitor, [fee]))
+    assert list(ids(installation)) == ["email"]
 
 
 def test_nothing_is_rejected_if_one_id_is_unknown(installation):

@@ -1,5 +1,6 @@
 import pytest
 
+from discovery import tuning
 from monitor.discover import offering
 from monitor.store.proposals import list_proposals, site_pairs
 from tests.support.installation import site_table
@@ -97,6 +98,25 @@ def test_values_in_code_and_titles_in_capitals_are_no_facts(propose):
     one = "<p>Run <code>wait 09:30</code> or use $1</p><pre>fee = $900</pre><p>See Opening Hours for opening hours</p>"
     other = "<p>To wait, pass $1 or <kbd>09:30</kbd></p><pre>let fee $900</pre><p>Our Opening Hours are short</p>"
     assert not propose(a=one, b=other)
+
+
+def test_a_copy_that_the_check_would_not_pass_is_left_out(propose):
+    (proposal,) = propose(a="<p>Tuition: £900</p>", b="<p>Tuition: £900</p>", c="<p>Tuition: $900</p>")
+    assert paths(proposal) == ["a", "b"]
+
+
+def test_a_proposal_keeps_its_first_page_and_as_many_of_the_smallest_as_a_check_can_afford(propose, monkeypatch):
+    monkeypatch.setattr(tuning, "MOST_ELEMENTS", 60)
+    fee = "<p>Tuition: £900</p>"
+    (proposal,) = propose(a=fee + "<hr>" * 30, b=fee + "<hr>" * 20, c=fee, d=fee)
+    assert paths(proposal) == ["a", "c", "d"]
+
+
+def test_many_facts_of_one_sort_do_not_crowd_out_another(propose, monkeypatch):
+    monkeypatch.setattr(offering, "MOST_OPEN", 8)
+    pages = {f"{side}{day}": f"<p>Concert on {day} May 2027</p>" for day in range(1, 10) for side in "ab"}
+    proposals = propose(**pages, c="<p>Write to office@example.edu</p>", d="<p>Write to office@example.edu</p>")
+    assert sum("office@" in proposal.quotes[0].text for proposal in proposals) == 1
 
 
 def test_a_name_is_tied_to_the_sentences_that_use_it(propose):
