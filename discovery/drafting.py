@@ -22,6 +22,7 @@ from pages.page import Page
 from pages.places import Place
 from pages.places.naming import place_of
 from pages.places.spot import locate
+from pages.spans import upwards
 from pages.values import ValueKind
 from pages.volatile import is_volatile
 
@@ -148,7 +149,7 @@ def _part(mention: Mention, page: Page) -> tuple[Passage | Element, Span | None]
         return passage, (mention.start - passage.start, min(mention.end, passage.end) - passage.start)
     if mention.end <= passage.end:
         return passage, None
-    return next(e for e in (passage.element, *passage.element.ancestors()) if e.end >= mention.end), None
+    return next(e for e in upwards(passage.element) if e.end >= mention.end), None
 
 
 def _belongs(mention: Mention, page: Page, first: Passage | Element, ratio: float) -> bool:

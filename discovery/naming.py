@@ -9,6 +9,7 @@ from discovery.tuning import IDENTIFYING, LONGEST_SUBJECT
 from pages.context import context_of, in_frame
 from pages.edits.vocabulary import is_generic, meaning, topic_words
 from pages.elements import HEADINGS, Element, Passage, Span
+from pages.spans import upwards
 from pages.values import ValueKind, find_values
 
 _CLAUSE_END = re.compile(r"[.!?;|•·] |[。、|]")
@@ -78,7 +79,7 @@ def _names_a_subject(text: str, language: str) -> bool:
 def _block(element: Element, is_list: bool) -> Message:
     passages = element.passages[:8]
     first = passages[0]
-    names = {name for e in (element, *element.ancestors()) for name in (e.tag, e.attr("id"), *e.classes)}
+    names = {name for e in upwards(element) for name in (e.tag, e.attr("id"), *e.classes)}
     opening = _short(" · ".join(passage.text for passage in passages))
     if "footer" in names:
         return say("Footer: {subject}", subject=opening)

@@ -16,6 +16,7 @@ from discovery.suspects.keys import CONTACTS, Claim, is_bare
 from pages.archive import latest_year
 from pages.context import context_of, in_frame
 from pages.elements import Passage
+from pages.spans import upwards
 from pages.values import Value, ValueKind
 from pages.words import words
 
@@ -94,7 +95,7 @@ def _stands_alone(claim: Claim, other: Passage) -> bool:
 
 
 def _slot(passage: Passage) -> list[tuple[str, list[str]]]:
-    holders = (passage.element, *passage.element.ancestors())
+    holders = upwards(passage.element)
     return [(element.tag, element.classes[:1]) for element in holders if element.tag not in ("body", "html")]
 
 

@@ -21,17 +21,15 @@ from monitor.store.suspects import claimants, clear_pending, contested_shapes, m
 def record(monitor: Monitor) -> None:
     """The caller holds the lock of discovery, so that no page is indexed meanwhile."""
     with snapshot_of(monitor) as snapshot:
-        outcome = check(snapshot)
-    if outcome != Outcome():
-        with monitor.store.lock("check"), monitor.store.write() as db:
-            lifecycle.record(Snapshot(db, monitor.config, monitor.now()), outcome)
+        outcome = _check(snapshot)
+    with monitor.store.lock("check"), monitor.store.write() as db:
+        lifecycle.record(Snapshot(db, monitor.config, monitor.now()), outcome)
 
 
-def check(snapshot: Snapshot) -> Outcome:
+def _check(snapshot: Snapshot) -> Outcome:
     if not snapshot.config.discovery.enabled:
         return Outcome(closed=set(_live(snapshot)), writes=[mark_all_pending])  # so that they return with it
-    if not (pending := pending_pages(snapshot.db)):
-        return Outcome()
+    pending = pending_pages(snapshot.db)
     shapes = contested_shapes(snapshot.db, MOST_VARIANTS * len(snapshot.config.sites))
     live = _live(snapshot)
     touched = _live(snapshot, pending.values())

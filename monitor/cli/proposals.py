@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import getpass
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
-from monitor.cli.findings import ids_argument, quote_json
+from monitor.cli.findings import ids_argument, quote_json, user_name
 from monitor.cli.options import NUMBER, config_option, json_option, open_monitor
 from monitor.cli.output import counted, print_json, print_quote, print_reason, say_line, say_wrapped
 
@@ -60,7 +59,7 @@ def accept(ids: tuple[int, ...], config: Path) -> None:
     """Turn proposals, or findings, into constraints and tracked catalogs."""
     import monitor.proposals
 
-    monitor.proposals.accept(open_monitor(config), ids, getpass.getuser())
+    monitor.proposals.accept(open_monitor(config), ids, user_name())
     say_line(f"Accepted {_listed(ids)}. From the next cycle on, Samepage checks what you accepted.")
 
 
@@ -71,7 +70,7 @@ def reject(ids: tuple[int, ...], config: Path) -> None:
     """Turn proposals down, for good."""
     import monitor.proposals
 
-    monitor.proposals.reject(open_monitor(config), ids, getpass.getuser())
+    monitor.proposals.reject(open_monitor(config), ids, user_name())
     say_line(f"Rejected {_listed(ids)}.")
 
 

@@ -20,6 +20,7 @@ class Drafter:
     def __init__(self, job: Job, db: Connection) -> None:
         self._job, self._db = job, db
         self._constraints = [(c, {p.url for p in c.places}) for c in all_constraints(db, job.config)]
+        self._ignored = {site.name: site.ignore for site in job.config.sites}
         self.stored = load_drafts(db)
         self.current: dict[str, Draft] = {}  # by the keys of the facts that were asked for
 
@@ -39,7 +40,8 @@ class Drafter:
         settings = self._job.config.discovery
         rivals = [constraint for constraint, watched in self._constraints if watched.issuperset(fact.sizes)]
         stated = [(c.url, c.site, c.mention.form, c.mention.wording, c.mention.since) for c in fact.copies]
-        basis = digest(stated, fact.confidence, [rival.signature for rival in rivals], settings)
+        ignored = [self._ignored[site] for site in sorted(fact.sites)]
+        basis = digest(stated, fact.confidence, [rival.signature for rival in rivals], settings, ignored)
         former = self.stored.get(fact.key)
         if not former or former.basis != basis:
             former = Draft(basis, 0, None)
@@ -49,10 +51,8 @@ class Drafter:
 
     def _tasks(self, orders: Sequence[Order]) -> Iterator[tuple[list[Order], tuple[list[Order], dict[str, Document]]]]:
         for group in _sharing_pages(orders):
-            documents = {}
-            for copy in {copy.url: copy for order in group for copy in order.fact.copies}.values():
-                site = self._job.config.site_named(copy.site)
-                documents[copy.url] = load_document(self._db, copy.version, site.ignore if site else ())
+            copies = {copy.url: copy for order in group for copy in order.fact.copies}.values()
+            documents = {copy.url: load_document(self._db, copy.version, self._ignored[copy.site]) for copy in copies}
             yield group, (group, documents)
 
 

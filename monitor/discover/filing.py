@@ -1,6 +1,6 @@
 """The third step: bring the index up to date with the sketches and with what the search found."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -24,18 +24,26 @@ def file_pages(job: Job) -> None:
     while waiting:
         done = len(unfiled) - len(waiting)
         pages, postings = _gather(job, waiting, done)
-        is_outdated = np.zeros(1 << BUCKET_BITS, np.bool_)
-        is_outdated[np.frombuffer(b"".join(unfiled[page] for page in pages), BUCKET)] = True
-        wanted = np.flatnonzero(is_outdated[bucket_of(postings["key"])])
-        postings = postings.take(wanted[np.argsort(postings["key"][wanted])])
-        positions = bucket_of(postings["key"])
-        for some in batches(np.flatnonzero(is_outdated).tolist(), BUCKETS_PER_COMMIT):
-            first, after = np.searchsorted(positions, np.array((some[0], some[-1] + 1), BUCKET))
-            _refile(job, some, pages, postings[first:after])
+        outdated = np.frombuffer(b"".join(unfiled[page] for page in pages), BUCKET)
+        for buckets, own in _by_buckets(postings, outdated):
+            _refile(job, buckets, pages, own)
             job.advance("Indexing pages", done, len(unfiled))
         with job.store.write() as db:
             sketched.mark_filed(db, pages)
         del waiting[: len(pages)]
+
+
+def _by_buckets(postings: Numbers, outdated: Numbers) -> Iterator[tuple[Sequence[int], Numbers]]:
+    """The outdated buckets, a commit's worth at a time, with those of the postings that belong in them."""
+    is_outdated = np.zeros(1 << BUCKET_BITS, np.bool_)
+    is_outdated[outdated] = True
+    positions = bucket_of(postings["key"])
+    wanted = np.flatnonzero(is_outdated[positions])
+    wanted = wanted[np.argsort(positions[wanted], kind="stable")]
+    positions = positions[wanted]
+    for buckets in batches(np.flatnonzero(is_outdated).tolist(), BUCKETS_PER_COMMIT):
+        first, after = np.searchsorted(positions, np.array((buckets[0], buckets[-1] + 1), BUCKET))
+        yield buckets, postings.take(wanted[first:after])
 
 
 def _gather(job: Job, waiting: Sequence[int], done: int) -> tuple[list[int], Numbers]:

@@ -141,6 +141,17 @@ def test_a_change_of_settings_or_a_removed_site_takes_effect_without_an_edit(mak
     assert before != sites.results() == sites.full_run()
 
 
+def test_places_are_written_again_when_an_element_before_them_is_ignored(make):
+    sites = make(1)
+    sites.pages = {page: [f"<p class=ad>{page}</p>", "<p>Rent: £70</p>"] for page in PAGES[:2]}
+    sites.publish()
+    discover(sites.monitor)
+    before = sites.results()
+    sites.installation.configure(CONFIG.format("main") + 'ignore = ".ad"\n' + CONFIG.format("other"))
+    discover(sites.monitor)
+    assert before[2] != sites.results()[2] == sites.full_run()[2]
+
+
 def test_pages_that_go_while_the_search_is_exhaustive_leave_no_partners_behind(make):
     sites = make(1)
     for extra, pages in (("[discovery]\nexhaustive = true", PAGES[::2]), ("", PAGES[1::2])):
