@@ -2,6 +2,7 @@ import pytest
 
 from constraints.drift.candidate import Candidate
 from constraints.drift.case import Case, rivals_of
+from constraints.drift.drift import locate
 from constraints.drift.fields import is_field
 from constraints.drift.judge import judge
 from pages.edits.find import find_edits
@@ -154,6 +155,7 @@ def test_hidden_text_is_stale_only_if_a_visitor_can_bring_it_up(markup, expected
         ("<p>Apply by {}", "1 May", "15 May", "<p>Apply by <s>1 May</s>"),
         ("<p>Apply by {}", "1 May", "15 May", "<p>The application deadline moves from 1 May to 15 May."),
         ("<p>Apply by {}", "1 May", "15 May", "<p>Last year the application deadline was 1 May."),
+        ("<p>Apply by {}", "1 May", "15 May", "<h1>Apply</h1><p>Application page last updated 1 May"),
         ("<p>Apply by {}", "1 May 2026", "1 May 2027", "<p>Apply by 1 May"),
         ("<p>Apply by {}", "3 April", "9 April", "<p>Apply by <span lang=x>03/04</span> or 04/03"),
         ("<p>We {} all new members to the autumn supper.", "welcom", "welcome", None),
@@ -227,6 +229,13 @@ def test_a_list_that_lacks_the_new_item_is_marked_where_it_belongs():
 def test_a_list_that_keeps_a_removed_item_is_stale():
     (place,) = stale(SUBJECTS, "<li>Law", "", SUBJECTS.format("<li>Law"))
     assert (place.marked, place.instead) == (["Law"], ("",))
+
+
+def test_a_removal_stands_until_the_item_is_back():
+    with_it, without = (page(SUBJECTS.format(item)) for item in ("<li>Law", ""))
+    (removal,) = find_edits(with_it, without)
+    assert locate(removal, Candidate(without))
+    assert not locate(removal, Candidate(with_it))
 
 
 @pytest.mark.parametrize(

@@ -353,3 +353,105 @@ def test_only_an_edit_loads_the_code_that_follows_it(site, install, monkeypatch)
     assert is_loaded_by_a_cycle()
     actions.acknowledge(installation.monitor, installation.findings()[0].id, "owner")
     assert not is_loaded_by_a_cycle()
+
+
+def test_a_page_that_takes_the_old_value_on_in_the_same_cycle_was_not_left_behind(serve, watch):
+    site = serve({"/a": html("<h1>A</h1><p>Apply by 1 May"), "/b": html("<h1>B</h1><p>Apply by 3 April")})
+    installation = watch(site_table(site))
+    site.edit("/a", "1 May", "15 May")
+    site.edit("/b", "3 April", "1 May")
+    assert installation.check() == []
+
+
+def test_a_place_that_goes_to_and_fro_between_two_texts_is_not_volatile(serve, watch):
+    site = serve({path: html(f"<p>{path}</p><p>Swimmers allowed in the main pool: 110</p>") for path in ("/a", "/b")})
+    installation = watch(site_table(site))
+    counts = []
+    for old, new in [("110", "120"), ("120", "110")] * 3:
+        site.edit("/a", old, new)
+        counts.append(len(installation.check()))
+    assert counts == [1, 0, 1, 0, 1, 0]
+
+
+def test_an_edit_in_the_archive_sets_no_example(site, watch):
+    installation = watch(site_table(site, extra='archive = ["/admissions"]'))
+    site.edit("/admissions", "1 May", "15 May")
+    assert installation.check() == []
+
+
+def test_a_stale_passage_stays_stale_when_its_page_no_longer_says_what_it_is_about(serve, watch):
+    site = serve({"/a": html("<p>Chess club: 18:00"), "/b": html("<dl><dt>Chess club<dd>18:00</dl>")})
+    installation = watch(site_table(site))
+    site.edit("/a", "18:00", "19:00")
+    (first,) = installation.check()
+    site.edit("/b", "Chess club", "Board games")
+    assert [stored.id for stored in installation.check()] == [first.id]
+
+
+def test_hiding_the_stale_text_lets_go_of_the_page(site, drifted):
+    site.edit("/faq", "<p>Applications", "<p hidden>Applications")
+    (stored,) = drifted.check()
+    assert paths(stored.finding.stale) == ["/apply"]
+
+
+def test_a_removed_item_that_is_put_back_elsewhere_in_its_list_leaves_nothing_open(serve, watch):
+    subjects = "<h2>Subjects</h2><ul><li>Art<li>Biology<li>Law<li>Music</ul>"
+    site = serve({"/a": html(subjects), "/b": html(subjects + "<p>More")})
+    installation = watch(site_table(site))
+    site.edit("/a", "<li>Law", "")
+    assert len(installation.check()) == 1
+    site.edit("/a", "<li>Music", "<li>Law")
+    site.edit("/b", "<li>Music", "")
+    assert installation.check() == []
+
+
+def test_a_suspect_that_gains_a_sure_place_becomes_drift_without_its_doubtful_ones(serve, install):
+    site = serve({"/a": html("<p>Apply by 1 May</p><p>We are by the river.</p><p>Applications close on May 1st.</p>")})
+    installation = install(site_table(site))
+    installation.check()
+    site.edit("/a", "1 May", "15 May")
+    installation.check()
+    site.pages["/b"] = html("<p>Apply by 1 May")
+    (stored,) = installation.check()
+    assert (stored.finding.kind, paths(stored.finding.stale)) == (Kind.DRIFT, ["/b"])
+
+
+def test_an_authority_that_departs_from_several_sites_is_right(serve, watch):
+    main, *others = (serve({path: text}) for path, text in PAGES.items())
+    tables = (site_table(site, f"site{number}") for number, site in enumerate(others))
+    installation = watch(site_table(main, "main", "authority = true"), *tables)
+    main.edit("/admissions", "1 May", "15 May")
+    (stored,) = installation.check()
+    assert paths(stored.finding.stale) == ["/apply", "/faq"]
+
+
+def test_two_changes_in_one_passage_are_one_place_with_two_marks(serve, watch):
+    site = serve({path: html(f"<p>{path}<p>The tour leaves on 3 May and costs $215.") for path in ("/a", "/b")})
+    installation = watch(site_table(site))
+    site.edit("/a", "3 May and costs $215", "9 May and costs $230")
+    (stored,) = installation.check()
+    assert [(quote.marked, quote.instead) for quote in stored.finding.stale] == [(["3 May", "$215"], ("9 May", "$230"))]
+
+
+def test_a_link_that_changed_is_quoted_with_both_targets(serve, watch):
+    link = "<a href='https://files.example/{}.pdf'>Entry form</a>"
+    site = serve({path: html(f"<p>{path}<p>{link.format('old')}") for path in ("/a", "/b")})
+    installation = watch(site_table(site))
+    site.edit("/a", "old.pdf", "new.pdf")
+    (current,) = installation.check()[0].finding.current
+    assert current.marked == ["https://files.example/new.pdf"]
+    assert current.was == "Entry form https://files.example/old.pdf"
+
+
+def test_a_phone_number_is_stale_on_many_pages_that_share_no_word_with_the_edit(serve, watch):
+    site = serve(many_pages(40, "01632 960123") | {"/a": html("<h1>Desk</h1><p>Bookings: 01632 960123", "Desk")})
+    installation = watch(site_table(site))
+    site.edit("/a", "960123", "960777")
+    (stored,) = installation.check()
+    assert len(stored.finding.stale) == 40
+
+
+def test_a_new_stale_page_joins_the_finding_among_many_new_ones(site, drifted):
+    site.pages |= by_chance(40) | {"/visit": html("<p>Come and see us, then apply by 1 May.</p>")}
+    (stored,) = drifted.check()
+    assert paths(stored.finding.stale) == ["/apply", "/faq", "/visit"]

@@ -62,6 +62,7 @@ def test_japanese_is_compared_by_words():
         ('<a href="a.pdf?v=1">Form</a>', '<a href="a.pdf?v=2">Form</a>'),
         ('<a href="http://www.example.org/a/">Us</a>', '<a href="https://example.org/a">Us</a>'),
         ("<p>We are at 12 Mill St. in Ely", "<p>We are at 12 Mill Street in Ely"),
+        ('<a href="/2.html">Next</a>', '<a href="/3.html">Next</a>'),
         ("<p>Last updated 1 May 2027", "<p>Last updated 2 May 2027"),
     ],
 )
