@@ -15,7 +15,7 @@ from monitor.cli.output import print_problems
 from monitor.errors import SamepageError
 
 COULD_NOT_FINISH = 2
-GC_THRESHOLD = 50_000  # new objects; at the default of 700, collecting takes a quarter of importing and of parsing
+GC_THRESHOLD = 50_000  # new objects; at the default of 700, collecting takes a quarter of parsing
 
 # The module of each command, in the order of `--help`. A module imports the heavy parts inside its commands.
 _MODULES = {

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import gc
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,8 +36,20 @@ def number(text: str | int) -> int:
 NUMBER = click.types.FuncParamType(number)
 
 
+@contextmanager
+def importing() -> Iterator[None]:
+    """Imports leave no garbage, and looking for it takes a twentieth of a short command."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def open_monitor(config: Path) -> Monitor:
     """Closed when the command ends."""
-    from monitor.app import Monitor
+    with importing():
+        from monitor.app import Monitor
 
     return click.get_current_context().with_resource(Monitor.open(config))

@@ -53,6 +53,8 @@ class Workers:
         with self._lock:
             self._closed = True
         for process in self._started:
+            process.kill()  # all before any is waited for
+        for process in self._started:
             _end(process)
 
     def run(self, function: Callable[..., R], *arguments: object) -> R:
