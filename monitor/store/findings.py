@@ -173,8 +173,10 @@ def on_other_sites(db: Connection, names: Collection[str]) -> set[int]:
 
 def count_by_site(db: Connection) -> dict[str | None, int]:
     """The live findings that have a stale page on each site."""
-    query = select(finding_pages.c.site, func.count(finding_pages.c.finding.distinct())).join(findings)
-    return dict(db.execute(query.where(finding_pages.c.stale, *matching()).group_by(finding_pages.c.site)).all())
+    closed = select(findings.c.id).where(findings.c.state.not_in(LIVE))  # a join would have to sort every page
+    site, finding = finding_pages.c.site, finding_pages.c.finding
+    query = select(site, func.count(finding.distinct())).where(finding_pages.c.stale, finding.not_in(closed))
+    return dict(db.execute(query.group_by(site)).all())
 
 
 def count_by_kind(db: Connection) -> dict[Kind, int]:
@@ -259,7 +261,8 @@ def dismissed_since(db: Connection, since: datetime) -> dict[int, str]:
 
 
 def count_events(db: Connection, start: datetime, end: datetime) -> Counter[Happening]:
-    return Counter(db.scalars(select(events.c.what).where(events.c.at >= start, events.c.at < end)))
+    query = select(events.c.what, func.count()).where(events.c.at >= start, events.c.at < end).group_by(events.c.what)
+    return Counter({Happening(what): count for what, count in db.execute(query)})
 
 
 def prune(db: Connection, before: datetime) -> None:

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable
+from datetime import timedelta
 from http import HTTPStatus
 
 from flask import Flask, Response, render_template, request
@@ -11,6 +12,7 @@ from werkzeug.routing import IntegerConverter
 
 from constraints.findings import Kind, State
 from constraints.message import Message, say
+from monitor import i18n
 from monitor.app import Monitor
 from monitor.errors import SamepageError
 from monitor.reports.names import name_of
@@ -52,8 +54,7 @@ def create_app(monitor: Monitor) -> Flask:
     equip(app.jinja_env, lambda: monitor.config.language, lambda: monitor.config.zone)
     app.jinja_env.globals.update(here=here, monitor=monitor)
     app.jinja_env.filters.update(number=_number, options=_options)
-    for name in app.jinja_env.list_templates():  # so that no visitor waits for this
-        app.jinja_env.get_template(name)
+    _warm_up(app, monitor.config.language)
 
     for section in _SECTIONS:
         app.register_blueprint(section.blueprint)
@@ -61,6 +62,13 @@ def create_app(monitor: Monitor) -> Flask:
     app.register_error_handler(HTTPException, _http_error)
     app.register_error_handler(SamepageError, _user_error)
     return app
+
+
+def _warm_up(app: Flask, language: str) -> None:
+    """So that the first visitor waits neither for the templates nor for Babel's data."""
+    for name in app.jinja_env.list_templates():
+        app.jinja_env.get_template(name)
+    i18n.relative(timedelta(), language)
 
 
 class _Id(IntegerConverter):

@@ -6,6 +6,7 @@ from monitor.metrics import render_metrics
 from monitor.status import status
 from monitor.store.sites import update_site
 from tests.support.installation import email_table, site_table
+from tests.support.reports import COMPUTING, MAIN, SITES, Office, finding
 from tests.support.university import university
 
 
@@ -38,6 +39,13 @@ def test_one_cycle_makes_up_for_a_day_asleep(install, serve):
     assert b"samepage_healthy 0.0" in render_metrics(samepage.monitor)
     samepage.check()
     assert problems(samepage) == []
+
+
+def test_a_site_counts_each_live_finding_once(install, mailbox):
+    office = Office(install(SITES), mailbox)
+    office.find(finding(MAIN + "a", MAIN + "b"), finding(MAIN + "c", COMPUTING, key="mended"))
+    office.clear("mended")
+    assert [site.findings for site in status(office.monitor).sites] == [1, 0]
 
 
 def crawled_hourly(install, took):
