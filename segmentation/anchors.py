@@ -67,7 +67,7 @@ def linked_series(
 
 
 def unlinked_series(page: Page, elements: list[Element], outline: Outline) -> Iterator[Series]:
-    """Repeated blocks, and lines with a price, for lists whose records lead nowhere."""
+    """Repeated blocks, and cells and lines with a price, for lists whose records lead nowhere."""
     alike: dict[tuple[Element | None, str], list[Element]] = defaultdict(list)
     for element in elements:
         if element.tag in _UNLINKED_TAGS and element.start < element.end and not element.hidden:
@@ -77,7 +77,11 @@ def unlinked_series(page: Page, elements: list[Element], outline: Outline) -> It
         if len(siblings) > tuning.FEWEST_RECORDS:
             blocks, path = outline.around(siblings[0])
             by_path[path, kind] += [Anchor(element, (*blocks, element)) for element in siblings]
+    for cell in (cell for row in elements if row.tag == "tr" for cell in _cards_in(row)):
+        blocks, path = outline.around(cell)
+        by_path[path, cell.tag].append(Anchor(cell, (*blocks, cell)))
     broken = {element.parent for element in elements if element.tag == "br" and not element.hidden}
+    broken = {holder for holder in broken if holder and (holder.tag != "td" or _priced_lines(holder) > 1)}
     for line in page.passages:
         if line.element in broken and PRICE_SIGN.search(line.text):
             blocks, path = outline.around(line.element)
@@ -86,6 +90,12 @@ def unlinked_series(page: Page, elements: list[Element], outline: Outline) -> It
         if len(anchors) > tuning.FEWEST_RECORDS:
             anchors.sort(key=lambda anchor: anchor.holders[-1].start)
             yield Series(Layout(f"{path} {kind}", len(anchors[0].holders) - 1), anchors)
+
+
+def _cards_in(row: Element) -> list[Element]:
+    """Its cells, if it is a row of a grid: each has a price and lines of its own."""
+    cells = [cell for cell in row.children if cell.start < cell.end and not cell.hidden]
+    return cells if all(spans_lines(cell) and PRICE_SIGN.search(cell.text) for cell in cells) else []
 
 
 def _by_text(anchors: list[Anchor]) -> list[list[Anchor]]:

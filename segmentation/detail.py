@@ -57,8 +57,7 @@ class DetailPage:
     @cached_property
     def prices(self) -> list[Price]:
         """The nearest to the headline first. Those in a sidebar or beside a link count only if they are nearest."""
-        lines = [line for line in self.page.passages if has_digit(line.text) and prices_in([line])]
-        found = prices_in([line for line in lines if not self._is_about_another(line.end - 1)])
+        found = prices_in([line for line in self.page.passages if has_digit(line.text) and self._has_own_price(line)])
         found = [price for price in found if price.role < Role.FORMER and price.low and not self._is_in_name(price)]
         found.sort(key=lambda price: (price.role, self._distance(price.span[0])))
         if not found or not self._is_doubtful(first := found[0].span[0]):
@@ -76,6 +75,10 @@ class DetailPage:
             return 0, False, position
         depth = shared_depth(self.headline, self.page.passage_at(position))
         return -depth, position < self.headline.start, abs(position - self.headline.start)
+
+    def _has_own_price(self, line: Passage) -> bool:
+        """It is the amount's place that counts, as a link to the terms of delivery may end the line."""
+        return any(not self._is_about_another(price.span[1] - 1) for price in prices_in([line]))
 
     def _is_about_another(self, position: int) -> bool:
         if self._leads_away(position) or any(start <= position < end for start, end in self._related):

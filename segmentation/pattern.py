@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise, takewhile
-from statistics import mode
+from statistics import median, mode
 
 from pages.elements import HEADINGS
 from pages.spans import links_within
@@ -128,7 +128,7 @@ class Pattern:
         return header_row or piece.kind == self._opening or not self._may_belong(piece)
 
     def _is_foreign(self, piece: Piece) -> bool:
-        """Whether an anchor's piece is a header row or an advertisement in the markup of a record."""
+        """Whether an anchor's piece is a header row, a sidebar or an advertisement in the markup of a record."""
         assert piece.anchor
         target = piece.anchor.target
         top_row = piece.tag == "tr" and piece.gap == NEW_CONTAINER and not any(map(str.isdigit, piece.text))
@@ -136,6 +136,8 @@ class Pattern:
             return top_row or (piece.is_heading and not self._sample[-1].is_heading)
         if top_row and "price" in self._shape and PRICE_LABEL.search(piece.text):  # its links sort the table
             return True
+        if "price" in self._shape and piece.end - piece.start > tuning.OUTSIZE * self._length:
+            return not self._resembles(piece)
         if "price" in self._shape and PRICE_SIGN.search(piece.text):
             return False
         if "sponsored" in piece.anchor.element.attr("rel") or (piece.is_advert and piece.kind != self._kind):
@@ -146,6 +148,10 @@ class Pattern:
     @cached_property
     def _kind(self) -> str:
         return mode(piece.kind for piece in self._sample)
+
+    @cached_property
+    def _length(self) -> float:
+        return median(piece.end - piece.start for piece in self._sample)
 
     @cached_property
     def _shape(self) -> frozenset[str]:

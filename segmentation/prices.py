@@ -37,12 +37,19 @@ def prices_in(lines: Sequence[Passage]) -> list[Price]:
 
 
 def charged(prices: list[Price], page: Page) -> list[Price]:
-    """Those of the best role. The one to show is first: with tax, called a price by its markup, and not "from"."""
+    """Those of the best role. The one to show is first: with tax, marked up as a price, not "from", and reduced."""
     best = min((price.role for price in prices), default=Role.EXTRA)
     found = [price for price in prices if price.role == best < Role.EXTRA]
     if len(found) > 1:
+        found.sort(key=lambda p: not _is_reduced(p, prices, page))
         found.sort(key=lambda p: (p.taxed is False, not _is_named_price(page, p.span), p.high is None))
     return found
+
+
+def _is_reduced(price: Price, prices: list[Price], page: Page) -> bool:
+    """Whether its line shows a former price. A fee for a warranty or for gift wrap has none."""
+    line = page.passage_at(price.span[0])
+    return line.live != line.text or any(p.role is Role.FORMER and line.start <= p.span[0] < line.end for p in prices)
 
 
 def _is_named_price(page: Page, span: Span) -> bool:
@@ -51,9 +58,11 @@ def _is_named_price(page: Page, span: Span) -> bool:
 
 
 def _is_money(line: Passage, value: Value) -> bool:
-    """Also after a currency's sign that is rare or in a block of its own. Japanese fonts draw a backslash as ¥."""
+    """Also beside a currency's sign that is rare or in a block of its own. Japanese fonts draw a backslash as ¥."""
     if value.kind is not ValueKind.NUMBER:
         return value.kind is ValueKind.MONEY
+    if value.end == len(line.text) and vocabulary.LONE_SIGN.match(line.page.text, line.end):
+        return True
     sign = line.text[: value.start].rstrip()[-1:] or line.page.passages[line.index - 1].text
     if sign == "\\":
         return line.page.language.startswith("ja") or "," in line.text[value.start : value.end]
@@ -61,7 +70,8 @@ def _is_money(line: Passage, value: Value) -> bool:
 
 
 def _bare_prices(line: Passage) -> list[Value]:
-    numbers = [value for value in line.values if value.kind is ValueKind.NUMBER and not value.unit]
+    numbers = [value for value in line.values if value.kind is ValueKind.NUMBER]
+    numbers = [value for value in numbers if not value.unit or vocabulary.PRICE_SIGN.search(value.text)]  # Ft, or feet
     if len(numbers) != 1 or "%" in line.text or line.end - line.start > tuning.LABEL_REACH:
         return []
     before, after = line.text[: numbers[0].start], line.text[numbers[0].end :]

@@ -24,13 +24,17 @@ def list_size(page: Page) -> int:
 
 def _is_worth_proposing(best: Candidate, page: Page) -> bool:
     anchors = best.series.anchors
-    extent = best.series.unit(anchors[-1]).end - best.series.unit(anchors[0]).start
+    start, end = best.series.unit(anchors[0]).start, best.series.unit(anchors[-1]).end
+    length = len(page.text)
+    if best.is_shelf:  # a shop's menus often have more text than its goods
+        others = (link.element for link in page.links if not start <= link.element.start <= end)
+        length -= sum(link.end - link.start for link in others)
     return (
         len(best.pages) >= max(tuning.PROPOSED_RECORDS, tuning.USUAL * len(anchors))
         and not any(anchor.in_prose for anchor in anchors)
         and best.worth >= tuning.PROPOSED_WORTH
         and best.standing > tuning.NAMED_MENU
-        and extent >= tuning.STRAY * len(page.text)
+        and end - start >= tuning.STRAY * length
     )
 
 

@@ -111,6 +111,7 @@ def _own_score(option: Option, extent: Extent) -> float:
     for link in extent.detail_links:
         if link.start <= start and end <= link.end:
             score = max(score, tuning.TITLE_LINKED / (1 if (link.start, link.end) == option.span else 2))
+    score -= tuning.TITLE_WORDLESS * (not any(map(str.isalpha, option.text)))
     return score - tuning.TITLE_UNFIT * (end - start > tuning.LONGEST_TITLE)
 
 

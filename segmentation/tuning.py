@@ -67,6 +67,7 @@ LATE_ANCHOR = 0.01  # all else equal, a record begins with its link
 LONGEST_HEAD = 4  # pieces before the anchor's
 LONGEST_TAIL = 40  # pieces after it; with the head, this is the paper's s
 TELLING_SHAPE = 3  # kinds of element in a record, from which one in another wrapper is still recognised
+OUTSIZE = 8  # times the usual length, from which a block in other markup among goods is a sidebar
 RESEMBLANCE = 0.6  # the share of the usual markup that a record without a link must have
 
 # What speaks for a part of a record being its title
@@ -82,6 +83,7 @@ TITLE_OF_PICTURE = 1.0
 TITLE_CONFIRMED = 2.0  # by the detail pages' own headings
 TITLE_REPEATED = 4.0  # against: many records say it, as they do "Details" or "New"
 TITLE_UNFIT = 3.0  # against: it ends in a price, is a button, or is too long
+TITLE_WORDLESS = 1.0  # against: a time, a count or a code, though a book may be called "1984"
 TITLE_LATER = 0.1  # against, for each part before it
 
 # Fields

@@ -59,10 +59,12 @@ NAVIGATION_TEXT = _any(
 TITLE_LABEL = _any(r"\b(?:name|title|product|item)\b|商品名|品名|名称|名前|タイトル|書名|科目名")
 
 # A cheap sign of a price, for ranking lists before any value is parsed.
+_SIGN_AFTER = r"(?:[$£€₫₴₺₽円元원]|zł|руб|р\.|грн|Kč|(?:kr|Ft|lei|USD|EUR|GBP|CHF|JPY|SEK)\b)"
 PRICE_SIGN = re.compile(
-    r"[$¢£¥€₹₩₪₫₱₴₺₽฿৳₦₸￥＄]\s?\d|\\\d+,\d{3}|\d\s?(?:[$£€₫₴₺₽円元원]|zł|руб|грн|Kč|kr\b|Ft\b|lei\b|(?:USD|EUR|GBP|CHF|JPY|SEK)\b)"
+    rf"[$¢£¥€₹₩₪₫₱₴₺₽฿৳₦₸￥＄]\s?\d|\\\d+,\d{{3}}|\d\s?{_SIGN_AFTER}"
     r"|\b(?:Rs|Rp|RM|USD|EUR|GBP|CHF|JPY|INR|AED|kr)\.?\s?\d"
 )
+LONE_SIGN = re.compile(rf"\n{_SIGN_AFTER}\.?(?:\n(?!\d)|\Z)")  # in a block of its own, and before no other amount
 
 # Around a price. A pattern that ends in $ is for the text before an amount, and the others are matched after it.
 PRICE_NOTE = _any(NOTE)
@@ -80,14 +82,14 @@ EXTRA_BEFORE = _any(
     r"|(?<!free )(?<!incl\. )(?<!including )(?:shipping|delivery|postage)(?: cost| fee| from)?"
     r"|(?:orders?|shipping|delivery|purchases?) (?:over|above|of)|spend|sparen|versand(?:kosten)?|subtotal)"
     r"|(?:^|[(（])\s?(?:(?:tax|vat)(?: amount)?|(?:うち|内)?(?:消費)?税額?)"
-    r"|送料|手数料|割引額?|値引き?)\W{0,4}$|(?:^|[\s(（])[-−+＋]$|\(\s*[-−+]\s$"
+    r"|送料|手数料|割引額?|値引き?)\W{0,4}$|(?:^|[\s(（])[-−+＋]$|(?:\(\s*[-−+]|^[+＋]|\badd)\s$"
 )
 EXTRA_AFTER = _any(r"\s?(?:off\b|discount\b|cashback|or more|引き?|以上|オフ|割引|相当|分)")
-# What is the price only where no other stands: by the unit, in instalments, in bulk or for members.
+# What is the price only where no other stands: by the unit, in instalments, in bulk, for members, or as a bound.
 # A class says less than a label does: "price-and-shipping" holds the price.
 SECOND_NAME = _name("save|saving|savings|shipping|delivery|postage")
 SECOND_BEFORE = _any(
-    r"(?:\b(?:unit price|or more|(?:payments|instal+ments) of"
+    r"(?:\b(?:unit price|or more|over|above|under|(?:payments|instal+ments) of"
     r"|members?'?s?(?: price)?|grundpreis)|会員(?:特別)?価格|月々)\W{0,4}$"
 )
 SECOND_AFTER = _any(r"\*?\s?(?:/|per\b|pro\b)\s?\d*\s?(?:k?g|[mc]?l|lb|oz|m|m2|m²|litre|liter|unit|mo|month)\b")

@@ -54,6 +54,15 @@ def agrees(aspect, listed, shown, title="Blue Mug", lang="en"):
         ('<b class="regular">3,300円(税300円)</b> <i>2,200円(税200円)</i>', "2,200円"),
         ("\\2,400（税込）", "2,400"),
         ("<div>$</div><div>24.00</div>", "24.00"),
+        ("<div>24.00</div><div>zł</div>", "24.00"),
+        ("<div>7</div><div>$</div><div>24.00</div>", "24.00"),
+        ('<p class="price">900 Ft</p>', "900 Ft"),
+        ("<p>6 Ft</p>", None),
+        ("<p>Two years of cover $9.00</p><p>Was $30.00 Now $24.00</p>", "$24.00"),
+        ("<p>Two years of cover $9.00</p><p><del>$30.00</del> $24.00</p>", "$24.00"),
+        ("<p>Free delivery on all goods over $50.00</p><p>$24.00</p>", "$24.00"),
+        ("Offers over $24.00", "$24.00"),
+        ("<p>Engraving (add $3.00)</p><p>+ $5.00 for carriage</p><p>$24.00</p>", "$24.00"),
         ("Replace \\1 by \\177", None),
         ("24 reviews", None),
     ],
@@ -69,6 +78,16 @@ def test_an_amount_in_the_title_is_not_the_price():
 
 def test_raised_cents_are_cents():
     assert first_segment("$24<sup>99</sup>").record.amount == 24.99
+
+
+@pytest.mark.parametrize(("listed", "verdict"), [("$24.00", True), ("$19.00", False)])
+def test_a_price_counts_though_a_link_ends_its_line(listed, verdict):
+    shown = '<p>$24.00 plus <a href="/help/terms">carriage</a></p><p>Gift wrap $2.00</p>'
+    assert agrees(Aspect.PRICE, listed, shown) is verdict
+
+
+def test_a_price_before_a_link_to_another_item_hides_no_mismatch():
+    assert agrees(Aspect.PRICE, "$19.00", '<p>$24.00</p><p>$19.00 <a href="/p/7">Tin Cup</a></p>') is False
 
 
 TEASER = '<div><a href="/p/7">Tin Cup</a> <span>{}</span></div>'

@@ -280,6 +280,43 @@ def test_a_page_of_little_but_links_is_proposed_only_if_they_hold_fields(record,
     assert list_size(page(f"<nav><ul>{menu}</ul></nav><main><ul>{listed}</ul></main>")) == size
 
 
+def test_goods_are_proposed_however_long_the_menu_is():
+    menu = each('<li><a href="/t/{n}">Department {n}</a></li>', range(200))
+    goods = each('<li><h3><a href="{url}">{name}</a></h3><p>Hardback ${n}5.00</p></li>')
+    assert list_size(page(f"<nav><ul>{menu}</ul></nav><ul>{goods}</ul>")) == len(NAMES)
+    assert list_size(page(f"<p>{'A long story. ' * 200}</p><ul>{goods}</ul>")) == 0
+
+
+def test_a_sidebar_in_the_markup_of_the_goods_is_no_record():
+    bands = each("<p>Show what costs up to ${n}00 in this department</p>", range(1, 9))
+    sidebar = f'<div><div><p><a href="/sizes">By size</a></p>{bands}</div></div>'
+    goods = each('<div><p class="name"><a href="{url}">{name}</a></p><b>Ames</b> <i class="cost">${n}5</i></div>')
+    wordy = goods.replace("Ames", "Ames, " * 50, 1)
+    assert titles(f"{sidebar}<div>{wordy}</div>") == NAMES
+
+
+def test_each_cell_of_a_grid_without_links_is_a_record():
+    cell = "<td><h3>{name}</h3><p>${n}5.00</p></td>"
+    names = [f"{name} {level}" for level in ("I", "II") for name in NAMES][:-2]
+    rows = "".join(f"<tr>{each(cell, names[at : at + 3])}</tr>" for at in range(0, len(names), 3))
+    assert titles(f"<table>{rows}</table>") == names
+
+
+def test_a_row_without_links_is_one_record_though_its_cells_have_prices():
+    row = "<tr><td>{name}</td><td>Term<br>${n}5.00</td><td>Year<br>${n}95.00</td></tr>"
+    assert titles(f"<table>{each(row)}</table>") == NAMES
+
+
+def test_a_time_before_the_name_is_not_the_title():
+    assert titles(each('<a href="{url}"><div>1{n}:30</div><div>{name}</div></a>')) == NAMES
+
+
+def test_goods_priced_in_abbreviated_roubles_outweigh_a_long_menu():
+    menu = each('<li><a href="/t/{n}">Department {n}</a></li>', range(60))
+    goods = each('<div><p><a href="{url}">{name}</a></p><p>{n}50 р.</p></div>')
+    assert titles(f"<ul>{menu}</ul><div>{goods}</div>") == NAMES
+
+
 _TAGS = ["div", "p", "li", "td", "tr", "table", "h1", "h3", "dt", "dd", "span class=a", "b", "s", "div hidden", "nav"]
 _SOUP = [
     *(f"<{tag}>" for tag in _TAGS),
