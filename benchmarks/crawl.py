@@ -11,16 +11,19 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, mkdtemp
 from urllib.parse import quote
 
 from benchmarks.peers import CHANGEDETECTION, PEERS, Command
 from benchmarks.process import SAMEPAGE, nginx
+from monitor.crawl.skimming import read
 from monitor.demo.stage import free_port
+from pages.document import Document
 from tests.support.mailbox import Mailbox
 
 MANUALS = {
@@ -29,6 +32,10 @@ MANUALS = {
     "rust-doc": Path("/usr/share/doc/rust-doc/html/core/arch/aarch64"),  # kept aside while the crawler was tuned
 }
 CHANGEDETECTION_SAMPLE = 100  # pages; it is timed from its first request to its last, which leaves out its slow start
+RUNS = 3
+LIBRARIES = (
+    "import gc, os; gc.disable(); import click, pydantic.main, requests, sqlalchemy.dialects.sqlite; os._exit(0)"
+)
 FACT = "<p>The yearly fee for supporting members is $1,200.</p></body>"
 SERVERS = """
 log_format times '$msec $request_uri'; access_log access.log times; root pages;
@@ -46,6 +53,9 @@ class Server:
 
     def urls(self, base: str) -> list[str]:
         return [base + quote(path) for path in self.paths]
+
+    def scratch(self) -> Path:
+        return Path(mkdtemp(dir=self.folder))
 
     def run(self, command: Command, folder: Path, environment: Mapping[str, str] = {}, pages: int = 0) -> "Run":
         log = self.folder / "access.log"
@@ -108,40 +118,71 @@ def edit_one_in_a_hundred(server: Server) -> None:
         file.write_text(page.replace("$1,200", "$1,350") if FACT in page else added)
 
 
-def measure(server: Server, mailbox: Mailbox) -> None:
-    def scratch(name: str) -> Path:
-        (folder := server.folder / name).mkdir(mode=0o700)
-        return folder
+def crawl_and_recheck(server: Server, command_in: Callable[[Path, str], Command]) -> list[Run]:
+    """The middle runs of a first crawl, of a recheck, and of a recheck without validators."""
+    first, again = [], []
+    for _ in range(RUNS):
+        command = command_in(folder := server.scratch(), server.url)
+        first.append(server.run(command, folder))
+        again.append(server.run(command, folder))
+    command = command_in(folder := server.scratch(), server.bare_url)
+    bare = [server.run(command, folder) for _ in range(1 + RUNS)][1:]
+    return [middle(first), middle(again), middle(bare)]
 
-    first, again, bare = {}, {}, {}
-    for peer in PEERS:
-        for url, rechecks in ((server.url, again), (server.bare_url, bare)):
-            command = peer.command(folder := scratch(f"{peer.package}-{url[-6:-1]}"), server.urls(url))
-            first.setdefault(peer.package, server.run(command, folder))
-            rechecks[peer.package] = server.run(command, folder)
+
+def changedetection(server: Server) -> Run:
     sample = server.urls(server.url)[:CHANGEDETECTION_SAMPLE]
-    command = CHANGEDETECTION.command(folder := scratch("changedetection"), sample)
+    command = CHANGEDETECTION.command(folder := server.scratch(), sample)
     run = server.run(command, folder, CHANGEDETECTION.environment, len(sample))
     scale = len(server.paths) / len(sample)
-    first[CHANGEDETECTION.package] = scaled = Run(run.requesting * scale, run.cpu * scale, 0, "")
+    return Run(run.requesting * scale, run.cpu * scale, 0, "")
 
-    command = samepage(folder := scratch("discovery"), server.url, mailbox.port, discovery=True)
-    with_discovery = server.run(command, folder)
-    command = samepage(folder := scratch("bare"), server.bare_url, mailbox.port)
-    ours_bare = [server.run(command, folder) for _ in range(2)][1]
-    command = samepage(folder := scratch("samepage"), server.url, mailbox.port)
-    ours_first, ours_again = server.run(command, folder), server.run(command, folder)
+
+def edited(server: Server, mailbox: Mailbox) -> Run:
+    """Each installation meets the same edits for the first time."""
+    commands = {
+        folder: samepage(folder, server.url, mailbox.port) for folder in (server.scratch() for _ in range(RUNS))
+    }
+    for folder, command in commands.items():
+        server.run(command, folder)
     edit_one_in_a_hundred(server)
     mailbox.take()
-    edited = server.run(command, folder)
-    if len(mailbox.take()) != 1 or not json.loads(edited.output)["findings"]:
+    runs = [server.run(command, folder) for folder, command in commands.items()]
+    if len(mailbox.take()) != RUNS or not all(json.loads(run.output)["findings"] for run in runs):
         raise SystemExit("The edit did not end in one mail.")
+    return middle(runs)
 
-    show("first crawl, discovery off", ours_first, first, "2×")
-    show("first cycle, discovery on", with_discovery, {CHANGEDETECTION.package: scaled}, "3×")
-    show("recheck, nothing changed", ours_again, again, "5×")
-    show("recheck, 1% edited, to mail", edited, {"nothing changed": ours_again}, "0.67×")
-    show("recheck, no validators", ours_bare, bare, "2×")
+
+def middle(runs: list[Run]) -> Run:
+    return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
+
+
+def measure(server: Server, mailbox: Mailbox) -> None:
+    first, again, bare = {}, {}, {}
+    for peer in PEERS:
+        runs = crawl_and_recheck(server, lambda folder, url, peer=peer: peer.command(folder, server.urls(url)))
+        first[peer.package], again[peer.package], bare[peer.package] = runs
+    slowest = {CHANGEDETECTION.package: changedetection(server)}
+    ours = crawl_and_recheck(server, partial(samepage, mail_port=mailbox.port))
+    with_discovery = server.run(samepage(folder := server.scratch(), server.url, mailbox.port, discovery=True), folder)
+
+    show("first crawl, discovery off", ours[0], first | slowest, "2×")
+    show("first cycle, discovery on", with_discovery, slowest, "3×")
+    show("recheck, nothing changed", ours[1], again, "5×")
+    show("recheck, no validators", ours[2], bare, "2×")
+    show("recheck, 1% edited, to mail", edited(server, mailbox), {"nothing changed": ours[1]}, "0.67×")
+    print(f"  bounds: {bounds(server)}", flush=True)
+
+
+def bounds(server: Server) -> str:
+    """What no order of the work can save."""
+    start = time.perf_counter()
+    subprocess.run([sys.executable, "-c", LIBRARIES], check=True)
+    imported, cpu = time.perf_counter() - start, time.process_time()
+    for url, path in zip(server.urls(server.url), server.paths, strict=True):
+        read(Document(url, (server.folder / "pages" / path).read_bytes()), is_known=False)
+    reading = time.process_time() - cpu
+    return f"importing the libraries takes {imported:.2f} s, and reading the pages {reading:.2f} s of CPU"
 
 
 def show(work: str, ours: Run, others: Mapping[str, Run], goal: str) -> None:
@@ -149,7 +190,7 @@ def show(work: str, ours: Run, others: Mapping[str, Run], goal: str) -> None:
     times = ", ".join(
         f"{name} {run.seconds:.2f} s ({run.cpu:.2f})" for name, run in {"samepage": ours, **others}.items()
     )
-    print(f"  {work:28} {ratio:4.1f}× the speed (goal {goal}): {times}", flush=True)
+    print(f"  {work:28} {ratio:4.2f}× the speed (goal {goal}): {times}", flush=True)
 
 
 def main(names: list[str]) -> None:
