@@ -68,7 +68,8 @@ def _confirm(monitor: Monitor, crawled: Collection[str]) -> tuple[Verdict, set[s
         if not urls or turn == MOST_ROUNDS:
             break
         fetched |= urls
-        if fetch_pages(monitor, urls, fresh=True).changed:
+        answers = fetch_pages(monitor, urls, fresh=True)
+        if answers.changed or answers.failed:  # a page that fails may have been deleted
             verdict = run_checks(monitor, crawled)
         elif not wary:
             break

@@ -238,3 +238,11 @@ def test_a_value_that_is_struck_out_first_is_replaced_when_its_successor_comes(i
     assert samepage.check() == []
     site.edit("/admissions", "</s>", "</s> 15 May 2027")
     assert [stale_paths(stored) for stored in samepage.check()] == [["/computing", "/faq"]]
+
+
+def test_a_page_that_the_confirming_fetch_finds_deleted_is_not_called_stale(samepage, site, mailbox):
+    site.edit("/admissions", "1 May", "15 May")
+    del site.pages["/faq"], site.pages["/computing"]
+    fetch_pages(samepage.monitor, [site.at("/admissions")])
+    settle(samepage.monitor)
+    assert samepage.findings() == []
