@@ -15,7 +15,6 @@ from sqlalchemy import Connection
 
 from constraints.constraint import Comparison, Constraint, Rule
 from constraints.findings import Finding, Kind, Quote, State
-from constraints.message import say
 from discovery.proposal import Proposal
 from monitor.app import Monitor
 from monitor.config import make_config
@@ -32,6 +31,7 @@ from monitor.store.sites import update_site
 from monitor.web.app import create_app
 from monitor.web.links import sign_in_link
 from pages.keys import index_keys
+from pages.message import say
 from pages.places import Place
 from segmentation.record import Record
 

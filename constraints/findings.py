@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
-from constraints.message import Message
 from pages.elements import Element, Passage, Span
+from pages.message import Message
 
 LONGEST_QUOTE = 600  # characters
 

@@ -6,9 +6,9 @@ from math import log10
 from typing import NamedTuple
 
 from constraints.findings import Quote
-from constraints.message import say
 from discovery.proposal import Proposal
 from discovery.tuning import CATALOG_STAKE, MOST_CATALOGS, SAME_AGAIN
+from pages.message import say
 
 # What tells the pages of one list apart: a page number, an order or a filter.
 _VIEW = re.compile(r"\?.*|(?:/index\.\w+|[/_-](?:page|p)[/_-]?\d+(?:\.\w+)?)?/?$")

@@ -3,12 +3,12 @@
 import re
 
 from constraints.findings import cut
-from constraints.message import Message, say
 from discovery.mentions import KINDS, Form, Mention
 from discovery.tuning import IDENTIFYING, LONGEST_SUBJECT
 from pages.context import context_of, in_frame
 from pages.edits.vocabulary import is_generic, meaning, topic_words
 from pages.elements import HEADINGS, Element, Passage, Span
+from pages.message import Message, say
 from pages.spans import upwards
 from pages.values import ValueKind, find_values
 

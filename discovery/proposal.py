@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from constraints.constraint import Constraint
 from constraints.findings import Quote
-from constraints.message import Message
+from pages.message import Message
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,10 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from math import log2
 
-from constraints.message import Message, say
 from discovery import tuning
 from discovery.facts import Fact
 from discovery.mentions import Form, Mention
+from pages.message import Message, say
 from pages.values import ValueKind
 
 

@@ -5,7 +5,7 @@ from functools import cache
 from gettext import GNUTranslations, NullTranslations
 from importlib.resources import files
 
-from constraints.message import Message, say
+from pages.message import Message, say
 
 SOURCE_LANGUAGE = "en"
 # Day before month is understood everywhere. Loading Babel's data for this would take as long as the rest of a mail.

@@ -8,7 +8,6 @@ from zoneinfo import ZoneInfo
 from sqlalchemy import Connection
 
 from constraints.findings import Kind
-from constraints.message import Message, say
 from monitor.app import Monitor
 from monitor.config import Config, Site
 from monitor.config.schedule import next_due
@@ -17,6 +16,7 @@ from monitor.store.findings import count_by_kind, count_by_site
 from monitor.store.outbox import OutboxState, outbox_state
 from monitor.store.pages import failed_counts, page_counts
 from monitor.store.sites import SiteState, site_state
+from pages.message import Message, say
 
 OVERDUE_AFTER = timedelta(minutes=15)  # beyond the time that the site's last crawl took
 LONGEST_CRAWL = timedelta(days=1)  # one that runs past its due time by more has hung
@@ -33,7 +33,7 @@ class SiteStatus:
     pages: int
     failed: int
     findings: int
-    error: str | None  # why its last crawl could not read it
+    error: Message | None  # why its last crawl could not read it
     truncated: bool  # it has more pages than `max_pages`
 
 

@@ -9,12 +9,14 @@ from urllib.parse import urlsplit
 
 from w3lib.encoding import html_to_unicode
 
+from pages.message import Explained
+
 # An element of a document that is not HTML: tag, attributes, and children or text.
 Outline: TypeAlias = tuple[str, dict[str, str], list["Outline | str"]]
 
 
-class PageError(Exception):
-    """A document cannot be read as a page. The message says why, in the user's words."""
+class PageError(Explained):
+    """A document cannot be read as a page."""
 
 
 class Format(StrEnum):

@@ -14,6 +14,7 @@ from pypdfium2 import raw
 
 from pages.document import Outline, PageError
 from pages.limits import LONGEST_TEXT, MOST_PDF_PAGES
+from pages.message import say
 from pages.words import UNSPACED
 
 HEADING_SIZE = 1.15  # times the size of the body text
@@ -47,7 +48,7 @@ def outline_pdf(body: bytes) -> Outline:
         with _pdfium, closing(pypdfium2.PdfDocument(body)) as pdf:
             title, sheets = pdf.get_metadata_value("Title"), list(_sheets(pdf))
     except pypdfium2.PdfiumError as error:
-        raise PageError(f"it is not a PDF that can be opened ({str(error).rstrip('.')})") from None
+        raise PageError(say("it is not a PDF that can be opened ({detail})", detail=str(error).rstrip("."))) from None
     sizes: Counter[float] = Counter()
     for line in (line for lines in sheets for line in lines):
         sizes[line.size] += len(line.text)
@@ -61,12 +62,12 @@ def outline_pdf(body: bytes) -> Outline:
 
 def _sheets(pdf: pypdfium2.PdfDocument) -> Iterator[list[_Line]]:
     if len(pdf) > MOST_PDF_PAGES:
-        raise PageError(f"it has more than {MOST_PDF_PAGES} pages")
+        raise PageError(say("it has more than {most} pages", most=MOST_PDF_PAGES))
     characters = 0
     for sheet in pdf:
         with closing(sheet), closing(sheet.get_textpage()) as text:
             if (characters := characters + text.count_chars()) > LONGEST_TEXT:
-                raise PageError(f"its text is longer than {LONGEST_TEXT:,} characters")
+                raise PageError(say("its text is longer than {most} characters", most=format(LONGEST_TEXT, ",")))
             yield _lines(text)
 
 

@@ -8,6 +8,7 @@ from lxml import etree
 
 from pages.document import Outline, PageError
 from pages.limits import MOST_ELEMENTS
+from pages.message import say
 
 DEEPEST_NESTING = 200  # below the depth from which lxml drops content without a word
 
@@ -16,7 +17,7 @@ def outline_xml(body: bytes) -> Outline:
     _check(body)
     root = BeautifulSoup(body, "xml").find()
     if not isinstance(root, Tag):
-        raise PageError("it is served as XML but holds no element")
+        raise PageError(say("it is served as XML but holds no element"))
     return _outline(root)
 
 
@@ -32,15 +33,15 @@ def _check(body: bytes) -> None:
                 continue
             depth, count = depth + 1, count + 1
             if count == 1 and (dtd := element.getroottree().docinfo.internalDTD) is not None and dtd.entities():
-                raise PageError("it defines XML entities of its own, which are not expanded")
+                raise PageError(say("it defines XML entities of its own, which are not expanded"))
             if depth > DEEPEST_NESTING:
-                raise PageError(f"its elements are nested more than {DEEPEST_NESTING} deep")
+                raise PageError(say("its elements are nested more than {most} deep", most=DEEPEST_NESTING))
             if count > MOST_ELEMENTS:
-                raise PageError(f"it has more than {MOST_ELEMENTS:,} elements")
+                raise PageError(say("it has more than {most} elements", most=format(MOST_ELEMENTS, ",")))
     except etree.XMLSyntaxError as error:
-        raise PageError(f"it is not well-formed XML ({error.msg})") from None
+        raise PageError(say("it is not well-formed XML ({detail})", detail=error.msg)) from None
     if any(error.type_name == "ERR_TAG_NOT_FINISHED" for error in events.error_log):
-        raise PageError("its XML breaks off part-way")
+        raise PageError(say("its XML breaks off part-way"))
 
 
 def _outline(tag: Tag) -> Outline:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from constraints.findings import Finding, Kind
-from constraints.message import Message, say
+from pages.message import Message, say
 from segmentation import tuning
 from segmentation.reading import Aspect, Verdict
 from segmentation.vocabulary import SOLD_OUT

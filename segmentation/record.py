@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from constraints.message import Message, say
+from pages.message import Message, say
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,8 +6,8 @@ from itertools import groupby
 
 from constraints.constraint import Constraint
 from constraints.findings import Finding, Kind, Quote, quote
-from constraints.message import say, say_count
 from pages.elements import Passage, Span
+from pages.message import say, say_count
 from pages.page import Page
 from pages.phrases import Phrase
 

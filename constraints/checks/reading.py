@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from constraints.checks.statement import Statement
 from constraints.constraint import Constraint
 from constraints.findings import Finding, Kind, Quote, quote
-from constraints.message import Message, say
+from pages.message import Message, say
 from pages.page import Page
 from pages.places import Place
 from pages.places.look import Look
@@ -60,7 +60,7 @@ def read_place(place: Place, page: Page, kind: ValueKind | None, look: Look | No
     return Reading(problem=say("No element with text matches “{select}”.", select=place.select or "html"))
 
 
-def unreadable(error: str) -> Reading:
+def unreadable(error: Message | str) -> Reading:
     return Reading(problem=say("The page cannot be read: {error}", error=error))
 
 

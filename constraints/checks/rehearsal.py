@@ -10,7 +10,7 @@ from constraints.checks.violation import violation
 from constraints.checks.witness import Witness
 from constraints.constraint import Constraint
 from constraints.findings import Finding, Quote
-from constraints.message import Message
+from pages.message import Message
 from pages.page import Page
 
 

@@ -11,8 +11,8 @@ from constraints.checks.verdict import Ground, Verdict
 from constraints.checks.witness import Witness
 from constraints.constraint import Constraint, Rule
 from constraints.findings import Finding, Kind, Quote, quote
-from constraints.message import Message, say, say_count
 from pages.elements import Element, Passage, Span
+from pages.message import Message, say, say_count
 from pages.spans import passages_within, upwards
 from pages.urls import resolve
 

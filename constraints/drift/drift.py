@@ -11,9 +11,9 @@ from constraints.drift.judge import Verdict
 from constraints.drift.quotes import joined, overlap
 from constraints.drift.tuning import MOST_EDITS, SURE
 from constraints.findings import Quote
-from constraints.message import Message
 from pages.edits.edit import Change, Edit, Excerpt
 from pages.elements import Passage
+from pages.message import Message
 
 KEY_PREFIX = "drift:"
 

@@ -9,8 +9,8 @@ from constraints.drift.quotes import joined, written
 from constraints.drift.summary import departure_reason, departure_summary, summary
 from constraints.drift.tuning import MOST_POINTS, SEVERAL_SITES
 from constraints.findings import Finding, Kind, Quote
-from constraints.message import Message
 from pages.edits.edit import Edit
+from pages.message import Message
 
 
 class Standing(NamedTuple):

@@ -15,11 +15,11 @@ from constraints.drift.nature import Nature
 from constraints.drift.past import in_the_past, other_edition
 from constraints.drift.quotes import stale_quote
 from constraints.findings import Quote, quote
-from constraints.message import Message
 from pages.edits.edit import Edit, Listing
 from pages.edits.mention import Mention
 from pages.edits.setting import setting_of
 from pages.hidden import is_hidden_for_good
+from pages.message import Message
 from pages.volatile import is_volatile
 
 

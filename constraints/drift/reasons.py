@@ -3,9 +3,9 @@
 from constraints.drift.evidence import Evidence
 from constraints.drift.likeness import same_wording, shared_words
 from constraints.drift.tuning import WHOLE_PASSAGE
-from constraints.message import Message, say, say_count
 from pages.edits.edit import Excerpt
 from pages.edits.vocabulary import is_unspaced
+from pages.message import Message, say, say_count
 
 LONGEST_NAMED = 50  # characters of an old or new text that a sentence quotes
 NAMED_WORDS = 3

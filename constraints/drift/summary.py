@@ -1,9 +1,9 @@
 """The sentences that say what a drift is."""
 
 from constraints.drift.reasons import named
-from constraints.message import Message, say, say_count
 from pages.edits.edit import Change, Edit
 from pages.edits.vocabulary import DEADLINE, meanings
+from pages.message import Message, say, say_count
 from pages.values import ValueKind
 
 LONGEST_LABEL = 40  # characters that still leave room for the values in a subject line

@@ -6,7 +6,6 @@ from dataclasses import replace
 from itertools import pairwise
 
 from constraints.findings import Quote
-from constraints.message import say
 from constraints.quoted import find_quote, quoted_links
 from constraints.repair.correction import Correction, Splice, Unrepairable
 from constraints.repair.encoding import encoded
@@ -18,6 +17,7 @@ from constraints.repair.wording import Current, Model, model_of, reword
 from pages.document import Format, PageError
 from pages.elements import Element, Passage, Span
 from pages.markup.source import Source
+from pages.message import say
 from pages.page import Page
 
 

@@ -7,10 +7,10 @@ from itertools import accumulate
 
 from rapidfuzz.distance import LCSseq
 
-from constraints.message import say
 from constraints.repair.correction import Correction, Splice, Unrepairable
 from pages.elements import Element
 from pages.markup.source import Source
+from pages.message import say
 from pages.words import LETTERS
 
 _TOKEN = re.compile(rf"\d+|{LETTERS}|.", re.DOTALL)

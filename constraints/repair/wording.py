@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from constraints.findings import Quote
-from constraints.message import say
 from constraints.quoted import find_quote
 from constraints.repair.correction import Splice, Unrepairable, spliced
 from pages.elements import Passage, Span
+from pages.message import say
 from pages.page import Page
 from pages.spans import values_within
 from pages.values import Value, ValueKind, find_values

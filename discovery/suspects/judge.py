@@ -9,13 +9,13 @@ from posixpath import basename, dirname
 from rapidfuzz.fuzz import token_sort_ratio
 
 from constraints.findings import Finding, Kind, Quote, cut, quote
-from constraints.message import Message, say, say_count
 from discovery.suspects import KEY_PREFIX, tuning
 from discovery.suspects.contests import Contest
 from discovery.suspects.keys import CONTACTS, Claim, is_bare
 from pages.archive import latest_year
 from pages.context import context_of, in_frame
 from pages.elements import Passage
+from pages.message import Message, say, say_count
 from pages.spans import upwards
 from pages.values import Value, ValueKind
 from pages.words import words

@@ -19,13 +19,11 @@ def segment_url(url: str, select: str | None = None, config: Config | None = Non
         url = web_address(url)
         if select:
             check_selector(select)
-        if isinstance(document := fetch_documents([url], config)[url], str):
-            raise PageError(document)
-        page = Page(document)
     except ValueError as error:
         raise SamepageError(f"Cannot segment: {error}.") from None
-    except PageError as error:
-        raise SamepageError(f"{url} could not be read: {error}") from None
+    if isinstance(document := fetch_documents([url], config)[url], str):
+        raise SamepageError(f"{url} could not be read: {document}")
+    page = Page(document)
     if select and not page.select(select):
         raise SamepageError(f"Nothing on {page.url} matches “{select}”.")
 

@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 
 from constraints.findings import Finding, Kind, Quote
-from constraints.message import say
 from monitor.catalogs.history import Update, update_of
 from monitor.catalogs.lists import Stop, follow, read_stop, stored_readings
 from monitor.check.outcome import Outcome
@@ -18,6 +17,7 @@ from monitor.store.catalogs import CatalogState, Comparison
 from monitor.store.pages import PageState
 from monitor.store.records import load_records
 from monitor.store.sites import site_state
+from pages.message import say
 from segmentation.addresses import same_host
 from segmentation.claims import compare, gone, with_history
 from segmentation.identity import address

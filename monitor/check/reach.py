@@ -1,13 +1,13 @@
 """Says when a site is not being watched as its owner believes: unread, drawn by scripts, or too large."""
 
 from constraints.findings import Finding, Kind, Quote
-from constraints.message import Message, say
 from monitor.check.outcome import Outcome
 from monitor.config import Site
 from monitor.crawl.tuning import CYCLES_UNREAD
 from monitor.snapshot import Snapshot
 from monitor.store.pages import failed_pages, page_counts, shell_counts, unread_counts
 from monitor.store.sites import SiteState, site_state
+from pages.message import Message, say
 from pages.urls import normalise
 
 _KEY = "reach:"
@@ -52,16 +52,19 @@ def _outage(sites: tuple[Site, ...], states: dict[str, SiteState], is_known: boo
         Kind.UNCHECKED,
         _OUTAGE,
         say("No site can be reached"),
-        say("No server answers, so the fault may be in this machine’s network. Nothing is checked until they do."),
-        tuple(_place(site, states[site.name].error or "") for site in sites),
+        say(
+            "No server answers: {error}. The fault may be in this machine’s network, and nothing is checked meanwhile.",
+            error=down[0].error or "",
+        ),
+        tuple(map(_place, sites)),
         weight=1,
     )
 
 
-def _unread(site: Site, error: str) -> Finding:
+def _unread(site: Site, error: Message | str) -> Finding:
     summary = say("{site} cannot be read", site=site.name)
     reason = say("It has failed on {count} or more crawls running: {error}.", count=CYCLES_UNREAD, error=error)
-    return _finding("unread", site, summary, reason, error)
+    return _finding("unread", site, summary, reason)
 
 
 def _shells(site: Site) -> Finding:
@@ -76,13 +79,13 @@ def _truncated(site: Site) -> Finding:
     return _finding("truncated", site, summary, reason)
 
 
-def _finding(problem: str, site: Site, summary: Message, reason: Message, text: str = "") -> Finding:
-    return Finding(Kind.UNCHECKED, _key(problem, site), summary, reason, (_place(site, text),), weight=0.9)
+def _finding(problem: str, site: Site, summary: Message, reason: Message) -> Finding:
+    return Finding(Kind.UNCHECKED, _key(problem, site), summary, reason, (_place(site),), weight=0.9)
 
 
 def _key(problem: str, site: Site) -> str:
     return f"{_KEY}{problem}:{site.prefix}"  # which outlasts a new name
 
 
-def _place(site: Site, text: str) -> Quote:
-    return Quote(normalise(site.url), text, title=site.name)
+def _place(site: Site) -> Quote:
+    return Quote(normalise(site.url), "", title=site.name)

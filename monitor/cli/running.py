@@ -126,7 +126,11 @@ def status(config: Path, as_json: bool) -> None:
         say_line(f"The daemon is {'running' if running else 'not running'}.")
         return
     sites = [
-        {**asdict(site), "failures": [{"url": page.url, "error": page.error} for page in failures[site.name]]}
+        {
+            **asdict(site),
+            "error": site.error,
+            "failures": [{"url": page.url, "error": page.error} for page in failures[site.name]],
+        }
         for site in now.sites
     ]
     problems = [str(problem) for problem in now.problems]

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from constraints.constraint import Constraint
-from constraints.message import Message
 from monitor.app import Monitor
 from monitor.constraints.registry import load_registry
 from monitor.store.constraints import Origin, Standing, last_fetched
 from monitor.store.findings import findings, load_findings, matching
 from monitor.store.schema import among
+from pages.message import Message
 
 
 @dataclass(frozen=True, slots=True)

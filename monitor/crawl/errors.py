@@ -1,8 +1,10 @@
 """How a fetch ends without a page."""
 
+from pages.message import Explained
 
-class FetchError(Exception):
-    """The message says why, in the user's words."""
+
+class FetchError(Explained):
+    """There is no page to read this time."""
 
 
 class PassingError(FetchError):

@@ -17,6 +17,7 @@ from monitor.crawl.replies import time_to_wait
 from monitor.crawl.robots import Robots
 from monitor.crawl.scope import Scope, is_same_host
 from monitor.errors import SamepageError
+from pages.message import say, verbatim
 from pages.urls import origin_of
 
 _PASSING_STATUSES = (408, 500, 502, 503, 504)
@@ -54,7 +55,7 @@ class Fetcher:
             return self._request(chain, headers, cap, site, 0)
         robots = self.robots(origin_of(chain.url), site)
         if not robots.allows(chain.link):
-            raise GoneError("robots.txt forbids it")
+            raise GoneError(say("robots.txt forbids it"))
         return self._request(chain, headers, cap, site, robots.delay)
 
     def get_file(self, url: str, largest: int, site: Site | None, delay: float = 0) -> Reply | None:
@@ -98,7 +99,7 @@ class Fetcher:
             client = self._clients.get(id(settings)) or self._clients.setdefault(id(settings), Client(settings))
             headers = chain.with_cookies({**headers, **credentials(site)} if site else headers)
         except SamepageError as error:  # a secret is not set, which should stop this site alone
-            raise FetchError(str(error)) from None
+            raise FetchError(verbatim(error)) from None
         host = self._hosts.at(origin_of(chain.url))
         attempt = 0
         while True:

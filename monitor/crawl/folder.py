@@ -23,6 +23,7 @@ from monitor.store.pages import page_counts
 from monitor.store.sites import site_state, update_site
 from pages.document import Document, PageError, format_of
 from pages.limits import LARGEST_BODY
+from pages.message import say, verbatim
 from pages.urls import normalise
 
 _SOURCES = (".php", ".asp", ".aspx", ".jsp")  # on disk these are programs, not what they would send
@@ -54,7 +55,7 @@ def store_folder(monitor: Monitor, site: Site, path: Path) -> Crawl:
                 ledger.settle(visit.entry, visit.link, result)
                 ledger.save_if_due()
     ledger.save()
-    error = None if files else f"{path} holds no HTML, XML or PDF file"
+    error = None if files else say("{folder} holds no HTML, XML or PDF file", folder=str(path))
     with monitor.store.write() as db:
         first_read = site_state(db, site.name).first_read_at or started
         update_site(db, site.name, started_at=started, finished_at=monitor.now(), first_read_at=first_read, error=error)
@@ -78,10 +79,10 @@ def _read(entry: Entry, file: Path, site: Site, comparable: bool) -> Reads[Resul
         with file.open("rb") as stream:
             body = stream.read(min(file.stat().st_size, LARGEST_BODY) + 1)
         if not file.suffix and not body.lstrip()[:9].lower().startswith((b"<!doctype", b"<html")):
-            return GoneError("it is not HTML")
+            return GoneError(say("it is not HTML"))
         if (body_hash := hash_of(body)) == entry.body_hash and comparable:
             return Unchanged(Validators())
         reading = yield Unread(Document(entry.url, body, "", site.ignore), entry.version is not None)
     except (OSError, PageError) as error:
-        return FetchError(str(error))
+        return FetchError(error.reason if isinstance(error, PageError) else verbatim(error))
     return Read(reading, body_hash, Validators())

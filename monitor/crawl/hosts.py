@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 
 from monitor.crawl.errors import ToldToWaitError
 from monitor.crawl.tuning import HOSTS_PER_ADDRESS, LONGEST_RETRY_AFTER, LONGEST_WAIT
+from pages.message import say
 
 if TYPE_CHECKING:
     from monitor.crawl.robots import Robots
@@ -43,7 +44,9 @@ class Host:
 
     def check_open(self, now: datetime) -> None:
         if self.closed_until and now < self.closed_until:
-            raise ToldToWaitError(f"the server asks for no requests until {self.closed_until:%Y-%m-%d %H:%M %Z}")
+            raise ToldToWaitError(
+                say("the server asks for no requests until {time}", time=format(self.closed_until, "%Y-%m-%d %H:%M %Z"))
+            )
 
 
 class Hosts:

@@ -19,6 +19,7 @@ from requests.adapters import HTTPAdapter
 from monitor.config.fields import secret
 from monitor.config.site import SiteSettings
 from monitor.crawl.errors import ConnectError, FetchError, NoAnswerError, PassingError
+from pages.message import say, verbatim
 from pages.urls import origin_of
 
 PRODUCT = "Samepage"  # the name that robots.txt addresses us by
@@ -77,11 +78,13 @@ class Client:
             elif raw.length_remaining is not None and raw.length_remaining <= _LARGEST_DRAINED:
                 raw.drain_conn()
         except urllib3.exceptions.ReadTimeoutError:
-            raise FetchError(f"it did not arrive whole within {self._seconds:g} seconds") from None
+            raise FetchError(
+                say("it did not arrive whole within {seconds} seconds", seconds=format(self._seconds, "g"))
+            ) from None
         except urllib3.exceptions.DecodeError:
-            raise PassingError("its compression is damaged") from None
+            raise PassingError(say("its compression is damaged")) from None
         except (OSError, urllib3.exceptions.HTTPError):
-            raise PassingError("it broke off part-way") from None
+            raise PassingError(say("it broke off part-way")) from None
         finally:
             raw.close()
             raw.release_conn()
@@ -96,20 +99,22 @@ class Client:
         while inner := cause.__cause__ or cause.__context__:
             cause = inner
         if isinstance(error, requests.Timeout):
-            return NoAnswerError(f"the server did not answer within {self._seconds:g} seconds")
+            return NoAnswerError(
+                say("the server did not answer within {seconds} seconds", seconds=format(self._seconds, "g"))
+            )
         if isinstance(error, requests.exceptions.ProxyError):
-            return ConnectError("the proxy cannot be reached, or refuses the request")
+            return ConnectError(say("the proxy cannot be reached, or refuses the request"))
         if isinstance(error, requests.exceptions.SSLError):
             detail = getattr(cause, "verify_message", None) or getattr(cause, "reason", None) or "no valid certificate"
-            return FetchError(f"no secure connection can be made ({detail})")
+            return FetchError(say("no secure connection can be made ({detail})", detail=detail))
         if isinstance(cause, socket.gaierror):
-            return ConnectError("its host name cannot be looked up")
+            return ConnectError(say("its host name cannot be looked up"))
         if isinstance(error, requests.ConnectionError):
             detail = (getattr(cause, "strerror", None) or "no valid reply").lower()
-            return ConnectError(f"the server cannot be reached ({detail})")
+            return ConnectError(say("the server cannot be reached ({detail})", detail=detail))
         if isinstance(error, ValueError):
-            return FetchError("its address, proxy or cookie cannot be used in a request")
-        return FetchError(str(error))
+            return FetchError(say("its address, proxy or cookie cannot be used in a request"))
+        return FetchError(verbatim(error))
 
 
 def credentials(settings: SiteSettings) -> dict[str, str]:

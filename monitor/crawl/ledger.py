@@ -15,8 +15,9 @@ from monitor.crawl.results import Moved, Read, Result, Unchanged, Visit
 from monitor.crawl.scope import Scope
 from monitor.store.entries import Content, Entry, Update, entries_at, save_updates, save_visits
 from monitor.store.packing import unpack
+from pages.message import say
 
-_STAND_IN = "it shows the same text as other pages now, like a notice in their place"
+_STAND_IN = say("it shows the same text as other pages now, like a notice in their place")
 
 
 class Ledger:
@@ -132,7 +133,7 @@ class Ledger:
         return True
 
     def _fail(self, entry: Entry, error: FetchError, now: datetime, counts: bool) -> None:
-        entry.error, entry.failures = str(error), entry.failures + counts
+        entry.error, entry.failures = error.reason, entry.failures + counts
         entry.gone_since = (entry.gone_since or now) if isinstance(error, GoneError) else None
         if entry.gone_since and (not entry.version or now - entry.gone_since >= tuning.GONE_AFTER):
             self._withdraw(entry)

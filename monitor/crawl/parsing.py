@@ -11,6 +11,7 @@ from monitor.crawl import tuning
 from monitor.crawl.reading import Reading, Unread
 from monitor.crawl.workers import WorkerError, Workers, cores
 from pages.document import Document, Format, PageError
+from pages.message import say
 
 T = TypeVar("T")
 # A task that yields each document that it wants read. It gets the reading, or there PageError is raised in it.
@@ -98,7 +99,13 @@ def _is_risky(unread: Unread) -> bool:
 
 
 def _past_the_caps() -> PageError:
-    return PageError(f"it cannot be read within {tuning.READING_SECONDS} seconds and {tuning.READING_MEMORY >> 20} MB")
+    return PageError(
+        say(
+            "it cannot be read within {seconds} seconds and {size} MB",
+            seconds=tuning.READING_SECONDS,
+            size=tuning.READING_MEMORY >> 20,
+        )
+    )
 
 
 def _new_workers() -> Workers:

@@ -8,6 +8,7 @@ from monitor.crawl.fetcher import Fetcher
 from monitor.crawl.http import Reply
 from monitor.crawl.replies import document_in
 from pages.document import Document, Format
+from pages.message import say
 
 if TYPE_CHECKING:
     from monitor.crawl.render import Renderer
@@ -41,7 +42,7 @@ class Reader:
         try:
             from monitor.crawl.render import Renderer
         except ModuleNotFoundError:
-            raise FetchError("render = true needs Playwright: install samepage[render]") from None
+            raise FetchError(say("render = true needs Playwright: install samepage[render]")) from None
         with self._lock:
             if self._fetcher.closed.is_set():
                 raise StoppedError

@@ -1,6 +1,6 @@
 """What the crawler keeps of a fetched document. `skimming` works it out, often in a worker process."""
 
-from enum import StrEnum
+from enum import Enum, auto
 from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
@@ -8,13 +8,13 @@ from xxhash import xxh3_64_intdigest
 from pages.document import Document
 
 
-class Notice(StrEnum):
+class Notice(Enum):
     """What a server may send in a page's place."""
 
-    MAINTENANCE = "a maintenance or error notice"
-    BOT_CHECK = "a check for robots"
-    SIGN_IN = "a sign-in page"
-    NOT_FOUND = "a “not found” page"
+    MAINTENANCE = auto()
+    BOT_CHECK = auto()
+    SIGN_IN = auto()
+    NOT_FOUND = auto()
 
 
 class Unread(NamedTuple):

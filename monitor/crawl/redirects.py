@@ -11,6 +11,7 @@ from w3lib.url import safe_url_string
 from monitor.crawl.errors import FetchError
 from monitor.crawl.http import Reply
 from monitor.crawl.tuning import MOST_REDIRECTS
+from pages.message import say
 from pages.urls import normalise, origin_of, resolve
 
 _PERMANENT, _TEMPORARY = (301, 308), (302, 303, 307)
@@ -32,7 +33,7 @@ class Chain:
             # Some servers route on the raw query, so the request keeps the link's spelling.
             self.link = link if link == self.url else origin_of(self.url) + _path_and_query(safe_url_string(link))
         except ValueError:
-            raise FetchError(f"“{link[:200]}” is not a valid address") from None
+            raise FetchError(say("“{link}” is not a valid address", link=link[:200])) from None
 
     def follow(self, reply: Reply) -> bool:
         """Moves on if the reply is a redirect, and says whether it was."""
@@ -49,9 +50,9 @@ class Chain:
 
     def move(self, target: str | None, permanently: bool) -> None:
         if not target:
-            raise FetchError("it redirects, but not to a web address")
+            raise FetchError(say("it redirects, but not to a web address"))
         if self.hops == MOST_REDIRECTS:
-            raise FetchError(f"it redirects more than {MOST_REDIRECTS} times")
+            raise FetchError(say("it redirects more than {most} times", most=MOST_REDIRECTS))
         self.hops += 1
         self.is_permanent &= permanently
         self._arrive(target)

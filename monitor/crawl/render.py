@@ -21,6 +21,7 @@ from monitor.crawl.errors import FetchError, StoppedError
 from monitor.crawl.redirects import Chain
 from pages.actions import acts
 from pages.limits import LARGEST_BODY
+from pages.message import say
 from pages.urls import origin_of
 
 if TYPE_CHECKING:
@@ -69,9 +70,14 @@ class Renderer:
         except CancelledError:
             raise StoppedError from None
         except TimeoutError:
-            raise FetchError(f"its scripts did not finish within {site.timeout.total_seconds():g} seconds") from None
+            raise FetchError(
+                say(
+                    "its scripts did not finish within {seconds} seconds",
+                    seconds=format(site.timeout.total_seconds(), "g"),
+                )
+            ) from None
         except Error as error:
-            raise FetchError(f"Chromium cannot draw it ({error.message.splitlines()[0]})") from None
+            raise FetchError(say("Chromium cannot draw it ({detail})", detail=error.message.splitlines()[0])) from None
         return replace(document, body=html.encode(), content_type=_HTML)
 
     def close(self) -> None:
@@ -127,7 +133,9 @@ async def _launch(playwright: Playwright) -> Browser:
         return await playwright.chromium.launch(executable_path=program, args=_OPTIONS, chromium_sandbox=has_sandbox)
     except Error as error:
         if has_sandbox and "sandbox" in error.message.lower():
-            raise FetchError("Chromium’s sandbox cannot start; allow user namespaces, or install its sandbox") from None
+            raise FetchError(
+                say("Chromium’s sandbox cannot start; allow user namespaces, or install its sandbox")
+            ) from None
         raise
 
 
@@ -138,7 +146,7 @@ class _Traffic:
         self._fetcher, self._site, self._document, self._scripts = fetcher, site, document, scripts
         self._is_opened = False
         self._requests = self._open_requests = 0
-        self._fault: FetchError | None = None
+        self._fault: FetchError | StoppedError | None = None
 
     async def settled(self) -> None:
         """Returns once no request has been open for a moment. A page that lacks a part must not pass for an edit."""
@@ -171,8 +179,13 @@ class _Traffic:
             if route.request.resource_type == "script":
                 self._scripts[url] = reply
             await route.fulfill(status=reply.status, body=reply.body, content_type=reply.content_type or None)
-        except (FetchError, StoppedError) as error:
-            self._fault = FetchError(f"it needs {url.partition('?')[0]}, and {error}")
+        except StoppedError as error:
+            self._fault = error
+            await route.abort()
+        except FetchError as error:
+            self._fault = FetchError(
+                say("it needs {url}, and {reason}", url=url.partition("?")[0], reason=error.reason)
+            )
             await route.abort()
         finally:
             self._open_requests -= 1
@@ -210,9 +223,9 @@ class _Traffic:
             if not chain.follow(reply):
                 break
             if not self._allows(chain.link):
-                raise FetchError("that redirects to a host that script_hosts does not name")
+                raise FetchError(say("that redirects to a host that script_hosts does not name"))
         if len(reply.body) > LARGEST_BODY:
-            raise FetchError(f"that is larger than {LARGEST_BODY >> 20} MB")
+            raise FetchError(say("that is larger than {size} MB", size=LARGEST_BODY >> 20))
         if reply.status >= 500 or reply.status == 429:
-            raise FetchError(f"the server answers {reply.status}")
+            raise FetchError(say("the server answers {status}", status=reply.status))
         return reply

@@ -13,6 +13,7 @@ from monitor.crawl.http import Reply
 from monitor.crawl.tuning import WAIT_AFTER_429
 from pages.document import Document, format_of
 from pages.limits import LARGEST_BODY
+from pages.message import say
 
 _WHOLE_PAGE = (200, 203)
 
@@ -36,14 +37,15 @@ def document_in(reply: Reply, ignore: tuple[str, ...]) -> Document:
     """Raises FetchError if the reply, which is no redirect, holds no page."""
     if reply.status not in _WHOLE_PAGE:
         error = GoneError if reply.status in (404, 410) else FetchError
-        raise error(f"the server answers {reply.status} {responses.get(reply.status, '')}".strip())
+        status = f"{reply.status} {responses.get(reply.status, '')}".strip()
+        raise error(say("the server answers {status}", status=status))
     document = Document(reply.url, reply.body, reply.content_type, ignore)
     if not document.format:
-        raise GoneError(f"its type is {reply.content_type[:80] or 'unknown'}, not HTML, XML or PDF")
+        raise GoneError(say("its type is {type}, not HTML, XML or PDF", type=reply.content_type[:80] or "unknown"))
     if len(reply.body) > LARGEST_BODY:
-        raise FetchError(f"it is larger than {LARGEST_BODY >> 20} MB")
+        raise FetchError(say("it is larger than {size} MB", size=LARGEST_BODY >> 20))
     if not reply.body:
-        raise FetchError("it is empty")
+        raise FetchError(say("it is empty"))
     return document
 
 

@@ -7,6 +7,7 @@ from protego import Protego
 from monitor.crawl.errors import FetchError
 from monitor.crawl.http import PRODUCT, Reply
 from monitor.crawl.tuning import LARGEST_ROBOTS, LONGEST_CRAWL_DELAY
+from pages.message import say
 
 
 class Robots:
@@ -14,7 +15,9 @@ class Robots:
 
     def __init__(self, reply: Reply | None, read_at: datetime) -> None:
         if reply and (reply.status >= 500 or reply.status == 429):
-            raise FetchError(f"its robots.txt answers with status {reply.status}, which forbids crawling for now")
+            raise FetchError(
+                say("its robots.txt answers with status {status}, which forbids crawling for now", status=reply.status)
+            )
         body = reply.body if reply and 200 <= reply.status < 300 else b""
         if len(body) > LARGEST_ROBOTS:
             body = body[:LARGEST_ROBOTS].rpartition(b"\n")[0]  # half a rule would cover more than the whole

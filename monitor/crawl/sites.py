@@ -21,8 +21,9 @@ from monitor.store.entries import entries_at, forget_addresses, pages_of_other_s
 from monitor.store.links import save_referrals
 from monitor.store.pages import page_counts
 from monitor.store.sites import site_state, update_site
+from pages.message import Message, say
 
-STOPPED = "the crawl was stopped"
+STOPPED = say("the crawl was stopped")
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +32,7 @@ class Crawl:
     total: int  # current pages
     changed: int  # pages that are new, moved or gone, or whose text or links changed
     failed: int
-    error: str | None = None  # why the site could not be read
+    error: Message | None = None  # why the site could not be read
 
 
 def crawl_sites(monitor: Monitor, sites: Iterable[Site], progress: Progress | None = None) -> list[Crawl]:
@@ -54,7 +55,7 @@ class _SiteCrawl:
         self.site = site
         self._monitor, self._visitor, self._progress = monitor, visitor, progress
         self._walk: Walk | None = None
-        self._error: str | None = None
+        self._error: Message | None = None
 
     def run(self) -> None:
         try:
@@ -64,7 +65,7 @@ class _SiteCrawl:
                 try:
                     self._walk.walk_site()
                 except FetchError as error:
-                    self._error = str(error)
+                    self._error = error.reason
                     self._note_failure(started, error)
                 else:
                     self._note_success(started, self._walk)
@@ -124,7 +125,7 @@ class _SiteCrawl:
                 started_at=started,
                 finished_at=self._monitor.now(),
                 failures=site_state(db, self.site.name).failures + 1,
-                error=str(error),
+                error=error.reason,
                 unreachable=isinstance(error, NoAnswerError),
             )
 

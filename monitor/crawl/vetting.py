@@ -9,8 +9,15 @@ from monitor.crawl.notices import is_bare, is_empty, is_shell, notice_on
 from monitor.crawl.reading import Notice, Reading
 from pages.document import Document, Format
 from pages.markup.skim import Skim, skim
+from pages.message import say
 from pages.words import words
 
+_REFUSALS = {
+    Notice.MAINTENANCE: say("a maintenance or error notice stands in its place"),
+    Notice.BOT_CHECK: say("a check for robots stands in its place"),
+    Notice.SIGN_IN: say("a sign-in page stands in its place"),
+    Notice.NOT_FOUND: say("a “not found” page stands in its place"),
+}
 _END = re.compile(rb"</html\s*>", re.I)
 _CLOSING_TAGS = re.compile(rb"(?:\s*</\w+>)*\s*")
 
@@ -41,14 +48,14 @@ def vet_change(new: Document, old: Document, is_confirmed_whole: bool) -> None:
     if (is_empty(page) and not is_empty(before)) or (
         is_shell(page) and not is_shell(before) and _replaces(page, before)
     ):
-        raise DoubtError("it is empty")
+        raise DoubtError(say("it is empty"))
     lost_its_end = _is_closed(old) and not _is_closed(new) and len(new.body) < len(old.body)
     if lost_its_end and (not is_confirmed_whole or _is_start_of(new.body, old.body)):
-        raise DoubtError("it broke off part-way")
+        raise DoubtError(say("it broke off part-way"))
 
 
 def _refusal(notice: Notice) -> FetchError:
-    return (GoneError if notice is Notice.NOT_FOUND else FetchError)(f"{notice} stands in its place")
+    return (GoneError if notice is Notice.NOT_FOUND else FetchError)(_REFUSALS[notice])
 
 
 def _replaces(new: Skim, old: Skim) -> bool:

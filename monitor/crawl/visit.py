@@ -21,6 +21,7 @@ from monitor.store.database import Store
 from monitor.store.pages import load_document, page_state
 from pages.actions import acts
 from pages.document import Document, Format, PageError
+from pages.message import say
 from pages.urls import origin_of
 
 log = logging.getLogger(__name__)
@@ -51,12 +52,12 @@ class Visitor:
         except FetchError as error:
             return error.with_traceback(None)  # which would keep the body in memory
         except PageError as error:
-            return FetchError(str(error))
+            return FetchError(error.reason)
         except StoppedError:
             raise
         except Exception as error:
             log.exception("%s could not be read", visit.entry.url)
-            return FetchError(f"reading it failed ({type(error).__name__})")
+            return FetchError(say("reading it failed ({detail})", detail=type(error).__name__))
 
     def _follow(self, visit: Visit) -> Reads[Result]:
         entry, chain = visit.entry, Chain(visit.link)
@@ -79,7 +80,7 @@ class Visitor:
             else:
                 found = result
         if entry.version and not chain.is_permanent and self._is_known(chain.url):
-            raise GoneError(f"it redirects to {chain.url} for now")
+            raise GoneError(say("it redirects to {url} for now", url=chain.url))
         return Moved(chain.url, chain.link, found, stub)
 
     def _ends_here(self, visit: Visit, chain: Chain) -> bool:
@@ -93,7 +94,7 @@ class Visitor:
         stays_on_host = is_single and is_same_host(origin_of(entry.url), origin_of(chain.url))
         if acts(chain.link) or not (stays_on_host or scope.crawler_of(chain.url)):
             error = FetchError if entry.version and not chain.is_permanent else GoneError
-            raise error(f"it redirects to {chain.url.partition('?')[0]}, which is not crawled")
+            raise error(say("it redirects to {url}, which is not crawled", url=chain.url.partition("?")[0]))
         return not (chain.cookies or visit.starts or is_single) and self._is_known(chain.url)
 
     def _is_known(self, url: str) -> bool:
@@ -103,7 +104,7 @@ class Visitor:
 
     def _receive(self, visit: Visit, chain: Chain, reply: Reply) -> Reads[Read | Unchanged]:
         if reply.status == 304:
-            raise DoubtError("the server answers “not modified” without being asked")
+            raise DoubtError(say("the server answers “not modified” without being asked"))
         entry, document = visit.entry, self._reader.document(reply, chain.url)
         is_drawn = document.body is not reply.body  # by scripts, of which the validators know nothing
         validators = Validators() if is_drawn else validators_of(reply)

@@ -21,6 +21,7 @@ from monitor.crawl.visit import Visitor
 from monitor.store.entries import entries_under
 from monitor.store.links import referred_to
 from pages.actions import acts
+from pages.message import say
 from pages.urls import normalise, origin_of
 
 
@@ -58,7 +59,7 @@ class Walk:
         finally:
             self.ledger.save()
         if not self._answered - self.ledger.failed:
-            raise start if isinstance(start, FetchError) else FetchError("none of its pages can be read")
+            raise start if isinstance(start, FetchError) else FetchError(say("none of its pages can be read"))
 
     def walk_referred(self) -> bool:
         """Goes on with what other sites were found to link to meanwhile. Says whether there was any."""

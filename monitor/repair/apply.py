@@ -8,7 +8,6 @@ from pathlib import Path
 
 from constraints.edited import quote_changes
 from constraints.findings import Kind, State
-from constraints.message import say
 from constraints.repair.correction import Unrepairable
 from monitor.app import Monitor
 from monitor.errors import SamepageError
@@ -17,6 +16,7 @@ from monitor.repair.plan import Declined, Patch, Repair, plan, plan_repair
 from monitor.snapshot import Snapshot, snapshot_of
 from monitor.store.findings import Happening, StoredFinding, add_event, update_finding
 from monitor.store.repairs import Written, add_written, backups_needed, forget_written, mark_undone, written_for
+from pages.message import say
 from pages.page import Page
 
 log = logging.getLogger(__name__)

@@ -7,10 +7,10 @@ import tempfile
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from constraints.message import say
 from constraints.repair.correction import Unrepairable
 from monitor.config import Site
 from pages.limits import LARGEST_BODY
+from pages.message import say
 
 
 def digest(body: bytes) -> str:

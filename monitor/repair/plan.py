@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from constraints.findings import Quote
-from constraints.message import Message, say
 from constraints.repair.correction import Unrepairable
 from constraints.repair.patch import patch
 from constraints.repair.wording import Current
@@ -21,6 +20,7 @@ from monitor.store.findings import LIVE, StoredFinding, get_finding
 from monitor.store.repairs import written_to
 from monitor.store.sites import site_state
 from pages.document import Document
+from pages.message import Message, say
 from pages.page import Page
 
 CURRENT_PAGES = 3  # that are read to see how the new text is meant; the others say the same

@@ -1,8 +1,8 @@
 """What mail and the review pages call the kinds, states and history of findings."""
 
 from constraints.findings import Kind, Quote, State
-from constraints.message import Message, say
 from monitor.store.findings import Happening
+from pages.message import Message, say
 
 # A state and the event that leads to it are one string where they have one name.
 _NAMES: dict[str, Message] = {

@@ -7,8 +7,8 @@ from urllib.parse import quote as percent_encode
 from urllib.parse import unquote
 
 from constraints.findings import Quote
-from constraints.message import Message, say
 from pages.elements import Span
+from pages.message import Message, say
 
 LONGEST_NAME = 120  # characters of a title, an address or a record’s field
 LONGEST_FRAGMENT = 80  # characters; longer text is given by its two ends, since mail clients break long links

@@ -9,9 +9,9 @@ from enum import StrEnum
 from typing import TYPE_CHECKING, NamedTuple
 
 from constraints.findings import Kind, Quote
-from constraints.message import Message, say, say_count
 from monitor.reports.recipients import Recipient
 from monitor.store.findings import LIVE, StoredFinding
+from pages.message import Message, say, say_count
 
 if TYPE_CHECKING:
     from monitor.store.proposals import StoredProposal

@@ -12,7 +12,6 @@ from jinja2.bccache import Bucket
 from jinja2.nodes import EvalContext
 from markupsafe import Markup, escape
 
-from constraints.message import Message, say, say_count
 from monitor import i18n
 from monitor.reports.names import heading_of, name_of
 from monitor.reports.quotes import (
@@ -25,6 +24,7 @@ from monitor.reports.quotes import (
     text_link,
     whereabouts,
 )
+from pages.message import Message, say, say_count
 
 _FILTERS = (clip, correction, name_of, page_name, pieces, replacements, short_address, text_link, whereabouts)
 

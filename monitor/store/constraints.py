@@ -9,9 +9,9 @@ from sqlalchemy import Boolean, Column, Connection, ForeignKey, Integer, Table, 
 
 from constraints.checks.witness import Change
 from constraints.constraint import Constraint
-from constraints.message import Message
 from monitor.store.pages import pages, versions
 from monitor.store.schema import Instant, JsonOf, among, metadata
+from pages.message import Message
 from pages.places import Place
 from pages.places.look import Look
 from pages.values import ValueKind

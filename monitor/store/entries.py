@@ -13,6 +13,7 @@ from monitor.store.index import add_keys
 from monitor.store.links import links
 from monitor.store.pages import has_versions, is_current, pages
 from monitor.store.schema import among
+from pages.message import Message
 
 
 @dataclass(slots=True)
@@ -25,7 +26,7 @@ class Entry:
     version: int | None = None
     fetched_at: datetime | None = None
     failures: int = 0
-    error: str | None = None
+    error: Message | None = None
     gone_since: datetime | None = None
     same_as: str | None = None
     link: str | None = None  # the address as it was linked, where that is spelled otherwise

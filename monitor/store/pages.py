@@ -22,8 +22,9 @@ from sqlalchemy import (
     select,
 )
 
-from monitor.store.schema import Instant, metadata
+from monitor.store.schema import Instant, JsonOf, metadata
 from pages.document import Document
+from pages.message import Message
 
 LONGEST_MOVE = 10  # addresses followed to find where a page is now
 
@@ -38,7 +39,7 @@ pages = Table(
     Column("checked_version", Integer),
     Column("fetched_at", Instant),
     Column("failures", Integer, nullable=False, server_default="0"),
-    Column("error", Text),
+    Column("error", JsonOf(Message)),
     Column("gone_since", Instant),
     Column("same_as", Text),
     # The crawler's own notes, which `monitor.store.entries.Entry` explains.
@@ -84,7 +85,7 @@ class PageState:
     checked_version: int | None
     fetched_at: datetime | None  # the last attempt, whatever came of it
     failures: int  # cycles running on which it could not be read
-    error: str | None  # why it could not, the last time
+    error: Message | None  # why it could not, the last time
     gone_since: datetime | None  # the first of an unbroken run of 404s and 410s
     same_as: str | None  # the address that it moved to, or is a second address of
 

@@ -6,7 +6,8 @@ from datetime import datetime
 from sqlalchemy import Boolean, Column, Connection, Integer, Table, Text, select
 from sqlalchemy.dialects.sqlite import insert
 
-from monitor.store.schema import Instant, metadata
+from monitor.store.schema import Instant, JsonOf, metadata
+from pages.message import Message
 
 sites = Table(
     "sites",
@@ -17,7 +18,7 @@ sites = Table(
     Column("finished_at", Instant),
     Column("first_read_at", Instant),
     Column("failures", Integer, nullable=False, server_default="0"),
-    Column("error", Text),
+    Column("error", JsonOf(Message)),
     Column("unreachable", Boolean, nullable=False, server_default="0"),
     Column("truncated", Boolean, nullable=False, server_default="0"),
     Column("requested_at", Instant),
@@ -32,7 +33,7 @@ class SiteState:
     finished_at: datetime | None = None
     first_read_at: datetime | None = None  # when its first good crawl ended
     failures: int = 0  # crawls running that could not read it
-    error: str | None = None  # why the last one could not
+    error: Message | None = None  # why the last one could not
     unreachable: bool = False  # no server answered the last one at all
     truncated: bool = False  # it has more pages than `max_pages`
     requested_at: datetime | None = None  # when someone last asked the daemon to check it now

@@ -11,7 +11,6 @@ from werkzeug.exceptions import HTTPException, ServiceUnavailable
 from werkzeug.routing import IntegerConverter
 
 from constraints.findings import Kind, State
-from constraints.message import Message, say
 from monitor import i18n
 from monitor.app import Monitor
 from monitor.errors import SamepageError
@@ -22,6 +21,7 @@ from monitor.web.asked import ID_DIGITS, back, here, is_fault, note
 from monitor.web.mount import under_public_path
 from monitor.web.rechecks import Rechecks
 from monitor.web.views import catalogs, constraints, findings, health, overview, pages, proposals, renewal, search
+from pages.message import Message, say
 
 log = logging.getLogger(__name__)
 

@@ -10,10 +10,10 @@ from flask import abort, current_app, flash, redirect, request
 from sqlalchemy.exc import DBAPIError
 from werkzeug import Response
 
-from constraints.message import Message
 from monitor.app import Monitor
 from monitor.errors import SamepageError
 from monitor.i18n import translate
+from pages.message import Message
 
 PER_PAGE = 25
 ID_DIGITS = 18  # SQLite refuses longer numbers

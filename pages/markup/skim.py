@@ -10,6 +10,7 @@ from pages.actions import acts
 from pages.document import Document, PageError
 from pages.limits import MOST_LINKS
 from pages.markup.tree import INLINE, Marks, Tree, parse
+from pages.message import say
 from pages.urls import resolve
 
 _LONGEST_SPARSE = 1500  # characters
@@ -112,7 +113,7 @@ def _touches_another_link(link: turbohtml.Element) -> bool:
 def _links(root: turbohtml.Element, marks: Marks) -> tuple[list[str], list[str]]:
     anchors = root.select("a[href]") + marks.select("area") + marks.select("link", '[rel~="next" i]')
     if len(anchors) > MOST_LINKS:
-        raise PageError(f"it has more than {MOST_LINKS:,} links")
+        raise PageError(say("it has more than {most} links", most=format(MOST_LINKS, ",")))
     hrefs = {"": None}
     for link in anchors:
         href = (link.attr("href") or "").partition("#")[0]

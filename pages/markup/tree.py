@@ -6,6 +6,7 @@ import turbohtml
 
 from pages.document import Document, Format, Outline, PageError
 from pages.limits import LARGEST_BODY, MOST_ELEMENTS
+from pages.message import say
 from pages.urls import resolve
 
 # A browser lays these out within a line. Any other element starts a passage, and so does every XML element.
@@ -70,7 +71,7 @@ class Marks:
 def parse(document: Document) -> turbohtml.Element:
     """Raises PageError if it is no page, or is past a limit. HTML is flattened from 512 levels on, as in a browser."""
     if len(document.body) > LARGEST_BODY:
-        raise PageError(f"it is larger than {LARGEST_BODY >> 20} MB")
+        raise PageError(say("it is larger than {size} MB", size=LARGEST_BODY >> 20))
     match document.format:
         case Format.HTML:
             root = turbohtml.parse(document.decode()[1], positions=False).root
@@ -84,9 +85,9 @@ def parse(document: Document) -> turbohtml.Element:
 
             root = _build(outline_pdf(document.body))
         case None:
-            raise PageError(f"its type is {document.content_type}, not HTML, XML or PDF")
+            raise PageError(say("its type is {type}, not HTML, XML or PDF", type=document.content_type))
     if root.xpath(f"count(descendant::*) > {MOST_ELEMENTS}"):
-        raise PageError(f"it has more than {MOST_ELEMENTS:,} elements")
+        raise PageError(say("it has more than {most} elements", most=format(MOST_ELEMENTS, ",")))
     return root
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from constraints.findings import Finding, Kind, Quote
-from constraints.message import Message
 from constraints.overlap import Coverage
+from pages.message import Message
 
 TEXT = "Pay $20 by 1 May"
 FEE, DATE = (4, 7), (11, 16)

@@ -7,11 +7,11 @@ import pytest
 from babel.messages.pofile import read_po
 
 from constraints.findings import Kind, State
-from constraints.message import say_count
 from monitor import i18n
 from monitor.locale.messages import FOLDER, refresh, source_messages
 from monitor.reports.names import name_of
 from monitor.store.findings import Happening
+from pages.message import say_count
 
 TOKYO = ZoneInfo("Asia/Tokyo")
 NOW = datetime(2027, 1, 5, 16, 0, tzinfo=UTC)

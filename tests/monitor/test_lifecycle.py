@@ -4,13 +4,13 @@ from dataclasses import replace
 import pytest
 
 from constraints.findings import Finding, Kind, Quote, State
-from constraints.message import say, say_count
 from monitor import actions
 from monitor.check.outcome import Outcome
 from monitor.lifecycle import record
 from monitor.retention import prune_daily
 from monitor.snapshot import Snapshot
 from monitor.store.findings import clear_news, history
+from pages.message import say, say_count
 
 OLD = Quote("https://example.edu/faq", "The fee is $10.", ((11, 14),), select="#fee")
 NEW = Quote("https://example.edu/fees", "Fee: $12", ((5, 8),), select="td")

@@ -3,7 +3,6 @@
 from datetime import timedelta
 
 from constraints.findings import Finding, Kind, Quote
-from constraints.message import say
 from monitor import lifecycle
 from monitor.check.outcome import Outcome
 from monitor.reports.agenda import held_findings, next_due
@@ -13,6 +12,7 @@ from monitor.snapshot import Snapshot
 from monitor.store.findings import findings, load_findings
 from monitor.store.outbox import outbox_state
 from monitor.store.sites import update_site
+from pages.message import say
 
 MAIN, COMPUTING = "https://www.example.edu/", "https://cs.example.edu/"
 WEBMASTER, OWNER = "webmaster@example.edu", "cs@example.edu"

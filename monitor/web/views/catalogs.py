@@ -7,13 +7,13 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 from werkzeug.utils import secure_filename
 
-from constraints.message import say
 from monitor.catalogs.export import records_csv
 from monitor.catalogs.tracked import all_catalogs, catalog_named, untrack
 from monitor.config import Catalog
 from monitor.store.records import count_records, field_names, get_record, load_records, record_history
 from monitor.web import plots
 from monitor.web.asked import back, current_monitor, note, or_not_found, paging
+from pages.message import say
 
 RECORDS_PER_PAGE = 50
 MOST_COLUMNS = 4  # of fields; a record's own page and the CSV have them all

@@ -3,10 +3,10 @@
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from constraints.message import say
 from monitor.constraints.accepted import remove_constraint
 from monitor.constraints.listing import count_constraints, list_constraints
 from monitor.web.asked import as_ids, back, current_monitor, note, paging
+from pages.message import say
 
 blueprint = Blueprint("constraints", __name__, url_prefix="/constraints")
 

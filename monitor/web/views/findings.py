@@ -8,7 +8,6 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 
 from constraints.findings import Kind, Quote, State
-from constraints.message import Message, say, say_count
 from monitor import actions
 from monitor.constraints.accepted import constraint_from_finding
 from monitor.repair.plan import plan_repair
@@ -25,6 +24,7 @@ from monitor.store.findings import (
 from monitor.web.asked import back, current_monitor, note, or_not_found, paging, ticked_ids
 from monitor.web.diffs import diff_lines
 from monitor.web.views.constraints import to_new_constraint
+from pages.message import Message, say, say_count
 
 PLACES_PER_PAGE = 20
 REPAIRS_PER_PAGE = 3  # each costs the parsing of a page, twice

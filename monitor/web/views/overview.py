@@ -7,7 +7,6 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 
 from constraints.findings import ALARMS
-from constraints.message import say
 from monitor.actions import request_check
 from monitor.app import Monitor
 from monitor.status import status
@@ -16,6 +15,7 @@ from monitor.store.pages import failed_counts, failed_pages
 from monitor.store.proposals import count_proposals, site_pairs
 from monitor.web import plots
 from monitor.web.asked import back, current_monitor, note, paging
+from pages.message import say
 
 DAYS_PLOTTED = 30
 FINDINGS_SHOWN = 3

@@ -3,10 +3,10 @@
 from flask import Blueprint, g, render_template, request
 from flask.typing import ResponseReturnValue
 
-from constraints.message import say, say_count
 from monitor.proposals import accept, reject
 from monitor.store.proposals import count_proposals, list_proposals
 from monitor.web.asked import as_ids, back, current_monitor, note, paging, ticked_ids
+from pages.message import say, say_count
 
 PROPOSALS_PER_PAGE = 20
 

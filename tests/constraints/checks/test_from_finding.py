@@ -4,7 +4,7 @@ import pytest
 
 from constraints.checks.from_finding import constraint_of_finding
 from constraints.findings import Finding, Kind, quote
-from constraints.message import say
+from pages.message import say
 from pages.places.spot import locate
 from tests.support.pages import page
 

@@ -57,3 +57,24 @@ def test_reaching_max_pages_is_said_once(serve, install, mailbox):
     assert (summaries(installation, 3), len(mailbox.messages)) == (["site has more than 3 pages"], 1)
     installation.configure(QUIET + email_table(mailbox) + site_table(website))
     assert (summaries(installation), len(mailbox.messages)) == ([], 1)
+
+
+def test_why_a_site_cannot_be_read_is_mailed_in_the_readers_language(serve, install, mailbox):
+    website = serve({"/": FEES})
+    installation = install('language = "ja"\n' + QUIET + email_table(mailbox) + site_table(website))
+    installation.check()
+    mailbox.take()
+    website.pages["/"] = answer(403)
+    summaries(installation, 3)
+    (mail,) = mailbox.take()
+    assert "サーバーが 403 Forbidden を返しています" in mail.get_body("plain").get_content()
+    assert installation.json("status")["sites"][0]["error"] == "the server answers 403 Forbidden"
+
+
+def test_a_site_that_is_renamed_is_not_said_to_be_too_large_again(serve, install, mailbox):
+    website = serve({"/a": FEES, "/b": html("<p>B</p>")})
+    installation = install(QUIET + email_table(mailbox) + site_table(website, extra="max_pages = 2"))
+    assert summaries(installation) == ["site has more than 2 pages"]
+    mailbox.take()
+    installation.configure(QUIET + email_table(mailbox) + site_table(website, "renamed", "max_pages = 2"))
+    assert (summaries(installation), mailbox.take()) == (["renamed has more than 2 pages"], [])

@@ -134,7 +134,7 @@ def test_what_stands_in_for_a_page_is_a_failed_fetch_that_keeps_the_last_good_ve
         assert (crawl.changed, crawl.failed, crawl.error, crawler.unchecked()) == (0, 1, None, set())
         crawler.wait("2d")
     state = crawler.state("/fees")
-    assert (state.failures, "1,200" in crawler.text("/fees"), "secret" in state.error) == (2, True, False)
+    assert (state.failures, "1,200" in crawler.text("/fees"), "secret" in str(state.error)) == (2, True, False)
     crawler.website.pages["/fees"] = FEES
     assert (crawler.crawl().failed, crawler.state("/fees").failures, crawler.unchecked()) == (0, 0, set())
 
@@ -174,7 +174,7 @@ def test_a_real_edit_is_not_taken_for_a_stand_in(crawled, before, after):
 @pytest.mark.parametrize("home", [html("<p>Wait</p>", "Just a moment..."), redirect("/login", 302)])
 def test_a_site_behind_a_wall_from_the_start_is_not_read(crawled, home):
     crawler = crawled({"/": home, "/login": html('<p>Staff</p><input type="password">')})
-    assert "stands in its place" in crawler.first.error
+    assert "stands in its place" in str(crawler.first.error)
 
 
 @pytest.mark.parametrize("once", [raw(f"HTTP/1.0 200 OK\r\n\r\n{FEES[:150]}"), raw(""), answer(502), html("", "Fees")])

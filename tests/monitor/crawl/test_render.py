@@ -27,10 +27,10 @@ def test_scripts_come_from_allowed_hosts_only_and_a_missing_part_is_no_edit(serv
     assert ("学費 is $1,200" in crawler.text("/"), crawler.current()) == (True, {"/", "/plain"})
     assert (tracker.requests, {"/logout", "/post"} & set(asked(crawler.website))) == ([], set())
     crawler.website.pages["/api"] = answer(500)
-    assert (crawler.crawl().changed, "/api" in crawler.state("/").error) == (0, True)
+    assert (crawler.crawl().changed, "/api" in str(crawler.state("/").error)) == (0, True)
 
 
 def test_a_script_that_never_ends_fails_its_page_alone(crawled):
     pages = {"/app/busy": html("<script>for (;;);</script>"), "/plain": html("<p>Plain</p><script>for (;;);</script>")}
     crawler = crawled(pages, 'render = "/app/*"\ntimeout = "1s"')
-    assert ("did not finish" in crawler.state("/app/busy").error, crawler.current()) == (True, {"/", "/plain"})
+    assert ("did not finish" in str(crawler.state("/app/busy").error), crawler.current()) == (True, {"/", "/plain"})

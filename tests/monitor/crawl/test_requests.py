@@ -57,7 +57,7 @@ def test_a_reply_that_drips_meets_a_total_deadline(crawled, released, start):
             request.wfile.write(b"x")
 
     crawler = crawled({"/slow": drip, "/fees": FEES}, 'timeout = "1s"')
-    assert ("within 1 seconds" in crawler.state("/slow").error, crawler.current()) == (True, {"/", "/fees"})
+    assert ("within 1 seconds" in str(crawler.state("/slow").error), crawler.current()) == (True, {"/", "/fees"})
 
 
 def test_a_body_that_never_ends_or_inflates_is_cut_off(crawled):
@@ -69,7 +69,7 @@ def test_a_body_that_never_ends_or_inflates_is_cut_off(crawled):
     bomb = answer(200, gzip.compress(bytes(20 << 20), 1) * 50, Content_Encoding="gzip", Content_Type="text/html")
     pages = {"/endless": endless, "/bomb": bomb, "/old": lambda r: endless(r, "301 Moved\r\nLocation: /fees")}
     crawler = crawled({"/": links(*pages), **pages, "/fees": FEES})
-    assert {crawler.state(path).error for path in ("/endless", "/bomb")} == {"it is larger than 10 MB"}
+    assert {str(crawler.state(path).error) for path in ("/endless", "/bomb")} == {"it is larger than 10 MB"}
     assert crawler.current() == {"/", "/fees"}
 
 
@@ -118,7 +118,7 @@ def test_retry_after_is_sat_out(crawled, clock, status, as_date):
 def test_a_long_retry_after_closes_that_host_while_other_sites_go_on(serve, crawled):
     other = serve({"/fees": FEES})
     crawler = crawled({"/": in_turn(answer(503, Retry_After=9000), FEES)}, "", site_table(other, "other"))
-    assert ("asks for no requests" in crawler.first.error, crawler.crawls[1].total) == (True, 2)
+    assert ("asks for no requests" in str(crawler.first.error), crawler.crawls[1].total) == (True, 2)
     crawler.website.requests.clear()
     assert (bool(crawler.crawl().error), crawler.website.requests) == (True, [])
     crawler.wait("1h")
@@ -161,7 +161,7 @@ def test_the_hosts_of_one_server_share_five_times_the_rate(clock):
 def test_a_dead_site_is_not_asked_for_each_of_its_pages(crawled):
     crawler = crawled({f"/{n}": html(f"<p>Page {n}</p>") for n in range(60)}, "concurrency = 1")
     crawler.website.pages = dict.fromkeys([*crawler.website.pages, "/"], answer(500))
-    assert "500" in crawler.crawl().error
+    assert "500" in str(crawler.crawl().error)
     assert (crawler.state("/59").failures, len(crawler.current()), crawler.site().failures) == (0, 61, 1)
 
 
@@ -205,9 +205,9 @@ def test_secrets_go_to_their_own_site_only(serve, crawled, monkeypatch, tmp_path
 
 def test_a_secret_that_is_missing_or_unusable_fails_its_site_without_being_shown(crawled, monkeypatch):
     crawler = crawled({}, 'cookie_env = "SAMEPAGE_TEST_COOKIE"')
-    assert "SAMEPAGE_TEST_COOKIE" in crawler.first.error
+    assert "SAMEPAGE_TEST_COOKIE" in str(crawler.first.error)
     monkeypatch.setenv("SAMEPAGE_TEST_COOKIE", "id=hush\nmore")
-    assert "hush" not in crawler.crawl().error
+    assert "hush" not in str(crawler.crawl().error)
 
 
 def test_a_site_can_be_reached_through_a_proxy(serve, crawler_of, monkeypatch):
@@ -226,7 +226,7 @@ def test_a_site_is_followed_to_https_under_a_private_authority(serve, crawler_of
     home = secure.url.replace("http:", "https:")
     crawler.crawl()
     crawler.website.pages = {path: redirect(home + path[1:]) for path in ("/", "/fees", "/robots.txt")}
-    assert "no secure connection" in crawler.crawl().error
+    assert "no secure connection" in str(crawler.crawl().error)
     crawler.configure(f'ca_file = "{tmp_path}/ca.pem"')
     for _ in range(2):
         assert (crawler.crawl().error, crawler.current()) == (None, {home, f"{home}fees"})

@@ -128,7 +128,7 @@ def test_robots_txt_is_obeyed(crawled, robots, found):
 
 def test_a_failing_robots_txt_forbids_the_crawl_unless_the_owner_opts_out(crawled):
     crawler = crawled({"/robots.txt": answer(500), "/": FEES})
-    assert "robots.txt" in crawler.first.error
+    assert "robots.txt" in str(crawler.first.error)
     assert set(asked(crawler.website)) == {"/robots.txt"}
     crawler.configure("robots = false")
     assert (crawler.crawl().error, crawler.current()) == (None, {"/"})
@@ -137,7 +137,7 @@ def test_a_failing_robots_txt_forbids_the_crawl_unless_the_owner_opts_out(crawle
 def test_a_robots_txt_that_forbids_all_for_an_hour_loses_no_page(crawled):
     crawler = crawled({"/fees": FEES})
     crawler.website.pages["/robots.txt"] = "User-agent: *\nDisallow: /"
-    assert "robots.txt" in crawler.crawl().error
+    assert "robots.txt" in str(crawler.crawl().error)
     assert (crawler.current(), crawler.unchecked()) == ({"/", "/fees"}, set())
 
 

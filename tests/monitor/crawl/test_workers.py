@@ -44,7 +44,7 @@ def test_a_script_without_a_main_guard_runs_once_and_its_workers_end_with_it(tmp
 def test_a_crawl_through_workers_stores_the_same(crawled, monkeypatch):
     monkeypatch.setattr("monitor.crawl.tuning.LARGEST_IN_PROCESS", 0)
     crawler = crawled({"/fees": html("<p>Tuition</p>"), "/long": html("<br>" * 200_001)})
-    assert (crawler.search("tuition"), "elements" in crawler.state("/long").error) == ({"/fees"}, True)
+    assert (crawler.search("tuition"), "elements" in str(crawler.state("/long").error)) == ({"/fees"}, True)
 
 
 def title_of(body):

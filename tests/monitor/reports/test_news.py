@@ -5,11 +5,11 @@ from datetime import timedelta
 import pytest
 
 from constraints.findings import Kind, Quote
-from constraints.message import say
 from monitor import actions
 from monitor.store.findings import Happening, add_event
 from monitor.store.pages import pages
 from monitor.store.repairs import add_written
+from pages.message import say
 from tests.support.installation import email_table
 from tests.support.mailbox import text_of
 from tests.support.reports import COMPUTING, MAIN, OWNER, WEBMASTER, finding, html_of

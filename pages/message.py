@@ -27,9 +27,22 @@ class Message:
         return template.format_map({k: v.render(translations) if isinstance(v, Message) else v for k, v in parts})
 
 
+class Explained(Exception):
+    """An error whose reason is in the user's words, and may be shown in their language."""
+
+    def __init__(self, reason: Message) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
 def say(template: str, /, **values: str | int | Message) -> Message:
     """Text from pages goes in `values`, never in the template."""
     return Message(template, values)
+
+
+def verbatim(text: object) -> Message:
+    """A library's or the system's own words, which have no translation."""
+    return Message("{text}", {"text": str(text)})
 
 
 def say_count(singular: str, plural: str, count: int, /, **values: str | int | Message) -> Message:
