@@ -40,12 +40,12 @@ FAILURES_BEFORE_PROBE = 8  # failed pages in a row, after which the start page s
 LONGEST_PLAIN_CHAIN = 3  # links in a row between look-alike addresses; calendars and facets go on for ever
 MOST_REPEATS = 5  # of folder names in one path; a relative link on a catch-all page makes ever longer ones
 JOBS_AHEAD = 200  # handed to the fetching threads, so that they stay busy while a batch is saved
-RUN_JOBS = 16  # pages that one thread fetches in a row, and then has read together
+RUN_JOBS = 32  # pages that one thread fetches in a row, and then has read together
 RUN_SECONDS = 0.02  # after which a run ends anyway, so behind any real network it is one page
 LEAST_WORKING = 1 / 3  # share of its turn; a thread that works less is waiting, and others should ask meanwhile
 TURNS_SUSPENDED = 0.2  # seconds
 BATCH_PAGES = 1000  # saved in one transaction
-BATCH_BYTES = 2 << 20  # the last batch is saved while the workers stand idle
+BATCH_BYTES = 4 << 20  # the last batch is saved while the workers stand idle
 BATCH_SECONDS = 5
 STOP_POLL = 0.1  # seconds between looks at whether to stop
 

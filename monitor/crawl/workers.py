@@ -22,6 +22,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 _PIPE_SIZE = 1 << 20  # bytes; with the usual 64 KiB, one page takes several turns of both processes
+_NICENESS = 5  # the parent goes first, as it feeds all the workers and answers the review pages
 _BROKEN = (OSError, EOFError, ValueError, pickle.UnpicklingError)
 
 
@@ -120,6 +121,7 @@ def _end(process: "subprocess.Popen[bytes]") -> None:
 def _serve(seconds: int, memory: int) -> None:
     """Answers jobs until its input ends, as it does when the parent dies."""
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
+    os.nice(_NICENESS)
     gc.set_threshold(50_000)  # a parsed page is all cycles, and a worker keeps none for long
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     if memory:
