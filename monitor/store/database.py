@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib.resources import files
 from pathlib import Path
+from threading import RLock
 
 from filelock import FileLock
 from sqlalchemy import URL, Connection, create_engine, event, inspect
@@ -25,6 +26,7 @@ _STORAGE_FAULTS = ("FULL", "IOERR", "CANTOPEN", "READONLY", "NOTADB", "CORRUPT",
 class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._writer = RLock()  # threads queue here, since SQLite would have them sleep and try again
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
             if not path.exists():
@@ -50,7 +52,7 @@ class Store:
     @contextmanager
     def write(self) -> Iterator[Connection]:
         """Commits at the end, or changes nothing. It keeps other writers waiting, so it never spans the network."""
-        with self._transaction("BEGIN IMMEDIATE") as db:
+        with self._writer, self._transaction("BEGIN IMMEDIATE") as db:
             yield db
             db.commit()
 
