@@ -61,7 +61,7 @@ def store_pages(monitor: Monitor, db: Connection) -> None:
     for number in range(1, PAGES + 1):
         own = f"Room {number} costs £{number + 100} a term."
         body = f'<html lang="en"><title>Page</title><ul>{menu}</ul><p id="d">{DEADLINE}</p>\n<p>{own}</p>\n{prose}'
-        failure = {"failures": 1, "error": "the server answers 500"} if number % 101 == 0 else {}
+        failure = {"failures": 1, "error": say("the server answers {status}", status=500)} if number % 101 == 0 else {}
         state = {"url": url_of(number), "site": site_of(number), "version": number, "checked_version": number}
         rows.append({"id": number, "failures": 0, "error": None} | state | failure)
         bodies.append({"id": number, "page": number, "body": zstandard.compress(body.encode(), 1)})
