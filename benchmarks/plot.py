@@ -20,12 +20,11 @@ def main() -> None:
         bars = axes.barh(
             [at + (number - 1) * 0.26 for at in range(len(rows))], ratios, 0.24, color=colour, label=manual
         )
-        axes.bar_label(bars, fmt="%.1f×", padding=3)
+        axes.bar_label(bars, fmt="%.1f×", label_type="center", color="white")
     for at, row in enumerate(rows):
         axes.vlines(float(row[1].partition("×")[0]), at - 0.42, at + 0.42, "black", label="goal" * (not at))
     axes.set(yticks=range(len(rows)), yticklabels=[row[0] for row in rows], xlabel="Speed against the peer")
     axes.invert_yaxis()
-    axes.margins(x=0.1)
     axes.spines[["top", "right"]].set_visible(False)
     figure.legend(loc="outside lower center", ncols=4, frameon=False)
     figure.savefig(DOCS / "images/performance.png", dpi=110)
