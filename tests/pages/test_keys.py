@@ -114,3 +114,8 @@ def test_a_query_is_narrower_than_its_digits(wanted, text):
 @given(st.text())
 def test_the_words_of_any_text_find_it(text):
     assert not words_query(text) or matches(words_query(text), text)
+
+
+@pytest.mark.parametrize("word", ["McKay", "Library", "McKayLibrary"])
+def test_a_word_is_found_in_a_run_of_words_that_only_their_case_parts(word):
+    assert matches(words_query(word), "HomeMcKayLibraryNews")

@@ -243,3 +243,10 @@ def test_a_new_address_for_an_edited_page_does_not_hide_the_edit(crawled):
     crawler.website.pages |= {"/": links("/fees?id=1", "/fees"), "/fees?id=1": RAISED, "/fees": RAISED}
     crawler.crawl()
     assert ("1,300" in crawler.text("/fees"), "1,200" in checked_text(crawler, "/fees")) == (True, True)
+
+
+def test_a_sign_in_page_with_a_menu_is_not_stored_for_the_page_that_is_diverted_to_it(crawled):
+    menu = "".join(f'<a href="https://example.edu/{n}">{n}</a>' for n in range(6))
+    form = html(f'<h1>Sign in</h1><input type="password">{menu}', "Sign in")
+    crawler = crawled({"/": links("/staff"), "/staff": redirect("/sso", 302), "/sso": form})
+    assert (crawler.current(), str(crawler.state("/staff").error)) == ({"/"}, "a sign-in page stands in its place")

@@ -1,5 +1,6 @@
 """Pages drawn by JavaScript."""
 
+import os
 import shutil
 
 import pytest
@@ -34,3 +35,10 @@ def test_a_script_that_never_ends_fails_its_page_alone(crawled):
     pages = {"/app/busy": html("<script>for (;;);</script>"), "/plain": html("<p>Plain</p><script>for (;;);</script>")}
     crawler = crawled(pages, 'render = "/app/*"\ntimeout = "1s"')
     assert ("did not finish" in str(crawler.state("/app/busy").error), crawler.current()) == (True, {"/", "/plain"})
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="needs a sandbox that cannot start, as root's cannot")
+def test_no_page_is_drawn_for_a_user_whose_sandbox_does_not_start(crawled, monkeypatch):
+    monkeypatch.setattr(os, "geteuid", lambda: 1000)
+    crawler = crawled({"/": html("<p>Fees</p>")}, "render = true")
+    assert ("sandbox cannot start" in str(crawler.first.error), crawler.current()) == (True, set())

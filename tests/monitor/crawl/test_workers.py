@@ -83,3 +83,12 @@ def test_threads_that_take_turns_still_wait_side_by_side():
 def test_every_job_of_a_crew_comes_back_once_with_its_own_result():
     with Crew(lambda jobs: [-job for job in jobs], 4) as crew:
         assert sorted(crew.results(range(1, 2000))) == [(job, -job) for job in range(1, 2000)]
+
+
+def test_results_keep_their_order_when_only_some_tasks_need_a_reading():
+    def unchanged():
+        return "304"
+        yield
+
+    with Parser() as parser:
+        assert parser.drive([title_of(b"<title>Fees</title>"), unchanged()]) == ["Fees", "304"]

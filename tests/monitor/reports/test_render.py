@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from datetime import UTC, datetime
 
+import jinja2
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
@@ -11,6 +12,7 @@ from hypothesis import strategies as st
 from constraints.findings import Kind, Quote
 from monitor.reports.quotes import clip
 from monitor.reports.smtp import compose
+from monitor.reports.templating import equip
 from monitor.store.outbox import Letter
 from tests.support.mailbox import text_of
 from tests.support.pages import page
@@ -110,3 +112,12 @@ def test_mail_speaks_japanese_when_the_config_says_so(open_office):
     office.find(finding())
     message = office.mail()[WEBMASTER]
     assert "古いまま" in text_of(message) and '<html lang="ja">' in html_of(message)
+
+
+def test_a_template_that_was_compiled_for_text_still_escapes_in_html():
+    def rendered(is_html):
+        environment = jinja2.Environment(loader=jinja2.DictLoader({"shared": "{{ text }}"}), autoescape=is_html)
+        equip(environment, lambda: "en", lambda: UTC)
+        return environment.get_template("shared").render(text="<b>")
+
+    assert [rendered(False), rendered(True)] == ["<b>", "&lt;b&gt;"]

@@ -266,3 +266,7 @@ def test_the_months_and_weekdays_of_widespread_languages_are_known_on_any_page(l
     for ours, theirs in ((known.months, locale.months), (known.weekdays, locale.days)):
         names = {number: name.lower() for number, name in theirs["format"]["wide"].items() if name.isalpha()}
         assert {ours[name].number: name for name in names.values()} == names
+
+
+def test_only_a_capital_letter_names_an_era():
+    assert [[value.year for value in find_values(text)] for text in ("R7.4.1", "r7.4.1")] == [[2025], [None]]
