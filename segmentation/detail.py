@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import takewhile
 
-from rapidfuzz.fuzz import token_set_ratio
+from rapidfuzz import fuzz
 
 from pages.context import in_frame, shared_depth
 from pages.elements import HEADINGS, Element, Link, Passage, Span
@@ -51,7 +51,7 @@ class DetailPage:
         shown = (line for line in exact if line.element.tag != "title" or not headings)
         if found := min(shown, key=_distance_to_price, default=None):
             return found
-        likeness = {line: token_set_ratio(wanted, fold(line.text)) for line in headings if not in_frame(line)}
+        likeness = {line: fuzz.token_set_ratio(wanted, fold(line.text)) for line in headings if not in_frame(line)}
         return max(likeness, key=lambda line: max(likeness[line], tuning.LIKE_TITLE), default=None)
 
     @cached_property

@@ -3,7 +3,7 @@
 from itertools import islice
 from typing import NamedTuple
 
-from rapidfuzz.fuzz import ratio
+from rapidfuzz import fuzz
 
 from constraints.drift.candidate import Candidate
 from constraints.drift.keys import anchors, keys
@@ -60,7 +60,7 @@ def _begins(line: str, item: str) -> bool:
 
 
 def _has(line: str, item: str) -> bool:
-    return _begins(line, item) or _begins(item, line) or ratio(line, item) >= ALIKE_ANYWHERE
+    return _begins(line, item) or _begins(item, line) or fuzz.ratio(line, item) >= ALIKE_ANYWHERE
 
 
 def _list_around(anchor: Passage, size: int) -> tuple[Element | Passage, Element] | None:

@@ -5,7 +5,7 @@ from decimal import Decimal
 from enum import Enum, auto
 from urllib.parse import urlsplit
 
-from rapidfuzz.distance import DamerauLevenshtein
+from rapidfuzz import distance
 
 from constraints.drift import tuning as points
 from constraints.drift.likeness import is_year, weight
@@ -126,7 +126,7 @@ def is_slip(edit: Edit, letters: int) -> bool:
     old, new = fold(edit.was.part), fold(edit.now.part)
     changed = set(old.split()) - set(new.split())
     long = all(len(word) >= points.SHORTEST_SLIP and word.isalpha() and not is_unspaced(word) for word in changed)
-    return long and DamerauLevenshtein.distance(old, new, score_cutoff=letters) <= letters
+    return long and distance.DamerauLevenshtein.distance(old, new, score_cutoff=letters) <= letters
 
 
 def _has_new_holder(edit: Edit) -> bool:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import accumulate
 
-from rapidfuzz.distance import LCSseq
+from rapidfuzz import distance
 
 from constraints.repair.correction import Correction, Splice, Unrepairable
 from pages.elements import Element
@@ -47,7 +47,7 @@ def _hunks(old: list[str], new: list[str]) -> Iterator[tuple[int, int, list[str]
         yield from ((at, at + 1, [word]) for at, word in enumerate(new) if word != old[at])
         return
     # Spaces would pair off words that have nothing to do with each other, so those of the two sides never match.
-    blocks = LCSseq.editops(old, ["" if word == " " else word for word in new]).as_matching_blocks()
+    blocks = distance.LCSseq.editops(old, ["" if word == " " else word for word in new]).as_matching_blocks()
     i = j = 0
     for block in blocks:
         first, last, words = i, block.a, new[j : block.b]

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from posixpath import basename, dirname
 
-from rapidfuzz.fuzz import token_sort_ratio
+from rapidfuzz import fuzz
 
 from constraints.findings import Finding, Kind, Quote, cut, quote
 from discovery.suspects import KEY_PREFIX, tuning
@@ -46,7 +46,7 @@ def judge(contest: Contest, claim_on: Callable[[str], Claim | None]) -> Finding 
 
 def evidence(contest: Contest, usual: Claim, odd: Claim, odd_urls: list[str]) -> int:
     """Points for their being one statement, less those for their being about different things."""
-    if token_sort_ratio(" ".join(usual.words), " ".join(odd.words)) < tuning.ALIKE:
+    if fuzz.token_sort_ratio(" ".join(usual.words), " ".join(odd.words)) < tuning.ALIKE:
         return 0
     one, other = usual.passage, odd.passage
     values = [value for pair in _differing(odd, usual) for value in pair]
@@ -110,7 +110,7 @@ def _is_prose(claim: Claim) -> bool:
 def _same_company(one: Passage, other: Passage) -> bool:
     """Whether they stand under like headings, or beside like lines."""
     headings = [" ".join(words(context_of(passage).heading)) for passage in (one, other)]
-    if token_sort_ratio(*headings) >= tuning.ALIKE:
+    if fuzz.token_sort_ratio(*headings) >= tuning.ALIKE:
         return True
     return any(_wording_likeness(a, b) >= tuning.ALIKE for a in _neighbours(one) for b in _neighbours(other))
 
@@ -121,7 +121,7 @@ def _neighbours(passage: Passage) -> Iterator[Passage]:
 
 
 def _wording_likeness(one: Passage, other: Passage) -> float:
-    return token_sort_ratio(_wording(one), _wording(other)) if _wording(one) and _wording(other) else 100
+    return fuzz.token_sort_ratio(_wording(one), _wording(other)) if _wording(one) and _wording(other) else 100
 
 
 def _wording(passage: Passage) -> str:

@@ -3,7 +3,7 @@
 from itertools import groupby
 from typing import NamedTuple
 
-from rapidfuzz.distance import Postfix, Prefix
+from rapidfuzz import distance
 
 from constraints.findings import cut
 from pages.elements import Span
@@ -33,5 +33,5 @@ def diff_lines(diff: str) -> list[Line]:
 
 
 def _differing(text: str, other: str) -> Span:
-    start = Prefix.similarity(text, other)
-    return start, len(text) - Postfix.similarity(text[start:], other[start:])
+    start = distance.Prefix.similarity(text, other)
+    return start, len(text) - distance.Postfix.similarity(text[start:], other[start:])

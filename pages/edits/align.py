@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import groupby
 from typing import NamedTuple
 
-from rapidfuzz.fuzz import ratio
+from rapidfuzz import fuzz
 
 from pages.context import shared_depth
 from pages.edits.tuning import ALIKE_ANYWHERE, ALIKE_NEARBY, COMPARED_LENGTH, LONGEST_BARE, REACH
@@ -103,7 +103,7 @@ class _Alignment:
             middle = rank * len(new) // len(old)
             text = self.old_texts[i][:COMPARED_LENGTH].lower()
             for at in range(max(middle - REACH, 0), min(middle + REACH, len(new))):
-                if likeness := ratio(text, self.new_texts[new[at]][:COMPARED_LENGTH].lower(), score_cutoff=least):
+                if likeness := fuzz.ratio(text, self.new_texts[new[at]][:COMPARED_LENGTH].lower(), score_cutoff=least):
                     # A point for each step out of place settles which of several near-equal lines is meant.
                     scored.append((abs(at - middle) - likeness, i, new[at]))
         for _, i, j in sorted(scored):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rapidfuzz.distance import LCSseq, Postfix, Prefix
+from rapidfuzz import distance
 
 from pages.edits.terms import Term
 from pages.edits.tuning import MOST_TERMS
@@ -47,11 +47,11 @@ def _blocks(old: Sequence[Term], new: Sequence[Term]) -> list[tuple[int, int, in
         return [(0, 0, len(old))]
     numbers: dict[str, int] = {}
     before, after = ([numbers.setdefault(term.key, len(numbers)) for term in terms] for terms in (old, new))
-    head = Prefix.similarity(before, after)
-    tail = Postfix.similarity(before[head:], after[head:])
+    head = distance.Prefix.similarity(before, after)
+    tail = distance.Postfix.similarity(before[head:], after[head:])
     if max(len(before), len(after)) - head - tail > MOST_TERMS:
         return [(0, 0, head), (len(before) - tail, len(after) - tail, tail)]
-    return [(block.a, block.b, block.size) for block in LCSseq.editops(before, after).as_matching_blocks()]
+    return [(block.a, block.b, block.size) for block in distance.LCSseq.editops(before, after).as_matching_blocks()]
 
 
 def _same_but_for_values(old: Sequence[Term], new: Sequence[Term]) -> bool:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from rapidfuzz.distance import Postfix, Prefix
+from rapidfuzz import distance
 
 from pages.edits.align import Pair
 from pages.edits.difference import Hunk, hunks, span_of
@@ -179,8 +179,8 @@ def _narrowed(old: Mention, new: Mention) -> tuple[Mention, Mention]:
     was, now = old.text, new.text
     if not (was and now and all(map(is_unspaced, was))):
         return old, new
-    head = Prefix.similarity(was, now)
-    tail = Postfix.similarity(was[head:], now[head:])
+    head = distance.Prefix.similarity(was, now)
+    tail = distance.Postfix.similarity(was[head:], now[head:])
     for left, right in ((head, tail), (head, 0), (0, tail)):
         left, right = (size if size >= SHORTEST_WORD else 0 for size in (left, right))
         if min(len(was), len(now)) - left - right > SHORTEST_WORD:
@@ -234,10 +234,10 @@ def _values_across(lost: list[_Loose], gained: list[_Loose]) -> Iterator[_Swap]:
 
 def _fit(old: _Loose, new: _Loose, mine: set[str], theirs: set[str]) -> int:
     """Nothing unless they share most topics. Words such as "date" or "fee" only tie passages that stand together."""
-    shared, distance = mine & theirs, abs(old.rank - new.rank)
+    shared, apart = mine & theirs, abs(old.rank - new.rank)
     if old.value.kind is not new.value.kind or 2 * len(shared) <= min(len(mine), len(theirs)):
         return 0
-    return 0 if distance > 1 and all(map(is_generic, shared)) else len(shared) + (distance == 0)
+    return 0 if apart > 1 and all(map(is_generic, shared)) else len(shared) + (apart == 0)
 
 
 def _topics(mention: Mention) -> set[str]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from itertools import islice
 from urllib.parse import unquote, urlsplit
 
-from rapidfuzz.fuzz import ratio
+from rapidfuzz import fuzz
 
 from pages.context import context_of, extent, in_frame, is_heading, shared_depth
 from pages.edits.align import is_bare
@@ -77,7 +77,7 @@ class Setting:
             for part in (self.near, self.wide, self.name, self.heading, self.subject)
         )
         before, after = (
-            old if ratio(old, new) >= ALIKE_NEARBY else REPLACED
+            old if fuzz.ratio(old, new) >= ALIKE_NEARBY else REPLACED
             for old, new in zip(self.neighbours, later.neighbours, strict=True)
         )
         kept = replace(self, label=later.label, near=near, wide=wide, name=name, heading=heading, subject=subject)

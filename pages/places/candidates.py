@@ -3,8 +3,7 @@
 from collections.abc import Iterator
 from itertools import filterfalse, islice
 
-from rapidfuzz import process
-from rapidfuzz.fuzz import partial_ratio, ratio
+from rapidfuzz import fuzz, process
 
 from pages.elements import Passage, Span
 from pages.former import SUCCESSOR_REACH, former_among, is_called_former
@@ -57,7 +56,7 @@ def _line_numbers(known: Traits, page: Page) -> Iterator[int]:
     openings = [line[: tuning.LONGEST_CLUE] for line in lines]
 
     def like(text: str, choices: list[str], count: int) -> list[int]:
-        found = process.extract(text, choices, scorer=ratio, limit=count, score_cutoff=30) if text else []
+        found = process.extract(text, choices, scorer=fuzz.ratio, limit=count, score_cutoff=30) if text else []
         return [index for _, _, index in found]
 
     if known.is_block:
@@ -68,7 +67,7 @@ def _line_numbers(known: Traits, page: Page) -> Iterator[int]:
         yield from like(stretch, [line[: tuning.LONGEST_TEXT] for line in lines], tuning.SIMILAR_LINES)
         if known.lead or known.tail:
             longer = {at: line for at, line in enumerate(lines) if len(line) > len(stretch)}
-            found = process.extract(stretch, longer, scorer=partial_ratio, limit=tuning.SIMILAR_LABELS)
+            found = process.extract(stretch, longer, scorer=fuzz.partial_ratio, limit=tuning.SIMILAR_LABELS)
             yield from (index for _, _, index in found)
         yield from islice((at for at, line in enumerate(lines) if known.text in line), tuning.SIMILAR_LINES)
     below = [(label, tuning.CARD_LINES) for label in (*known.labels, *known.titles, known.heading)]

@@ -5,7 +5,7 @@ from heapq import nsmallest
 from itertools import islice
 from zlib import crc32
 
-from rapidfuzz.fuzz import ratio, token_set_ratio
+from rapidfuzz import fuzz
 
 from pages.context import context_of
 from pages.elements import Element, Passage
@@ -123,12 +123,12 @@ def _own_wording(known: Traits, seen: Traits) -> float:
 
 def _best(text: str, choices: tuple[str, ...]) -> float:
     """A label may gain or lose words, and a card may put a column's header before it."""
-    contained = tuning.CONTAINED * max(token_set_ratio(text, choice) for choice in choices)
+    contained = tuning.CONTAINED * max(fuzz.token_set_ratio(text, choice) for choice in choices)
     return max(_scaled(contained), *(_alike(text, choice) for choice in choices))
 
 
 def _alike(one: str, other: str) -> float:
-    return 1 if one == other else _scaled(ratio(one, other))
+    return 1 if one == other else _scaled(fuzz.ratio(one, other))
 
 
 def _scaled(score: float) -> float:

@@ -1,11 +1,16 @@
 """Imports are most of a small site's `check`, so it loads only what it uses."""
 
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 from tests.support.crawling import FEES
 from tests.support.installation import site_table
 
+ROOT, PACKAGES = Path(__file__).parents[3], ("pages", "constraints", "segmentation", "discovery", "monitor")
+# Those that load none of the modules that we name, and one that Flask has loaded before.
+HARMLESS = ("aiosmtpd", "babel", "playwright", "rich", "werkzeug")
 UNUSED = {
     *("alembic", "babel", "jinja2", "numpy", "rapidfuzz", "smtplib", "turbohtml"),
     *("constraints.checks.dispute", "constraints.drift", "monitor.repair", "pages.values.dates", "segmentation"),
@@ -20,3 +25,16 @@ def test_a_cycle_in_which_nothing_changed_loads_no_step_that_it_does_not_take(se
     loaded = {line.rpartition("|")[2].strip() for line in log.splitlines()}
     assert "monitor.cycle" in loaded
     assert not loaded & UNUSED
+
+
+def test_a_library_that_is_loaded_late_is_entered_by_its_own_name():
+    """Two threads that enter a package by two of its modules at once can each be handed half of it."""
+    loaded = subprocess.check_output(
+        [sys.executable, "-c", "import sys, monitor.daemon; print(*sys.modules)"], text=True
+    )
+    safe = {*loaded.split(), *sys.stdlib_module_names, *PACKAGES, *HARMLESS}
+    entered = set()
+    for path in (path for package in PACKAGES for path in (ROOT / package).rglob("*.py")):
+        imports = re.findall(r"^ *(?:from|import) (\w+)(\.\w)?", path.read_text(), re.M)
+        entered |= {(name, path.name) for name, part in dict(reversed(imports)).items() if part and name not in safe}
+    assert not entered
