@@ -22,7 +22,8 @@ class Lead(NamedTuple):
 def leads_of(edits: Iterable[Edit]) -> list[Lead]:
     """The same change on a thousand pages is looked up once for each of its commonest wordings."""
     by_fact: dict[Hashable, dict[Hashable, list[Edit]]] = defaultdict(lambda: defaultdict(list))
-    for edit in edits:
+    # Which page speaks for the others must not depend on the order in which they were fetched.
+    for edit in sorted(edits, key=lambda edit: (len(edit.url), edit.url)):
         by_fact[edit.change, edit.fact][edit.was.live, edit.setting.name, edit.listing].append(edit)
     leads = []
     for wordings in by_fact.values():
