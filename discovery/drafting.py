@@ -8,7 +8,6 @@ from functools import cached_property
 from constraints.checks.dispute import failing
 from constraints.constraint import Comparison, Constraint, Rule
 from constraints.findings import Quote, quote
-from discovery.collector import uncollected
 from discovery.facts import Copy, Fact
 from discovery.mentions import KINDS, Form, Mention
 from discovery.naming import name_of
@@ -16,6 +15,7 @@ from discovery.proposal import Proposal
 from discovery.ranking import weigh
 from discovery.topics import says_the_same
 from pages.archive import records_the_past
+from pages.collector import uncollected
 from pages.document import Document
 from pages.elements import Element, Passage, Span
 from pages.page import Page

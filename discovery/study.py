@@ -4,11 +4,11 @@ import logging
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from discovery.collector import uncollected
 from discovery.sketch import EMPTY, Sketch
 from discovery.suspects.keys import claims_of
 from discovery.tuning import LARGEST_PAGE
 from pages.archive import is_archive
+from pages.collector import uncollected
 from pages.document import Document
 from pages.page import Page
 from segmentation.proposing import list_size

@@ -13,9 +13,9 @@ import click
 
 from monitor.cli.output import print_problems
 from monitor.errors import SamepageError
+from pages.collector import GC_THRESHOLD
 
 COULD_NOT_FINISH = 2
-GC_THRESHOLD = 50_000  # new objects; at the default of 700, collecting takes a quarter of parsing
 
 # The module of each command, in the order of `--help`. A module imports the heavy parts inside its commands.
 _MODULES = {

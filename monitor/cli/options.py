@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from pages.collector import uncollected
+
 if TYPE_CHECKING:
     from monitor.app import Monitor
 
@@ -39,12 +41,9 @@ NUMBER = click.types.FuncParamType(number)
 @contextmanager
 def importing() -> Iterator[None]:
     """Imports leave no garbage, and looking for it takes a twentieth of a short command."""
-    gc.disable()
-    try:
+    with uncollected():
         yield
-    finally:
         gc.freeze()
-        gc.enable()
 
 
 def open_monitor(config: Path) -> Monitor:

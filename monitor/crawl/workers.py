@@ -18,6 +18,8 @@ from queue import SimpleQueue
 from threading import Lock
 from typing import IO, Any, Self, TypeVar, cast
 
+from pages.collector import GC_THRESHOLD
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -122,7 +124,7 @@ def _serve(seconds: int, memory: int) -> None:
     """Answers jobs until its input ends, as it does when the parent dies."""
     replies, sys.stdout = sys.stdout.buffer, sys.stderr
     os.nice(_NICENESS)
-    gc.set_threshold(50_000)  # a parsed page is all cycles, and a worker keeps none for long
+    gc.set_threshold(GC_THRESHOLD)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     if memory:
         with suppress(ValueError, OSError):  # a lower limit holds already, or the system has none

@@ -76,7 +76,7 @@ def skim(document: Document, with_markup: bool = False) -> Skim:
 
 def skim_text(document: Document) -> str:
     """The `text` of a skim, for half the cost."""
-    return "\n".join(_blocks(Tree(document)))
+    return "\n".join(skim_blocks(document)[0])
 
 
 def skim_blocks(document: Document) -> tuple[list[str], str]:

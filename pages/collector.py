@@ -1,8 +1,10 @@
-"""Keeps the garbage collector out of work that frees its own pages."""
+"""Keeps the garbage collector out of work in which it would find little or nothing."""
 
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+GC_THRESHOLD = 50_000  # new objects; at the default of 700, collecting takes a quarter of parsing
 
 
 @contextmanager
