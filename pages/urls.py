@@ -54,6 +54,14 @@ def normalise(url: str) -> str:
     return url if _PLAIN_URL.fullmatch(url) else _respell(url)
 
 
+def normalised(url: str) -> str | None:
+    """None for a link whose address is not valid."""
+    try:
+        return normalise(url)
+    except ValueError:
+        return None
+
+
 @lru_cache(maxsize=1 << 16)
 def _respell(url: str) -> str:
     from w3lib.url import canonicalize_url  # a sixth of a worker's start, and seldom needed there

@@ -4,7 +4,6 @@ from functools import lru_cache
 
 from pages.actions import acts
 from pages.elements import Link
-from pages.urls import normalise
 
 _PICTURES = (".jpg", ".jpeg", ".png", ".gif", ".webp")
 
@@ -35,11 +34,3 @@ def folder_of(url: str | None) -> str:
 
 def same_host(url: str, other: str) -> bool:
     return url.split("/", 3)[2:3] == other.split("/", 3)[2:3]
-
-
-def normalised(url: str) -> str | None:
-    """None for a link whose address is not valid."""
-    try:
-        return normalise(url)
-    except ValueError:
-        return None

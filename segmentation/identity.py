@@ -4,8 +4,8 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from operator import attrgetter
 
+from pages.urls import normalised
 from segmentation import tuning
-from segmentation.addresses import normalised
 from segmentation.record import Record
 
 

@@ -11,8 +11,7 @@ from monitor.config.rules import Catalog
 from monitor.snapshot import Snapshot
 from monitor.store.catalogs import ListVersion, catalog_states, load_readings
 from monitor.store.pages import PageState
-from pages.urls import normalise
-from segmentation.addresses import normalised
+from pages.urls import normalise, normalised
 from segmentation.reading import Reading
 
 if TYPE_CHECKING:

@@ -17,7 +17,7 @@ from monitor.check.drift.tuning import KEPT_CANDIDATES, PEERS
 from monitor.snapshot import Snapshot
 from pages.edits.edit import Edit
 from pages.markup.skim import skim_blocks
-from pages.urls import normalise
+from pages.urls import normalised
 
 
 class Search:
@@ -88,7 +88,7 @@ class Search:
         edit = sample.case.edit
         if not (sample.is_narrowed and sample.case.is_common_value and (source := self.candidate(edit.url))):
             return set()
-        states = (self._snapshot.state(normalise(url)) for url in source.related(edit))
+        states = map(self._snapshot.state, filter(None, map(normalised, source.related(edit))))
         return {state.url for state in states if state}
 
     def _peers(self, edit: Edit) -> Iterator[Candidate]:
