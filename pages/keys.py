@@ -96,10 +96,13 @@ def label_keys(statement: Statement) -> list[str]:
 
 
 def topic_keys(statement: Statement) -> list[str]:
-    """The keys of a statement's label, subject, kind of value and company."""
+    """The keys of a statement's label, subject and company."""
     subject = sorted(statement.subject_words - statement.label_words)[:MOST_WORDS]
-    others = (label_key(statement, ""), *sorted(company_keys(statement)))
-    return [*label_keys(statement), *(subject_key(statement, word) for word in subject), *others]
+    return [
+        *label_keys(statement),
+        *(subject_key(statement, word) for word in subject),
+        *sorted(company_keys(statement)),
+    ]
 
 
 def company_keys(statement: Statement) -> set[str]:

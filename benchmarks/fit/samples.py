@@ -28,7 +28,6 @@ class Sample(NamedTuple):
     rows: list[tuple[Topic, list[float]]]
     is_reportable: bool = True  # the product would not set it aside before or after weighing it
     stands_for: float = 0  # of a pair drawn from an unedited site: the pairs like it for each page of the site
-    note: str = ""
 
 
 def samples_of(source: Path | str) -> list[Sample]:
@@ -44,16 +43,7 @@ def samples_of(source: Path | str) -> list[Sample]:
             pairs = sorted(_drift_pairs(each, edits, new), key=lambda pair: not each.is_edit(pair.edit))[:6]
             current = [pair for pair in pairs if not is_past(pair.other, pair.edit, THIS_YEAR)]
             rows = [_row(pair) for pair in current or pairs]
-            samples.append(
-                Sample(
-                    Question.DRIFT,
-                    each.is_stale,
-                    each.is_scored,
-                    rows,
-                    bool(current),
-                    note=_note(current or pairs, each),
-                )
-            )
+            samples.append(Sample(Question.DRIFT, each.is_stale, each.is_scored, rows, bool(current)))
             if (each.is_stale and any(map(str.isdigit, each.old))) or (pairs and each.is_stale and pairs[0].one.value):
                 samples.append(_contradiction(each, pairs, new))
     return samples + (_differences_on_purpose(old) if old else [])
@@ -86,13 +76,7 @@ def _contradiction(labelled, pairs, build):
         )
     ]
     chosen = [Pair(*in_order(*each), build) for each in met]
-    return Sample(
-        Question.CONTRADICTION,
-        True,
-        labelled.is_scored,
-        list(map(_row, chosen)),
-        note=_note(chosen or [Pair(*e, build) for e in sides], labelled),
-    )
+    return Sample(Question.CONTRADICTION, True, labelled.is_scored, list(map(_row, chosen)))
 
 
 def _differences_on_purpose(build):
@@ -103,18 +87,8 @@ def _differences_on_purpose(build):
     sides = (in_order(statement, rival) for statement in drawn for rival, _ in rivals_of(statement, build))
     pairs = [Pair(*each, build) for each in {tuple((s.url, s.spot) for s in each): each for each in sides}.values()]
     share = len(statements) / max(len(drawn), 1) / len(build.versions)
-    return [
-        Sample(Question.CONTRADICTION, False, False, [_row(pair)], True, share, _note([pair], None)) for pair in pairs
-    ]
+    return [Sample(Question.CONTRADICTION, False, False, [_row(pair)], True, share) for pair in pairs]
 
 
 def _row(pair):
     return topic_of(pair.one, pair.other), [float(signal.measure(pair)) for signal in SIGNALS.values()]
-
-
-def _note(pairs, labelled):
-    """For someone who reads the mistakes."""
-    if not pairs:
-        return f"never weighed: {labelled.old} in {labelled.text[:100]}"
-    sides = (pairs[0].one, pairs[0].other)
-    return "\n".join(f"{s.url} [{s.label[:40]}] {s.text[max(0, s.span[0] - 45) : s.span[1] + 35]}" for s in sides)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from constraints.drift.drift import Drift
 from constraints.drift.places import Leftover, written
 from constraints.findings import Finding, Kind, PlaceState, Quote, joined
-from constraints.matcher.wording import named, topic_of
+from constraints.matcher.wording import described, named
 from pages.edits.edit import Change, Edit
 from pages.message import Message, say, say_count
 
@@ -174,4 +174,4 @@ def _change(edit: Edit) -> Message:
 
 
 def _topic(edit: Edit) -> Message:
-    return say("A link") if edit.change is Change.LINK else topic_of(edit.now if edit.now.value else edit.was)
+    return say("A link") if edit.change is Change.LINK else described(edit.now if edit.now.value else edit.was)

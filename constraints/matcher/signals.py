@@ -17,10 +17,8 @@ from rapidfuzz import fuzz
 from constraints.drift.sorts import TYPO_DISTANCE, is_slip, keeps_part_of_name
 from constraints.matcher.pair import (
     Pair,
-    copied_words,
     count_values,
     in_any_language,
-    is_deadline,
     likeness,
     overlap,
     same_passage,
@@ -36,7 +34,7 @@ from pages.statements import CONTACTS, Force, Statement
 from pages.targets import target_at
 from pages.terms import meanings_in, terms_of, values_of
 from pages.values import Value, ValueKind
-from pages.vocabulary import DEADLINE, DUE, INCIDENTAL, NEXT, PERIOD, is_unspaced, meanings, size_of, telling
+from pages.vocabulary import DEADLINE, INCIDENTAL, NEXT, PERIOD, is_unspaced, meanings, size_of, telling
 
 MANY = 32  # statements on the site, past which more say nothing new
 MOST_RIVALS = 10  # statements of a page that are tried in a statement's place
@@ -83,23 +81,13 @@ def specific(pair: Pair) -> float:
     return min(_specificity(pair.one), _specificity(pair.other))
 
 
-@signal(FOR)
-def specific_and_rare(pair: Pair) -> float:
-    return specific(pair) / log2(2 + _holders(pair, pair.other))
-
-
-@signal(AGAINST)
+@signal(AGAINST, is_quick=True)
 def bare_number(pair: Pair) -> float:
     """A number with no unit, and no noun beside it that the other has too."""
     values = [each.value for each in (pair.one, pair.other) if each.value]
-    return any(value.kind is ValueKind.NUMBER and not value.unit for value in values) and not same_noun(pair)
-
-
-@signal(FOR, is_quick=True)
-def same_noun(pair: Pair) -> float:
-    """The same word stands right before both, or right after, as in "Java 8" and "12 pages"."""
     sides = zip(pair.one.beside(1), pair.other.beside(1), strict=True)
-    return sum(bool(meanings_in(mine) & meanings_in(theirs)) for mine, theirs in sides)
+    has_noun = any(meanings_in(mine) & meanings_in(theirs) for mine, theirs in sides)
+    return any(value.kind is ValueKind.NUMBER and not value.unit for value in values) and not has_noun
 
 
 @signal(FOR)
@@ -119,7 +107,8 @@ def close_values(pair: Pair) -> float:
     if pair.edit or not (one and other):
         return 0
     if one.amount is not None and other.amount is not None:
-        return 2 * min(abs(one.amount), abs(other.amount)) >= max(abs(one.amount), abs(other.amount))
+        smaller, larger = sorted((abs(one.amount), abs(other.amount)))
+        return min(2 * float(smaller / larger), 1) if larger else 1
     if one.kind is ValueKind.DATE:
         return abs((one.month or 0) - (other.month or 0)) <= 1 and len({one.year, other.year} - {None}) < 2
     return abs((one.hour or 0) - (other.hour or 0)) <= 2 and one.digits[:3] == other.digits[:3]
@@ -143,28 +132,6 @@ def same_unit(pair: Pair) -> float:
     return 0 if not any(units) else 1 if all(units) else -1
 
 
-@signal(AGAINST)
-def common_kind(pair: Pair) -> float:
-    """The site states so many values of this kind that two may be equal, or alike in their labels, by chance."""
-    return log2(_of_kind(pair))
-
-
-@signal(FOR, is_quick=True)
-def scarce_kind(pair: Pair) -> float:
-    """The site states so few values of this kind that little in common is enough."""
-    in_common = any(a.label_words & (b.near_words | b.subject_words) for a, b in pair.both_ways)
-    return 2 / _of_kind(pair) if in_common and pair.one.value else 0
-
-
-@signal(FOR)
-def same_words_around(pair: Pair) -> float:
-    """Two sentences share several telling words, in any order."""
-    mine, theirs = (
-        telling(meanings_in(term for side in each.sentence for term in side[:8])) for each in (pair.one, pair.other)
-    )
-    return min(max(size_of(mine & theirs) - 1, 0), 3)
-
-
 @signal(FOR)
 def street_address(pair: Pair) -> float:
     """A name with a number in it is one place's, whatever is said about it."""
@@ -182,11 +149,6 @@ def only_value_of_label(pair: Pair) -> float:
 
 
 # The label.
-
-
-@signal(FOR)
-def alike(pair: Pair) -> float:
-    return pair.likeness
 
 
 @signal(FOR, is_quick=True)
@@ -228,12 +190,6 @@ def unlabelled(pair: Pair) -> float:
     return sum(not telling(each.clause_words) for each in (pair.one, pair.other))
 
 
-@signal(FOR)
-def same_kind_of_fact(pair: Pair) -> float:
-    """Both are called a price, a deadline, a venue or the like, in whatever words."""
-    return any((a.label_words - telling(a.label_words) - INCIDENTAL) & b.near_words for a, b in pair.both_ways)
-
-
 @signal(AGAINST)
 def short_labels_exclude(pair: Pair) -> float:
     """Each is named in a few words, of which the other lacks one, as with "Blue mug" and "Red mug"."""
@@ -268,12 +224,6 @@ def label_lacking(pair: Pair) -> float:
 
 
 @signal(AGAINST)
-def other_step(pair: Pair) -> float:
-    """Two deadlines are for different steps, such as submission and notification."""
-    return all(is_deadline(a) and (telling(a.label_words) & DUE) - b.label_words for a, b in pair.both_ways)
-
-
-@signal(AGAINST)
 def field_on_page(pair: Pair) -> float:
     """A page has several values under the same label, as in a timetable."""
     counts = (
@@ -296,20 +246,8 @@ def field_on_site(pair: Pair) -> float:
 
 
 @signal(FOR)
-def copied(pair: Pair) -> float:
-    return min(copied_words(pair.one, pair.other), 6)
-
-
-@signal(FOR)
 def word_for_word(pair: Pair) -> float:
     return any(pair.one.sentence) and same_passage(pair.one, pair.other)
-
-
-@signal(FOR)
-def same_but_for_values(pair: Pair) -> float:
-    """The sentences have the same words, several of them telling, whatever other values are in them."""
-    mine, theirs = ([t.key for side in each.sentence for t in side if not t.value] for each in (pair.one, pair.other))
-    return mine == theirs and size_of(telling(pair.one.clause_words)) >= 2
 
 
 @signal(FOR)
@@ -332,12 +270,6 @@ def strangers(pair: Pair) -> float:
     return all(
         telling(a.label_words) and not a.label_words & (b.near_words | b.subject_words) for a, b in pair.both_ways
     )
-
-
-@signal(FOR, is_quick=True)
-def both_framed(pair: Pair) -> float:
-    """A menu or footer says one thing on all pages."""
-    return pair.one.framed and pair.other.framed
 
 
 @signal(FOR, is_quick=True)
@@ -375,27 +307,10 @@ def same_label_other_subject(pair: Pair) -> float:
 
 
 @signal(FOR)
-def names_own_subject(pair: Pair) -> float:
-    """Both say in their own sentences what they are about, so that their headings matter less."""
-    return min(size_of(telling(pair.one.clause_words & pair.other.clause_words)), 3) * _subjects_exclude(pair)
-
-
-@signal(FOR)
-def said_twice(pair: Pair) -> float:
-    """A page says it again in another sentence."""
-    return pair.one.url == pair.other.url and _is_sentence(pair.one) and _is_sentence(pair.other) and shared_label(pair)
-
-
-@signal(FOR)
 def counted_alike(pair: Pair) -> float:
     """Two numbers count the same thing, perhaps with a word between."""
     mine, theirs = (telling(meanings_in(each.clause[1][:3])) for each in (pair.one, pair.other))
     return bool(pair.one.value and pair.one.value.kind is ValueKind.NUMBER and mine & theirs)
-
-
-@signal(AGAINST)
-def field_of_other_subject(pair: Pair) -> float:
-    return field_on_site(pair) if _subjects_exclude(pair) else 0
 
 
 @signal(EITHER)
@@ -550,20 +465,6 @@ def crowded_page(pair: Pair) -> float:
 
 
 @signal(AGAINST)
-def better_rival(pair: Pair) -> float:
-    """One of the pages has a third value whose label fits the other statement better."""
-    own = {each.value.key for each in (pair.one, pair.now, pair.other) if each.value}
-    rivals = (
-        likeness(model, row.statement)
-        for model, page in zip((pair.other, pair.one), pair.pages, strict=True)
-        if model.value
-        for row in page.labelled_like(model)[:MOST_RIVALS]
-        if row.key not in own
-    )
-    return max(rivals, default=0) - pair.likeness
-
-
-@signal(AGAINST)
 def value_on_first_page(pair: Pair) -> float:
     """The first page has the other's value too, where someone who saw both left it."""
     return min(len(_repeats(pair.pages[0], pair.other)), 3)
@@ -625,14 +526,6 @@ def renamed(pair: Pair) -> float:
     return 2 if is_slip(pair.edit, TYPO_DISTANCE) else keeps_part_of_name(pair.edit)
 
 
-@signal(AGAINST)
-def name_in_other_role(pair: Pair) -> float:
-    """A name gave way to another, and the place has no word of the role that it had there."""
-    if pair.one.value or not pair.one.is_name or renamed(pair):
-        return 0
-    return bool(pair.one.label_words) and not pair.one.label_words & (pair.other.near_words | pair.other.heading_words)
-
-
 def _specificity(statement: Statement) -> float:
     if not (value := statement.value):
         return min(worth(meanings_in(statement.terms)) + sum(bool(term.value) for term in statement.terms), 4)
@@ -650,11 +543,6 @@ def _specificity(statement: Statement) -> float:
 
 def _holders(pair: Pair, statement: Statement) -> int:
     return len(pair.corpus.statement_ids((value_keys(statement.value),), MANY)) if statement.value else 0
-
-
-def _of_kind(pair: Pair) -> int:
-    query = (frozenset({label_key(pair.one, "")}),) if pair.one.value else ()
-    return max(len(pair.corpus.statement_ids(query, 8 * MANY)), 2)
 
 
 def _is_sentence(statement: Statement) -> bool:

@@ -21,8 +21,8 @@ def named(statement: Statement) -> str:
     return _short(statement.value.written_out if statement.value else statement.part)
 
 
-def topic_of(statement: Statement) -> Message:
-    """What a statement is, to open a sentence with: its label or else its kind, with the words nearest to it."""
+def described(statement: Statement) -> Message:
+    """Says what a statement is, to open a sentence with: its label, or else its kind and the words nearest to it."""
     label, context = statement.label, statement.context
     is_title = label in (context.label, context.companion) or f"{label}:" in statement.text.replace("：", ":")
     if 0 < len(label) <= LONGEST_TOPIC and (is_title or " · " in label) and any(map(str.isalpha, label)):

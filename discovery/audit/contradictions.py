@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from itertools import chain, islice
+from itertools import chain, islice, permutations
 from typing import NamedTuple
 
 from constraints.findings import Finding, Kind, Quote, joined
 from constraints.matcher.match import SUSPECT, Match, Question, match, passes_screen
 from constraints.matcher.pair import Corpus, Pair, share
-from constraints.matcher.wording import named, topic_of
+from constraints.matcher.wording import described, named
 from discovery.audit.rivals import in_order, rivals_of
 from pages.context import Region
 from pages.message import Message, say, say_count
@@ -49,20 +49,36 @@ class Contradictions:
     def __init__(self, corpus: Corpus, is_exempt: Callable[[str], bool]) -> None:
         self.found: dict[str, Contradiction] = {}
         self._corpus, self._is_exempt = corpus, is_exempt
-        self._weighed: set[object] = set()
+        self._weighed: dict[int, Match | None] = {}
 
     def examine(self, statement: Statement, copies: Callable[[], Iterable[Statement]]) -> None:
-        """`copies` gives the statement as each page makes it."""
+        """Adds the contradictions of a statement. `copies` gives the statement as each page makes it."""
         for rival, others in rivals_of(statement, self._corpus):
-            one, other = in_order(statement, rival)
-            if (
-                identity := hash(tuple(each.digest or (each.url, each.spot) for each in (one, other)))
-            ) in self._weighed:
-                continue
-            self._weighed.add(identity)
+            if (found := self._weigh(statement, rival)) and found.probability >= SUSPECT:
+                probability = min(self._among_rivals(*sides, found) for sides in permutations((statement, rival)))
+                if probability >= SUSPECT:
+                    ours, theirs = self._watched(copies()), self._watched(chain([rival], others))
+                    self.add(found._replace(probability=probability), ours, theirs)
+
+    def _weigh(self, statement: Statement, rival: Statement) -> Match | None:
+        one, other = in_order(statement, rival)
+        identity = hash(tuple(each.digest or (each.url, each.spot) for each in (one, other)))
+        if identity not in self._weighed:
             pair = Pair(one, other, self._corpus)
-            if passes_screen(pair) and (found := match(pair, Question.CONTRADICTION)).probability >= SUSPECT:
-                self.add(found, self._watched(copies()), self._watched(chain([rival], others)))
+            self._weighed[identity] = match(pair, Question.CONTRADICTION) if passes_screen(pair) else None
+        return self._weighed[identity]
+
+    def _among_rivals(self, statement: Statement, rival: Statement, found: Match) -> float:
+        """Returns the probability of a match, given that the statement's fact has at most one other value.
+
+        A statement that seems to contradict several values is one of a series, in which each has its own.
+        """
+        assert rival.value
+        odds: dict[str, float] = defaultdict(float)
+        for third, _ in rivals_of(statement, self._corpus):
+            if third.value and third.value.differs(rival.value) and (weighed := self._weigh(statement, third)):
+                odds[third.value.key] = max(odds[third.value.key], _odds(weighed))
+        return _odds(found) / (1 + _odds(found) + sum(odds.values()))
 
     def add(self, found: Match, ours: list[Statement], theirs: list[Statement]) -> None:
         if ours and theirs and ours[0].value and theirs[0].value:
@@ -96,13 +112,17 @@ def as_finding(
         "{what} is “{odd}” on {count} page and “{usual}” elsewhere",
         "{what} is “{odd}” on {count} pages and “{usual}” elsewhere",
         len({each.url for each in wrong}),
-        what=topic_of(min((*right, wrong[0]), key=lambda each: (not each.label, len(each.label)))),
+        what=described(min((*right, wrong[0]), key=lambda each: (not each.label, len(each.label)))),
         odd=named(wrong[0]),
         usual=named(right[0]),
     )
     reason = say("{reason} {ground}", reason=contradiction.best.reason, ground=ground)
     weight = contradiction.best.probability * HARM.get(right[0].value.kind, USUAL_HARM)
     return Finding(Kind.SUSPECT, key, summary, reason, joined(stale), joined(map(quote, right)), round(weight, 2))
+
+
+def _odds(found: Match) -> float:
+    return found.probability / max(1 - found.probability, 1e-6)
 
 
 def _names(one: Value, other: Value) -> tuple[str, str]:

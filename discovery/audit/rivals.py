@@ -1,7 +1,7 @@
 """Finds the statements that may contradict one: those with another value and a like label."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from constraints.matcher.pair import Corpus
@@ -12,8 +12,10 @@ from pages.values import ValueKind
 from pages.values.units import same_unit
 from pages.vocabulary import tax_basis
 
-COMMON_WORD = 40  # statements of one kind under a word, past which it does not say which of them is meant
-MOST_RIVALS = 8  # of one statement that are read
+COMMON_WORD = 60  # statements of one kind under a word, past which it does not say which of them is meant
+MOST_RANKED = 80  # statements with words in common whose values are looked up
+MOST_RIVALS = 10  # of one statement that are read
+MOST_OF_VALUE = 3  # rivals with one value
 
 _WORD_BEFORE = re.compile("[A-Za-z_/#]")
 _WORD_AFTER = re.compile(r"(?!(?:st|nd|rd|th)\b)[A-Za-z_/]")
@@ -49,9 +51,13 @@ def rival_ids(statement: Statement, corpus: Corpus) -> list[int]:
         if len(ids := corpus.statement_ids(query, COMMON_WORD + 1)) <= COMMON_WORD:
             for number in ids:
                 scores[number] += weight / (1 + len(ids)) ** 0.5
-    ranked = sorted(scores, key=scores.__getitem__, reverse=True)[:COMMON_WORD]
-    values = corpus.values_of(ranked)
-    return [number for number in ranked if values[number] != statement.value.key][:MOST_RIVALS]
+    ranked = sorted(scores, key=scores.__getitem__, reverse=True)[:MOST_RANKED]
+    values, taken, rivals = corpus.values_of(ranked), Counter({statement.value.key: MOST_OF_VALUE}), []
+    for number in ranked:
+        taken[values[number]] += 1
+        if taken[values[number]] <= MOST_OF_VALUE:
+            rivals.append(number)
+    return rivals[:MOST_RIVALS]
 
 
 def rivals_of(statement: Statement, corpus: Corpus) -> Iterator[tuple[Statement, Iterator[Statement]]]:

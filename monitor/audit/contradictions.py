@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
+from dataclasses import replace
 from email.utils import parsedate_to_datetime
 from functools import partial
 
@@ -31,7 +32,7 @@ def check(snapshot: Snapshot) -> Outcome:
             _examine(snapshot, search, quote.url, seen, quote.marked)
     standing_of, quote_of = partial(_standing, snapshot), partial(_quote, snapshot)
     found = [as_finding(key, each, standing_of, quote_of) for key, each in sorted(search.found.items())]
-    return Outcome(_undecided(snapshot, found), cleared=set(again))
+    return Outcome(_undecided(snapshot, _continued(snapshot, found)), cleared=set(again))
 
 
 def _examine(
@@ -54,6 +55,22 @@ def _live(snapshot: Snapshot, urls: Iterable[str] | None = None) -> dict[str, Fi
     """By their keys. Weak drifts are suspects too, but not this audit's."""
     found = (stored.finding for stored in snapshot.findings(Kind.SUSPECT, urls=None if urls is None else set(urls)))
     return {finding.key: finding for finding in found if finding.key.startswith(KEY_PREFIX)}
+
+
+def _continued(snapshot: Snapshot, found: list[Finding]) -> list[Finding]:
+    """A place that is still at odds, though now with another value, keeps its finding and what people did about it."""
+    earlier, keys = _live(snapshot, {url for finding in found for url in finding.urls}), {each.key for each in found}
+    by_place = {place: key for key, finding in earlier.items() if key not in keys for place in _at_issue(finding)}
+    continued = []
+    for finding in found:
+        former = {by_place.get(place, finding.key) for place in _at_issue(finding) if finding.key not in earlier}
+        keys.add(key := min(former - keys, default=finding.key))
+        continued.append(replace(finding, key=key))
+    return continued
+
+
+def _at_issue(finding: Finding) -> set[tuple[str, str, str]]:
+    return {(quote.url, quote.text, text) for quote in finding.stale for text in quote.marked}
 
 
 def _standing(snapshot: Snapshot, url: str) -> PageStanding:

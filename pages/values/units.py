@@ -63,6 +63,7 @@ CURRENCY_SIGNS = {code.lower(): code for code in CURRENCY_CODES} | _spellings(
         "GHS": "₵|gh₵",
         "KES": "ksh|ksh.",
         "KZT": "₸",
+        "MYR": "rm",
     }
 )
 # These stand only after it.
@@ -81,7 +82,8 @@ CURRENCY_WORDS = _spellings(
         "KRW": "원",
         "PLN": "zł|złote|złotych",
         "CZK": "kč",
-        "RUB": "руб|руб.|рублей",
+        "RUB": "р.|руб|руб.|рублей",
+        "HUF": "forint",
         "UAH": "грн",
         "RON": "lei",
         "TRY": "tl",

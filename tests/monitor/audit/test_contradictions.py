@@ -69,3 +69,24 @@ def test_an_accepted_suspect_becomes_a_violation_of_the_same_page(website, insta
     constraint_from_finding(installation.monitor, installation.check()[0].id)
     (stored,) = installation.check()
     assert (stored.finding.kind, [quote.url for quote in stored.finding.stale]) == ("violation", [website.at("/law")])
+
+
+def test_a_place_that_is_at_odds_with_a_new_value_keeps_its_finding(website, install):
+    installation = install(site_table(website))
+    (before,) = installation.check()
+    for name in ("art", "music", "dance"):
+        website.edit(f"/{name}", USUAL, "020 7946 0555")
+    (after,) = installation.check()
+    assert (after.id, after.finding.current[0].marked) == (before.id, ["020 7946 0555"])
+    website.pages["/film"] = with_footer("film", ODD)
+    assert [(each.id, len(each.finding.stale)) for each in installation.check()] == [(before.id, 2)]
+
+
+def test_a_series_in_which_each_page_has_its_own_value_is_silent(serve, install):
+    fee = "<h1>Pottery</h1><p>The pottery course fee is £{} a term."
+    two, five = ({f"/{price}": html(fee.format(price)) for price in range(240, end, 10)} for end in (260, 290))
+    site = serve(two)
+    installation = install(site_table(site))
+    assert len(installation.check()) == 1
+    site.pages |= {path: page + "<p>Book now." for path, page in five.items()}
+    assert installation.check() == []

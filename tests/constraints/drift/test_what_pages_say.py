@@ -1,0 +1,96 @@
+"""Facts that a page states outside its running text, or in an unusual form."""
+
+import pytest
+
+import samepage
+from tests.constraints.drift.test_judge import findings, stale
+from tests.support.installation import site_table
+from tests.support.site import html
+
+FEE = "<h1>Pottery</h1><p>The pottery course fee is {}."
+HIDDEN_COPIES = [
+    '<meta name="description" content="The pottery course fee is £240.">',
+    '<meta property="og:description" content="The pottery course fee is £240.">',
+    '<img src="a.png" alt="The pottery course fee is £240.">',
+]
+OFFER = '<script type="application/ld+json">{"@type": "Offer", "name": "Pottery course", "price": 240}</script>'
+
+
+@pytest.mark.parametrize("markup", [*HIDDEN_COPIES, "<title>The pottery course fee is £240</title>"])
+def test_a_fact_in_metadata_goes_stale(markup):
+    (quote,) = stale(FEE, "£240", "£260", f"{markup}<p>Welcome to the studio.")
+    assert quote.marked == ["£240"]
+
+
+@pytest.mark.parametrize("markup", [*HIDDEN_COPIES, OFFER])
+def test_the_metadata_of_the_edited_page_is_found_reported_and_repaired(serve, install, tmp_path, markup):
+    site = serve({"/pottery.html": html(markup + FEE.format("£240"), "Pottery")})
+    (root := tmp_path / "root").mkdir()
+    installation = install(site_table(site, extra=f'root = "{root}"'))
+    assert installation.check() == []
+    assert len(samepage.find(installation.monitor, "240").quotes) == 2
+    site.edit("/pottery.html", "<p>The pottery course fee is £240", "<p>The pottery course fee is £260")
+    (stored,) = installation.check()
+    (root / "pottery.html").write_text(site.pages["/pottery.html"])
+    assert installation.run("fix", stored.id, "--apply").exit_code == 0
+    assert (root / "pottery.html").read_text() == site.pages["/pottery.html"].replace("240", "260")
+
+
+@pytest.mark.parametrize(
+    ("edited", "old", "new", "other", "marked"),
+    [
+        ("<p>The welding course lasts {} weeks.", "6", "8", "<p>The welding course lasts six weeks.", "six weeks"),
+        ("<p>Admission to the museum is {}.", "free", "£5", "<p>Admission to the museum is free.", "free"),
+        ("<p>Kursgeld: {}", "Fr. 1350.–", "Fr. 1400.–", "<p>Das Kursgeld beträgt CHF 1'350.", "CHF 1'350"),
+        ("<p>Prize fund: {}", "670K", "700K", "<p>The prize fund is 670,000.", "670,000"),
+        ("<p>Choir practice: {}", "Tuesdays", "Mondays", "<p>Choir practice: Tue", "Tue"),
+    ],
+)
+def test_a_value_is_the_same_in_any_form(edited, old, new, other, marked):
+    assert [quote.marked for quote in stale(edited, old, new, other)] == [[marked]]
+
+
+def test_an_address_that_cloudflare_encodes_is_read():
+    code = "2a" + "".join(f"{byte ^ 0x2A:02x}" for byte in b"ada@fen.org")
+    other = f'<p>Write to <a href="/cdn-cgi/l/email-protection" data-cfemail="{code}">[email protected]</a>'
+    assert [quote.marked for quote in stale("<p>Contact: {}", "ada@fen.org", "ben@fen.org", other)] == [["ada@fen.org"]]
+
+
+def test_declarative_shadow_dom_is_read_and_a_plain_template_is_not():
+    copy = FEE.format("£240")
+    assert stale(FEE, "£240", "£260", f'<div><template shadowrootmode="open">{copy}</template></div>')
+    assert not stale(FEE, "£240", "£260", f"<div><template>{copy}</template></div>")
+
+
+def test_text_after_a_script_that_closes_itself_in_xhtml_is_read(serve, install):
+    head = '<html xmlns="http://www.w3.org/1999/xhtml"><head><script src="a.js"/></head>'
+    text = f"{head}<body><p>Fee: $240</p></body></html>"
+    site = serve({"/fees": lambda request: request.reply(200, text, {"Content-Type": "application/xhtml+xml"})})
+    installation = install(site_table(site))
+    installation.check()
+    assert len(samepage.find(installation.monitor, "$240").quotes) == 1
+
+
+@pytest.mark.parametrize(("basis", "is_stale"), [("including VAT", True), ("excluding VAT", False)])
+def test_amounts_with_and_without_tax_differ(basis, is_stale):
+    assert bool(stale(FEE.format("{} including VAT"), "£240", "£260", FEE.format(f"£240 {basis}"))) is is_stale
+
+
+def test_garbled_text_is_no_edit():
+    text, name = "<p>Our director is {} of the college.", "Zoë Müller-Fèvre"
+    assert findings(text, name, name.encode().decode("cp1252"), text.format(name)) == []
+
+
+@pytest.mark.parametrize("path", ["/wp-content/uploads/2026/09/fees", "/node/2015", "/archives/opening-hours"])
+def test_an_address_alone_does_not_make_a_page_a_record_of_the_past(path):
+    assert stale(FEE, "£240", "£260", FEE.format("£240"), path)
+
+
+@pytest.mark.parametrize(("setting", "expected"), [("", []), ('current = ["/news/"]', ["drift"])])
+def test_a_dated_post_is_held_to_the_present_if_the_config_says_so(serve, install, setting, expected):
+    post = '<article class="post"><time datetime="2024-03-02">Posted on 2 March 2024</time>' + FEE.format("£240")
+    site = serve({"/fees": html(FEE.format("£240")), "/news/pottery": html(post)})
+    installation = install(site_table(site, extra=setting))
+    installation.check()
+    site.edit("/fees", "£240", "£260")
+    assert [stored.finding.kind for stored in installation.check()] == expected
