@@ -24,14 +24,16 @@ from monitor.reports.links import sign_in_link
 from monitor.store.constraints import Origin, save_constraint
 from monitor.store.database import Store
 from monitor.store.findings import Happening, add_event, save_finding
-from monitor.store.index import add_keys
+from monitor.store.index import PageIndex, save_indexes
 from monitor.store.pages import pages, versions
 from monitor.store.proposals import Offer, save_offers
 from monitor.store.records import save_changes, save_records
-from monitor.store.sites import update_site
+from monitor.store.sites import register_sites, update_site
 from monitor.web.app import create_app
-from pages.keys import index_keys
+from pages.document import Document
+from pages.keys import page_keys
 from pages.message import say
+from pages.page import Page
 from pages.places import Place
 from segmentation.record import Record
 
@@ -51,12 +53,17 @@ def url_of(number: int) -> str:
     return f"https://{site_of(number)}.example.edu/page/{number}"
 
 
+def keys_of(text: str) -> str:
+    return " ".join(page_keys(Page(Document(url_of(0), f'<html lang="en"><meta charset="utf-8"><p>{text}'.encode()))))
+
+
 def store_pages(monitor: Monitor, db: Connection) -> None:
     """Each has about 11 KB and 250 elements. All state the deadline, and one in a hundred fails."""
+    register_sites(db, {site.name: site.url for site in monitor.config.sites})
     chance = random.Random(0)
     menu = "".join(f'<li><a href="/{word}">{word}</a></li>\n' for word in WORDS)
     prose = "".join(f"<p>{' '.join(chance.choices(WORDS, k=12))}.</p>\n" for _ in range(80))
-    shared_keys = " ".join(index_keys(" ".join([*WORDS, DEADLINE]), "en"))
+    shared_keys = keys_of(" ".join([*WORDS, DEADLINE]))
     rows, bodies, keys = [], [], []
     for number in range(1, PAGES + 1):
         own = f"Room {number} costs £{number + 100} a term."
@@ -65,14 +72,14 @@ def store_pages(monitor: Monitor, db: Connection) -> None:
         state = {"url": url_of(number), "site": site_of(number), "version": number, "checked_version": number}
         rows.append({"id": number, "failures": 0, "error": None} | state | failure)
         bodies.append({"id": number, "page": number, "body": zstandard.compress(body.encode(), 1)})
-        keys.append((number, f"{shared_keys} {' '.join(index_keys(own, 'en'))}"))
+        keys.append((number, number, PageIndex(f"{shared_keys} {keys_of(own)}")))
     # The last page has changed on each of 500 days.
     for day in range(1, 501):
         edited = body.replace("a term", f"for {day} days").encode()
         bodies.append({"id": PAGES + day, "page": PAGES, "body": zstandard.compress(edited, 1)})
     db.execute(pages.insert().values(fetched_at=monitor.now()), rows)
     db.execute(versions.insert().values(fetched_at=monitor.now(), content_type="text/html"), bodies)
-    add_keys(db, keys)
+    save_indexes(db, keys)
     for site in monitor.config.sites:
         update_site(db, site.name, started_at=monitor.now(), finished_at=monitor.now())
 

@@ -169,7 +169,9 @@ class Statement:
         lead = self.live[left[-1].start : self.span[0]] if left else ""
         if lead.rstrip().endswith((":", "：")) and len(lead) <= LONGEST_BARE and meanings_in(left):
             return lead.strip(_PUNCTUATION)
-        own = max((lead, self.live[right[0].start : right[-1].end] if right else ""), key=self._count_telling)
+        is_aside = self.live.startswith((",", "、"), self.span[1]) and self._count_telling(lead)
+        tail = self.live[right[0].start : right[-1].end] if right and not is_aside else ""
+        own = max((lead, tail), key=self._count_telling)
         context = self.context
         cell = " · ".join(text for text in (context.label, context.column) if meanings_of(text, self.language))
         choices = (own, cell, context.companion, context.heading)

@@ -1,4 +1,4 @@
-"""The manual's examples are run, on loopback sites that stand in for its example hosts."""
+"""The examples of today's manual and of the released ones are run, on loopback sites that stand in for their hosts."""
 
 import json
 import re
@@ -22,6 +22,7 @@ from tests.support.university import university
 
 ROOT = Path(__file__).parents[1]
 MANUAL = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+RELEASED = sorted((ROOT / "tests").glob("manual-*.md"))
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```", re.M | re.S)
 BLOCKING = ("run", "demo")
 EXIT_1_WHEN_STALE = ("check", "diff")
@@ -31,13 +32,14 @@ CONTACT = "<p>Phone: 020 7946 0101</p><p>Write to registry@example.edu</p><p>The
 
 
 def examples(language):
-    return [
-        pytest.param(block[2], id=f"{page.name}:{text.count(chr(10), 0, block.start()) + 1}")
-        for page in MANUAL
+    places = {
+        block[2]: f"{page.name}:{text.count(chr(10), 0, block.start()) + 1}"
+        for page in RELEASED + MANUAL
         for text in [page.read_text()]
         for block in BLOCK.finditer(text)
         if block[1] == language
-    ]
+    }
+    return [pytest.param(example, id=place) for example, place in places.items()]
 
 
 def prose(page):
@@ -157,7 +159,7 @@ def test_every_config_loads(example, tmp_path):
     assert make_config(tables, tmp_path).sites
 
 
-@pytest.mark.parametrize("page", MANUAL, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", MANUAL + RELEASED, ids=lambda page: page.name)
 def test_commands_in_prose_exist_with_their_options(page):
     for line in re.findall(r"`samepage ([a-z][^`]*)`", prose(page)):
         name, *arguments = line.split()

@@ -16,6 +16,7 @@ from sqlalchemy.exc import DBAPIError
 from monitor.errors import SamepageError
 
 FORMAT = "0002"  # the newest revision under migrations/; knowing it here spares most commands the import of Alembic
+OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 BUSY_SECONDS = 120  # longer than the largest commit, so that a second process waits instead of failing
 LARGEST_LOG = 64 << 20  # bytes that the write-ahead log shrinks back to
 # A compressed page takes a few kilobytes, so the default blocks of four would be left half empty.
@@ -25,6 +26,7 @@ _STORAGE_FAULTS = ("FULL", "IOERR", "CANTOPEN", "READONLY", "NOTADB", "CORRUPT",
 
 class Store:
     def __init__(self, path: Path) -> None:
+        _require_sqlite()
         self.path = path
         self._writer = RLock()  # threads queue here, since SQLite would have them sleep and try again
         try:
@@ -129,6 +131,17 @@ class Store:
         if found > FORMAT:
             raise SamepageError(f"{self.path} was written by a newer Samepage (format {found}); upgrade to open it.")
         return str(found)
+
+
+def _require_sqlite() -> None:
+    with closing(sqlite3.connect(":memory:")) as db:
+        (has_search,) = db.execute("SELECT sqlite_compileoption_used('ENABLE_FTS5')").fetchone()
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE or not has_search:
+        found = f"SQLite {sqlite3.sqlite_version}{'' if has_search else ' without FTS5'}"
+        raise SamepageError(
+            f"This Python has {found}, and Samepage needs {'.'.join(map(str, OLDEST_SQLITE))} or later with FTS5. "
+            "Install Samepage with a Python that has a newer SQLite."
+        )
 
 
 def _create(db: Connection) -> None:

@@ -167,3 +167,8 @@ def test_the_example_names_every_key_and_works_with_all_of_them_set(load):
     schema = Config.model_json_schema()
     keys = {key for table in (schema, *schema["$defs"].values()) for key in table.get("properties", ())}
     assert {key for key in keys if not re.search(rf"\b{key} = |[\[.]{key}\]", text)} == set()
+
+
+def test_the_example_of_each_release_still_works_with_all_its_keys_set(load):
+    (released,) = Path(__file__).parents[2].glob("config-*.toml")
+    assert load(re.sub(r"^# (?=\w+ = |\[\[)", "", released.read_text(), flags=re.M)).chats

@@ -10,7 +10,7 @@ from alembic.script import ScriptDirectory
 from monitor.errors import SamepageError
 from monitor.store.database import FORMAT, Store
 from monitor.store.ids import take_ids
-from monitor.store.sites import site_state, update_site
+from monitor.store.sites import register_sites, site_id, site_state, update_site
 
 
 @pytest.fixture
@@ -95,3 +95,19 @@ def test_a_writer_holds_the_lock_from_its_start(store):
     other = sqlite3.connect(store.path, timeout=0)
     with closing(other), store.write(), pytest.raises(sqlite3.OperationalError, match="locked"):
         other.execute("BEGIN IMMEDIATE")
+
+
+def test_an_old_sqlite_is_named_as_the_cause_and_no_database_is_made(tmp_path, monkeypatch):
+    monkeypatch.setattr(sqlite3, "sqlite_version_info", (3, 31, 1))
+    monkeypatch.setattr(sqlite3, "sqlite_version", "3.31.1")
+    with pytest.raises(SamepageError, match=r"has SQLite 3\.31\.1, and Samepage needs 3\.35"):
+        Store(tmp_path / "samepage.db")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_renamed_site_keeps_its_id_and_a_new_one_gets_its_own(store):
+    with store.write() as db:
+        register_sites(db, {"old": "https://a.example.edu/"})
+        first = site_id(db, "old")
+        register_sites(db, {"new": "https://a.example.edu/", "other": "https://b.example.edu/"})
+        assert site_id(db, "new") == first != site_id(db, "other")
