@@ -9,9 +9,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from monitor.app import Monitor
-from monitor.check.drift import check
+from monitor.check.drift.follow import check
 from monitor.config import make_config
 from monitor.crawl.folder import store_folder
+from monitor.indexing import index_pages
 from monitor.snapshot import Snapshot
 from monitor.store.database import Store
 from monitor.store.pages import mark_checked, unchecked_pages
@@ -42,6 +43,7 @@ CHANGES = {
 
 def measure(monitor: Monitor, folder: Path) -> str:
     store_folder(monitor, monitor.config.sites[0], folder)
+    index_pages(monitor)
     with monitor.store.write() as db:
         changes, start = unchecked_pages(db), time.process_time()
         found = check(Snapshot(db, monitor.config, monitor.now(), changes)).found

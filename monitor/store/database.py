@@ -106,9 +106,10 @@ class Store:
                 for statement in statements:
                     db.exec_driver_sql(statement)
                 yield db
-        except DBAPIError as error:
-            if getattr(error.orig, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(_STORAGE_FAULTS):
-                raise SamepageError(f"The database {self.path} cannot be used: {error.orig}.") from error
+        except (DBAPIError, sqlite3.Error) as error:
+            cause = error.orig if isinstance(error, DBAPIError) else error
+            if getattr(cause, "sqlite_errorname", "").removeprefix("SQLITE_").startswith(_STORAGE_FAULTS):
+                raise SamepageError(f"The database {self.path} cannot be used: {cause}.") from error
             raise
 
     def _migrate(self) -> None:

@@ -21,7 +21,7 @@ from sqlalchemy import (
 )
 
 from monitor.store.pages import is_unindexed, pages
-from monitor.store.schema import among, metadata, write_rows
+from monitor.store.schema import among, metadata, read_rows, write_rows
 from pages.keys import Query
 from pages.statement_table import StatementTable
 
@@ -132,12 +132,12 @@ def search(db: Connection, query: Query, limit: int | None = None) -> list[str]:
 def statement_ids(db: Connection, query: Query, limit: int | None = None) -> list[int]:
     if not (expression := _expression(query)):
         return []
-    return list(db.exec_driver_sql(_STATEMENTS, (expression, limit or -1)).scalars())
+    return [number for (number,) in read_rows(db, _STATEMENTS, expression, limit or -1)]
 
 
 def statement_values(db: Connection, ids: Iterable[int]) -> dict[int, str]:
     query = "SELECT id, value FROM statements WHERE id IN (SELECT value FROM json_each(?))"
-    return dict(db.exec_driver_sql(query, (json.dumps(list(ids)),)).all())
+    return dict(read_rows(db, query, json.dumps(list(ids))))
 
 
 def statements_placed_on(db: Connection, page: int) -> list[int]:
@@ -149,7 +149,7 @@ def statements_placed_on(db: Connection, page: int) -> list[int]:
 def places_of(db: Connection, statement: int) -> Iterator[tuple[str, int]]:
     """The address of each page that makes a statement, and its position there. Most callers want only the first."""
     after = (0, 0)
-    while rows := db.exec_driver_sql(_PLACES, (statement, *after, PLACES_AT_ONCE)).all():
+    while rows := read_rows(db, _PLACES, statement, *after, PLACES_AT_ONCE):
         yield from sorted((url, position) for _, position, url in rows)
         if len(rows) < PLACES_AT_ONCE:
             return

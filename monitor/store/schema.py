@@ -62,3 +62,10 @@ def write_rows(db: Connection, statement: str, rows: Sequence[tuple[object, ...]
     """Runs a statement for each row, straight on the driver."""
     if rows:
         db.exec_driver_sql(statement, rows)
+
+
+def read_rows(db: Connection, statement: str, *parameters: object) -> list[Any]:
+    """Runs a query on the driver itself. For the matcher's many small ones, SQLAlchemy would take most of the time."""
+    driver = db.connection.driver_connection
+    assert driver
+    return list(driver.execute(statement, parameters))

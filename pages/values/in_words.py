@@ -9,7 +9,7 @@ from pages.values.conventions import conventions_of
 from pages.values.dates import WEEKDAY_SIGNS
 from pages.values.find import find_values
 from pages.values.value import Value, ValueKind
-from pages.words import LETTERS, narrow
+from pages.words import LETTERS, narrow, words
 
 # From two to twenty, then the tens. "One" is left out: in every language it is mostly an article or a pronoun.
 _COUNTS = (*range(2, 21), *range(30, 100, 10))
@@ -23,9 +23,15 @@ _NUMBER_WORDS = {
     "es": """dos tres cuatro cinco seis siete ocho nueve diez once doce trece catorce quince dieciséis diecisiete
         dieciocho diecinueve veinte treinta cuarenta cincuenta sesenta setenta ochenta noventa""",
 }
+_GRATIS = (
+    "gratis",
+    "kostenlos",
+    "kostenfrei",
+    *(f"gratuit{end}" for end in ("", "e", "s", "es", "o", "a", "os", "as")),
+)
 _FREE = re.compile(
     r"(?<![\w-])(?<!feel )(?<!toll )(?:free(?: of charge)?(?![\w-]| (?:to|from|of|software|time)\b)|no charge\b"
-    r"|(?:gratis|gratuit(?:e?s?|[oa]s?)|kostenlos|kostenfrei)\b)|無料|免费|무료"
+    rf"|(?:{'|'.join(_GRATIS)})\b)|無料|免费|무료"
 )
 _SIGNED_WEEKDAY = re.compile(f"([{WEEKDAY_SIGNS[0]}])曜日?|([{WEEKDAY_SIGNS[1]}])요일|星期([{WEEKDAY_SIGNS[2]}])")
 # Many words and names have a numeral in them, so one counts only before a word for what it counts.
@@ -40,6 +46,8 @@ _SHORTEST_WEEKDAY = 5  # letters; a shorter name, such as "sat" or "do", needs a
 def values_in_words(text: str, language: str = "") -> list[Value]:
     """The values of a text that have no digits, in order. Some may lie within a date that `find_values` reads."""
     plain, numbers, weekdays = narrow(text), number_words(language), conventions_of(language).weekdays
+    if plain.isascii() and _telltale_words(language).isdisjoint(words(plain)):
+        return []
     found = [_value(ValueKind.MONEY, text, match.span(), 0) for match in _FREE.finditer(plain)]
     for match in () if plain.isascii() else _SIGNED_WEEKDAY.finditer(plain):
         group = match.lastindex or 1
@@ -71,6 +79,13 @@ def number_words(language: str) -> dict[str, int]:
     units = {"one": 1} | {word: number for word, number in english.items() if number < 10}
     tens = {word: number for word, number in english.items() if number >= 20}
     return english | {f"{ten}-{unit}": tens[ten] + units[unit] for ten in tens for unit in units}
+
+
+@lru_cache(maxsize=256)
+def _telltale_words(language: str) -> frozenset[str]:
+    """Returns the words without which plain ASCII text has no such value. Most passages have none of them."""
+    weekdays = conventions_of(language).weekdays
+    return frozenset({*number_words(language), *weekdays, *(f"{day}s" for day in weekdays), "free", "charge", *_GRATIS})
 
 
 def _with_unit(text: str, span: tuple[int, int], number: int, language: str) -> Value:
