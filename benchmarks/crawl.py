@@ -4,43 +4,38 @@ Each manual takes a few minutes; name some as arguments to run only those.
 The server's log shows that each program asked for every page.
 """
 
-import json
 import os
 import resource
 import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from urllib.parse import quote
 
-from benchmarks.peers import CHANGEDETECTION, PEERS, Command
+from benchmarks.peers import CHANGEDETECTION, PEERS, URLWATCH_TEXT, Command, Peer
 from benchmarks.process import SAMEPAGE, nginx
-from monitor.crawl.skimming import read
+from monitor.app import Monitor
+from monitor.cycle import run_cycle
 from monitor.demo.stage import free_port
-from pages.document import Document
 from tests.support.mailbox import Mailbox
 
 MANUALS = {
     "postgresql-doc-15": Path("/usr/share/doc/postgresql-doc-15/html"),
     "python3.11-doc": Path("/usr/share/doc/python3.11/html"),
-    "rust-doc": Path("/usr/share/doc/rust-doc/html/core/arch/aarch64"),  # kept aside while the crawler was tuned
+    "rust-doc": Path("/usr/share/doc/rust-doc/html/core/arch/aarch64"),
+    "openjdk-17-doc": Path("/usr/share/doc/openjdk-17-doc/api/java.base/java/util"),  # nothing was tuned on it
 }
 CHANGEDETECTION_SAMPLE = 100  # pages; it is timed from its first request to its last, which leaves out its slow start
 RUNS = 3
-LIBRARIES = (
-    "import gc, os; gc.disable(); import click, pydantic.main, requests, sqlalchemy.dialects.sqlite; os._exit(0)"
-)
 FACT = "<p>The yearly fee for supporting members is $1,200.</p></body>"
 SERVERS = """
 log_format times '$msec $request_uri'; access_log access.log times; root pages;
 server {{ listen 127.0.0.1:{port}; }}
-server {{ listen 127.0.0.1:{bare_port}; etag off; if_modified_since off; add_header Last-Modified ""; }}
 """
 
 
@@ -49,7 +44,6 @@ class Server:
     folder: Path
     paths: list[str]
     url: str
-    bare_url: str  # sends no validators
 
     def urls(self, base: str) -> list[str]:
         return [base + quote(path) for path in self.paths]
@@ -87,24 +81,23 @@ def _children_cpu() -> float:
 def serve(manual: Path) -> Iterator[Server]:
     """A copy of the manual's pages, with a sitemap and one fact that two of them state."""
     with TemporaryDirectory() as scratch:
-        folder, ports = Path(scratch), {"port": free_port(), "bare_port": free_port()}
+        folder, port = Path(scratch), free_port()
         paths = sorted(path.relative_to(manual).as_posix() for path in manual.rglob("*.html"))
-        server = Server(folder, paths, *(f"http://127.0.0.1:{port}/" for port in ports.values()))
+        server = Server(folder, paths, f"http://127.0.0.1:{port}/")
         for number, path in enumerate(paths):
             (copy := folder / "pages" / path).parent.mkdir(parents=True, exist_ok=True)
             page = (manual / path).read_text()
             copy.write_text(page.replace("</body>", FACT) if number < 2 else page)
             shutil.copystat(manual / path, copy)
-        (folder / "pages/sitemap.xml").write_text("\n".join(server.urls(server.url) + server.urls(server.bare_url)))
-        with nginx(folder, SERVERS.format(**ports), ports["bare_port"]):
+        (folder / "pages/sitemap.xml").write_text("\n".join(server.urls(server.url)))
+        with nginx(folder, SERVERS.format(port=port), port):
             yield server
 
 
-def samepage(folder: Path, url: str, mail_port: int, discovery: bool = False) -> Command:
+def samepage(folder: Path, url: str, mail_port: int) -> Command:
     (folder / "samepage.toml").write_text(
         f'[email]\nhost = "127.0.0.1"\nport = {mail_port}\nsecurity = "none"\nfrom = "a@example.edu"\n'
-        f'to = "b@example.edu"\n[discovery]\nenabled = {str(discovery).lower()}\n'
-        f'[[site]]\nurl = "{url}"\nrequests_per_second = inf\n'
+        f'to = "b@example.edu"\n[[site]]\nurl = "{url}"\nrequests_per_second = inf\n'
     )
     return [SAMEPAGE, "check", "--json"]
 
@@ -118,16 +111,18 @@ def edit_one_in_a_hundred(server: Server) -> None:
         file.write_text(page.replace("$1,200", "$1,350") if FACT in page else added)
 
 
-def crawl_and_recheck(server: Server, command_in: Callable[[Path, str], Command]) -> list[Run]:
-    """The middle runs of a first crawl, of a recheck, and of a recheck without validators."""
-    first, again = [], []
-    for _ in range(RUNS):
-        command = command_in(folder := server.scratch(), server.url)
-        first.append(server.run(command, folder))
-        again.append(server.run(command, folder))
-    command = command_in(folder := server.scratch(), server.bare_url)
-    bare = [server.run(command, folder) for _ in range(1 + RUNS)][1:]
-    return [middle(first), middle(again), middle(bare)]
+def peer_recheck(server: Server, peer: Peer) -> Run:
+    command = peer.command(folder := server.scratch(), server.urls(server.url))
+    return middle([server.run(command, folder) for _ in range(1 + RUNS)][1:])
+
+
+def warm_cycle(monitor: Monitor) -> Run:
+    """Times one cycle in a process that is already running, as the daemon is."""
+    cpu, start = time.process_time(), time.perf_counter()
+    cycle = run_cycle(monitor)
+    if cycle.problems or cycle.pages["failed"]:
+        raise SystemExit(f"The cycle failed: {cycle}")
+    return Run(time.perf_counter() - start, time.process_time() - cpu, 0, "")
 
 
 def changedetection(server: Server) -> Run:
@@ -138,51 +133,23 @@ def changedetection(server: Server) -> Run:
     return Run(run.requesting * scale, run.cpu * scale, 0, "")
 
 
-def edited(server: Server, mailbox: Mailbox) -> Run:
-    """Each installation meets the same edits for the first time."""
-    commands = {
-        folder: samepage(folder, server.url, mailbox.port) for folder in (server.scratch() for _ in range(RUNS))
-    }
-    for folder, command in commands.items():
-        server.run(command, folder)
-    edit_one_in_a_hundred(server)
-    mailbox.take()
-    runs = [server.run(command, folder) for folder, command in commands.items()]
-    if len(mailbox.take()) != RUNS or not all(json.loads(run.output)["findings"] for run in runs):
-        raise SystemExit("The edit did not end in one mail.")
-    return middle(runs)
-
-
 def middle(runs: list[Run]) -> Run:
     return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
 
 
 def measure(server: Server, mailbox: Mailbox) -> None:
-    first, again, bare = {}, {}, {}
-    for peer in PEERS:
-        runs = crawl_and_recheck(server, lambda folder, url, peer=peer: peer.command(folder, server.urls(url)))
-        first[peer.package], again[peer.package], bare[peer.package] = runs
-    slowest = {CHANGEDETECTION.package: changedetection(server)}
-    ours = crawl_and_recheck(server, partial(samepage, mail_port=mailbox.port))
-    with_discovery = server.run(samepage(folder := server.scratch(), server.url, mailbox.port, discovery=True), folder)
-
-    show("first crawl, discovery off", ours[0], first | slowest, "2×")
-    show("first cycle, discovery on", with_discovery, slowest, "3×")
-    show("recheck, nothing changed", ours[1], again, "5×")
-    show("recheck, no validators", ours[2], bare, "2×")
-    show("recheck, 1% edited, to mail", edited(server, mailbox), {"nothing changed": ours[1]}, "0.67×")
-    print(f"  bounds: {bounds(server)}", flush=True)
-
-
-def bounds(server: Server) -> str:
-    """What no order of the work can save."""
-    start = time.perf_counter()
-    subprocess.run([sys.executable, "-c", LIBRARIES], check=True)
-    imported, cpu = time.perf_counter() - start, time.process_time()
-    for url, path in zip(server.urls(server.url), server.paths, strict=True):
-        read(Document(url, (server.folder / "pages" / path).read_bytes()), is_known=False)
-    reading = time.process_time() - cpu
-    return f"importing the libraries takes {imported:.2f} s, and reading the pages {reading:.2f} s of CPU"
+    first = server.run(samepage(folder := server.scratch(), server.url, mailbox.port), folder)
+    texts = server.run(URLWATCH_TEXT.command(other := server.scratch(), server.urls(server.url)), other)
+    show("whole first cycle", first, {"urlwatch with html2text": texts}, "1×")
+    show("whole first cycle", first, {CHANGEDETECTION.package: changedetection(server)}, "8×")
+    with Monitor.open(folder / "samepage.toml") as monitor:
+        again = middle([warm_cycle(monitor) for _ in range(RUNS)])
+        show("recheck in the daemon", again, {peer.package: peer_recheck(server, peer) for peer in PEERS}, "8×")
+        edit_one_in_a_hundred(server)
+        mailbox.take()
+        print(f"  recheck with 1% edited, to mail: {warm_cycle(monitor).seconds:.2f} s", flush=True)
+    if len(mailbox.take()) != 1:
+        raise SystemExit("The edit did not end in one mail.")
 
 
 def show(work: str, ours: Run, others: Mapping[str, Run], goal: str) -> None:

@@ -9,6 +9,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from monitor.demo.stage import free_port
@@ -47,20 +48,19 @@ class Peer:
         home = ENVIRONMENTS / self.package
         if not any(home.glob(f"lib/*/site-packages/{self.package.replace('.', '_')}-{self.version}.dist-info")):
             subprocess.run([sys.executable, "-m", "venv", "--clear", home], check=True)
-            subprocess.run(
-                [home / "bin/pip", "install", "--quiet", f"{self.package}{self.extras}=={self.version}"], check=True
-            )
+            wanted = f"{self.package}{self.extras}=={self.version}"
+            subprocess.run([home / "bin/pip", "install", "--quiet", wanted, "html2text"], check=True)
         return self.set_up(home / "bin", folder, urls)
 
 
-def _write_jobs(folder: Path, urls: list[str], config: dict[str, object]) -> None:
-    (folder / "jobs.yaml").write_text("---\n".join(f"url: {url}\n" for url in urls))
+def _write_jobs(folder: Path, urls: list[str], config: dict[str, object], more: str = "") -> None:
+    (folder / "jobs.yaml").write_text("---\n".join(f"url: {url}\n{more}" for url in urls))
     silent = {"display": {"new": False}, "report": {"stdout": {"enabled": False}}}
     (folder / "config.yaml").write_text(json.dumps(silent | config))
 
 
-def _urlwatch(programs: Path, folder: Path, urls: list[str]) -> Command:
-    _write_jobs(folder, urls, {})
+def _urlwatch(programs: Path, folder: Path, urls: list[str], more: str = "") -> Command:
+    _write_jobs(folder, urls, {}, more)
     return [programs / "urlwatch", "--urls", "jobs.yaml", "--config", "config.yaml", "--cache", folder / "cache.db"]
 
 
@@ -91,6 +91,8 @@ PEERS = (
     Peer("webchanges", "3.37.0", _webchanges, extras="[requests]"),
     Peer("scrapy", "2.20.0", _scrapy),
 )
+# The one peer that also reads each page's text, with the method that needs no other program.
+URLWATCH_TEXT = Peer("urlwatch", "2.29", partial(_urlwatch, more="filter:\n  - html2text: pyhtml2text\n"))
 CHANGEDETECTION = Peer(
     "changedetection.io",
     "0.60.10",

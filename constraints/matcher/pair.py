@@ -9,7 +9,7 @@ from typing import Protocol
 
 from pages.edits.edit import Edit
 from pages.keys import Query
-from pages.statement_table import StatementTable
+from pages.statement_table import IndexedStatement, StatementTable
 from pages.statements import Statement
 from pages.terms import Term, meanings_in
 from pages.values import ValueKind
@@ -55,6 +55,13 @@ class Pair:
     @cached_property
     def pages(self) -> tuple[StatementTable, StatementTable]:
         return self.corpus.statements_on(self.one.url), self.corpus.statements_on(self.other.url)
+
+    @cached_property
+    def neighbours(self) -> tuple[list[IndexedStatement], list[IndexedStatement]]:
+        """The statements around each of the two. Those that changed along with the edit have their old values."""
+        former = dict(self.edit.nearby if self.edit else ())
+        mine = [row._replace(key=former.get(row.key, row.key)) for row in self.pages[0].around(self.now)]
+        return mine, self.pages[1].around(self.other)
 
     @cached_property
     def likeness(self) -> float:

@@ -38,6 +38,7 @@ from pages.vocabulary import DEADLINE, INCIDENTAL, NEXT, PERIOD, is_unspaced, me
 
 MANY = 32  # statements on the site, past which more say nothing new
 MOST_RIVALS = 10  # statements of a page that are tried in a statement's place
+FEWEST_COPIED = 4  # neighbouring values that agree in a table that was copied
 NEAR = 60  # characters on each side of a value in which a number, year or day qualifies it
 
 _DIGITS = re.compile(r"\d+")
@@ -172,6 +173,12 @@ def label_covered(pair: Pair) -> float:
 @signal(FOR, is_quick=True)
 def labels_covered(pair: Pair) -> float:
     return min(share(a.label_words, b.near_words | b.subject_words) for a, b in pair.both_ways)
+
+
+@signal(FOR)
+def rare_phrase(pair: Pair) -> float:
+    """The labels share several telling words, which hardly any other label on the site has together."""
+    return size_of(telling(pair.one.label_words & pair.other.label_words)) >= 2 and field_on_site(pair) < 1
 
 
 @signal(FOR)
@@ -326,6 +333,13 @@ def parallel_pages(pair: Pair) -> float:
     return _on_two_pages(pair) and mine == theirs != "" and pair.one.context.markup == pair.other.context.markup
 
 
+@signal(AGAINST)
+def sister_sections(pair: Pair) -> float:
+    """The pages have the same name in two folders that are not languages, as each programme has its "apply"."""
+    (folder, _, name), (other_folder, _, other_name) = (s.url.rpartition("/") for s in (pair.one, pair.other))
+    return _on_two_pages(pair) and name == other_name and folder != other_folder and not translation(pair)
+
+
 @signal(EITHER, is_quick=True)
 def same_page(pair: Pair) -> float:
     return pair.one.url == pair.other.url
@@ -430,10 +444,17 @@ def parallel_values(pair: Pair) -> float:
     if pair.one.url == pair.other.url:
         return 0
     own = {each.value.key for each in (pair.one, pair.other) if each.value}
-    mine, theirs = (
-        {row.key for row in page.around(each)} for page, each in zip(pair.pages, (pair.now, pair.other), strict=True)
-    )
+    mine, theirs = ({row.key for row in rows} for rows in pair.neighbours)
     return len(mine & theirs - own)
+
+
+@signal(FOR)
+def copied_table(pair: Pair) -> float:
+    """The two have one label, and so have the values around them, each with the same value on both pages."""
+    if not _on_two_pages(pair) or pair.one.label_words != pair.other.label_words:
+        return 0
+    mine, theirs = ({(row.key, row.label_words) for row in rows} for rows in pair.neighbours)
+    return len(mine & theirs) >= max(FEWEST_COPIED, len(mine) - 1) and not numbered_apart(pair)
 
 
 @signal(AGAINST)
@@ -441,8 +462,8 @@ def parallel_differences(pair: Pair) -> float:
     """The labels around one stand by the other too, with other values, as in a like list about something else."""
     if pair.one.url == pair.other.url:
         return 0
-    theirs, found = pair.pages[1].around(pair.other), 0
-    for row in pair.pages[0].around(pair.now):
+    (mine, theirs), found = pair.neighbours, 0
+    for row in mine:
         if row.key not in pair.pages[1].keys and row.label_words != pair.now.label_words:
             found += any(
                 each.family == row.family and overlap(each.label_words, row.label_words) >= 0.5 for each in theirs

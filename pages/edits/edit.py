@@ -34,6 +34,7 @@ class Edit:
     now: Statement  # for a removed item, likewise
     listing: Listing | None = None
     upheaval: float = 0  # the share of the page's passages that changed along with it
+    nearby: tuple[tuple[str, str], ...] = ()  # the new and the old key of the values that changed just around it
 
     @property
     def url(self) -> str:

@@ -10,6 +10,7 @@ from pages.edits.links import link_edits
 from pages.edits.replaced import replacements
 from pages.elements import Passage, Span
 from pages.page import Page
+from pages.statement_table import NEARBY
 
 FEWEST_PASSAGES = 20  # that a page counts as having, since one edit of a tiny page is no upheaval
 # Bytes that could not be decoded, UTF-8 read as a Western encoding, and letters that a conversion made question marks.
@@ -29,11 +30,22 @@ def _edits(old: Page, new: Page) -> list[Edit]:
         old = old.without_striking(succeeded)
         pairs = align(old, new)
     pairs = [pair for pair in pairs if not any(side and _GARBLED.search(side.text) for side in pair)]
-    edits = replacements(pairs)
+    edits = _with_nearby(replacements(pairs))
     if not new.is_metadata:
         edits += [*item_edits(pairs, new), *link_edits(pairs, old, new)]
     upheaval = len(pairs) / max(len(old.passages), len(new.passages), FEWEST_PASSAGES)
     return [replace(edit, was=replace(edit.was, url=new.url), upheaval=upheaval) for edit in edits]
+
+
+def _with_nearby(edits: list[Edit]) -> list[Edit]:
+    """Notes in each edit of a value what its neighbours were, so that a copy of the old table is still known."""
+    keys = [(e.now.value.key, e.was.value.key) if e.now.value and e.was.value else None for e in edits]
+    return [
+        replace(edit, nearby=tuple(filter(None, keys[max(at - NEARBY, 0) : at] + keys[at + 1 : at + NEARBY + 1])))
+        if keys[at]
+        else edit
+        for at, edit in enumerate(edits)
+    ]
 
 
 def _succeeded(old: Page, pairs: list[Pair]) -> set[Span]:

@@ -94,3 +94,16 @@ def test_a_dated_post_is_held_to_the_present_if_the_config_says_so(serve, instal
     installation.check()
     site.edit("/fees", "£240", "£260")
     assert [stored.finding.kind for stored in installation.check()] == expected
+
+
+def test_a_copy_of_a_table_is_stale_in_every_row_although_all_rows_changed(serve, install):
+    def table(title, rise):
+        rows = "".join(f"<tr><td>Locker {number}<td>${100 + 10 * number + rise}" for number in range(1, 31))
+        return html(f"<h1>{title}</h1><table>{rows}</table>")
+
+    site = serve({"/fees": table("Fees", 0), "/faq": table("Questions", 0)})
+    installation = install(site_table(site))
+    assert installation.check() == []
+    site.pages["/fees"] = table("Fees", 5)
+    (stored,) = installation.check()
+    assert (stored.finding.kind, len(stored.finding.stale)) == ("drift", 30)
