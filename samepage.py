@@ -1,8 +1,9 @@
 """Samepage's Python API. Everything else in the distribution may change without notice."""
 
+from constraints.dismissals import place_id
 from constraints.findings import Finding, Kind, Quote, State
 from discovery.proposal import Proposal
-from monitor.actions import acknowledge, dismiss, recheck, reopen, snooze
+from monitor.actions import acknowledge, dismiss, mark_right, mark_stale, recheck, reopen, snooze
 from monitor.app import Monitor
 from monitor.catalogs.preview import segment_url
 from monitor.cycle import Cycle, run_cycle
@@ -41,6 +42,9 @@ __all__ = [
     "list_findings",
     "list_proposals",
     "list_records",
+    "mark_right",
+    "mark_stale",
+    "place_id",
     "recheck",
     "reject",
     "reopen",

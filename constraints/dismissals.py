@@ -1,9 +1,11 @@
 """What a dismissal remembers, and which later findings it silences."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
+
+from xxhash import xxh32_hexdigest
 
 from constraints.findings import Finding, Quote
 from pages.values import find_values
@@ -19,6 +21,7 @@ class Fingerprint:
     wording: str  # without what is marked, so it outlasts both a new value and a new selector
     fact: str  # what is marked
     label: str = ""
+    has_twin: bool = False  # its page has a place like it that was not dismissed, so nothing but itself will do
 
     @classmethod
     def of(cls, quote: Quote) -> Self:
@@ -29,6 +32,8 @@ class Fingerprint:
         return cls(quote.url, quote.select, " ".join(words(rest)), fact, quote.label)
 
     def same_place(self, other: Self) -> bool:
+        if self.has_twin or other.has_twin:
+            return (self.select, self.wording, self.label) == (other.select, other.wording, other.label)
         if self.label and other.label and not self.wording:  # a bare cell, which keeps its label when rows move
             return self.label == other.label
         return self.select == other.select or bool(self.wording and self.wording == other.wording)
@@ -43,8 +48,24 @@ class Dismissal:
 
     @classmethod
     def of(cls, finding: Finding, places: Iterable[Quote], always: bool) -> Self:
-        stale, current = (tuple(map(Fingerprint.of, side)) for side in (places, finding.current))
-        return cls(finding.key, always, stale, current)
+        chosen, others = dict.fromkeys(places), defaultdict(list)
+        for quote in finding.stale + finding.possible:
+            if quote not in chosen:
+                others[quote.url].append(Fingerprint.of(quote))
+        stale = (
+            replace(each, has_twin=any(map(each.same_place, others[each.url]))) for each in map(Fingerprint.of, chosen)
+        )
+        return cls(finding.key, always, tuple(stale), tuple(map(Fingerprint.of, finding.current)))
+
+    def without(self, finding: Finding, places: Sequence[Quote]) -> Self:
+        """Returns what is left of it once it no longer silences these places of a finding."""
+        if not (freed := silenced(replace(finding, stale=tuple(places), possible=()), [self])):
+            return self
+        stale, current = (
+            tuple(each for each in side if not _among(freed, [each], any_fact=True))
+            for side in (self.stale, self.current)
+        )
+        return replace(self, stale=stale, current=current if self.always else self.current)
 
     def after(self, moves: Mapping[str, str]) -> Self:
         """With its pages at their new addresses."""
@@ -53,6 +74,16 @@ class Dismissal:
             return tuple(replace(each, url=moves[each.url]) if each.url in moves else each for each in fingerprints)
 
         return replace(self, stale=moved(self.stale), current=moved(self.current))
+
+
+def place_id(quote: Quote) -> str:
+    """Names a place among those of its finding, for as long as its page says the same there."""
+    return xxh32_hexdigest(ascii((quote.url, quote.select, quote.text, quote.marks)).encode())
+
+
+def same_places(quotes: Iterable[Quote], earlier: Iterable[Quote]) -> list[Quote]:
+    """Picks the quotes that state what one of the earlier ones stated, in the same place."""
+    return _among(quotes, map(Fingerprint.of, earlier), any_fact=False)
 
 
 def silenced(finding: Finding, dismissals: Iterable[Dismissal]) -> set[Quote]:

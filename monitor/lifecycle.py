@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from constraints.dismissals import Dismissal, silenced
-from constraints.findings import ALARMS, Finding, Kind, Quote, State
+from constraints.dismissals import Dismissal, same_places, silenced
+from constraints.findings import Finding, Kind, Quote, State
 from constraints.overlap import Coverage
 from monitor.check.outcome import Outcome
 from monitor.snapshot import Snapshot
@@ -21,6 +21,7 @@ from monitor.store.findings import (
     enter_state,
     findings,
     history,
+    is_prompt,
     load_findings,
     on_other_sites,
     refile_page,
@@ -33,7 +34,9 @@ from monitor.store.reported import follow_pages
 from monitor.store.schema import among
 
 STABLE_AFTER = timedelta(days=1)  # a finding that stayed resolved this long is no longer unstable when it returns
+CERTAIN = 1.0  # the probability of a place that a person has called stale
 _OPENINGS = (Happening.OPENED, Happening.RETURNED)
+_FOR_OWNERS = (Happening.OPENED, Happening.GREW)
 
 
 class Step(NamedTuple):
@@ -79,12 +82,42 @@ def plan(snapshot: Snapshot, outcome: Outcome) -> list[Step]:
 
     steps = []
     for key, finding in holding.items():
-        kept = narrowed(finding, set(coverage.uncovered(finding)), dismissals)
-        what = _happening(stored.get(key), kept, moves) if kept else _ending(stored.get(key), corrected=False)
-        steps.append(Step(key, stored.get(key), kept, what))
+        earlier = stored.get(key)
+        whole = _with_verdicts(finding, earlier.finding) if earlier else finding
+        if kept := narrowed(whole, set(coverage.uncovered(whole)), dismissals):
+            steps.append(Step(key, earlier, kept, _happening(earlier, kept, moves)))
+        else:
+            corrected = bool(
+                earlier and key not in outcome.closed and _rest_agrees(snapshot, earlier.finding, whole, dismissals)
+            )
+            steps.append(Step(key, earlier, None, _ending(earlier, corrected)))
     for key in ended & stored.keys():
         steps.append(Step(key, stored[key], None, _ending(stored[key], corrected=key not in outcome.closed)))
     return steps
+
+
+def revise(snapshot: Snapshot, stored: StoredFinding, finding: Finding) -> None:
+    """Saves a live finding as a person's verdict has left it. A page that is newly stale is news to its owners."""
+    if kept := without_dismissed(snapshot, finding):
+        what = _happening(stored, kept, {})
+        _save(snapshot, Step(kept.key, stored, kept, what if what in _FOR_OWNERS else None), kept, unstable=False)
+
+
+def without_dismissed(snapshot: Snapshot, finding: Finding) -> Finding | None:
+    """Returns the finding less the places that people have called right, or None if nothing is left of it."""
+    moves = moves_to(snapshot.db, finding.urls)
+    dismissals = [dismissal.after(moves) for dismissal in load_dismissals(snapshot.db)]
+    return narrowed(finding, {*finding.stale, *finding.possible}, dismissals)
+
+
+def called_stale(finding: Finding, places: Collection[Quote]) -> Finding:
+    """Returns the finding with these of its places among the stale ones, and certain."""
+    stale, possible, past, right = (
+        tuple(quote for quote in side if quote not in places)
+        for side in (finding.stale, finding.possible, finding.past, finding.right)
+    )
+    stale += tuple(replace(quote, probability=CERTAIN) for quote in places)
+    return _recounted(finding, replace(finding, stale=stale, possible=possible, past=past, right=right))
 
 
 def wake_snoozed(db: Connection, now: datetime) -> None:
@@ -99,7 +132,7 @@ def _happening(stored: StoredFinding | None, finding: Finding, moves: Mapping[st
         return Happening.OPENED
     if stored.state not in LIVE:
         return Happening.RETURNED
-    if finding.kind in ALARMS and stored.finding.kind not in ALARMS:
+    if is_prompt(finding) and not is_prompt(stored.finding):
         return Happening.OPENED
     before, after = ({moves.get(url, url) for url in each.stale_urls} for each in (stored.finding, finding))
     if after - before:
@@ -108,6 +141,21 @@ def _happening(stored: StoredFinding | None, finding: Finding, moves: Mapping[st
         return Happening.SHRANK
     said, says = ({text for quote in each.current for text in quote.marked} for each in (stored.finding, finding))
     return Happening.CHANGED if says - said else None
+
+
+def _with_verdicts(finding: Finding, earlier: Finding) -> Finding:
+    """Keeps stale the places that a person called stale, although the check still finds them only possible."""
+    certain = [quote for quote in earlier.stale if quote.probability == CERTAIN]
+    places = dict.fromkeys(same_places(finding.possible, certain))
+    return called_stale(finding, places) if places else finding
+
+
+def _rest_agrees(snapshot: Snapshot, earlier: Finding, finding: Finding, dismissals: list[Dismissal]) -> bool:
+    """Says whether the places that were still stale were corrected, so that only those called right remain."""
+    if not silenced(finding, dismissals).issuperset(finding.flagged) or silenced(earlier, dismissals):
+        return False
+    states = (snapshot.state(url) for url in earlier.stale_urls if not snapshot.is_exempt(url))
+    return any(not state or state.version for state in states)  # a page that has gone was not corrected
 
 
 def _ending(stored: StoredFinding | None, corrected: bool) -> Happening | None:
@@ -124,14 +172,15 @@ def narrowed(finding: Finding, uncovered: Collection[Quote], dismissals: Iterabl
     )
     if not (stale or possible) or (finding.stale and not stale):
         return None
-    set_aside = (quote for quote in finding.stale + finding.possible if quote in right)
-    kept, summary = (
-        replace(finding, stale=stale, possible=possible, right=(*finding.right, *set_aside)),
-        finding.summary,
-    )
-    if summary.values.get("count") == len(finding.stale_urls):
-        summary = replace(summary, values={**summary.values, "count": len(kept.stale_urls)})
-    return replace(kept, summary=summary)
+    set_aside = tuple(dict.fromkeys([*finding.right, *(q for q in finding.stale + finding.possible if q in right)]))
+    return _recounted(finding, replace(finding, stale=stale, possible=possible, right=set_aside))
+
+
+def _recounted(before: Finding, after: Finding) -> Finding:
+    """Corrects the number of pages that a summary gives, after places have joined or left."""
+    if (summary := before.summary).values.get("count") != len(before.stale_urls):
+        return after
+    return replace(after, summary=replace(summary, values={**summary.values, "count": len(after.stale_urls)}))
 
 
 def _save(snapshot: Snapshot, step: Step, finding: Finding, unstable: bool) -> None:

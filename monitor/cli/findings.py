@@ -10,25 +10,30 @@ from typing import TYPE_CHECKING
 
 import click
 
-from monitor.cli.options import NUMBER, config_option, json_option, open_monitor
+from constraints.dismissals import place_id
+from constraints.findings import Finding, Kind, PlaceState, Quote, State
+from monitor.cli.options import KINDS, NUMBER, config_option, json_option, open_monitor
 from monitor.cli.output import counted, print_json, print_quote, print_reason, say_line, say_wrapped
+from monitor.reports.quotes import alike
 
 if TYPE_CHECKING:
-    from constraints.findings import Quote
     from monitor.app import Monitor
     from monitor.store.findings import StoredFinding
 
 PLACES_SHOWN = 5  # of each side of a finding in a list
 FINDINGS_SHOWN = 50
-_KINDS = click.Choice(("violation", "drift", "mismatch", "suspect", "unchecked"), case_sensitive=False)
 _STATES = click.Choice(("open", "acknowledged", "snoozed", "dismissed", "resolved"), case_sensitive=False)
 ids_argument = click.argument("ids", metavar="ID...", type=NUMBER, nargs=-1, required=True)
+place_option = click.option(
+    "--place", metavar="ID", help="Only this place of the page. `samepage findings ID` shows the ids."
+)
 
 
 @click.command()
 @click.argument("ids", metavar="[ID]...", type=NUMBER, nargs=-1)
 @click.option("--site", help="Only those with a stale page on this site.")
-@click.option("--kind", "kinds", type=_KINDS, multiple=True)
+@click.option("--owner", metavar="ADDRESS", help="Only those with a stale page of this owner.")
+@click.option("--kind", "kinds", type=KINDS, multiple=True)
 @click.option("--state", "states", type=_STATES, multiple=True, help="The default is all but dismissed and resolved.")
 @click.option("--limit", type=NUMBER, help=f"The default is {FINDINGS_SHOWN}, and all with --json.")
 @config_option
@@ -36,6 +41,7 @@ ids_argument = click.argument("ids", metavar="ID...", type=NUMBER, nargs=-1, req
 def findings(
     ids: tuple[int, ...],
     site: str | None,
+    owner: str | None,
     kinds: tuple[str, ...],
     states: tuple[str, ...],
     limit: int | None,
@@ -43,16 +49,16 @@ def findings(
     as_json: bool,
 ) -> None:
     """List findings, most important first, or show some in full."""
-    from constraints.findings import Kind, State
-    from monitor.store.findings import LIVE, count_findings, get_finding, load_findings, matching
+    from monitor.queries import filtered
+    from monitor.store.findings import LIVE, count_findings, get_finding, load_findings
 
     monitor = open_monitor(config)
     site = site and monitor.config.require_site(site).name
-    wanted = matching([Kind(kind) for kind in kinds], [State(state) for state in states] or LIVE, site)
     with monitor.store.read() as db:
         if ids:
             listed, total = [get_finding(db, each) for each in ids], len(ids)
         else:
+            wanted = filtered(db, monitor.config, [*map(Kind, kinds)], [*map(State, states)] or LIVE, site, owner)
             listed = load_findings(db, *wanted, limit=limit or (None if as_json else FINDINGS_SHOWN))
             total = count_findings(db, *wanted)
     if as_json:
@@ -90,12 +96,40 @@ def snooze(ids: tuple[int, ...], duration: str, config: Path) -> None:
 @click.command()
 @ids_argument
 @click.option("--always", is_flag=True, help="For every later fact at these places too.")
+@click.option("--site", help="Only the places on this site.")
+@click.option("--owner", metavar="ADDRESS", help="Only the places on this owner’s pages.")
 @config_option
-def dismiss(ids: tuple[int, ...], always: bool, config: Path) -> None:
+def dismiss(ids: tuple[int, ...], always: bool, site: str | None, owner: str | None, config: Path) -> None:
     """Say that the places of findings differ on purpose."""
     from monitor import actions
 
-    _each(config, ids, "dismissed", lambda monitor, id_, who: actions.dismiss(monitor, id_, always, who))
+    monitor = open_monitor(config)
+    for finding_id in dict.fromkeys(ids):
+        _print_standing(actions.dismiss(monitor, finding_id, always, user_name(), site=site, owner=owner))
+
+
+@click.command("mark-right")
+@click.argument("finding_id", metavar="ID", type=NUMBER)
+@click.argument("url")
+@place_option
+@config_option
+def mark_right(finding_id: int, url: str, place: str | None, config: Path) -> None:
+    """Say that one page of a finding is right as it is."""
+    from monitor import actions
+
+    _print_standing(actions.mark_right(open_monitor(config), finding_id, url, user_name(), place))
+
+
+@click.command("mark-stale")
+@click.argument("finding_id", metavar="ID", type=NUMBER)
+@click.argument("url")
+@place_option
+@config_option
+def mark_stale(finding_id: int, url: str, place: str | None, config: Path) -> None:
+    """Say that a page which a finding left in doubt is stale too."""
+    from monitor import actions
+
+    _print_standing(actions.mark_stale(open_monitor(config), finding_id, url, user_name(), place))
 
 
 @click.command()
@@ -118,14 +152,15 @@ def finding_json(stored: StoredFinding) -> dict[str, object]:
         "reason": str(finding.reason),
         "opened": stored.opened_at,
         "unstable": stored.unstable,
-        "stale": [quote_json(quote) for quote in finding.stale],
-        "current": [quote_json(quote) for quote in finding.current],
+        **{state: [{"id": place_id(q), **quote_json(q)} for q in getattr(finding, state)] for state in PlaceState},
     }
 
 
 def quote_json(quote: Quote) -> dict[str, object]:
-    optional = {"was": quote.was, "select": quote.select, "page": quote.page_number}
-    return {"url": quote.url, "text": quote.text, "marks": quote.marks, **{k: v for k, v in optional.items() if v}}
+    optional = {"was": quote.was, "select": quote.select, "page": quote.page_number, "probability": quote.probability}
+    optional["remark"] = quote.remark and str(quote.remark)
+    always = {"url": quote.url, "text": quote.text, "marks": quote.marks, "label": quote.label}
+    return always | {name: value for name, value in optional.items() if value}
 
 
 def print_findings(listed: Sequence[StoredFinding], total: int, in_full: bool = False) -> None:
@@ -133,20 +168,42 @@ def print_findings(listed: Sequence[StoredFinding], total: int, in_full: bool = 
         finding = stored.finding
         notes = [finding.kind, *[stored.state] * (stored.state != "open"), *["unstable"] * stored.unstable]
         say_wrapped(f"{stored.id}  ", f"{finding.summary}  [{', '.join(notes)}]", bold=True)
-        sides = {"current": finding.current, "stale": finding.stale}
-        if finding.kind == "unchecked":
-            sides = {"at": finding.stale, "maybe": finding.current}
-        for label, quotes in sides.items():
-            shown = quotes if in_full else quotes[:PLACES_SHOWN]
-            for quote in shown:
-                print_quote(label, quote)
-            if more := len(quotes) - len(shown):
-                say_line(f"  {label:8}and {counted(more, 'more place')}", dim=True)
+        _print_places(finding, in_full)
         print_reason(finding.reason)
     if more := total - len(listed):
         say_line(f"And {more} more. See them with: samepage findings --limit {total}")
     if not total:
         say_line("No findings.")
+
+
+def _print_places(finding: Finding, in_full: bool) -> None:
+    """Prints each place with its id or, in a list, the first few, with one for many like it."""
+    sides = {"current": finding.current, "stale": finding.stale, "check": finding.possible}
+    if finding.kind is Kind.UNCHECKED:
+        sides = {"at": finding.stale, "maybe": finding.current}
+    elif in_full:
+        sides |= {"past": finding.past, "right": finding.right}
+    for label, quotes in sides.items():
+        if label == "check" and quotes and finding.stale:
+            say_line("  Also check:")
+        groups = [[quote] for quote in quotes] if in_full else alike(quotes)[:PLACES_SHOWN]
+        for first, *others in groups:
+            print_quote(label, first, f" (place {place_id(first)})" if in_full and label != "current" else "")
+            if others:
+                say_line(f"  {'':8}and {counted(len(others), 'more place')} like it on this page", dim=True)
+        if more := len(quotes) - sum(map(len, groups)):
+            say_line(f"  {label:8}and {counted(more, 'more place')}", dim=True)
+    if not in_full and (past := len({quote.url for quote in finding.past})):
+        say_line(f"  {'past':8}{counted(past, 'page')} passed over as past", dim=True)
+
+
+def _print_standing(stored: StoredFinding) -> None:
+    """Says what is left of a finding after a verdict on some of its places."""
+    if stored.closed_at:
+        say_line(f"Finding {stored.id} is {stored.state}.")
+    else:
+        left = counted(len(stored.finding.flagged), "stale place" if stored.finding.stale else "possible place")
+        say_line(f"Finding {stored.id} is {stored.state}, with {left}.")
 
 
 def user_name() -> str:

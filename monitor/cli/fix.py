@@ -12,6 +12,7 @@ from monitor.cli.findings import user_name
 from monitor.cli.options import NUMBER, config_option, json_option, open_monitor
 from monitor.cli.output import plain, print_json, print_problems, say_line
 from monitor.config.fields import web_address
+from monitor.errors import SamepageError
 from monitor.repair.apply import apply_repair, undo_repair
 from monitor.repair.plan import Patch, Repair, plan_repair
 from pages.urls import normalise
@@ -38,25 +39,49 @@ def _page_address(text: str) -> str:
     multiple=True,
     help="Only the places on this page. Repeat it for several pages.",
 )
+@click.option(
+    "--place",
+    "places",
+    metavar="ID",
+    multiple=True,
+    help="Only this place; `samepage findings ID` shows the ids. Repeat it for several places.",
+)
 @click.option("--raw", is_flag=True, help="Print the diff byte for byte, even if it holds control characters.")
 @config_option
 @json_option
 def fix(
-    finding_id: int, applies: bool, undo: bool, pages: tuple[str, ...], raw: bool, config: Path, as_json: bool
+    finding_id: int,
+    applies: bool,
+    undo: bool,
+    pages: tuple[str, ...],
+    places: tuple[str, ...],
+    raw: bool,
+    config: Path,
+    as_json: bool,
 ) -> None:
     """Show the repair of a finding as a unified diff, or write it."""
     if applies and undo:
         raise click.UsageError("Give --apply or --undo, not both.")
-    monitor, urls = open_monitor(config), pages or None
+    if undo and places:
+        raise click.UsageError("--undo restores whole files, so limit it with --page.")
+    monitor, urls = open_monitor(config), (pages + places) or None
     if undo:
         _print_restored(undo_repair(monitor, finding_id, urls), as_json)
         return
     repair = apply_repair(monitor, finding_id, user_name(), urls) if applies else plan_repair(monitor, finding_id, urls)
+    if not (repair.patches or repair.declined):
+        raise SamepageError(
+            f"Finding {finding_id} has only possible places, which are not repaired. "
+            f"If one is stale, say so with: samepage mark-stale {finding_id} URL"
+        )
     if as_json:
         declined = [{"url": each.url, "reason": str(each.reason)} for each in repair.declined]
         print_json({"patches": [_patch_json(patch, applies) for patch in repair.patches], "declined": declined})
     else:
-        command = shlex.join(["samepage", "fix", str(finding_id), *(word for url in pages for word in ("--page", url))])
+        if applies and places:
+            pages, places = tuple(patch.url for patch in repair.patches if not patch.refusal), ()
+        limits = [f"--page {shlex.quote(url)}" for url in pages] + [f"--place {place}" for place in places]
+        command = " ".join(["samepage fix", str(finding_id), *limits])
         _print_repair(repair, command, applies, raw)
     done = [patch for patch in repair.patches if not (applies and patch.refusal)]
     if len(done) < len(repair.patches) + len(repair.declined):

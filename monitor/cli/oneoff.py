@@ -1,19 +1,19 @@
 """Commands that need no config."""
 
-import sys
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from monitor.cli import COULD_NOT_FINISH
+from constraints.findings import Kind
 from monitor.cli.findings import finding_json
-from monitor.cli.options import NUMBER, json_option
+from monitor.cli.options import NUMBER, fail_on_option, json_option
 from monitor.cli.output import counted, print_json, print_problems, say_line
 from monitor.cli.progress import progress_bars
 from monitor.cli.proposals import proposal_json
-from monitor.cli.running import conclude
+from monitor.cli.running import conclude, exit_with
 
 SCANNED_PAGES = 2000  # about a quarter of an hour at the default rate
 _FILE = click.Path(dir_okay=False, path_type=Path)
@@ -33,12 +33,14 @@ def _site_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.command()
 @click.argument("targets", metavar="URL|DIR...", nargs=-1, required=True)
 @click.option("--output", "-o", type=_FILE, default="samepage-scan.html", show_default=True, help="The report.")
+@fail_on_option
 @click.option("--max-pages", type=NUMBER, default=SCANNED_PAGES, show_default=True, help="For each URL.")
 @_site_options
 @json_option
-def scan(targets: tuple[str, ...], output: Path, as_json: bool, **settings: Any) -> None:
-    """Crawl sites once, with no config, and write a report of suspects and proposals."""
+def scan(targets: tuple[str, ...], output: Path, as_json: bool, fail_on: tuple[str, ...], **settings: Any) -> None:
+    """Crawl sites once, with no config, and write a report of what to correct and what to watch."""
     from monitor.oneoff import scan
+    from monitor.reports.names import count_of
 
     if not output.parent.is_dir():
         raise click.BadParameter(f"There is no folder {output.parent}.", param_hint="--output")
@@ -51,27 +53,33 @@ def scan(targets: tuple[str, ...], output: Path, as_json: bool, **settings: Any)
         lists = {"findings": findings, "proposals": proposals, "problems": result.problems}
         print_json({"report": output if read else None, "pages": result.pages, **lists})
     elif read:
-        suspects = sum(stored.finding.kind == "suspect" for stored in result.findings)
-        counts = (counted(read, "page"), counted(suspects, "suspect"), counted(len(result.proposals), "proposal"))
+        kinds = Counter({Kind.SUSPECT: 0})
+        kinds.update(stored.finding.kind for stored in result.findings if stored.finding.kind is not Kind.UNCHECKED)
+        found = (str(count_of(kind, count)) for kind, count in kinds.items())
+        counts = (counted(read, "page"), *found, counted(len(result.proposals), "proposal"))
         say_line(f"{', '.join(counts)}. The report is {output}")
         for stored in (stored for stored in result.findings if stored.finding.kind == "unchecked"):
             say_line(stored.finding.summary)
     print_problems(result.problems)
-    sys.exit(COULD_NOT_FINISH if result.problems else 0)
+    exit_with(result.findings, result.problems, fail_on)
 
 
 @click.command()
 @click.argument("old_dir", type=_FOLDER)
 @click.argument("new_dir", type=_FOLDER)
+@fail_on_option
 @click.option("--url", help="Where the site is served. Without it, pages are named by their files in NEW_DIR.")
 @_site_options
 @json_option
-def diff(old_dir: Path, new_dir: Path, url: str | None, as_json: bool, **settings: Any) -> None:
+def diff(
+    old_dir: Path, new_dir: Path, url: str | None, as_json: bool, fail_on: tuple[str, ...], **settings: Any
+) -> None:
     """Find the drift between two builds of a site, with no config.
 
-    Exits with 0 if there is none, 1 if there is, and 2 if a build could not be read.
+    Exits with 0 if there is none, 1 if there is or if a finding is of a --fail-on kind, and 2 if a build could
+    not be read.
     """
     from monitor.oneoff import diff
 
     result = diff(old_dir, new_dir, url, **settings)
-    conclude(result.pages, result.findings, result.problems, as_json, stored=False)
+    conclude(result.pages, result.findings, result.problems, as_json, fail_on, stored=False)

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from constraints.findings import Kind
+
 if TYPE_CHECKING:
     from monitor.app import Monitor
 
@@ -21,6 +23,10 @@ config_option = click.option(
     help="The config file.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object and nothing else.")
+KINDS = click.Choice([kind.value for kind in Kind], case_sensitive=False)
+fail_on_option = click.option(
+    "--fail-on", type=KINDS, multiple=True, help="Exit with 1 if there is a finding of this kind. May be repeated."
+)
 
 
 def number(text: str | int) -> int:

@@ -13,6 +13,7 @@ from rich.text import Text
 
 from constraints.findings import Quote
 from monitor.printable import UNPRINTABLE, printable
+from monitor.reports.quotes import missing_label
 
 _NARROWEST = 20  # columns of wrapped text
 
@@ -50,14 +51,18 @@ def print_problems(problems: Iterable[object]) -> None:
         click.echo(plain(problem), err=True)
 
 
-def print_quote(label: str, quote: Quote) -> None:
-    """Prints a quote's address, and below that its text with the point at issue in «brackets»."""
-    text = quote.text
-    for start, end in reversed(quote.marks):
+def print_quote(label: str, quote: Quote, note: str = "") -> None:
+    """Prints a quote's address with a note, and below that its text with the point at issue in «brackets»."""
+    is_removed = quote.was and not quote.text
+    text, marks = (quote.was or "", quote.was_marks) if is_removed else (quote.text, quote.marks)
+    for start, end in reversed(marks):
         text = f"{text[:start]}«{text[start:end] or 'missing'}»{text[end:]}"
+    lead = "Removed" if is_removed else missing_label(quote)
     page = f" (page {quote.page_number})" if quote.page_number else ""
-    say_line(f"  {label:8}{quote.url}{page}", dim=True)
-    say_wrapped(f"  {'':8}", text)
+    say_line(f"  {label:8}{quote.url}{page}{note}", dim=True)
+    say_wrapped(f"  {'':8}", f"{lead}: {text}" if lead else text)
+    if quote.remark:
+        say_wrapped(f"  {'':8}", quote.remark)
 
 
 def print_reason(reason: object) -> None:

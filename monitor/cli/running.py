@@ -5,15 +5,18 @@ from __future__ import annotations
 import os
 import signal
 import sys
+from collections import Counter
+from collections.abc import Collection
 from pathlib import Path
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, NoReturn
 
 import click
 
+from constraints.findings import ALARMS
 from monitor.cli import COULD_NOT_FINISH
 from monitor.cli.findings import FINDINGS_SHOWN, finding_json, print_findings
-from monitor.cli.options import config_option, json_option, open_monitor
+from monitor.cli.options import config_option, fail_on_option, json_option, open_monitor
 from monitor.cli.output import counted, print_json, print_problems, print_table, say_line
 from monitor.cli.progress import progress_bars
 
@@ -47,13 +50,14 @@ def run(config: Path) -> None:
 
 @click.command()
 @click.option("--site", "names", metavar="NAME", multiple=True, help="Crawl only this site. May be repeated.")
+@fail_on_option
 @config_option
 @json_option
-def check(names: tuple[str, ...], config: Path, as_json: bool) -> None:
+def check(names: tuple[str, ...], fail_on: tuple[str, ...], config: Path, as_json: bool) -> None:
     """Run one cycle over all sites now, mail included.
 
-    Exits with 0 if all is consistent, 1 if a violation, drift or mismatch is open, and 2 if it could not do all of its
-    job.
+    Exits with 0 if all is consistent, 1 if a violation, drift or mismatch is open or a finding of a --fail-on kind, and
+    2 if it could not do all of its job.
     """
     from monitor.cycle import run_cycle
     from monitor.store.findings import load_findings, matching
@@ -66,29 +70,41 @@ def check(names: tuple[str, ...], config: Path, as_json: bool) -> None:
     if cycle.delivery.sent and not as_json:
         where = "mailed" if monitor.config.email else f"written to {monitor.store.beside('reports')}"
         say_line(f"{counted(cycle.delivery.sent, 'report')} {where}.")
-    conclude(cycle.pages, live, cycle.problems, as_json)
+    conclude(cycle.pages, live, cycle.problems, as_json, fail_on)
 
 
 def conclude(
-    pages: dict[str, int], live: list[StoredFinding], problems: list[str], as_json: bool, stored: bool = True
+    pages: dict[str, int],
+    live: list[StoredFinding],
+    problems: list[str],
+    as_json: bool,
+    fail_on: Collection[str],
+    stored: bool = True,
 ) -> NoReturn:
     """Prints the result of a check and exits with its status. Findings that are `stored` are shown in brief."""
-    from constraints.findings import ALARMS, Kind
+    from monitor.reports.names import count_of
+    from monitor.store.findings import is_prompt
 
     if as_json:
         print_json({"pages": pages, "findings": list(map(finding_json, live)), "problems": problems})
     else:
         say_line(f"{counted(pages['total'], 'page')}, {pages['changed']:,} changed, {pages['failed']:,} failed.")
-        certain = [each for each in live if not stored or each.finding.kind is not Kind.SUSPECT]
+        certain = [each for each in live if not stored or is_prompt(each.finding) or each.finding.kind in fail_on]
         if certain:
             say_line()
             print_findings(certain[:FINDINGS_SHOWN] if stored else certain, len(certain), in_full=not stored)
         elif not problems:
             say_line("Nothing is stale.")
-        if suspects := len(live) - len(certain):
-            say_line(f"{counted(suspects, 'suspect')} to read with: samepage findings --kind suspect")
+        rest = Counter(each.finding.kind for each in live) - Counter(each.finding.kind for each in certain)
+        for kind, count in rest.items():
+            say_line(f"{count_of(kind, count)} to read with: samepage findings --kind {kind}")
     print_problems(problems)
-    sys.exit(COULD_NOT_FINISH if problems else int(any(each.finding.kind in ALARMS for each in live)))
+    exit_with(live, problems, {*ALARMS, *fail_on})
+
+
+def exit_with(live: list[StoredFinding], problems: list[str], failing: Collection[str]) -> NoReturn:
+    """Exits with 2 if there are problems, or else with 1 if a finding is of one of the `failing` kinds."""
+    sys.exit(COULD_NOT_FINISH if problems else int(any(each.finding.kind in failing for each in live)))
 
 
 @click.command()

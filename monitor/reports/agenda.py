@@ -11,7 +11,16 @@ from monitor.catalogs.tracked import all_catalogs
 from monitor.config import Catalog, Config, Site
 from monitor.reports.tuning import BUNCHED_WITHIN, LONGEST_SUMMARY_WAIT, MORNING_HOUR, SHORTEST_DIGEST_GAP, STEADY_FOR
 from monitor.store import outbox
-from monitor.store.findings import Pending, StoredFinding, having_ids, load_findings, pending_findings, stale_sites
+from monitor.store.findings import (
+    AUDITED,
+    Pending,
+    StoredFinding,
+    having_ids,
+    load_findings,
+    pending_findings,
+    stale_sites,
+)
+from monitor.store.index import unindexed_pages
 from monitor.store.records import catalogs_with_news
 from monitor.store.reported import ReportTimes, ReportTopic, load_report_times
 from monitor.store.sites import site_state
@@ -24,6 +33,7 @@ class DueReports(NamedTuple):
     catalogs: list[Catalog]
     new_sites: list[Site]
     digest: bool
+    upgrade: bool = False  # the summary of the first audit after an upgrade
 
 
 class _Summary(NamedTuple):
@@ -45,6 +55,8 @@ class _Agenda(NamedTuple):
     summary: _Summary | None
     catalogs: dict[Catalog, datetime]  # those with changes
     digest: datetime | None
+    upgrade_deadline: datetime | None  # while the summary of an upgrade is owed: until when other mail waits for it
+    with_upgrade: set[int]  # findings that go out with that summary, whatever is left of their grace
 
 
 def due_now(
@@ -55,27 +67,34 @@ def due_now(
     `discovered_at` is when a discovery that has now ended began; the sites read before that can be summed up.
     `looked_at` is when the held findings were chosen for another look; one that has ripened since waits for its own.
     """
-    agenda, now = _read_agenda(db, monitor.config, grace), monitor.now()
+    agenda, now = _read_agenda(db, monitor, grace), monitor.now()
     findings = _ripe(agenda.held, looked_at or now) | _ripe(agenda.prompt, now)
     catalogs = [catalog for catalog, at in agenda.catalogs.items() if at <= now]
+    upgrade = bool(agenda.upgrade_deadline and discovered_at and not unindexed_pages(db))
+    if upgrade:
+        findings |= agenda.with_upgrade
+    elif agenda.upgrade_deadline and now < agenda.upgrade_deadline:
+        return DueReports(set(), [], [], digest=False)
     if agenda.summary and agenda.summary.is_due(now, discovered_at):
-        return DueReports(findings | agenda.with_summary, catalogs, agenda.summary.sites, digest=False)
-    return DueReports(findings, catalogs, [], digest=agenda.digest is not None and agenda.digest <= now)
+        return DueReports(findings | agenda.with_summary, catalogs, agenda.summary.sites, False, upgrade)
+    return DueReports(findings, catalogs, [], agenda.digest is not None and agenda.digest <= now, upgrade)
 
 
 def held_findings(monitor: Monitor, db: Connection, grace: timedelta) -> list[StoredFinding]:
     """Lists the findings whose grace has run out, which are looked at again before they are mailed."""
-    ids = _ripe(_read_agenda(db, monitor.config, grace).held, monitor.now())
+    ids = _ripe(_read_agenda(db, monitor, grace).held, monitor.now())
     return load_findings(db, having_ids(ids)) if ids else []
 
 
 def next_due(monitor: Monitor, db: Connection, grace: timedelta) -> datetime | None:
     """Returns when there is next something to queue or deliver. That is now, if something is overdue."""
-    agenda = _read_agenda(db, monitor.config, grace)
+    agenda = _read_agenda(db, monitor, grace)
     times = [*agenda.held.values(), *agenda.prompt.values(), *agenda.catalogs.values(), agenda.digest]
-    times += [envelope.next_attempt for envelope in outbox.waiting(db)]
     if agenda.summary:
         times.append(agenda.summary.deadline)
+    if deadline := agenda.upgrade_deadline:
+        times = [max(at, deadline) for at in times if at]
+    times += [envelope.next_attempt for envelope in outbox.waiting(db)]
     first = min(filter(None, times), default=None)
     return first and max(first, monitor.now())
 
@@ -86,13 +105,18 @@ def next_week(last: datetime, zone: tzinfo) -> datetime:
     return datetime.combine(day + timedelta(days=-day.weekday() % 7), time(MORNING_HOUR), zone).astimezone(UTC)
 
 
-def _read_agenda(db: Connection, config: Config, grace: timedelta) -> _Agenda:
-    report_times, pending = load_report_times(db), pending_findings(db)
+def _read_agenda(db: Connection, monitor: Monitor, grace: timedelta) -> _Agenda:
+    config, report_times, pending = monitor.config, load_report_times(db), pending_findings(db)
+    upgrade_deadline = None
+    if report_times.owes_audit:
+        upgrade_deadline = (report_times.last(ReportTopic.UPGRADE) or monitor.now()) + LONGEST_SUMMARY_WAIT
+        pending = [finding for finding in pending if finding.kind not in AUDITED]
     summary = _summary(db, config, report_times)
     with_summary = _found_by_first_crawl(db, pending, summary)
     held, prompt = {}, {}
     for finding in (finding for finding in pending if finding.id not in with_summary):
-        if finding.state in (State.OPEN, State.ACKNOWLEDGED) and finding.kind is not Kind.SUSPECT:
+        # A lagging translation has had a week of grace.
+        if finding.state in (State.OPEN, State.ACKNOWLEDGED) and finding.is_prompt and finding.kind is not Kind.LAGGING:
             # Someone may still be working through the pages. One that keeps coming and going must not start its
             # grace anew for ever.
             held[finding.id] = (finding.unstable_since or finding.news_at) + grace
@@ -102,7 +126,9 @@ def _read_agenda(db: Connection, config: Config, grace: timedelta) -> _Agenda:
             prompt[finding.id] = finding.news_at
     digest = report_times.week_began and next_week(report_times.week_began, config.zone)
     catalogs = _catalog_times(db, config, report_times)
-    return _Agenda(_bunched(held, grace * BUNCHED_WITHIN), prompt, with_summary, summary, catalogs, digest)
+    with_upgrade = {finding.id for finding in pending if finding.id in held and finding.kind is not Kind.DRIFT}
+    held = _bunched(held, grace * BUNCHED_WITHIN)
+    return _Agenda(held, prompt, with_summary, summary, catalogs, digest, upgrade_deadline, with_upgrade)
 
 
 def _ripe(times: dict[int, datetime], now: datetime) -> set[int]:

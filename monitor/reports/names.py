@@ -1,8 +1,10 @@
 """What mail and the review pages call the kinds, states and history of findings."""
 
-from constraints.findings import Kind, Quote, State
+from datetime import timedelta
+
+from constraints.findings import Kind, PlaceState, Quote, State
 from monitor.store.findings import Happening
-from pages.message import Message, say
+from pages.message import Message, say, say_count
 
 # A state and the event that leads to it are one string where they have one name.
 _NAMES: dict[str, Message] = {
@@ -28,6 +30,8 @@ _NAMES: dict[str, Message] = {
     Happening.WOKE: say("The snooze ended"),
     Happening.REOPENED: say("Reopened"),
     Happening.REPAIRED: say("Repaired"),
+    Happening.RECHECKED: say("Rechecked"),
+    Happening.PARTLY_DISMISSED: say("Dismissed for some pages"),
     Happening.PLACE_RIGHT: say("A place was called right"),
     Happening.PLACE_STALE: say("A place was called stale"),
 }
@@ -37,12 +41,47 @@ def name_of(term: Kind | State | Happening) -> Message:
     return _NAMES[term]
 
 
-def heading_of(kind: Kind, quote: Quote, stale: bool, page: str) -> Message:
-    """Returns the heading that stands above a quote. `page` is the page's name, or a link to it."""
+def count_of(kind: Kind, count: int) -> Message:
+    """Says how many findings of a kind there are."""
+    match kind:
+        case Kind.SUSPECT:
+            return say_count("{count} suspect", "{count} suspects", count)
+        case Kind.BROKEN:
+            return say_count("{count} broken link", "{count} broken links", count)
+        case Kind.EXPIRED:
+            return say_count("{count} expired notice", "{count} expired notices", count)
+        case Kind.LAGGING:
+            return say_count("{count} lagging translation", "{count} lagging translations", count)
+    return say("{label}: {text}", label=name_of(kind), text=count)
+
+
+def length_of(duration: timedelta) -> Message:
+    """Says how long a snooze lasts, in the largest unit that gives it exactly."""
+    minutes = max(round(duration / timedelta(minutes=1)), 1)
+    if minutes % 60:
+        return say_count("For {count} minute", "For {count} minutes", minutes)
+    if (hours := minutes // 60) % 24:
+        return say_count("For {count} hour", "For {count} hours", hours)
+    return say_count("For {count} day", "For {count} days", hours // 24)
+
+
+def heading_of(kind: Kind, quote: Quote, state: str, page: str) -> Message:
+    """Returns the heading above a place in that `PlaceState`. `page` is the page's name, or a link to it."""
+    is_current = state == PlaceState.CURRENT
     if kind is Kind.UNCHECKED:
-        return say("Not checked: {page}", page=page) if stale else say("It may now be this, on {page}", page=page)
+        return say("It may now be this, on {page}", page=page) if is_current else say("Not checked: {page}", page=page)
+    if quote.was and not quote.text:
+        return say("Removed from {page}", page=page)
     if quote.was is not None:
         return say("Changed on {page}", page=page)
-    if not stale:
-        return say("Stated on {page}", page=page)
-    return say("Still old on {page}", page=page) if kind is Kind.DRIFT else say("Differs on {page}", page=page)
+    if is_current:
+        return say("It may now be at {page}", page=page) if kind is Kind.BROKEN else say("Stated on {page}", page=page)
+    if state == PlaceState.POSSIBLE:
+        return say("May be old on {page}", page=page)
+    headings = {
+        Kind.DRIFT: say("Still old on {page}", page=page),
+        Kind.BROKEN: say("Linked from {page}", page=page),
+        Kind.LAGGING: say("Not yet translated on {page}", page=page),
+        Kind.EXPIRED: say("Out of date on {page}", page=page),
+    }
+    return headings.get(kind) or say("Differs on {page}", page=page)

@@ -14,8 +14,10 @@ from monitor.store.findings import (
     Happening,
     StoredFinding,
     clear_news,
+    doubted_sites,
     having_ids,
     histories,
+    is_prompt,
     load_findings,
     stale_sites,
 )
@@ -32,6 +34,7 @@ def add_findings(db: Connection, reports: list[Report], ids: Collection[int]) ->
     """Gives each report the findings that are news to its recipient, and notes what each has been told."""
     found, sites, events = load_findings(db, having_ids(ids)), stale_sites(db, ids), histories(db, ids)
     repairs = {id_: _last_repair(db, id_, events[id_]) for id_ in ids}
+    doubted = doubted_sites(db, [stored.id for stored in found if stored.finding.possible or stored.finding.past])
     for report in reports:
         recipient, items = report.recipient, []
         known = load_reported(db, recipient.key, ids)
@@ -40,7 +43,8 @@ def add_findings(db: Connection, reports: list[Report], ids: Collection[int]) ->
             repaired = tuple(quote for site, quote in repairs[stored.id] if recipient.hears_of(site, quote.url))
             if news := news_for(stored, events[stored.id], pages, known.get(stored.id), bool(repaired)):
                 shown = known[stored.id].pages if news is News.RESOLVED else pages
-                items.append(FindingView(stored, shown, news, repaired))
+                others = recipient.pages_among(doubted.get(stored.id, {}))
+                items.append(FindingView(stored, shown, news, repaired, others))
         report.alarms = entries(item for item in items if item.news not in (News.REPAIRED, News.RESOLVED))
         report.repaired = [ReportEntry([item]) for item in items if item.news is News.REPAIRED]
         report.resolved = entries(item for item in items if item.news is News.RESOLVED)
@@ -65,7 +69,7 @@ def news_for(
     if stored.state is State.RESOLVED:
         corrected = _last(happened, Happening.RESOLVED, Happening.CLOSED) is Happening.RESOLVED
         return News.RESOLVED if known and corrected and stored.finding.kind is not Kind.UNCHECKED else None
-    if stored.finding.kind is Kind.SUSPECT:
+    if not is_prompt(stored.finding):
         return None
     if not pages or _last(happened, Happening.ACKNOWLEDGED, *_CALLS_FOR_ACTION) is Happening.ACKNOWLEDGED:
         return None

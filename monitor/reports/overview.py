@@ -1,16 +1,30 @@
-"""Gathers the reports that look over everything: a first crawl's summary, and the weekly digest."""
+"""Gathers the reports that look over everything: the summary of a first crawl or an upgrade, and the weekly digest."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 
-from sqlalchemy import Connection
+from sqlalchemy import ColumnElement, Connection
 
-from constraints.findings import ALARMS, Kind, State
+from constraints.findings import State
 from monitor.config import Config, Site
 from monitor.reports.report import Backlog, FindingView, Report, SiteSummary, entries
-from monitor.reports.tuning import BEST_SHOWN
-from monitor.store.findings import dismissed_since, findings, having_ids, load_findings, matching, stale_sites
+from monitor.reports.tuning import BEST_IN_SUMMARY, BEST_SHOWN, HARM
+from monitor.store.facts import count_repeated_facts
+from monitor.store.findings import (
+    AUDITED,
+    LIVE,
+    StoredFinding,
+    clear_news,
+    dismissed_since,
+    finding_ids,
+    findings,
+    having_ids,
+    load_findings,
+    matching,
+    prompt_ones,
+    stale_sites,
+)
 from monitor.store.outbox import Channel
 from monitor.store.pages import failed_counts, page_counts
 from monitor.store.proposals import count_proposals, list_proposals
@@ -28,14 +42,41 @@ from monitor.store.reported import (
 def add_summary(db: Connection, config: Config, reports: list[Report], sites: list[Site], now: datetime) -> None:
     """Adds the summary of these sites' first crawl to the reports of those who hear of everything."""
     overseers = [report for report in reports if report.recipient.oversees]
-    summaries = sum_up(db, sites)
+    summaries, is_first = sum_up(db, sites), not load_report_times(db).owes_audit
     for report in overseers:
         report.sites = summaries
-    _add_suspects(db, overseers, since=None)
-    if config.discovery.enabled:
-        _add_proposals(db, overseers)
+    _add_quiet_findings(db, overseers, BEST_IN_SUMMARY, ~prompt_ones())
+    _add_watched(db, config, overseers)
     for site in sites:
         record_report(db, now, ReportTopic.SUMMARY, site.name, site.prefix)
+    if is_first:
+        record_report(db, now, ReportTopic.AUDIT)
+
+
+def add_upgrade(db: Connection, config: Config, reports: list[Report], now: datetime) -> None:
+    """Sums up the first audit of sites that an earlier version watched. None of its findings gets a mail of its own."""
+    overseers = [report for report in reports if report.recipient.oversees]
+    audited = findings.c.kind.in_(AUDITED)
+    clear_news(db, finding_ids(db, audited))
+    _add_quiet_findings(db, overseers, BEST_IN_SUMMARY, audited)
+    for report in overseers:
+        report.is_upgrade = bool(report.to_correct)
+    _add_watched(db, config, [report for report in overseers if report.is_upgrade])
+    record_report(db, now, ReportTopic.AUDIT)
+
+
+def _add_watched(db: Connection, config: Config, reports: list[Report]) -> None:
+    """Adds the number of facts that are stated in more than one place, with the best proposals as examples."""
+    facts = count_facts(db) if reports else 0
+    for report in reports:
+        report.facts = facts
+    if config.discovery.enabled:
+        _add_proposals(db, reports)
+
+
+def count_facts(db: Connection) -> int:
+    """Counts the facts that are stated in more than one place. Each proposal is one, however its places word it."""
+    return max(count_repeated_facts(db), count_proposals(db))
 
 
 def sum_up(db: Connection, sites: Iterable[Site]) -> list[SiteSummary]:
@@ -49,22 +90,30 @@ def add_digest(db: Connection, config: Config, reports: list[Report], now: datet
     overseers = [report for report in reports if report.recipient.oversees]
     report_times = load_report_times(db)
     _add_backlogs(db, config, readers)
-    _add_suspects(db, readers, since=report_times.last(ReportTopic.DIGEST))
+    recent = [findings.c.opened_at > since] if (since := report_times.last(ReportTopic.DIGEST)) else []
+    _add_quiet_findings(db, readers, BEST_SHOWN, ~prompt_ones(), *recent)
     _add_proposals(db, overseers)
     who = dismissed_since(db, report_times.week_began or now)
-    dismissed = load_findings(db, having_ids(who), *matching(states=[State.DISMISSED]))
+    handled = load_findings(db, having_ids(who), *matching(states=[State.DISMISSED, *LIVE]))
+    dismissed = [stored for stored in handled if stored.state is State.DISMISSED or stored.finding.right]
     for report in overseers:
-        report.dismissals = [(FindingView.whole(stored), who[stored.id]) for stored in dismissed]
+        report.dismissals = [(_dismissed_part(stored), who[stored.id]) for stored in dismissed]
     record_report(db, now, ReportTopic.DIGEST)
+
+
+def _dismissed_part(stored: StoredFinding) -> FindingView:
+    """Makes a view that names no page which is still stale."""
+    return FindingView.whole(stored) if stored.state is State.DISMISSED else FindingView(stored, frozenset())
 
 
 def _add_backlogs(db: Connection, config: Config, reports: list[Report]) -> None:
     """Adds the findings that are still open, by owner. Those with news are in their grace or in this report."""
-    still_open = matching([*ALARMS, Kind.UNCHECKED], [State.OPEN, State.ACKNOWLEDGED])
+    still_open = (*matching(states=[State.OPEN, State.ACKNOWLEDGED]), prompt_ones())
     found = sorted(load_findings(db, *still_open, findings.c.news_at.is_(None)), key=lambda stored: stored.opened_at)
     sites = stale_sites(db, [stored.id for stored in found])
     for report in reports:
         above = {item.id for entry in report.alarms + report.repaired for item in entry.items}
+        above |= {item.id for item in report.to_correct}
         items_by_owners = defaultdict(list)
         for stored in (stored for stored in found if stored.id not in above):
             pages_by_owners = defaultdict(set)
@@ -76,19 +125,30 @@ def _add_backlogs(db: Connection, config: Config, reports: list[Report]) -> None
         report.backlogs = [Backlog(names, entries(items)) for names, items in items_by_owners.items()]
 
 
-def _add_suspects(db: Connection, reports: list[Report], since: datetime | None) -> None:
-    """Adds the best suspects that each recipient has not been shown."""
-    recent = [findings.c.opened_at > since] if since else []
-    found = load_findings(db, *matching([Kind.SUSPECT], [State.OPEN]), *recent)
+def _add_quiet_findings(db: Connection, reports: list[Report], most: int, *conditions: ColumnElement[bool]) -> None:
+    """Adds the most harmful of the open findings that meet the conditions, and that each recipient was not shown."""
+    found = load_findings(db, *matching(states=[State.OPEN]), *conditions)
     sites = stale_sites(db, [stored.id for stored in found])
-    for report in reports:
+    for report in (report for report in reports if not report.to_correct):
         # Kept apart from what they were told, since a suspect can turn into a drift, which is news.
         reader = f"digest:{report.recipient.key}"
         shown = load_reported(db, reader, sites)
         items = (FindingView(stored, report.recipient.pages_among(sites[stored.id])) for stored in found)
-        new = [item for item in items if item.pages and item.id not in shown]
-        report.suspects, report.more_suspects = new[:BEST_SHOWN], len(new[BEST_SHOWN:])
-        save_reported(db, reader, {item.id: Reported(item.pages, 0) for item in report.suspects})
+        list_to_correct(report, [item for item in items if item.pages and item.id not in shown], most)
+        save_reported(db, reader, {item.id: Reported(item.pages, 0) for item in report.to_correct})
+
+
+def list_to_correct(report: Report, items: Iterable[FindingView], most: int) -> None:
+    """Gives a report the most harmful of these findings, with at least the worst of each kind, and counts them all."""
+    ranked = sorted(items, key=_harm, reverse=True)
+    worst = {item.stored.finding.kind: item.id for item in reversed(ranked)}.values()
+    chosen = sorted(ranked, key=lambda item: item.id not in worst)[:most]
+    report.to_correct = sorted(chosen, key=_harm, reverse=True)
+    report.counts = Counter(item.stored.finding.kind for item in ranked)
+
+
+def _harm(item: FindingView) -> float:
+    return item.stored.finding.weight * HARM.get(item.stored.finding.kind, 1)
 
 
 def _add_proposals(db: Connection, reports: list[Report]) -> None:

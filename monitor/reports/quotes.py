@@ -1,16 +1,20 @@
 """How a quote is shown: its text in marked pieces, and a link to that very text."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 from urllib.parse import quote as percent_encode
 from urllib.parse import unquote
 
 from constraints.findings import Quote
+from monitor.reports.tuning import MOST_ALIKE
 from pages.elements import Span
 from pages.message import Message, say
 from pages.places.text_fragment import TextFragment
+from pages.words import words
 
 LONGEST_NAME = 120  # characters of a title, an address or a record’s field
+LONGEST_BARE = 30  # characters beside the marks of a passage that does not say what it is about
 LONGEST_FRAGMENT = 80  # characters of a text that is put into a link whole; mail clients break long links
 
 
@@ -37,6 +41,24 @@ def replacements(quote: Quote) -> list[tuple[str, str]] | None:
     if len(old) != len(new) or any(a != b and not (a.marked and b.marked) for a, b in zip(old, new, strict=True)):
         return None
     return [(a.text, b.text) for a, b in zip(old, new, strict=True)]
+
+
+def missing_label(quote: Quote) -> str:
+    """Returns the label of a place whose own words do not say what it is, as those of a table's cell do not."""
+    beside = len(quote.text) - sum(map(len, quote.marked))
+    is_bare = quote.text and beside <= LONGEST_BARE and not set(words(quote.label)) <= set(words(quote.text))
+    return clip(quote.label) if is_bare else ""
+
+
+def alike(quotes: Iterable[Quote]) -> list[list[Quote]]:
+    """Groups a page's places that have the same fault, if there are many. The first of each group stands for it."""
+    by_fault = defaultdict(list)
+    for quote in quotes:
+        by_fault[quote.url, tuple(quote.marked), quote.instead].append(quote)
+    groups = []
+    for group in by_fault.values():
+        groups += [group] if len(group) > MOST_ALIKE else [[quote] for quote in group]
+    return groups
 
 
 def correction(quote: Quote) -> str:

@@ -7,7 +7,9 @@ from email.utils import parseaddr
 from itertools import chain
 
 from monitor.config import Config
+from monitor.errors import SamepageError
 from monitor.store.outbox import Channel
+from pages.message import say
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +58,7 @@ def recipients(config: Config) -> list[Recipient]:
     """Lists each recipient once, however often the config names them."""
     readers = [Recipient(Channel.FILE, "")]
     if config.email:
-        readers = [*(Recipient(Channel.MAIL, address) for address in config.email.to), *_owners(config)]
+        readers = [*(Recipient(Channel.MAIL, address) for address in config.email.to), *owners(config)]
     found: dict[str, Recipient] = {}
     for recipient in readers + _chats(config):
         found.setdefault(recipient.key, recipient)
@@ -69,18 +71,25 @@ def recipient_at(config: Config, channel: Channel, address: str) -> Recipient | 
     return next((recipient for recipient in recipients(config) if recipient.key == key), None)
 
 
-def _owners(config: Config) -> list[Recipient]:
+def require_owner(config: Config, address: str) -> Recipient:
+    """Finds the owner with this address, in any spelling. They may also get all reports, which does not count here."""
+    key = key_of(Channel.MAIL, address)
+    if owner := next((owner for owner in owners(config) if owner.key == key), None):
+        return owner
+    raise SamepageError(say("No site or section in the config has the owner {address}.", address=address))
+
+
+def owners(config: Config) -> list[Recipient]:
+    """Lists the owners of all sites and sections, each once."""
     mentions = defaultdict(list)
     for site in config.sites:
         for address in chain(site.owners, *(section.owners for section in site.sections)):
             mentions[key_of(Channel.MAIL, address)].append((address, site.name))
-    owners: list[Recipient] = []
+    found: list[Recipient] = []
     for pairs in mentions.values():
         spellings, sites = zip(*pairs, strict=True)
-        owners.append(
-            Owner(Channel.MAIL, spellings[0], frozenset(sites), spellings=frozenset(spellings), config=config)
-        )
-    return owners
+        found.append(Owner(Channel.MAIL, spellings[0], frozenset(sites), spellings=frozenset(spellings), config=config))
+    return found
 
 
 def _chats(config: Config) -> list[Recipient]:

@@ -4,17 +4,21 @@ import re
 from datetime import UTC, tzinfo
 from email.utils import make_msgid, parseaddr
 from functools import cache
+from typing import NamedTuple
 
 import jinja2
 
+from constraints.dismissals import place_id
+from constraints.findings import Quote
 from monitor.app import Monitor
 from monitor.config import Config
 from monitor.printable import UNPRINTABLE
 from monitor.reports import chat
+from monitor.reports.editors import Editors
 from monitor.reports.links import finding_link, public_link
 from monitor.reports.quotes import clip
 from monitor.reports.recipients import Recipient
-from monitor.reports.report import Report, alike, findings_in
+from monitor.reports.report import Report, findings_in
 from monitor.reports.templating import equip
 from monitor.reports.tuning import LARGEST_FILE, LARGEST_MAIL, LONGEST_SUBJECT, ROOMS
 from monitor.store.findings import StoredFinding
@@ -24,10 +28,35 @@ _BLANK_LINES = re.compile(r"\n{3,}")
 _INDENT = re.compile(r"\n\s+")
 
 
-def render_report(monitor: Monitor, report: Report) -> Letter:
+class ReportLinks(NamedTuple):
+    """Makes the links of one recipient's report. Each is None where there is nothing to link to."""
+
+    monitor: Monitor
+    recipient: Recipient
+    editors: Editors | None = None
+
+    def review(self, finding_id: int) -> str | None:
+        address = self.recipient.address if self.recipient.channel is Channel.MAIL else None
+        return finding_link(self.monitor, finding_id, address)
+
+    def verdict(self, finding_id: int, quote: Quote) -> str | None:
+        """Links to the finding's page, which then asks about this one place."""
+        url = self.review(finding_id)
+        return url and f"{url}{'&' if '?' in url else '?'}place={place_id(quote)}"
+
+    def page(self, path: str) -> str | None:
+        """Links to a page that needs a sign-in, which owners do not have."""
+        return public_link(self.monitor, path) if self.recipient.sites is None else None
+
+    def edit(self, quote: Quote) -> str | None:
+        return self.editors.link(quote.url) if self.editors else None
+
+
+def render_report(monitor: Monitor, report: Report, editors: Editors | None = None) -> Letter:
     """Words a report with as much of each list as its channel has room for, and a count of the rest."""
+    links = ReportLinks(monitor, report.recipient, editors)
     for room in ROOMS:
-        letter = render(monitor.config, "report", report=report, room=room, **_links(monitor, report.recipient))
+        letter = render(monitor.config, "report", report=report, room=room, links=links)
         if _fits(letter, report.recipient):
             break
     return letter
@@ -35,7 +64,7 @@ def render_report(monitor: Monitor, report: Report) -> Letter:
 
 def render_link(monitor: Monitor, stored: StoredFinding, recipient: Recipient) -> Letter:
     """Words the mail that replaces an expired link to a finding."""
-    return render(monitor.config, "link", stored=stored, **_links(monitor, recipient))
+    return render(monitor.config, "link", stored=stored, links=ReportLinks(monitor, recipient))
 
 
 def render(config: Config, name: str, **context: object) -> Letter:
@@ -68,15 +97,6 @@ def _fits(letter: Letter, recipient: Recipient) -> bool:
     return len((letter.text + letter.html).encode()) <= largest
 
 
-def _links(monitor: Monitor, recipient: Recipient) -> dict[str, object]:
-    address = recipient.address if recipient.channel is Channel.MAIL else None
-    return {
-        "review_link": lambda finding_id: finding_link(monitor, finding_id, address),
-        # These need a sign-in, which owners do not have.
-        "page_link": lambda path: public_link(monitor, path) if recipient.sites is None else None,
-    }
-
-
 @cache
 def _environment(language: str, zone: tzinfo, is_html: bool) -> jinja2.Environment:
     """Makes the environment for HTML or for text. They are kept apart, since HTML would trust a text macro."""
@@ -84,5 +104,5 @@ def _environment(language: str, zone: tzinfo, is_html: bool) -> jinja2.Environme
     environment = jinja2.Environment(loader=loader, autoescape=is_html, undefined=jinja2.StrictUndefined)
     equip(environment, lambda: language, lambda: zone)
     environment.globals.update(language=language)
-    environment.filters.update(alike=alike, findings_in=findings_in)
+    environment.filters.update(findings_in=findings_in)
     return environment

@@ -1,15 +1,13 @@
 """All that one recipient is told at one time, before it is put into words."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
-from constraints.findings import Kind, Quote
+from constraints.findings import Kind, PlaceState, Quote
 from monitor.reports.recipients import Recipient
-from monitor.reports.tuning import MOST_ALIKE
 from monitor.store.findings import LIVE, StoredFinding
 from monitor.store.proposals import StoredProposal
 from monitor.store.records import RecordChange
@@ -34,11 +32,12 @@ class FindingView(NamedTuple):
     pages: frozenset[str]  # the stale pages that concern the recipient
     news: News | None = None
     repairs: tuple[Quote, ...] = ()  # what its last repair wrote on their pages
+    doubted: frozenset[str] = frozenset()  # their pages with a place that is possible, or was passed over as past
 
     @classmethod
     def whole(cls, stored: StoredFinding) -> "FindingView":
         """Makes the view of someone who hears of every page."""
-        return cls(stored, frozenset(stored.finding.stale_urls))
+        return cls(stored, frozenset(stored.finding.stale_urls), doubted=frozenset(stored.finding.urls))
 
     @property
     def id(self) -> int:
@@ -46,11 +45,22 @@ class FindingView(NamedTuple):
 
     @property
     def stale(self) -> list[Quote]:
-        """The stale places that concern the recipient."""
-        quotes = self.stored.finding.stale
+        """The stale places that concern the recipient or, in a suspect that has none, the possible ones."""
+        quotes = self.stored.finding.flagged
         if self.stored.finding.kind is Kind.SUSPECT:  # nothing says that it should read otherwise
             quotes = tuple(replace(quote, instead=()) for quote in quotes)
         return [quote for quote in quotes if quote.url in self.pages]
+
+    @property
+    def state(self) -> PlaceState:
+        """What the finding says of the places in `stale`."""
+        return PlaceState.STALE if self.stored.finding.stale else PlaceState.POSSIBLE
+
+    @property
+    def also_check(self) -> list[Quote]:
+        """The recipient's possible places in a finding that has stale ones."""
+        finding = self.stored.finding
+        return [quote for quote in finding.possible if finding.stale and quote.url in self.doubted]
 
     @property
     def unrepaired(self) -> list[Quote]:
@@ -70,6 +80,14 @@ class FindingView(NamedTuple):
         if others := len(self.stored.finding.stale_urls - {quote.url for quote in self.stale}):
             remarks.append(
                 say_count("Others look after {count} more page.", "Others look after {count} more pages.", others)
+            )
+        if past := len({quote.url for quote in self.stored.finding.past} & self.doubted):
+            remarks.append(
+                say_count(
+                    "{count} page was passed over as a record of the past.",
+                    "{count} pages were passed over as records of the past.",
+                    past,
+                )
             )
         if self.stored.unstable:
             remarks.append(
@@ -100,17 +118,6 @@ def entries(items: Iterable[FindingView]) -> list[ReportEntry]:
 
 def findings_in(entries: Iterable[ReportEntry]) -> int:
     return sum(len(entry.items) for entry in entries)
-
-
-def alike(quotes: Iterable[Quote]) -> list[list[Quote]]:
-    """Groups a page's places that have the same fault, if there are many. A report shows the first of each group."""
-    by_fault = defaultdict(list)
-    for quote in quotes:
-        by_fault[quote.url, tuple(quote.marked), quote.instead].append(quote)
-    groups = []
-    for group in by_fault.values():
-        groups += [group] if len(group) > MOST_ALIKE else [[quote] for quote in group]
-    return groups
 
 
 class CatalogNews(NamedTuple):
@@ -150,8 +157,10 @@ class Report:
     sites: list[SiteSummary] = field(default_factory=list)  # those just crawled for the first time
     backlogs: list[Backlog] = field(default_factory=list)
     dismissals: list[tuple[FindingView, str]] = field(default_factory=list)  # each with who dismissed it
-    suspects: list[FindingView] = field(default_factory=list)
-    more_suspects: int = 0
+    to_correct: list[FindingView] = field(default_factory=list)  # the most harmful of those that have no mail
+    counts: dict[Kind, int] = field(default_factory=dict)  # of all those, shown or not
+    is_upgrade: bool = False  # it sums up the first audit of sites that an earlier version watched
+    facts: int = 0  # that are stated in more than one place
     proposals: list[StoredProposal] = field(default_factory=list)
     more_proposals: int = 0
 
@@ -159,6 +168,11 @@ class Report:
     def still_open(self) -> int:
         return len({item.id for backlog in self.backlogs for entry in backlog.entries for item in entry.items})
 
+    @property
+    def found(self) -> int:
+        """The number of findings that `to_correct` was chosen from."""
+        return sum(self.counts.values())
+
     def __bool__(self) -> bool:
         news = self.alarms or self.repaired or self.resolved or self.catalogs
-        return bool(news or self.sites or self.backlogs or self.dismissals or self.suspects or self.proposals)
+        return bool(news or self.sites or self.backlogs or self.dismissals or self.to_correct or self.proposals)

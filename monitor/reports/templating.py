@@ -12,11 +12,14 @@ from jinja2.bccache import Bucket
 from jinja2.nodes import EvalContext
 from markupsafe import Markup, escape
 
+from constraints.dismissals import place_id
 from monitor import i18n
-from monitor.reports.names import heading_of, name_of
+from monitor.reports.names import count_of, heading_of, name_of
 from monitor.reports.quotes import (
+    alike,
     clip,
     correction,
+    missing_label,
     page_name,
     pieces,
     replacements,
@@ -26,7 +29,21 @@ from monitor.reports.quotes import (
 )
 from pages.message import Message, say, say_count
 
-_FILTERS = (clip, correction, name_of, page_name, pieces, replacements, short_address, text_link, whereabouts)
+_FILTERS = (
+    alike,
+    clip,
+    correction,
+    count_of,
+    missing_label,
+    name_of,
+    page_name,
+    pieces,
+    place_id,
+    replacements,
+    short_address,
+    text_link,
+    whereabouts,
+)
 
 
 def equip(environment: jinja2.Environment, language: Callable[[], str], zone: Callable[[], tzinfo]) -> None:

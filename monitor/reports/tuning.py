@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+from constraints.findings import Kind
+
 # An unstable finding counts as resolved once it has stayed so through a day's cycles.
 STEADY_FOR = timedelta(days=1)
 # Each site has its own cycle, so one edit's findings open moments apart. Within this share of the grace, they wait
@@ -27,6 +29,10 @@ LARGEST_CHAT = 3_500  # characters, unless the service takes fewer; Slack advise
 LARGEST_FILE = 1_000_000  # bytes
 LONGEST_SUBJECT = 150  # characters
 MOST_ALIKE = 3  # places of one page with the same fault; of more, a report shows one and a count
-BEST_SHOWN = 5  # proposals, and suspects, in a summary or digest
+BEST_SHOWN = 5  # proposals in a summary, and proposals and new findings in a digest
+BEST_IN_SUMMARY = 10  # findings; that is an hour's work
 BEST_IN_SCAN = 50  # a webmaster will read fifty
+# A weight ranks a finding within its kind. A wrong fee or date misleads a visitor, a past event only shows neglect,
+# and at a dead link they at least see that something is wrong. Other kinds count in full.
+HARM = {Kind.SUSPECT: 0.9, Kind.LAGGING: 0.8, Kind.EXPIRED: 0.7, Kind.BROKEN: 0.6}
 ROOMS = (200, 60, 30, 20, 12, 8, 5, 3, 2, 1, 0)  # the lengths to which lists are cut, until a report fits

@@ -21,10 +21,11 @@ from sqlalchemy import (
     Text,
     case,
     func,
+    or_,
     select,
 )
 
-from constraints.findings import Finding, Kind, PlaceState, Quote, State
+from constraints.findings import ALARMS, Finding, Kind, PlaceState, Quote, State
 from monitor.errors import SamepageError
 from monitor.store.ids import take_ids
 from monitor.store.pages import pages
@@ -38,11 +39,13 @@ _IMPORTANCE = (
     Kind.DRIFT,
     Kind.MISMATCH,
     Kind.UNCHECKED,
+    Kind.LAGGING,
     Kind.SUSPECT,
     Kind.EXPIRED,
     Kind.BROKEN,
-    Kind.LAGGING,
 )
+AUDITED = (Kind.SUSPECT, Kind.BROKEN, Kind.LAGGING, Kind.EXPIRED)  # the kinds that the audit finds
+_PROMPT = ALARMS | {Kind.UNCHECKED, Kind.LAGGING}
 
 findings = Table(
     "findings",
@@ -98,6 +101,8 @@ class Happening(StrEnum):
     DISMISSED = "dismissed"
     REOPENED = "reopened"
     REPAIRED = "repaired"
+    RECHECKED = "rechecked"
+    PARTLY_DISMISSED = "partly dismissed"  # for the pages of one owner or site
     PLACE_RIGHT = "place right"  # a person said that one of its places is right as it is
     PLACE_STALE = "place stale"  # or that a possible one is stale
 
@@ -130,6 +135,18 @@ class Pending(NamedTuple):
     state: State
     news_at: datetime
     unstable_since: datetime | None  # if it is unstable, when it first opened
+    is_prompt: bool
+
+
+def is_prompt(finding: Finding) -> bool:
+    """Says whether a finding gets a mail of its own. The others wait for a summary or digest."""
+    return finding.kind in _PROMPT or (finding.kind is Kind.BROKEN and bool(finding.memo.get("prompt")))
+
+
+def prompt_ones() -> ColumnElement[bool]:
+    """Returns `is_prompt` as a condition."""
+    was_broken = func.coalesce(func.json_extract(findings.c.finding, "$.memo.prompt"), 0) != 0
+    return or_(findings.c.kind.in_(_PROMPT), (findings.c.kind == Kind.BROKEN) & was_broken)
 
 
 def get_finding(db: Connection, finding_id: int) -> StoredFinding:
@@ -189,7 +206,8 @@ def having_ids(ids: Iterable[int]) -> ColumnElement[bool]:
 
 def pending_findings(db: Connection) -> list[Pending]:
     first = select(func.min(events.c.at)).where(events.c.finding == findings.c.id, findings.c.unstable)
-    query = select(findings.c.id, findings.c.kind, findings.c.state, findings.c.news_at, first.scalar_subquery())
+    columns = (findings.c.id, findings.c.kind, findings.c.state, findings.c.news_at)
+    query = select(*columns, first.scalar_subquery(), prompt_ones())
     rows = db.execute(query.where(findings.c.news_at.is_not(None)).order_by(findings.c.news_at))
     return [Pending(row.id, Kind(row.kind), State(row.state), *row[3:]) for row in rows]
 
@@ -224,9 +242,22 @@ def snoozes(db: Connection) -> dict[int, datetime]:
 
 def stale_sites(db: Connection, ids: Collection[int]) -> dict[int, dict[str, str | None]]:
     """For each finding, the site of each of its stale pages."""
+    return _sites(db, ids, places.c.flagged)
+
+
+def doubted_sites(db: Connection, ids: Collection[int]) -> dict[int, dict[str, str | None]]:
+    """For each finding, the site of each page that it does not take as current."""
+    return _sites(db, ids, places.c.state != PlaceState.CURRENT)
+
+
+def finding_ids(db: Connection, *conditions: ColumnElement[bool]) -> list[int]:
+    return list(db.scalars(select(findings.c.id).where(*conditions)))
+
+
+def _sites(db: Connection, ids: Collection[int], which: ColumnElement[bool]) -> dict[int, dict[str, str | None]]:
     found: dict[int, dict[str, str | None]] = {finding: {} for finding in ids}
     query = select(places.c.finding, places.c.url, sites.c.name).outerjoin_from(places, sites)
-    for finding_id, url, site in db.execute(query.where(among(places.c.finding, ids), places.c.flagged)):
+    for finding_id, url, site in db.execute(query.where(among(places.c.finding, ids), which)):
         found[finding_id][url] = site
     return found
 
@@ -279,8 +310,8 @@ def enter_state(
     add_event(db, finding_id, at, by, who, detail)
 
 
-def clear_news(db: Connection, finding_ids: Iterable[int]) -> None:
-    db.execute(findings.update().where(having_ids(finding_ids)).values(news_at=None))
+def clear_news(db: Connection, ids: Iterable[int]) -> None:
+    db.execute(findings.update().where(having_ids(ids)).values(news_at=None))
 
 
 def add_event(
@@ -307,9 +338,10 @@ def histories(db: Connection, ids: Collection[int]) -> dict[int, list[Event]]:
 
 
 def dismissed_since(db: Connection, since: datetime) -> dict[int, str]:
-    """Who dismissed each finding that was dismissed after that moment."""
+    """Who last dismissed each finding, or called some of its places right, after that moment."""
+    dismissing = (Happening.DISMISSED, Happening.PARTLY_DISMISSED, Happening.PLACE_RIGHT)
     query = select(events.c.finding, events.c.who).where(events.c.at > since, events.c.who.is_not(None))
-    return dict(db.execute(query.where(events.c.what == Happening.DISMISSED).order_by(events.c.id)).all())
+    return dict(db.execute(query.where(events.c.what.in_(dismissing)).order_by(events.c.id)).all())
 
 
 def count_events(db: Connection, start: datetime, end: datetime) -> Counter[Happening]:
@@ -320,6 +352,13 @@ def count_events(db: Connection, start: datetime, end: datetime) -> Counter[Happ
 def prune(db: Connection, before: datetime) -> None:
     """Drops what was resolved long ago. Dismissed findings stay, so that they can be reopened."""
     db.execute(findings.delete().where(findings.c.state == State.RESOLVED, findings.c.closed_at < before))
-    recurring = (Happening.RESOLVED, Happening.RETURNED, Happening.GREW, Happening.SHRANK, Happening.CHANGED)
+    recurring = (
+        Happening.RESOLVED,
+        Happening.RETURNED,
+        Happening.GREW,
+        Happening.SHRANK,
+        Happening.CHANGED,
+        Happening.RECHECKED,
+    )
     latest = select(func.max(events.c.id)).group_by(events.c.finding, events.c.what)
     db.execute(events.delete().where(events.c.at < before, events.c.what.in_(recurring), events.c.id.not_in(latest)))

@@ -56,6 +56,15 @@ def follow_pages(db: Connection, finding_id: int, moves: Mapping[str, str], corr
         save_reported(db, row.recipient, {finding_id: Reported(pages, row.last_event)})
 
 
+def forget_pages(db: Connection, finding_id: int, urls: set[str]) -> None:
+    """Forgets pages that were called right. Someone who was told of no others does not hear how the finding ends."""
+    for row in db.execute(select(reported).where(reported.c.finding == finding_id)).all():
+        if pages := frozenset(row.pages) - urls:
+            save_reported(db, row.recipient, {finding_id: Reported(pages, row.last_event)})
+        elif row.pages:
+            db.execute(reported.delete().where(reported.c.finding == finding_id, reported.c.recipient == row.recipient))
+
+
 def forget_reported(db: Connection, ids: Iterable[int]) -> None:
     db.execute(reported.delete().where(among(reported.c.finding, ids)))
 
@@ -66,6 +75,8 @@ class ReportTopic(StrEnum):
     SUMMARY = "summary"  # of a site
     CATALOG = "catalog"
     DIGEST = "digest"
+    AUDIT = "audit"  # the first summary with what the audit finds; a database of format 0001 has had none
+    UPGRADE = "upgrade"  # not a report, but when such a database began to wait for that summary
 
     def keys(self, names: Collection[str]) -> list[str]:
         return [f"{self}:{name}" for name in names] or [self]
@@ -79,6 +90,11 @@ class ReportTimes(NamedTuple):
     def last(self, topic: ReportTopic, *names: str) -> datetime | None:
         """Returns when a report on the topic last went out under any of these names."""
         return max((self.times[key] for key in topic.keys(names) if key in self.times), default=None)
+
+    @property
+    def owes_audit(self) -> bool:
+        """Whether the sites were summed up by a version that had no audit, and have not been since."""
+        return any(key.startswith(ReportTopic.SUMMARY) for key in self.times) and not self.last(ReportTopic.AUDIT)
 
     @property
     def week_began(self) -> datetime | None:
@@ -98,5 +114,5 @@ def record_report(db: Connection, now: datetime, topic: ReportTopic, *names: str
 
 def last_id_shown(db: Connection) -> int:
     """Returns the id of the newest finding or proposal at the time that a summary or digest last went out."""
-    not_catalogs = ~report_times.c.topic.startswith(ReportTopic.CATALOG)
-    return db.scalar(select(func.max(report_times.c.last_id)).where(not_catalogs)) or 0
+    others = report_times.c.topic.startswith(ReportTopic.CATALOG) | (report_times.c.topic == ReportTopic.UPGRADE)
+    return db.scalar(select(func.max(report_times.c.last_id)).where(~others)) or 0

@@ -4,9 +4,8 @@ import logging
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 from threading import Lock
 
-from monitor import actions
 from monitor.app import Monitor
-from monitor.store.findings import StoredFinding
+from monitor.recheck import Recheck, read_again
 
 log = logging.getLogger(__name__)
 
@@ -20,15 +19,15 @@ class Rechecks:
     def __init__(self, monitor: Monitor) -> None:
         self._monitor = monitor
         self._pool = ThreadPoolExecutor(AT_ONCE, "recheck")
-        self._running: dict[int, Future[StoredFinding]] = {}
+        self._running: dict[int, Future[Recheck]] = {}
         self._lock = Lock()
 
-    def result(self, finding_id: int) -> StoredFinding | None:
-        """The finding after a new look at its pages. None if that is still going on."""
+    def result(self, finding_id: int, who: str) -> Recheck | None:
+        """Returns what came of a new look at a finding's pages, or None if that is still going on."""
         with self._lock:
             self._running = {other: future for other, future in self._running.items() if not future.done()}
             if finding_id not in self._running:
-                self._running[finding_id] = self._pool.submit(actions.recheck, self._monitor, finding_id)
+                self._running[finding_id] = self._pool.submit(read_again, self._monitor, finding_id, who)
             future = self._running[finding_id]
         if wait([future], PATIENCE).done:
             return future.result()
@@ -36,6 +35,6 @@ class Rechecks:
         return None
 
 
-def _log_failure(future: Future[StoredFinding]) -> None:
+def _log_failure(future: Future[Recheck]) -> None:
     if error := future.exception():
         log.error("A recheck failed: %s", error, exc_info=error)

@@ -1,21 +1,22 @@
 """Whether everything is consistent, and whether Samepage itself is well."""
 
+from collections.abc import Iterator
 from datetime import datetime, time, timedelta
 
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 
-from constraints.findings import ALARMS
+from constraints.findings import ALARMS, Kind
 from monitor.actions import request_check
 from monitor.app import Monitor
-from monitor.status import status
+from monitor.status import Status, status
 from monitor.store.findings import Happening, count_events, load_findings, matching
 from monitor.store.pages import failed_counts, failed_pages
 from monitor.store.proposals import count_proposals, site_pairs
 from monitor.web import plots
 from monitor.web.forms import back, current_monitor, note, paging
-from pages.message import say
+from pages.message import Message, say, say_count
 
 DAYS_PLOTTED = 30
 FINDINGS_SHOWN = 3
@@ -37,8 +38,9 @@ def show() -> str:
             alarms=sum(standing.findings[kind] for kind in ALARMS),
             # Sites in trouble come first, so that none hides on a later part of the list.
             sites=sorted(standing.sites, key=lambda site: not (site.error or site.overdue))[part.start : part.end],
+            gaps=list(_gaps(standing, db)),
             paging=part,
-            findings=load_findings(db, *matching(ALARMS), limit=FINDINGS_SHOWN),
+            findings=load_findings(db, *matching(set(Kind) - {Kind.UNCHECKED}), limit=FINDINGS_SHOWN),
             proposals=count_proposals(db),
             activity=plots.bars(_days(monitor, db)),
             repeats=plots.arcs(pairs),
@@ -61,6 +63,20 @@ def failed() -> str:
         part = paging(failed_counts(db).get(site.name, 0))
         pages = failed_pages(db, site.name, part.size, part.start)
     return render_template("failed.html", site=site, pages=pages, paging=part)
+
+
+def _gaps(standing: Status, db: Connection) -> Iterator[Message]:
+    """Says what is not being checked, the gravest first."""
+    down = [site.name for site in standing.sites if site.error]
+    if len(down) > 1:
+        yield say("{count} sites cannot be read", count=len(down))
+    elif down:
+        yield say("{site} cannot be read", site=down[0])
+    for stored in load_findings(db, *matching([Kind.UNCHECKED]), limit=FINDINGS_SHOWN):
+        if str(stored.finding.summary) not in (str(say("{site} cannot be read", site=name)) for name in down):
+            yield stored.finding.summary
+    if late := sum(site.overdue for site in standing.sites):
+        yield say_count("{count} site is overdue for its check", "{count} sites are overdue for their check", late)
 
 
 def _days(monitor: Monitor, db: Connection) -> list[plots.Day]:

@@ -37,7 +37,12 @@ def test_a_site_is_summed_up_once_and_then_each_drift_is_mailed_as_it_opens_and_
     (summary,) = mailbox.take()
     assert "8 pages read" in text_of(summary)
     for form in (text_of(summary), html_of(summary)):
-        assert form.index("Worth a look") < form.index("0110") < form.index("Worth watching") < form.index("£60")
+        assert (
+            form.index("To correct today")
+            < form.index("0110")
+            < form.index("in more than one place")
+            < form.index("£60")
+        )
     website.edit("/fees", "£60", "£75")
     watched.check()
     watched.check()

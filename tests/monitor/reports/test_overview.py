@@ -27,7 +27,8 @@ def test_a_first_crawl_sends_one_summary_and_only_to_those_who_get_everything(of
     office.find(finding(APPLY, kind=Kind.SUSPECT, summary="Two fees"))
     assert office.subjects() == {}
     mail = office.mail(discovered=True)
-    assert {to: message["Subject"] for to, message in mail.items()} == {WEBMASTER: "Samepage is now watching 2 sites"}
+    assert mail.keys() == {WEBMASTER}
+    assert mail[WEBMASTER]["Subject"] == "Samepage is now watching 2 sites, and found 1 thing to correct"
     assert "Two fees" in text_of(mail[WEBMASTER])
     assert office.subjects(discovered=True) == {}
 

@@ -40,7 +40,7 @@ def test_the_overview_claims_consistency_only_for_what_was_read(install, website
     assert admin.open("/").texts(".verdict h2") == ["Everything is consistent", "Samepage is well"]
     website.pages = dict.fromkeys(["/", *website.pages], lambda request: request.reply(403))
     installation.check()
-    assert admin.open("/").texts(".verdict h2")[0] == "Not everything could be checked"
+    assert admin.open("/").texts(".verdict h2")[0] == "site cannot be read"
 
 
 def test_the_overview_counts_inconsistencies_without_suspects(office, admin):

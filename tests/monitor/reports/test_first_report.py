@@ -1,0 +1,98 @@
+"""When each kind of finding is mailed, and the summaries of a first crawl and of an upgrade."""
+
+from datetime import timedelta
+
+import pytest
+
+from constraints.findings import Kind
+from monitor.store.facts import count_repeated_facts
+from monitor.store.reported import ReportTopic, report_times
+from tests.support.installation import site_table
+from tests.support.mailbox import text_of
+from tests.support.reports import COMPUTING, MAIN, OWNER, WEBMASTER, finding, html_of
+from tests.support.site import html
+
+APPLY = COMPUTING + "apply"
+
+
+def of_kind(kind, name, **fields):
+    return finding(f"{COMPUTING}{name}", key=name, kind=kind, summary=name, **fields)
+
+
+@pytest.fixture
+def settled(office):
+    office.grace = timedelta(minutes=30)
+    office.read_for_the_first_time("main", "computing")
+    office.mail(discovered=True)
+    return office
+
+
+@pytest.fixture
+def upgraded(settled):
+    """The sites were summed up by a version that had no audit."""
+    with settled.monitor.store.write() as db:
+        db.execute(report_times.delete().where(report_times.c.topic == ReportTopic.AUDIT))
+    return settled
+
+
+@pytest.mark.parametrize(
+    ("kind", "memo", "minutes"),
+    [(Kind.BROKEN, {"prompt": True}, 30), (Kind.LAGGING, {}, 0), (Kind.BROKEN, {}, None), (Kind.EXPIRED, {}, None)],
+)
+def test_each_kind_is_mailed_promptly_or_in_the_digest(settled, kind, memo, minutes):
+    settled.find(of_kind(kind, "Fault", memo=memo))
+    assert settled.due_in() == timedelta(minutes=minutes or 0)
+    settled.wait(f"{minutes or 0}m")
+    assert settled.subjects() == ({} if minutes is None else {WEBMASTER: "Fault", OWNER: "Fault"})
+    settled.wait("7d")
+    assert settled.subjects()[OWNER] == f"Weekly digest: {'Fault' if minutes is None else '1 finding is still open'}"
+    settled.clear("Fault")
+    assert len(settled.subjects()) == (0 if minutes is None else 2)
+
+
+def test_the_first_report_leads_with_the_most_harmful_and_leaves_out_no_kind(office):
+    office.read_for_the_first_time("main", "computing")
+    suspects = [of_kind(Kind.SUSPECT, f"Fee{number:02}", weight=0.8 + number / 100) for number in range(12)]
+    office.find(*suspects, of_kind(Kind.BROKEN, "Dead", weight=0.9), of_kind(Kind.EXPIRED, "Gone", weight=0.9))
+    (message,) = office.mail(discovered=True).values()
+    assert message["Subject"].endswith("found 14 things to correct")
+    for form in (text_of(message), html_of(message).partition("<body")[2]):
+        order = ("To correct today", "12 suspects", "Fee11", "Fee10", "Gone", "Dead", "more findings", "now watching")
+        assert sorted(order, key=form.index) == list(order)
+
+
+def test_an_upgrade_sends_one_mail_whatever_its_first_cycle_finds(upgraded):
+    upgraded.wait("7d")
+    upgraded.find(finding(kind=Kind.VIOLATION))
+    assert (upgraded.subjects(), upgraded.due_in()) == ({}, timedelta(hours=1))
+    upgraded.find(of_kind(Kind.LAGGING, "Lag"), of_kind(Kind.BROKEN, "Dead", memo={"prompt": True}))
+    upgraded.find(of_kind(Kind.SUSPECT, "Fee"))
+    text = text_of(upgraded.mail(discovered=True)[WEBMASTER])
+    assert [text.count(said) for said in ("== The fee changed", "* Lag", "* Dead", "* Fee", "upgraded")] == [1] * 5
+    upgraded.wait("2h")
+    assert upgraded.subjects(discovered=True) == {}
+
+
+def test_an_upgrade_that_finds_nothing_sends_nothing_and_holds_nothing_back(upgraded):
+    assert upgraded.subjects(discovered=True) == {}
+    upgraded.find(of_kind(Kind.LAGGING, "Lag"))
+    assert len(upgraded.subjects()) == 2
+
+
+def test_a_long_first_audit_holds_back_a_drift_for_an_hour_at_most(upgraded):
+    upgraded.find(finding(MAIN + "faq"), of_kind(Kind.SUSPECT, "Fee"))
+    assert upgraded.subjects() == {}
+    upgraded.wait("1h")
+    assert upgraded.subjects() == {WEBMASTER: "The fee changed"}
+    assert upgraded.subjects(discovered=True) == {WEBMASTER: "Samepage’s new checks found 1 thing to correct"}
+
+
+def test_a_fact_is_a_value_that_two_pages_give_under_one_label(install, serve):
+    texts = (
+        "<p>Application fee: £60<p>Locker hire: £75<p>Write to ask@example.edu<p>Parking: £3<p>Parking: £3",
+        "<p>Application fee: £60<p>Gym membership: £75<p>Questions go to ask@example.edu",
+    )
+    installation = install(site_table(serve({f"/{number}": html(text) for number, text in enumerate(texts)})))
+    installation.check()
+    with installation.monitor.store.read() as db:
+        assert count_repeated_facts(db) == 2
