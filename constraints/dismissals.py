@@ -59,10 +59,11 @@ class Dismissal:
 
     def without(self, finding: Finding, places: Sequence[Quote]) -> Self:
         """Returns what is left of it once it no longer silences these places of a finding."""
-        if not (freed := silenced(replace(finding, stale=tuple(places), possible=()), [self])):
-            return self
+        freed = defaultdict(list)
+        for quote in silenced(replace(finding, stale=tuple(places), possible=()), [self]):
+            freed[quote.url].append(Fingerprint.of(quote))
         stale, current = (
-            tuple(each for each in side if not _among(freed, [each], any_fact=True))
+            tuple(each for each in side if not any(map(each.same_place, freed[each.url])))
             for side in (self.stale, self.current)
         )
         return replace(self, stale=stale, current=current if self.always else self.current)

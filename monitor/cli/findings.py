@@ -158,7 +158,7 @@ def finding_json(stored: StoredFinding) -> dict[str, object]:
 
 def quote_json(quote: Quote) -> dict[str, object]:
     optional = {"was": quote.was, "select": quote.select, "page": quote.page_number, "probability": quote.probability}
-    optional["remark"] = quote.remark and str(quote.remark)
+    optional["remark"] = str(quote.remark or "")
     always = {"url": quote.url, "text": quote.text, "marks": quote.marks, "label": quote.label}
     return always | {name: value for name, value in optional.items() if value}
 

@@ -3,7 +3,7 @@
 import re
 from datetime import UTC, tzinfo
 from email.utils import make_msgid, parseaddr
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import jinja2
@@ -52,13 +52,16 @@ class ReportLinks(NamedTuple):
         return self.editors.link(quote.url) if self.editors else None
 
 
-def render_report(monitor: Monitor, report: Report, editors: Editors | None = None) -> Letter:
+def render_report(monitor: Monitor, report: Report, editors: Editors) -> Letter:
     """Words a report with as much of each list as its channel has room for, and a count of the rest."""
-    links = ReportLinks(monitor, report.recipient, editors)
+    recipient, word = report.recipient, partial(render, monitor.config, "report", report=report)
     for room in ROOMS:
-        letter = render(monitor.config, "report", report=report, room=room, links=links)
-        if _fits(letter, report.recipient):
-            break
+        # Finding an editor may parse a page, which is only worth it for the places that there is room for.
+        letter = word(room=room, links=ReportLinks(monitor, recipient))
+        if _fits(letter, recipient):
+            letter = word(room=room, links=ReportLinks(monitor, recipient, editors))
+            if _fits(letter, recipient):
+                break
     return letter
 
 

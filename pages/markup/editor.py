@@ -10,6 +10,7 @@ from pages.document import Document, Format
 from pages.markup.tree import Marks, parse
 from pages.urls import resolve
 
+_DECLARES_CMS = re.compile(rb"api\.w\.org|xmlrpc\.php|[Dd]rupal")
 _POST_IN_LINK = re.compile(r"(?:/wp/v2/(?:pages|posts)/|[?&](?:p|page_id)=)([0-9]{1,18})$")
 _POST_IN_CLASS = re.compile(r"(?:^|\s)(?:page-id|postid)-([0-9]{1,18})(?:\s|$)")
 _API_ROOT = re.compile(r"(?:index\.php/?)?(?:wp-json/|\?rest_route=/)$")
@@ -18,7 +19,7 @@ _NODE = re.compile(r"node/[0-9]{1,18}")
 
 def editor_of(document: Document) -> str | None:
     """Returns the address of the page's editor. A page cannot send its owner to sign in at another host."""
-    if document.format is not Format.HTML:
+    if document.format is not Format.HTML or not _DECLARES_CMS.search(document.body):
         return None
     root = parse(document)
     marks = Marks(root, document.url)

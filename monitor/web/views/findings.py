@@ -77,8 +77,9 @@ def show(finding_id: int) -> str:
         part = paging(max(map(len, groups.values())), PLACES_PER_PAGE)
         # A short side stays beside every part of a long one.
         shown = {state: side[part.start : part.end] or side[: part.size] for state, side in groups.items()}
-        asked = _asked_about(stored)
-        urls = {group[0].url for state in _JUDGED for group in shown[state]} | {quote.url for _, quote in asked}
+        wanted = None if stored.closed_at else request.args.get("place")  # the one that a link in a mail names
+        asked = [(state, each) for state in _JUDGED for each in groups[state] if wanted and place_id(each[0]) == wanted]
+        urls = {group[0].url for state in _JUDGED for group in shown[state]} | {group[0].url for _, group in asked}
         editors = Editors(snapshot)
         return render_template(
             "findings/show.html",
@@ -144,13 +145,6 @@ def _first_pages(db: Connection, stored: StoredFinding) -> Collection[str]:
 
 def _in_order(quotes: Sequence[Quote], first: Collection[str]) -> list[Quote]:
     return sorted(quotes, key=lambda quote: quote.url not in first)
-
-
-def _asked_about(stored: StoredFinding) -> list[tuple[PlaceState, Quote]]:
-    """Finds the place that a link in a mail names, if it still waits for a verdict."""
-    wanted = None if stored.closed_at else request.args.get("place")
-    places = stored.finding.places if wanted else ()
-    return [(state, quote) for state, quote in places if state in _JUDGED and place_id(quote) == wanted]
 
 
 def _judge(finding_id: int) -> None:

@@ -1,18 +1,21 @@
 """When each kind of finding is mailed, and the summaries of a first crawl and of an upgrade."""
 
+import lzma
 from datetime import timedelta
+from pathlib import Path
 
 import pytest
 
 from constraints.findings import Kind
 from monitor.store.facts import count_repeated_facts
 from monitor.store.reported import ReportTopic, report_times
-from tests.support.installation import site_table
+from tests.migrations import story
+from tests.support.installation import Installation, site_table
 from tests.support.mailbox import text_of
 from tests.support.reports import COMPUTING, MAIN, OWNER, WEBMASTER, finding, html_of
 from tests.support.site import html
 
-APPLY = COMPUTING + "apply"
+RELEASED = Path(story.__file__).with_name("format-0001.db.xz")
 
 
 def of_kind(kind, name, **fields):
@@ -71,6 +74,18 @@ def test_an_upgrade_sends_one_mail_whatever_its_first_cycle_finds(upgraded):
     assert [text.count(said) for said in ("== The fee changed", "* Lag", "* Dead", "* Fee", "upgraded")] == [1] * 5
     upgraded.wait("2h")
     assert upgraded.subjects(discovered=True) == {}
+
+
+def test_a_database_of_the_released_format_gets_one_summary_of_its_first_audit(tmp_path):
+    (tmp_path / "samepage.db").write_bytes(lzma.decompress(RELEASED.read_bytes()))
+    installation = Installation(tmp_path, story.CONFIG)
+    site = story.pages("15 May 2027", "020 7946 0999", 90)
+    site["/parking"] = site["/visit"].replace("£4.50", "£4.00")
+    with installation.monitor as monitor:
+        for _ in range(2):
+            story.publish(installation, site)
+        (report,) = [path.read_text("utf-8") for path in monitor.store.beside("reports").glob("*")]
+    assert "has been upgraded" in report and "£4.00" in report
 
 
 def test_an_upgrade_that_finds_nothing_sends_nothing_and_holds_nothing_back(upgraded):
