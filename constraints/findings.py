@@ -10,7 +10,7 @@ from pages.elements import Element, Mention, Passage, Span
 from pages.message import Message
 from pages.page import Page
 from pages.places.text_fragment import TextFragment, fragments_for
-from pages.statements import Statement, mention_of
+from pages.statements import Statement, mention_of, statement_at
 
 LONGEST_QUOTE = 600  # characters
 
@@ -117,9 +117,20 @@ def quote(part: Passage | Element, marks: Iterable[Span] = (), target: str | Non
     number = next((int(number) for number in numbers if number.isdecimal()), None)
     page, select = part.page, element.selector
     fragments = () if number else fragments_for(part, marks[0] if marks else None)
-    return Quote(
-        page.url, text + suffix, spans, page.title, select, target=target, page_number=number, fragments=fragments
-    )
+    found = Quote(page.url, text + suffix, spans, page.title, select, target=target, page_number=number)
+    return replace(found, fragments=fragments, label="" if target else _label_of(part, marks))
+
+
+def _label_of(part: Passage | Element, marks: list[Span]) -> str:
+    """Returns the label of the first mark in a short part, such as a cell, which does not say what it is itself."""
+    if not (marks and 0 < len(part.text) <= LONGEST_LABEL):
+        return ""
+    start, end = (part.start + at for at in marks[0])
+    passage = part.page.passage_at(start)
+    if not passage.start <= start < end <= passage.end:
+        return ""
+    statement = statement_at(Mention(passage, (start - passage.start, end - passage.start)))
+    return statement.label[:LONGEST_LABEL] if statement.value or statement.context.label else ""
 
 
 def quote_statement(statement: Statement, page: Page) -> Quote:

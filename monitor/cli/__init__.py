@@ -23,7 +23,7 @@ _MODULES = {
     "demo": ("demo",),
     "running": ("run", "check", "status", "backup"),
     "login": ("login",),
-    "findings": ("findings", "ack", "snooze", "dismiss", "reopen"),
+    "findings": ("findings", "ack", "snooze", "dismiss", "reopen", "mark-right", "mark-stale"),
     "fix": ("fix",),
     "proposals": ("proposals", "accept", "reject"),
     "constraints": ("constraints",),

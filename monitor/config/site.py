@@ -10,6 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 from pydantic import AfterValidator, Field, model_validator
 
+from monitor.config.edit_url import check_edit_url
 from monitor.config.fields import (
     Duration,
     FilePath,
@@ -40,6 +41,9 @@ class SiteSettings(Table):
     current: Several[str] = Field((), description="Path patterns that are never taken for a record of the past.")
     ignore: Several[Selector] = Field((), description="Elements that are left out of every page.")
     root: FilePath | None = Field(None, description="The folder that holds the site's files, for repairs.")
+    edit_url: Annotated[bool | str, AfterValidator(check_edit_url)] = Field(
+        True, description="A pattern for “Edit this page” links. true finds them for WordPress and Drupal."
+    )
     max_pages: int = Field(20000, ge=1, description="The crawl stops adding pages at this number.")
     requests_per_second: float = Field(
         2, gt=0, description="Per host, and five times that per server address. inf lifts both."

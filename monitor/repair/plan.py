@@ -9,6 +9,7 @@ from difflib import unified_diff
 from pathlib import Path
 from typing import NamedTuple
 
+from constraints.dismissals import place_id
 from constraints.findings import Quote
 from constraints.repair.correction import Unrepairable
 from constraints.repair.patch import patch
@@ -70,12 +71,12 @@ class Repair:
 
 
 def plan_repair(monitor: Monitor, finding_id: int, urls: Collection[str] | None = None) -> Repair:
-    """Plans the repair of a finding on the stale pages with these addresses, or on all of them."""
+    """Plans the repair of a finding on the stale pages with these addresses and the places with these ids, or all."""
     with snapshot_of(monitor) as snapshot:
         stored = get_finding(snapshot.db, finding_id)
         if stored.state not in LIVE:
             raise SamepageError(f"Finding {finding_id} is {stored.state}, so there is nothing to repair.")
-        if strangers := set(urls or ()) - stored.finding.stale_urls:
+        if strangers := set(urls or ()) - {name for q in stored.finding.stale for name in (q.url, place_id(q))}:
             raise SamepageError(
                 f"Finding {finding_id} has no stale place on {min(strangers)}. "
                 f"List its places with: samepage findings {finding_id}"
@@ -88,7 +89,7 @@ def plan(snapshot: Snapshot, stored: StoredFinding, urls: Collection[str] | None
     current = [Current(quote, snapshot.page(quote.url)) for quote in stored.finding.current[:CURRENT_PAGES]]
     stale: dict[str, list[Quote]] = defaultdict(list)
     for quote in stored.finding.stale:
-        if urls is None or quote.url in urls:
+        if urls is None or quote.url in urls or place_id(quote) in urls:
             stale[quote.url].append(quote)
     repair = Repair()
     for url, quotes in stale.items():

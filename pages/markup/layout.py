@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from pages.page import Page
 
 _AT_BREAKS = re.compile("(\n)")
+_ENDS_IN_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d\Z")
 
 
 class Layout(NamedTuple):
@@ -49,6 +50,8 @@ def lay_out(tree: Tree, page: Page) -> Layout:
                         text = " ".join(text.split())
                     if not gap and (line[0].isspace() or (closed and _apart(closed, waiting, parts[-1], text))):
                         gap = " "
+                    if not gap and waiting and text[0].isdigit() and _is_footnote(waiting, parts[-1]):
+                        gap = " "
                     if gap and size:
                         parts.append(gap)
                         size += 1
@@ -82,6 +85,11 @@ def lay_out(tree: Tree, page: Page) -> Layout:
             if not stack:
                 return Layout("".join(parts), elements, runs, lines)
             nodes, parent, block, preformatted = stack.pop()
+
+
+def _is_footnote(opened: list[Element], before: str) -> bool:
+    """Whether raised digits follow a year, and so are neither a power nor the cents of a price."""
+    return any(element.tag == "sup" for element in opened) and bool(_ENDS_IN_YEAR.search(before[-5:]))
 
 
 def _apart(closed: Element, opened: list[Element], before: str, after: str) -> bool:

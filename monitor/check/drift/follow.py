@@ -1,5 +1,6 @@
 """Opens a finding for each edit that left other pages behind, and follows each of its places until that agrees."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from datetime import timedelta
 
@@ -10,7 +11,7 @@ from constraints.drift.drift import Drift, locate
 from constraints.drift.finding import Memo, PageSite, as_drift, as_finding
 from constraints.drift.grouping import Drifts, cases_of
 from constraints.drift.places import Leftover, quote_edit, quote_leftover
-from constraints.findings import Finding, PlaceState, State, overlap
+from constraints.findings import Finding, PlaceState, Quote, State, overlap
 from monitor.check.drift.history import History
 from monitor.check.drift.search import Search
 from monitor.check.outcome import Outcome
@@ -34,6 +35,20 @@ def check(snapshot: Snapshot) -> Outcome:
     settings = xxh3_64_hexdigest(repr((sites, config.discovery.enabled)).encode())
     stored = live_drift(snapshot.db) if snapshot.changes else unsettled_drift(snapshot.db, settings)
     return _DriftCheck(snapshot, settings).run(stored)
+
+
+def with_stale(snapshot: Snapshot, stored: StoredFinding, places: Collection[Quote]) -> Finding | None:
+    """Words a drift anew after a person has called these of its places stale. Returns None for any other finding."""
+    if "drift" not in (memo := stored.finding.memo):
+        return None
+    drift = _drift_of(stored)
+    # Where the edited page is the stale side, the doubt was about the places that it departs from.
+    for quote in stored.finding.current if memo["drift"]["behind"] else places:
+        for own in list(drift.behind[quote.url]):
+            if (own.quote.select, own.quote.text) == (quote.select, quote.text):
+                drift.release(own)
+                drift.hold(Leftover(replace(own.quote, probability=1.0)))
+    return _DriftCheck(snapshot, memo["drift_settings"])._finding(drift)
 
 
 class _DriftCheck:

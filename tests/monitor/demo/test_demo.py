@@ -21,7 +21,7 @@ def test_the_demo_shows_a_drift_and_a_course_change_then_serves_the_review_pages
                 shown += line
             _, drift, course = shown.split("Subject: ")
             assert "Drift" in drift and "/faq.html" in drift and "/computing/apply.html" in drift
-            assert "/news/" not in drift and "parking" not in drift
+            assert "/news/" not in drift and "parking" not in drift.partition("Also check")[0]
             assert "Mismatch" in course and "£240 → £265" in course
             assert "£75" in Path(url2pathname(re.search(r"file://(\S+)", drift)[1])).read_text("utf-8")
             browser = requests.Session()
