@@ -7,7 +7,9 @@ from constraints.drift.drift import Drift
 from constraints.drift.judge import Case
 from constraints.drift.places import Leftover
 from constraints.findings import PlaceState
+from constraints.matcher.wording import VERBATIM
 from pages.edits.edit import Edit
+from pages.message import Message
 
 MOST_WORDINGS = 20  # of one change that are each looked up
 REVISION = 3  # changes from which a page was revised, and they are one finding
@@ -84,9 +86,7 @@ class Drifts:
             return
         drift = drift or next((self._owners[tie] for tie in ties if tie in self._owners), None)
         if not drift:
-            reason = _best(free).reason
-            assert reason
-            begun = Drift.begun_by(edit, reason)
+            begun = Drift.begun_by(edit, _reason_for(free))
             drift = self._by_key.setdefault(begun.key, begun)
         for each in edits:
             drift.add_edit(each)
@@ -111,6 +111,14 @@ def _outranks(leftover: Leftover, holder: Drift) -> bool:
 
 def _best(leftovers: Iterable[Leftover]) -> Leftover:
     return max(leftovers, key=lambda leftover: (not leftover.is_past, leftover.probability))
+
+
+def _reason_for(leftovers: Sequence[Leftover]) -> Message:
+    """Returns the reason of the surest place. It says "word for word" only if that is true of every stale place."""
+    reworded = [each for each in leftovers if each.state is PlaceState.STALE and each.reason != VERBATIM]
+    reason = _best(reworded or leftovers).reason
+    assert reason
+    return reason
 
 
 def _sides(case: Case, leftovers: Iterable[Leftover]) -> tuple[str, frozenset[str]]:

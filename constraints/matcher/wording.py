@@ -13,6 +13,8 @@ LONGEST_NAMED = 50  # characters of a value, name or label that a sentence quote
 LONGEST_TOPIC = 40  # characters that still leave room for the values in a subject line
 MANY_COPIED = 2  # telling words that run on unchanged beside a value, from which it was copied
 
+VERBATIM = say("Apart from what differs, these places say the same, word for word.")
+
 
 def named(statement: Statement) -> str:
     """A statement's value, name or link target, short enough for a sentence."""
@@ -41,7 +43,7 @@ def reason_for(pair: Pair) -> Message:
     """The plainest thing that two statements have in common. Every sentence is true of them as it stands."""
     one, other = pair.one, pair.other
     if same_passage(one, other) and meanings_of(one.live) and any(one.sentence):
-        return say("Apart from what differs, these places say the same, word for word.")
+        return VERBATIM
     if (same_sentence(one, other) and any(one.sentence)) or copied_words(one, other) >= MANY_COPIED:
         return say("These places have the same words around what differs.")
     if one.url != other.url and in_any_language(one.url) == in_any_language(other.url):

@@ -6,7 +6,7 @@ from monitor.config import Site
 from monitor.snapshot import Snapshot
 from monitor.store.pages import CYCLES_UNREAD, failed_pages, page_counts, shell_counts, unread_counts
 from monitor.store.sites import SiteState, site_state
-from pages.message import Message, say
+from pages.message import Message, say, say_count
 from pages.urls import normalise
 
 _KEY = "reach:"
@@ -28,14 +28,18 @@ def check(snapshot: Snapshot) -> Outcome:
             found.append(_unread(site, state.error or ""))
         elif unread.get(site.name, 0) > half and not state.failures:
             found.append(_unread(site, failed_pages(snapshot.db, site.name, limit=1)[0].error or ""))
+        elif unread.get(site.name) and not state.failures:
+            found.append(_unread_pages(snapshot, site))
         if shells.get(site.name, 0) > half:
             found.append(_shells(site))
         if state.truncated:
             found.append(_truncated(site))
     ended = live - {finding.key for finding in found}
     # Only a site that is read again is good news. While its crawls fail, its finding stays as it is.
-    failing = {_key("unread", site) for site in sites if states[site.name].failures}
-    cleared = ended & ({_key("unread", site) for site in sites} - failing | {_OUTAGE})
+    unreadable = {_key(problem, site): states[site.name] for site in sites for problem in ("unread", "pages")}
+    failing = {key for key, state in unreadable.items() if state.failures}
+    grown = {_key("pages", site) for site in sites if unread.get(site.name)}  # into the finding for the whole site
+    cleared = ended & (unreadable.keys() - failing - grown | {_OUTAGE})
     return Outcome(found, cleared, ended - cleared - failing)
 
 
@@ -64,6 +68,18 @@ def _unread(site: Site, error: Message | str) -> Finding:
     summary = say("{site} cannot be read", site=site.name)
     reason = say("It has failed on {count} or more crawls running: {error}.", count=CYCLES_UNREAD, error=error)
     return _finding("unread", site, summary, reason)
+
+
+def _unread_pages(snapshot: Snapshot, site: Site) -> Finding:
+    """Returns the one finding for the watched pages of a site that keep failing, while the rest is read."""
+    failed = failed_pages(snapshot.db, site.name)
+    pages = [page for page in failed if page.version and page.failures >= CYCLES_UNREAD and not page.gone_since]
+    summary = say_count(
+        "{count} page of {site} cannot be read", "{count} pages of {site} cannot be read", len(pages), site=site.name
+    )
+    reason = say("An edit there would go unnoticed. Mend the cause, or exclude pages that are closed on purpose.")
+    places = tuple(Quote(page.url, "", title=page.title, remark=page.error) for page in pages)
+    return Finding(Kind.UNCHECKED, _key("pages", site), summary, reason, places, weight=0.8)
 
 
 def _shells(site: Site) -> Finding:

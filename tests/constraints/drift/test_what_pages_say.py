@@ -107,3 +107,14 @@ def test_a_copy_of_a_table_is_stale_in_every_row_although_all_rows_changed(serve
     site.pages["/fees"] = table("Fees", 5)
     (stored,) = installation.check()
     assert (stored.finding.kind, len(stored.finding.stale)) == ("drift", 30)
+
+
+def test_word_for_word_is_said_only_where_every_stale_place_is_a_copy(serve, install):
+    cell = html("<table><tr><td>Pottery course fee<td>£240</table>")
+    site = serve({"/a": html(FEE.format("£240")), "/b": html(FEE.format("£240")), "/c": cell})
+    installation = install(site_table(site))
+    installation.check()
+    site.edit("/a", "240", "260")
+    (stored,) = installation.check()
+    assert len(stored.finding.stale) == 2
+    assert "word for word" not in str(stored.finding.reason)

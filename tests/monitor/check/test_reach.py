@@ -78,3 +78,18 @@ def test_a_site_that_is_renamed_is_not_said_to_be_too_large_again(serve, install
     mailbox.take()
     installation.configure(QUIET + email_table(mailbox) + site_table(website, "renamed", "max_pages = 2"))
     assert (summaries(installation), mailbox.take()) == (["renamed has more than 2 pages"], [])
+
+
+def test_a_few_pages_that_keep_failing_are_one_finding_and_one_mail_until_they_are_read(serve, install, mailbox):
+    pages = {f"/{name}": html(f"<p>About {name}.") for name in "abcdef"}
+    website = serve(dict(pages))
+    installation = install(QUIET + email_table(mailbox) + site_table(website))
+    installation.check()
+    mailbox.take()
+    website.pages |= {"/a": answer(403), "/b": answer(403)}
+    assert summaries(installation, 2) == []
+    assert summaries(installation, 4) == ["2 pages of site cannot be read"]
+    (mail,) = mailbox.take()
+    assert "403" in mail.get_body("plain").get_content()
+    website.pages |= pages
+    assert summaries(installation) == []
