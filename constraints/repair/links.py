@@ -21,7 +21,7 @@ _SAFE_TARGET = re.compile(r"(?:https?|mailto|tel):|[^:]*(?:[/?#]|\Z)", re.IGNORE
 def change_target(source: Source, element: Element, target: str) -> Correction:
     if not _SAFE_TARGET.match(target) or not target.isprintable():
         raise Unrepairable(say("“{target}” is not a web address, e-mail address or phone number.", target=target))
-    return change_attribute(source, element, "href", _in_style_of(element.attr("href"), target, source.page.url))
+    return change_attribute(source, element, "href", in_style_of(element.attr("href"), target, source.page.url))
 
 
 def changes_behind(source: Source, passage: Passage, old: Value, new: Value) -> Iterator[Correction]:
@@ -52,8 +52,8 @@ def _restated(element: Element, name: str, old: Value, new: Value) -> str | None
     return written[: stated.start] + text + written[stated.end :] if stated and text else None
 
 
-def _in_style_of(old: str, target: str, page_url: str) -> str:
-    """An address on the page's own host is written relative if the old one was."""
+def in_style_of(old: str, target: str, page_url: str) -> str:
+    """Writes an address on the page's own host as a relative one, if the old link was."""
     origin = origin_of(page_url)
     if not target.startswith(f"{origin}/") or urlsplit(old).netloc:
         return target

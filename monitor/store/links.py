@@ -1,13 +1,16 @@
-"""The links of each page's last version."""
+"""The links of each page's last version, and the addresses that lead to no page."""
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from datetime import datetime
+from typing import NamedTuple
 
 from sqlalchemy import Column, Connection, ForeignKey, LargeBinary, Table, Text, select
 
 from monitor.store.packing import pack, unpack
-from monitor.store.pages import is_current, pages
+from monitor.store.pages import has_versions, is_current, pages
 from monitor.store.schema import among, metadata
+from pages.message import Message
 from pages.urls import normalise
 
 # Absolute addresses, as the page spells them.
@@ -27,10 +30,39 @@ referrals = Table(
 )
 
 
+class GoneAddress(NamedTuple):
+    """An address that gave no page when it was last asked for, by no fault of the server."""
+
+    url: str
+    site: str | None
+    error: Message
+    since: datetime
+    moved_to: str | None
+    was_page: bool
+    has_version: bool  # it has not been gone for long enough to be given up
+
+
+def gone_addresses(db: Connection) -> list[GoneAddress]:
+    columns = (pages.c.url, pages.c.site, pages.c.error, pages.c.gone_since, pages.c.moved_to, has_versions, is_current)
+    query = select(*columns).where(pages.c.error.is_not(None), pages.c.gone_since.is_not(None))
+    return [GoneAddress(*row) for row in db.execute(query)]
+
+
+def second_addresses(db: Connection) -> dict[str, str]:
+    """Gives the addresses that redirect or repeat a page, each with the one that it stands for."""
+    return dict(db.execute(select(pages.c.url, pages.c.same_as).where(pages.c.same_as.is_not(None))).all())
+
+
+def known_addresses(db: Connection, urls: Iterable[str]) -> list[str]:
+    """Gives those of the addresses that lead to a page."""
+    leads_on = is_current | pages.c.same_as.is_not(None)
+    return list(db.scalars(select(pages.c.url).where(among(pages.c.url, urls), leads_on)))
+
+
 def page_links(db: Connection, urls: Iterable[str]) -> dict[str, list[str]]:
     """Where current pages link to: normalised, and past moves and second addresses."""
     query = select(pages.c.url, links.c.targets).join_from(pages, links).where(is_current, among(pages.c.url, urls))
-    moved = dict(db.execute(select(pages.c.url, pages.c.same_as).where(pages.c.same_as.is_not(None))).all())
+    moved = second_addresses(db)
     identities: dict[str, str] = {}
     found = {}
     for url, packed in db.execute(query):

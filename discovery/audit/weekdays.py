@@ -1,0 +1,102 @@
+"""Finds the dates whose weekday does not fit them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import NamedTuple
+
+from constraints.findings import Finding, Kind, Quote
+from pages.archive import years_in
+from pages.message import Message, say, say_count
+from pages.statements import Force, Statement
+from pages.values import Value, ValueKind
+from pages.words import fold
+
+KEY_PREFIX = "weekday:"
+SAME_SEASON = 45  # days between two dates of a page, within which the year of one is taken for the other's
+
+_REPEATS = re.compile(r"(?:\b(?:every|each|jeden|chaque|cada|ogni|elke)|毎週)\s*$")
+_IN_BRACKETS = re.compile(r"\s?[(（]")
+_NAMES = (
+    say("Monday"),
+    say("Tuesday"),
+    say("Wednesday"),
+    say("Thursday"),
+    say("Friday"),
+    say("Saturday"),
+    say("Sunday"),
+)
+
+
+class WrongWeekday(NamedTuple):
+    """A date that falls on another weekday than the page says."""
+
+    statement: Statement  # of the date and the weekday together
+    day: date
+    said: int  # Monday is 0
+
+
+def day_of(value: Value, year: int | None = None) -> date | None:
+    """Gives the day that a date names, in its own year or else in this one. None if there is no such day."""
+    try:
+        return date(value.year or year or 0, value.month or 0, value.day or 0)
+    except ValueError:
+        return None
+
+
+def wrong_weekdays(statements: Sequence[Statement], today: date) -> Iterator[WrongWeekday]:
+    """Takes all the statements of one page, since a date without a year borrows that of the dates around it."""
+    dates = [(each, each.value) for each in statements if each.value and each.value.kind is ValueKind.DATE]
+    full = {day for each, value in dates if each.force is not Force.VOLATILE and (day := day_of(value))}
+    named = {year for each in statements for year in years_in(each.part)} | {day.year for day in full}
+    for statement, value in dates:
+        if (said := _weekday_of(statement, value)) is None or statement.context.markup.startswith("pre"):
+            continue
+        years = named | set(years_in(statement.url))
+        if any(
+            (day := day_of(reading, year)) and day.weekday() == said
+            for reading in (value, *value.others)
+            for year in ([value.year] if value.year else years)
+        ):
+            continue
+        day = day_of(value) if value.year else _in_season_of(value, full)
+        if day and (statement.force is Force.CURRENT or (statement.force is Force.PAST and day >= today)):
+            yield WrongWeekday(statement, day, said)
+
+
+def weekday_finding(wrong: WrongWeekday, place: Quote, site: str, today: date) -> Finding:
+    """Makes the finding for one place. The same mistake elsewhere on the `site` has the same key."""
+    summary = say_count(
+        "“{date}” has the wrong weekday on {count} page",
+        "“{date}” has the wrong weekday on {count} pages",
+        1,
+        date=wrong.statement.part,
+    )
+    reason: Message = say(
+        "{day} is a {weekday}, not a {said}. Either the date or the weekday is wrong.",
+        day=wrong.day.isoformat(),
+        weekday=_NAMES[wrong.day.weekday()],
+        said=_NAMES[wrong.said],
+    )
+    key = f"{KEY_PREFIX}{wrong.day} {wrong.said} {site}"
+    return Finding(Kind.SUSPECT, key, summary, reason, (place,), weight=0.95 if wrong.day >= today else 0.5)
+
+
+def _weekday_of(statement: Statement, value: Value) -> int | None:
+    """Gives the weekday that is said of this one day, and not of a range, a series or the date before it."""
+    before, after = ([term.value for term in side] for side in statement.beside(1))
+    if value.weekday is None:
+        is_bracketed = _IN_BRACKETS.match(statement.live, statement.span[1]) and not (before and before[0])
+        day = after[0] if after and is_bracketed else None
+        is_alone = day and day.kind is ValueKind.WEEKDAY and statement.live.startswith((")", "）"), day.end)
+        return day.weekday if day and is_alone else None
+    other = before[0] if before else None
+    if other and (other.kind is ValueKind.WEEKDAY or (other.kind is ValueKind.DATE and other.weekday is None)):
+        return None
+    return None if _REPEATS.search(fold(statement.live[: statement.span[0]])) else value.weekday
+
+
+def _in_season_of(value: Value, full: set[date]) -> date | None:
+    """Places a date without a year, if the page's full dates of that season are all of one year."""
+    near = {day for other in full if (day := day_of(value, other.year)) and abs((day - other).days) <= SAME_SEASON}
+    return near.pop() if len(near) == 1 and not value.others else None
