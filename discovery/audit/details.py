@@ -33,7 +33,8 @@ _COMPASS = frozenset({"n", "s", "e", "w", "north", "south", "east", "west", "ne"
 # An address that says that it is one of several.
 _ONE_OF_SEVERAL = re.compile(
     r"\b(?:branch|campus|registered|warehouse|showroom|store|shop|returns|deliver\w+|billing|venue|former|locations"
-    r"|offices|(?<!head )(?<!main )(?<!our )(?<!the )\b(?<=\w )office|filiale|standort)\b|支[店社部]|営業所|会場|キャンパス"
+    r"|offices|(?<!head )(?<!main )(?<!our )(?<!the )(?<=\w )office|filiale|standort)\b"
+    r"|支[店社部]|営業所|会場|キャンパス"
 )
 _PART_OF = re.compile(r"\b(?:desk|department|dept|office|team|attn|c/o|suite|floor|room|building|unit)\b")
 _HONORIFIC = re.compile(r"^(?:(?:Dr|Prof|Professor|Mr|Mrs|Ms)\.? )+|,? Ph\.?D\.?$")

@@ -9,9 +9,10 @@ from datetime import datetime
 from rapidfuzz.distance import OSA
 
 from constraints.findings import Finding, Kind, Quote, cut, joined, quote
-from discovery.audit.alignment import counterparts, length_of, own_passages
+from discovery.audit.alignment import SAME_LANGUAGE, are_in_one_language, counterparts, length_of, own_passages
 from pages.archive import records_the_past
 from pages.edits.align import align, successors
+from pages.edits.find import GARBLED
 from pages.elements import Passage
 from pages.message import say
 from pages.page import Page, remembered
@@ -19,6 +20,7 @@ from pages.spans import nearest
 from pages.terms import terms_of
 from pages.vocabulary import is_negation, topic_words
 from pages.volatile import is_volatile
+from pages.words import words
 
 KEY_PREFIX = "lagging:"
 COMPLETE = 0.8  # the share of a page's text that a translation must have had, to be expected to keep up
@@ -70,7 +72,7 @@ def lags_after(old: Page, new: Page, translation: Page, waiting: Iterable[Lag], 
 
 def is_substantial(was: str, now: str, language: str = "") -> bool:
     """Says whether a sentence came, went or says something else. A new value alone is left to drift and suspects."""
-    if max(length_of(was), length_of(now)) < SHORTEST_SENTENCE:
+    if max(length_of(was), length_of(now)) < SHORTEST_SENTENCE or GARBLED.search(f"{was} {now}"):
         return False
     before, after = (Counter(t.key for t in terms_of(text, language) if not t.value) for text in (was, now))
     lost, gained = list(before - after), list(after - before)
@@ -104,7 +106,7 @@ def _spots(
     """Yields each change that has a sure spot in the translation, with that spot."""
     mine, theirs, pairs = own_passages(old), _texts(translation), counterparts(old, translation)
     had = sum(length_of(each.live) for at, each in enumerate(mine) if at in pairs or each.live in known)
-    if had < COMPLETE * sum(length_of(each.live) for each in mine):
+    if had < COMPLETE * sum(length_of(each.live) for each in mine) or are_in_one_language(old, translation):
         return
     paired = {mine[i]: j for i, j in pairs.items()}
     gaps = _gaps(old, new, paired, known, ("", *theirs, ""))
@@ -138,10 +140,17 @@ def _gaps(
 
 
 def _catches_up(was: str, now: str, other: str) -> bool:
-    """Says whether an edit gave a passage the number of sentences that the other language already had."""
+    """Says whether an edit translated a passage, or gave it as many sentences as the other language already had."""
+    if now and _shared(was, other) >= SAME_LANGUAGE > _shared(was, now):
+        return True
     before, after, theirs = (len(_SENTENCE_END.findall(text)) for text in (was, now, other))
     nearer = abs(length_of(now) - length_of(other)) < abs(length_of(was) - length_of(other))
     return before != after == theirs and nearer and bool(now)
+
+
+def _shared(one: str, other: str) -> float:
+    mine, theirs = set(words(one)), set(words(other))
+    return len(mine & theirs) / max(len(mine), len(theirs), 1)
 
 
 def _is_own(passage: Passage | None) -> bool:

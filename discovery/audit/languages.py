@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from pages.document import Document
 from pages.markup.tree import Marks, parse
 from pages.page import Page, remembered
 from pages.targets import words_of
@@ -25,7 +24,6 @@ _MARKER = re.compile(
 _SWITCH = re.compile(
     rf"\W*(?:in |en |auf |简体|繁體)?(?:{_NAMES}|{_CODE})(?: (?:version|page|site)|版|ページ|\.\w{{3}})?\W*"
 )
-_MAY_SWITCH = re.compile(rf"hreflang|{_NAMES}|>\W*(?:{_CODE})\W*<", re.I)
 _SCRIPTS = {
     "kana": re.compile("[\u3041-\u30fa]"),
     "hangul": re.compile("[\uac00-\ud7a3]"),
@@ -57,11 +55,6 @@ def language_in(url: str) -> str:
     """Gives the language that an address names, as it spells it. Empty if it names none."""
     marker = _MARKER.search(url)
     return marker[0].rpartition("=")[2].strip("/-_.").lower() if marker else ""
-
-
-def may_name_translations(document: Document) -> bool:
-    """Says whether a page is worth parsing for `named_translations`."""
-    return bool(_MAY_SWITCH.search(document.decode()[1]))
 
 
 @remembered

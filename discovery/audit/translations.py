@@ -10,6 +10,7 @@ from constraints.findings import Finding, Kind, joined, quote_statement
 from constraints.matcher.wording import named, topic_of
 from discovery.audit.alignment import counterparts, own_passages
 from discovery.audit.contradictions import HARM, USUAL_HARM
+from pages.context import position_of
 from pages.elements import Mention, Passage, Span
 from pages.message import say
 from pages.page import Page
@@ -91,12 +92,25 @@ def _unmatched(one: Passage, other: Passage) -> Iterator[tuple[Value, Value]]:
     mine, theirs = (values_of(passage.live, passage.page.language) for passage in (one, other))
     ours, others = ([v for v in a if not any(_agree(v, w) for w in b)] for a, b in ((mine, theirs), (theirs, mine)))
     counts = Counter(value.family for value in ours), Counter(value.family for value in others)
+    if ValueKind.DATE in counts[0].keys() ^ counts[1].keys():
+        return  # they speak of different days
     for a in ours:
+        if _numbers_an_item(a, one):
+            continue
         if counts[0][a.family] == counts[1][a.family] == 1 and a.kind not in _FOR_EACH_LANGUAGE:
             b = next(value for value in others if value.family is a.family)
             is_comparable = a.kind is ValueKind.TIME or same_unit(a.unit, b.unit)
             if is_comparable and a.differs(b) and _digits(a) and _digits(b):
                 yield a, b
+
+
+def _numbers_an_item(value: Value, passage: Passage) -> bool:
+    if value.kind is not ValueKind.NUMBER or value.start:
+        return False
+    is_first_cell = (
+        passage.text == value.text and passage.element.tag in ("td", "th") and not position_of(passage.element)
+    )
+    return is_first_cell or passage.live.startswith((".", ")", "．", "）"), value.end)
 
 
 def _agree(one: Value, other: Value) -> bool:
@@ -119,7 +133,8 @@ def _is_reordered(one: Value, other: Value, mine: list[Passage], theirs: list[Pa
 
 def _divergence(one: Passage, mine: Value, other: Passage, theirs: Value) -> Divergence:
     weight = 0.9 * HARM.get(mine.kind, USUAL_HARM)
-    if mine.family is ValueKind.NUMBER and not mine.unit and len(one.text) > LONGEST_PLAIN:
+    # Among many words, a version or a bare number may well be that of something else.
+    if mine.kind is ValueKind.VERSION or (mine.kind is ValueKind.NUMBER and len(one.text) > LONGEST_PLAIN):
         weight /= 2
     return Divergence(_said(one, (mine.start, mine.end)), _said(other, (theirs.start, theirs.end)), round(weight, 2))
 

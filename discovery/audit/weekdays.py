@@ -7,13 +7,15 @@ from typing import NamedTuple
 
 from constraints.findings import Finding, Kind, Quote
 from pages.archive import years_in
-from pages.message import Message, say, say_count
+from pages.message import say, say_count
+from pages.statement_table import StatementTable
 from pages.statements import Force, Statement
 from pages.values import Value, ValueKind
 from pages.words import fold
 
 KEY_PREFIX = "weekday:"
 SAME_SEASON = 45  # days between two dates of a page, within which the year of one is taken for the other's
+FORGOTTEN = 730  # days after which a date's weekday matters to nobody
 
 _REPEATS = re.compile(r"(?:\b(?:every|each|jeden|chaque|cada|ogni|elke)|毎週)\s*$")
 _IN_BRACKETS = re.compile(r"\s?[(（]")
@@ -44,11 +46,17 @@ def day_of(value: Value, year: int | None = None) -> date | None:
         return None
 
 
-def wrong_weekdays(statements: Sequence[Statement], today: date) -> Iterator[WrongWeekday]:
+def dates_in(table: StatementTable) -> list[tuple[Statement, Value]]:
+    """Gives a page's dates, without reading its other values again."""
+    statements = (row.statement for row in table.rows if row.family == ValueKind.DATE)
+    return [(each, each.value) for each in statements if each.value and each.value.kind is ValueKind.DATE]
+
+
+def wrong_weekdays(table: StatementTable, today: date) -> Iterator[WrongWeekday]:
     """Takes all the statements of one page, since a date without a year borrows that of the dates around it."""
-    dates = [(each, each.value) for each in statements if each.value and each.value.kind is ValueKind.DATE]
+    dates = dates_in(table)
     full = {day for each, value in dates if each.force is not Force.VOLATILE and (day := day_of(value))}
-    named = {year for each in statements for year in years_in(each.part)} | {day.year for day in full}
+    named = {year for row in table.rows if dates for year in years_in(row.statement.part)} | {day.year for day in full}
     for statement, value in dates:
         if (said := _weekday_of(statement, value)) is None or statement.context.markup.startswith("pre"):
             continue
@@ -60,26 +68,28 @@ def wrong_weekdays(statements: Sequence[Statement], today: date) -> Iterator[Wro
         ):
             continue
         day = day_of(value) if value.year else _in_season_of(value, full)
-        if day and (statement.force is Force.CURRENT or (statement.force is Force.PAST and day >= today)):
+        oldest = {Force.CURRENT: FORGOTTEN, Force.PAST: 0}.get(statement.force)  # a post may announce what is to come
+        if day and oldest is not None and (today - day).days <= oldest:
             yield WrongWeekday(statement, day, said)
 
 
-def weekday_finding(wrong: WrongWeekday, place: Quote, site: str, today: date) -> Finding:
-    """Makes the finding for one place. The same mistake elsewhere on the `site` has the same key."""
+def weekday_finding(found: Sequence[WrongWeekday], places: Sequence[Quote], site: str, today: date) -> Finding:
+    """Makes one finding of a page's wrong weekdays, named after the last. Pages of the `site` may share it."""
+    wrong = max(found, key=lambda each: each.day)
     summary = say_count(
         "“{date}” has the wrong weekday on {count} page",
         "“{date}” has the wrong weekday on {count} pages",
         1,
         date=wrong.statement.part,
     )
-    reason: Message = say(
+    reason = say(
         "{day} is a {weekday}, not a {said}. Either the date or the weekday is wrong.",
         day=wrong.day.isoformat(),
         weekday=_NAMES[wrong.day.weekday()],
         said=_NAMES[wrong.said],
     )
     key = f"{KEY_PREFIX}{wrong.day} {wrong.said} {site}"
-    return Finding(Kind.SUSPECT, key, summary, reason, (place,), weight=0.95 if wrong.day >= today else 0.5)
+    return Finding(Kind.SUSPECT, key, summary, reason, tuple(places), weight=0.95 if wrong.day >= today else 0.5)
 
 
 def _weekday_of(statement: Statement, value: Value) -> int | None:

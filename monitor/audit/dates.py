@@ -43,8 +43,9 @@ def _wrong_weekdays(snapshot: Snapshot) -> Iterator[Finding]:
     for state in watched(snapshot, snapshot.changed_urls):
         site = snapshot.site_of(state.url)
         assert site
-        for wrong in weekdays.wrong_weekdays(statements_on(snapshot, state.url), today):
-            yield weekdays.weekday_finding(wrong, quote_of(snapshot, wrong.statement), site.prefix, today)
+        if found := list(weekdays.wrong_weekdays(statements_on(snapshot, state.url), today)):
+            places = [quote_of(snapshot, wrong.statement) for wrong in found]
+            yield weekdays.weekday_finding(found, places, site.prefix, today)
 
 
 def _title_of(snapshot: Snapshot, site: Site) -> str:

@@ -11,6 +11,7 @@ from monitor.store.audits import audited_versions
 from monitor.store.findings import LIVE, findings, load_findings, matching
 from monitor.store.pages import PageState
 from monitor.store.schema import among
+from pages.statement_table import StatementTable
 from pages.statements import Force, Statement
 
 
@@ -24,12 +25,17 @@ def watched(snapshot: Snapshot, urls: Iterable[str]) -> Iterator[PageState]:
             yield state
 
 
-def statements_on(snapshot: Snapshot, url: str) -> list[Statement]:
+def statements_on(snapshot: Snapshot, url: str) -> StatementTable:
     """Gives a page's statements. None is a record of the past if the config says that the page is kept current."""
-    found, site = [row.statement for row in snapshot.statements_on(url).rows], snapshot.site_of(url)
-    if site and site.keeps_current(url):
-        return [replace(each, force=Force.CURRENT) if each.force is Force.PAST else each for each in found]
-    return found
+    table, site = snapshot.statements_on(url), snapshot.site_of(url)
+    if not (site and site.keeps_current(url)):
+        return table
+    return StatementTable(
+        row._replace(statement=replace(row.statement, force=Force.CURRENT))
+        if row.statement.force is Force.PAST
+        else row
+        for row in table.rows
+    )
 
 
 def quote_of(snapshot: Snapshot, statement: Statement) -> Quote:

@@ -14,7 +14,6 @@ from discovery.audit.lag import Lag, lagging_finding, lags_after
 from discovery.audit.languages import (
     in_other_language,
     language_in,
-    may_name_translations,
     named_translations,
     parallel_addresses,
 )
@@ -108,13 +107,9 @@ def _pairs(snapshot: Snapshot, state: PageState) -> list[tuple[Page, Page]]:
 
     Of a page in many languages one is taken as the original, so that one fault is not reported for each of the others.
     """
-    assert state.version
-    parallel = _stored(snapshot, known_addresses(snapshot.db, parallel_addresses(state.url)))
-    document = snapshot.document(state, state.version)
-    if document.format is not Format.HTML or not (parallel or may_name_translations(document)):
+    if not (page := snapshot.page(state.url)) or page.document.format is not Format.HTML:
         return []
-    page = snapshot.page(state.url)
-    assert page
+    parallel = _stored(snapshot, known_addresses(snapshot.db, parallel_addresses(state.url)))
     named, group = _stored(snapshot, named_translations(page)), [page]
     for each in list(watched(snapshot, (parallel | named) - {page.url}))[:MOST_LANGUAGES]:
         if (other := snapshot.page(each.url)) and other.document.format is Format.HTML:
