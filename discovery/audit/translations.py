@@ -39,6 +39,7 @@ class Divergence(NamedTuple):
     original: Statement
     translated: Statement
     weight: float
+    setting: str = ""  # its name, if it is one
 
 
 def divergences(original: Page, translation: Page) -> list[Divergence]:
@@ -69,11 +70,11 @@ def translation_findings(original: Page, translation: Page) -> list[Finding]:
     if len(own_passages(translation)) > len(own_passages(original)):
         original, translation = translation, original
     found: dict[str, Finding] = {}
-    for one, other, weight in divergences(original, translation):
+    for one, other, weight, setting in divergences(original, translation):
         key = f"{KEY_PREFIX}{' '.join(sorted((one.url, other.url)))} {'|'.join(sorted((one.key, other.key)))}"
         summary = say(
             "{what} is “{odd}” in one language and “{usual}” in another",
-            what=topic_of(one),
+            what=say("“{label}”", label=setting) if setting else topic_of(one),
             odd=named(other),
             usual=named(one),
         )
@@ -154,7 +155,7 @@ def _setting_divergence(one: Passage, other: Passage) -> list[Divergence]:
     if name.lower() != other_name.lower() or sorted(words(mine)) == sorted(words(theirs)):
         return []
     original, translated = (_said(passage, (len(name) + 1, len(passage.text))) for passage in (one, other))
-    return [Divergence(original, translated, 0.5 if any(sign in mine + theirs for sign in "|[") else 0.9)]
+    return [Divergence(original, translated, 0.5 if any(sign in mine + theirs for sign in "|[") else 0.9, name)]
 
 
 def _said(passage: Passage, span: Span) -> Statement:
