@@ -40,7 +40,8 @@ class Coverage:
 
 def _strength(finding: Finding) -> float:
     """A suspect that comes of an edit says more than one that comes of the pages as they stand."""
-    return _STRENGTH.get(finding.kind, 0) or 0.5 * bool(finding.possible)
+    is_aligned = "aligned" in finding.memo  # with a translation, which says more than a match of labels
+    return _STRENGTH.get(finding.kind, 0) or 0.5 * bool(finding.possible) or 0.25 * is_aligned
 
 
 def _overlap(one: Quote, other: Quote) -> bool:

@@ -6,6 +6,16 @@ CREATE TABLE accepted_catalogs (
     PRIMARY KEY (name)
 );
 
+CREATE TABLE audit_reminders (
+    audit TEXT NOT NULL,
+    url TEXT NOT NULL,
+    due_at FLOAT,
+    note JSON NOT NULL,
+    PRIMARY KEY (audit, url)
+);
+
+CREATE INDEX ix_audit_reminders_due ON audit_reminders (audit, due_at);
+
 CREATE TABLE catalog_comparisons (
     catalog TEXT NOT NULL,
     record TEXT NOT NULL,

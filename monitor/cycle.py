@@ -96,6 +96,7 @@ def report(
             held = held_findings(monitor, db, grace)
         if held:
             look_again(monitor, [stored.finding for stored in held])
+            audit(monitor)
     if monitor.stopping.is_set():
         return Delivery()
     with monitor.store.write() as db:

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 from constraints.findings import Kind, PlaceState, Quote
 from monitor.app import Monitor, Progress
-from monitor.audit.run import audit
+from monitor.audit.run import audit, audit_edits, skip_audit
 from monitor.check.settle import settle
 from monitor.config import make_config
 from monitor.config.fields import is_local, web_address
@@ -49,12 +49,14 @@ def diff(old: str | Path, new: str | Path, url: str | None = None, **settings: A
     address = url.rstrip("/") + "/" if url else _address_for(Path(new), {})
     with _scratch([{**settings, "url": address}]) as monitor:
         (site,) = monitor.config.sites
-        for build in (old, new):
+        for build, audit_build in ((old, skip_audit), (new, audit_edits)):
             if (crawl := store_folder(monitor, site, Path(build))).error:
                 raise SamepageError(f"{crawl.error}.")
             unchecked = settle(monitor, confirm=False)
+            audit_build(monitor)
         with monitor.store.read() as db:
-            found, failed = load_findings(db, *matching([Kind.DRIFT, Kind.SUSPECT])), failed_pages(db, site.name)
+            kinds = set(Kind) - {Kind.UNCHECKED}
+            found, failed = load_findings(db, *matching(kinds)), failed_pages(db, site.name)
     cycle, folders = Cycle([crawl], unchecked, Delivery()), {} if url else {site.prefix: Path(new)}
     unread = [f"{_on_disk(page.url, folders)} cannot be read: {page.error}. Mend or exclude it." for page in failed]
     return Result(cycle.pages, cycle.problems + unread, [_finding_on_disk(stored, folders) for stored in found])

@@ -31,7 +31,7 @@ _VERSION_FOLDER = re.compile(r"/v?(\d+(?:\.[\dx]+)+|(?<=v)\d+)(?=/)")
 _POSTED = ("posted", "published", "veröffentlicht", "publié", "publicado", "投稿日", "掲載日")
 _POST_TYPE = re.compile(r'"@type"\s*:\s*"(?:BlogPosting|NewsArticle)"')
 _POST_MARKUP = 'body.single-post, [itemtype$="/BlogPosting"], [itemtype$="/NewsArticle"], .h-entry .dt-published'
-_NEWS_TITLE = re.compile(
+NEWS_TITLE = re.compile(
     rf"\b(?:{_NEWS}|updates|what.s new|neuigkeiten|actualités)\b|お知らせ|ニュース|新着|更新|新闻|公告|공지"
 )
 _PAST_TITLE = re.compile(
@@ -99,7 +99,7 @@ def _is_dated_entry(passage: Passage) -> bool:
     for holder in takewhile(lambda element: element.tag != "body", upwards(passage.element)):
         first = page.passage_at(holder.start)
         titles += [holder.attr("id"), holder.attr("class"), "" if first.links else first.text[:LONGEST_BARE]]
-    return fold(dateline.text).startswith(_POSTED) or bool(_NEWS_TITLE.search(fold(" ".join(titles))))
+    return fold(dateline.text).startswith(_POSTED) or bool(NEWS_TITLE.search(fold(" ".join(titles))))
 
 
 def _is_dateline(line: Passage, own: bool) -> bool:

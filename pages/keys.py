@@ -8,7 +8,7 @@ from xxhash import xxh3_64_hexdigest
 
 from pages.page import Page
 from pages.statements import Statement
-from pages.targets import target_of
+from pages.targets import anchor_of, target_of
 from pages.terms import Term, terms_of, values_of
 from pages.values import Value, ValueKind
 from pages.vocabulary import spellings
@@ -27,6 +27,9 @@ _MAY_BE_PART = (ValueKind.NUMBER, ValueKind.VERSION, ValueKind.WEEKDAY)  # of a 
 def page_keys(page: Page) -> set[str]:
     """The keys of all that a page says, its metadata included, and of where it links to."""
     keys = {target_key(target) for link in page.links if (target := target_of(link))}
+    keys |= {
+        anchor_key(target, name) for link in page.links if (name := anchor_of(link)) and (target := target_of(link))
+    }
     return keys.union(*(line_keys(line, page.language) for part in page.parts for line in set(part.live.split("\n"))))
 
 
@@ -50,6 +53,10 @@ def value_keys(value: Value) -> frozenset[str]:
 
 def target_key(target: str) -> str:
     return "link" + xxh3_64_hexdigest(target.encode(errors="replace"))
+
+
+def anchor_key(target: str, name: str) -> str:
+    return target_key(f"{target}#{name}")
 
 
 def text_query(text: str, language: str = "") -> Query:

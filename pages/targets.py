@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from urllib.parse import unquote
 
 from pages.elements import Link
 from pages.values import ValueKind, find_values, link_value
@@ -13,6 +14,11 @@ _FILE = re.compile(r"\.(?!html?$|php$|aspx?$|jsp$)\w{2,5}$")
 def target_of(link: Link) -> str | None:
     """Where it leads, in one spelling. None for a link that goes nowhere, or only down the same page."""
     return None if link.href.strip()[:1] in ("", "#") else target_at(link.url or link.href)
+
+
+def anchor_of(link: Link) -> str:
+    """Gives the name of the anchor that a link asks for, without any text fragment. Empty if it asks for none."""
+    return unquote(link.href.strip().partition("#")[2].partition(":~:")[0])
 
 
 @lru_cache(maxsize=1 << 14)

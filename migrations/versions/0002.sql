@@ -107,6 +107,16 @@ CREATE TABLE statements (
 
 CREATE INDEX ix_statements_digest ON statements (digest) WHERE digest IS NOT NULL;
 
+CREATE TABLE audit_reminders (
+    audit TEXT NOT NULL,
+    url TEXT NOT NULL,
+    due_at FLOAT,
+    note JSON NOT NULL,
+    PRIMARY KEY (audit, url)
+);
+
+CREATE INDEX ix_audit_reminders_due ON audit_reminders (audit, due_at);
+
 CREATE TABLE verdicts (
     site INTEGER NOT NULL,
     label TEXT NOT NULL,

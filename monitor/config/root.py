@@ -61,6 +61,15 @@ class Discovery(Table):
     exhaustive: bool = Field(False, description="Compare every pair of pages, linked or not.")
 
 
+class Audit(Table):
+    broken: bool = Field(True, description="Links within the sites that lead to no page, or to no such anchor.")
+    expired: bool = Field(True, description="Pages that present as open or coming what is long past.")
+    lagging: bool = Field(True, description="Translations that did not follow a change within a week.")
+    weekdays: bool = Field(True, description="Suspects: a weekday that does not fit its date.")
+    translations: bool = Field(True, description="Suspects: a value that differs between a page and its translation.")
+    details: bool = Field(True, description="Suspects: one name with two postal addresses, or with two job titles.")
+
+
 class Config(Table):
     language: Annotated[Literal["en", "ja"], AnyCase] = Field("en", description="Of mail and the review pages.")
     timezone: TimeZone | None = Field(
@@ -73,6 +82,7 @@ class Config(Table):
     chats: tuple[Chat, ...] = Field((), alias="chat")
     web: Web | None = Field(None, description="With it, the daemon serves the review pages.")
     discovery: Discovery = Field(default_factory=Discovery)
+    audit: Audit = Field(default_factory=Audit)
     defaults: SiteSettings | None = None
     sites: tuple[Site, ...] = Field(alias="site", min_length=1)
     constraint_tables: tuple[ConstraintTable, ...] = Field((), alias="constraint")

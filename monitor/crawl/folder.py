@@ -10,6 +10,7 @@ from monitor.config import Site
 from monitor.crawl import tuning
 from monitor.crawl.errors import FetchError, GoneError
 from monitor.crawl.http import Validators
+from monitor.crawl.missing import NO_SUCH_FILE, missing_files
 from monitor.crawl.reading import hash_of
 from monitor.crawl.recorder import Recorder
 from monitor.crawl.scope import Scope
@@ -50,6 +51,8 @@ def store_folder(monitor: Monitor, site: Site, path: Path) -> Crawl:
         for visit, result in map_in_threads(visit_file, visits, 2 * monitor.workers.count, tuning.VISITS_AHEAD):
             recorder.record(visit.entry, visit.link, result)
             recorder.save_if_due()
+    for url in missing_files(recorder.entries, files, path, scope, site):
+        recorder.record(recorder.entry(url), url, GoneError(NO_SUCH_FILE))
     recorder.save()
     error = None if files else say("{folder} holds no HTML, XML or PDF file", folder=str(path))
     with monitor.store.write() as db:

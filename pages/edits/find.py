@@ -13,7 +13,7 @@ from pages.page import Page
 
 FEWEST_PASSAGES = 20  # that a page counts as having, since one edit of a tiny page is no upheaval
 # Bytes that could not be decoded, UTF-8 read as a Western encoding, and letters that a conversion made question marks.
-_GARBLED = re.compile(
+GARBLED = re.compile(
     "\ufffd|[ÂÃÄÅÐÑ][\x80-\xbf‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ€]|[â-é][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]{2}|\\?{4}"
 )
 
@@ -28,7 +28,7 @@ def _edits(old: Page, new: Page) -> list[Edit]:
     if succeeded := _succeeded(old, pairs):
         old = old.without_striking(succeeded)
         pairs = align(old, new)
-    pairs = [pair for pair in pairs if not any(side and _GARBLED.search(side.text) for side in pair)]
+    pairs = [pair for pair in pairs if not any(side and GARBLED.search(side.text) for side in pair)]
     edits = replacements(pairs)
     if not new.is_metadata:
         edits += [*item_edits(pairs, new), *link_edits(pairs, old, new)]
