@@ -1,7 +1,4 @@
-"""A cycle, step by step: crawl, check, repair, mail, discover.
-
-Steps that many installations never take are imported late: imports are half of a small site's `check`.
-"""
+"""A cycle, step by step: crawl, check, repair, mail, discover."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,20 +6,23 @@ from datetime import datetime, timedelta
 
 from monitor.app import Monitor, Progress
 from monitor.audit.run import audit
-from monitor.catalogs.tracked import uses_catalogs
+from monitor.catalogs.fetching import fetch_catalogs
 from monitor.check.settle import look_again, settle
 from monitor.config import Site
 from monitor.constraints.in_force import named_pages
+from monitor.crawl.locks import is_fetching
 from monitor.crawl.single import fetch_pages
 from monitor.crawl.sites import Crawl, crawl_sites
 from monitor.discover import discover
+from monitor.early import check_early
 from monitor.indexing import index_pages
+from monitor.repair.apply import repair_automatically
 from monitor.reports.agenda import held_findings
 from monitor.reports.deliver import Delivery, deliver
 from monitor.reports.queue import queue_reports
 from monitor.retention import prune_daily
 from monitor.store.pages import page_state
-from monitor.store.sites import register_sites
+from monitor.store.sites import register_sites, site_state
 
 NO_GRACE = timedelta()
 
@@ -64,15 +64,21 @@ def watch(
     started = monitor.now()
     with monitor.store.write() as db:
         register_sites(db, {site.name: site.url for site in monitor.config.sites})
-    crawls = crawl_sites(monitor, sites, progress)
+    crawls = crawl_sites(monitor, sites, progress, lambda site: check_early(monitor, site, started))
     _fetch_named_pages(monitor, sites, started)
-    _fetch_catalogs(monitor, sites)
+    fetch_catalogs(monitor, sites)
     index_pages(monitor, progress)
     unchecked = settle(monitor, [site.name for site in sites])
-    if repaired := _repair(monitor):
+    repair(monitor)
+    return Cycle(crawls, unchecked, report(monitor, grace, retry=retry))
+
+
+def repair(monitor: Monitor) -> None:
+    """Makes the repairs that constraints ask for, and checks the pages that they changed."""
+    is_wanted = any(constraint.auto_repair for constraint in monitor.config.constraints)
+    if is_wanted and (repaired := repair_automatically(monitor)):
         fetch_pages(monitor, repaired, fresh=True)
         settle(monitor)
-    return Cycle(crawls, unchecked, report(monitor, grace, retry=retry))
 
 
 def explore(monitor: Monitor, grace: timedelta, progress: Progress | None = None) -> Delivery:
@@ -96,6 +102,7 @@ def report(
             held = held_findings(monitor, db, grace)
         if held:
             look_again(monitor, [stored.finding for stored in held])
+            _check_busy_sites(monitor, looked_at)
     if monitor.stopping.is_set():
         return Delivery()
     with monitor.store.write() as db:
@@ -103,21 +110,13 @@ def report(
     return deliver(monitor, at_once=retry)
 
 
-def _fetch_catalogs(monitor: Monitor, sites: Sequence[Site]) -> None:
+def _check_busy_sites(monitor: Monitor, since: datetime) -> None:
+    """Checks the sites whose changes wait for the end of a crawl, so that no page just corrected is mailed as stale."""
     with monitor.store.read() as db:
-        if not uses_catalogs(db, monitor.config):
-            return
-    from monitor.catalogs.fetching import fetch_catalogs
-
-    fetch_catalogs(monitor, sites)
-
-
-def _repair(monitor: Monitor) -> set[str]:
-    if not any(constraint.auto_repair for constraint in monitor.config.constraints):
-        return set()
-    from monitor.repair.apply import repair_automatically
-
-    return repair_automatically(monitor)
+        read_before = [site for site in monitor.config.sites if site_state(db, site.name).first_read_at]
+    for site in read_before:
+        if is_fetching(monitor.store, site.name):
+            check_early(monitor, site, since)
 
 
 def _fetch_named_pages(monitor: Monitor, sites: Sequence[Site], started: datetime) -> None:

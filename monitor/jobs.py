@@ -11,15 +11,26 @@ from constraints.findings import ALARMS
 from monitor.app import Monitor
 from monitor.check.settle import settle
 from monitor.config import Config, Site
+from monitor.crawl.choice import LastmodTrust
 from monitor.crawl.direct import ping
 from monitor.cycle import explore, report, watch
+from monitor.quick import LookResult, check_published, look_due_at, quick_look
 from monitor.reports import agenda
 from monitor.reports.deliver import Delivery
 from monitor.status import due_at
 from monitor.store.findings import count_findings, matching, snoozes
+from monitor.store.published import published_counts
 from monitor.store.sites import site_state
 
 log = logging.getLogger(__name__)
+
+_TRUST = {
+    LastmodTrust(is_telling=True, is_complete=True): "quick looks go by the dates in its sitemaps",
+    LastmodTrust(is_telling=True, is_complete=False): "sitemaps do not date all its edits, so quick looks guess",
+    LastmodTrust(
+        is_telling=False, is_complete=False
+    ): "the dates in its sitemaps move with no edit, so quick looks guess",
+}
 
 
 class Job(NamedTuple):
@@ -30,12 +41,13 @@ class Job(NamedTuple):
 
 
 class Timetable:
-    """Lists the daemon's jobs: a cycle for each site, mail, and discovery."""
+    """Lists the daemon's jobs: a cycle and a quick look for each site, published pages, mail, and discovery."""
 
     def __init__(self, monitor: Monitor) -> None:
         self._monitor = monitor
         self._just_started = True  # a kill may have left versions unchecked and mail undelivered
         self._unexplored = False
+        self._trust: dict[str, LastmodTrust] = {}  # as it was last logged, by site
 
     def jobs(self) -> dict[str, Job]:
         """Gives the jobs by name. A job that is not listed has nothing to do."""
@@ -43,10 +55,16 @@ class Timetable:
         with monitor.store.read() as db:
             states = [(site, site_state(db, site.name)) for site in config.sites]
             times = [*snoozes(db).values(), agenda.next_due(monitor, db, self._grace)]
+            published = published_counts(db)
         jobs = {
             f"site {site.name}": Job(due_at(config, site, state, now), partial(self._watch, site))
             for site, state in states
         }
+        for site, state in states:
+            if look_due := look_due_at(site, state, now):
+                jobs[f"look {site.name}"] = Job(look_due, partial(self._look, quick_look, "quick look", site))
+            if site.name in published and state.first_read_at:
+                jobs[f"hook {site.name}"] = Job(now, partial(self._look, check_published, "published", site))
         if self._just_started or "mail" in monitor.failing:  # only a good run clears a failure
             times.append(now)
         if due := min(filter(None, times), default=None):
@@ -82,6 +100,19 @@ class Timetable:
         is_good = not cycle.problems and monitor.failing <= {f"site {site.name}"}
         if is_good:
             _send_heartbeat(monitor.config)
+
+    def _look(self, take: Callable[[Monitor, Site, timedelta], LookResult], what: str, site: Site) -> None:
+        look = take(self._monitor, site, self._grace)
+        changed, failed = len(look.fetched.changed), len(look.fetched.failed)
+        self._unexplored |= bool(changed)
+        if look.trust and look.trust != self._trust.get(site.name):
+            self._trust[site.name] = look.trust
+            log.info("%s: %s", site.name, _TRUST[look.trust])
+        facts = {"site": site.name, "asked": look.asked, "changed": changed, "failed": failed}
+        facts["mailed"] = look.delivery.sent
+        line = "{site}: {what}: asked={asked} changed={changed} failed={failed} mailed={mailed}"
+        is_news = changed or look.delivery.sent or take is check_published
+        log.log(logging.INFO if is_news else logging.DEBUG, "%s", line.format(what=what, **facts), extra=facts)
 
     def _explore(self) -> None:
         self._unexplored = False

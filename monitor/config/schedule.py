@@ -15,6 +15,7 @@ from monitor.errors import SamepageError
 from pages.words import fold
 
 LONGEST_DURATION = timedelta(days=36500)
+QUICK_LOOK = timedelta(minutes=10)
 _SECONDS = {
     name: seconds
     for names, seconds in (
@@ -50,6 +51,19 @@ def parse_duration(value: object) -> timedelta:
     if seconds > LONGEST_DURATION.total_seconds():
         raise ValueError(f"“{value}” is longer than 100 years")
     return timedelta(seconds=seconds)
+
+
+def parse_quick_look(value: object) -> timedelta | bool:
+    """Reads the time between quick looks, or whether to have them. Raises ValueError with the mend."""
+    if isinstance(value, bool):
+        return value
+    try:
+        interval = parse_duration(value)
+    except ValueError as error:
+        raise ValueError(f"{error}, or false without quotes") from None
+    if interval < timedelta(seconds=1):
+        raise ValueError("the time between quick looks is at least 1s; write false to have none")
+    return interval
 
 
 def check_schedule(schedule: str) -> str:

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from typing import Annotated, Any, Self
 from urllib.parse import unquote, urlsplit
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, Field, PlainValidator, WithJsonSchema, model_validator
 
 from monitor.config.fields import (
     Duration,
@@ -22,7 +22,7 @@ from monitor.config.fields import (
     require_together,
     web_address,
 )
-from monitor.config.schedule import check_schedule
+from monitor.config.schedule import QUICK_LOOK, check_schedule, parse_quick_look
 
 
 class SiteSettings(Table):
@@ -31,6 +31,9 @@ class SiteSettings(Table):
     schedule: Annotated[str, AfterValidator(check_schedule)] = Field(
         "6h", description="An interval (15m, 6h, 1d) or a cron line."
     )
+    quick_look: Annotated[
+        timedelta | bool | None, PlainValidator(parse_quick_look), WithJsonSchema({"type": ["string", "boolean"]})
+    ] = Field(None, description="The time between quick looks, or false. It is 10m unless `schedule` is set.")
     timezone: TimeZone | None = Field(None, description="Of a cron line. The default is the config's.")
     owners: Several[MailAddress] = Field((), description="Get the findings whose stale places are on this site.")
     authority: bool = Field(False, description="Where other sites depart from this one, they are wrong.")
@@ -86,6 +89,12 @@ class Site(SiteSettings):
     @cached_property
     def prefix(self) -> str:
         return folder_of(self.url)
+
+    @property
+    def look_interval(self) -> timedelta | None:
+        """Gives the time between quick looks. Whoever sets a schedule may want no request outside it."""
+        wanted = "schedule" not in self.model_fields_set if self.quick_look is None else self.quick_look
+        return QUICK_LOOK if wanted is True else wanted or None
 
     def archives(self, url: str) -> bool:
         """Says whether the config declares the page a record of the past. `current` makes exceptions to `archive`."""

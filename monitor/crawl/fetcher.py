@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Self
 from monitor.config import Site
 from monitor.config.site import SiteSettings
 from monitor.crawl import tuning
-from monitor.crawl.errors import FetchError, GoneError, PassingError, StoppedError
+from monitor.crawl.errors import FetchError, GoneError, NoAnswerError, PassingError, StoppedError
 from monitor.crawl.hosts import Hosts, Robots
 from monitor.crawl.http import Cap, Chain, Client, Reply, with_credentials
 from monitor.crawl.scope import Scope, is_same_host
@@ -74,11 +74,13 @@ class Fetcher:
             raise GoneError(say("robots.txt forbids it"))
         return self._request(chain, headers, cap, site, robots.delay)
 
-    def get_file(self, url: str, largest: int, site: Site | None, delay: float = 0) -> Reply | None:
+    def get_file(
+        self, url: str, largest: int, site: Site | None, delay: float = 0, headers: Mapping[str, str] | None = None
+    ) -> Reply | None:
         """Requests a robots.txt or sitemap, even outside the site's folder. Gives None if it leaves the host."""
         chain = Chain(url)
         while True:
-            reply = self._request(chain, {}, lambda reply: largest * (reply.status < 300), site, delay)
+            reply = self._request(chain, headers or {}, lambda reply: largest * (reply.status < 300), site, delay)
             try:
                 if not chain.follow(reply):
                     return reply
@@ -109,6 +111,15 @@ class Fetcher:
                 self._robots_errors[origin] = error
                 raise
             return robots
+
+    def site_robots(self, origin: str, site: Site, anew: bool = False) -> Robots | None:
+        """Gives robots.txt even where it is not obeyed, since it names the sitemaps. There it may be unreadable."""
+        try:
+            return self.robots(origin, site, anew)
+        except FetchError as error:
+            if site.robots or isinstance(error, NoAnswerError):
+                raise
+            return None
 
     def document(self, reply: Reply, url: str) -> Document:
         """Gives the page in a reply from this normalised address, drawn by Chromium where its site asks for that."""

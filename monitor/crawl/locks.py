@@ -1,4 +1,6 @@
-"""One crawl of a site at a time, across threads and processes."""
+"""One crawl, one quick look and one check of published pages at a time for a site, across threads and processes."""
+
+from enum import StrEnum
 
 from filelock import BaseFileLock
 from xxhash import xxh3_64_hexdigest
@@ -6,14 +8,28 @@ from xxhash import xxh3_64_hexdigest
 from monitor.store.database import Store
 
 
-def crawl_lock(store: Store, site: str) -> BaseFileLock:
-    return store.lock(_job(site))
+class Errand(StrEnum):
+    """Why a site's pages are being fetched."""
+
+    CRAWL = "crawl"
+    LOOK = "look"
+    HOOK = "hook"
+
+
+def crawl_lock(store: Store, site: str, errand: Errand = Errand.CRAWL) -> BaseFileLock:
+    return store.lock(_job(site, errand))
 
 
 def is_crawling(store: Store, site: str) -> bool:
-    return store.is_locked(_job(site))
+    """Says whether a full crawl of the site is under way."""
+    return store.is_locked(_job(site, Errand.CRAWL))
 
 
-def _job(site: str) -> str:
+def is_fetching(store: Store, site: str) -> bool:
+    """Says whether any errand is under way, so that the site's stored pages may show half an update."""
+    return any(store.is_locked(_job(site, errand)) for errand in Errand)
+
+
+def _job(site: str, errand: Errand) -> str:
     """A site's name may hold characters that a file's cannot."""
-    return f"crawl-{xxh3_64_hexdigest(site.encode())}"
+    return f"{errand}-{xxh3_64_hexdigest(site.encode())}"

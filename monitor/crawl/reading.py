@@ -1,9 +1,13 @@
 """What the crawler keeps of a fetched document. `skimming` works it out, often in a worker process."""
 
+import re
 from enum import Enum, auto
 from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
+
+# What two addresses of one document may differ by.
+_VARIANT = re.compile(r"^https?://(?:www\.)?|(?:/(?:index|default))?(?:\.(?:html?|php|aspx?))?/*(?:[?;].*)?$")
 
 
 class Notice(Enum):
@@ -28,6 +32,11 @@ class Reading(NamedTuple):
     notice: Notice | None  # what it reads like, as a real page may too
     is_empty: bool
     is_shell: bool
+
+
+def document_name(url: str) -> str:
+    """Gives what all addresses of one document have in common."""
+    return _VARIANT.sub("", url.lower())
 
 
 def hash_of(content: str | bytes) -> int:

@@ -43,6 +43,10 @@ class Recorder:
         self._visited: list[Entry] = []
         self._bytes, self._saved_at = 0, time.monotonic()
 
+    @property
+    def has_new_pages(self) -> bool:
+        return bool(self._new)
+
     def entry(self, url: str) -> Entry:
         if url not in self.entries:
             if not url.startswith(self._loaded):
@@ -155,6 +159,7 @@ class Recorder:
         if not self._place(entry, reading.canonical):
             return
         if not entry.version:
+            entry.edited_at = now
             self._new.add(entry.url)
             self.changed.add(entry.url)
             self._update(entry).follows = before.same_as if before.twin_key else None
@@ -162,6 +167,7 @@ class Recorder:
         elif entry.settings_hash != before.settings_hash:
             self._store_body(entry, reading, now)
         elif entry.text_hash != before.text_hash:
+            entry.edited_at = now
             self._hold_edit(entry, before)
             self._store_body(entry, reading, now)
         elif entry.body_hash != before.body_hash:

@@ -10,6 +10,7 @@ from sqlalchemy import Connection
 from monitor.config import Site
 from monitor.crawl.tuning import MOST_REPEATS
 from monitor.store.sites import site_state
+from pages.actions import acts
 from pages.limits import LONGEST_URL
 from pages.urls import normalise, origin_of
 
@@ -73,6 +74,15 @@ class Scope:
             return None if left_out and url != normalise(site.url) else site
         return site
 
+    def site_for(self, link: str) -> Site | None:
+        """Gives the site whose crawl would follow a link, if any would."""
+        try:
+            url = normalise(link)
+        except ValueError:
+            return None
+        site = self.crawler_of(url)
+        return site if site and may_be_page(url) and not is_action(site, link) else None
+
     def neighbour(self, url: str) -> Site | None:
         """Gives a site on the same host as an address."""
         return next((site for _, site in reversed(self._by_origin.get(origin_of(url), ()))), None)
@@ -98,6 +108,11 @@ def is_same_host(origin: str, other: str) -> bool:
     except ValueError:
         return False
     return reaches and (old.hostname or "").removeprefix("www.") == (new.hostname or "").removeprefix("www.")
+
+
+def is_action(site: Site, link: str) -> bool:
+    """Says whether a link does something, which its address cannot show in a site that is named like an action."""
+    return acts(link) and not acts(site.prefix)
 
 
 def may_be_page(url: str) -> bool:

@@ -1,10 +1,11 @@
 """Crawls sites side by side, and notes how each crawl went."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 
 from filelock import Timeout
 
@@ -20,10 +21,13 @@ from monitor.crawl.walk import Walk
 from monitor.store.entries import entries_at, forget_addresses, pages_of_other_sites, single_pages
 from monitor.store.links import save_referrals
 from monitor.store.pages import page_counts
+from monitor.store.sitemaps import forget_sitemaps
 from monitor.store.sites import site_state, update_site
 from pages.message import Message, say
 
 STOPPED = say("the crawl was stopped")
+
+EarlyCheck = Callable[[Site], bool]  # checks what a long crawl has stored so far, and says whether it could
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,14 +41,16 @@ class Crawl:
     error: Message | None = None  # why the site could not be read
 
 
-def crawl_sites(monitor: Monitor, sites: Iterable[Site], progress: Progress | None = None) -> list[Crawl]:
-    """Crawls the sites, each after any other crawl of it has ended. `progress` is called from their threads."""
+def crawl_sites(
+    monitor: Monitor, sites: Iterable[Site], progress: Progress | None = None, check: EarlyCheck | None = None
+) -> list[Crawl]:
+    """Crawls the sites, each after any other crawl of it has ended. `progress` and `check` run in their threads."""
     sites = list(sites)
     # The visitor is closed first, which stops the threads if this one is interrupted.
     with ThreadPoolExecutor(max(len(sites), 1)) as threads, open_visitor(monitor) as visitor:
         _drop_future_requests(monitor, sites)
         _retire_unwatched(monitor, visitor.fetcher.scope)
-        crawls = [_SiteCrawl(monitor, visitor, site, progress) for site in sites]
+        crawls = [_SiteCrawl(monitor, visitor, site, progress, check) for site in sites]
         list(threads.map(_SiteCrawl.run, crawls))
         while len(crawls) > 1 and any(list(threads.map(_SiteCrawl.run_referred, crawls))):
             pass
@@ -56,8 +62,11 @@ def crawl_sites(monitor: Monitor, sites: Iterable[Site], progress: Progress | No
 class _SiteCrawl:
     """Walks one site under its lock, and stores how that went."""
 
-    def __init__(self, monitor: Monitor, visitor: Visitor, site: Site, progress: Progress | None) -> None:
+    def __init__(
+        self, monitor: Monitor, visitor: Visitor, site: Site, progress: Progress | None, check: EarlyCheck | None
+    ) -> None:
         self.site = site
+        self._check = partial(check, site) if check else None
         self._monitor, self._visitor, self._progress = monitor, visitor, progress
         self._walk: Walk | None = None
         self._error: Message | None = None
@@ -66,7 +75,7 @@ class _SiteCrawl:
         try:
             with self._alone():
                 started = self._monitor.now()
-                self._walk = Walk(self._monitor, self._visitor, self.site, self._progress)
+                self._walk = Walk(self._monitor, self._visitor, self.site, self._progress, self._check)
                 try:
                     self._walk.walk_site()
                 except FetchError as error:
@@ -108,6 +117,7 @@ class _SiteCrawl:
             last = site_state(db, name)
             save_referrals(db, name, walk.referrals)
             forget_addresses(db, name, last_asked_for_before=min(last.started_at or started, started))
+            forget_sitemaps(db, before=started - tuning.FORGET_SITEMAP_AFTER)
             update_site(
                 db,
                 name,

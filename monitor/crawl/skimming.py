@@ -1,26 +1,22 @@
 """Works out a `Reading` from a fetched document alone. It may run in a worker process, so it imports little."""
 
-import re
-
 import zstandard
 
 from monitor.crawl.notices import is_bare, is_empty, is_shell, notice_on
-from monitor.crawl.reading import Reading, hash_of
+from monitor.crawl.reading import Reading, document_name, hash_of
 from monitor.store.packing import pack
 from pages.document import Document, Format
 from pages.markup.skim import skim
 
 _LEVEL = 1  # of compression; the default takes half as long again, to save a twentieth
 _SPACES = b" \t\r\n"
-# What two addresses of one document may differ by.
-_VARIANT = re.compile(r"^https?://(?:www\.)?|(?:/(?:index|default))?(?:\.(?:html?|php|aspx?))?/*(?:[?;].*)?$")
 
 
 def read(document: Document, is_known: bool) -> Reading:
     """Raises PageError if it cannot be read. A page that `is_known` has a version to compare with, and needs more."""
     page = skim(document, is_known)
     text_hash = hash_of(page.text.encode(errors="replace").translate(None, _SPACES))
-    name = _VARIANT.sub("", (page.canonical or document.url).lower())
+    name = document_name(page.canonical or document.url)
     is_html, is_blank = document.format is Format.HTML, is_empty(page)
     return Reading(
         content_type=document.content_type,

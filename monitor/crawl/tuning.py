@@ -47,6 +47,28 @@ BATCH_PAGES = 1000  # saved in one transaction
 BATCH_BYTES = 4 << 20  # the last batch is saved while the workers stand idle
 BATCH_SECONDS = 5
 STOP_POLL = 0.1  # seconds between looks at whether to stop
+CHECK_EVERY = timedelta(minutes=2)  # in a long crawl, of the edits that it has found so far
+
+# A quick look. Six hours hold 35 of them, so these shares come to 70% and 3.5% of a crawl.
+GUESSES = 0.02  # of a site's pages, which each look asks for with no sign that they changed
+GUESSES_WITH_LASTMOD = 0.001
+FEWEST_GUESSES = 0.5  # one page in every other look
+MOST_PER_LOOK = 200  # guesses, and as many announced pages; each takes 100 seconds at the default rate
+WEIGHT_OF_SIGN = 4  # how much more often the home page is asked for, and one whose doubtful date has moved
+WEIGHT_OF_FINDING = 2  # and a page that shares a fact with others, as a finding has shown
+SHORTEST_QUIET = timedelta(days=1)  # added to the time since a page's last edit, so that no page takes all guesses
+UNKNOWN_QUIET = timedelta(days=90)  # of a page that was stored before edits were timed
+MOST_FEEDS = 3  # of those that the home page names
+LONGEST_SITEMAP_TRUST = timedelta(days=1)  # after which a look asks for a file whole, even one with no dates
+FORGET_SITEMAP_AFTER = timedelta(days=40)  # longer than a monthly schedule
+
+# Whether the dates in sitemaps can be trusted
+LASTMOD_MEMORY = timedelta(days=3)
+LASTMOD_LAG = timedelta(days=1)  # between an edit and the move of its date; sitemaps are often made nightly
+LASTMOD_SLIPS = 3  # mistakes of each sort that prove nothing
+FALSE_PER_TRUE = 3  # a needless request costs little
+MISSED_PER_TRUE = 0.25  # a missed edit costs hours
+FEWEST_IN_FLOOD = 10  # dates that move at once; one person may well edit most of a smaller site
 
 # Worker processes
 MOST_WORKERS = 8  # the one process that makes the requests cannot feed more

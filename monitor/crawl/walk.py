@@ -3,7 +3,7 @@
 import heapq
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from enum import IntEnum
@@ -14,15 +14,15 @@ from typing import NamedTuple, TypeGuard
 from monitor.app import Monitor, Progress
 from monitor.config import Site
 from monitor.crawl import tuning
-from monitor.crawl.errors import DoubtfulChangeError, FetchError, GoneError, NoAnswerError, ToldToWaitError
+from monitor.crawl.errors import DoubtfulChangeError, FetchError, GoneError, ToldToWaitError
 from monitor.crawl.hosts import Robots
 from monitor.crawl.recorder import Recorder, links_from
-from monitor.crawl.scope import may_be_page
-from monitor.crawl.sitemaps import listed_links
+from monitor.crawl.scope import is_action, may_be_page
+from monitor.crawl.sitemaps import Sitemaps
 from monitor.crawl.visit import Moved, Read, Result, Unchanged, Visitor
 from monitor.store.entries import entries_under
 from monitor.store.links import referred_to
-from pages.actions import acts
+from monitor.store.sitemaps import load_announcements
 from pages.message import say
 from pages.urls import normalise, origin_of
 
@@ -32,11 +32,12 @@ _WITH_DIGITS = re.compile(r"[^/]*\d[^/]*")
 class Rank(IntEnum):
     """The order of a crawl, in which endless calendars and facets get only the room that real pages leave."""
 
-    KNOWN = 0
-    NEW = 1
-    KNOWN_GENERATED = 2  # and known pages that nothing links to any more
-    SECOND_ADDRESS = 3  # after the pages that they are compared with
-    NEW_GENERATED = 4
+    ANNOUNCED = 0  # known pages whose date in a sitemap has moved
+    KNOWN = 1
+    NEW = 2
+    KNOWN_GENERATED = 3  # and known pages that nothing links to any more
+    SECOND_ADDRESS = 4  # after the pages that they are compared with
+    NEW_GENERATED = 5
 
 
 class Lead(NamedTuple):
@@ -73,6 +74,13 @@ class Frontier:
             turn = self._families[family] = self._families[family] + 1
         heapq.heappush(self.waiting, (lead.rank, turn, next(self._order), lead))
 
+    def hasten(self, urls: set[str]) -> None:
+        """Puts these addresses first, as far as they are waiting and are known pages."""
+        for at, (rank, turn, order, lead) in enumerate(self.waiting):
+            if lead.url in urls and rank in (Rank.KNOWN, Rank.KNOWN_GENERATED):
+                self.waiting[at] = (Rank.ANNOUNCED, turn, order, lead._replace(rank=Rank.ANNOUNCED))
+        heapq.heapify(self.waiting)
+
     def take(self) -> Lead | None:
         if not self.waiting or self.room <= 0 or (self._out and min(self._out) < self.waiting[0][0]):
             return None
@@ -107,9 +115,20 @@ def _shape(url: str) -> str:
 
 
 class Walk:
-    """Visits the pages of one site in its own threads, and records the results in the thread that calls it."""
+    """Visits the pages of one site in its own threads, and records the results in the thread that calls it.
 
-    def __init__(self, monitor: Monitor, visitor: Visitor, site: Site, progress: Progress | None) -> None:
+    In a long crawl it calls `check` every few minutes, with all that it has read saved, if pages have changed, until
+    that says that the rest must wait for the end.
+    """
+
+    def __init__(
+        self,
+        monitor: Monitor,
+        visitor: Visitor,
+        site: Site,
+        progress: Progress | None,
+        check: Callable[[], bool] | None,
+    ) -> None:
         self.site = site
         self.referrals: dict[str, list[str]] = defaultdict(list)  # links to other sites, by their names
         self.truncated = False
@@ -125,14 +144,15 @@ class Walk:
         self._just_read: set[str] = set()  # at the end of a redirect
         self._answered: set[str] = set()
         self._visits = self._failures_in_a_row = 0
+        self._check, self._checked_at, self._changes_checked = check, monitor.now(), 0
 
     def walk_site(self) -> None:
         """Crawls the site, and saves what it read even if it fails. Raises FetchError if no page can be read."""
         try:
             self._retire_strays()
-            self._read_robots(origin_of(self.site.url))
+            self._robots = self._fetcher.site_robots(origin_of(self.site.url), self.site, anew=True)
             start = self._visit_start()
-            self._add(listed_links(self._fetcher, self.site, self._robots))
+            self._add_listed()
             self._add(self._referred())
             self._drain(until=Rank.KNOWN_GENERATED)
             self._add_unlinked()
@@ -162,14 +182,6 @@ class Walk:
             if entry.site == self.site.name and (site := self._scope.crawler_of(entry.url)) is not self.site:
                 self.recorder.hand_over(entry, site)
 
-    def _read_robots(self, origin: str) -> None:
-        """Reads robots.txt even where it is not obeyed, since it names the sitemaps."""
-        try:
-            self._robots = self._fetcher.robots(origin, self.site, anew=True)
-        except FetchError as error:
-            if self.site.robots or isinstance(error, NoAnswerError):
-                raise
-
     def _visit_start(self) -> Result:
         lead = Lead(normalise(self.site.url), self.site.url, Rank.KNOWN, 0)
         self._queued.add(lead.url)
@@ -179,7 +191,7 @@ class Walk:
         if isinstance(result, Read | Unchanged):
             self._scope.follow(self.site, lead.url)
         if (origin := origin_of(self._scope.prefix(self.site))) != origin_of(self.site.url):
-            self._read_robots(origin)
+            self._robots = self._fetcher.site_robots(origin, self.site, anew=True)
         self._record(lead, result)
         return result
 
@@ -187,6 +199,14 @@ class Walk:
         visit = self.recorder.plan(self.recorder.entry(normalise(self.site.url)), self.site.url)
         visit.starts = self.site
         return self._visitor.visit(visit)
+
+    def _add_listed(self) -> None:
+        """Adds the addresses in the sitemaps, with the known pages whose dates have moved ahead of all others."""
+        links = Sitemaps(self._monitor, self._fetcher, self.site, self._robots).read_all()
+        with self._monitor.store.read() as db:
+            announcements = load_announcements(db, self.site.name, self._monitor.now())
+        self._add(links)
+        self._frontier.hasten({url for url, each in announcements.items() if each.is_awaited})
 
     def _add(self, links: Iterable[str], source: Lead | None = None) -> None:
         for link in [link for link in links if link not in self._seen_links]:
@@ -200,7 +220,7 @@ class Walk:
         url = normalise(link)
         if url in self._queued or not (site := self._scope.crawler_of(url)) or not may_be_page(url):
             return
-        if self._acts(link):
+        if is_action(self.site, link):
             return
         entry = self.recorder.entries.get(url)
         self._queued.add(url)
@@ -219,16 +239,13 @@ class Walk:
             rank = Rank.KNOWN if is_known else Rank.NEW
         self._frontier.add(Lead(url, link, rank, chain))
 
-    def _acts(self, link: str) -> bool:
-        """Says whether a link does something, which its address cannot show in a site that is named like an action."""
-        return acts(link) and not acts(self.site.prefix)
-
     def _add_unlinked(self) -> None:
         """Adds the known pages that no link has led to, since visitors may still find them."""
         for url, entry in self.recorder.entries.items():
             if url not in self._queued and entry.version and entry.site == self.site.name:
                 self._queued.add(url)
-                if self._acts(link := entry.link or url):  # it is fetched only while a constraint or catalog names it
+                link = entry.link or url
+                if is_action(self.site, link):  # it is fetched only while a constraint or catalog names it
                     self.recorder.make_single(entry)
                 else:
                     self._frontier.add(Lead(url, link, Rank.KNOWN_GENERATED, tuning.LONGEST_PLAIN_CHAIN))
@@ -250,6 +267,7 @@ class Walk:
                         visit.add_done_callback(done.put)
                 elif leads:
                     self._record(leads.pop(visit := done.get()), visit.result())
+                    self._check_if_due()
                 else:
                     return
         finally:
@@ -268,6 +286,17 @@ class Walk:
         self._go_on(lead, links, bool(entry.version or entry.twin_key))
         self.recorder.save_if_due()
         self._give_up_if_down(result)
+
+    def _check_if_due(self) -> None:
+        """Has the edits so far checked. A new page waits for the end, when it may turn out to be one that moved."""
+        recorder = self.recorder
+        if not self._check or recorder.has_new_pages or len(recorder.changed) == self._changes_checked:
+            return
+        if abs(self._monitor.now() - self._checked_at) >= tuning.CHECK_EVERY:
+            recorder.save()
+            if not self._check():
+                self._check = None
+            self._checked_at, self._changes_checked = self._monitor.now(), len(recorder.changed)
 
     def _give_up_if_down(self, result: Result) -> None:
         """Raises FetchError if the site is down, so that it is not asked for each of its pages."""

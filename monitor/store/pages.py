@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from datetime import datetime
+from typing import NamedTuple
 
 import zstandard
 from sqlalchemy import (
@@ -17,9 +18,11 @@ from sqlalchemy import (
     Table,
     Text,
     bindparam,
+    column,
     exists,
     func,
     select,
+    table,
 )
 
 from monitor.store.schema import Instant, JsonOf, among, metadata, write_rows
@@ -55,6 +58,7 @@ pages = Table(
     Column("indexed_version", Integer),
     Column("audited_version", Integer),
     Column("moved_to", Text),
+    Column("edited_at", Instant),
 )
 is_unchecked = pages.c.version.is_distinct_from(pages.c.checked_version)
 Index("ix_pages_unchecked", pages.c.id, sqlite_where=is_unchecked)
@@ -102,6 +106,15 @@ class PageState:
     indexed_version: int | None
 
 
+class PageActivity(NamedTuple):
+    """What tells how likely a page is to have changed, and to matter."""
+
+    url: str
+    fetched_at: datetime | None
+    edited_at: datetime | None
+    is_in_finding: bool
+
+
 select_states = select(*(pages.c[field.name] for field in fields(PageState)))
 # Built once, since that takes longer than running them.
 _STATE_AT = select_states.where(pages.c.url == bindparam("url"))
@@ -123,6 +136,13 @@ def page_state(db: Connection, url: str) -> PageState | None:
             break
         url = onward
     return state
+
+
+def page_activity(db: Connection, site: str) -> list[PageActivity]:
+    """Lists the current pages of a site."""
+    places = table("finding_places", column("page"))  # by name, since its module imports this one
+    query = select(pages.c.url, pages.c.fetched_at, pages.c.edited_at, exists().where(places.c.page == pages.c.id))
+    return [PageActivity(*row) for row in db.execute(query.where(pages.c.site == site, is_current))]
 
 
 def unchecked_pages(db: Connection) -> list[PageState]:

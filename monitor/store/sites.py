@@ -25,6 +25,8 @@ sites = Table(
     Column("truncated", Boolean, nullable=False, server_default="0"),
     Column("requested_at", Instant),
     Column("url", Text),  # where the config starts it
+    Column("looked_at", Instant),
+    Column("looks", Integer, nullable=False, server_default="0"),
 )
 
 
@@ -40,6 +42,8 @@ class SiteState:
     unreachable: bool = False  # no server answered the last one at all
     truncated: bool = False  # it has more pages than `max_pages`
     requested_at: datetime | None = None  # when someone last asked the daemon to check it now
+    looked_at: datetime | None = None  # when its last quick look began
+    looks: int = 0  # quick looks so far
 
 
 def site_state(db: Connection, name: str) -> SiteState:

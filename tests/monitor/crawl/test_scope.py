@@ -218,11 +218,11 @@ def test_a_sitemap_is_read_up_to_its_limit_and_expands_no_entity():
 def test_a_sitemap_is_read_in_any_encoding_and_past_a_bare_ampersand(encoding):
     written = ["http://a/?b=1&copy=2", "http://a/学?c&amp;d&#38;e", "<![CDATA[http://a/?f&g]]>"]
     body = sitemap(*written).replace("?>", f' encoding="{encoding.removesuffix("-sig")}"?>').encode(encoding)
-    assert parse_sitemap(body)[0] == ["http://a/?b=1&copy=2", "http://a/学?c&d&e", "http://a/?f&g"]
+    assert list(parse_sitemap(body)[0]) == ["http://a/?b=1&copy=2", "http://a/学?c&d&e", "http://a/?f&g"]
 
 
 def test_a_text_sitemap_may_be_in_utf_16():
-    assert parse_sitemap("http://a/b\r\nHTTPS://a/c".encode("utf-16"))[0] == ["http://a/b", "HTTPS://a/c"]
+    assert list(parse_sitemap("http://a/b\r\nHTTPS://a/c".encode("utf-16"))[0]) == ["http://a/b", "HTTPS://a/c"]
 
 
 def test_an_entry_of_a_feed_is_its_own_page_and_not_its_replies():
@@ -231,7 +231,7 @@ def test_an_entry_of_a_feed_is_its_own_page_and_not_its_replies():
         '<entry><link rel="edit" href="http://a/2/edit"/><link href="http://a/2"/></entry>'
     )
     feed = f'<feed xmlns="http://www.w3.org/2005/Atom">{entries}</feed>'
-    assert parse_sitemap(feed.encode())[0] == ["http://a/1", "http://a/2"]
+    assert list(parse_sitemap(feed.encode())[0]) == ["http://a/1", "http://a/2"]
 
 
 def calendar(path):

@@ -1,0 +1,97 @@
+"""Each site's sitemaps and feeds as they were last read, and the pages whose dates in them have moved."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, fields
+from datetime import datetime
+
+from sqlalchemy import Boolean, Column, Connection, ForeignKey, Integer, LargeBinary, Table, Text, select
+
+from monitor.store.pages import pages
+from monitor.store.schema import Instant, metadata
+from monitor.store.sites import site_id, sites
+
+sitemaps = Table(
+    "sitemaps",
+    metadata,
+    Column("site", ForeignKey("sites.id", ondelete="CASCADE"), primary_key=True),
+    Column("url", Text, primary_key=True),
+    Column("read_at", Instant, nullable=False),
+    *(Column(name, Text) for name in ("lastmod", "etag", "modified")),
+    *(Column(name, Integer, nullable=False) for name in ("body_hash", "listed", "dated")),
+    *(Column(name, LargeBinary, nullable=False) for name in ("sitemaps", "pages")),
+)
+announcements = Table(
+    "announcements",
+    metadata,
+    Column("site", ForeignKey("sites.id", ondelete="CASCADE"), primary_key=True),
+    Column("url", Text, primary_key=True),
+    Column("link", Text, nullable=False),
+    Column("at", Instant, nullable=False),
+    Column("last_was_true", Boolean),
+    sqlite_with_rowid=False,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class SitemapFile:
+    """A sitemap, sitemap index or feed. One that is missing is stored as empty."""
+
+    url: str
+    read_at: datetime  # when its whole body last came
+    lastmod: str | None  # the date that an index gave it then
+    etag: str | None
+    modified: str | None
+    body_hash: int
+    listed: int  # pages of the site
+    dated: int  # those of them that have a date
+    sitemaps: bytes  # packed lines of an address, a space and a date
+    pages: bytes  # the same
+
+
+@dataclass(frozen=True, slots=True)
+class Announcement:
+    """A sitemap's latest sign that a page has changed, come or gone."""
+
+    url: str
+    link: str
+    at: datetime
+    last_was_true: bool | None = None  # whether the announcement before this one came with an edit
+    fetched_at: datetime | None = None  # this and the next are the page's
+    edited_at: datetime | None = None
+
+    @property
+    def is_awaited(self) -> bool:
+        """Says whether the page has yet to be fetched."""
+        return not self.fetched_at or self.fetched_at < self.at
+
+
+def load_sitemaps(db: Connection, site: str) -> dict[str, SitemapFile]:
+    columns = (sitemaps.c[field.name] for field in fields(SitemapFile))
+    return {row.url: SitemapFile(*row) for row in db.execute(select(*columns).join(sites).where(sites.c.name == site))}
+
+
+def save_sitemaps(db: Connection, site: str, files: Iterable[SitemapFile]) -> None:
+    owner = site_id(db, site)
+    if rows := [{"site": owner, **asdict(file)} for file in files]:
+        db.execute(sitemaps.insert().prefix_with("OR REPLACE"), rows)
+
+
+def load_announcements(db: Connection, site: str, now: datetime) -> dict[str, Announcement]:
+    """Gives them by address, leaving out any from before the clock was set back."""
+    own = announcements.c
+    query = select(own.url, own.link, own.at, own.last_was_true, pages.c.fetched_at, pages.c.edited_at)
+    query = query.join_from(announcements, sites).outerjoin(pages, pages.c.url == own.url)
+    return {row.url: Announcement(*row) for row in db.execute(query.where(sites.c.name == site, own.at <= now))}
+
+
+def save_announcements(db: Connection, site: str, made: Iterable[Announcement]) -> None:
+    owner = site_id(db, site)
+    rows = [{"site": owner, "url": a.url, "link": a.link, "at": a.at, "last_was_true": a.last_was_true} for a in made]
+    if rows:
+        db.execute(announcements.insert().prefix_with("OR REPLACE"), rows)
+
+
+def forget_sitemaps(db: Connection, before: datetime) -> None:
+    """Drops the files that were last read, and the announcements that were made, before that time."""
+    db.execute(sitemaps.delete().where(sitemaps.c.read_at < before))
+    db.execute(announcements.delete().where(announcements.c.at < before))
