@@ -1,0 +1,1 @@
+"""The JSON API: the publish hook, and findings for other programs."""
