@@ -23,6 +23,7 @@ from monitor.reports.queue import queue_reports
 from monitor.retention import prune_daily
 from monitor.store.pages import page_state
 from monitor.store.sites import register_sites, site_state
+from pages.caches import clear_caches
 
 NO_GRACE = timedelta()
 
@@ -88,6 +89,7 @@ def explore(monitor: Monitor, grace: timedelta, progress: Progress | None = None
     discover(monitor, progress)
     if not monitor.stopping.is_set():
         prune_daily(monitor)
+    clear_caches()
     return report(monitor, grace, discovered_at=began)
 
 

@@ -21,7 +21,8 @@ from monitor.cycle import repair, report
 from monitor.early import check_early
 from monitor.errors import SamepageError
 from monitor.reports.deliver import Delivery
-from monitor.store.entries import entries_at
+from monitor.store.entries import Entry, entries_at
+from monitor.store.packing import unpack
 from monitor.store.pages import PageActivity, load_document, page_activity, page_state
 from monitor.store.published import add_published, load_published, published_counts, remove_published
 from monitor.store.sitemaps import load_announcements
@@ -61,7 +62,7 @@ def quick_look(monitor: Monitor, site: Site, grace: timedelta) -> LookResult:
         update_site(db, site.name, looked_at=began, looks=state.looks + 1)
     with crawl_lock(monitor.store, site.name, Errand.LOOK):
         links, trust = _choose(monitor, site, state, _read_sitemaps(monitor, site))
-        fetched = fetch_pages(monitor, links)
+        fetched = _fetch(monitor, site, links, fresh=False)
         is_checked = check_early(monitor, site, began)
     return LookResult(len(links), fetched, _act(monitor, grace) if is_checked else Delivery(), trust)
 
@@ -105,12 +106,40 @@ def check_published(monitor: Monitor, site: Site, grace: timedelta) -> LookResul
         waiting = load_published(db, site.name, tuning.MOST_PER_LOOK)
     with crawl_lock(monitor.store, site.name, Errand.HOOK):
         links = _within_site(monitor, site, list(waiting.values()))
-        fetched = fetch_pages(monitor, links, fresh=True)
+        fetched = _fetch(monitor, site, links, fresh=True)
         is_checked = check_early(monitor, site, began)
     if not monitor.stopping.is_set():
         with monitor.store.write() as db:
             remove_published(db, waiting)
     return LookResult(len(links), fetched, _act(monitor, grace) if is_checked else Delivery())
+
+
+def _fetch(monitor: Monitor, site: Site, links: list[str], fresh: bool) -> Fetched:
+    """Fetches the pages, and then a few that their edits have linked for the first time.
+
+    With those come the pages that the edits have unlinked, since a new page may be one of them that has moved.
+    """
+    with monitor.store.read() as db:
+        before = entries_at(db, map(normalise, links))
+    fetched = fetch_pages(monitor, links, fresh)
+    if not (edited := {url for url in fetched.changed & before.keys() if before[url].version}):
+        return fetched
+    with monitor.store.read() as db:
+        scope = Scope.load(db, monitor.config.sites)
+
+        def targets(entries: Iterable[Entry]) -> dict[str, str]:
+            # Links with a query are left to the crawl, which knows calendars and facets when it meets them.
+            own = {scope.respell(site, link) for entry in entries for link in unpack(entry.links) if "?" not in link}
+            return {normalise(link): link for link in sorted(own) if scope.site_for(link) is site}
+
+        old, new = targets(before[url] for url in edited), targets(entries_at(db, edited).values())
+        known = entries_at(db, old.keys() ^ new.keys())
+    if not (gained := [link for url, link in new.items() if url not in old and url not in known]):
+        return fetched
+    lost = [link for url, link in old.items() if url not in new and url in known and known[url].version]
+    further = lost[: tuning.MOST_FOLLOWED] + gained[: tuning.MOST_FOLLOWED]
+    more = fetch_pages(monitor, _within_site(monitor, site, further), fresh)
+    return Fetched(fetched.changed | more.changed, fetched.failed | more.failed)
 
 
 def _act(monitor: Monitor, grace: timedelta) -> Delivery:

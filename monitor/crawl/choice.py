@@ -73,7 +73,7 @@ def choose_pages(
         # Edits come in bursts, so a page's rate is taken from the time since its last. Asking for each page as often
         # as the root of its rate gives the shortest mean wait.
         quiet = abs(now - page.edited_at) if page.edited_at else tuning.UNKNOWN_QUIET
-        weight = tuning.WEIGHT_OF_SIGN ** ((page.url == home) + (page.url in awaited))
+        weight: int = tuning.WEIGHT_OF_SIGN ** ((page.url == home) + (page.url in awaited))
         weight *= tuning.WEIGHT_OF_FINDING if page.is_in_finding else 1
         unseen = abs(now - page.fetched_at) if page.fetched_at else timedelta.max
         return weight * unseen.total_seconds() / sqrt((quiet + tuning.SHORTEST_QUIET).total_seconds())

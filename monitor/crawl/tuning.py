@@ -58,6 +58,7 @@ WEIGHT_OF_SIGN = 4  # how much more often the home page is asked for, and one wh
 WEIGHT_OF_FINDING = 2  # and a page that shares a fact with others, as a finding has shown
 SHORTEST_QUIET = timedelta(days=1)  # added to the time since a page's last edit, so that no page takes all guesses
 UNKNOWN_QUIET = timedelta(days=90)  # of a page that was stored before edits were timed
+MOST_FOLLOWED = 5  # new links of edited pages, in one look
 MOST_FEEDS = 3  # of those that the home page names
 LONGEST_SITEMAP_TRUST = timedelta(days=1)  # after which a look asks for a file whole, even one with no dates
 FORGET_SITEMAP_AFTER = timedelta(days=40)  # longer than a monthly schedule

@@ -120,6 +120,14 @@ def test_a_page_that_moved_with_no_redirect_is_followed_by_the_sitemap(lookout_o
     assert [stale_paths(each) for each in lookout.samepage.findings()] == [["/computing", "/faq"]]
 
 
+def test_a_page_that_moved_with_no_redirect_is_followed_by_the_link_to_it(lookout_of):
+    lookout = lookout_of()
+    lookout.website.pages["/entry"] = lookout.website.pages.pop("/admissions").replace("1 May", "15 May")
+    lookout.website.edit("/", "/admissions", "/entry")
+    lookout.look()
+    assert [stale_paths(each) for each in lookout.samepage.findings()] == [["/computing", "/faq"]]
+
+
 def test_new_pages_stay_within_the_limit_and_the_patterns(lookout_of):
     lookout = lookout_of(extra='max_pages = 5\nexclude = "/private"')
     lookout.website.pages |= notes(3) | {"/private": html("<p>Private</p>")}

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
+from constraints.findings import PlaceState
 from monitor.web.api.inputs import ActionInput, CrawlInput, FindingsInput, PublishedInput
 
 Schema = dict[str, Any]
@@ -89,7 +90,8 @@ def _outputs() -> Schema:
     return {
         "Place": _object(
             {"url": _TEXT, "text": _TEXT, "marks": _list(span)},
-            {"label": _TEXT, "was": _TEXT, "select": _TEXT, "page": _NUMBER},
+            dict.fromkeys(("id", "label", "was", "select", "remark"), _TEXT)
+            | {"page": _NUMBER, "probability": {"type": "number"}},
         ),
         "Finding": _object(
             {
@@ -103,7 +105,7 @@ def _outputs() -> Schema:
                 "stale": places,
                 "current": places,
             },
-            {"possible": places},
+            {state.value: places for state in PlaceState},
         ),
         "Findings": _object({"findings": _list(_named("Finding")), "total": _NUMBER}),
         "Receipt": _object(

@@ -1,0 +1,49 @@
+"""Caches for functions of a text, bounded by the size of the texts that they hold."""
+
+from collections.abc import Callable
+from functools import cache, wraps
+from typing import Any, TypeVar, cast
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# What is worked out of a passage takes some tens of bytes for each character, and of a word or an address a few.
+PASSAGES = 1 << 20  # characters
+WORDS = 1 << 22
+PER_TEXT = 32  # characters that an entry counts for besides its own
+
+_clearers: list[Callable[[], None]] = []
+
+
+def text_cache(characters: int) -> Callable[[Function], Function]:
+    """Remembers a function's results until its first arguments add up to so many characters, and then starts over.
+
+    Starting over leaves a hit as cheap as `functools.cache` makes it, and what templates repeat is soon back.
+    """
+
+    def decorate(function: Function) -> Function:
+        held = 0
+
+        def clear() -> None:
+            nonlocal held
+            held = 0
+            cached.cache_clear()
+
+        @cache
+        @wraps(function)
+        def cached(text: str, *arguments: object, **options: object) -> object:
+            nonlocal held
+            if held + len(text) > characters:
+                clear()
+            held += len(text) + PER_TEXT
+            return function(text, *arguments, **options)
+
+        _clearers.append(clear)
+        return cast("Function", cached)
+
+    return decorate
+
+
+def clear_caches() -> None:
+    """Empties them all. A daemon does so after each cycle, since the next will read other texts."""
+    for clear in _clearers:
+        clear()
