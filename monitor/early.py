@@ -3,6 +3,7 @@
 Half a crawl looks like half an update, so the pages that seem to have been left behind are fetched first.
 """
 
+import logging
 from datetime import datetime
 from math import ceil
 
@@ -18,6 +19,8 @@ from monitor.crawl.tuning import MOST_PER_LOOK
 from monitor.store.entries import entries_at
 from monitor.store.findings import Happening
 from monitor.store.pages import unchecked_pages
+
+log = logging.getLogger(__name__)
 
 MOST_CHANGES = 1000  # that are checked during a crawl; more would be gone through again at each try
 _NEW_PLACES = (Happening.OPENED, Happening.RETURNED, Happening.GREW)
@@ -38,6 +41,7 @@ def check_early(monitor: Monitor, site: Site, since: datetime) -> bool:
     if len(unseen) > SAMPLE and fetch_pages(monitor, unseen[:: ceil(len(unseen) / SAMPLE)]).changed:
         if len(unseen) > MOST_PER_LOOK:
             if not is_crawling(monitor.store, site.name):
+                log.info("%s: an update may have reached %d pages, so a crawl is due now", site.name, len(unseen))
                 actions.request_check(monitor, site.name)
             return False
         fetch_pages(monitor, unseen, since=since)

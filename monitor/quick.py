@@ -50,8 +50,9 @@ def look_due_at(site: Site, state: SiteState, now: datetime) -> datetime | None:
     """Says when the site's next quick look is due. There is none before its first good crawl."""
     if not (site.look_interval and state.first_read_at):
         return None
-    last = max(filter(None, (state.looked_at, state.started_at, state.first_read_at)))
-    return now if last > now else last + site.look_interval  # the clock may have been set back
+    # A later time is from before the clock was set back.
+    past = [at for at in (state.looked_at, state.started_at, state.first_read_at) if at and at <= now]
+    return max(past) + site.look_interval if past else now
 
 
 def quick_look(monitor: Monitor, site: Site, grace: timedelta) -> LookResult:
@@ -61,10 +62,11 @@ def quick_look(monitor: Monitor, site: Site, grace: timedelta) -> LookResult:
         state = site_state(db, site.name)
         update_site(db, site.name, looked_at=began, looks=state.looks + 1)
     with crawl_lock(monitor.store, site.name, Errand.LOOK):
-        links, trust = _choose(monitor, site, state, _read_sitemaps(monitor, site))
-        fetched = _fetch(monitor, site, links, fresh=False)
+        announced, guesses, trust = _choose(monitor, site, state, _read_sitemaps(monitor, site))
+        # A cache may still hold an announced page as it was.
+        fetched = _fetch(monitor, site, announced, fresh=True) | _fetch(monitor, site, guesses, fresh=False)
         is_checked = check_early(monitor, site, began)
-    return LookResult(len(links), fetched, _act(monitor, grace) if is_checked else Delivery(), trust)
+    return LookResult(len(announced + guesses), fetched, _act(monitor, grace) if is_checked else Delivery(), trust)
 
 
 def accept_published(monitor: Monitor, addresses: Iterable[str]) -> tuple[list[str], dict[str, str]]:
@@ -138,8 +140,7 @@ def _fetch(monitor: Monitor, site: Site, links: list[str], fresh: bool) -> Fetch
         return fetched
     lost = [link for url, link in old.items() if url not in new and url in known and known[url].version]
     further = lost[: tuning.MOST_FOLLOWED] + gained[: tuning.MOST_FOLLOWED]
-    more = fetch_pages(monitor, _within_site(monitor, site, further), fresh)
-    return Fetched(fetched.changed | more.changed, fetched.failed | more.failed)
+    return fetched | fetch_pages(monitor, _within_site(monitor, site, further), fresh)
 
 
 def _act(monitor: Monitor, grace: timedelta) -> Delivery:
@@ -158,7 +159,8 @@ def _read_sitemaps(monitor: Monitor, site: Site) -> int:
     return 0
 
 
-def _choose(monitor: Monitor, site: Site, state: SiteState, dated: int) -> tuple[list[str], LastmodTrust]:
+def _choose(monitor: Monitor, site: Site, state: SiteState, dated: int) -> tuple[list[str], list[str], LastmodTrust]:
+    """Gives the announced pages that are worth a request, the guesses, and the trust that decided both."""
     now = monitor.now()
     with monitor.store.read() as db:
         pages, announcements = page_activity(db, site.name), load_announcements(db, site.name, now)
@@ -169,11 +171,11 @@ def _choose(monitor: Monitor, site: Site, state: SiteState, dated: int) -> tuple
     sure = [each for each in awaited.values() if trust.is_telling or not each.fetched_at]
     sure.sort(key=lambda each: (not each.fetched_at, now - each.at))
     links = _within_site(monitor, site, [each.link for each in sure], pages)[: tuning.MOST_PER_LOOK]
-    if not is_crawling(monitor.store, site.name):  # a crawl is on its way to every page
-        chosen = set(map(normalise, links))
-        guesses = choose_pages(pages, awaited, home.url if home else normalise(site.url), trust, state.looks, now)
-        links += [url for url in guesses if url not in chosen]
-    return links, trust
+    if is_crawling(monitor.store, site.name):  # a crawl is on its way to every page
+        return links, [], trust
+    chosen = set(map(normalise, links))
+    guesses = choose_pages(pages, awaited, home.url if home else normalise(site.url), trust, state.looks, now)
+    return links, [url for url in guesses if url not in chosen], trust
 
 
 def _within_site(

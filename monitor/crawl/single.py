@@ -25,6 +25,9 @@ class Fetched:
     changed: set[str] = field(default_factory=set)  # moved, gone, or with a new version
     failed: set[str] = field(default_factory=set)  # not read just now, whatever the reason
 
+    def __or__(self, other: "Fetched") -> "Fetched":
+        return Fetched(self.changed | other.changed, self.failed | other.failed)
+
 
 def fetch_pages(monitor: Monitor, urls: Iterable[str], fresh: bool = False, since: datetime | None = None) -> Fetched:
     """Fetches and stores the pages, but for those that were asked for at `since` or later.

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlalchemy import Boolean, Column, Connection, ForeignKey, Integer, LargeBinary, Table, Text, select
 
 from monitor.store.pages import pages
 from monitor.store.schema import Instant, metadata
 from monitor.store.sites import site_id, sites
+
+RETRY_FOR = timedelta(minutes=30)  # an announced page that fails, as pages do during a deployment
 
 sitemaps = Table(
     "sitemaps",
@@ -56,13 +58,14 @@ class Announcement:
     link: str
     at: datetime
     last_was_true: bool | None = None  # whether the announcement before this one came with an edit
-    fetched_at: datetime | None = None  # this and the next are the page's
+    fetched_at: datetime | None = None  # this and the rest are the page's
     edited_at: datetime | None = None
+    has_failed: bool = False
 
     @property
     def is_awaited(self) -> bool:
-        """Says whether the page has yet to be fetched."""
-        return not self.fetched_at or self.fetched_at < self.at
+        """Says whether the page has yet to be fetched, or to be tried again."""
+        return not self.fetched_at or self.fetched_at < self.at + self.has_failed * RETRY_FOR
 
 
 def load_sitemaps(db: Connection, site: str) -> dict[str, SitemapFile]:
@@ -79,7 +82,8 @@ def save_sitemaps(db: Connection, site: str, files: Iterable[SitemapFile]) -> No
 def load_announcements(db: Connection, site: str, now: datetime) -> dict[str, Announcement]:
     """Gives them by address, leaving out any from before the clock was set back."""
     own = announcements.c
-    query = select(own.url, own.link, own.at, own.last_was_true, pages.c.fetched_at, pages.c.edited_at)
+    has_failed = pages.c.error.is_not(None) & pages.c.gone_since.is_(None)
+    query = select(own.url, own.link, own.at, own.last_was_true, pages.c.fetched_at, pages.c.edited_at, has_failed)
     query = query.join_from(announcements, sites).outerjoin(pages, pages.c.url == own.url)
     return {row.url: Announcement(*row) for row in db.execute(query.where(sites.c.name == site, own.at <= now))}
 

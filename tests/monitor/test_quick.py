@@ -60,12 +60,14 @@ def test_looks_fall_due_after_the_first_crawl_and_do_not_put_off_the_next(instal
     ]
     samepage.time -= timedelta(days=1)
     assert timetable.jobs()["look site"].due == samepage.time
+    timetable.jobs()["look site"].run()
+    assert timetable.jobs()["look site"].due == samepage.time + timedelta(minutes=10)
 
 
 def test_a_moved_date_leads_to_the_finding_and_its_mail(lookout_of, mailbox):
     lookout = lookout_of(notes(10), before=email_table(mailbox))
     mailbox.take()
-    assert lookout.look()[:2] == ["/sitemap.xml", "/"]
+    assert {"/sitemap.xml", "/"} <= set(lookout.look())
     assert len(lookout.website.requests) <= 3
     assert all("If-None-Match" in headers for _, headers in lookout.website.requests)
     lookout.publish("/admissions", "1 May", "15 May")
@@ -108,6 +110,15 @@ def test_a_sitemap_that_fails_for_a_while_loses_no_move(lookout_of):
     lookout.look()
     lookout.publish("/note-9", "stands", "stood")
     assert sorted(lookout.look()) == ["/", "/note-9", "/sitemap.xml"]
+
+
+def test_an_announced_page_is_asked_for_past_caches_and_for_half_an_hour_if_it_fails(lookout_of):
+    lookout = lookout_of(notes(10))
+    lookout.website.pages["/note-9"] = answer(500)
+    lookout.move("/note-9")
+    assert "/note-9" in lookout.look()
+    assert dict(lookout.website.requests)["/note-9"]["Cache-Control"] == "no-cache"
+    assert ["/note-9" in lookout.look() for _ in range(4)] == [True, True, True, False]
 
 
 def test_a_page_that_moved_with_no_redirect_is_followed_by_the_sitemap(lookout_of):
