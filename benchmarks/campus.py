@@ -6,8 +6,8 @@ from pathlib import Path
 
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 _COMMON = "the of and to a in for is on that with are as at by from your you we our".split()  # noqa: SIM905
-_WORDS = _COMMON + ["".join(random.Random(rank).choices(_SYLLABLES, k=2 + rank % 3)) for rank in range(50_000)]
-_ZIPF = list(itertools.accumulate(1 / rank for rank in range(1, len(_WORDS) + 1)))
+WORDS = _COMMON + ["".join(random.Random(rank).choices(_SYLLABLES, k=2 + rank % 3)) for rank in range(50_000)]
+_ZIPF = list(itertools.accumulate(1 / rank for rank in range(1, len(WORDS) + 1)))
 _MONTHS = ("January", "March", "May", "June", "September", "November")
 _ICON = '<svg class="icon icon--chevron" viewBox="0 0 24 24" aria-hidden="true"><path d="M9 6l6 6-6 6"/></svg>'
 DEADLINE = "Bursary applications close on 1 May 2027."
@@ -18,7 +18,7 @@ def write_site(folder: Path, seed: int, pages: int, other_site: str = "/") -> in
     chance, size = random.Random(seed), 0
 
     def words(count: int) -> str:
-        return " ".join(chance.choices(_WORDS, cum_weights=_ZIPF, k=count)).capitalize()
+        return " ".join(chance.choices(WORDS, cum_weights=_ZIPF, k=count)).capitalize()
 
     def link(number: int, text: str) -> str:
         return f'<li class="menu__item"><a class="menu__link" href="/{path_of(number % pages)}">{text}{_ICON}</a></li>'

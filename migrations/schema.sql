@@ -6,6 +6,16 @@ CREATE TABLE accepted_catalogs (
     PRIMARY KEY (name)
 );
 
+CREATE TABLE announcements (
+    site INTEGER NOT NULL,
+    url TEXT NOT NULL,
+    link TEXT NOT NULL,
+    at FLOAT NOT NULL,
+    last_was_true BOOLEAN,
+    PRIMARY KEY (site, url),
+    FOREIGN KEY(site) REFERENCES sites (id) ON DELETE CASCADE
+) WITHOUT ROWID;
+
 CREATE TABLE catalog_comparisons (
     catalog TEXT NOT NULL,
     record TEXT NOT NULL,
@@ -219,6 +229,7 @@ CREATE TABLE pages (
     indexed_version INTEGER,
     audited_version INTEGER,
     moved_to TEXT,
+    edited_at FLOAT,
     PRIMARY KEY (id),
     UNIQUE (url)
 );
@@ -294,6 +305,14 @@ CREATE TABLE pruning (
     done_at FLOAT NOT NULL
 );
 
+CREATE TABLE published (
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    site INTEGER NOT NULL,
+    link TEXT NOT NULL,
+    UNIQUE (site, link),
+    FOREIGN KEY(site) REFERENCES sites (id) ON DELETE CASCADE
+);
+
 CREATE TABLE record_changes (
     id INTEGER NOT NULL,
     record INTEGER NOT NULL,
@@ -362,6 +381,22 @@ CREATE TABLE sign_outs (
     PRIMARY KEY (session)
 );
 
+CREATE TABLE sitemaps (
+    site INTEGER NOT NULL,
+    url TEXT NOT NULL,
+    read_at FLOAT NOT NULL,
+    lastmod TEXT,
+    etag TEXT,
+    modified TEXT,
+    body_hash INTEGER NOT NULL,
+    listed INTEGER NOT NULL,
+    dated INTEGER NOT NULL,
+    sitemaps BLOB NOT NULL,
+    pages BLOB NOT NULL,
+    PRIMARY KEY (site, url),
+    FOREIGN KEY(site) REFERENCES sites (id) ON DELETE CASCADE
+);
+
 CREATE TABLE sites (
     id INTEGER NOT NULL,
     name TEXT NOT NULL,
@@ -375,6 +410,8 @@ CREATE TABLE sites (
     truncated BOOLEAN DEFAULT '0' NOT NULL,
     requested_at FLOAT,
     url TEXT,
+    looked_at FLOAT,
+    looks INTEGER DEFAULT '0' NOT NULL,
     PRIMARY KEY (id),
     UNIQUE (name)
 );

@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 from constraints.dismissals import Dismissal
 from constraints.findings import State
 from monitor.app import Monitor
+from monitor.check.settle import look_again
 from monitor.errors import SamepageError
 from monitor.store.dismissals import add_dismissal, forget_dismissals
 from monitor.store.findings import LIVE, Happening, StoredFinding, enter_state, get_finding
@@ -52,7 +53,6 @@ def reopen(monitor: Monitor, finding_id: int, who: str | None = None) -> None:
 
 def recheck(monitor: Monitor, finding_id: int) -> StoredFinding:
     """Fetches its pages now, checks them, and returns the finding as it then is."""
-    from monitor.check.settle import look_again
 
     with monitor.store.read() as db:
         stored = get_finding(db, finding_id)

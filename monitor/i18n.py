@@ -5,6 +5,8 @@ from functools import cache
 from gettext import GNUTranslations, NullTranslations
 from importlib.resources import files
 
+from babel.dates import format_timedelta
+
 from pages.message import Message, say
 
 SOURCE_LANGUAGE = "en"
@@ -48,7 +50,6 @@ def when(at: datetime, now: datetime, language: str, zone: tzinfo) -> str:
 
 def relative(offset: timedelta, language: str) -> str:
     """3 days ago, or in 2 hours."""
-    from babel.dates import format_timedelta
 
     return format_timedelta(offset, threshold=1.5, add_direction=True, locale=language)
 

@@ -23,6 +23,7 @@ from monitor.cycle import Cycle
 from monitor.discover import discover
 from monitor.errors import SamepageError
 from monitor.reports.deliver import Delivery
+from monitor.reports.scan import render_scan
 from monitor.store.database import Store
 from monitor.store.findings import StoredFinding, load_findings, matching
 from monitor.store.pages import failed_pages
@@ -62,7 +63,6 @@ def diff(old: str | Path, new: str | Path, url: str | None = None, **settings: A
 
 def scan(*targets: str | Path, progress: Progress | None = None, **settings: Any) -> Result:
     """The suspects and proposals on sites, each an address or a folder. `settings` are keys of a `[[site]]`."""
-    from monitor.reports.scan import render_scan
 
     folders: Folders = {}
     with _scratch([_site_table(target, folders) | settings for target in dict.fromkeys(targets)]) as monitor:

@@ -3,7 +3,9 @@
 from datetime import timedelta
 
 from monitor.app import Monitor
+from monitor.repair.apply import drop_old_backups
 from monitor.reports.files import prune_files
+from monitor.store import findings, history, outbox, proposals, records, renewals, repairs
 from monitor.store.pruning import last_pruned, mark_pruned, release_space
 
 EVERY = timedelta(days=1)
@@ -22,8 +24,6 @@ def prune_daily(monitor: Monitor) -> None:
 
 
 def _prune(monitor: Monitor) -> None:
-    from monitor.repair.apply import drop_old_backups
-    from monitor.store import findings, history, outbox, proposals, records, renewals, repairs
 
     before = monitor.now() - monitor.config.storage.keep
     # A check in progress may be about to refer to an old version.

@@ -1,8 +1,9 @@
 """Links that do something when they are followed, such as adding to a cart or signing out."""
 
 import re
-from functools import lru_cache
 from urllib.parse import unquote
+
+from pages.caches import WORDS, text_cache
 
 _SIGN_OUT = r"(?:log|sign)[-_ ]?(?:out|off)"
 _SIGN_OUT_ABROAD = (
@@ -39,7 +40,7 @@ _LABEL = re.compile(
 )
 
 
-@lru_cache(maxsize=1 << 12)  # menus repeat their links on every page
+@text_cache(WORDS)  # menus repeat their links on every page
 def acts(url: str, label: str = "", nofollow: bool = False) -> bool:
     """Says whether following a link does something. Its text, the `label`, counts unless it leads to a static file."""
     address, _, query = unquote(url).partition("?")

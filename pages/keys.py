@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from functools import lru_cache
 
 from xxhash import xxh3_64_hexdigest
 
+from pages.caches import PASSAGES, text_cache
 from pages.page import Page
 from pages.statements import Statement
 from pages.targets import target_of
@@ -30,7 +30,7 @@ def page_keys(page: Page) -> set[str]:
     return keys.union(*(line_keys(line, page.language) for part in page.parts for line in set(part.live.split("\n"))))
 
 
-@lru_cache(maxsize=1 << 13)  # a template's lines are on every page
+@text_cache(PASSAGES)  # a template's lines are on every page
 def line_keys(line: str, language: str) -> frozenset[str]:
     keys = set(words(line))
     if not line.isascii():  # folding can join what stands apart, as in `10²`

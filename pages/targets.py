@@ -1,8 +1,8 @@
 """Where a link leads, and what a visitor knows it by."""
 
 import re
-from functools import lru_cache
 
+from pages.caches import WORDS, text_cache
 from pages.elements import Link
 from pages.values import ValueKind, find_values, link_value
 from pages.words import fold
@@ -15,7 +15,7 @@ def target_of(link: Link) -> str | None:
     return None if link.href.strip()[:1] in ("", "#") else target_at(link.url or link.href)
 
 
-@lru_cache(maxsize=1 << 14)
+@text_cache(WORDS)
 def target_at(address: str) -> str | None:
     value = link_value(address)
     if not value:

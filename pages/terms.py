@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import lru_cache
 from typing import NamedTuple
 
+from pages.caches import PASSAGES, text_cache
 from pages.elements import Passage
 from pages.values import Value, find_values
 from pages.values.in_words import values_in_words
@@ -32,7 +32,7 @@ class Term(NamedTuple):
         return self.key == other.key
 
 
-@lru_cache(maxsize=1 << 13)
+@text_cache(PASSAGES)
 def values_of(text: str, language: str = "") -> tuple[Value, ...]:
     """All the values of a text in order, whether it writes them in digits or in words."""
     found = find_values(text, language)
@@ -43,7 +43,7 @@ def values_of(text: str, language: str = "") -> tuple[Value, ...]:
     return tuple(sorted((*found, *free), key=lambda value: value.start))
 
 
-@lru_cache(maxsize=1 << 13)  # a template's passages are on every page
+@text_cache(PASSAGES)  # a template's passages are on every page
 def terms_of(text: str, language: str = "") -> tuple[Term, ...]:
     """In order. Punctuation is left out."""
     found: list[Term] = []
@@ -65,7 +65,7 @@ def meanings_in(terms: Iterable[Term]) -> frozenset[str]:
     return frozenset().union(*[meanings(term.key) for term in terms if not term.value])
 
 
-@lru_cache(maxsize=1 << 13)
+@text_cache(PASSAGES)
 def meanings_of(text: str, language: str = "") -> frozenset[str]:
     return meanings_in(terms_of(text, language))
 

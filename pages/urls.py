@@ -1,12 +1,14 @@
 """Where a link leads, and the identity of a page's address."""
 
 import re
-from functools import lru_cache, partial
+from functools import partial
 from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
 from ada_url import join_url
 from w3lib.url import canonicalize_url
 from xxhash import xxh3_64_hexdigest
+
+from pages.caches import WORDS, text_cache
 
 _TRACKING = r"utm_\w+|fbclid|gclid|msclkid|mc_[ce]id|_ga|_gl"
 _FRAMEWORK_SESSION = r"(?:php|j|asp)sess(?:ion)?[-_]?id\w*|cfid|cftoken|oscsid|zenid"
@@ -53,7 +55,7 @@ def normalised(url: str) -> str | None:
         return None
 
 
-@lru_cache(maxsize=1 << 16)
+@text_cache(WORDS)
 def _respell(url: str) -> str:
     scheme, host, path, query, _ = urlsplit(canonicalize_url(url))
     query = "&".join(pair for pair in query.split("&") if not _NOISE_PARAMETER.match(pair))
@@ -61,13 +63,13 @@ def _respell(url: str) -> str:
     return urlunsplit((scheme, host, _SESSION_IN_PATH.sub("", path), query, ""))
 
 
-@lru_cache(maxsize=1 << 12)  # a crawl asks several times for each address
+@text_cache(WORDS)  # a crawl asks several times for each address
 def origin_of(url: str) -> str:
     """Gives the scheme, host and port of an absolute address."""
     return "/".join(url.partition("?")[0].split("/", 3)[:3])
 
 
-@lru_cache(maxsize=1 << 12)
+@text_cache(WORDS)
 def link_key(url: str) -> str:
     """Gives the index key of a link's target, whatever its scheme, `www.`, query, fragment or last slash."""
     address = unquote(url.partition("#")[0].partition("?")[0]).strip().lower()

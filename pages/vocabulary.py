@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Collection, Iterable
-from functools import lru_cache
 
+from pages.caches import WORDS, text_cache
 from pages.words import UNSPACED, fold, words
 
 STEM = 5  # letters; enough to join "submit" with "submission" in most European languages, with no stemmer for each
@@ -90,7 +90,7 @@ _PARTICLE = re.compile(f"[^{HIRAGANA}][はがをにでとも]|[、。]")
 _HIRAGANA = re.compile(f"[{HIRAGANA}]")
 
 
-@lru_cache(maxsize=1 << 16)
+@text_cache(WORDS)
 def topic_words(term: str) -> tuple[str, ...]:
     """The words of a term that can say what something is about."""
     if _UNSPACED.match(term):
@@ -105,7 +105,7 @@ def meaning(word: str) -> str:
     return _MEANING_OF.get(word) or _ENDING.sub("", word).replace("y", "i")[:STEM]
 
 
-@lru_cache(maxsize=1 << 16)
+@text_cache(WORDS)
 def meanings(term: str) -> frozenset[str]:
     """The meanings of a term's words, with the kind of fact that one names in passing, as a German compound does."""
     found = set()

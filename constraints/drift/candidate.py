@@ -3,8 +3,9 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
+from pages.caches import PASSAGES, text_cache
 from pages.edits.edit import Edit
 from pages.elements import Link, Mention, Passage
 from pages.keys import Query, line_keys
@@ -18,7 +19,7 @@ from pages.values import Value, ValueKind
 ANCHOR_TERMS = 3  # on each side of inserted words, by which their place is found in a copy
 MOST_MENTIONS = 200  # of one text on one page; a page with more has it as a default, not as a fact
 
-_phrase = lru_cache(maxsize=1 << 10)(Phrase)
+_phrase = text_cache(PASSAGES)(Phrase)
 
 
 class Candidate:

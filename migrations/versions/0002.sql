@@ -23,6 +23,8 @@ CREATE TABLE sites (
     truncated BOOLEAN DEFAULT '0' NOT NULL,
     requested_at FLOAT,
     url TEXT,
+    looked_at FLOAT,
+    looks INTEGER DEFAULT '0' NOT NULL,
     PRIMARY KEY (id),
     UNIQUE (name)
 );
@@ -46,6 +48,42 @@ ALTER TABLE pages ADD COLUMN indexed_version INTEGER;
 ALTER TABLE pages ADD COLUMN audited_version INTEGER;
 
 ALTER TABLE pages ADD COLUMN moved_to TEXT;
+
+ALTER TABLE pages ADD COLUMN edited_at FLOAT;
+
+CREATE TABLE announcements (
+    site INTEGER NOT NULL,
+    url TEXT NOT NULL,
+    link TEXT NOT NULL,
+    at FLOAT NOT NULL,
+    last_was_true BOOLEAN,
+    PRIMARY KEY (site, url),
+    FOREIGN KEY(site) REFERENCES sites (id) ON DELETE CASCADE
+) WITHOUT ROWID;
+
+CREATE TABLE published (
+    id INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    site INTEGER NOT NULL,
+    link TEXT NOT NULL,
+    UNIQUE (site, link),
+    FOREIGN KEY(site) REFERENCES sites (id) ON DELETE CASCADE
+);
+
+CREATE TABLE sitemaps (
+    site INTEGER NOT NULL,
+    url TEXT NOT NULL,
+    read_at FLOAT NOT NULL,
+    lastmod TEXT,
+    etag TEXT,
+    modified TEXT,
+    body_hash INTEGER NOT NULL,
+    listed INTEGER NOT NULL,
+    dated INTEGER NOT NULL,
+    sitemaps BLOB NOT NULL,
+    pages BLOB NOT NULL,
+    PRIMARY KEY (site, url),
+    FOREIGN KEY(site) REFERENCES sites (id) ON DELETE CASCADE
+);
 
 CREATE TABLE finding_places (
     finding INTEGER NOT NULL,

@@ -7,15 +7,9 @@ from sqlalchemy import Connection
 from monitor.config import Config
 from monitor.config.rules import Catalog
 from monitor.errors import SamepageError
-from monitor.store.schema import has_rows
 from monitor.store.tracked import accepted_catalogs, add_accepted, remove_accepted
 from pages.message import say
 from pages.urls import normalise
-
-
-def uses_catalogs(db: Connection, config: Config) -> bool:
-    """Whether any catalog is tracked, or what is stored of a removed one has yet to be dropped."""
-    return bool(config.catalogs) or has_rows(db, "accepted_catalogs") or has_rows(db, "catalogs")
 
 
 def all_catalogs(db: Connection, config: Config) -> list[Catalog]:

@@ -4,6 +4,7 @@ from functools import partial
 
 from constraints.findings import Kind
 from monitor.catalogs.lists import settings_of
+from monitor.catalogs.review import CatalogReview
 from monitor.catalogs.tracked import all_catalogs
 from monitor.check.outcome import Outcome
 from monitor.snapshot import Snapshot
@@ -18,7 +19,6 @@ def check(snapshot: Snapshot) -> Outcome:
         changed = watched_pages(snapshot.db, catalog.name, changed_only=True)
         if state and state.settings == settings and not changed:
             continue
-        from monitor.catalogs.review import CatalogReview  # a cycle in which none is due is spared the imports
 
         review = CatalogReview(snapshot, catalog, outcome)
         if not state or state.settings != settings:

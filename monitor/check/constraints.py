@@ -9,7 +9,9 @@ from constraints.constraint import Rule
 from constraints.findings import Kind, State
 from monitor.check.outcome import Outcome
 from monitor.config import Config
+from monitor.constraints.absent import review_absent
 from monitor.constraints.registry import load_registry, removal
+from monitor.constraints.review import review_places, watches_for
 from monitor.snapshot import Snapshot
 from monitor.store.constraints import Registered, Standing, due_constraints, load_watches, save_constraint
 
@@ -32,9 +34,6 @@ def check(snapshot: Snapshot) -> Outcome:
 
 
 def _review(snapshot: Snapshot, registered: Registered, settings: str, vouched: list[int]) -> Outcome:
-    # A cycle in which no constraint is due is spared these imports.
-    from monitor.constraints.absent import review_absent
-    from monitor.constraints.review import review_places, watches_for
 
     if registered.constraint.kind is Rule.ABSENT:
         review, watches, outcome = review_absent(snapshot, registered, settings)

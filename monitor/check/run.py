@@ -11,7 +11,7 @@ from monitor.check import catalogs, constraints, reach
 from monitor.check.drift import follow as drift
 from monitor.check.moves import follow_moves
 from monitor.check.outcome import Outcome
-from monitor.crawl.locks import is_crawling
+from monitor.crawl.locks import is_fetching
 from monitor.errors import SamepageError
 from monitor.indexing import index_pages
 from monitor.lifecycle import Step, plan
@@ -34,7 +34,7 @@ class Verdict:
 
 def run_checks(monitor: Monitor, crawled: Collection[str]) -> Verdict:
     # Half a crawl looks like half an update, so a site's changes wait until its crawl has ended.
-    crawling = {site.name for site in monitor.config.sites if is_crawling(monitor.store, site.name)} - set(crawled)
+    crawling = {site.name for site in monitor.config.sites if is_fetching(monitor.store, site.name)} - set(crawled)
     index_pages(monitor)
     if follow_moves(monitor, crawling):
         index_pages(monitor)

@@ -1,9 +1,12 @@
 """The command that repairs what a finding says is stale."""
 
+from __future__ import annotations
+
 import re
 import shlex
 import sys
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
@@ -11,10 +14,9 @@ from monitor.cli import COULD_NOT_FINISH
 from monitor.cli.findings import user_name
 from monitor.cli.options import NUMBER, config_option, json_option, open_monitor
 from monitor.cli.output import plain, print_json, print_problems, say_line
-from monitor.config.fields import web_address
-from monitor.repair.apply import apply_repair, undo_repair
-from monitor.repair.plan import Patch, Repair, plan_repair
-from pages.urls import normalise
+
+if TYPE_CHECKING:
+    from monitor.repair.plan import Patch, Repair
 
 PARTLY_REPAIRED = 1
 _COLOURS = {"-": "red", "+": "green", "@": "cyan"}
@@ -23,6 +25,9 @@ _DRIVES_TERMINAL = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f]")
 
 
 def _page_address(text: str) -> str:
+    from monitor.config.fields import web_address
+    from pages.urls import normalise
+
     return normalise(web_address(text))
 
 
@@ -45,6 +50,9 @@ def fix(
     finding_id: int, applies: bool, undo: bool, pages: tuple[str, ...], raw: bool, config: Path, as_json: bool
 ) -> None:
     """Show the repair of a finding as a unified diff, or write it."""
+    from monitor.repair.apply import apply_repair, undo_repair
+    from monitor.repair.plan import plan_repair
+
     if applies and undo:
         raise click.UsageError("Give --apply or --undo, not both.")
     monitor, urls = open_monitor(config), pages or None

@@ -1,18 +1,23 @@
 """Prints for people and for programs. Text from pages stays text."""
 
+from __future__ import annotations
+
 import json
 import shutil
 import sys
 from collections.abc import Iterable, Sequence
 from datetime import datetime
+from typing import TYPE_CHECKING
 
 import click
 from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from constraints.findings import Quote
 from monitor.printable import UNPRINTABLE, printable
+
+if TYPE_CHECKING:
+    from constraints.findings import Quote
 
 _NARROWEST = 20  # columns of wrapped text
 

@@ -49,6 +49,9 @@ class Web(Table):
     metrics_token_env: str | None = Field(
         None, description="The environment variable that holds the bearer token for /metrics."
     )
+    api_token_env: str | None = Field(
+        None, description="The environment variable that holds the bearer token for the JSON API and the publish hook."
+    )
 
 
 class Discovery(Table):

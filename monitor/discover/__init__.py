@@ -1,13 +1,14 @@
 """Discovery's pass: sketch the changed pages, search them, file them in the index, and offer the best proposals.
 
 Each step records what it leaves to the next in the transaction that stores its own results, so a kill loses nothing.
-The steps are imported only when there is work, as that takes longer than all of a cycle in which nothing changed.
 """
 
 from filelock import Timeout
 
 from monitor.app import Monitor, Progress
 from monitor.config import Config
+from monitor.discover import filing, offering, reading, searching
+from monitor.discover.job import Job
 from monitor.discover.marks import decisions, follow_settings
 from monitor.store.postings import load_marks
 from monitor.store.sketched import outdated_pages
@@ -31,8 +32,6 @@ def _update_proposals(monitor: Monitor, config: Config, progress: Progress | Non
         settled = decisions(db, config)
         if not outdated and load_marks(db).offering == settled:
             return
-    from monitor.discover import filing, offering, reading, searching
-    from monitor.discover.job import Job
 
     with Job(monitor, config, progress) as job:
         edits = reading.sketch_pages(job, outdated)

@@ -9,13 +9,15 @@ from importlib.resources import files
 from pathlib import Path
 from threading import RLock
 
+from alembic import command
+from alembic.config import Config
 from filelock import FileLock
 from sqlalchemy import URL, Connection, create_engine, event, inspect
 from sqlalchemy.exc import DBAPIError
 
 from monitor.errors import SamepageError
 
-FORMAT = "0002"  # the newest revision under migrations/; knowing it here spares most commands the import of Alembic
+FORMAT = "0002"  # the newest revision under migrations/
 BUSY_SECONDS = 120  # longer than the largest commit, so that a second process waits instead of failing
 LARGEST_LOG = 64 << 20  # bytes that the write-ahead log shrinks back to
 # A compressed page takes a few kilobytes, so the default blocks of four would be left half empty.
@@ -140,8 +142,6 @@ def _create(db: Connection) -> None:
 
 
 def _upgrade(db: Connection) -> None:
-    from alembic import command
-    from alembic.config import Config
 
     alembic = Config(attributes={"connection": db})
     alembic.set_main_option("script_location", str(files("migrations")).replace("%", "%%"))

@@ -40,6 +40,7 @@ class Entry:
     doubted_since: datetime | None = None  # the first of an unbroken run of changes that were not believed
     read_at: datetime | None = None  # when the whole body last came
     taken_on_trust: int = 0  # 304s since then
+    edited_at: datetime | None = None  # when its present text was first seen
     validators_lie: bool = False
     is_shell: bool = False
     links: bytes | None = None  # packed

@@ -53,11 +53,6 @@ def among(target: ColumnElement[Any], values: Iterable[str | int]) -> ColumnElem
     return target.in_(select(column("value")).select_from(func.json_each(json.dumps(list(values)))))
 
 
-def has_rows(db: Connection, table: str) -> bool:
-    """By its name, so that the module which defines it need not be loaded."""
-    return db.exec_driver_sql(f"SELECT 1 FROM {table} LIMIT 1").first() is not None
-
-
 def write_rows(db: Connection, statement: str, rows: Sequence[tuple[object, ...]]) -> None:
     """Runs a statement for each row, straight on the driver."""
     if rows:

@@ -17,6 +17,7 @@ from monitor.errors import SamepageError
 from monitor.reports.names import name_of
 from monitor.reports.templating import equip
 from monitor.web import access
+from monitor.web.api.app import with_api
 from monitor.web.forms import ID_DIGITS, back, here, is_fault, list_query, note, reason_of, to_list
 from monitor.web.mount import under_public_path
 from monitor.web.rechecks import Rechecks
@@ -48,7 +49,7 @@ def create_app(monitor: Monitor) -> Flask:
         SESSION_REFRESH_EACH_REQUEST=False,
     )
     app.session_interface = access.SessionCookie()
-    app.wsgi_app = under_public_path(app.wsgi_app, monitor)  # type: ignore[method-assign, assignment]
+    app.wsgi_app = under_public_path(with_api(app.wsgi_app, monitor), monitor)  # type: ignore[method-assign, assignment]
     app.url_map.converters["id"] = _Id
     app.url_map.merge_slashes = False  # its redirect would name the address behind the proxy
 

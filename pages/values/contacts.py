@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+import phonenumbers
+
 from pages.values.scan import Scan
 from pages.values.tuning import KEY_DIGITS, LABEL_REACH, NATIONAL_DIGITS, USUAL_DIGITS
 from pages.values.value import Value, ValueKind
@@ -70,7 +72,6 @@ def _phone(scan: Scan, start: int, ends: list[int]) -> Value | None:
 
 
 def _international(written: list[str]) -> tuple[str, str, str] | None:
-    import phonenumbers
 
     best = None
     for text in written:

@@ -1,18 +1,15 @@
 """How a language writes dates and numbers, from Babel's locale data."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+
+from babel import Locale, localedata
 
 from pages.values.names import MONTHS, MORE_MONTHS, MORE_WEEKDAYS, WEEKDAYS
 from pages.words import LETTERS, narrow
-
-if TYPE_CHECKING:
-    from babel import Locale
 
 _WIDTHS, _CASES = ("abbreviated", "wide"), ("stand-alone", "format")
 
@@ -51,7 +48,6 @@ def conventions_of(tag: str) -> Conventions:
 
 
 def _locale(tag: str) -> Locale | None:
-    from babel import Locale, localedata
 
     language, *rest = re.split("[-_]", tag.lower())
     region = next((part.upper() for part in rest if len(part) == 2), "")

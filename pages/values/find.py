@@ -1,15 +1,20 @@
 """Finds the values in a text."""
 
 import re
-from collections.abc import Callable
-from functools import cache, lru_cache
 
+from pages.caches import PASSAGES, text_cache
+from pages.values.amounts import read_amounts, read_era_years, read_versions
+from pages.values.contacts import read_emails, read_phones
 from pages.values.conventions import conventions_of
+from pages.values.dates import read_dates
 from pages.values.scan import Scan
-from pages.values.tuning import CACHED_TEXTS, LONGEST_CACHED, LONGEST_READ
+from pages.values.times import read_times
+from pages.values.tuning import LONGEST_READ
 from pages.values.value import Value
 
 _MAY_HOLD_ONE = re.compile(r"[\d@＠\])](?:(?<=[\d@＠])|(?<=[\[(]at.))")  # a digit, an @ or `[at]`
+# The most particular first: each sees only what those before it left.
+_READERS = (read_emails, read_dates, read_phones, read_times, read_versions, read_era_years, read_amounts)
 
 
 def find_values(text: str, language: str = "", decimal: str = "") -> tuple[Value, ...]:
@@ -19,26 +24,13 @@ def find_values(text: str, language: str = "", decimal: str = "") -> tuple[Value
     """
     if not _MAY_HOLD_ONE.search(text):
         return ()
-    return (_cached if len(text) <= LONGEST_CACHED else _read)(text, language, decimal)
+    return _read(text, language, decimal)
 
 
+@text_cache(PASSAGES)
 def _read(text: str, language: str, decimal: str) -> tuple[Value, ...]:
     scan = Scan(text[:LONGEST_READ], conventions_of(language), decimal)
-    for reader in _readers():
+    for reader in _READERS:
         if values := reader(scan):
             scan.take(values)
     return tuple(sorted(scan.values, key=lambda value: value.start))
-
-
-@cache
-def _readers() -> tuple[Callable[[Scan], list[Value]], ...]:
-    """The most particular first: each sees only what those before it left. Their patterns are slow to compile."""
-    from pages.values.amounts import read_amounts, read_era_years, read_versions
-    from pages.values.contacts import read_emails, read_phones
-    from pages.values.dates import read_dates
-    from pages.values.times import read_times
-
-    return read_emails, read_dates, read_phones, read_times, read_versions, read_era_years, read_amounts
-
-
-_cached = lru_cache(CACHED_TEXTS)(_read)

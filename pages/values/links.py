@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import replace
-from functools import lru_cache
 from urllib.parse import unquote
 
+from pages.caches import WORDS, text_cache
 from pages.urls import normalise, resolve
 from pages.values.find import find_values
 from pages.values.value import Value, ValueKind
@@ -29,7 +29,7 @@ def link_value(href: str, base: str = "") -> Value | None:
     return Value(ValueKind.LINK, href, 0, len(href), key) if key else None
 
 
-@lru_cache(maxsize=1 << 16)
+@text_cache(WORDS)
 def target_key(url: str) -> str | None:
     """One spelling for the addresses that lead to one thing, whatever their scheme, `www.` or cache-buster."""
     try:

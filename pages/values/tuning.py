@@ -2,8 +2,6 @@
 
 # Characters. No passage that people read is longer, and a dump of digits of this size already takes seconds.
 LONGEST_READ = 200_000
-LONGEST_CACHED = 2000  # characters; longer texts rarely come twice, and would fill the memory
-CACHED_TEXTS = 1 << 13  # holds the passages of a site's templates
 
 DAY_REACH = 40  # characters from its month within which a day of a range or list stands
 CENTURY_TURN = 70  # a year of two digits from here on is in the 1900s

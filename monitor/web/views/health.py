@@ -1,15 +1,14 @@
 """What other monitors ask: whether Samepage is well, and its figures."""
 
 import logging
-from hmac import compare_digest
 
-from flask import Blueprint, Response, abort, request
+from flask import Blueprint, Response, abort
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from monitor.config.fields import secret
 from monitor.errors import SamepageError
 from monitor.metrics import render_metrics
 from monitor.status import status
+from monitor.web.bearer import has_token
 from monitor.web.forms import current_monitor
 
 log = logging.getLogger(__name__)
@@ -32,7 +31,6 @@ def metrics() -> Response:
     monitor = current_monitor()
     if not (variable := monitor.config.web and monitor.config.web.metrics_token_env):
         abort(404)
-    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
-    if scheme.lower() != "bearer" or not compare_digest(token.strip().encode("latin-1"), secret(variable).encode()):
+    if not has_token(variable):
         return Response("A bearer token is needed.\n", 401, {"WWW-Authenticate": "Bearer"}, mimetype="text/plain")
     return Response(render_metrics(monitor), content_type=CONTENT_TYPE_LATEST)
