@@ -1,9 +1,9 @@
 """Where a link leads, and what a visitor knows it by."""
 
 import re
-from functools import lru_cache
 from urllib.parse import unquote
 
+from pages.caches import WORDS, text_cache
 from pages.elements import Link
 from pages.values import ValueKind, find_values, link_value
 from pages.words import fold
@@ -21,7 +21,7 @@ def anchor_of(link: Link) -> str:
     return unquote(link.href.strip().partition("#")[2].partition(":~:")[0])
 
 
-@lru_cache(maxsize=1 << 14)
+@text_cache(WORDS)
 def target_at(address: str) -> str | None:
     value = link_value(address)
     if not value:
