@@ -14,6 +14,7 @@ from monitor.cli import COULD_NOT_FINISH
 from monitor.cli.findings import user_name
 from monitor.cli.options import NUMBER, config_option, json_option, open_monitor
 from monitor.cli.output import plain, print_json, print_problems, say_line
+from monitor.errors import SamepageError
 
 if TYPE_CHECKING:
     from monitor.repair.plan import Patch, Repair

@@ -37,3 +37,4 @@ class ActionInput(Table):
     duration: Duration = Field(timedelta(days=7), gt=timedelta(), description="Of a snooze, such as 12h or 2w.")
     always: bool = Field(False, description="Whether a dismissal holds for every later fact at these places too.")
     url: Url = Field("", description="The page, for an action on one place.")
+    place: str | None = Field(None, description="The id of one place of that page. The default is all its places.")

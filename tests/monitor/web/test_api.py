@@ -83,6 +83,14 @@ def test_a_published_edit_becomes_the_finding_that_the_command_prints(call, look
     assert "hook site" not in Timetable(lookout.monitor).jobs()
 
 
+def test_one_page_of_a_finding_can_be_called_right(call):
+    call.drift()
+    first, *others = call("GET", "/findings/1")[1]["stale"]
+    assert call("POST", "/findings/1/right")[0] == 409
+    _, finding = call("POST", "/findings/1/right", {"url": first["url"], "place": first["id"]})
+    assert (finding["right"], finding["stale"]) == ([first], others)
+
+
 def test_findings_are_handled_under_the_name_given(call, lookout):
     call.drift()
     assert call("POST", "/findings/1/acknowledge", {"who": "Kim"})[1]["state"] == "acknowledged"
