@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from constraints.findings import Finding, Kind, joined, quote_statement
-from constraints.matcher.wording import named, topic_of
+from constraints.matcher.wording import named, described
 from discovery.audit.alignment import counterparts, own_passages
 from discovery.audit.contradictions import HARM, USUAL_HARM
 from pages.context import position_of
@@ -74,7 +74,7 @@ def translation_findings(original: Page, translation: Page) -> list[Finding]:
         key = f"{KEY_PREFIX}{' '.join(sorted((one.url, other.url)))} {'|'.join(sorted((one.key, other.key)))}"
         summary = say(
             "{what} is “{odd}” in one language and “{usual}” in another",
-            what=say("“{label}”", label=setting) if setting else topic_of(one),
+            what=say("“{label}”", label=setting) if setting else described(one),
             odd=named(other),
             usual=named(one),
         )
