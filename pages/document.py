@@ -14,6 +14,8 @@ from pages.message import Explained
 # An element of a document that is not HTML: tag, attributes, and children or text.
 Outline: TypeAlias = tuple[str, dict[str, str], list["Outline | str"]]
 
+SOURCE_SCHEME = "source:"  # of the address under which a source is stored; no link can lead to one
+
 
 class PageError(Explained):
     """A document cannot be read as a page."""
@@ -23,6 +25,8 @@ class Format(StrEnum):
     HTML = "html"
     XML = "xml"
     PDF = "pdf"
+    DOCX = "docx"
+    WORKBOOK = "workbook"  # a source's tables, as `pages.sheets.workbook` packs them
 
 
 _BY_TYPE = {
@@ -35,21 +39,30 @@ _BY_TYPE = {
     "application/rdf+xml": Format.XML,
     "application/pdf": Format.PDF,
     "application/x-pdf": Format.PDF,
+    "application/vnd.openxmlformats-officedocument.wordprocessingml.document": Format.DOCX,
 }
 _NAMES_NO_TYPE = ("", "application/octet-stream", "binary/octet-stream", "application/force-download")
 _BY_SUFFIX = {
     **dict.fromkeys(("", ".html", ".htm", ".xhtml", ".shtml", ".php", ".asp", ".aspx", ".jsp"), Format.HTML),
     **dict.fromkeys((".xml", ".rss", ".atom"), Format.XML),
     ".pdf": Format.PDF,
+    ".docx": Format.DOCX,
 }
+_MISTAKEN_FOR_DOCX = ("application/msword", "application/zip")  # by servers that do not know the format
+
+
+def is_source(url: str) -> bool:
+    """Says whether an address is that of a source, and not of a page on the web."""
+    return url.startswith(SOURCE_SCHEME)
 
 
 def format_of(url: str, content_type: str) -> Format | None:
     """The format that the server names or, where it names none, that of the file name. None if it is not a page."""
     media_type = content_type.partition(";")[0].strip().lower()
-    if media_type in _NAMES_NO_TYPE:
-        return _BY_SUFFIX.get(splitext(urlsplit(url).path)[1].lower())
-    return _BY_TYPE.get(media_type)
+    if media_type not in (*_NAMES_NO_TYPE, *_MISTAKEN_FOR_DOCX):
+        return _BY_TYPE.get(media_type)
+    named = _BY_SUFFIX.get(splitext(urlsplit(url).path)[1].lower())
+    return named if media_type in _NAMES_NO_TYPE or named is Format.DOCX else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +79,10 @@ class Document:
         """A script that hands out files often names no type, or a wrong one."""
         if self.body.startswith(b"%PDF-"):
             return Format.PDF
+        if is_source(self.url):
+            return Format.WORKBOOK
+        if self.body.startswith(b"PK\3\4") and b"word/document" in self.body:
+            return Format.DOCX
         is_binary = b"\0" in self.body[:1024] and not self.body.startswith((BOM_UTF16_LE, BOM_UTF16_BE))
         return (
             None if is_binary and "text/" not in self.content_type.lower() else format_of(self.url, self.content_type)

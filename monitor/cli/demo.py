@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 @click.option("--once", is_flag=True, help="Exit when it has played.")
 @click.option("--language", type=click.Choice(["en", "ja"]), default="en", help="Of the mail and the review pages.")
 def demo(once: bool, language: str) -> None:
-    """Watch a sample university, and see the mail that two edits cause."""
+    """Watch a sample university, and see the mail that three edits cause."""
     from tempfile import mkdtemp
 
     from monitor.demo.stage import set_stage

@@ -64,6 +64,10 @@ class Stage:
     def site(self) -> Path:
         return self.folder / "site"
 
+    @property
+    def fee_sheet(self) -> Path:
+        return self.folder / "fees.csv"
+
     def arrivals(self, seconds: float = float("inf")) -> Iterator[Mail]:
         """Each mail as it comes. Raises SamepageError when the time is up or the daemon has ended."""
         deadline = monotonic() + seconds
@@ -78,6 +82,7 @@ class Stage:
 @contextmanager
 def set_stage(folder: Path, language: str) -> Iterator[Stage]:
     build_site(folder / "site")
+    (folder / "fees.csv").write_bytes((files(__package__) / "fees.csv").read_bytes())
     with ExitStack() as stack:
         url = stack.enter_context(serve_site(folder / "site"))
         mailbox = Mailbox(folder / "mail")

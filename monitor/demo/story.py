@@ -1,7 +1,8 @@
-"""What the demo plays: two edits that leave other pages behind, and the mail that follows each."""
+"""What the demo plays: three edits that leave other pages behind, and the mail that follows each."""
 
 from collections.abc import Iterator
 from datetime import timedelta
+from itertools import islice
 
 from monitor.app import Monitor
 from monitor.demo.site import edit
@@ -9,6 +10,7 @@ from monitor.demo.stage import Mail, Stage
 from monitor.reports.links import sign_in_link
 
 WEBMASTER = "webmaster@example.edu"
+FEE_OWNERS = 3  # the finance office, the admissions office and the computing department each state the master’s tuition
 PATIENCE_SECONDS = 60  # for one mail, on a busy machine; it usually takes three
 
 
@@ -26,12 +28,17 @@ def play(stage: Stage) -> Iterator[str | Mail]:
     edit(stage.site / "courses/index.html", "£240", "£265")
     yield _await(stage, "£265")
 
+    yield "Now the finance office raises the master’s tuition in its fee sheet. Each owner hears of their own pages."
+    edit(stage.fee_sheet, "11400", "11900")
+    news = (mail for mail in stage.arrivals(PATIENCE_SECONDS) if mail.to != WEBMASTER and "11900" in mail.text)
+    yield from sorted(islice(news, FEE_OWNERS), key=lambda mail: mail.to)
+
 
 def stay(stage: Stage) -> Iterator[str | Mail]:
     """Shows all further mail, without end."""
     with Monitor.open(stage.config) as monitor:
         yield f"Sign in to the review pages:\n{sign_in_link(monitor, lasts=timedelta(days=1))}"
-    yield f"Edit any page under {stage.site} and its mail will appear here. Ctrl-C ends the demo."
+    yield f"Edit a page under {stage.site}, or {stage.fee_sheet}, and its mail will appear here. Ctrl-C ends the demo."
     yield from (mail for mail in stage.arrivals() if mail.to == WEBMASTER)
 
 

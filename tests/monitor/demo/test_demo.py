@@ -12,17 +12,23 @@ from monitor.demo.stage import set_stage
 from monitor.errors import SamepageError
 
 
-def test_the_demo_shows_a_drift_and_a_course_change_then_serves_the_review_pages(tmp_path):
+def test_the_demo_shows_a_drift_a_course_change_and_a_changed_cell_then_serves_the_review_pages(tmp_path):
     command, environment = [sys.executable, "-m", "monitor", "demo"], {**os.environ, "TMPDIR": str(tmp_path)}
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, encoding="utf-8") as demo:
         try:
             shown = ""
             while "Ctrl-C" not in shown and (line := demo.stdout.readline()):
                 shown += line
-            _, drift, course = shown.split("Subject: ")
+            _, drift, course, *shares = shown.split("│ To: ")
             assert "Drift" in drift and "/faq.html" in drift and "/computing/apply.html" in drift
             assert "/news/" not in drift and "parking" not in drift
             assert "Mismatch" in course and "£240 → £265" in course
+            owners = {share.split("@")[0]: set(re.findall(r"\d(/\S+\.html)", share)) for share in shares}
+            assert owners == {
+                "admissions": {"/admissions.html"},
+                "computing": {"/computing/apply.html"},
+                "finance": {"/fees.html"},
+            }
             assert "£75" in Path(url2pathname(re.search(r"file://(\S+)", drift)[1])).read_text("utf-8")
             browser = requests.Session()
             browser.trust_env = False

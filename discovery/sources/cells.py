@@ -1,0 +1,231 @@
+"""The cells of a source that state values, each with the words that say what it is about."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from pages.sheets.tables import values_in_cell
+from pages.sheets.workbook import SheetRow, SheetTable, Workbook, cell_title, reference
+from pages.terms import Term, meanings_in, terms_of, values_of
+from pages.values import Value, ValueKind
+from pages.values.numerals import amount_key
+from pages.values.units import same_unit
+from pages.vocabulary import PRICE, telling
+
+MOST_ROWS = 40  # that are compared with a statement for one of its words; a commoner word only narrows down
+GENERIC_WEIGHT = 0.25  # of a word such as "fee" or "date", which a page need not repeat
+ASIDE_WEIGHT = 0.7  # of a word in brackets
+
+_ASIDE = re.compile(r"[(（].*?[)）]")
+_IDEOGRAPH = re.compile("[\u3400-\u9fff]")
+_IMPLIED = frozenset({PRICE, "=date", "=time", "=phone", "=email"})  # by the kind of a value
+_NAMING_VALUES = (ValueKind.NUMBER, ValueKind.WEEKDAY)
+_UNIT_IN_HEADER = re.compile(r"[(（\[]\s*(?:in )?([^()（）\[\]]{1,4})\s*[)）\]]|\b([A-Z]{3})\b|([$£€¥￥₹%])")
+
+
+def clues_in(terms: Iterable[Term], text: str) -> frozenset[str]:
+    """Gives the meanings of some terms, with what tells "Level 2" from "Level 3" and "Plan A" from "Plan B"."""
+    terms = tuple(terms)
+    numbers = (t.value.key for t in terms if t.value and t.value.kind in _NAMING_VALUES and not t.value.is_year)
+    single = [term for term in terms if len(term.key) == 1]
+    letters = (term.key for term in single if term.start and text[term.start].isupper())
+    ideographs = (term.key for term in single if _IDEOGRAPH.match(term.key))  # one may be a whole name
+    return meanings_in(terms).union(ideographs, (f"#{key}" for key in (*numbers, *letters)))
+
+
+@lru_cache(maxsize=1 << 14)
+def clues_of(text: str, language: str) -> frozenset[str]:
+    return clues_in(terms_of(text, language), text)
+
+
+class NamedRow(NamedTuple):
+    key: str  # which stays the same when other rows come and go
+    table: SheetTable
+    row: SheetRow
+    position: int
+
+
+@dataclass(frozen=True, eq=False)
+class SourceCell:
+    """One cell that states a value, or a range of two."""
+
+    key: str
+    line: NamedRow
+    column: int
+    values: tuple[Value, ...]  # with the unit that the header gives them
+    weights: Mapping[str, float]  # of the words of its row's name and its header
+    names: tuple[frozenset[str], ...]  # the words of each cell that names its row
+    known: frozenset[str]  # all that the sheet says of it, with its title and remarks
+
+    @property
+    def text(self) -> str:
+        return self.line.row.cells[self.column]
+
+    @property
+    def header(self) -> str:
+        return self.line.table.headers[self.column]
+
+    @property
+    def name(self) -> str:
+        return self.line.table.name_of(self.line.row)
+
+    @property
+    def reference(self) -> str:
+        return reference(self.line.table.sheet, self.line.row.number, self.column)
+
+    def title(self, source: str) -> str:
+        return cell_title(source, self.reference, self.name, self.header)
+
+
+class CellIndex:
+    """Finds a source's cells by their words. Values are read only in the rows that something asks about."""
+
+    def __init__(self, workbook: Workbook) -> None:
+        self.name, self.language = workbook.name, workbook.language
+        self.rows = {line.key: line for line in _named_rows(workbook)}
+        self._cells: dict[str, list[SourceCell]] = {}
+
+    @cached_property
+    def rows_by_word(self) -> dict[str, set[str]]:
+        found = defaultdict(set)
+        for key, line in self.rows.items():
+            for word in self.name_words(line):
+                found[word].add(key)
+        return dict(found)
+
+    @cached_property
+    def header_words(self) -> Counter[str]:
+        """The number of columns that have each word in their header."""
+        tables = {id(line.table): line.table for line in self.rows.values()}.values()
+        return Counter(w for table in tables for at in table.checked for w in self._clues(table.headers[at]))
+
+    def name_words(self, line: NamedRow) -> frozenset[str]:
+        return frozenset().union(*(self._clues(line.row.cells[at]) for at in line.table.naming))
+
+    def rows_with(self, words: Mapping[str, float]) -> set[str]:
+        """Finds the rows that have one of the rarer words, and those that have the most of the common ones."""
+        if len(self.rows) <= MOST_ROWS:
+            return set(self.rows)
+        lists = [(-words[word], len(rows), word, rows) for word in words if (rows := self.rows_by_word.get(word))]
+        found, narrowed = set[str](), None
+        for _, size, _, rows in sorted(lists):
+            if size <= MOST_ROWS:
+                found |= rows
+            else:
+                narrowed = rows if narrowed is None else narrowed & rows or narrowed
+        return found | narrowed if narrowed and len(narrowed) <= MOST_ROWS else found
+
+    def changed_rows(self, old: "CellIndex") -> set[str]:
+        """Finds the rows that have come or gone, or have other cells or headers than in an earlier version."""
+        was, now = (
+            {key: (row.cells, row.group, table.title, table.headers) for key, table, row, _ in each.rows.values()}
+            for each in (old, self)
+        )
+        return {key for key in was.keys() | now.keys() if was.get(key) != now.get(key)}
+
+    def cell(self, key: str) -> SourceCell | None:
+        return next((cell for cell in self.cells_of(row_key(key)) if cell.key == key), None)
+
+    def cells_of(self, row: str) -> list[SourceCell]:
+        if row not in self._cells:
+            self._cells[row] = list(self._read(self.rows[row])) if row in self.rows else []
+        return self._cells[row]
+
+    def values_for(self, text: str, table: SheetTable, column: int) -> tuple[Value, ...]:
+        """Reads a text as it would be meant in a column. A bare 60 under "Fee (£)" is £60."""
+        values = values_in_cell(text, self.language)
+        if not (values and values[0].kind is ValueKind.NUMBER and not values[0].unit):
+            return values
+        unit = _unit_in(table.headers[column]) or _unit_in(table.title)
+        return tuple(replace(value, kind=unit.kind, unit=unit.unit) for value in values) if unit else values
+
+    def _read(self, line: NamedRow) -> Iterator[SourceCell]:
+        table, row = line.table, line.row
+        stated = {at: found for at in table.checked if (found := self.values_for(row.cells[at], table, at))}
+        remarks = (text for at, text in enumerate(row.cells) if at not in stated)
+        shared = frozenset().union(*map(self._clues, (table.sheet, table.title, row.group, *remarks)))
+        names = tuple(filter(None, (self._clues(row.cells[at]) for at in table.naming)))
+        for at, values in stated.items():
+            header = table.headers[at]
+            has_rivals = any(other != at and stated[other][0].kind is values[0].kind for other in stated)
+            # The header of the only column with such values is often just "Amount", which a page need not repeat.
+            weights = self._weights(header) if has_rivals or not names else {}
+            weights |= self._weights(table.name_of(row))
+            known = shared | self._clues(header) | meanings_in(terms_of(row.cells[at], self.language))
+            twins = table.headers[:at].count(header)
+            yield SourceCell(f"{line.key}\n{header}\t{twins}", line, at, values, weights, names, known)
+
+    def _weights(self, text: str) -> dict[str, float]:
+        """A word counts for less the more rows have it, and where it is generic or stands in brackets."""
+        main = self._clues(_ASIDE.sub(" ", text))
+        # "Home" and "Overseas" are both names, although the first is also a generic word.
+        generic = main - telling(main) if telling(main) else main & _IMPLIED
+        return {
+            word: (GENERIC_WEIGHT if word in generic or word in _IMPLIED else 1 if word in main else ASIDE_WEIGHT)
+            * min(len(self.rows_by_word.get(word, " ")), MOST_ROWS) ** -0.5
+            for word in self._clues(text)
+        }
+
+    def _clues(self, text: str) -> frozenset[str]:
+        return clues_of(text, self.language)
+
+
+def row_key(cell_key: str) -> str:
+    return cell_key.partition("\n")[0]
+
+
+def is_comparable(cell: SourceCell, stated: Value) -> bool:
+    """Says whether a page's value is of the sort that a cell holds. A bare number may be an amount of anything."""
+    for own in cell.values:
+        if own.kind is ValueKind.NUMBER and not own.unit:
+            is_price = PRICE in cell.known
+            if stated.kind is ValueKind.MONEY or (stated.family is own.kind and not (is_price or stated.is_year)):
+                return True
+        elif own.family is stated.family and (own.kind in (ValueKind.TIME, ValueKind.PHONE) or _one_unit(own, stated)):
+            return True
+    return False
+
+
+def in_unit_of(stated: Value, own: Value) -> Value:
+    """Gives a cell's bare number the unit that a page has. Beside a per cent sign, 0.15 is 15."""
+    if own.kind is not ValueKind.NUMBER or own.unit or own.amount is None or stated.amount is None:
+        return own
+    amount = own.amount * 100 if stated.unit == "%" and own.amount < 1 and stated.amount >= 1 else own.amount
+    return replace(own, kind=stated.kind, unit=stated.unit, amount=amount, key=amount_key(amount))
+
+
+def agrees(own: Value, stated: Value) -> bool:
+    """Says whether a page may mean a cell's value. It may round what a formula gave."""
+    amount = in_unit_of(stated, own).amount
+    if amount is not None and stated.amount is not None and own.kind is not ValueKind.VERSION:
+        is_computed = amount * 100 != int(amount * 100)
+        if amount == stated.amount or (is_computed and abs(amount - stated.amount) <= _half_step(stated.amount)):
+            return True
+    return own.family is stated.family and not own.differs(stated)
+
+
+def _half_step(amount: Decimal) -> Decimal:
+    return Decimal(5).scaleb(min(int(amount.as_tuple().exponent), 0) - 1)
+
+
+def _one_unit(own: Value, stated: Value) -> bool:
+    return own.unit == stated.unit if own.kind is ValueKind.NUMBER else same_unit(own.unit, stated.unit)
+
+
+@lru_cache(maxsize=256)
+def _unit_in(header: str) -> Value | None:
+    """Finds the currency or other unit that a header names, as the value that one of it would be."""
+    signs = (found[found.lastindex or 0] for found in _UNIT_IN_HEADER.finditer(header))
+    return next((value for sign in signs for value in values_of(f"100 {sign}") if value.unit), None)
+
+
+def _named_rows(workbook: Workbook) -> Iterator[NamedRow]:
+    seen: Counter[str] = Counter()
+    for table in workbook.tables:
+        for position, row in enumerate(table.rows):
+            seen[name := f"{table.sheet}\t{table.name_of(row)}"] += 1
+            yield NamedRow(f"{name}\t{seen[name]}", table, row, position)

@@ -1,0 +1,78 @@
+"""Finds the cell that each statement of a page is about, and says whether the two agree."""
+
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from enum import StrEnum
+from math import exp
+from typing import NamedTuple
+
+from discovery.sources.cells import CellIndex, SourceCell, is_comparable
+from discovery.sources.signals import CellPair
+from discovery.sources.stated import StatedPage, StatedValue
+from pages.statements import CONTACTS, Statement
+from pages.terms import values_of
+from pages.values.spelling import respell
+
+STALE_FROM = 0.7  # the probability at which at most one report in twenty was false
+POSSIBLE_FROM = 0.3
+
+
+class Agreement(StrEnum):
+    AGREES = "agrees"
+    DIFFERS = "differs"
+    MAY_DIFFER = "may_differ"
+
+
+class CellMatch(NamedTuple):
+    said: StatedValue
+    cell: SourceCell
+    agreement: Agreement
+    probability: float = 1  # that the two are one fact
+
+    def instead(self, language: str) -> str:
+        """Gives the cell's value in the page's spelling, unless the source's `language` would misread that."""
+        own, stated = self.said.counterpart(self.cell.values), self.said.value
+        spelt = respell(stated, own, self.said.statement.language) or ""
+        return spelt if any(map(own.same, values_of(spelt, language))) else own.written_out
+
+
+def compare(
+    statements: Iterable[Statement],
+    index: CellIndex,
+    formers: Mapping[str, Sequence[str]],
+    known: Collection[tuple[str, int]] = (),
+) -> Iterator[CellMatch]:
+    """Matches the statements of one page with a source.
+
+    `formers` has the texts that changed cells had before, by their keys. `known` has the key of each cell that the
+    page was found to state the last time, with the wording of that place.
+    """
+    page = StatedPage(statements, index)
+    for said in page.values:
+        yield from (CellMatch(said, cell, Agreement.AGREES) for cell in said.agreed)
+        if not said.agreed and (cells := candidates_for(said, index)):
+            wording, odds = said.wording, {}
+            for cell in cells:
+                had = (index.values_for(text, cell.line.table, cell.column) for text in formers.get(cell.key, ()))
+                is_linked = (cell.key, wording) in known or any(values and said.states(values) for values in had)
+                odds[cell] = exp(CellPair(said, cell, page).log_odds(is_linked))
+            if found := _likeliest(said, odds):
+                yield found
+
+
+def candidates_for(said: StatedValue, index: CellIndex) -> list[SourceCell]:
+    """Lists the cells that share a word with a place, and those whose row its neighbours state."""
+    named = (cell for cell, fit in said.fits.items() if fit or said.value.kind in CONTACTS or said.partner)
+    beside = (cell for other in said.near for agreed in other.agreed for cell in index.cells_of(agreed.line.key))
+    return list(dict.fromkeys((*named, *(cell for cell in beside if is_comparable(cell, said.value)))))
+
+
+def _likeliest(said: StatedValue, odds: dict[SourceCell, float]) -> CellMatch | None:
+    """The other cells take their share of the probability, unless they would ask for the same value."""
+    cell = max(odds, key=odds.__getitem__)
+    rivals = sum(each for other, each in odds.items() if other.text != cell.text)
+    probability = round(odds[cell] / (1 + odds[cell] + rivals), 2)
+    if probability < POSSIBLE_FROM:
+        return None
+    if said.states(cell.values):
+        return CellMatch(said, cell, Agreement.AGREES, probability)
+    return CellMatch(said, cell, Agreement.DIFFERS if probability >= STALE_FROM else Agreement.MAY_DIFFER, probability)
