@@ -8,13 +8,14 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
+from pages.keys import line_keys, value_keys
 from pages.sheets.tables import values_in_cell
 from pages.sheets.workbook import SheetRow, SheetTable, Workbook, cell_title, reference
 from pages.terms import Term, meanings_in, terms_of, values_of
 from pages.values import Value, ValueKind
 from pages.values.numerals import amount_key
 from pages.values.units import same_unit
-from pages.vocabulary import PRICE, telling
+from pages.vocabulary import PRICE, telling, topic_words
 
 MOST_ROWS = 40  # that are compared with a statement for one of its words; a commoner word only narrows down
 GENERIC_WEIGHT = 0.25  # of a word such as "fee" or "date", which a page need not repeat
@@ -127,6 +128,21 @@ class CellIndex:
         )
         return {key for key in was.keys() | now.keys() if was.get(key) != now.get(key)}
 
+    def text_of(self, cell: SourceCell) -> str:
+        """Gives the text that a cell of another version has in this one. It is empty if there is no such cell."""
+        if not (line := self.rows.get(cell.line.key)):
+            return ""
+        return next((line.row.cells[at] for at in line.table.checked if _cell_key(line, at) == cell.key), "")
+
+    def search_keys(self, row: str) -> Iterator[str]:
+        """Yields the keys under which the index of pages has the words of a row's name, and its values."""
+        if line := self.rows.get(row):
+            for term in terms_of(line.table.name_of(line.row), self.language):
+                yield from topic_words(term.key)
+            for at in line.table.checked:
+                for value in values_in_cell(line.row.cells[at], self.language):
+                    yield from value_keys(value)
+
     def cell(self, key: str) -> SourceCell | None:
         return next((cell for cell in self.cells_of(row_key(key)) if cell.key == key), None)
 
@@ -147,7 +163,8 @@ class CellIndex:
         table, row = line.table, line.row
         stated = {at: found for at in table.checked if (found := self.values_for(row.cells[at], table, at))}
         remarks = (text for at, text in enumerate(row.cells) if at not in stated)
-        shared = frozenset().union(*map(self._clues, (table.sheet, table.title, row.group, *remarks)))
+        kinds = (table.headers[at] for at in table.naming)  # such as "Programme", which a page may say for its name
+        shared = frozenset().union(*map(self._clues, (table.sheet, table.title, row.group, *remarks, *kinds)))
         names = tuple(filter(None, (self._clues(row.cells[at]) for at in table.naming)))
         for at, values in stated.items():
             header = table.headers[at]
@@ -156,8 +173,7 @@ class CellIndex:
             weights = self._weights(header) if has_rivals or not names else {}
             weights |= self._weights(table.name_of(row))
             known = shared | self._clues(header) | meanings_in(terms_of(row.cells[at], self.language))
-            twins = table.headers[:at].count(header)
-            yield SourceCell(f"{line.key}\n{header}\t{twins}", line, at, values, weights, names, known)
+            yield SourceCell(_cell_key(line, at), line, at, values, weights, names, known)
 
     def _weights(self, text: str) -> dict[str, float]:
         """A word counts for less the more rows have it, and where it is generic or stands in brackets."""
@@ -172,6 +188,19 @@ class CellIndex:
 
     def _clues(self, text: str) -> frozenset[str]:
         return clues_of(text, self.language)
+
+
+def workbook_keys(packed: bytes) -> set[str]:
+    """Gives the index keys of a source's page, without the time and memory that laying it out takes."""
+    name, language, tables = Workbook.unpack(packed)
+    texts = {name, *(text for table in tables for text in (table.title or table.sheet, *table.headers))}
+    texts.update(text for table in tables for row in table.rows for text in row.cells)
+    return {key for text in texts for key in line_keys(text, language)}
+
+
+def _cell_key(line: NamedRow, column: int) -> str:
+    header = line.table.headers[column]
+    return f"{line.key}\n{header}\t{line.table.headers[:column].count(header)}"
 
 
 def row_key(cell_key: str) -> str:

@@ -47,16 +47,18 @@ def compare(
     page was found to state the last time, with the wording of that place.
     """
     page = StatedPage(statements, index)
+    others = {said: candidates_for(said, index) for said in page.values if not said.agreed}
+    for said, cells in others.items():
+        wording = said.wording if known and cells else 0
+        for cell in cells:
+            had = (index.values_for(text, cell.line.table, cell.column) for text in formers.get(cell.key, ()))
+            if (is_known := (cell.key, wording) in known) or any(values and said.states(values) for values in had):
+                page.linked[cell][said] = is_known
     for said in page.values:
         yield from (CellMatch(said, cell, Agreement.AGREES) for cell in said.agreed)
-        if not said.agreed and (cells := candidates_for(said, index)):
-            wording, odds = said.wording, {}
-            for cell in cells:
-                had = (index.values_for(text, cell.line.table, cell.column) for text in formers.get(cell.key, ()))
-                is_linked = (cell.key, wording) in known or any(values and said.states(values) for values in had)
-                odds[cell] = exp(CellPair(said, cell, page).log_odds(is_linked))
-            if found := _likeliest(said, odds):
-                yield found
+        odds = {cell: exp(CellPair(said, cell, page).log_odds()) for cell in others.get(said, ())}
+        if odds and (found := _likeliest(said, odds)):
+            yield found
 
 
 def candidates_for(said: StatedValue, index: CellIndex) -> list[SourceCell]:

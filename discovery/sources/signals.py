@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 from rapidfuzz.distance import OSA
 
@@ -12,8 +13,9 @@ from pages.archive import years_in
 from pages.context import LONGEST_BARE
 from pages.statement_table import NEARBY
 from pages.statements import CONTACTS, Statement
+from pages.terms import meanings_in, terms_of
 from pages.values import Value, ValueKind
-from pages.vocabulary import size_of, tax_basis, telling
+from pages.vocabulary import INCIDENTAL, tax_basis, telling
 
 LINE_DIGITS = 4  # at the end of a phone number, which tell the lines of one organisation apart
 
@@ -26,10 +28,17 @@ class CellPair:
     cell: SourceCell
     page: StatedPage
 
-    def log_odds(self, is_linked: bool) -> float:
-        """A pair `is_linked` if the place once agreed with the cell. How far apart they are now then says nothing."""
-        weights = WEIGHTS if is_linked else WEIGHTS | DISTANCE_WEIGHTS
-        return BIAS + LINKED * is_linked + sum(weight * signal(self) for signal, weight in weights.items())
+    def log_odds(self) -> float:
+        """If the place once agreed with the cell, it says nothing how far apart they are now."""
+        if self.is_linked and self.own.kind in CONTACTS:  # a phone number or address is never another's by chance
+            return SAME_CONTACT
+        weights = WEIGHTS if self.is_linked else WEIGHTS | DISTANCE_WEIGHTS
+        link = AGREED_BEFORE if self.page.linked[self.cell].get(self.said) else FORMER_VALUE * self.is_linked
+        return BIAS + link + sum(weight * signal(self) for signal, weight in weights.items())
+
+    @cached_property
+    def is_linked(self) -> bool:
+        return self.said in self.page.linked[self.cell]
 
     @cached_property
     def own(self) -> Value:
@@ -38,22 +47,18 @@ class CellPair:
     @cached_property
     def strays(self) -> frozenset[str]:
         """The words of the page's label that nothing accounts for, such as "late" in "late application fee"."""
-        return telling(self.said.label) - self.cell.known - self.page.own_words
+        return telling(self.said.lead) - self.cell.known - self.page.own_words
 
     @cached_property
     def witnesses(self) -> list[StatedValue]:
-        """The places on the page that give the cell's value. If one of them is the fact, this place is another."""
-        return [other for other in self.page.agreeing[self.cell] if agrees(self.own, other.value)]
+        """The places on the page that give the cell's value, or gave it. If one is the fact, this place is another."""
+        agreeing = [other for other in self.page.agreeing[self.cell] if agrees(self.own, other.value)]
+        return agreeing if self.is_linked else [*agreeing, *self.page.linked[self.cell]]
 
     # The words
 
     def fit(self) -> float:
         return self.said.fits.get(self.cell) or self.said.fit(self.cell)
-
-    def fit_on_page(self) -> float:
-        """Measures the fit without the words that the page never uses, which are the sheet's own way to put it."""
-        weights = {word: self.cell.weights[word] for word in telling(self.cell.weights) if word in self.page.words}
-        return sum(w * self.said.words.get(word, 0) for word, w in weights.items()) / (sum(weights.values()) or 1)
 
     def exact(self) -> float:
         return not self.strays and self.fit() >= IN_SENTENCE
@@ -69,10 +74,7 @@ class CellPair:
         return is_missing and not (is_named or self.row_agrees())
 
     def stray_share(self) -> float:
-        return len(self.strays) / (len(telling(self.said.label)) or 1)
-
-    def stray_count(self) -> float:
-        return min(size_of(self.strays), 3) / 3
+        return len(self.strays) / (len(telling(self.said.lead) | (self.said.lead & self.cell.known)) or 1)
 
     def stray_in_short_line(self) -> float:
         return len(self.said.statement.text) <= LONGEST_BARE and bool(self.strays)
@@ -82,6 +84,27 @@ class CellPair:
         name = telling(self.cell.weights)
         may_be_anyones = self.stray_in_short_line() or (bool(name) and self.own.kind in CONTACTS)
         return may_be_anyones and name.isdisjoint(self.said.words)
+
+    def qualified(self) -> float:
+        """Says whether a stray word stands right before the cell's words, as in "late application fee"."""
+        said, name = self.said.statement, telling(self.cell.weights)
+        label = terms_of(said.context.label, said.language)
+        return any(
+            meanings_in([first]) & self.strays and meanings_in([second]) & name and second.start - first.end <= 1
+            for terms in (said.clause[0][::-1], label)
+            for first, second in pairwise(terms)
+        )
+
+    def labelled_otherwise(self) -> float:
+        """Says whether the page names the value with none of the cell's words, as in "Fax: …"."""
+        said = self.said.statement
+        is_named = bool(self.strays) and said.live[: said.span[0]].rstrip().endswith((":", "："))
+        return is_named and self.said.label.isdisjoint(self.cell.known - INCIDENTAL)
+
+    def same_sort(self) -> float:
+        """Says whether both call the value a price, a deadline or the like."""
+        shared = self.said.label & self.cell.known - INCIDENTAL
+        return shared != telling(shared)
 
     def names_another(self) -> float:
         index = self.page.index
@@ -131,7 +154,8 @@ class CellPair:
         return any(other in self.said.near and len(other.statement.text) <= LONGEST_BARE for other in self.witnesses)
 
     def stated_better(self) -> float:
-        return any(other.fits[self.cell] > self.fit() + AS_GOOD for other in self.witnesses)
+        others = (*self.witnesses, *self.page.linked[self.cell])
+        return any(other.fits.get(self.cell, 0) > self.fit() + AS_GOOD for other in others)
 
     # The values
 
@@ -140,32 +164,44 @@ class CellPair:
         return bool(partner and len(self.cell.values) > 1 and any(agrees(v, partner) for v in self.cell.values))
 
     def range_against_one(self) -> float:
-        return bool(self.said.partner) != (len(self.cell.values) > 1)
+        """Says whether only one of the two is a range. A row may also give its ends in two cells."""
+        if not self.said.partner:
+            return len(self.cell.values) > 1
+        row = self.page.index.cells_of(self.cell.line.key)
+        has_other_end = any(cell is not self.cell and agrees(cell.values[0], self.said.partner) for cell in row)
+        return len(self.cell.values) == 1 and not has_other_end
 
     def like_a_slip(self) -> float:
         own, stated = self.own, self.said.value
         return own.kind in CONTACTS and OSA.distance(own.digits or own.key, stated.digits or stated.key) == 1
 
     def same_exchange(self) -> float:
-        return bool(self.own.digits) and self.own.digits[:-LINE_DIGITS] == self.said.value.digits[:-LINE_DIGITS]
+        """Says whether a number that is named like the cell is another line of the same organisation."""
+        own, stated = (value.digits[:-LINE_DIGITS] for value in (self.own, self.said.value))
+        return bool(own) and own == stated and not self.unnamed()
 
     def plain_number(self) -> float:
         """Says whether the page has a number with no unit, and other words around it than the sheet has."""
-        return self.said.value.kind is ValueKind.NUMBER and not self.said.value.unit and not self.exact()
+        return self.said.value.kind is ValueKind.NUMBER and not self.said.value.unit and not self._is_plainly_labelled()
 
     def in_words(self) -> float:
         """Says whether the value is a word such as "free" or "Monday", which has many other uses."""
         is_word = not any(map(str.isdigit, self.said.value.text)) and self.said.value.kind not in CONTACTS
-        return is_word and not self.exact()
+        return is_word and not self._is_plainly_labelled()
 
     def far_off(self) -> float:
-        return all(_is_far(self.own, reading) for reading in (self.said.value, *self.said.value.others))
+        """Says whether the values are far apart, unless the label is the cell's very own. Then it is a slip."""
+        is_far = all(_is_far(self.own, reading) for reading in (self.said.value, *self.said.value.others))
+        return is_far and not (self.exact() and self.said.label >= telling(self.cell.weights))
 
     def other_year(self) -> float:
         said, table = self.said.statement, self.cell.line.table
         wanted = [self.own.year] if self.own.year else years_in(f"{table.sheet} {table.title} {self.cell.header}")
         named = [self.said.value.year] if self.said.value.year else years_in(f"{said.edition} {said.context.heading}")
         return bool(wanted and named and set(wanted).isdisjoint(named))
+
+    def _is_plainly_labelled(self) -> bool:
+        return bool(self.exact()) and telling(self.said.label) <= self.cell.known and not self.said.statement.clause[1]
 
 
 def _side_by_side(one: Statement, other: Statement) -> bool:
@@ -184,35 +220,38 @@ def _is_far(own: Value, stated: Value) -> bool:
     return own.hour is not None and stated.hour is not None and abs(own.hour - stated.hour) > 3
 
 
-# Log-odds. All but `LINKED` are fitted to wrong values that were planted in real sites; see docs/sources.md.
-LINKED = 3.0
-BIAS = 0.3
+# Log-odds. All but the first three are fitted to wrong values planted in pages, as docs/sources.md describes.
+SAME_CONTACT = 6.0
+AGREED_BEFORE = 3.0
+FORMER_VALUE = 1.5
+BIAS = 0.5
 WEIGHTS: dict[Callable[[CellPair], float], float] = {
-    CellPair.fit: 1.9,
-    CellPair.fit_on_page: 0.3,
-    CellPair.exact: 0.7,
-    CellPair.behind_another_cell: -4.4,
-    CellPair.name_missing: -0.8,
-    CellPair.stray_share: -0.7,
-    CellPair.stray_count: -0.5,
-    CellPair.stray_in_short_line: -0.2,
+    CellPair.fit: 1.4,
+    CellPair.exact: 0.8,
+    CellPair.behind_another_cell: -4.3,
+    CellPair.name_missing: -0.9,
+    CellPair.stray_share: -1.3,
+    CellPair.stray_in_short_line: -0.7,
     CellPair.unnamed: -1.5,
-    CellPair.names_another: -0.8,
+    CellPair.qualified: -1.2,
+    CellPair.labelled_otherwise: -2.3,
+    CellPair.same_sort: 0.1,
+    CellPair.names_another: -0.6,
     CellPair.other_number: -2.2,
     CellPair.other_tax: -3.0,
-    CellPair.row_agrees: 1.0,
+    CellPair.row_agrees: 1.3,
     CellPair.in_sequence: 1.7,
-    CellPair.neighbours_differ: -1.4,
-    CellPair.contested: -1.2,
-    CellPair.stated_in_line: -0.9,
-    CellPair.stated_in_list: -2.2,
+    CellPair.neighbours_differ: -0.8,
+    CellPair.contested: -1.0,
+    CellPair.stated_in_line: -1.0,
+    CellPair.stated_in_list: -1.6,
     CellPair.stated_better: -0.9,
     CellPair.range_agrees: 2.5,
-    CellPair.range_against_one: -3.2,
+    CellPair.range_against_one: -3.3,
     CellPair.like_a_slip: 1.2,
     CellPair.same_exchange: 1.5,
-    CellPair.plain_number: -2.6,
-    CellPair.in_words: -2.8,
+    CellPair.plain_number: -2.5,
+    CellPair.in_words: -2.7,
 }
 DISTANCE_WEIGHTS: dict[Callable[[CellPair], float], float] = {
     CellPair.far_off: -2.5,

@@ -9,6 +9,7 @@ from xxhash import xxh3_64_intdigest
 
 from discovery.audit.rivals import can_contradict
 from discovery.sources.cells import CellIndex, SourceCell, agrees, clues_in, clues_of, in_unit_of, is_comparable
+from pages.context import LONGEST_BARE
 from pages.statement_table import NEARBY
 from pages.statements import CONTACTS, Statement
 from pages.terms import meanings_in, values_of
@@ -42,6 +43,13 @@ class StatedValue:
         return words
 
     @cached_property
+    def lead(self) -> frozenset[str]:
+        """Its label without what follows the value, such as "payable in advance", unless nothing stands before."""
+        said = self.statement
+        before, after = (clues_in(side, said.live) for side in said.clause)
+        return self.label - (after - before) if before else self.label
+
+    @cached_property
     def words(self) -> dict[str, float]:
         """All the words around it, with how much each counts."""
         said, context = self.statement, self.statement.context
@@ -69,8 +77,10 @@ class StatedValue:
     @property
     def wording(self) -> int:
         """A number that stays the same while nothing but values changes at its place."""
-        context = self.statement.context
-        return xxh3_64_intdigest(ascii((sorted(self.label), context.heading, context.region)).encode()) >> 1
+        said, context = self.statement, self.statement.context
+        sides = [[None if term.value else term.key for term in side] for side in said.sentence]
+        beside = sorted(self._words(context.companion)) if len(said.text) <= LONGEST_BARE else []
+        return xxh3_64_intdigest(ascii((sides, sorted(self.label), beside, context.heading)).encode()) >> 1
 
     def fit(self, cell: SourceCell) -> float:
         """Measures, from 0 to 1, how much of what names a cell stands near the value."""
@@ -103,6 +113,8 @@ class StatedPage:
         self.index = index
         self.values = [StatedValue(each, each.value) for each in statements if each.value and can_contradict(each)]
         self.agreeing: dict[SourceCell, list[StatedValue]] = defaultdict(list)
+        # For each cell, the places that would have agreed with it before a change, and whether they were seen to.
+        self.linked: dict[SourceCell, dict[StatedValue, bool]] = defaultdict(dict)
         self.claims: dict[SourceCell, dict[str, float]] = defaultdict(dict)  # the best fit of each other value
         alike = defaultdict(list)
         for said in self.values:
@@ -111,10 +123,6 @@ class StatedPage:
         for run in alike.values():
             for at, said in enumerate(run):
                 said.near = run[max(at - NEARBY, 0) : at] + run[at + 1 : at + NEARBY + 1]
-
-    @cached_property
-    def words(self) -> set[str]:
-        return {word for said in self.values for word in said.words}
 
     @cached_property
     def own_words(self) -> set[str]:

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import partial
 
 from constraints.findings import Finding, Kind, Quote, State, cut, quote_statement
 from discovery.sources.cells import CellIndex, row_key
@@ -23,17 +23,14 @@ from monitor.store.sources import (
     site_page_ids,
 )
 from pages.document import SOURCE_SCHEME, is_source
-from pages.keys import value_keys
 from pages.message import say
 from pages.sheets.workbook import Workbook
 from pages.statements import Force
-from pages.terms import terms_of
-from pages.vocabulary import topic_words
 
 MOST_ROWS_LOOKED_UP = 200  # that have changed; with more, it is as quick to read every page
-KEPT_SOURCES = 8  # whose cells stay in memory from one check to the next
 
 _UNREAD = "unread"  # in place of a cell's key
+_INDEXES: dict[str, tuple[bytes, CellIndex]] = {}  # a cache, with one version of each source
 
 
 def check(snapshot: Snapshot) -> Outcome:
@@ -57,12 +54,12 @@ def source_findings(snapshot: Snapshot, states: Collection[State] = (*LIVE, Stat
 
 
 def cells_in(snapshot: Snapshot, version: int) -> CellIndex:
-    return _index_of(load_document(snapshot.db, version).body)
-
-
-@lru_cache(KEPT_SOURCES)
-def _index_of(packed: bytes) -> CellIndex:
-    return CellIndex(Workbook.unpack(packed))
+    """Reads a source's cells, or has them from the last time. Indexing 50,000 rows takes seconds."""
+    document = load_document(snapshot.db, version)
+    kept = _INDEXES.get(document.url)
+    if not kept or kept[0] != document.body:
+        kept = _INDEXES[document.url] = document.body, CellIndex(Workbook.unpack(document.body))
+    return kept[1]
 
 
 def _readability(source: SourceTable, state: PageState) -> Outcome:
@@ -104,7 +101,7 @@ class _SourceCheck:
         gone = [place for places in before.values() for place in places]
         # Any cell may have moved to another row, so a changed source has all its findings worded again.
         touched = {place.cell for place in (*gone, *after) if place.agreement != Agreement.AGREES}
-        touched |= self.stored.keys() & (self.stored.keys() if has_changed else {p.cell for p in (*gone, *after)})
+        touched |= self.stored.keys() if has_changed else self.stored.keys() & {p.cell for p in (*gone, *after)}
         kept = [place for place in places_of_cells(snapshot.db, state.url, touched) if place.page not in ids]
         outcome = self._conclude(index, touched, kept + after, {page.url for page in pages})
         outcome.writes.append(partial(replace_places, source=state.url, ids=ids, places=after))
@@ -121,12 +118,12 @@ class _SourceCheck:
         is_few = len(rows) <= MOST_ROWS_LOOKED_UP
         for row in rows if is_few else set(map(row_key, stated)):
             for cell in index.cells_of(row):
-                if (was := old.cell(cell.key)) and was.text != cell.text:
-                    earlier = (text for text in self.formers.get(cell.key, ()) if text not in (was.text, cell.text))
-                    self.formers[cell.key] = [*earlier, was.text]
+                if (was := old.text_of(cell)) and was != cell.text:
+                    earlier = (text for text in self.formers.get(cell.key, ()) if text not in (was, cell.text))
+                    self.formers[cell.key] = [*earlier, was]
         if not is_few:
             return set(site_page_ids(snapshot.db))
-        keys = frozenset(key for each in (old, index) for row in rows for key in _search_keys(each, row))
+        keys = frozenset(key for each in (old, index) for row in rows for key in each.search_keys(row))
         found = (snapshot.state(url) for url in snapshot.search((keys,)))
         return {page.id for page in found if page} | {p.page for p in places_of_cells(snapshot.db, state.url, stated)}
 
@@ -165,10 +162,3 @@ class _SourceCheck:
             else:  # its row or its pages have gone, and nobody corrected anything
                 outcome.closed.add(mismatch_key(self.state.url, key))
         return outcome
-
-
-def _search_keys(index: CellIndex, row: str) -> Iterator[str]:
-    """Yields the keys under which the index of pages has the words and the values of a row."""
-    for cell in index.cells_of(row):
-        yield from (key for value in cell.values for key in value_keys(value))
-        yield from (word for term in terms_of(cell.name, index.language) for word in topic_words(term.key))

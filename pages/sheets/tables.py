@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from itertools import takewhile, zip_longest
 
+from pages.context import LONGEST_BARE
 from pages.document import PageError
 from pages.message import say
 from pages.sheets.formats import SAMPLE_ROWS, Grid, SheetSettings, check_size, read_grids
@@ -179,6 +180,7 @@ def _table(sheet: str, title: str, headers: list[str], lines: list[_Line], setti
     first = next((at for at in used if at not in valued), used[0] if used else 0)
     naming = [first, *takewhile(lambda at: at not in valued, (at for at in used if at > first))]
     naming = naming[:-1] if len(naming) > 1 and not valued else naming
+    naming = [at for at in naming if at == first or not _holds_remarks(headers[at], columns[at])]
     numbering = [at for at in used if at < first and all(map(str.isdecimal, columns[at]))]
     wanted = set(map(fold, settings.columns))
     checked = [
@@ -187,6 +189,12 @@ def _table(sheet: str, title: str, headers: list[str], lines: list[_Line], setti
         if at not in naming and (fold(headers[at]) in wanted if wanted else at not in numbering)
     ]
     return SheetTable(sheet, title, headers, naming, checked, list(_rows(lines, naming)))
+
+
+def _holds_remarks(header: str, texts: list[str]) -> bool:
+    """Says whether a column describes its rows, by a header such as "Notes" or by the length of its texts."""
+    is_remark = bool(meant := meanings_of(header)) and meant <= meanings_of("notes remarks comments description")
+    return is_remark or sum(map(len, texts)) > LONGEST_BARE * len(texts)
 
 
 def _rows(lines: list[_Line], naming: list[int]) -> Iterator[SheetRow]:

@@ -38,6 +38,7 @@ def stale(*arguments, **options):
     ("body", "expected"),
     [
         ("<p>There is an application fee of £50.</p>", ("B2", "£50", "£60")),
+        ("<p>Application fee: £600</p>", ("B2", "£600", "£60")),
         ("<dl><dt>Parking permit</dt><dd>80 GBP</dd></dl>", ("B3", "80 GBP", "90 GBP")),
         ("<p>Applications close on May 1st.</p>", ("B5", "May 1st", "May 15th")),
         ("<h2>Admissions</h2><p>Telephone: 020 7946 0124</p>", ("B6", "020 7946 0124", "020 7946 0142")),
@@ -77,6 +78,8 @@ def test_a_cell_is_stated_in_any_spelling(body):
         "<p>Applications close on 20 May 2024.</p>",
         "<h2>Sports centre</h2><p>Telephone: 020 7946 0143</p>",
         "<footer>Telephone: 020 7946 0110</footer>",
+        "<p>Late application fee: £80</p>",
+        "<h2>Admissions</h2><p>Fax: 020 7946 0143</p>",
         "<p>Gym: 9:00-18:00</p>",
         "<p>Parking is free on Sundays, with no permit.</p>",
     ],
@@ -88,7 +91,8 @@ def test_another_fact_or_a_record_of_the_past_is_not_stale(body):
 def test_a_row_is_the_subject_and_a_header_the_label():
     table = "<table><tr><th></th><th>Nursing</th><th>History</th></tr><tr><th>Overseas</th><td>£18,000</td>"
     assert stale(f"{table}<td>£14,000</td></tr></table>", GRID) == [("C3", "£14,000", "£15,000")]
-    assert stale("<h1>Nursing</h1><p>Home students pay £9,000.</p>", GRID) == [("B2", "£9,000", "£9,200")]
+    (found,) = matches("<h1>Nursing</h1><p>Home students pay £9,000.</p>", GRID)
+    assert (found.cell.reference, found.instead("")) == ("B2", "£9,200")
 
 
 def test_a_value_of_another_row_is_still_wrong():
@@ -104,6 +108,16 @@ def test_the_old_value_of_a_changed_cell_needs_fewer_words_but_some():
     body = "<p>To park on campus you need a pass, which is £30 from the porters.</p><p>A locker is £30.</p>"
     assert stale(body) == []
     assert stale(body, formers=[("Parking permit", "£30")]) == [("B3", "£30", "£90")]
+
+
+def test_a_changed_cell_does_not_spread_to_the_lines_beside_its_old_value():
+    body = "<p>Parking permit: £80</p><p>Parking permit for staff: £70</p>"
+    assert stale(body, formers=[("Parking permit", "£80")]) == [("B3", "£80", "£90")]
+
+
+def test_the_old_phone_number_of_a_changed_cell_is_stale_under_any_name():
+    found = stale("<footer>Ring 020 7946 0110</footer>", formers=[("Admissions phone", "020 7946 0110")])
+    assert found == [("B6", "020 7946 0110", "020 7946 0142")]
 
 
 def test_a_correction_is_never_spelt_so_that_the_sources_language_misreads_it():

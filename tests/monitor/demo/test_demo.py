@@ -23,7 +23,7 @@ def test_the_demo_shows_a_drift_a_course_change_and_a_changed_cell_then_serves_t
             assert "Drift" in drift and "/faq.html" in drift and "/computing/apply.html" in drift
             assert "/news/" not in drift and "parking" not in drift
             assert "Mismatch" in course and "£240 → £265" in course
-            owners = {share.split("@")[0]: set(re.findall(r"\d(/\S+\.html)", share)) for share in shares}
+            owners = {share.split("@")[0]: set(re.findall(r"http://[^/]+(/\S+\.html)", share)) for share in shares}
             assert owners == {
                 "admissions": {"/admissions.html"},
                 "computing": {"/computing/apply.html"},

@@ -71,6 +71,10 @@ def test_numbers_and_dates_that_lost_their_format_are_spelt_out():
     assert list(found.values()) == ["11400", "2027-02-01", "1250", "2027-02-02", "46419"]
 
 
+def test_a_description_is_no_part_of_a_rows_name():
+    assert cells("Code,Course,Description,Fee\nJ1,Judo,For all ages,£5\n")["J1 · Judo", "Fee"] == "£5"
+
+
 def test_a_sheet_with_no_header_keeps_its_first_row():
     assert cells("Application,£60\nVenue,Town Hall\nDeposit,£200\n")["Application", ""] == "£60"
 
