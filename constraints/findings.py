@@ -10,6 +10,7 @@ from pages.elements import Element, Mention, Passage, Span
 from pages.message import Message
 from pages.page import Page
 from pages.places.text_fragment import TextFragment, fragments_for
+from pages.sheets.workbook import title_at
 from pages.statements import Statement, mention_of
 
 LONGEST_QUOTE = 600  # characters
@@ -117,9 +118,8 @@ def quote(part: Passage | Element, marks: Iterable[Span] = (), target: str | Non
     number = next((int(number) for number in numbers if number.isdecimal()), None)
     page, select = part.page, element.selector
     fragments = () if number else fragments_for(part, marks[0] if marks else None)
-    return Quote(
-        page.url, text + suffix, spans, page.title, select, target=target, page_number=number, fragments=fragments
-    )
+    title = title_at(element)
+    return Quote(page.url, text + suffix, spans, title, select, target=target, page_number=number, fragments=fragments)
 
 
 def quote_statement(statement: Statement, page: Page) -> Quote:

@@ -409,6 +409,20 @@ CREATE TABLE sketches (
     PRIMARY KEY (page)
 );
 
+CREATE TABLE source_places (
+    source TEXT NOT NULL,
+    cell TEXT NOT NULL,
+    page INTEGER NOT NULL,
+    agreement TEXT NOT NULL,
+    wording INTEGER NOT NULL,
+    quote TEXT NOT NULL,
+    FOREIGN KEY(page) REFERENCES pages (id) ON DELETE CASCADE
+);
+
+CREATE INDEX ix_source_places_cell ON source_places (source, cell);
+
+CREATE INDEX ix_source_places_page ON source_places (page);
+
 CREATE VIRTUAL TABLE statement_keys USING fts5(keys, content='', detail=none, columnsize=0, tokenize='ascii');
 
 CREATE TABLE statement_places (

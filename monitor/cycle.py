@@ -21,6 +21,7 @@ from monitor.reports.agenda import held_findings
 from monitor.reports.deliver import Delivery, deliver
 from monitor.reports.queue import queue_reports
 from monitor.retention import prune_daily
+from monitor.sources.refresh import refresh_sources
 from monitor.store.pages import page_state
 from monitor.store.sites import register_sites
 
@@ -34,6 +35,7 @@ class Cycle:
     crawls: list[Crawl]
     unchecked: list[str]  # pages on which a check broke
     delivery: Delivery
+    unread_sources: Sequence[str] = ()  # a sentence for each
 
     @property
     def pages(self) -> dict[str, int]:
@@ -44,6 +46,7 @@ class Cycle:
         """The parts of its job that it could not do."""
         return [
             *(f"The site {crawl.site} could not be read: {crawl.error}" for crawl in self.crawls if crawl.error),
+            *self.unread_sources,
             *(f"{url} could not be checked because of a fault in Samepage; see the log." for url in self.unchecked),
             *([f"Mail was not delivered: {self.delivery.error}"] if self.delivery.error else []),
         ]
@@ -54,7 +57,7 @@ def run_cycle(monitor: Monitor, sites: Sequence[Site] | None = None, progress: P
     cycle = watch(monitor, sites or monitor.config.sites, NO_GRACE, progress, retry=True)
     late = explore(monitor, NO_GRACE, progress)
     delivery = Delivery(cycle.delivery.sent + late.sent, late.waiting, late.error or cycle.delivery.error)
-    return Cycle(cycle.crawls, cycle.unchecked, delivery)
+    return Cycle(cycle.crawls, cycle.unchecked, delivery, cycle.unread_sources)
 
 
 def watch(
@@ -65,6 +68,7 @@ def watch(
     with monitor.store.write() as db:
         register_sites(db, {site.name: site.url for site in monitor.config.sites})
     crawls = crawl_sites(monitor, sites, progress)
+    sources = refresh_sources(monitor)
     _fetch_named_pages(monitor, sites, started)
     _fetch_catalogs(monitor, sites)
     index_pages(monitor, progress)
@@ -72,7 +76,7 @@ def watch(
     if repaired := _repair(monitor):
         fetch_pages(monitor, repaired, fresh=True)
         settle(monitor)
-    return Cycle(crawls, unchecked, report(monitor, grace, retry=retry))
+    return Cycle(crawls, unchecked, report(monitor, grace, retry=retry), sources.problems)
 
 
 def explore(monitor: Monitor, grace: timedelta, progress: Progress | None = None) -> Delivery:

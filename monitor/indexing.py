@@ -8,11 +8,12 @@ from collections.abc import Iterator, Sequence
 
 import zstandard
 
+from discovery.sources.cells import workbook_keys
 from monitor.app import Monitor, Progress
 from monitor.discover.job import PAGES_PER_COMMIT, Job, batches
 from monitor.store.index import PageIndex, StatementRow, save_indexes, unindexed_pages
 from monitor.store.pages import load_document, states_of
-from pages.document import Document
+from pages.document import Document, is_source
 from pages.keys import page_keys, statement_keys
 from pages.page import Page
 from pages.statement_table import StatementTable
@@ -71,6 +72,8 @@ def _index_all(documents: Sequence[Document | None]) -> list[PageIndex]:
 
 
 def _index(document: Document) -> PageIndex:
+    if is_source(document.url):  # it has cells in place of statements
+        return PageIndex(" ".join(workbook_keys(document.body)))
     try:
         page = Page(document)
         table = StatementTable.of(statements_of(page))

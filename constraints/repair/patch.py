@@ -26,6 +26,8 @@ def patch(page: Page, stale: Sequence[Quote], current: Sequence[Current] = ()) -
     """Corrects all of the quotes or, by raising Unrepairable with the reason, none."""
     if page.document.format is Format.PDF:
         raise Unrepairable(say("A PDF has to be made again from its original."))
+    if page.document.format in (Format.DOCX, Format.WORKBOOK):
+        raise Unrepairable(say("A document or spreadsheet has to be corrected in the program that made it."))
     source = Source(page)
     try:
         # Two quotes of one line may ask for the same change.

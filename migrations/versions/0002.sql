@@ -107,6 +107,20 @@ CREATE TABLE statements (
 
 CREATE INDEX ix_statements_digest ON statements (digest) WHERE digest IS NOT NULL;
 
+CREATE TABLE source_places (
+    source TEXT NOT NULL,
+    cell TEXT NOT NULL,
+    page INTEGER NOT NULL,
+    agreement TEXT NOT NULL,
+    wording INTEGER NOT NULL,
+    quote TEXT NOT NULL,
+    FOREIGN KEY(page) REFERENCES pages (id) ON DELETE CASCADE
+);
+
+CREATE INDEX ix_source_places_cell ON source_places (source, cell);
+
+CREATE INDEX ix_source_places_page ON source_places (page);
+
 CREATE TABLE verdicts (
     site INTEGER NOT NULL,
     label TEXT NOT NULL,

@@ -16,12 +16,13 @@ from monitor.errors import SamepageError
 from monitor.indexing import index_pages
 from monitor.lifecycle import Step, plan
 from monitor.snapshot import Snapshot
+from monitor.sources import check as sources
 from monitor.store.pages import PageState, unchecked_pages
 
 log = logging.getLogger(__name__)
 
 
-CHECKS = (reach.check, constraints.check, catalogs.check, drift.check)
+CHECKS = (reach.check, constraints.check, catalogs.check, sources.check, drift.check)
 
 
 @dataclass(frozen=True, slots=True)

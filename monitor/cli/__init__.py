@@ -29,6 +29,7 @@ _MODULES = {
     "constraints": ("constraints",),
     "find": ("find",),
     "catalogs": ("segment", "records"),
+    "sources": ("sources",),
     "oneoff": ("scan", "diff"),
 }
 

@@ -12,6 +12,7 @@ import click
 
 from monitor.cli.options import NUMBER, config_option, json_option, open_monitor
 from monitor.cli.output import counted, print_json, print_quote, print_reason, say_line, say_wrapped
+from pages.document import is_source
 
 if TYPE_CHECKING:
     from constraints.findings import Quote
@@ -125,6 +126,7 @@ def finding_json(stored: StoredFinding) -> dict[str, object]:
 
 def quote_json(quote: Quote) -> dict[str, object]:
     optional = {"was": quote.was, "select": quote.select, "page": quote.page_number}
+    optional["cell"] = quote.title if is_source(quote.url) else None
     return {"url": quote.url, "text": quote.text, "marks": quote.marks, **{k: v for k, v in optional.items() if v}}
 
 

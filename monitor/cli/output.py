@@ -13,6 +13,7 @@ from rich.text import Text
 
 from constraints.findings import Quote
 from monitor.printable import UNPRINTABLE, printable
+from pages.document import is_source
 
 _NARROWEST = 20  # columns of wrapped text
 
@@ -56,7 +57,7 @@ def print_quote(label: str, quote: Quote) -> None:
     for start, end in reversed(quote.marks):
         text = f"{text[:start]}«{text[start:end] or 'missing'}»{text[end:]}"
     page = f" (page {quote.page_number})" if quote.page_number else ""
-    say_line(f"  {label:8}{quote.url}{page}", dim=True)
+    say_line(f"  {label:8}{quote.title if is_source(quote.url) else quote.url}{page}", dim=True)
     say_wrapped(f"  {'':8}", text)
 
 

@@ -15,9 +15,16 @@ from monitor.config.email import Email, GoogleAccount, MicrosoftApp
 from monitor.config.root import Chat, Config, Discovery, Storage, Web
 from monitor.config.rules import Catalog, ConstraintTable, PlaceTable
 from monitor.config.site import Section, Site, SiteSettings
+from monitor.config.source import SourceTable
 from monitor.errors import SamepageError
 
-_LISTS: dict[str, type[BaseModel]] = {"site": Site, "constraint": ConstraintTable, "catalog": Catalog, "chat": Chat}
+_LISTS: dict[str, type[BaseModel]] = {
+    "site": Site,
+    "constraint": ConstraintTable,
+    "catalog": Catalog,
+    "chat": Chat,
+    "source": SourceTable,
+}
 _TABLES: dict[str, type[BaseModel]] = {
     **_LISTS,
     "storage": Storage,

@@ -24,6 +24,7 @@ from monitor.config.fields import (
 from monitor.config.rules import Catalog, ConstraintTable
 from monitor.config.schedule import machine_zone
 from monitor.config.site import Site, SiteSettings
+from monitor.config.source import SourceTable, with_source_addresses
 from monitor.errors import SamepageError
 
 
@@ -77,6 +78,12 @@ class Config(Table):
     sites: tuple[Site, ...] = Field(alias="site", min_length=1)
     constraint_tables: tuple[ConstraintTable, ...] = Field((), alias="constraint")
     catalogs: tuple[Catalog, ...] = Field((), alias="catalog")
+    sources: tuple[SourceTable, ...] = Field((), alias="source")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_sources(cls, data: Any) -> Any:
+        return with_source_addresses(data)
 
     @model_validator(mode="before")
     @classmethod
@@ -93,6 +100,7 @@ class Config(Table):
             ("[[site]] tables cover the folder", [site.prefix for site in self.sites]),
             ("[[constraint]] tables have the name", [table.name for table in self.constraint_tables]),
             ("[[catalog]] tables have the name", [catalog.name for catalog in self.catalogs]),
+            ("[[source]] tables have the name", [source.name for source in self.sources]),
         ):
             for name, count in Counter(names).items():
                 if count > 1:

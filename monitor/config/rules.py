@@ -6,6 +6,7 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from constraints.constraint import DEFAULT_RATIO, Comparison, Constraint, Rule
 from monitor.config.fields import AnyCase, Selector, Several, Table, Url, Wording
+from monitor.config.source import PlaceAddress
 from pages.places import Place
 from pages.urls import normalise
 
@@ -17,7 +18,7 @@ _KEYS_OF_KIND = {
 
 
 class PlaceTable(Table):
-    url: Url
+    url: PlaceAddress
     select: Selector | None = Field(None, description="A CSS selector. Without it the place is the whole page.")
     near: str | None = Field(
         None, description="Words of the line that is meant, or words around a * that stands for what is meant."
@@ -45,7 +46,7 @@ class ConstraintTable(Table):
     )
     places: tuple[PlaceTable, ...] = Field((), description="Equal: two or more.")
     compare: Annotated[Comparison, AnyCase] = Field(Comparison.TEXT, description="Equal: what must agree.")
-    source: Url | None = Field(None, description="The address of the place that is right.")
+    source: PlaceAddress | None = Field(None, description="The address of the place that is right.")
     repair: Annotated[Literal["never", "auto"], AnyCase] = Field(
         "never", description="With auto, the daemon corrects the other places' files from the source."
     )

@@ -16,7 +16,7 @@ from pages.urls import normalise, origin_of
 _CDN_FOLDER = "/cdn-cgi/"  # Cloudflare keeps it on every host, for its e-mail decoder and its checks for robots
 _NOT_A_PAGE = re.compile(
     r"\.(?:png|jpe?g|gif|webp|avif|svgz?|ico|bmp|tiff?|eps|psd|css|m?js|map|json|woff2?|[ot]tf|eot|mp[34]|m4[av]|mov|avi"
-    r"|wmv|webm|og[gv]|wav|flac|zip|t?gz|bz2|xz|zst|7z|rar|tar|exe|msi|dmg|deb|rpm|apk|iso|jar|whl|docx?|xlsx?|pptx?"
+    r"|wmv|webm|og[gv]|wav|flac|zip|t?gz|bz2|xz|zst|7z|rar|tar|exe|msi|dmg|deb|rpm|apk|iso|jar|whl|doc|xlsx?|pptx?"
     r"|od[tsp]|rtf|epub|csv|txt|ics|vcf)$",
     re.I,
 )

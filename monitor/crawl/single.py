@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
+from itertools import filterfalse
 
 from monitor.app import Monitor
 from monitor.crawl import tuning
@@ -15,6 +16,7 @@ from monitor.crawl.visit import Moved, Result, Visit, Visitor, open_visitor
 from monitor.store.entries import Entry, entries_at
 from monitor.store.sites import site_state
 from monitor.workers import map_in_threads
+from pages.document import is_source
 from pages.urls import normalise, origin_of
 
 
@@ -33,7 +35,7 @@ def fetch_pages(monitor: Monitor, urls: Iterable[str], fresh: bool = False, sinc
     """
     by_host: dict[str, dict[str, str]] = defaultdict(dict)
     fetched = Fetched()
-    for link in urls:
+    for link in filterfalse(is_source, urls):
         try:
             url = normalise(link)
         except ValueError:

@@ -6,6 +6,7 @@ from urllib.parse import quote as percent_encode
 from urllib.parse import unquote
 
 from constraints.findings import Quote
+from pages.document import is_source
 from pages.elements import Span
 from pages.message import Message, say
 from pages.places.text_fragment import TextFragment
@@ -48,6 +49,8 @@ def correction(quote: Quote) -> str:
 
 def text_link(quote: Quote) -> str:
     """An address that opens the page at the quoted text, or a PDF at its page."""
+    if is_source(quote.url):
+        return ""
     if quote.page_number:
         return f"{quote.url}#page={quote.page_number}"
     fragments = quote.fragments
@@ -58,7 +61,7 @@ def text_link(quote: Quote) -> str:
 
 def short_address(url: str) -> str:
     """For reading, not for following."""
-    address = url.partition("://")[2].removeprefix("www.").removesuffix("/")
+    address = (url.partition("://")[2] or url).removeprefix("www.").removesuffix("/")
     return decoded if (decoded := unquote(address)).isprintable() and "\ufffd" not in decoded else address
 
 

@@ -20,7 +20,18 @@ from monitor.web import access
 from monitor.web.forms import ID_DIGITS, back, here, is_fault, list_query, note, reason_of, to_list
 from monitor.web.mount import under_public_path
 from monitor.web.rechecks import Rechecks
-from monitor.web.views import catalogs, constraints, findings, health, overview, pages, proposals, renewal, search
+from monitor.web.views import (
+    catalogs,
+    constraints,
+    findings,
+    health,
+    overview,
+    pages,
+    proposals,
+    renewal,
+    search,
+    sources,
+)
 from pages.message import Message, say
 from segmentation.record import field_title
 
@@ -36,7 +47,7 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Robots-Tag": "noindex, nofollow",
 }
-_SECTIONS = (access, renewal, health, overview, findings, proposals, constraints, search, pages, catalogs)
+_SECTIONS = (access, renewal, health, overview, findings, proposals, constraints, search, pages, catalogs, sources)
 
 
 def create_app(monitor: Monitor) -> Flask:

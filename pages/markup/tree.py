@@ -9,7 +9,9 @@ from pages.document import Document, Format, Outline, PageError
 from pages.limits import LARGEST_BODY, MOST_ELEMENTS
 from pages.markup.metadata import outline_metadata
 from pages.message import say
+from pages.office import docx_as_html
 from pages.pdf import outline_pdf
+from pages.sheets.workbook import outline_workbook
 from pages.urls import resolve
 from pages.xml import outline_xml
 
@@ -89,6 +91,10 @@ def parse(document: Document) -> turbohtml.Element:
             root = _build(outline_xml(document.body))
         case Format.PDF:
             root = _build(outline_pdf(document.body))
+        case Format.DOCX:
+            root = parse_html(docx_as_html(document.body))
+        case Format.WORKBOOK:  # its cells were counted when it was read
+            return _build(outline_workbook(document.body))
         case None:
             raise PageError(say("its type is {type}, not HTML, XML or PDF", type=document.content_type))
     if root.xpath(f"count(descendant::*) > {MOST_ELEMENTS}"):

@@ -10,6 +10,7 @@ from constraints.drift.sorts import is_stated_fact
 from constraints.findings import Quote, overlap
 from monitor.snapshot import Snapshot
 from monitor.store.pages import page_versions
+from pages.document import is_source
 from pages.edits.edit import Change, Edit
 from pages.edits.find import find_edits
 from pages.edits.tuning import ALIKE_ANYWHERE
@@ -31,7 +32,7 @@ class History:
         self._known: dict[str, bool] = {}
         self._former: dict[str, str] = {}  # the text of each edited page, as it was last checked
         self.edits: dict[str, list[Edit]] = defaultdict(list)  # since each page was last checked
-        for state in snapshot.changes:
+        for state in (state for state in snapshot.changes if not is_source(state.url)):
             site = snapshot.site_of(state.url)
             # An archive sets no example for other pages.
             is_edited = state.version and state.checked_version and not (site and site.archives(state.url))
