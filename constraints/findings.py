@@ -10,6 +10,7 @@ from pages.elements import Element, Mention, Passage, Span
 from pages.message import Message
 from pages.page import Page
 from pages.places.text_fragment import TextFragment, fragments_for
+from pages.sheets.workbook import title_at
 from pages.statements import Statement, mention_of, statement_at
 
 LONGEST_QUOTE = 600  # characters
@@ -117,7 +118,7 @@ def quote(part: Passage | Element, marks: Iterable[Span] = (), target: str | Non
     number = next((int(number) for number in numbers if number.isdecimal()), None)
     page, select = part.page, element.selector
     fragments = () if number else fragments_for(part, marks[0] if marks else None)
-    found = Quote(page.url, text + suffix, spans, page.title, select, target=target, page_number=number)
+    found = Quote(page.url, text + suffix, spans, title_at(element), select, target=target, page_number=number)
     return replace(found, fragments=fragments, label="" if target else _label_of(part, marks))
 
 

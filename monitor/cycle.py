@@ -21,6 +21,7 @@ from monitor.reports.agenda import held_findings
 from monitor.reports.deliver import Delivery, deliver
 from monitor.reports.queue import queue_reports
 from monitor.retention import prune_daily
+from monitor.sources.refresh import refresh_sources
 from monitor.store.pages import page_state
 from monitor.store.sites import register_sites, site_state
 from pages.caches import clear_caches
@@ -35,6 +36,7 @@ class Cycle:
     crawls: list[Crawl]
     unchecked: list[str]  # pages on which a check broke
     delivery: Delivery
+    unread_sources: Sequence[str] = ()  # a sentence for each
 
     @property
     def pages(self) -> dict[str, int]:
@@ -45,6 +47,7 @@ class Cycle:
         """The parts of its job that it could not do."""
         return [
             *(f"The site {crawl.site} could not be read: {crawl.error}" for crawl in self.crawls if crawl.error),
+            *self.unread_sources,
             *(f"{url} could not be checked because of a fault in Samepage; see the log." for url in self.unchecked),
             *([f"Mail was not delivered: {self.delivery.error}"] if self.delivery.error else []),
         ]
@@ -55,7 +58,7 @@ def run_cycle(monitor: Monitor, sites: Sequence[Site] | None = None, progress: P
     cycle = watch(monitor, sites or monitor.config.sites, NO_GRACE, progress, retry=True)
     late = explore(monitor, NO_GRACE, progress)
     delivery = Delivery(cycle.delivery.sent + late.sent, late.waiting, late.error or cycle.delivery.error)
-    return Cycle(cycle.crawls, cycle.unchecked, delivery)
+    return Cycle(cycle.crawls, cycle.unchecked, delivery, cycle.unread_sources)
 
 
 def watch(
@@ -66,12 +69,13 @@ def watch(
     with monitor.store.write() as db:
         register_sites(db, {site.name: site.url for site in monitor.config.sites})
     crawls = crawl_sites(monitor, sites, progress, lambda site: check_early(monitor, site, started))
+    sources = refresh_sources(monitor)
     _fetch_named_pages(monitor, sites, started)
     fetch_catalogs(monitor, sites)
     index_pages(monitor, progress)
     unchecked = settle(monitor, [site.name for site in sites])
     repair(monitor)
-    return Cycle(crawls, unchecked, report(monitor, grace, retry=retry))
+    return Cycle(crawls, unchecked, report(monitor, grace, retry=retry), sources.problems)
 
 
 def repair(monitor: Monitor) -> None:

@@ -21,6 +21,7 @@ from monitor.cycle import repair, report
 from monitor.early import check_early
 from monitor.errors import SamepageError
 from monitor.reports.deliver import Delivery
+from monitor.sources.refresh import refresh_sources
 from monitor.store.entries import Entry, entries_at
 from monitor.store.packing import unpack
 from monitor.store.pages import PageActivity, load_document, page_activity, page_state
@@ -65,6 +66,7 @@ def quick_look(monitor: Monitor, site: Site, grace: timedelta) -> LookResult:
         announced, guesses, trust = _choose(monitor, site, state, _read_sitemaps(monitor, site))
         # A cache may still hold an announced page as it was.
         fetched = _fetch(monitor, site, announced, fresh=True) | _fetch(monitor, site, guesses, fresh=False)
+        refresh_sources(monitor)
         is_checked = check_early(monitor, site, began)
     return LookResult(len(announced + guesses), fetched, _act(monitor, grace) if is_checked else Delivery(), trust)
 

@@ -12,7 +12,7 @@ from pages.document import Format
 from pages.elements import Passage
 from pages.page import Page, remembered
 from pages.spans import upwards
-from pages.values import ValueKind
+from pages.values import ValueKind, find_values
 from pages.words import fold
 
 ENTRY_REACH = 3  # passages from the date of a news entry to the last that it still dates
@@ -35,10 +35,12 @@ NEWS_TITLE = re.compile(
     rf"\b(?:{_NEWS}|updates|what.s new|neuigkeiten|actualités)\b|お知らせ|ニュース|新着|更新|新闻|公告|공지"
 )
 _PAST_TITLE = re.compile(
-    r"^\W*(?:(?:our |the )?(?:past|previous|former|earlier) \w+|(?:\w+ )?(?:archives?|history)[\W\d]*$|alumni\b"
+    r"^\W*(?:(?:our |the )?(?:past|previous|former|earlier) \w+|(?:\w+ )?archives?[\W\d]*$|alumni\b"
+    r"|(?:our|(?:a )?brief|version|revision|release|change|update) history\b"
     r"|minutes of|vergangene|frühere|ehemalige|rückblick|ancien(?:ne)?s\b)|\b(?:anteriores|précédente?s)\W*$"
     r"|\bchange ?log\b|\brelease notes\b|過去の|歴代|沿革|履歴|昨年度|前回の|活動報告|開催報告|バックナンバー|議事録"
 )
+_HISTORY = re.compile(r"\W*(?:\w+ )?history[\W\d]*")  # of the organisation, or else a course or department of that name
 
 
 @remembered
@@ -75,7 +77,15 @@ def records_the_past(passage: Passage) -> bool:
         return False
     context = context_of(passage)
     titles = (context.heading, context.section, context.title)
+    if any(_HISTORY.fullmatch(fold(title)) for title in titles) and _names_a_year(passage):
+        return True
     return is_post(passage.page.whole) or any(_PAST_TITLE.search(fold(t)) for t in titles) or _is_dated_entry(passage)
+
+
+def _names_a_year(passage: Passage) -> bool:
+    """Says whether a passage or its label has a year by itself, as an entry of a chronicle does."""
+    values = (*passage.values, *find_values(context_of(passage).label, passage.page.language))
+    return any(value.is_year for value in values)
 
 
 def _path(url: str) -> str:

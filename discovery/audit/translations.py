@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from constraints.findings import Finding, Kind, joined, quote_statement
-from constraints.matcher.wording import named, described
+from constraints.matcher.wording import described, named
 from discovery.audit.alignment import counterparts, own_passages
 from discovery.audit.contradictions import HARM, USUAL_HARM
 from pages.context import position_of

@@ -155,6 +155,20 @@ CREATE TABLE audit_reminders (
 
 CREATE INDEX ix_audit_reminders_due ON audit_reminders (audit, due_at);
 
+CREATE TABLE source_places (
+    source TEXT NOT NULL,
+    cell TEXT NOT NULL,
+    page INTEGER NOT NULL,
+    agreement TEXT NOT NULL,
+    wording INTEGER NOT NULL,
+    quote TEXT NOT NULL,
+    FOREIGN KEY(page) REFERENCES pages (id) ON DELETE CASCADE
+);
+
+CREATE INDEX ix_source_places_cell ON source_places (source, cell);
+
+CREATE INDEX ix_source_places_page ON source_places (page);
+
 CREATE TABLE verdicts (
     site INTEGER NOT NULL,
     label TEXT NOT NULL,

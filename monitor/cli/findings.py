@@ -15,6 +15,7 @@ from constraints.findings import Finding, Kind, PlaceState, Quote, State
 from monitor.cli.options import KINDS, NUMBER, config_option, json_option, open_monitor
 from monitor.cli.output import counted, print_json, print_quote, print_reason, say_line, say_wrapped
 from monitor.reports.quotes import alike
+from pages.document import is_source
 
 if TYPE_CHECKING:
     from monitor.app import Monitor
@@ -159,6 +160,7 @@ def finding_json(stored: StoredFinding) -> dict[str, object]:
 def quote_json(quote: Quote) -> dict[str, object]:
     optional = {"was": quote.was, "select": quote.select, "page": quote.page_number, "probability": quote.probability}
     optional["remark"] = str(quote.remark or "")
+    optional["cell"] = quote.title if is_source(quote.url) else None
     always = {"url": quote.url, "text": quote.text, "marks": quote.marks, "label": quote.label}
     return always | {name: value for name, value in optional.items() if value}
 

@@ -16,6 +16,7 @@ from rich.text import Text
 
 from monitor.printable import UNPRINTABLE, printable
 from monitor.reports.quotes import missing_label
+from pages.document import is_source
 
 if TYPE_CHECKING:
     from constraints.findings import Quote
@@ -64,7 +65,7 @@ def print_quote(label: str, quote: Quote, note: str = "") -> None:
         text = f"{text[:start]}«{text[start:end] or 'missing'}»{text[end:]}"
     lead = "Removed" if is_removed else missing_label(quote)
     page = f" (page {quote.page_number})" if quote.page_number else ""
-    say_line(f"  {label:8}{quote.url}{page}{note}", dim=True)
+    say_line(f"  {label:8}{quote.title if is_source(quote.url) else quote.url}{page}{note}", dim=True)
     say_wrapped(f"  {'':8}", f"{lead}: {text}" if lead else text)
     if quote.remark:
         say_wrapped(f"  {'':8}", quote.remark)

@@ -118,3 +118,8 @@ def test_word_for_word_is_said_only_where_every_stale_place_is_a_copy(serve, ins
     (stored,) = installation.check()
     assert len(stored.finding.stale) == 2
     assert "word for word" not in str(stored.finding.reason)
+
+
+def test_a_course_in_history_is_no_record_of_the_past_but_a_chronicle_is():
+    assert stale(FEE, "£240", "£260", "<h1>MA History</h1><p>The pottery course fee is £240.")
+    assert not stale(FEE, "£240", "£260", "<h1>History</h1><p>In 1998 the pottery course fee is £240.")
