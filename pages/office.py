@@ -3,6 +3,8 @@
 from io import BytesIO
 from zipfile import BadZipFile, ZipFile
 
+import mammoth
+
 from pages.document import PageError
 from pages.limits import LARGEST_UNZIPPED
 from pages.message import say
@@ -22,8 +24,6 @@ def unzipped_names(body: bytes) -> list[str]:
 
 def docx_as_html(body: bytes) -> str:
     """Converts a Word document, with its tracked changes accepted and without its pictures and comments."""
-    import mammoth  # it takes longer to import than a small site takes to check
-
     unzipped_names(body)
     try:
         converted = mammoth.convert_to_html(

@@ -12,6 +12,7 @@ from io import BytesIO, StringIO
 from itertools import islice
 from typing import Any, NamedTuple
 
+import openpyxl
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from w3lib.encoding import read_bom
 
@@ -128,8 +129,6 @@ def _chosen_sheets(workbook: CalamineWorkbook, named: tuple[str, ...]) -> list[s
 
 def _units(body: bytes, sheets: list[str]) -> dict[tuple[str, int, int], str]:
     """Finds the currency or per cent sign that each cell's format shows, which calamine does not tell."""
-    import openpyxl  # it takes longer to import than a small site takes to check
-
     found = {}
     try:
         workbook = openpyxl.load_workbook(BytesIO(body), read_only=True, data_only=True)
