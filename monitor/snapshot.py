@@ -14,6 +14,7 @@ from constraints.drift.places import Revision
 from constraints.findings import Kind, State
 from monitor.app import Monitor
 from monitor.config import Config, Site
+from monitor.opinion.opinions import Opinions
 from monitor.store import index
 from monitor.store.findings import LIVE, StoredFinding, load_findings, matching
 from monitor.store.pages import PageState, load_document, page_state
@@ -55,6 +56,11 @@ class Snapshot:
     @cached_property
     def changed_urls(self) -> frozenset[str]:
         return frozenset(change.url for change in self.changes)
+
+    @cached_property
+    def opinions(self) -> Opinions:
+        """What a language model has said of doubtful places, if the config names one."""
+        return Opinions(self)
 
     def state(self, url: str) -> PageState | None:
         """The page that an address stands for now, wherever it has moved."""

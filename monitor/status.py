@@ -13,6 +13,7 @@ from monitor.config import Config, Site
 from monitor.config.schedule import next_due
 from monitor.crawl.locks import is_crawling
 from monitor.store.findings import count_by_kind, count_by_site
+from monitor.store.opinions import ModelState, model_key, model_state
 from monitor.store.outbox import OutboxState, outbox_state
 from monitor.store.pages import failed_counts, page_counts
 from monitor.store.sites import SiteState, site_state
@@ -47,12 +48,15 @@ class Status:
     findings: dict[Kind, int]
     mail: OutboxState
     problems: list[Message]  # of Samepage itself; none names a site, since /healthz shows them to anyone
+    second_opinion: ModelState | None = None  # its problem is not among those, since all works without a model
 
 
 def status(monitor: Monitor) -> Status:
     with monitor.store.read() as db:
         sites = list(_site_statuses(monitor, db))
         findings, mail = count_by_kind(db), outbox_state(db, monitor.now())
+        settings = monitor.config.second_opinion
+        second_opinion = model_state(db, model_key(settings)) if settings else None
     problems = []
     if any(site.overdue for site in sites):
         problems.append(say("A cycle is overdue."))
@@ -60,7 +64,7 @@ def status(monitor: Monitor) -> Status:
         problems.append(say("The last cycle failed; see the log."))
     if mail.stuck:
         problems.append(say("Mail cannot be delivered."))
-    return Status(sites, findings, mail, problems)
+    return Status(sites, findings, mail, problems, second_opinion)
 
 
 def due_at(config: Config, site: Site, state: SiteState, now: datetime) -> datetime:

@@ -3,21 +3,25 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from time import monotonic
 
 from constraints.checks.rehearsal import rehearse
 from constraints.constraint import Constraint
 from constraints.findings import Quote
 from monitor.catalogs.preview import segment_url
 from monitor.config import Catalog, Config, Site
+from monitor.config.opinion import SecondOpinion
 from monitor.crawl.direct import fetch_documents
 from monitor.errors import SamepageError
+from monitor.opinion.chat import ChatModel
+from monitor.opinion.exam import examine
 from pages.document import Document
 from pages.page import Page
 
 
 @dataclass(frozen=True, slots=True)
 class Trial:
-    """The result of trying one site, constraint, catalog or secret of the config."""
+    """The result of trying one site, constraint, catalog, model or secret of the config."""
 
     subject: str
     ok: bool  # Samepage can do what the config asks; a constraint that does not hold today is still ok
@@ -36,11 +40,13 @@ def validate(config: Config) -> Iterator[Trial]:
     yield from (_try_site(site, pages[site.url]) for site in config.sites)
     yield from (_try_constraint(constraint, pages) for constraint in config.constraints)
     yield from (_try_list(config, catalog, url) for catalog in config.catalogs for url in catalog.url)
+    if config.second_opinion:
+        yield _try_model(config.second_opinion)
 
 
 def _unset_secrets(config: Config) -> Iterator[Trial]:
     microsoft = config.email and config.email.microsoft
-    tables = filter(None, (config.email, microsoft, config.web, *config.chats, *config.sites))
+    tables = filter(None, (config.email, microsoft, config.web, config.second_opinion, *config.chats, *config.sites))
     names = {name: key for table in tables for key, name in table if key.endswith("_env") and name}
     for name, key in names.items():
         if not os.environ.get(name):
@@ -66,6 +72,13 @@ def _try_constraint(constraint: Constraint, pages: dict[str, Page | str]) -> Tri
     if violation := rehearsal.violation:
         return Trial(subject, True, "can be checked, and does not hold today", violation.stale + violation.current)
     return Trial(subject, True, "holds", tuple(rehearsal.quotes))
+
+
+def _try_model(settings: SecondOpinion) -> Trial:
+    """Gives the model its exam, within the time that a cycle would wait for it."""
+    model, deadline = ChatModel(settings), monotonic() + settings.deadline.total_seconds()
+    grade = examine(lambda doubts: model.ask(doubts, deadline - monotonic()))
+    return Trial(f"model {settings.model}", bool(grade.passed), str(grade.note))
 
 
 def _try_list(config: Config, catalog: Catalog, url: str) -> Trial:
