@@ -12,7 +12,7 @@ from pages.message import Message, say
 from pages.statements import Statement
 
 MISTAKES_ALLOWED = 1  # a model that guesses passes three times in a thousand
-AT_ONCE = 4  # questions, after which the exam ends if the model has failed already
+AT_ONCE = 2  # questions, after which the exam ends if the model has failed already
 
 
 class Grade(NamedTuple):

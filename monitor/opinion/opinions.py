@@ -15,6 +15,7 @@ from constraints.findings import ALARMS
 from constraints.matcher.match import POSSIBLE, STALE, SUSPECT, Match
 from constraints.matcher.pair import likeness, same_sentence
 from monitor.store.opinions import load_answer, model_key
+from pages.edits.edit import Edit
 from pages.keys import terms_query
 from pages.statements import Statement
 
@@ -39,13 +40,25 @@ class Opinions:
         self.is_on = bool(self._settings)
         self.answers: dict[str, Answer | None] = {}  # by the id of the question
         self.wanted: dict[Doubt, float] = {}  # with how far the built-in verdict is from its threshold
+        self._wordings: dict[tuple[str, str], list[Edit]] = defaultdict(list)  # by the change that they make
+
+    def expect(self, cases: Iterable[Case]) -> None:
+        """Takes note of the cases that are looked up together, as several may be one change in other words."""
+        self._wordings.clear()
+        for case in cases if self.is_on else ():
+            self._wordings[case.edit.fact].append(case.edit)
 
     def on_edit(self, case: Case, statement: Statement, found: Match | None) -> Match | None:
-        """Decides a place that did not follow an edit. None stands for one that is dropped."""
-        edit = case.edit
-        if not (self._may_ask(edit.now, statement) and (found or _may_state_it(case, statement))):
+        """Decides a place that did not follow an edit. None stands for one that is dropped.
+
+        A change that was made in many passages is one question, which shows the passage that is most like the place.
+        """
+        edits = [edit for edit in self._wordings.get(case.edit.fact, [case.edit]) if self._is_shared(edit.url)]
+        is_open = self._may_ask(case.edit.now, statement) and all(self._may_ask(e.now, statement) for e in edits)
+        if not (is_open and (found or _may_state_it(case, statement))):
             return found
         copies = self._copies(statement)
+        edit = max(edits, key=lambda edit: (same_sentence(edit.was, copies[0]), likeness(edit.was, copies[0])))
         probability = found.probability if found else POSSIBLE * likeness(edit.was, statement)
         return self._decide(doubt_of_edit(edit, copies), found, abs(probability - STALE), len(copies) > 1)
 

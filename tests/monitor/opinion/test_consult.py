@@ -100,6 +100,13 @@ def test_copies_of_one_passage_are_one_question(drifted, model, markup):
     assert pages_asked(model) == ["", "/computing", "/faq"]
 
 
+def test_a_change_in_several_wordings_is_one_question_that_shows_the_likest(drifted, model):
+    samepage, website = drifted({"/a": UNLIKE})
+    website.edit("/a", "1 May", "15 May")
+    assert [stale_paths(stored) for stored in samepage.check()] == [["/computing", "/faq"]]
+    assert [question["edited"]["page"] for question in model.questions if "place" in question] == ["/admissions"] * 2
+
+
 def test_a_list_that_lacks_an_added_item_is_asked_about(install, serve, model):
     items = "<ul><li>Algebra<li>Botany<li>Ceramics<li>Drama<li>Ecology</ul>"
     website = serve({path: html(f"<h1>{path}</h1><h2>Courses</h2>{items}") for path in ("/a", "/b", "/c")})

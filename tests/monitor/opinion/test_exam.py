@@ -52,11 +52,12 @@ def test_validate_names_a_key_that_is_not_set(trial, model):
 @pytest.mark.parametrize(("mistakes", "passed"), [(1, True), (2, False)])
 def test_one_mistake_is_allowed_and_an_exam_that_was_cut_short_goes_on(mistakes, passed):
     key, asked = answer_key(), []
+    wrong = list(key)[-mistakes:]
     known = {doubt.id: answer for doubt, answer in list(key.items())[:9]}
 
     def ask(doubts):
         asked.extend(doubts)
-        return Replies({doubt.id: Answer.UNSURE if at < mistakes else key[doubt] for at, doubt in enumerate(doubts)})
+        return Replies({doubt.id: Answer.UNSURE if doubt in wrong else key[doubt] for doubt in doubts})
 
     assert examine(ask, known).passed is passed
     assert asked == list(key)[9:]
