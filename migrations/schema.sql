@@ -6,6 +6,14 @@ CREATE TABLE accepted_catalogs (
     PRIMARY KEY (name)
 );
 
+CREATE TABLE answers (
+    model TEXT NOT NULL,
+    question TEXT NOT NULL,
+    answer TEXT NOT NULL,
+    asked_at FLOAT NOT NULL,
+    PRIMARY KEY (model, question)
+) WITHOUT ROWID;
+
 CREATE TABLE catalog_comparisons (
     catalog TEXT NOT NULL,
     record TEXT NOT NULL,
@@ -158,6 +166,12 @@ CREATE TABLE links (
     targets BLOB NOT NULL,
     PRIMARY KEY (page),
     FOREIGN KEY(page) REFERENCES pages (id) ON DELETE CASCADE
+);
+
+CREATE TABLE models (
+    model TEXT NOT NULL,
+    state TEXT NOT NULL,
+    PRIMARY KEY (model)
 );
 
 CREATE TABLE outbox (

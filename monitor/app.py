@@ -11,6 +11,7 @@ from typing import Self
 from monitor.config import Config, load_config
 from monitor.crawl.hosts import Hosts
 from monitor.crawl.tuning import MOST_WORKERS, READING_MEMORY, READING_SECONDS
+from monitor.opinion.allowance import Allowance
 from monitor.store.database import Store
 from monitor.workers import Workers
 
@@ -34,6 +35,7 @@ class Monitor:
     stopping: Event = field(default_factory=Event)  # once set, long work returns within a second or two
     wakeups: SimpleQueue[int] = field(default_factory=SimpleQueue)  # for the daemon: a signal, or 0 to plan again
     failing: set[str] = field(default_factory=set)  # the daemon's jobs that last ended in an error
+    allowance: Allowance = field(default_factory=Allowance)  # what this cycle has asked of the language model
 
     @classmethod
     def open(cls, path: str | Path = "samepage.toml") -> Self:

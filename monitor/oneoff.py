@@ -30,6 +30,7 @@ from monitor.store.proposals import StoredProposal, list_proposals
 
 _STARTS_WITH_HOST = re.compile(r"\w[\w-]*[.:]")
 
+Keys = dict[str, Any]  # of one table of the config
 Folders = dict[str, Path]  # by the made-up address under which each is stored
 
 
@@ -44,10 +45,12 @@ class Result:
     html: str = ""  # the report of a scan
 
 
-def diff(old: str | Path, new: str | Path, url: str | None = None, **settings: Any) -> Result:
+def diff(
+    old: str | Path, new: str | Path, url: str | None = None, second_opinion: Keys | None = None, **settings: Any
+) -> Result:
     """The drift between two builds of a site. `url` is where it is served; `settings` are keys of a `[[site]]`."""
     address = url.rstrip("/") + "/" if url else _address_for(Path(new), {})
-    with _scratch([{**settings, "url": address}]) as monitor:
+    with _scratch([{**settings, "url": address}], second_opinion) as monitor:
         (site,) = monitor.config.sites
         for build in (old, new):
             if (crawl := store_folder(monitor, site, Path(build))).error:
@@ -60,12 +63,15 @@ def diff(old: str | Path, new: str | Path, url: str | None = None, **settings: A
     return Result(cycle.pages, cycle.problems + unread, [_finding_on_disk(stored, folders) for stored in found])
 
 
-def scan(*targets: str | Path, progress: Progress | None = None, **settings: Any) -> Result:
+def scan(
+    *targets: str | Path, progress: Progress | None = None, second_opinion: Keys | None = None, **settings: Any
+) -> Result:
     """The suspects and proposals on sites, each an address or a folder. `settings` are keys of a `[[site]]`."""
     from monitor.reports.scan import render_scan
 
     folders: Folders = {}
-    with _scratch([_site_table(target, folders) | settings for target in dict.fromkeys(targets)]) as monitor:
+    tables = [_site_table(target, folders) | settings for target in dict.fromkeys(targets)]
+    with _scratch(tables, second_opinion) as monitor:
         sites = monitor.config.sites
         crawls = crawl_sites(monitor, [site for site in sites if site.url not in folders], progress)
         crawls += [store_folder(monitor, site, folders[site.url]) for site in sites if site.url in folders]
@@ -84,9 +90,10 @@ def scan(*targets: str | Path, progress: Progress | None = None, **settings: Any
 
 
 @contextmanager
-def _scratch(sites: list[dict[str, Any]]) -> Iterator[Monitor]:
+def _scratch(sites: list[Keys], second_opinion: Keys | None) -> Iterator[Monitor]:
     with TemporaryDirectory(prefix="samepage-") as folder:
-        config = make_config({"site": sites, "storage": {"path": f"{folder}/scratch.db"}}, Path(), "The options")
+        tables = {"site": sites, "storage": {"path": f"{folder}/scratch.db"}, "second_opinion": second_opinion}
+        config = make_config(tables, Path(), "The options")
         with Monitor(config, Store(config.storage.path)) as monitor:
             yield monitor
 

@@ -23,12 +23,12 @@ def prune_daily(monitor: Monitor) -> None:
 
 def _prune(monitor: Monitor) -> None:
     from monitor.repair.apply import drop_old_backups
-    from monitor.store import findings, history, outbox, proposals, records, renewals, repairs
+    from monitor.store import findings, history, opinions, outbox, proposals, records, renewals, repairs
 
     before = monitor.now() - monitor.config.storage.keep
     # A check in progress may be about to refer to an old version.
     with monitor.store.lock("check"), monitor.store.write() as db:
-        for subject in (findings, history, outbox, proposals, records, renewals, repairs):
+        for subject in (findings, history, opinions, outbox, proposals, records, renewals, repairs):
             subject.prune(db, before)
         release_space(db)
     drop_old_backups(monitor)

@@ -117,10 +117,11 @@ def _is_third_value(later: Edit, edit: Edit) -> bool:
     return sort_of(edit) is sort_of(later) is Sort.NAME and not is_like_new
 
 
-def quote_leftover(statement: Statement, page: Page, edit: Edit, probability: float) -> Quote:
-    remark = None if statement.same(edit.was) or not (statement.value or statement.is_name) else THIRD_VALUE
+def quote_leftover(statement: Statement, page: Page, edit: Edit, probability: float, note: Message | None) -> Quote:
+    """`note` is the remark for a place that has no third value."""
+    remark = note if statement.same(edit.was) or not (statement.value or statement.is_name) else THIRD_VALUE
     if statement.value and edit.was.value and statement.value.key == edit.was.value.key:
-        remark = None
+        remark = note
     quoted = quote_statement(statement, page)
     return replace(quoted, instead=(correction(edit, statement),), probability=round(probability, 2), remark=remark)
 

@@ -45,6 +45,7 @@ class Topic(StrEnum):
 class Match(NamedTuple):
     probability: float  # that the two statements are one fact
     reason: Message
+    remark: Message | None = None  # for the place, if a language model decided it
 
 
 def match(pair: Pair, question: Question = Question.DRIFT) -> Match:

@@ -41,14 +41,20 @@ class Contradiction:
 
     best: Match
     sides: dict[str, dict[object, Statement]] = field(default_factory=lambda: defaultdict(dict))  # by value
+    remarks: dict[Statement, Message] = field(default_factory=dict)  # on the places that a language model decided
 
 
 class Contradictions:
     """Gathers the contradictions of the statements that it is shown."""
 
-    def __init__(self, corpus: Corpus, is_exempt: Callable[[str], bool]) -> None:
+    def __init__(
+        self,
+        corpus: Corpus,
+        is_exempt: Callable[[str], bool],
+        review: Callable[[Statement, Statement, Match], Match | None] = lambda _one, _other, found: found,
+    ) -> None:
         self.found: dict[str, Contradiction] = {}
-        self._corpus, self._is_exempt = corpus, is_exempt
+        self._corpus, self._is_exempt, self._review = corpus, is_exempt, review
         self._weighed: set[object] = set()
 
     def examine(self, statement: Statement, copies: Callable[[], Iterable[Statement]]) -> None:
@@ -61,7 +67,8 @@ class Contradictions:
                 continue
             self._weighed.add(identity)
             pair = Pair(one, other, self._corpus)
-            if passes_screen(pair) and (found := match(pair, Question.CONTRADICTION)).probability >= SUSPECT:
+            found = self._review(one, other, match(pair, Question.CONTRADICTION)) if passes_screen(pair) else None
+            if found and found.probability >= SUSPECT:
                 self.add(found, self._watched(copies()), self._watched(chain([rival], others)))
 
     def add(self, found: Match, ours: list[Statement], theirs: list[Statement]) -> None:
@@ -70,6 +77,7 @@ class Contradictions:
             contradiction.best = max(contradiction.best, found, key=lambda each: each.probability)
             for name, side in zip(_names(ours[0].value, theirs[0].value), (ours, theirs), strict=True):
                 contradiction.sides[name] |= {(each.url, each.spot): each for each in side}
+                contradiction.remarks |= dict.fromkeys(side, found.remark) if found.remark else {}
 
     def _watched(self, statements: Iterable[Statement]) -> list[Statement]:
         return [each for each in islice(statements, MOST_PLACES) if not self._is_exempt(each.url)]
@@ -91,7 +99,8 @@ def as_finding(
     right, wrong = right[:CURRENT_PLACES], wrong[:MOST_PLACES]
     assert right[0].value
     probability = round(contradiction.best.probability, 2)
-    stale = (replace(quote(each), instead=(right[0].value.written_out,), probability=probability) for each in wrong)
+    instead, remark = (right[0].value.written_out,), contradiction.remarks.get
+    stale = (replace(quote(each), instead=instead, probability=probability, remark=remark(each)) for each in wrong)
     summary = say_count(
         "{what} is “{odd}” on {count} page and “{usual}” elsewhere",
         "{what} is “{odd}” on {count} pages and “{usual}” elsewhere",

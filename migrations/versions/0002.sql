@@ -123,3 +123,17 @@ CREATE INDEX ix_verdicts_finding ON verdicts (finding);
 UPDATE sketched_pages SET version = 0 WHERE version IS NOT NULL;
 
 DELETE FROM proposal_drafts;
+
+CREATE TABLE answers (
+    model TEXT NOT NULL,
+    question TEXT NOT NULL,
+    answer TEXT NOT NULL,
+    asked_at FLOAT NOT NULL,
+    PRIMARY KEY (model, question)
+) WITHOUT ROWID;
+
+CREATE TABLE models (
+    model TEXT NOT NULL,
+    state TEXT NOT NULL,
+    PRIMARY KEY (model)
+);

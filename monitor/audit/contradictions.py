@@ -19,7 +19,7 @@ from pages.statements import Statement
 def check(snapshot: Snapshot) -> Outcome:
     if not snapshot.config.discovery.enabled:
         return Outcome(closed=set(_live(snapshot)))
-    search, seen = Contradictions(snapshot, snapshot.is_exempt), set[int]()
+    search, seen = Contradictions(snapshot, snapshot.is_exempt, snapshot.opinions.on_pair), set[int]()
     for state in snapshot.changes:
         if state.version and not snapshot.stopping.is_set():
             _examine(snapshot, search, state.url, seen)

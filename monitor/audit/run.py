@@ -10,6 +10,7 @@ from monitor.audit import contradictions
 from monitor.check.outcome import Outcome
 from monitor.discover.job import batches
 from monitor.discover.marks import digest
+from monitor.opinion.consult import consult
 from monitor.snapshot import Snapshot
 from monitor.store.pages import forget_audits, mark_audited, unaudited_pages
 from monitor.store.postings import load_marks, set_marks
@@ -33,7 +34,7 @@ def _follow_settings(monitor: Monitor) -> None:
     """Every page is audited again once the config says otherwise which pages count."""
     config = monitor.config
     sites = [(site.url, site.archive, site.current, site.exclude, site.authority) for site in config.sites]
-    settings = digest(sites, config.discovery.enabled)
+    settings = digest(sites, config.discovery.enabled, config.second_opinion and config.second_opinion.model)
     with monitor.store.read() as db:
         if load_marks(db).auditing == settings:
             return
@@ -49,9 +50,7 @@ def _audit(monitor: Monitor, progress: Progress | None) -> None:
     done = 0
     for pages in batches(waiting, PAGES_PER_COMMIT) if waiting else [[]]:
         with monitor.store.read() as db:
-            snapshot, outcome = Snapshot(db, monitor.config, monitor.now(), pages, monitor.stopping), Outcome()
-            for check in AUDITS:
-                outcome.add(check(snapshot))
+            outcome = consult(monitor, Snapshot(db, monitor.config, monitor.now(), pages, monitor.stopping), AUDITS)
         if monitor.stopping.is_set() or not (pages or outcome.found or outcome.cleared or outcome.closed):
             return
         with monitor.store.lock("check"), monitor.store.write() as db:

@@ -15,6 +15,7 @@ from monitor.crawl.locks import is_crawling
 from monitor.errors import SamepageError
 from monitor.indexing import index_pages
 from monitor.lifecycle import Step, plan
+from monitor.opinion.consult import consult
 from monitor.snapshot import Snapshot
 from monitor.store.pages import PageState, unchecked_pages
 
@@ -53,9 +54,8 @@ def run_checks(monitor: Monitor, crawled: Collection[str]) -> Verdict:
 
 
 def _check(monitor: Monitor, db: Connection, changes: Sequence[PageState], failed: list[str]) -> Verdict:
-    snapshot, outcome = Snapshot(db, monitor.config, monitor.now(), changes), Outcome()
-    for check in CHECKS:
-        outcome.add(check(snapshot))
+    snapshot = Snapshot(db, monitor.config, monitor.now(), changes)
+    outcome = consult(monitor, snapshot, CHECKS)
     return Verdict(outcome, plan(snapshot, outcome), changes, failed)
 
 

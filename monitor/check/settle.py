@@ -26,6 +26,7 @@ def settle(monitor: Monitor, crawled: Collection[str] = (), confirm: bool = True
     The sites just `crawled` are checked even if their next crawl has begun. Files have no server to `confirm` them.
     """
     with monitor.store.lock("check"):
+        monitor.allowance = monitor.allowance.renewed()
         verdict, unstable = _confirm(monitor, crawled) if confirm else (run_checks(monitor, crawled), set())
         if monitor.stopping.is_set():
             return []  # the confirmation was cut short; the versions stay unchecked for the next start

@@ -30,11 +30,29 @@ def _site_options(command: Callable[..., None]) -> Callable[..., None]:
     return command
 
 
+def _model_options(command: Callable[..., None]) -> Callable[..., None]:
+    for name, metavar, meaning in (
+        ("--model-key-env", "VARIABLE", "The environment variable that holds its API key."),
+        ("--model", "NAME", "The language model that decides the doubtful places."),
+        ("--model-url", "URL", "An OpenAI-compatible chat API, to which doubtful passages are sent."),
+    ):
+        command = click.option(name, metavar=metavar, help=meaning)(command)
+    return command
+
+
+def _with_model(model_url: str | None, model: str | None, model_key_env: str | None, **others: Any) -> dict[str, Any]:
+    """Turns the options about a model into the keys of `[second_opinion]`."""
+    if (model_url or model or model_key_env) and not (model_url and model):
+        raise click.UsageError("A second opinion needs both --model-url and --model.")
+    return {**others, "second_opinion": {"url": model_url, "model": model, "key_env": model_key_env} if model else None}
+
+
 @click.command()
 @click.argument("targets", metavar="URL|DIR...", nargs=-1, required=True)
 @click.option("--output", "-o", type=_FILE, default="samepage-scan.html", show_default=True, help="The report.")
 @click.option("--max-pages", type=NUMBER, default=SCANNED_PAGES, show_default=True, help="For each URL.")
 @_site_options
+@_model_options
 @json_option
 def scan(targets: tuple[str, ...], output: Path, as_json: bool, **settings: Any) -> None:
     """Crawl sites once, with no config, and write a report of suspects and proposals."""
@@ -43,7 +61,7 @@ def scan(targets: tuple[str, ...], output: Path, as_json: bool, **settings: Any)
     if not output.parent.is_dir():
         raise click.BadParameter(f"There is no folder {output.parent}.", param_hint="--output")
     with progress_bars() as progress:
-        result = scan(*targets, progress=progress, **settings)
+        result = scan(*targets, progress=progress, **_with_model(**settings))
     if read := result.pages["total"]:
         output.write_text(result.html, encoding="utf-8")
     if as_json:
@@ -65,6 +83,7 @@ def scan(targets: tuple[str, ...], output: Path, as_json: bool, **settings: Any)
 @click.argument("new_dir", type=_FOLDER)
 @click.option("--url", help="Where the site is served. Without it, pages are named by their files in NEW_DIR.")
 @_site_options
+@_model_options
 @json_option
 def diff(old_dir: Path, new_dir: Path, url: str | None, as_json: bool, **settings: Any) -> None:
     """Find the drift between two builds of a site, with no config.
@@ -73,5 +92,5 @@ def diff(old_dir: Path, new_dir: Path, url: str | None, as_json: bool, **setting
     """
     from monitor.oneoff import diff
 
-    result = diff(old_dir, new_dir, url, **settings)
+    result = diff(old_dir, new_dir, url, **_with_model(**settings))
     conclude(result.pages, result.findings, result.problems, as_json, stored=False)

@@ -118,9 +118,9 @@ def status(config: Path, as_json: bool) -> None:
         for site in now.sites
     ]
     problems = [str(problem) for problem in now.problems]
-    print_json(
-        {"sites": sites, "findings": now.findings, "mail": asdict(now.mail), "daemon": running, "problems": problems}
-    )
+    model = now.second_opinion and {**asdict(now.second_opinion), "problem": now.second_opinion.problem}
+    parts = {"sites": sites, "findings": now.findings, "mail": asdict(now.mail), "second_opinion": model}
+    print_json({**parts, "daemon": running, "problems": problems})
 
 
 def _print_status(monitor: Monitor, now: Status, failures: dict[str, list[PageState]]) -> None:
@@ -145,6 +145,9 @@ def _print_status(monitor: Monitor, now: Status, failures: dict[str, list[PageSt
         say_line("No mail is waiting.")
     for refusal in now.mail.refused:
         say_line(f"Mail to {refusal.address} was refused: {refusal.error}")
+    if model := now.second_opinion:
+        counts = f"{counted(model.answers, 'question')} answered, {model.failures} failed and {model.skipped} skipped"
+        say_line(f"Second opinion: {counts}. {model.problem or ''}".strip())
     for problem in now.problems:
         say_line(problem, bold=True)
 

@@ -12,6 +12,7 @@ from pydantic_core import ErrorDetails
 from w3lib.encoding import read_bom
 
 from monitor.config.email import Email, GoogleAccount, MicrosoftApp
+from monitor.config.opinion import SecondOpinion
 from monitor.config.root import Chat, Config, Discovery, Storage, Web
 from monitor.config.rules import Catalog, ConstraintTable, PlaceTable
 from monitor.config.site import Section, Site, SiteSettings
@@ -27,6 +28,7 @@ _TABLES: dict[str, type[BaseModel]] = {
     "google": GoogleAccount,
     "web": Web,
     "discovery": Discovery,
+    "second_opinion": SecondOpinion,
     "defaults": SiteSettings,
     **dict.fromkeys(("part", "whole", "places"), PlaceTable),
 }

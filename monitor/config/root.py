@@ -21,6 +21,7 @@ from monitor.config.fields import (
     TimeZone,
     Url,
 )
+from monitor.config.opinion import SecondOpinion
 from monitor.config.rules import Catalog, ConstraintTable
 from monitor.config.schedule import machine_zone
 from monitor.config.site import Site, SiteSettings
@@ -73,6 +74,7 @@ class Config(Table):
     chats: tuple[Chat, ...] = Field((), alias="chat")
     web: Web | None = Field(None, description="With it, the daemon serves the review pages.")
     discovery: Discovery = Field(default_factory=Discovery)
+    second_opinion: SecondOpinion | None = Field(None, description="Without it, no language model is asked.")
     defaults: SiteSettings | None = None
     sites: tuple[Site, ...] = Field(alias="site", min_length=1)
     constraint_tables: tuple[ConstraintTable, ...] = Field((), alias="constraint")
@@ -99,6 +101,9 @@ class Config(Table):
                     raise ValueError(f"{count} {what} “{name}”; each needs its own")
         for name in (name for chat in self.chats for name in chat.sites if not self.site_named(name)):
             raise ValueError(f"[[chat]] names the site “{name}”, and no [[site]] has that name")
+        for name in self.second_opinion.share_sites if self.second_opinion else ():
+            if not self.site_named(name):
+                raise ValueError(f"[second_opinion] shares the site “{name}”, and no [[site]] has that name")
         if self.email and not self.email.to and not all(site.owners for site in self.sites):
             raise ValueError("[email] needs `to`, or some findings would reach nobody")
         return self

@@ -1,4 +1,4 @@
-"""The one road to the network: a single GET under a total deadline and a cap on its size, and what its reply says."""
+"""The one road to the network: one request under a total deadline and a cap on its size, and what its reply says."""
 
 import http.client
 import io
@@ -211,13 +211,14 @@ class Client:
         self._proxies = {"all": secret(settings.proxy_env)} if settings.proxy_env else None
         self._adapter = _Adapter(settings.concurrency, [settings.ca_file, *more_ca_files], raise_if_stopped)
 
-    def get(self, url: str, headers: Mapping[str, str], cap: Cap) -> Reply:
-        """Raises FetchError unless a whole reply comes in time, or as much of one as the cap allows."""
+    def get(self, url: str, headers: Mapping[str, str], cap: Cap, body: bytes | None = None) -> Reply:
+        """Raises FetchError unless a whole reply comes in time, or as much as the cap allows. A body is posted."""
         timeout: Any = urllib3.Timeout(total=self._seconds)
         try:
             request = requests.PreparedRequest()
-            request.prepare_method("GET")
+            request.prepare_method("POST" if body else "GET")
             request.prepare_headers({**HEADERS, **headers})
+            request.prepare_body(body, None)
             request.url = _shielded(url)
             # A session would keep cookies, and read a redirect's body without limit.
             raw = self._adapter.send(request, stream=True, timeout=timeout, proxies=self._proxies).raw

@@ -6,6 +6,7 @@ from datetime import timedelta
 from pydantic import TypeAdapter
 from xxhash import xxh3_64_hexdigest
 
+from constraints.doubts import REMARKS
 from constraints.drift.drift import Drift, locate
 from constraints.drift.finding import Memo, PageSite, as_drift, as_finding
 from constraints.drift.grouping import Drifts, cases_of
@@ -99,7 +100,8 @@ class _DriftCheck:
             edit = edits.get(leftover.quote.instead[0])
             # What is missing has no text to follow, so such a place is looked for afresh.
             if edit and _has_text(edit) and (statement := revision.follow(leftover.quote, edit)):
-                quote = quote_leftover(statement, revision.new, edit, leftover.probability)
+                note = leftover.quote.remark if leftover.quote.remark in REMARKS else None
+                quote = quote_leftover(statement, revision.new, edit, leftover.probability, note)
                 drift.hold(Leftover(quote, self.search.is_past(statement, edit) and leftover.probability < 1))
                 # A slip in a correction is no new fact that other pages should follow.
                 own = self.edits.get(statement.url, ())
@@ -142,6 +144,8 @@ class _DriftCheck:
 
     def _look_up_edits(self, drifts: Drifts) -> None:
         cases = cases_of(edit for edits in self.edits.values() for edit in edits)
+        if self.snapshot.opinions.is_on:  # a text that changes by itself would be a new question in every cycle
+            cases = [c for c in cases if not (self.history.is_volatile(c.edit) or self.history.is_rotating(c.edit))]
         found = []
         for case, leftovers in zip(cases, self.search.leftovers(cases), strict=True):
             left = [leftover for leftover in leftovers if not self.history.just_gained(leftover.quote)]

@@ -33,6 +33,7 @@ class Search:
         """The places that each case left behind, on all pages or on some. Each page is parsed at most once."""
         matches: dict[str, list[tuple[int, Statement, Match]]] = defaultdict(list)
         unread: dict[str, list[int]] = defaultdict(list)
+        self._snapshot.opinions.expect(cases)
         for number, case in enumerate(cases):
             if case.sort is Sort.VALUE:
                 for statement, found in _likeliest(list(self._judge_statements(case, within))):
@@ -54,6 +55,15 @@ class Search:
         site = self._snapshot.site_of(statement.url)
         return not (site and site.keeps_current(statement.url)) and is_past(statement, edit, self._snapshot.now.year)
 
+    def _judge(self, case: Case, statement: Statement) -> Match | None:
+        return self._review(case, statement, judge(case, statement, self._snapshot))
+
+    def _review(self, case: Case, statement: Statement, found: Match | None) -> Match | None:
+        """Lets a language model decide, if there is one. A record of the past is set aside whatever it would say."""
+        opinions = self._snapshot.opinions
+        is_open = opinions.is_on and not self.is_past(statement, case.edit)
+        return opinions.on_edit(case, statement, found) if is_open else found
+
     def _may_be_stale(self, url: str) -> bool:
         """A page that answers 404 keeps its place in a finding for a day, but is given no new one."""
         state = self._snapshot.state(url)
@@ -64,7 +74,7 @@ class Search:
         for copies in self._with_old_value(case.edit, within):
             statements = (each for each in copies if self._may_be_stale(each.url))
             first = next(statements, None)
-            if first and has_old_value(first, case.edit) and (found := judge(case, first, self._snapshot)):
+            if first and has_old_value(first, case.edit) and (found := self._judge(case, first)):
                 yield from ((statement, found) for statement in (first, *statements))
 
     def _with_old_value(self, edit: Edit, within: Collection[str] | None) -> Iterator[Iterator[Statement]]:
@@ -120,19 +130,19 @@ class Search:
     def _judge_page(self, case: Case, candidate: Candidate) -> Iterator[Leftover]:
         edit = case.edit
         if edit.listing:
-            for copy, statement, found in judge_lists(edit, edit.listing, candidate):
-                if speaks_for_today(statement, edit):
-                    quoted = replace(quote(copy.part, [copy.mark]), instead=(edit.now.part,))
+            for copy, statement, built_in in judge_lists(edit, edit.listing, candidate):
+                if speaks_for_today(statement, edit) and (found := self._review(case, statement, built_in)):
+                    quoted = replace(quote(copy.part, [copy.mark]), instead=(edit.now.part,), remark=found.remark)
                     yield Leftover(
                         replace(quoted, probability=found.probability), self.is_past(statement, edit), found.reason
                     )
             return
         for statement in candidate.repeating(edit.was):
-            if weighed := judge(case, statement, self._snapshot):
+            if weighed := self._judge(case, statement):
                 yield self._leftover(edit, statement, weighed, candidate)
 
     def _leftover(self, edit: Edit, statement: Statement, found: Match, candidate: Candidate) -> Leftover:
-        quoted = quote_leftover(statement, candidate.page, edit, found.probability)
+        quoted = quote_leftover(statement, candidate.page, edit, found.probability, found.remark)
         return Leftover(quoted, self.is_past(statement, edit), found.reason)
 
 

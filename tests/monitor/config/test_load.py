@@ -162,7 +162,7 @@ def test_a_missing_database_of_time_zones_is_not_blamed_on_the_name(load, cleanu
 
 
 def test_the_example_names_every_key_and_works_with_all_of_them_set(load):
-    text = re.sub(r"^# (?=\w+ = |\[\[)", "", EXAMPLE.read_text(), flags=re.M)
+    text = re.sub(r"^# (?=\w+ = |\[\[|\[second_opinion)", "", EXAMPLE.read_text(), flags=re.M)
     assert load(text).chats
     schema = Config.model_json_schema()
     keys = {key for table in (schema, *schema["$defs"].values()) for key in table.get("properties", ())}
