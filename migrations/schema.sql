@@ -16,6 +16,14 @@ CREATE TABLE announcements (
     FOREIGN KEY(site) REFERENCES sites (id) ON DELETE CASCADE
 ) WITHOUT ROWID;
 
+CREATE TABLE answers (
+    model TEXT NOT NULL,
+    question TEXT NOT NULL,
+    answer TEXT NOT NULL,
+    asked_at FLOAT NOT NULL,
+    PRIMARY KEY (model, question)
+) WITHOUT ROWID;
+
 CREATE TABLE audit_reminders (
     audit TEXT NOT NULL,
     url TEXT NOT NULL,
@@ -178,6 +186,12 @@ CREATE TABLE links (
     targets BLOB NOT NULL,
     PRIMARY KEY (page),
     FOREIGN KEY(page) REFERENCES pages (id) ON DELETE CASCADE
+);
+
+CREATE TABLE models (
+    model TEXT NOT NULL,
+    state TEXT NOT NULL,
+    PRIMARY KEY (model)
 );
 
 CREATE TABLE outbox (

@@ -5,7 +5,7 @@ from datetime import timedelta
 from monitor.app import Monitor
 from monitor.repair.apply import drop_old_backups
 from monitor.reports.files import prune_files
-from monitor.store import findings, history, outbox, proposals, records, renewals, repairs
+from monitor.store import findings, history, opinions, outbox, proposals, records, renewals, repairs
 from monitor.store.pruning import last_pruned, mark_pruned, release_space
 
 EVERY = timedelta(days=1)
@@ -28,7 +28,7 @@ def _prune(monitor: Monitor) -> None:
     before = monitor.now() - monitor.config.storage.keep
     # A check in progress may be about to refer to an old version.
     with monitor.store.lock("check"), monitor.store.write() as db:
-        for subject in (findings, history, outbox, proposals, records, renewals, repairs):
+        for subject in (findings, history, opinions, outbox, proposals, records, renewals, repairs):
             subject.prune(db, before)
         release_space(db)
     drop_old_backups(monitor)

@@ -41,24 +41,32 @@ class Contradiction:
 
     best: Match
     sides: dict[str, dict[object, Statement]] = field(default_factory=lambda: defaultdict(dict))  # by value
+    remarks: dict[Statement, Message] = field(default_factory=dict)  # on the places that a language model decided
 
 
 class Contradictions:
     """Gathers the contradictions of the statements that it is shown."""
 
-    def __init__(self, corpus: Corpus, is_exempt: Callable[[str], bool]) -> None:
+    def __init__(
+        self,
+        corpus: Corpus,
+        is_exempt: Callable[[str], bool],
+        review: Callable[[Statement, Statement, Match], Match | None] = lambda _one, _other, found: found,
+    ) -> None:
         self.found: dict[str, Contradiction] = {}
-        self._corpus, self._is_exempt = corpus, is_exempt
+        self._corpus, self._is_exempt, self._review = corpus, is_exempt, review
         self._weighed: dict[int, Match | None] = {}
 
     def examine(self, statement: Statement, copies: Callable[[], Iterable[Statement]]) -> None:
         """Adds the contradictions of a statement. `copies` gives the statement as each page makes it."""
         for rival, others in rivals_of(statement, self._corpus):
-            if (found := self._weigh(statement, rival)) and found.probability >= SUSPECT:
-                probability = min(self._among_rivals(*sides, found) for sides in permutations((statement, rival)))
-                if probability >= SUSPECT:
-                    ours, theirs = self._watched(copies()), self._watched(chain([rival], others))
-                    self.add(found._replace(probability=probability), ours, theirs)
+            if not (found := self._weigh(statement, rival)):
+                continue
+            if found.probability >= SUSPECT:
+                shares = [self._among_rivals(one, other, found) for one, other in permutations((statement, rival))]
+                found = found._replace(probability=min(shares))
+            if (found := self._review(*in_order(statement, rival), found)) and found.probability >= SUSPECT:
+                self.add(found, self._watched(copies()), self._watched(chain([rival], others)))
 
     def _weigh(self, statement: Statement, rival: Statement) -> Match | None:
         one, other = in_order(statement, rival)
@@ -86,6 +94,7 @@ class Contradictions:
             contradiction.best = max(contradiction.best, found, key=lambda each: each.probability)
             for name, side in zip(_names(ours[0].value, theirs[0].value), (ours, theirs), strict=True):
                 contradiction.sides[name] |= {(each.url, each.spot): each for each in side}
+                contradiction.remarks |= dict.fromkeys(side, found.remark) if found.remark else {}
 
     def _watched(self, statements: Iterable[Statement]) -> list[Statement]:
         return [each for each in islice(statements, MOST_PLACES) if not self._is_exempt(each.url)]
@@ -107,7 +116,8 @@ def as_finding(
     right, wrong = right[:CURRENT_PLACES], wrong[:MOST_PLACES]
     assert right[0].value
     probability = round(contradiction.best.probability, 2)
-    stale = (replace(quote(each), instead=(right[0].value.written_out,), probability=probability) for each in wrong)
+    instead, remark = (right[0].value.written_out,), contradiction.remarks.get
+    stale = (replace(quote(each), instead=instead, probability=probability, remark=remark(each)) for each in wrong)
     summary = say_count(
         "{what} is “{odd}” on {count} page and “{usual}” elsewhere",
         "{what} is “{odd}” on {count} pages and “{usual}” elsewhere",

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from discovery.sources.cells import CellIndex, SourceCell, is_comparable
 from discovery.sources.signals import CellPair
 from discovery.sources.stated import StatedPage, StatedValue
+from pages.message import Message
 from pages.statements import CONTACTS, Statement
 from pages.terms import values_of
 from pages.values.spelling import respell
@@ -27,6 +28,7 @@ class CellMatch(NamedTuple):
     cell: SourceCell
     agreement: Agreement
     probability: float = 1  # that the two are one fact
+    remark: Message | None = None  # if a language model decided it
 
     def instead(self, language: str) -> str:
         """Gives the cell's value in the page's spelling, unless the source's `language` would misread that."""

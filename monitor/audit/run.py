@@ -19,12 +19,14 @@ from monitor import lifecycle
 from monitor.app import Monitor, Progress
 from monitor.audit import contradictions, dates, details, links, translations
 from monitor.audit.pagewise import former_versions
+from monitor.check.blame import pages_to_blame
 from monitor.check.outcome import Outcome
 from monitor.config import Config
 from monitor.crawl.single import fetch_pages
 from monitor.discover.job import batches
 from monitor.discover.marks import digest
 from monitor.errors import SamepageError
+from monitor.opinion.consult import consult
 from monitor.snapshot import Snapshot, snapshot_of
 from monitor.store.audits import live_keys, mark_start
 from monitor.store.pages import PageState, forget_audits, mark_audited, unaudited_pages
@@ -68,7 +70,7 @@ def audit(monitor: Monitor, progress: Progress | None = None) -> None:
         with monitor.store.lock("audit").acquire(timeout=0):
             _follow_settings(monitor)
             _confirm_dead_pages(monitor)
-            _audit(monitor, partial(_run_all, AUDITS), progress)
+            _audit(monitor, partial(_run_all, monitor, AUDITS), progress)
     except Timeout:
         return
 
@@ -78,7 +80,7 @@ def skip_audit(monitor: Monitor) -> None:
     _follow_settings(monitor)
     with monitor.store.write() as db:
         snapshot = Snapshot(db, monitor.config, monitor.now())
-        lifecycle.record(snapshot, _run_all([LINKS], snapshot))  # which notes the addresses that are dead already
+        lifecycle.record(snapshot, links.check(snapshot))  # which notes the addresses that are dead already
         mark_audited(db, unaudited_pages(db))
 
 
@@ -89,14 +91,15 @@ def audit_edits(monitor: Monitor) -> None:
     """
     at_once = LAG._replace(check=partial(translations.check_lag, patience=timedelta()))
     audits = [at_once if each is LAG else each for each in AUDITS if each is not CONTRADICTIONS]
-    _audit(monitor, lambda snapshot: _only_new(snapshot, _run_all(audits, snapshot)), None)
+    _audit(monitor, lambda snapshot: _only_new(snapshot, _run_all(monitor, audits, snapshot)), None)
 
 
 def _follow_settings(monitor: Monitor) -> None:
     """Has every page audited again once the config says otherwise which pages count, or what to look for."""
     config = monitor.config
     sites = [(site.url, site.archive, site.current, site.exclude, site.authority) for site in config.sites]
-    settings = digest(sites, config.discovery.enabled, config.audit)
+    model = config.second_opinion and config.second_opinion.model
+    settings = digest(sites, config.discovery.enabled, config.audit, model)
     with monitor.store.read() as db:
         if load_marks(db).auditing == settings:
             return
@@ -130,12 +133,10 @@ def _audit(monitor: Monitor, run: Callable[[Snapshot], Outcome], progress: Progr
             progress("Auditing pages", done, len(waiting))
 
 
-def _run_all(audits: Sequence[AuditCheck], snapshot: Snapshot) -> Outcome:
-    outcome = Outcome()
+def _run_all(monitor: Monitor, audits: Sequence[AuditCheck], snapshot: Snapshot) -> Outcome:
+    outcome = consult(monitor, snapshot, [partial(_run, each) for each in audits if each.is_on(snapshot.config)])
     for each in audits:
-        if each.is_on(snapshot.config):
-            outcome.add(_run(each, snapshot))
-        else:
+        if not each.is_on(snapshot.config):
             outcome.closed |= live_keys(snapshot.db, each.prefix)
     return outcome
 
@@ -148,20 +149,10 @@ def _run(audit: AuditCheck, snapshot: Snapshot) -> Outcome:
         raise
     except Exception:
         log.exception("An audit failed; looking for the pages that it cannot handle")
-    audit.check(_with_changes(snapshot, []))  # if this fails too, no page is to blame
-    return audit.check(_with_changes(snapshot, _sound(audit, snapshot, snapshot.changes)))
-
-
-def _sound(audit: AuditCheck, snapshot: Snapshot, pages: Sequence[PageState]) -> list[PageState]:
-    """Halves the pages until those that break a check stand alone, and gives the others."""
-    try:
-        audit.check(_with_changes(snapshot, pages))
-    except Exception:  # noqa: BLE001
-        if half := len(pages) // 2:
-            return _sound(audit, snapshot, pages[:half]) + _sound(audit, snapshot, pages[half:])
-        log.warning("%s is left out of an audit until it changes", pages[0].url)
-        return []
-    return list(pages)
+    failed = pages_to_blame(lambda pages: audit.check(_with_changes(snapshot, pages)), snapshot.changes)
+    for url in failed:
+        log.warning("%s is left out of an audit until it changes", url)
+    return audit.check(_with_changes(snapshot, [state for state in snapshot.changes if state.url not in failed]))
 
 
 def _with_changes(snapshot: Snapshot, pages: Sequence[PageState]) -> Snapshot:

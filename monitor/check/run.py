@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from monitor.app import Monitor
 from monitor.check import catalogs, constraints, reach
+from monitor.check.blame import pages_to_blame
 from monitor.check.drift import follow as drift
 from monitor.check.moves import follow_moves
 from monitor.check.outcome import Outcome
@@ -15,6 +16,7 @@ from monitor.crawl.locks import is_fetching
 from monitor.errors import SamepageError
 from monitor.indexing import index_pages
 from monitor.lifecycle import Step, plan
+from monitor.opinion.consult import consult
 from monitor.snapshot import Snapshot
 from monitor.sources import check as sources
 from monitor.store.pages import PageState, unchecked_pages
@@ -48,25 +50,11 @@ def run_checks(monitor: Monitor, crawled: Collection[str]) -> Verdict:
             raise
         except Exception:
             log.exception("A check failed; looking for the pages that it cannot handle")
-        _check(monitor, db, [], [])  # if this fails too, no page is to blame
-        failed = _to_blame(monitor, db, changes)
+        failed = pages_to_blame(lambda pages: _check(monitor, db, pages, []), changes)
         return _check(monitor, db, [state for state in changes if state.url not in failed], failed)
 
 
 def _check(monitor: Monitor, db: Connection, changes: Sequence[PageState], failed: list[str]) -> Verdict:
-    snapshot, outcome = Snapshot(db, monitor.config, monitor.now(), changes), Outcome()
-    for check in CHECKS:
-        outcome.add(check(snapshot))
+    snapshot = Snapshot(db, monitor.config, monitor.now(), changes)
+    outcome = consult(monitor, snapshot, CHECKS)
     return Verdict(outcome, plan(snapshot, outcome), changes, failed)
-
-
-def _to_blame(monitor: Monitor, db: Connection, changes: Sequence[PageState]) -> list[str]:
-    """Halves the changes until the pages that break a check stand alone."""
-    try:
-        _check(monitor, db, changes, [])
-    except Exception:  # noqa: BLE001
-        if len(changes) < 2:
-            return [state.url for state in changes]
-        half = len(changes) // 2
-        return _to_blame(monitor, db, changes[:half]) + _to_blame(monitor, db, changes[half:])
-    return []

@@ -5,7 +5,9 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import partial
 
+from constraints.doubts import cell_statement
 from constraints.findings import Finding, Kind, Quote, State, cut, quote_statement
+from constraints.matcher.match import STALE, Match
 from discovery.sources.cells import CellIndex, row_key
 from discovery.sources.finding import as_mismatch, mismatch_key
 from discovery.sources.matching import Agreement, CellMatch, compare
@@ -135,8 +137,22 @@ class _SourceCheck:
             statements = [replace(s, force=Force.CURRENT) if s.force is Force.PAST else s for s in statements]
         known = {(place.cell, place.wording) for place in before if place.agreement != Agreement.MAY_DIFFER}
         for found in compare(statements, index, self.formers, known):
-            quote = self._quote(found, page, index.language)
-            yield SourcePlace(found.cell.key, page.id, found.agreement, found.said.wording, quote)
+            if reviewed := self._review(found):
+                quote = replace(self._quote(reviewed, page, index.language), remark=reviewed.remark)
+                yield SourcePlace(found.cell.key, page.id, reviewed.agreement, found.said.wording, quote)
+
+    def _review(self, found: CellMatch) -> CellMatch | None:
+        """Lets a language model decide a place that differs, if there is one. None stands for a dropped place."""
+        opinions, cell = self.snapshot.opinions, found.cell
+        if found.agreement is Agreement.AGREES or not opinions.is_on:
+            return found
+        name = next(source.name for source in self.snapshot.config.sources if source.address == self.state.url)
+        right, built_in = cell_statement(cell.text, cell.name, cell.header), Match(found.probability, verbatim(""))
+        if not (verdict := opinions.on_source(name, right, found.said.statement, built_in)):
+            return None
+        agreement = Agreement.DIFFERS if verdict.probability >= STALE else Agreement.MAY_DIFFER
+        decided = found._replace(agreement=agreement, probability=verdict.probability, remark=verdict.remark)
+        return decided if verdict.remark else found
 
     def _quote(self, found: CellMatch, state: PageState, language: str) -> Quote:
         """A place that agrees is quoted from its statement, which spares parsing its page."""
