@@ -25,7 +25,7 @@ from monitor.store.sources import (
     site_page_ids,
 )
 from pages.document import SOURCE_SCHEME, is_source
-from pages.message import say
+from pages.message import say, verbatim
 from pages.sheets.workbook import Workbook
 from pages.statements import Force
 
