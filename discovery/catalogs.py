@@ -6,9 +6,12 @@ from math import log10
 from typing import NamedTuple
 
 from constraints.findings import Quote
+from discovery.facts import SAME_AGAIN
 from discovery.proposal import Proposal
-from discovery.tuning import CATALOG_STAKE, MOST_CATALOGS, SAME_AGAIN
 from pages.message import say
+
+CATALOG_STAKE = 0.6  # for a list of ten records, and twice that from a hundred
+MOST_CATALOGS = 10
 
 # What tells the pages of one list apart: a page number, an order or a filter.
 _VIEW = re.compile(r"\?.*|(?:/index\.\w+|[/_-](?:page|p)[/_-]?\d+(?:\.\w+)?)?/?$")

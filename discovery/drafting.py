@@ -1,37 +1,36 @@
-"""Writes a fact as a proposal whose constraint holds on the present pages."""
+"""Writes a fact as a proposal: names it, and finds the places at which its constraint holds on the present pages."""
 
-import logging
-from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 from constraints.checks.dispute import failing
 from constraints.constraint import Comparison, Constraint, Rule
-from constraints.findings import Quote, quote
-from discovery.facts import Copy, Fact
-from discovery.mentions import KINDS, Form, Mention
-from discovery.naming import name_of
+from constraints.findings import Quote, cut, quote
+from discovery.facts import Copy, Fact, weigh
 from discovery.proposal import Proposal
-from discovery.ranking import weigh
-from discovery.topics import says_the_same
-from pages.archive import edition_of, records_the_past
-from pages.document import Document
-from pages.elements import Element, Passage, Span
+from discovery.sketch import Form
+from discovery.values import subject_of
+from pages.archive import records_the_past
+from pages.context import context_of, in_frame, is_heading
+from pages.elements import Element, Mention, Passage, Span
+from pages.message import Message, say
 from pages.page import Page
 from pages.places import Place
 from pages.places.naming import place_of
 from pages.places.spot import locate
 from pages.spans import upwards
+from pages.statements import statement_at
+from pages.terms import meanings_of
 from pages.values import ValueKind
 from pages.volatile import is_volatile
 
-log = logging.getLogger(__name__)
+LONGEST_SUBJECT = 60  # characters of page text in a proposal's name
 
-PageAt = Callable[[str], Page]
+PageAt = Callable[[Copy], Page]
 
 
-@dataclass(frozen=True, eq=False)
-class Order:
+class DraftRequest(NamedTuple):
     """A fact to draft. Given its former proposal, only its first page and the edited ones are parsed."""
 
     fact: Fact
@@ -40,133 +39,149 @@ class Order:
     former: Proposal | None
     edited: Collection[str]
 
-    @cached_property
-    def sizes(self) -> dict[str, int]:
-        """The number of elements of each page that it is expected to parse."""
-        urls = (self.fact.copies[0].url, *self.edited) if self.former else self.fact.sizes
-        return {url: self.fact.sizes[url] for url in urls}
 
-
-def draft_all(task: tuple[Sequence[Order], Mapping[str, Document]]) -> list[Proposal | None]:
-    """Takes orders and the documents of their pages, and parses each at most once."""
-    orders, documents = task
-    parsed: dict[str, Page] = {}
-
-    def page_at(url: str) -> Page:
-        if url not in parsed:
-            parsed[url] = Page(documents[url])
-        return parsed[url]
-
-    proposals = []
-    for order in orders:
-        try:
-            proposals.append(_draft(order, page_at))
-        except Exception:  # one page must not hold up all proposals, cycle after cycle
-            log.exception("Discovery leaves out a fact on %s", order.fact.copies[0].url)
-            proposals.append(None)
-    for page in parsed.values():
-        page.discard()
-    return proposals
-
-
-def _draft(order: Order, page_at: PageAt) -> Proposal | None:
-    """None unless it holds on two pages, and no constraint watches it."""
-    fact = order.fact
-    if any(_is_watched(fact, rival, page_at) for rival in order.rivals):
+def draft(request: DraftRequest, page_at: PageAt) -> Proposal | None:
+    """Gives None unless the fact holds on two pages, and no constraint watches it."""
+    fact = request.fact
+    compare = Comparison.TEXT
+    if fact.form in (Form.VALUE, Form.LINK):
+        compare = Comparison(fact.kind or ValueKind.LINK)
+    first = next((copy for copy in fact.copies if _is_lasting(copy, page_at)), None)
+    if not first or first.form == Form.WHOLE or any(_watches(each, fact, compare, page_at) for each in request.rivals):
         return None
-    order = replace(order, fact=(fact := fact if order.former else _of_latest_edition(fact, page_at)))
-    first = next((copy for copy in fact.copies if _is_lasting(copy.mention, page_at(copy.url))), None)
-    if not first or first.mention.form == Form.WHOLE:
-        return None
-    summary = name_of(first.mention, *_part(first.mention, page_at(first.url)))
-    rule = _rule(fact, str(summary), order.min_ratio)
-    placed = _places(order, first, rule, page_at)
-    urls = {place.url for place in placed}
-    if len(urls) < 2:
+    summary = _name(fact, *_part(first, page_at))
+    rule = Constraint(str(summary), Rule.EQUAL, compare=compare)
+    if fact.is_inclusion:
+        rule = Constraint(str(summary), Rule.INCLUSION, min_ratio=request.min_ratio)
+    placed = _places(request, first, rule, page_at)
+    if len(urls := {place.url for place in placed}) < 2:
         return None
     _, reasons = weigh(fact.only_on(urls))
     return Proposal(summary, reasons, tuple(placed.values()), replace(rule, places=tuple(placed)))
 
 
-def _of_latest_edition(fact: Fact, page_at: PageAt) -> Fact:
-    """The pages of an earlier year or version differ on purpose."""
-    editions = {url: [int(n) for n in edition_of(page_at(url)).split(".") if n.isdecimal()] for url in fact.sizes}
-    return fact.only_on({url for url, edition in editions.items() if edition in ([], max(editions.values()))})
-
-
-def _places(order: Order, first: Copy, rule: Constraint, page_at: PageAt) -> dict[Place, Quote]:
-    """The first copy's, then those that agree with it. Nothing if the check cannot read the first."""
-    fact, former = order.fact, order.former
-    part, _ = _part(first.mention, page_at(first.url))
-    unread = (copy for copy in fact.copies if copy is not first and (not former or copy.url in order.edited))
-    others = [copy for copy in unread if _belongs(copy.mention, page_at(copy.url), part, order.min_ratio)]
+def _places(request: DraftRequest, first: Copy, rule: Constraint, page_at: PageAt) -> dict[Place, Quote]:
+    """Gives the first copy's place, then those that agree with it. Nothing if the check cannot read the first."""
+    fact, former = request.fact, request.former
+    unread = (copy for copy in fact.copies if copy is not first and (not former or copy.page.url in request.edited))
+    others = [c for c in unread if _is_lasting(c, page_at) and _says_the_same(first, c, request.min_ratio, page_at)]
     fresh = [_place(copy, page_at) for copy in (first, *others)]
     places = tuple(place for place, _ in fresh)
-    failed = failing(replace(rule, places=places), {place.url: page_at(place.url) for place in places})
+    failed = failing(replace(rule, places=places), {copy.page.url: page_at(copy) for copy in (first, *others)})
     if 0 in failed:
         return {}
     anchor, *agreeing = (each for position, each in enumerate(fresh) if position not in failed)
     if former and former.constraint:
         known = zip(former.constraint.places, former.quotes, strict=True)
-        agreeing += (each for each in known if each[0].url not in order.edited)
-    urls, placed = list(fact.sizes), dict([anchor])
+        agreeing += (each for each in known if each[0].url not in request.edited)
+    urls, placed = list(fact.pages), dict([anchor])
     for place, quoted in sorted(agreeing, key=lambda each: urls.index(each[0].url)):
         placed.setdefault(place, quoted)
     return placed
 
 
-def _is_watched(fact: Fact, constraint: Constraint, page_at: PageAt) -> bool:
-    """Whether each copy is within a place of the constraint, which compares what the fact is."""
-    if constraint.compare not in (Comparison.TEXT, fact.kind):
-        return False
+def _watches(constraint: Constraint, fact: Fact, compare: Comparison, page_at: PageAt) -> bool:
+    """Says whether each copy is within a place of the constraint, which compares what the fact is."""
 
-    def covers(place: Place, mention: Mention) -> bool:
-        spot = locate(place, page_at(place.url))
-        return spot is not None and spot.span[0] <= mention.start and mention.end <= spot.span[1]
+    def covers(place: Place, copy: Copy) -> bool:
+        spot = locate(place, page_at(copy)) if place.url == copy.page.url else None
+        return spot is not None and spot.span[0] <= copy.start and copy.end <= spot.span[1]
 
-    return all(
-        any(covers(place, copy.mention) for place in constraint.places if place.url == copy.url) for copy in fact.copies
-    )
-
-
-def _rule(fact: Fact, name: str, min_ratio: float) -> Constraint:
-    if Form.WHOLE in fact.forms:
-        return Constraint(name, Rule.INCLUSION, min_ratio=min_ratio)
-    if Form.VALUE in fact.forms and fact.kind:
-        return Constraint(name, Rule.EQUAL, compare=Comparison(fact.kind))
-    return Constraint(name, Rule.EQUAL)
+    is_compared = constraint.compare in (Comparison.TEXT, compare, fact.kind)
+    return is_compared and all(any(covers(place, copy) for place in constraint.places) for copy in fact.copies)
 
 
 def _place(copy: Copy, page_at: PageAt) -> tuple[Place, Quote]:
-    page, mention = page_at(copy.url), copy.mention
-    part, span = _part(mention, page)
-    target = None
-    if mention.form == Form.VALUE and KINDS[mention.kind] is ValueKind.LINK:
-        links = ((link.element.start, link.element.end, link.href) for link in page.links)
-        target = next(href for start, end, href in links if (start, end) == (mention.start, mention.end))
+    part, span = _part(copy, page_at)
+    links = part.page.links if copy.form == Form.LINK else ()
+    target = next(
+        (link.href for link in links if (link.element.start, link.element.end) == (copy.start, copy.end)), None
+    )
     return place_of(part, span), quote(part, [span] if span else (), target)
 
 
-def _part(mention: Mention, page: Page) -> tuple[Passage | Element, Span | None]:
-    """The passage or block that it is, or that it is in and where."""
-    passage = page.passage_at(mention.start)
-    if mention.form in (Form.NAME, Form.VALUE):
-        return passage, (mention.start - passage.start, min(mention.end, passage.end) - passage.start)
-    if mention.end <= passage.end:
+def _part(copy: Copy, page_at: PageAt) -> tuple[Passage | Element, Span | None]:
+    """Gives the passage or block that a copy is, or that it is in and where."""
+    passage = page_at(copy).passage_at(copy.start)
+    if copy.form > Form.WHOLE:
+        return passage, (copy.start - passage.start, min(copy.end, passage.end) - passage.start)
+    if copy.end <= passage.end:
         return passage, None
-    return next(e for e in upwards(passage.element) if e.end >= mention.end), None
+    return next(element for element in upwards(passage.element) if element.end >= copy.end), None
 
 
-def _belongs(mention: Mention, page: Page, first: Passage | Element, ratio: float) -> bool:
-    is_alike = mention.form != Form.WHOLE or says_the_same(first.text, page.text[mention.start : mention.end], ratio)
-    return is_alike and _is_lasting(mention, page)
-
-
-def _is_lasting(mention: Mention, page: Page) -> bool:
-    """Not text that changes by itself, nor an entry that records the past."""
-    part, span = _part(mention, page)
+def _is_lasting(copy: Copy, page_at: PageAt) -> bool:
+    """Says that a copy neither changes by itself nor records the past. A value's statement has said so already."""
+    if copy.form == Form.VALUE:
+        return True
+    part, span = _part(copy, page_at)
     if not isinstance(part, Passage):
         return True
     spans = [span] if span else [(value.start, value.end) for value in part.values]
     volatile = all(is_volatile(part, each) for each in spans) if spans else is_volatile(part)
     return not volatile and not records_the_past(part)
+
+
+def _says_the_same(part: Copy, whole: Copy, ratio: float, page_at: PageAt) -> bool:
+    """Says whether what a whole lacks of its part is wording, not substance.
+
+    Two entries written from one form share most of their words, and differ in just those that say what each is about.
+    """
+    if whole.form != Form.WHOLE:
+        return True
+    lines, others = (page_at(copy).text[copy.start : copy.end].split("\n") for copy in (part, whole))
+    present = frozenset().union(*map(meanings_of, others))
+    within = (word for line in lines for sentence in line.split(". ") for word in sentence.split()[1:])
+    names = meanings_of(" ".join(word for word in within if word.istitle()))
+    return names <= present and all(len(own & present) >= ratio * len(own) for own in map(meanings_of, lines))
+
+
+def _name(fact: Fact, part: Passage | Element, span: Span | None) -> Message:
+    """Names a proposal as a person would: by what it is, and what it is about."""
+    if isinstance(part, Element):
+        return _name_block(part, fact.form == Form.LIST)
+    if not span:
+        return say("“{text}”", text=_short(part.text))
+    match fact.form:
+        case Form.NAME:
+            return say("The name “{text}”", text=part.text[slice(*span)])
+        case Form.LINK:
+            return say("Where the link “{text}” leads", text=_short(part.text[slice(*span)]))
+        case Form.PLACEHOLDER:
+            return say("Still open: {subject}", subject=_short(subject_of([statement_at(Mention(part, span))])))
+    return _name_value(fact.kind, _short(fact.subject))
+
+
+def _name_value(kind: ValueKind | None, subject: str) -> Message:
+    match kind:
+        case ValueKind.DATE:
+            return say("Date: {subject}", subject=subject)
+        case ValueKind.TIME:
+            return say("Time: {subject}", subject=subject)
+        case ValueKind.MONEY:
+            return say("Amount: {subject}", subject=subject)
+        case ValueKind.PHONE:
+            return say("Phone number: {subject}", subject=subject)
+        case ValueKind.EMAIL:
+            return say("E-mail address: {subject}", subject=subject)
+        case ValueKind.VERSION:
+            return say("Version: {subject}", subject=subject)
+    return say("Number: {subject}", subject=subject)
+
+
+def _name_block(element: Element, is_list: bool) -> Message:
+    passages = element.passages[:8]
+    first = passages[0]
+    opening = _short(" · ".join(passage.text for passage in passages))
+    if any("footer" in (each.tag, each.attr("id"), *each.classes) for each in upwards(element)):
+        return say("Footer: {subject}", subject=opening)
+    if in_frame(first) and sum(bool(passage.links) for passage in passages) * 2 > len(passages):
+        return say("Menu: {subject}", subject=opening)
+    heading = first.text if is_heading(first) else context_of(first).heading if is_list else ""
+    if is_list:
+        return say("List: {subject}", subject=_short(heading) or opening)
+    return say("Section: {subject}", subject=_short(heading) or opening)
+
+
+def _short(text: str) -> str:
+    return cut(" ".join(text.split()), (), LONGEST_SUBJECT)[0]

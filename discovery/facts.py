@@ -1,212 +1,258 @@
-"""Groups mentions into facts: one statement with all of its copies."""
+"""Facts, each with all its copies: how they are made, which say the same, and which are most worth watching."""
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
-from itertools import accumulate, combinations
+from enum import StrEnum
+from functools import cached_property
+from itertools import accumulate
+from math import log2
 from typing import NamedTuple, Self
 
 from constraints.findings import LONGEST_QUOTE
+from constraints.matcher.pair import Corpus
 from discovery import tuning
-from discovery.mentions import KINDS, Form, Mention
+from discovery.sketch import Form, wording_of
+from discovery.values import same_facts, stake_of, subject_of
+from pages.message import Message, say
+from pages.statements import Statement
 from pages.values import ValueKind
 from pages.vocabulary import telling
 
+# What is at stake in text, on the scale of `discovery.values.STAKES`.
+STAKES = {
+    Form.PLACEHOLDER: 0.7,  # "to be announced" is sure to change
+    Form.LIST: 0.63,  # lists and menus gain items, and their copies are forgotten
+    Form.BLOCK: 0.5,
+    Form.PASSAGE: 0.45,
+    Form.LINK: 0.35,
+    Form.NAME: 0.35,  # people and venues are replaced every year or two, but most names are of things that stay
+}
+FULL_LENGTH = 80  # characters; shorter text says less, and has less at stake
+HIGH_STAKE = 0.7  # from here up, a fact must be seen in the quotes of the proposal that watches it
+MOST_WHOLES = 12  # of one inclusion; a part that more include is a stock phrase
 
-class Copy(NamedTuple):
-    page: int
+# Each factor multiplies what is at stake.
+REWORDED = 1.4  # no template writes one fact in two ways
+ACROSS_SITES = 1.5  # different people look after the copies
+CHANGED_APART = 1.5  # it has changed before, by hand
+CHANGED_TOGETHER = 0.3  # identical copies changed in one cycle, as a template's do
+PER_DOUBLING = 1.06  # of its pages: one of many copies is more easily forgotten
+OVERLAP = 0.35  # better proposals already show all of its passages
+OVERLAP_POWER = 4  # of the share that they show: a few new places are reason enough to offer it
+SAME_AGAIN = 0.85  # for each better proposal of its sort on the same pages, so that one table does not fill the list
+SAME_SORT = 0.96  # for each better proposal of its sort anywhere, so that dates do not crowd out names and lists
+
+
+class Arrival(StrEnum):
+    """How the copies of a fact came to be on their pages."""
+
+    WITH_PAGES = "with pages"
+    APART = "apart"  # by edits at different times
+    TOGETHER = "together"  # by edits in one cycle
+
+
+class FactPage(NamedTuple):
+    """The version of a page that a copy was found in."""
+
     url: str
     site: str
     version: int
-    elements: int  # of the page
-    mention: Mention
+    elements: int
+    edition: str
+
+
+class Copy(NamedTuple):
+    page: FactPage
+    form: Form
+    start: int  # in the page's text
+    end: int
+    wording: int  # the key of the passage or block that it is in
+
+    def holds(self, other: "Copy") -> bool:
+        return self.form != Form.WHOLE and self.start <= other.start and other.end <= self.end
 
 
 @dataclass(frozen=True)
 class Fact:
     key: str  # the same from cycle to cycle
     copies: tuple[Copy, ...]  # the first is the one that the others are held against
-    confidence: float = 1  # less where a value, and few or no words, tie the copies
+    stake: float
+    kind: ValueKind | None = None  # of the value that it is, or of the weightiest that its text holds
+    subject: str = ""  # what a value is called
+    arrival: Arrival = Arrival.WITH_PAGES
+
+    @property
+    def form(self) -> Form:
+        return self.copies[0].form
+
+    @property
+    def is_inclusion(self) -> bool:
+        return self.copies[-1].form == Form.WHOLE
 
     @cached_property
-    def pages(self) -> frozenset[int]:
-        return frozenset(copy.page for copy in self.copies)
+    def pages(self) -> dict[str, FactPage]:
+        return {copy.page.url: copy.page for copy in self.copies}
 
     @cached_property
     def sites(self) -> frozenset[str]:
-        return frozenset(copy.site for copy in self.copies)
-
-    @cached_property
-    def sizes(self) -> dict[str, int]:
-        """The number of elements of each of its pages, by address."""
-        return {copy.url: copy.elements for copy in self.copies}
+        return frozenset(page.site for page in self.pages.values())
 
     @cached_property
     def wordings(self) -> frozenset[int]:
-        return frozenset(copy.mention.wording for copy in self.copies)
-
-    @cached_property
-    def forms(self) -> frozenset[int]:
-        return frozenset(copy.mention.form for copy in self.copies)
-
-    @cached_property
-    def stake(self) -> float:
-        return max(copy.mention.stake for copy in self.copies if copy.mention.form != Form.WHOLE)
-
-    @property
-    def kind(self) -> ValueKind | None:
-        """Of the value that it is, or that its text holds."""
-        return KINDS[self.copies[0].mention.kind]
+        return frozenset(copy.wording for copy in self.copies)
 
     def only_on(self, urls: Container[str]) -> Self:
-        return replace(self, copies=tuple(copy for copy in self.copies if copy.url in urls))
-
-    def affordable(self) -> Self:
-        """On as many of its pages as make up MOST_ELEMENTS: the first, then the smallest."""
-        first, *others = self.sizes
-        urls = [first, *sorted(others, key=lambda url: (self.sizes[url], url))]
-        totals = list(accumulate(self.sizes[url] for url in urls))
-        return self.only_on(urls[: bisect_right(totals, tuning.MOST_ELEMENTS)])
+        return replace(self, copies=tuple(copy for copy in self.copies if copy.page.url in urls))
 
 
-def facts_of(key: int, copies: Sequence[Copy]) -> Iterator[Fact]:
-    """The facts among the mentions of one key, which are in order of addresses."""
-    own = [copy for copy in copies if copy.mention.form != Form.WHOLE]
-    if own and own[0].mention.form == Form.VALUE:
-        groups = _labelled(_by_topic(own))
-    else:
-        own.sort(key=lambda copy: copy.mention.form == Form.NAME)
-        pages = {copy.page for copy in own}
-        wholes = [copy for copy in copies if copy.page not in pages][: tuning.MOST_WHOLES]
-        groups = {"": own, "-in": own[:1] + wholes} if own else {}
-    for suffix, group in groups.items():
-        fact = Fact(f"{key:016x}{suffix}", tuple(_few_per_page(group)), _confidence(group))
-        if len(fact.pages) > 1:
-            yield fact
+def value_facts(key: str, holders: Sequence[Statement], pages: Mapping[str, FactPage], corpus: Corpus) -> list[Fact]:
+    """Makes the facts among the statements of one value. Each is known by the commonest word of its labels."""
+    facts: dict[str, Fact] = {}
+    for statements, probability in same_facts(holders, corpus):
+        first = statements[0]
+        assert first.value
+        words = Counter(word for each in statements for word in sorted(telling(each.label_words)))
+        names = [*(f"{key} {word}" for word, _ in words.most_common()), f"{key} {len(facts)}"]
+        name = next(name for name in names if name not in facts)
+        copies = [
+            Copy(pages[s.url], Form.VALUE, s.start + s.span[0], s.start + s.span[1], wording_of(s.live))
+            for s in statements
+        ]
+        stake = stake_of(first) * probability
+        facts[name] = Fact(name, _bounded(copies), stake, first.value.kind, subject_of(statements))
+    return [fact for fact in facts.values() if len(fact.pages) > 1]
+
+
+def text_facts(key: str, copies: Sequence[Copy], wholes: Sequence[Copy] | None = None) -> list[Fact]:
+    """Makes the fact that these are copies of one text or else, given wholes, that each of those includes it."""
+    if wholes is not None:
+        own = {copy.page for copy in copies}
+        copies = [*copies[:1], *[c._replace(form=Form.WHOLE) for c in wholes if c.page not in own][:MOST_WHOLES]]
+    kept = _bounded(copies)
+    if len({copy.page for copy in kept}) < 2 or (first := kept[0]).form == Form.WHOLE:
+        return []
+    substance = min((first.end - first.start) / FULL_LENGTH, 1) ** 0.5 if first.form < Form.WHOLE else 1
+    return [Fact(key, kept, STAKES[first.form] * substance)]
+
+
+def _bounded(copies: Sequence[Copy]) -> tuple[Copy, ...]:
+    """Keeps a few copies a page, on the first page and as many of the smallest as a check can afford.
+
+    The pages of an earlier year or version differ on purpose, so those are left out.
+    """
+    editions = {copy.page: [int(n) for n in copy.page.edition.split(".") if n.isdecimal()] for copy in copies}
+    latest = max(editions.values(), default=[])
+    pages = [page for page, edition in editions.items() if edition in ([], latest)][: tuning.MOST_PAGES]
+    pages[1:] = sorted(pages[1:], key=lambda page: (page.elements, page.url))
+    affordable = bisect_right(list(accumulate(page.elements for page in pages)), tuning.MOST_ELEMENTS)
+    taken: dict[FactPage, list[Copy]] = {page: [] for page in pages[:affordable]}
+    kept = []
+    for copy in copies:
+        own = taken.get(copy.page)
+        if own is not None and len(own) < tuning.PLACES_PER_PAGE:
+            own.append(copy)
+            kept.append(copy)
+    return tuple(kept)
 
 
 def widest(facts: Iterable[Fact]) -> list[Fact]:
-    """Without those that another says in full, such as each line of a footer."""
+    """Leaves out the facts that another says in full, such as each line of a footer. That one takes on their stake."""
     kept: list[Fact] = []
-    spans: dict[int, list[tuple[int, int, int]]] = defaultdict(list)  # per page: start, end and position in `kept`
+    on_page: dict[str, list[tuple[Copy, int]]] = defaultdict(list)  # with the position of the fact in `kept`
     tied: dict[int, frozenset[int]] = {}  # for each wording, those that an inclusion ties it to
     for fact in sorted(facts, key=_widest_first):
-        holders = Counter(
-            holder
-            for copy in fact.copies
-            for holder in {
-                n for start, end, n in spans[copy.page] if start <= copy.mention.start <= copy.mention.end <= end
-            }
-        )
-        # Past MOST_PAGES, each fact has only a sample of its pages.
-        needed = len(fact.copies) / (2 if len(fact.pages) >= tuning.MOST_PAGES else 1)
-        if any(count >= needed and _stands_for(kept[n], fact) for n, count in holders.items()):
+        held: dict[int, set[Copy]] = defaultdict(set)
+        for copy in fact.copies:
+            for position in (position for other, position in on_page[copy.page.url] if other.holds(copy)):
+                held[position].add(copy)
+        wider = next((position for position, copies in held.items() if _stands_for(kept[position], fact, copies)), None)
+        if wider is not None:
+            if fact.kind and fact.stake > kept[wider].stake:
+                kept[wider] = replace(kept[wider], stake=fact.stake, kind=fact.kind)
             continue
-        if Form.WHOLE in fact.forms:
-            if fact.wordings <= tied.get(fact.copies[0].mention.wording, frozenset()):
+        if fact.is_inclusion:
+            if fact.wordings <= tied.get(fact.copies[0].wording, frozenset()):
                 continue
             tied |= dict.fromkeys(fact.wordings, fact.wordings)
         for copy in fact.copies:
-            if copy.mention.form != Form.WHOLE:
-                spans[copy.page].append((copy.mention.start, copy.mention.end, len(kept)))
+            on_page[copy.page.url].append((copy, len(kept)))
         kept.append(fact)
     return kept
 
 
 def _widest_first(fact: Fact) -> tuple[bool, int, int, str]:
     """Of two passages that include each other the shorter is the part, so inclusions go the other way, and last."""
-    length = max(copy.mention.end - copy.mention.start for copy in fact.copies if copy.mention.form != Form.WHOLE)
-    is_inclusion = Form.WHOLE in fact.forms
-    return is_inclusion, length if is_inclusion else -length, -len(fact.copies), fact.key
+    length = max(copy.end - copy.start for copy in fact.copies if copy.form != Form.WHOLE)
+    return fact.is_inclusion, length if fact.is_inclusion else -length, -len(fact.copies), fact.key
 
 
-def _stands_for(wider: Fact, fact: Fact) -> bool:
-    """A block too long to quote does not show a fee or a phone number in it, so that is offered too."""
-    return fact.stake < tuning.HIGH_STAKE or _is_long(fact) or not _is_long(wider)
+def _stands_for(wider: Fact, fact: Fact, held: set[Copy]) -> bool:
+    """Says whether a wider fact, which holds these copies of another, makes that one needless."""
+    needed = len(fact.copies) / (2 if len(fact.pages) >= tuning.MOST_PAGES else 1)  # past that, each has only a sample
+    is_held = len(held) >= needed and {copy.wording for copy in held} == fact.wordings
+    # A block too long to quote does not show a fee or a phone number in it, so that is offered too.
+    return is_held and (fact.stake < HIGH_STAKE or wider.copies[0].end - wider.copies[0].start <= LONGEST_QUOTE)
 
 
-def _is_long(fact: Fact) -> bool:
-    return fact.copies[0].mention.end - fact.copies[0].mention.start > LONGEST_QUOTE
+def weigh(fact: Fact) -> tuple[float, tuple[Message, ...]]:
+    """Gives a fact's score, and a sentence for each thing that counted."""
+    score, reasons = fact.stake * PER_DOUBLING ** log2(len(fact.pages) / 2), [_what_is_at_stake(fact)]
+    if len(fact.sites) > 1:
+        score *= ACROSS_SITES
+        reasons.append(say("It is on {count} sites, which different people may look after.", count=len(fact.sites)))
+    if len(fact.wordings) > 1 and fact.form not in (Form.NAME, Form.LINK):
+        score *= 1 if fact.is_inclusion else REWORDED
+        reasons.append(say("Its copies are worded differently, so they are kept by hand."))
+    if fact.arrival is Arrival.TOGETHER and len(fact.wordings) == 1:
+        score *= CHANGED_TOGETHER
+        reasons.append(say("Its copies changed together, so they may come from one template."))
+    elif fact.arrival is not Arrival.WITH_PAGES:
+        score *= CHANGED_APART
+        reasons.append(say("It has changed before."))
+    return score, tuple(reasons)
 
 
-def _by_topic(copies: Sequence[Copy]) -> list[list[Copy]]:
-    """Groups the copies of a value that are about one thing, the most fully written first."""
-    copies = sorted(copies, key=lambda copy: copy.mention.start - copy.mention.end)
-    kind = KINDS[copies[0].mention.kind]
-    is_rare = len({copy.mention.wording for copy in copies}) <= tuning.FEW_WORDINGS
-    # A site seldom has two things on one day, but it has many at one price or hour.
-    needed = 0 if kind in tuning.IDENTIFYING or (kind is ValueKind.DATE and is_rare) else _words_needed(kind)
-    groups = _join(copies, needed)
-    if not groups and is_rare and kind not in (None, ValueKind.NUMBER):
-        groups = _join(copies, 0)
-    return groups
+def _what_is_at_stake(fact: Fact) -> Message:
+    count = len(fact.pages)
+    match fact.kind or fact.form:
+        case ValueKind.DATE | ValueKind.TIME:
+            return say("{count} pages state this date or time, which visitors plan by.", count=count)
+        case ValueKind.MONEY:
+            return say("{count} pages state this amount of money.", count=count)
+        case ValueKind.PHONE | ValueKind.EMAIL:
+            return say("{count} pages give this way to get in touch.", count=count)
+        case ValueKind.VERSION | ValueKind.NUMBER:
+            return say("{count} pages state this number.", count=count)
+        case Form.LINK:
+            return say("{count} pages link to this address.", count=count)
+        case Form.PLACEHOLDER:
+            return say("{count} pages leave this open, and each will need it filled in.", count=count)
+        case Form.LIST:
+            return say("{count} pages have this list, and a new item belongs in each.", count=count)
+    return say("{count} pages say this.", count=count)
 
 
-def _labelled(groups: Sequence[list[Copy]]) -> dict[str, list[Copy]]:
-    """Each by its year or hour and its commonest word that the others lack, which stay as groups come and go."""
-    if len(groups) == 1:
-        return {"": groups[0]}
-    topics = [Counter(word for copy in group for word in _telling(copy.mention.topic)) for group in groups]
-    groups_with = Counter(word for topic in topics for word in topic)
-    labelled = {}
-    for group, topic in zip(groups, topics, strict=True):
-        word = min(topic, key=lambda word: (groups_with[word], -topic[word], word), default="")
-        labelled[f"-{max(copy.mention.detail for copy in group)}-{word}"] = group
-    return labelled
+def ranked(facts: Iterable[Fact]) -> list[tuple[float, Fact]]:
+    """Gives facts with their scores, best first. Each sinks for every better one like it, for variety."""
+    better: dict[str, list[Copy]] = defaultdict(list)
+    alike, scored = Counter[object](), []
+    for weight, fact in sorted(((weigh(fact)[0], fact) for fact in facts), key=_best_first):
+        sort, pages = Form.WHOLE if fact.is_inclusion else fact.kind or fact.form, frozenset(fact.pages)
+        seen = sum(_is_shown(copy, better[copy.page.url]) for copy in fact.copies) / len(fact.copies)
+        novelty = OVERLAP ** (seen**OVERLAP_POWER) * SAME_AGAIN ** alike[sort, pages] * SAME_SORT ** alike[sort]
+        scored.append((weight * novelty, fact))
+        alike.update((sort, (sort, pages)))
+        for copy in fact.copies:
+            better[copy.page.url].append(copy)
+    return sorted(scored, key=_best_first)
 
 
-def _join(copies: Sequence[Copy], needed: int) -> list[list[Copy]]:
-    """The groups on several pages, where a copy joins those with which it shares that many topic words."""
-    groups: list[tuple[set[str], list[Copy]]] = []
-    for copy in copies:
-        topic = _telling(copy.mention.topic)
-        joined = [(words, group) for words, group in groups if len(topic & words) >= needed and _may_join(copy, group)]
-        if not joined:
-            groups.append((set(topic), [copy]))
-            continue
-        (words, group), *others = joined
-        words |= topic
-        group.append(copy)
-        for other in others:
-            if all(_may_join(each, group) for each in other[1]):
-                words |= other[0]
-                group += other[1]
-                groups.remove(other)
-    return [group for _, group in groups if len({copy.page for copy in group}) > 1]
+def _best_first(scored: tuple[float, Fact]) -> tuple[float, str]:
+    return -scored[0], scored[1].key
 
 
-def _words_needed(kind: ValueKind | None) -> int:
-    """The copies of a number have one word in common by their key."""
-    return 2 if kind is ValueKind.NUMBER else 1
-
-
-def _confidence(copies: Sequence[Copy]) -> float:
-    """By the most topic words that two pages share."""
-    kind = KINDS[copies[0].mention.kind]
-    if copies[0].mention.form != Form.VALUE or kind in tuning.IDENTIFYING:
-        return 1
-    samples = list({(copy.page, _telling(copy.mention.topic)) for copy in copies[: tuning.MOST_PAGES]})
-    shared = max((len(a & b) for (one, a), (other, b) in combinations(samples, 2) if one != other), default=0)
-    return tuning.UNSURE if shared < _words_needed(kind) else tuning.LIKELY if shared == _words_needed(kind) else 1
-
-
-@lru_cache(maxsize=1 << 12)
-def _telling(topic: bytes) -> frozenset[str]:
-    """The words that say which fact it is."""
-    return telling(topic.decode(errors="ignore").split())
-
-
-def _may_join(copy: Copy, group: Sequence[Copy]) -> bool:
-    detail = next((other.mention.detail for other in group if other.mention.detail), 0)
-    return not detail or copy.mention.detail in (0, detail)
-
-
-def _few_per_page(copies: Iterable[Copy]) -> Iterator[Copy]:
-    taken: dict[int, list[Mention]] = defaultdict(list)
-    for copy in copies:
-        own, mention = taken[copy.page], copy.mention
-        if len(own) < tuning.PLACES_PER_PAGE and all(m.end <= mention.start or mention.end <= m.start for m in own):
-            own.append(mention)
-            yield copy
+def _is_shown(copy: Copy, shown: Sequence[Copy]) -> bool:
+    """Says whether a better proposal quotes a copy, or its passage."""
+    return any(other.wording == copy.wording or (other.start < copy.end and copy.start < other.end) for other in shown)

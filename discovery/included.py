@@ -8,18 +8,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from discovery.mentions import Form
 from discovery.search import WHOLES_AT_ONCE, Numbers, WordSets, inclusions, ranges
-from discovery.sketch import MENTION, Sketch
-from discovery.tuning import FEWEST_PART_WORDS, LARGEST_WHOLE, LIST_SUBSTANCE
+from discovery.sketch import EXCERPT, Form, Sketch
+from discovery.tuning import FEWEST_PART_WORDS, LARGEST_WHOLE
 
-# The keys of a part, and of the tightest element of a page that includes it. It is part of the database format.
+LIST_SUBSTANCE = 0.9  # the share of a list's topic words that its whole has, as it must have every item
+
+# The keys of a part, and of the tightest element of a page that includes it.
 INCLUDED = np.dtype([("part", "<i8"), ("whole", "<i8")])
 
 Partners = Mapping[int, Sequence[int] | None]  # for each page; None is all pages
 
 
-class Search(NamedTuple):
+class InclusionSearch(NamedTuple):
     """Some pages to search. Sketches are packed, as it may be sent to another process."""
 
     partners: Partners
@@ -29,7 +30,7 @@ class Search(NamedTuple):
     formers: Mapping[int, bytes]  # the sketches that were replaced since then
 
 
-def find_included(search: Search) -> dict[int, Numbers]:
+def find_included(search: InclusionSearch) -> dict[int, Numbers]:
     """For each page, the parts of its partners that it includes and does not have word for word.
 
     Where its last result is known, only the parts that the edits touch are searched.
@@ -53,14 +54,14 @@ def find_included(search: Search) -> dict[int, Numbers]:
 def _difference(former: Sketch, present: Sketch) -> list[Sketch]:
     """The elements that an edit removed, and those that it added."""
     return [
-        Sketch(one.mentions[~np.isin(_identities(one.mentions), _identities(other.mentions))], one.words)
+        Sketch(one.excerpts[~np.isin(_identities(one.excerpts), _identities(other.excerpts))], one.words)
         for one, other in ((former, present), (present, former))
     ]
 
 
-def _identities(mentions: Numbers) -> Numbers:
+def _identities(excerpts: Numbers) -> Numbers:
     """The same words are another element to the search if, say, a block became a paragraph."""
-    identities: Numbers = mentions["key"] ^ mentions["form"] << 4 ^ mentions["word_count"].astype(np.int64) << 8
+    identities: Numbers = excerpts["key"] ^ excerpts["form"] << 4 ^ excerpts["word_count"].astype(np.int64) << 8
     return identities
 
 
@@ -73,18 +74,18 @@ class _Elements:
     def __init__(self, sketches: Mapping[int, Sketch], searched: set[int], ratio: float) -> None:
         """A block is never a part, so only those of the `searched` pages are taken."""
         self.ratio = ratio
-        own = [_searchable(sketch.mentions, with_blocks=page in searched) for page, sketch in sketches.items()]
+        own = [_searchable(sketch.excerpts, with_blocks=page in searched) for page, sketch in sketches.items()]
         counts, lengths = list(map(len, own)), np.array([len(sketch.words) for sketch in sketches.values()])
-        mentions = np.frombuffer(b"".join(each.view(np.uint8).data for each in own), MENTION)
-        self.keys, first, positions = np.unique(mentions["key"], return_index=True, return_inverse=True)
-        starts = (np.repeat(np.cumsum(lengths) - lengths, counts) + mentions["first_word"])[first]
+        excerpts = np.frombuffer(b"".join(each.view(np.uint8).data for each in own), EXCERPT)
+        self.keys, first, positions = np.unique(excerpts["key"], return_index=True, return_inverse=True)
+        starts = (np.repeat(np.cumsum(lengths) - lengths, counts) + excerpts["first_word"])[first]
         words = np.concatenate([sketch.words for sketch in sketches.values()])
-        self.sets = WordSets.from_ranges(words, starts, starts + mentions["word_count"][first])
+        self.sets = WordSets.from_ranges(words, starts, starts + excerpts["word_count"][first])
         self.topics = self.sets.only(self.sets.words & 1 == 1)
-        self.values = mentions["value_bits"][first]
-        np.minimum.at(self.values, positions, mentions["value_bits"])  # where copies differ, their order must not count
-        self.is_list = mentions["form"][first] == Form.LIST
-        can_be_part = (mentions["form"] != Form.BLOCK) & (self.sets.sizes[positions] >= FEWEST_PART_WORDS)
+        self.values = excerpts["value_bits"][first]
+        np.minimum.at(self.values, positions, excerpts["value_bits"])  # where copies differ, their order must not count
+        self.is_list = excerpts["form"][first] == Form.LIST
+        can_be_part = (excerpts["form"] != Form.BLOCK) & (self.sets.sizes[positions] >= FEWEST_PART_WORDS)
         spans = dict(zip(sketches, starmap(slice, pairwise(accumulate(counts, initial=0))), strict=True))
         self._on_page = {page: positions[span] for page, span in spans.items()}
         self._parts_on_page = {page: positions[span][can_be_part[span]] for page, span in spans.items()}
@@ -161,6 +162,6 @@ class _Elements:
         return result
 
 
-def _searchable(mentions: Numbers, with_blocks: bool) -> Numbers:
-    has_words = mentions["word_count"] > 0
-    return mentions.compress(has_words if with_blocks else has_words & (mentions["form"] != Form.BLOCK))
+def _searchable(excerpts: Numbers, with_blocks: bool) -> Numbers:
+    has_words = excerpts["word_count"] > 0
+    return excerpts.compress(has_words if with_blocks else has_words & (excerpts["form"] != Form.BLOCK))

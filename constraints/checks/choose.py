@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from constraints.checks.rehearsal import rehearse
-from constraints.checks.statement import Statement
+from constraints.checks.statement import PlaceTerms
 from constraints.checks.tuning import LONGEST_NAME
 from constraints.constraint import Comparison, Constraint, Rule
 from constraints.findings import cut
@@ -43,7 +43,7 @@ def _choices(places: Sequence[Place], pages: Mapping[str, Page], compare: Compar
     if kind := kind_of(spots.values()):
         yield replace(equal, compare=Comparison(kind))
     yield equal
-    stated = {term.value.kind.value for spot in spots.values() for term in Statement(spot).terms if term.value}
+    stated = {term.value.kind.value for spot in spots.values() for term in PlaceTerms(spot).terms if term.value}
     yield from (replace(equal, compare=comparison) for comparison in _BY_VALUE if comparison in {*stated, "link"})
     shortest_first = sorted(places, key=lambda place: len(spots[place].live) if place in spots else 0)
     yield Constraint("", Rule.INCLUSION, tuple(shortest_first))
@@ -51,7 +51,7 @@ def _choices(places: Sequence[Place], pages: Mapping[str, Page], compare: Compar
 
 def kind_of(spots: Iterable[Spot]) -> ValueKind | None:
     """That of their values, if each is nothing but values of one kind. A bare number goes with any amount."""
-    kinds = {term.value.kind if term.value else None for spot in spots for term in Statement(spot).terms}
+    kinds = {term.value.kind if term.value else None for spot in spots for term in PlaceTerms(spot).terms}
     kinds = kinds - {ValueKind.NUMBER} or kinds
     return kinds.pop() if len(kinds) == 1 else None
 

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from constraints.checks.equal import unequal
 from constraints.checks.inclusion import not_included
-from constraints.checks.statement import Contrast, Statement
+from constraints.checks.statement import Contrast, PlaceTerms
 from constraints.constraint import Constraint, Rule
 from pages.page import Page
 from pages.places.spot import locate
@@ -19,7 +19,7 @@ class Dispute:
     """Places go by their position in the constraint."""
 
     constraint: Constraint
-    statements: Mapping[int, Statement]
+    statements: Mapping[int, PlaceTerms]
     camps: list[list[int]]  # of places that agree; the first is right where nothing else decides
 
     def contrasts(self, ours: int, theirs: int) -> list[Contrast]:
@@ -45,7 +45,7 @@ class Dispute:
         return frozenset(keys)
 
 
-def dispute_of(constraint: Constraint, statements: Mapping[int, Statement]) -> Dispute | None:
+def dispute_of(constraint: Constraint, statements: Mapping[int, PlaceTerms]) -> Dispute | None:
     """Among the places that could be read, each of which has terms."""
     camps = _inclusion_camps(constraint, statements) if constraint.kind is Rule.INCLUSION else _equal_camps(statements)
     return Dispute(constraint, statements, camps) if len(camps) > 1 else None
@@ -56,14 +56,14 @@ def failing(constraint: Constraint, pages: Mapping[str, Page]) -> set[int]:
     statements = {}
     for position, place in enumerate(constraint.places):
         spot = locate(place, pages[place.url], constraint.value_kind) if place.url in pages else None
-        if spot and (statement := Statement(spot, constraint.value_kind)).terms:
+        if spot and (statement := PlaceTerms(spot, constraint.value_kind)).terms:
             statements[position] = statement
     dispute = dispute_of(constraint, statements)
     agreeing = next(camp for camp in dispute.camps if min(statements) in camp) if dispute else statements
     return set(range(len(constraint.places))).difference(agreeing)
 
 
-def _inclusion_camps(constraint: Constraint, statements: Mapping[int, Statement]) -> list[list[int]]:
+def _inclusion_camps(constraint: Constraint, statements: Mapping[int, PlaceTerms]) -> list[list[int]]:
     if PART not in statements:
         return []
     wholes = [position for position in statements if position != PART]
@@ -71,7 +71,7 @@ def _inclusion_camps(constraint: Constraint, statements: Mapping[int, Statement]
     return [lacking, sorted(set(statements).difference(lacking))] if lacking else []
 
 
-def _equal_camps(statements: Mapping[int, Statement]) -> list[list[int]]:
+def _equal_camps(statements: Mapping[int, PlaceTerms]) -> list[list[int]]:
     """Agreement is not transitive (1 May agrees with 1 May of any year), so a place must agree with all of a camp."""
     alike: dict[str, list[int]] = {}
     for position, statement in statements.items():

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from itertools import groupby, zip_longest
 
-from constraints.checks.statement import Contrast, Statement, may_agree
+from constraints.checks.statement import Contrast, PlaceTerms, may_agree
 from pages.edits.difference import hunks, span_of
 from pages.elements import Span
 from pages.spans import nearest
 from pages.terms import Term
 
 
-def unequal(ours: Statement, theirs: Statement) -> list[Contrast]:
+def unequal(ours: PlaceTerms, theirs: PlaceTerms) -> list[Contrast]:
     """Nothing if they agree."""
     if ours.wording == theirs.wording:
         return []
@@ -28,7 +28,7 @@ def align(ours: Sequence[Term], theirs: Sequence[Term]) -> Iterator[Contrast]:
             yield Contrast(_stretch(ours, hunk.old), _stretch(theirs, hunk.new))
 
 
-def _unequal_values(ours: Statement, theirs: Statement) -> list[Contrast]:
+def _unequal_values(ours: PlaceTerms, theirs: PlaceTerms) -> list[Contrast]:
     """They agree if one has all the values of the other, since a place may state further ones."""
     only_ours = [term for term in ours.terms if not theirs.has(term)]
     only_theirs = [term for term in theirs.terms if not ours.has(term)]
@@ -50,7 +50,7 @@ def _stretch(terms: Sequence[Term], part: range) -> Span:
     return span_of(terms, part) if part.stop else (terms[0].start, terms[0].start)
 
 
-def _in_any_order(statement: Statement) -> list[Term]:
+def _in_any_order(statement: PlaceTerms) -> list[Term]:
     """Its terms, with the items of each unordered list sorted."""
     lines = zip(statement.spot.lines, statement.lines, strict=True)
     items = [

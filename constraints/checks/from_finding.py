@@ -1,16 +1,18 @@
-"""The constraint that keeps the places of a drift or suspect in step from now on."""
+"""The constraints that keep the places of a drift or suspect in step from now on."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any, NamedTuple
 
 from constraints.checks.choose import kind_of, name_for
 from constraints.checks.dispute import failing
 from constraints.checks.rehearsal import rehearse
 from constraints.checks.statement import LISTS
 from constraints.constraint import Comparison, Constraint, Rule
-from constraints.findings import Finding, Quote
+from constraints.findings import Finding, Quote, overlap
 from constraints.quoted import find_quote, quoted_links
-from pages.elements import Element
+from pages.elements import Element, Span
 from pages.message import say
 from pages.page import Page
 from pages.places.naming import place_at
@@ -22,8 +24,50 @@ from pages.values import link_value
 _ITEM_DEPTH = 4  # elements from an item's text up to its list: a cell, its row, a body and the table
 
 
-def constraint_of_finding(finding: Finding, pages: Mapping[str, Page]) -> tuple[Constraint, list[Quote]]:
-    """With the quote that each place was made from. Raises ValueError if the pages do not allow it."""
+class FactConstraint(NamedTuple):
+    """The constraint for one fact of a finding."""
+
+    constraint: Constraint
+    quotes: list[Quote]  # that its places were made from, in their order
+    finding: Finding  # with the places and marks of this fact alone
+
+
+def constraints_of_finding(finding: Finding, pages: Mapping[str, Page]) -> tuple[list[FactConstraint], bool]:
+    """Makes a constraint for each fact of a finding, and says whether those take in all its stale places.
+
+    Raises ValueError if the pages allow none.
+    """
+    parts, made = _by_fact(finding, pages), []
+    for part in parts:
+        with suppress(ValueError):
+            made.append(_constraint_of(part, pages))
+    is_each_made = len(made) == len(parts) or not made
+    made = made or [_constraint_of(finding, pages)]
+    return made, is_each_made and all(set(each.finding.stale) <= set(each.quotes) for each in made)
+
+
+def _by_fact(finding: Finding, pages: Mapping[str, Page]) -> list[Finding]:
+    """Splits a finding by what its marks should say instead. Gives nothing if it is about one fact."""
+
+    def spelt(said: Quote, text: str, mark: Span | None = None) -> str:
+        terms = terms_of(text, pages[said.url].language if said.url in pages else "")
+        return " ".join(term.key for term in terms if not mark or overlap(mark, (term.start, term.end)))
+
+    def narrowed(quotes: Iterable[Quote], fact: str) -> Iterator[Quote]:
+        for said in quotes:
+            facts = [spelt(said, text) for text in said.instead] or [spelt(said, said.text, m) for m in said.marks]
+            if marks := tuple(mark for mark, each in zip(said.marks, facts, strict=False) if each == fact):
+                yield replace(said, marks=marks, instead=())
+
+    if not all(said.instead for said in finding.flagged):
+        return []
+    facts = dict.fromkeys(spelt(said, text) for said in finding.flagged for text in said.instead)
+    sides = ("stale" if finding.stale else "possible", "current")
+    parts: list[dict[str, Any]] = [{side: tuple(narrowed(getattr(finding, side), f)) for side in sides} for f in facts]
+    return [replace(finding, **part) for part in parts] if len(parts) > 1 else []
+
+
+def _constraint_of(finding: Finding, pages: Mapping[str, Page]) -> FactConstraint:
     found = {said: spot for said in finding.current + finding.flagged if (spot := _spot_of(said, pages.get(said.url)))}
     if not (found.keys() & finding.current and found.keys() & finding.flagged):
         raise ValueError(say("its places have no text, or are no longer on their pages."))
@@ -33,10 +77,8 @@ def constraint_of_finding(finding: Finding, pages: Mapping[str, Page]) -> tuple[
     quotes = list(places.values())
     other_side = {at for at, said in enumerate(quotes) if (said in finding.flagged) != (quotes[0] in finding.flagged)}
     if rehearse(constraint, pages).problems or not other_side or failing(constraint, pages) != other_side:
-        if len({text for said in finding.flagged for text in said.instead}) > 1:
-            raise ValueError(say("it is about several facts. To register one, look for its text with: samepage find"))
         raise ValueError(say("its places share no value, phrase or list that could be compared."))
-    return constraint, quotes
+    return FactConstraint(constraint, quotes, finding)
 
 
 def _spot_of(said: Quote, page: Page | None) -> Spot | None:

@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import filterfalse, groupby, islice
 
 from constraints.checks.equal import align
-from constraints.checks.statement import Contrast, Statement, squeeze
+from constraints.checks.statement import Contrast, PlaceTerms, squeeze
 from constraints.checks.tuning import COMMON_WORD, MOST_CONTRASTS, SHORT_ITEM
 from pages.elements import Span
 from pages.former import is_called_former
@@ -17,13 +17,13 @@ from pages.values import ValueKind
 from pages.words import words
 
 
-def not_included(part: Statement, whole: Statement, min_ratio: float) -> list[Contrast]:
+def not_included(part: PlaceTerms, whole: PlaceTerms, min_ratio: float) -> list[Contrast]:
     """Nothing if the whole has enough of the part's words, and each of its values and list items."""
     return [] if part.wording == whole.wording else _Inclusion(part, whole, min_ratio).contrasts()
 
 
 class _Inclusion:
-    def __init__(self, part: Statement, whole: Statement, min_ratio: float) -> None:
+    def __init__(self, part: PlaceTerms, whole: PlaceTerms, min_ratio: float) -> None:
         self.part, self.whole, self.min_ratio = part, whole, min_ratio
         self._own_lines = {_keys(terms) for terms in part.lines}
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from constraints.checks.statement import Statement
+from constraints.checks.statement import PlaceTerms
 from constraints.constraint import Constraint
 from constraints.findings import Finding, Kind, Quote, quote
 from pages.message import Message, say
@@ -31,10 +31,10 @@ _LACKS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Reading:
-    """It has a statement or a problem."""
+class LocatedPlace:
+    """What a place says on its page, or the problem that keeps it from being checked."""
 
-    statement: Statement | None = None
+    statement: PlaceTerms | None = None
     problem: Message | None = None
     spot: Spot | None = None  # also where the place was found but says nothing to compare
     likeliest: tuple[Spot, ...] = ()
@@ -43,30 +43,32 @@ class Reading:
         return say("{url}: {problem}", url=url, problem=self.problem or "")
 
 
-def read_place(place: Place, page: Page, kind: ValueKind | None, look: Look | None = None) -> Reading:
+def read_place(place: Place, page: Page, kind: ValueKind | None, look: Look | None = None) -> LocatedPlace:
     """With a look, it is found by that; without, as it is written."""
     page = page.part_for(place.select)
     spot, likeliest = find_again(look, page, kind) if look else (locate(place, page, kind), ())
     if spot:
-        statement = Statement(spot, kind)
+        statement = PlaceTerms(spot, kind)
         if statement.terms:
-            return Reading(statement, spot=spot)
-        return Reading(problem=_LACKS[kind], spot=spot, likeliest=(spot,))
+            return LocatedPlace(statement, spot=spot)
+        return LocatedPlace(problem=_LACKS[kind], spot=spot, likeliest=(spot,))
     if look:
-        return Reading(problem=say("The page has changed, and nothing on it is surely the place."), likeliest=likeliest)
+        return LocatedPlace(
+            problem=say("The page has changed, and nothing on it is surely the place."), likeliest=likeliest
+        )
     if several := hits(place, page, kind):
         problem = say("“{near}” stands at several points there; give more words.", near=place.near or "")
-        return Reading(problem=problem, likeliest=tuple(several[:LIKELIEST]))
+        return LocatedPlace(problem=problem, likeliest=tuple(several[:LIKELIEST]))
     if place.near and hits(replace(place, near=None), page):
-        return Reading(problem=say("The words “{near}” are not there.", near=place.near))
-    return Reading(problem=say("No element with text matches “{select}”.", select=place.select or "html"))
+        return LocatedPlace(problem=say("The words “{near}” are not there.", near=place.near))
+    return LocatedPlace(problem=say("No element with text matches “{select}”.", select=place.select or "html"))
 
 
-def unreadable(error: Message | str) -> Reading:
-    return Reading(problem=say("The page cannot be read: {error}", error=error))
+def unreadable(error: Message | str) -> LocatedPlace:
+    return LocatedPlace(problem=say("The page cannot be read: {error}", error=error))
 
 
-def unchecked(key: str, constraint: Constraint, lost: Sequence[tuple[str, str, Reading]]) -> Finding:
+def unchecked(key: str, constraint: Constraint, lost: Sequence[tuple[str, str, LocatedPlace]]) -> Finding:
     """Each lost place is its address, what it last said and its reading. The likeliest candidates are `current`."""
     summary = say("“{name}” cannot be checked", name=constraint.name)
     stale = tuple(dict.fromkeys(Quote(url, " ".join(said.split())) for url, said, _ in lost))

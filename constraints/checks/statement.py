@@ -34,8 +34,10 @@ class Contrast(NamedTuple):
         return Contrast(self.theirs, self.ours)
 
 
-class Statement:
-    """With a kind, only values of that kind are terms, and no former ones. Nothing struck out is.
+class PlaceTerms:
+    """The terms that a place says.
+
+    With a kind, only values of that kind are terms, and no former ones. Nothing struck out is.
 
     Positions are in the page's text.
     """

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from constraints.checks.dispute import Dispute
 from constraints.checks.equal import align
-from constraints.checks.statement import Statement
+from constraints.checks.statement import PlaceTerms
 from constraints.checks.tuning import SEVERAL_SITES
 from constraints.checks.witness import Witness
 from pages.elements import Span
@@ -52,7 +52,7 @@ def decide(dispute: Dispute, witnesses: Mapping[int, Witness]) -> Verdict:
     return Verdict(camps[0], Ground.ORDER)
 
 
-def changed_at_issue(old: Statement, new: Statement, points: frozenset[str]) -> Span | None:
+def changed_at_issue(old: PlaceTerms, new: PlaceTerms, points: frozenset[str]) -> Span | None:
     """The first span of the old statement whose change bears on the points. Others say nothing of who is right."""
     if not old.terms:
         return old.spot.span

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from constraints.checks.dispute import PART, Dispute
-from constraints.checks.statement import LISTS, Contrast, Statement
+from constraints.checks.statement import LISTS, Contrast, PlaceTerms
 from constraints.checks.tuning import LONGEST_IN_SUMMARY, MOST_QUOTES
 from constraints.checks.verdict import Ground, Verdict
 from constraints.checks.witness import Witness
@@ -46,7 +46,9 @@ def violation(key: str, dispute: Dispute, verdict: Verdict, witnesses: Mapping[i
     return Finding(Kind.VIOLATION, key, summary, _reason(constraint, verdict), (*stale,), (*current,), 0.9, memo=memo)
 
 
-def quotes_of(statement: Statement, contrasts: Iterable[Contrast] = (), model: Statement | None = None) -> list[Quote]:
+def quotes_of(
+    statement: PlaceTerms, contrasts: Iterable[Contrast] = (), model: PlaceTerms | None = None
+) -> list[Quote]:
     """A quote for each passage with a contrast, or of its first term. Given the other side, it says what to write."""
     page = statement.spot.page
     marks: dict[Passage | Element, list[tuple[Span, str | None]]] = defaultdict(list)
@@ -62,7 +64,7 @@ def quotes_of(statement: Statement, contrasts: Iterable[Contrast] = (), model: S
     return [_quote(statement, part, found) for part, found in list(marks.items())[:MOST_QUOTES]]
 
 
-def past_quote(statement: Statement, span: Span) -> Quote:
+def past_quote(statement: PlaceTerms, span: Span) -> Quote:
     """What a place said before it changed there."""
     return quotes_of(statement, [Contrast(span, None)])[0]
 
@@ -94,7 +96,7 @@ def _first_contrasts(dispute: Dispute, position: int, others: list[int]) -> tupl
     return [], others[0]
 
 
-def _parts(statement: Statement, span: Span, is_line: bool) -> list[tuple[Passage | Element, Span]]:
+def _parts(statement: PlaceTerms, span: Span, is_line: bool) -> list[tuple[Passage | Element, Span]]:
     """The passages that the span is in or, where a whole line is missing, the list that it belongs in."""
     start, end = span
     passages = passages_within(statement.spot.page, start, end)
@@ -106,7 +108,7 @@ def _parts(statement: Statement, span: Span, is_line: bool) -> list[tuple[Passag
     return [(each, (max(start - each.start, 0), min(end, each.end) - each.start)) for each in passages]
 
 
-def _quote(statement: Statement, part: Passage | Element, marks: list[tuple[Span, str | None]]) -> Quote:
+def _quote(statement: PlaceTerms, part: Passage | Element, marks: list[tuple[Span, str | None]]) -> Quote:
     marks = sorted(marks, key=lambda mark: mark[0])
     if statement.is_of_links:
         (start, _), instead = marks[0]
@@ -118,7 +120,7 @@ def _quote(statement: Statement, part: Passage | Element, marks: list[tuple[Span
     return replace(found, instead=known if len(known) == len(found.marks) else ())
 
 
-def _written(statement: Statement, span: Span) -> str:
+def _written(statement: PlaceTerms, span: Span) -> str:
     terms = statement.terms_in(span)
     if len(terms) == 1 and (value := terms[0].value):
         if statement.is_of_links:
@@ -127,7 +129,7 @@ def _written(statement: Statement, span: Span) -> str:
     return " ".join(statement.spot.page.live[span[0] : span[1]].split())
 
 
-def _is_whole_line(statement: Statement, span: Span) -> bool:
+def _is_whole_line(statement: PlaceTerms, span: Span) -> bool:
     first, last = (statement.spot.page.passage_at(at) for at in (span[0], span[1] - 1))
     return span[0] < span[1] and statement.terms_in(span) == statement.terms_in((first.start, last.end))
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from constraints.checks.choose import constraint_between
-from constraints.checks.from_finding import constraint_of_finding
+from constraints.checks.from_finding import constraints_of_finding
 from constraints.checks.witness import Change
 from constraints.constraint import Comparison, Constraint, Rule
 from constraints.findings import Kind, Quote
@@ -96,7 +96,10 @@ def forbid_text(monitor: Monitor, name: str, text: str) -> Addition:
 
 
 def constraint_from_finding(monitor: Monitor, finding_id: int, who: str | None = None) -> Addition:
-    """Replaces a drift or suspect with a constraint, whose violation is not mailed as if it were another problem."""
+    """Replaces a drift or suspect with a constraint for each of its facts, and returns the first that is new.
+
+    Their violations are not mailed as if they were other problems.
+    """
     with monitor.store.lock("check"), monitor.store.write() as db:
         snapshot, stored = Snapshot(db, monitor.config, monitor.now()), get_finding(db, finding_id)
         finding = stored.finding
@@ -104,24 +107,26 @@ def constraint_from_finding(monitor: Monitor, finding_id: int, who: str | None =
             reason = say("Finding {id} is no drift or suspect, so it cannot become a constraint.", id=finding_id)
             raise SamepageError(reason)
         try:
-            constraint, quotes = constraint_of_finding(finding, _pages(snapshot, finding.urls))
+            made, is_complete = constraints_of_finding(finding, _pages(snapshot, finding.urls))
         except ValueError as error:
             reason = say("Finding {id} cannot become a constraint: {reason}", id=finding_id, reason=error.args[0])
             raise SamepageError(reason) from None
-        changes = {
-            place: Change(stored.opened_at, Quote(said.url, said.was, said.was_marks))
-            for place, said in zip(constraint.places, quotes, strict=True)
-            if said.was and said in finding.current
-        }
-        addition, outcome = add_constraint(snapshot, constraint, changes)
-        if set(finding.stale) <= set(quotes):
-            outcome.closed.add(finding.key)
+        additions, outcome = [], Outcome(closed={finding.key} if is_complete else set())
+        for constraint, quotes, part in made:
+            changes = {
+                place: Change(stored.opened_at, Quote(said.url, said.was, said.was_marks))
+                for place, said in zip(constraint.places, quotes, strict=True)
+                if said.was and said in part.current
+            }
+            addition, first_look = add_constraint(snapshot, constraint, changes)
+            additions.append(addition)
+            outcome.add(first_look)
         add_event(db, finding_id, snapshot.now, Happening.ACKNOWLEDGED, who)
         record(snapshot, outcome)
         if stored.news_at is None:
             keys = [each.key for each in outcome.found]
             clear_news(db, [each.id for each in load_findings(db, findings.c.key.in_(keys))])
-        return addition
+        return max(additions, key=lambda addition: addition.is_new)
 
 
 def remove_constraint(monitor: Monitor, constraint_id: int) -> str:

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from xxhash import xxh3_64_hexdigest
 
-from constraints.checks.reading import Reading, read_place, unreadable
-from constraints.checks.statement import Statement
+from constraints.checks.reading import LocatedPlace, read_place, unreadable
+from constraints.checks.statement import PlaceTerms
 from constraints.checks.verdict import changed_at_issue
 from constraints.checks.violation import past_quote
 from constraints.checks.witness import Change, Witness
@@ -71,7 +71,7 @@ class Follower:
         return gone or max(self.watch.missed, failures) >= CYCLES_UNREAD
 
     @cached_property
-    def reading(self) -> Reading:
+    def reading(self) -> LocatedPlace:
         """A page that failed is not judged by its last good version, which may be out of date."""
         state = self.state
         if state and state.failures:
@@ -80,7 +80,7 @@ class Follower:
             return unreadable(self.crawls.error)
         if state and (page := self.snapshot.version(state, state.version)):
             return read_place(self.before.place, page, self.kind, self.before.look)
-        return Reading(problem=say("The page is not among those that were fetched."))
+        return LocatedPlace(problem=say("The page is not among those that were fetched."))
 
     @cached_property
     def watch(self) -> Watch:
@@ -109,11 +109,11 @@ class Follower:
                 return replace(known, at=replaced_at) if known else Change(replaced_at, past_quote(old, span))
         return known
 
-    def _statement_on(self, version: int) -> Statement | None:
+    def _statement_on(self, version: int) -> PlaceTerms | None:
         page = self.snapshot.version(self.state, version) if self.state else None
         look = self.before.look if version == self.before.version and self.before.look else self.watch.look
         spot = read_place(self.before.place, page, self.kind, look).spot if page else None
-        return Statement(spot, self.kind) if spot else None
+        return PlaceTerms(spot, self.kind) if spot else None
 
     def _earlier_versions(self) -> Iterator[tuple[int, datetime]]:
         """Those not weighed yet, newest first, each with the time when the next took its place."""

@@ -1,4 +1,4 @@
-"""Discovery's pass: sketch the changed pages, search them, file them in the index, and offer the best proposals.
+"""Discovery's pass: take in the pages that changed, search them for inclusions, and offer the best proposals.
 
 Each step records what it leaves to the next in the transaction that stores its own results, so a kill loses nothing.
 The steps are imported only when there is work, as that takes longer than all of a cycle in which nothing changed.
@@ -10,11 +10,11 @@ from monitor.app import Monitor, Progress
 from monitor.config import Config
 from monitor.discover.marks import decisions, follow_settings
 from monitor.store.postings import load_marks
-from monitor.store.sketched import outdated_pages
+from monitor.store.sketches import changed_pages
 
 
 def discover(monitor: Monitor, progress: Progress | None = None) -> None:
-    """If another process is discovering, it leaves the work to that one."""
+    """Brings the proposals up to date with the indexed pages. If another process is at it, that one is left to."""
     config = monitor.config  # the daemon may load another meanwhile
     try:
         with monitor.store.lock("discover").acquire(timeout=0):
@@ -27,15 +27,12 @@ def discover(monitor: Monitor, progress: Progress | None = None) -> None:
 def _update_proposals(monitor: Monitor, config: Config, progress: Progress | None) -> None:
     follow_settings(monitor.store, config)
     with monitor.store.read() as db:
-        outdated = outdated_pages(db, [site.name for site in config.sites])
-        settled = decisions(db, config)
-        if not outdated and load_marks(db).offering == settled:
+        changed, settled = changed_pages(db), decisions(db, config)
+        if not changed and load_marks(db).offering == settled:
             return
-    from monitor.discover import filing, offering, reading, searching
+    from monitor.discover import offering, searching
     from monitor.discover.job import Job
 
     with Job(monitor, config, progress) as job:
-        edits = reading.sketch_pages(job, outdated)
-        searching.search_pages(job, edits)
-        filing.file_pages(job)
+        searching.search_pages(job, searching.take_in(job, changed))
         offering.offer(job, settled)

@@ -9,29 +9,26 @@ from monitor.constraints.in_force import all_constraints
 from monitor.store.database import Store
 from monitor.store.postings import load_marks, set_marks
 from monitor.store.proposals import decided
-from monitor.store.sketched import mark_outdated, mark_unsearched
+from monitor.store.repeats import repeats
+from monitor.store.sketches import mark_all_changed
 
 
 def follow_settings(store: Store, config: Config) -> None:
-    """Marks the work that a change to the config undoes."""
-    reading = {site.name: digest(site.ignore, site.archive) for site in config.sites}
-    searching = digest(config.discovery)
+    """Has every page taken in again once the config says otherwise which pages count, or how they are searched."""
+    searching = digest(config.discovery, [(site.name, site.archive, site.current) for site in config.sites])
     with store.read() as db:
-        marks = load_marks(db)
-    if (marks.reading, marks.searching) == (reading, searching):
-        return
+        if load_marks(db).searching == searching:
+            return
     with store.write() as db:
-        mark_outdated(db, [name for name, mark in marks.reading.items() if reading.get(name) != mark])
-        if marks.searching != searching:
-            mark_unsearched(db, None)
-            set_marks(db, paired=False)
-        set_marks(db, reading=reading, searching=searching, offering="")
+        db.execute(repeats.delete())
+        mark_all_changed(db)
+        set_marks(db, searching=searching, offering="", paired=False)
 
 
 def decisions(db: Connection, config: Config) -> str:
-    """A digest of all that users have settled, which leaves room for other proposals."""
+    """Makes a digest of all that users have settled, which leaves room for other proposals."""
     rules = [constraint.signature for constraint in all_constraints(db, config)]
-    return digest(sorted(decided(db)), rules, [catalog.url for catalog in all_catalogs(db, config)])
+    return digest(decided(db), rules, [catalog.url for catalog in all_catalogs(db, config)])
 
 
 def digest(*parts: object) -> str:

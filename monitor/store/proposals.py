@@ -1,6 +1,6 @@
 """Proposals, and what was decided about them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Column, ColumnElement, Connection, Float, ForeignKey, Integer, Table, Text, func, select
 
-from discovery.proposal import Proposal
+from discovery.proposal import Proposal, predecessors
 from monitor.errors import SamepageError
 from monitor.store.ids import take_ids
 from monitor.store.schema import Instant, JsonOf, among, metadata
@@ -117,32 +117,30 @@ def close_proposals(db: Connection, ids: Iterable[int], state: Standing, at: dat
     db.execute(proposals.update().where(among(proposals.c.id, ids)).values(state=state, closed_at=at, closed_by=who))
 
 
-def decided(db: Connection) -> set[str]:
-    """The keys and signatures of those that were accepted or rejected."""
-    rows = db.execute(select(proposals.c.key, proposals.c.signature).where(proposals.c.state.in_(DECIDED)))
-    return {name for row in rows for name in row}
+def decided(db: Connection) -> list[int]:
+    """Lists the ids of the proposals that were accepted or rejected."""
+    return list(db.scalars(select(proposals.c.id).where(proposals.c.state.in_(DECIDED)).order_by(proposals.c.id)))
 
 
-def save_offers(db: Connection, offers: Sequence[Offer], now: datetime) -> None:
-    """Makes these the open proposals.
+def load_decided(db: Connection) -> dict[str, Proposal]:
+    """Loads the proposals that were accepted or rejected, by their keys."""
+    return dict(db.execute(select(proposals.c.key, proposals.c.proposal).where(proposals.c.state.in_(DECIDED))).all())
 
-    One keeps its id for as long as it has the same key or, where the fact changed in all copies, the same places.
-    """
-    rows = db.execute(select(proposals.c.id, proposals.c.key, proposals.c.signature)).all()
-    offered = {offer.key for offer in offers}
-    by_key = {row.key: row.id for row in rows}
-    by_signature = {row.signature: row.id for row in rows if row.key not in offered}
-    closed = set(db.scalars(select(proposals.c.id).where(proposals.c.state.in_(DECIDED))))
+
+def save_offers(db: Connection, offers: Sequence[Offer], now: datetime, settled: Container[str] = ()) -> None:
+    """Makes these the open proposals. Each keeps the id of the one that it continues, which is none of `settled`."""
+    rows = {row.key: row for row in db.execute(select(proposals).order_by(proposals.c.id)) if row.key not in settled}
+    former = predecessors({each.key: each.proposal for each in offers}, {k: row.proposal for k, row in rows.items()})
     db.execute(proposals.update().where(*_open(None, 0)).values(state=Standing.WITHDRAWN, closed_at=now))
     written = []
     sites: list[dict[str, object]] = []
-    for offer in offers:
-        signature = offer.proposal.signature
-        proposal_id = by_key.get(offer.key) or by_signature.pop(signature, None) or take_ids(db)[0]
-        if proposal_id not in closed:  # someone may have decided while the offers were drafted
-            columns = {"key": offer.key, "signature": signature, "score": offer.score, "proposal": offer.proposal}
+    for key, score, on_sites, proposal in offers:
+        row = rows[former[key]] if key in former else None
+        if not (row and row.state in DECIDED):  # someone may have decided while the offers were drafted
+            proposal_id = row.id if row else take_ids(db)[0]
+            columns = {"key": key, "signature": proposal.signature, "score": score, "proposal": proposal}
             written.append({"id": proposal_id, "state": Standing.OPEN, **columns})
-            sites += ({"proposal": proposal_id, "site": site} for site in offer.sites)
+            sites += ({"proposal": proposal_id, "site": site} for site in on_sites)
     if written:
         db.execute(proposals.insert().prefix_with("OR REPLACE"), written)  # which deletes their sites too
         db.execute(proposal_sites.insert(), sites)

@@ -1,56 +1,132 @@
-"""The packed sketches of pages. A site's pages share menus and footers, so each is compressed against a sample."""
+"""The sketch of each page, the pages that it is compared with, and the parts of those that it includes."""
 
-from collections.abc import Collection, Iterable, Mapping
-from itertools import islice
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
-from sqlalchemy import Column, Connection, Integer, LargeBinary, Table, Text, select
-from zstandard import DICT_TYPE_RAWCONTENT, ZstdCompressionDict, ZstdCompressor, ZstdDecompressor
+from sqlalchemy import Boolean, Column, Connection, ForeignKey, Index, Integer, LargeBinary, Table, Text, select
+from zstandard import compress, decompress
 
-from monitor.store.schema import among, metadata
-
-SAMPLE_PAGES = 4  # the first of a site, as its home page alone may be unlike the rest
-SAMPLE_BYTES = 1 << 16
+from discovery.proposal import SketchedPage
+from monitor.store.pages import is_current, is_unindexed, pages
+from monitor.store.schema import among, metadata, write_rows
 
 sketches = Table(
     "sketches",
     metadata,
-    Column("page", Integer, primary_key=True),
-    Column("site", Text, nullable=False),
+    Column("page", ForeignKey("pages.id", ondelete="CASCADE"), primary_key=True),
+    Column("elements", Integer, nullable=False),
+    Column("edition", Text, nullable=False),
+    Column("list_size", Integer, nullable=False),
+    Column("unsearched", Boolean, nullable=False, server_default="0"),
+    Column("links", LargeBinary),  # as they were when discovery last took the page in; None if it was gone
+    Column("partners", LargeBinary),
+    Column("former", LargeBinary),  # the sketch that discovery last took in, for as long as it has not taken this one
     Column("sketch", LargeBinary, nullable=False),
 )
-# A sample never changes while a sketch needs it.
-samples = Table(
-    "sketch_samples",
+Index("ix_sketches_changed", sketches.c.page, sqlite_where=sketches.c.former.is_not(None))
+Index("ix_sketches_unsearched", sketches.c.page, sqlite_where=sketches.c.unsearched == 1)
+Index("ix_sketches_lists", sketches.c.list_size, sqlite_where=sketches.c.list_size > 0)
+# The keys of a part, and of the page's tightest element that includes it.
+inclusions = Table(
+    "inclusions",
     metadata,
-    Column("site", Text, primary_key=True),
-    Column("sample", LargeBinary, nullable=False),
+    Column("page", ForeignKey("pages.id", ondelete="CASCADE"), primary_key=True),
+    Column("part", Integer, primary_key=True, index=True),
+    Column("whole", Integer, nullable=False, index=True),
+    sqlite_with_rowid=False,
 )
+
+_SAVE = """INSERT INTO sketches (page, elements, edition, list_size, former, sketch) VALUES (?, ?, ?, ?, ?, ?)
+    ON CONFLICT DO UPDATE SET elements = excluded.elements, edition = excluded.edition, list_size = excluded.list_size,
+    former = coalesce(former, sketch), sketch = excluded.sketch"""
+_WITH_PAGES = sketches.join(pages)
+
+
+class SketchChange(NamedTuple):
+    page: int
+    url: str
+    links: bytes | None
+    partners: bytes | None
+    former: bytes
+    sketch: bytes
+
+
+def save_sketches(db: Connection, sketched: Iterable[tuple[int, SketchedPage | None]]) -> None:
+    """Replaces the sketches of some pages, each given by its id. None is for one that is gone or cannot be read."""
+    rows = ((page, *(each or (0, "", 0, b""))) for page, each in sketched)
+    write_rows(db, _SAVE, [(*row[:-1], compress(b""), compress(row[-1])) for row in rows])
 
 
 def load_sketches(db: Connection, ids: Iterable[int] | None) -> dict[int, bytes]:
-    """None is all pages."""
-    rows = db.execute(select(sketches) if ids is None else select(sketches).where(among(sketches.c.page, ids))).all()
-    known = _samples(db, {site for _, site, _ in rows})
-    readers = {site: ZstdDecompressor(sample) for site, sample in known.items()}
-    return {page: readers[site].decompress(data) for page, site, data in rows}
+    """Loads the packed sketches of some pages or, given None, of all."""
+    query = select(sketches.c.page, sketches.c.sketch)
+    rows = db.execute(query if ids is None else query.where(among(sketches.c.page, ids)))
+    return {page: decompress(data) for page, data in rows}
 
 
-def save_sketches(db: Connection, by_site: Mapping[str, Mapping[int, bytes]]) -> None:
-    for site, packed in by_site.items():
-        first = b"".join(islice(packed.values(), SAMPLE_PAGES))[-SAMPLE_BYTES:]
-        db.execute(samples.insert().prefix_with("OR IGNORE"), {"site": site, "sample": first})
-    for site, sample in _samples(db, by_site).items():
-        compress = ZstdCompressor(dict_data=sample).compress
-        rows = [(page, site, compress(data)) for page, data in by_site[site].items()]
-        db.exec_driver_sql("INSERT OR REPLACE INTO sketches VALUES (?, ?, ?)", rows)
+def changed_pages(db: Connection) -> list[int]:
+    """Lists the pages whose sketch discovery has not taken in."""
+    return list(db.scalars(select(sketches.c.page).where(sketches.c.former.is_not(None))))
 
 
-def delete_sketches(db: Connection, ids: Collection[int]) -> None:
-    if ids:
-        db.execute(sketches.delete().where(among(sketches.c.page, ids)))
-        db.execute(samples.delete().where(~select(sketches).where(sketches.c.site == samples.c.site).exists()))
+def load_changes(db: Connection, ids: Iterable[int]) -> list[SketchChange]:
+    query = select(sketches.c.page, pages.c.url, *sketches.c["links", "partners", "former", "sketch"])
+    rows = db.execute(query.select_from(_WITH_PAGES).where(among(sketches.c.page, ids)))
+    return [SketchChange._make((*row[:-2], *map(decompress, row[-2:]))) for row in rows]
 
 
-def _samples(db: Connection, sites: Iterable[str]) -> dict[str, ZstdCompressionDict]:
-    rows = db.execute(select(samples).where(among(samples.c.site, sites)))
-    return {site: ZstdCompressionDict(sample, DICT_TYPE_RAWCONTENT) for site, sample in rows}
+def mark_taken_in(db: Connection, links: Mapping[int, bytes | None]) -> None:
+    """Records the links of the pages whose sketches were taken in. They then have to be searched."""
+    statement = "UPDATE sketches SET links = ?2, former = NULL, unsearched = 1 WHERE page = ?1"
+    write_rows(db, statement, list(links.items()))
+
+
+def mark_all_changed(db: Connection) -> None:
+    db.execute(sketches.update().values(former=compress(b"")))
+
+
+def mark_unsearched(db: Connection, ids: Iterable[int] | None) -> None:
+    """Asks for a search of some pages or, given None, of all."""
+    chosen = () if ids is None else (among(sketches.c.page, ids),)
+    db.execute(sketches.update().where(sketches.c.unsearched == 0, *chosen).values(unsearched=True))
+
+
+def unsearched_pages(db: Connection) -> dict[int, bytes | None]:
+    """Gives the pages to search with their partners, in order of addresses, so that like ones come together."""
+    query = select(sketches.c.page, sketches.c.partners).select_from(_WITH_PAGES)
+    return dict(db.execute(query.where(sketches.c.unsearched == 1).order_by(pages.c.url)).all())
+
+
+def link_graph(db: Connection, sites: Iterable[str]) -> list[tuple[int, str, str, bytes | None, bytes | None]]:
+    """Lists each page of these sites with its address, site, links and partners, in order of addresses."""
+    query = select(sketches.c.page, pages.c.url, pages.c.site, sketches.c.links, sketches.c.partners)
+    query = query.select_from(_WITH_PAGES).where(is_current, among(pages.c.site, sites))
+    return list(db.execute(query.order_by(pages.c.url)))
+
+
+def save_partners(db: Connection, partners: Sequence[tuple[bytes, int]]) -> None:
+    """Takes pairs of partners and their page, which then has to be searched."""
+    write_rows(db, "UPDATE sketches SET partners = ?, unsearched = 1 WHERE page = ?", partners)
+
+
+def load_inclusions(db: Connection, page: int) -> list[tuple[int, int]]:
+    query = "SELECT part, whole FROM inclusions WHERE page = ? ORDER BY part"
+    return [(part, whole) for part, whole in db.exec_driver_sql(query, (page,))]
+
+
+def save_inclusions(db: Connection, page: int, found: Sequence[tuple[int, int]]) -> set[int]:
+    """Stores what the search of a page found, and returns the parts for which that differs from last time."""
+    if changed := {part for part, _ in {*found} ^ {*load_inclusions(db, page)}}:
+        db.exec_driver_sql("DELETE FROM inclusions WHERE page = ?", (page,))
+        write_rows(
+            db, "INSERT INTO inclusions SELECT id, ?, ? FROM pages WHERE id = ?", [(*row, page) for row in found]
+        )
+    db.exec_driver_sql("UPDATE sketches SET unsearched = 0 WHERE page = ?", (page,))
+    return changed
+
+
+def list_pages(db: Connection, limit: int) -> list[tuple[str, str, str, int]]:
+    """Lists the longest lists: each one's address, site, title and number of records."""
+    query = select(pages.c.url, pages.c.site, pages.c.title, sketches.c.list_size).select_from(_WITH_PAGES)
+    query = query.where(sketches.c.list_size > 0, ~is_unindexed).order_by(sketches.c.list_size.desc(), pages.c.url)
+    return list(db.execute(query.limit(limit)))

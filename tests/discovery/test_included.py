@@ -3,10 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from discovery import included
-from discovery.included import Search, find_included
-from discovery.lines import read_line
-from discovery.mentions import Form
-from discovery.sketch import Sketch
+from discovery.included import InclusionSearch, find_included
+from discovery.sketch import Form, Sketch, sketch_page, wording_of
 from discovery.tuning import LARGEST_WHOLE
 from tests.support.pages import page
 
@@ -18,15 +16,11 @@ lines = st.lists(
 def sketch(texts):
     """Of paragraphs alone, without the blocks around them."""
     whole = Sketch.of(page("".join(f"<p>{text}</p>" for text in texts)))
-    return Sketch(whole.mentions[whole.mentions["form"] == Form.PASSAGE], whole.words).pack()
+    return Sketch(whole.excerpts[whole.excerpts["form"] == Form.PASSAGE], whole.words).pack()
 
 
 def search(sketches, partners, known=None, formers=None):
-    return find_included(Search(partners, sketches, 0.7, known or {}, formers or {}))
-
-
-def key(text):
-    return read_line(text, "en").key
+    return find_included(InclusionSearch(partners, sketches, 0.7, known or {}, formers or {}))
 
 
 @given(st.lists(st.lists(lines, max_size=4), min_size=3, max_size=3))
@@ -37,9 +31,9 @@ def test_each_part_of_a_partner_gets_its_tightest_whole_as_by_brute_force(texts)
         expected = {}
         for part in {text for other in others for text in texts[other]} - set(texts[number]):
             words = set(part.split())
-            wholes = [(len(own := text.split()), key(text), len(words & set(own))) for text in texts[number]]
+            wholes = [(len(own := text.split()), wording_of(text), len(words & set(own))) for text in texts[number]]
             if fitting := [w for w in wholes if w[2] / len(words) >= 0.7 and w[0] <= LARGEST_WHOLE * len(words)]:
-                expected[key(part)] = min(fitting)[1]
+                expected[wording_of(part)] = min(fitting)[1]
         assert dict(found[number].tolist()) == expected
 
 
@@ -93,7 +87,15 @@ def test_after_an_edit_only_the_parts_that_it_touches_are_searched_again(monkeyp
 
 def test_a_sketch_is_the_same_after_packing():
     for body in ("", "<h1>料金のご案内</h1><ul><li>Ada Quill pays 1,200円 on 1 May 2027<li>for a term of lessons</ul>"):
-        made = Sketch.of(page(body)).following(Sketch(), 1_800_000_000)
+        made = Sketch.of(page(body))
         back = Sketch.unpack(made.pack())
-        assert (back.mentions.tolist(), back.words.tolist()) == (made.mentions.tolist(), made.words.tolist())
-        assert back.topics == made.topics
+        assert (back.excerpts.tolist(), back.words.tolist()) == (made.excerpts.tolist(), made.words.tolist())
+        assert back.promises() == made.promises()
+
+
+def test_a_page_too_large_for_a_proposal_has_an_empty_sketch(monkeypatch):
+    large = page("<h1>Fees</h1><ul><li>The yearly fee for the course is <b>$900</b><li>Pay</ul>")
+    assert sketch_page(large)[1]
+    monkeypatch.setattr("discovery.sketch.LARGEST_PAGE", 5)
+    sketched, keys = sketch_page(large)
+    assert (sketched.sketch, keys) == (Sketch().pack(), set())

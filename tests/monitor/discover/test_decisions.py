@@ -3,6 +3,7 @@ import pytest
 from monitor.catalogs.tracked import all_catalogs
 from monitor.crawl.sites import crawl_sites
 from monitor.discover import discover
+from monitor.indexing import index_pages
 from monitor.proposals import reject
 from tests.support.installation import site_table
 from tests.support.site import html
@@ -106,6 +107,7 @@ def test_a_rejection_made_while_discovery_runs_stands(website, installation):
     monitor, fee = installation.monitor, ids(installation)["money"]
     website.edit("/faq.html", "<body>", "<body><h1>Questions</h1>")
     crawl_sites(monitor, monitor.config.sites)
+    index_pages(monitor)
     discover(monitor, lambda step, *_: step == "Writing proposals" and reject(monitor, [fee]))
     assert list(ids(installation)) == ["email"]
 
@@ -139,6 +141,21 @@ def test_accepting_a_drift_makes_it_a_constraint_and_rejecting_it_points_to_dism
     assert "samepage dismiss" in installation.run("reject", drift.id).stderr
     installation.run("accept", drift.id)
     assert [stored.finding.kind for stored in installation.check()] == ["violation"]
+
+
+def test_accepting_a_drift_of_two_facts_makes_a_constraint_for_each(serve, install):
+    dates = "<h1>{}</h1><p>Papers are due on 3 March 2027, and authors hear from us on 9 April 2027.</p>".format
+    website = serve({"/call.html": html(dates("Call"), "Call"), "/dates.html": html(dates("Dates"), "Dates")})
+    installation = install(site_table(website))
+    installation.check()
+    website.edit("/call.html", "3 March", "17 March")
+    website.edit("/call.html", "9 April", "23 April")
+    (drift,) = installation.check()
+    assert installation.run("accept", drift.id).exit_code == 0
+    assert len(installation.json("constraints")["constraints"]) == 2
+    website.edit("/dates.html", "3 March", "17 March")
+    (violation,) = installation.check()
+    assert (violation.finding.kind, violation.finding.stale[0].marked) == ("violation", ["9 April 2027"])
 
 
 def test_a_list_page_is_offered_once_and_accepting_tracks_it(serve, install):

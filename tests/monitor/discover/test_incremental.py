@@ -4,12 +4,14 @@ import signal
 import pytest
 from sqlalchemy import select
 
-from discovery import drafting, included, study, tuning
+from discovery import drafting, included, sketch, tuning, values
 from monitor.crawl.folder import store_folder
-from monitor.discover import discover, drafter, filing, job, reading, searching
+from monitor.discover import discover, job, searching
 from monitor.errors import SamepageError
-from monitor.store import postings, sketched, sketches
+from monitor.indexing import index_pages
+from monitor.store import postings, sketches
 from monitor.store.proposals import drafts, list_proposals, proposals
+from monitor.store.repeats import repeats
 from pages.page import Page
 from tests.support.installation import Installation
 from tests.support.site import html
@@ -61,23 +63,17 @@ class Sites:
                 path.write_text(html("".join(self.pages[site, name]), f"{site}{name[1]}"))
         for site in self.monitor.config.sites:
             store_folder(self.monitor, site, self.folder / site.name)
+        index_pages(self.monitor)
 
     def results(self):
         """All but the order and the reasons, which draw on a history that a full run does not have."""
         with self.monitor.store.read() as db:
-            rows = db.execute(select(sketched.sketched)).all()
-            index = postings.load_buckets(db, db.scalars(select(postings.buckets.c.id)))
             offered = {(each.proposal.constraint, each.proposal.quotes) for each in list_proposals(db)}
-        return (
-            {row.page: row.included for row in rows},
-            {bucket: data for bucket, data in index.items() if data},
-            offered,
-        )
+            return set(db.execute(select(sketches.inclusions))), set(db.scalars(select(repeats.c.key))), offered
 
     def full_run(self):
         with self.monitor.store.write() as db:
-            kept = (sketched.sketched, sketches.sketches, postings.buckets, postings.promising, postings.marks)
-            for table in (*kept, drafts, proposals):
+            for table in (sketches.inclusions, repeats, postings.marks, drafts, proposals):
                 db.execute(table.delete())
         discover(self.monitor)
         return self.results()
@@ -110,11 +106,10 @@ def test_after_any_edits_the_result_is_that_of_a_full_run(make, seed, extra):
 
 
 @pytest.mark.parametrize(
-    "step", ["Reading pages", "Pairing pages", "Comparing pages", "Indexing pages", "Writing proposals"]
+    "step", ["Looking for repeats", "Pairing pages", "Comparing pages", "Matching repeats", "Writing proposals"]
 )
 def test_a_stop_at_any_step_loses_nothing_even_if_pages_change_meanwhile(make, step, monkeypatch):
-    monkeypatch.setattr(reading, "PAGES_PER_COMMIT", 2)
-    monkeypatch.setattr(searching, "PAGES_PER_SEARCH", 2)
+    monkeypatch.setattr(searching, "PAGES_PER_STEP", 2)
     sites = make(7)
     before = dict(sites.pages)
     sites.pages = {page: [sites.line() for _ in range(4)] for page in PAGES}
@@ -129,25 +124,15 @@ def test_a_stop_at_any_step_loses_nothing_even_if_pages_change_meanwhile(make, s
 
 
 @pytest.mark.parametrize(
-    "extra", ["[discovery]\nmin_ratio = 1.0", "[discovery]\nexhaustive = true", 'ignore = "ul"', None]
+    "extra", ["[discovery]\nmin_ratio = 1.0", "[discovery]\nexhaustive = true", 'archive = "/p1.html"', None]
 )
 def test_a_change_of_settings_or_a_removed_site_takes_effect_without_an_edit(make, extra):
     sites = make(1)
     before = sites.results()
     sites.installation.configure(CONFIG.format("main") + (CONFIG.format("other") + extra if extra else ""))
     discover(sites.monitor)
-    assert before != sites.results() == sites.full_run()
-
-
-def test_places_are_written_again_when_an_element_before_them_is_ignored(make):
-    sites = make(1)
-    sites.pages = {page: [f"<p class=ad>{page}</p>", "<p>Rent: £70</p>"] for page in PAGES[:2]}
-    sites.publish()
-    discover(sites.monitor)
-    before = sites.results()
-    sites.installation.configure(CONFIG.format("main") + 'ignore = ".ad"\n' + CONFIG.format("other"))
-    discover(sites.monitor)
-    assert before[2] != sites.results()[2] == sites.full_run()[2]
+    assert before != (after := sites.results())
+    assert after[2] == sites.full_run()[2]
 
 
 def test_pages_that_go_while_the_search_is_exhaustive_leave_no_partners_behind(make):
@@ -158,9 +143,7 @@ def test_pages_that_go_while_the_search_is_exhaustive_leave_no_partners_behind(m
             del sites.pages[page]
         sites.publish()
         discover(sites.monitor)
-    assert sites.results() == ({}, {}, set())
-    with sites.monitor.store.read() as db:
-        assert not db.execute(select(sketches.samples)).all()
+    assert sites.results() == (set(), set(), set())
 
 
 def test_worker_processes_give_the_same_result(make, monkeypatch):
@@ -174,21 +157,19 @@ def test_the_result_is_the_same_when_each_step_works_in_small_pieces(make, monke
     sites = make(2)
     at_once = sites.results()
     monkeypatch.setattr(job, "TASKS_WORTH_WORKERS", 1000)
-    monkeypatch.setattr(reading, "BYTES_PER_TASK", 1)
+    monkeypatch.setattr(searching, "PAGES_PER_STEP", 3)
     monkeypatch.setattr(included, "WHOLES_AT_ONCE", 3)
-    monkeypatch.setattr(filing, "PAGES_PER_COMMIT", 3)
-    monkeypatch.setattr(filing, "POSTINGS_PER_PASS", 1)
-    monkeypatch.setattr(drafter, "ELEMENTS_PER_TASK", 1)
+    monkeypatch.setattr("monitor.snapshot.KEPT_ELEMENTS", 1)
     assert sites.full_run() == at_once
 
 
 def test_after_an_edit_only_the_pages_of_the_facts_on_it_are_drafted_from(make, monkeypatch):
     sites = make(2)
-    sites.pages = {page: ["<p>Rent: £70</p>", f"<p>{page}</p>"] for page in PAGES}
+    sites.pages = {page: ["<p>office@example.edu</p>", f"<p>{page}</p>"] for page in PAGES}
     sites.publish()
     discover(sites.monitor)
     parsed = []
-    monkeypatch.setattr(drafting, "Page", lambda document: parsed.append(document.url) or Page(document))
+    monkeypatch.setattr("monitor.snapshot.Page", lambda document: parsed.append(document.url) or Page(document))
     sites.pages[PAGES[-1]].append("<p>Thanks</p>")
     sites.publish()
     discover(sites.monitor)
@@ -198,8 +179,8 @@ def test_after_an_edit_only_the_pages_of_the_facts_on_it_are_drafted_from(make, 
 
 def test_a_fact_that_cannot_be_drafted_is_left_out_and_the_others_are_not(make, monkeypatch, caplog):
     sites = make(2)
-    name_of = drafting.name_of
-    monkeypatch.setattr(drafting, "name_of", lambda mention, *rest: 1 // (not mention.kind) and name_of(mention, *rest))
+    name = drafting._name
+    monkeypatch.setattr(drafting, "_name", lambda fact, *rest: 1 // (not fact.is_inclusion) and name(fact, *rest))
     before, after = sites.results()[2], sites.full_run()[2]
     assert 0 < len(after) < len(before)
     assert "leaves out a fact" in caplog.text
@@ -219,14 +200,26 @@ def test_a_lost_worker_is_an_error_that_names_the_likely_cause(make):
         list(running.map(signal.raise_signal, [("fatal", signal.SIGKILL)], lengthy=True))
 
 
-def test_a_page_that_cannot_be_studied_is_left_out_and_the_others_are_not(make, monkeypatch, caplog):
-    sites = make(2)
-    bad = next(iter(sites.results()[2]))[1][0].url
-    monkeypatch.setattr(study, "list_size", lambda page: 0 // (page.url != bad))
-    urls = {quote.url for _, quotes in sites.full_run()[2] for quote in quotes}
+def test_a_page_that_cannot_be_sketched_is_left_out_and_the_others_are_not(make, monkeypatch, caplog):
+    bad = "https://main.example.edu/p0.html"
+    monkeypatch.setattr(sketch, "list_size", lambda page: 0 // (page.url != bad))
+    urls = {quote.url for _, quotes in make(2).results()[2] for quote in quotes}
     assert urls
     assert bad not in urls
     assert bad in caplog.text
+
+
+def test_after_an_edit_the_matcher_is_asked_only_about_the_values_of_the_edited_page(make, monkeypatch):
+    sites = make(2)
+    sites.pages = {page: [f"<p>{page[0]} rent: £{len(page[0])}0</p>", f"<p>{page}</p>"] for page in PAGES}
+    sites.publish()
+    discover(sites.monitor)
+    asked, match = set(), values.match
+    monkeypatch.setattr(values, "match", lambda pair: asked.add(pair.one.part) or match(pair))
+    sites.pages[PAGES[-1]].append("<p>Thanks</p>")
+    sites.publish()
+    discover(sites.monitor)
+    assert asked == {"£50"}
 
 
 def test_while_another_process_discovers_this_one_leaves_it_the_work(make):
@@ -250,10 +243,11 @@ def test_proposals_do_not_depend_on_the_order_in_which_pages_were_stored(tmp_pat
             for path, text in pages:
                 (folder / path).write_text(text)
                 store_folder(monitor, monitor.config.sites[0], folder)
+            index_pages(monitor)
             discover(monitor)
             with monitor.store.read() as db:
                 return [stored.proposal for stored in list_proposals(db)]
 
     forwards = proposals_after("forwards", pages)
-    assert "Date: Campus tour" in [str(proposal.summary) for proposal in forwards]
+    assert "Date: Page · Campus tour …" in [str(proposal.summary) for proposal in forwards]
     assert proposals_after("backwards", pages[::-1]) == forwards

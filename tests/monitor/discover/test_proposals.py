@@ -84,14 +84,58 @@ def test_section_numbers_do_not_crowd_out_facts(propose, monkeypatch):
 @pytest.mark.parametrize(
     ("one", "other", "name"),
     [
-        ("The library opens at 9:30 am", "Library doors: 9.30am", "Time: The library opens at …"),
-        ("Install Quillpad version 2.4.1", "Get Quillpad v2.4.1 now", "Version: Get Quillpad"),
+        ("The library opens at 9:30 am", "Library doors: 9.30am", "Time: Library doors"),
+        ("Install Quillpad version 2.4.1", "Get Quillpad v2.4.1 now", "Version: Get Quillpad …"),
         ("The hall has 240 seats", "240 seats fill the hall", "Number: The hall has …"),
         ("Graduation is in June 2027", "June 2027 brings graduation", "Date: Graduation is in …"),
     ],
 )
-def test_each_kind_of_value_is_named_by_the_words_that_lead_up_to_it(propose, one, other, name):
+def test_each_kind_of_value_is_named_by_its_label_or_the_words_that_lead_up_to_it(propose, one, other, name):
     assert [str(proposal.summary) for proposal in propose(a=f"<p>{one}</p>", b=f"<p>{other}</p>")] == [name]
+
+
+def test_a_label_that_only_names_a_kind_of_fact_is_joined_by_its_subject(propose):
+    fee = "<h2>Summer school</h2><p>Fee: £240</p>"
+    (proposal,) = propose(a=fee, b="<p>A place at the summer school has a fee of £240.</p>")
+    assert str(proposal.summary) == "Amount: Summer school · Fee"
+
+
+def test_a_name_takes_no_stray_bracket_from_the_words_beside_the_value(propose):
+    proposal, *_ = propose(a="<p>定期演奏会(大ホール) 2027年5月1日</p>", b="<p>2027年5月1日 定期演奏会(大ホール)</p>")
+    assert str(proposal.summary).startswith("Date: ")
+    assert not set("()") & set(str(proposal.summary))
+
+
+@pytest.mark.parametrize(
+    "byline",
+    ['<div class="entry-meta">{}</div>', "<p>{} | by Ada</p>", "<p>By Ada, {}</p>", "<p>{}</p>"],
+    ids=["class", "author after", "author before", "the post says so"],
+)
+def test_the_date_of_a_post_on_its_cards_is_no_proposal(propose, byline):
+    card = f'<div><h3><a href="post.html">Harvest</a></h3>{byline}</div>'.format
+    post = '<article itemtype="https://schema.org/BlogPosting"><h1>Harvest</h1><p>3 May 2026</p></article>'
+    pages = {"a": "<p>a</p>" + card("3 May 2026"), "b": "<p>b</p>" + card("May 3, 2026")}
+    assert not propose(**pages, **({"post": post} if byline == "<p>{}</p>" else {}))
+
+
+def test_a_chapter_and_verse_is_no_time_but_an_hour_beside_it_is(propose):
+    one = "<p>We read John 3:16 and Romans 8:30 together.</p><p>Evening prayer starts at 18:30</p>"
+    other = "<p>Read John 3:16</p><p>Together we read Romans 8:30</p><p>Evening prayer: 18:30</p>"
+    times = [each for each in propose(a=one, b=other) if each.constraint.compare == "time"]
+    assert [each.quotes[0].marked for each in times] == [["18:30"]]
+
+
+def test_a_field_that_two_products_fill_in_alike_is_no_proposal(propose):
+    prices = {"Kettle": 40, "Toaster": 40, "Blender": 55, "Mixer": 70}
+    assert not propose(**{f"shop/{name}": f"<h1>{name}</h1><p>Price: £{fee}</p>" for name, fee in prices.items()})
+
+
+def test_a_page_that_words_a_value_itself_is_kept_among_more_footers_than_a_proposal_holds(propose, monkeypatch):
+    monkeypatch.setattr(tuning, "MOST_PAGES", 3)
+    monkeypatch.setattr(offering, "MOST_STATEMENTS", 4)
+    pages = {name: f"<p>{name}</p>{FOOTER}" for name in "abcdef"}
+    proposals = propose(**pages, z="<p>Ring us on 020 7946 0958.</p>")
+    assert ["z" in paths(each) for each in proposals if each.constraint.compare == "phone"] == [True]
 
 
 def test_values_in_code_and_titles_in_capitals_are_no_facts(propose):

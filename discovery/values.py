@@ -1,0 +1,195 @@
+"""Decides which stated values are worth a proposal, which of them are one fact, and what that fact is called."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import takewhile, zip_longest
+from typing import NamedTuple
+
+from constraints.matcher.match import match
+from constraints.matcher.pair import Corpus, Pair, likeness
+from discovery.audit.rivals import can_contradict
+from pages.context import LONGEST_BARE, Region
+from pages.edits.edit import Change, Edit
+from pages.keys import label_key, value_keys
+from pages.statements import CONTACTS, Force, Statement
+from pages.terms import meanings_in, meanings_of, values_of
+from pages.values import Value, ValueKind
+from pages.vocabulary import telling
+
+# What is at stake if a copy goes stale, from 0 to 1: how much a visitor relies on it, and how often it changes.
+STAKES = {
+    ValueKind.DATE: 1.0,
+    ValueKind.MONEY: 1.0,
+    ValueKind.PHONE: 0.95,
+    ValueKind.EMAIL: 0.9,
+    ValueKind.TIME: 0.8,
+    ValueKind.VERSION: 0.7,
+    ValueKind.NUMBER: 0.22,
+    ValueKind.WEEKDAY: 0,
+}
+QUANTITY_STAKE = 0.4  # a number with a unit or decimals, or a month without a day
+LIKELY = 0.5  # the probability from which two statements are offered as one fact, since a person then decides
+HISTORY = 1  # years before the latest date of a page, past which a date is history
+MOST_WORDINGS = 24  # of one value that are weighed, times its stake; a number in more sentences is shared by chance
+NAMING_WORDS = 6  # beside a value, that name it where it has no label
+LONGEST_LABEL = 50  # characters; more is a sentence, which makes a poor name
+
+_IN_NAME = re.compile("[A-Z][A-Za-z]*[-’']$")  # as the 5 of "K-5" is
+_BRACKET = re.compile(r"[()（）\[\]【】「」]")
+_BYLINE_CLASS = re.compile(r"\.\S*(?:byline|posted|published|(?:entry|post|article|blog|news)[-_]*(?:date|meta))", re.I)
+_BYLINE_WORDS = re.compile(
+    r"(?:^|[|·•/—–-] )(?:(?:[Pp]osted|[Ww]ritten|[Pp]ublished) )?(?:[Bb]y|[Vv]on|[Pp][ao]r):? [A-Z]"
+)
+
+
+class SameFact(NamedTuple):
+    """Statements of one value that the matcher takes for one fact."""
+
+    statements: list[Statement]  # the most fully written first, and one of each wording before a second of any
+    probability: float  # of the surest pair
+
+
+def stake_of(statement: Statement) -> float:
+    """Says what a stale copy of a statement would cost. That is 0 if it is no fact that anyone keeps up to date."""
+    value = statement.value
+    if not value or value.ambiguous or value.is_year or statement.context.region is Region.METADATA:
+        return 0
+    if value.kind is ValueKind.NUMBER and _IN_NAME.search(statement.live, 0, statement.span[0]):
+        return 0
+    is_spelt_out = value.kind not in CONTACTS and not any(map(str.isdigit, value.text))  # "one of", "feel free"
+    if is_spelt_out or not can_contradict(statement) or _is_byline(statement, value) or _is_verse(statement, value):
+        return 0
+    is_quantity = value.kind is ValueKind.NUMBER and (value.unit or not value.key.isdecimal())
+    return QUANTITY_STAKE if is_quantity or (value.kind is ValueKind.DATE and not value.day) else STAKES[value.kind]
+
+
+def value_stakes(statements: Sequence[Statement]) -> dict[str, tuple[ValueKind, float]]:
+    """Gives the kind and stake of each value of a page that could be proposed, by the query that finds its copies.
+
+    A query is keys of the statement index. A number alone is everywhere, so it goes with each word beside it.
+    """
+    latest = max((each.value.year or 0 for each in statements if each.value), default=0)
+    found: dict[str, tuple[ValueKind, float]] = {}
+    for each in statements:
+        if (value := each.value) and (value.year or latest) >= latest - HISTORY and (stake := stake_of(each)):
+            words = {""}
+            if value.kind is ValueKind.NUMBER and not value.unit:
+                nearest = (meanings_in(side[:1]) or meanings_in(side[:2]) for side in each.clause)
+                words = {min(meanings) for meanings in nearest if meanings} or set(sorted(each.label_words)[:2])
+            keys = filter(str.isalnum, (label_key(each, word) for word in sorted(words)))
+            found |= {f"{min(value_keys(value))} {key}": (value.kind, stake) for key in keys}
+    return found
+
+
+def same_facts(holders: Sequence[Statement], corpus: Corpus) -> Iterator[SameFact]:
+    """Groups the statements of one value into facts. Each wording joins the likest other, if the matcher agrees."""
+    wordings = [_one_fact_of(copies, corpus) for copies in _by_wording(holders)]
+    firsts = [each.statements[0] for each in wordings]
+    group_of, best = list(range(len(firsts))), [each.probability for each in wordings]
+    for at, one in enumerate(firsts):
+        rivals = (
+            n
+            for n, other in enumerate(firsts)
+            if group_of[n] != group_of[at] and one.same(other) and (one.url != other.url or best[at] or best[n])
+        )
+        rival = max(rivals, key=lambda n: likeness(one, firsts[n]), default=None)
+        if rival is not None and (probability := _probability(one, firsts[rival], corpus)) >= LIKELY:
+            kept, merged = sorted((group_of[at], group_of[rival]))
+            best[kept] = max(best[kept], best[merged], probability)
+            group_of = [kept if group == merged else group for group in group_of]
+    for number in sorted({group for group in group_of if best[group]}):
+        members = (each.statements for each, group in zip(wordings, group_of, strict=True) if group == number)
+        yield SameFact([each for turn in zip_longest(*members) for each in turn if each], best[number])
+
+
+def subject_of(statements: Sequence[Statement]) -> str:
+    """Names a fact by the plainest label that its statements have, or by one that most of them share."""
+    names = Counter(map(_name, statements))
+    return min(names, key=lambda name: name[0] - names[name] / 2)[1]
+
+
+def _by_wording(holders: Sequence[Statement]) -> list[list[Statement]]:
+    """Groups the statements that read alike, the most fully written value first. A post's date on its card is none."""
+    is_post_date = any(each.force is Force.PAST and _is_bare_date(each) for each in holders)
+    found: dict[object, list[Statement]] = {}
+    for each in sorted(holders, key=lambda each: (each.span[0] - each.span[1], each.url, each.spot)):
+        if stake_of(each) and not (is_post_date and _is_bare_date(each) and not each.framed):
+            found.setdefault((each.live, each.span, each.context.label), []).append(each)
+    wordings = list(found.values())
+    return wordings and wordings[: round(MOST_WORDINGS * stake_of(wordings[0][0]))]
+
+
+def _one_fact_of(copies: list[Statement], corpus: Corpus) -> SameFact:
+    """Weighs statements that read alike by two of them. If a template fills in a field so, only the first is kept."""
+    first = copies[0]
+    other = next((each for each in copies if each.url != first.url), None)
+    probability = _probability(first, other, corpus) if other else 0
+    return SameFact(copies, probability) if probability >= LIKELY else SameFact([first], 0)
+
+
+def _probability(one: Statement, other: Statement, corpus: Corpus) -> float:
+    """Asks the matcher what drift would ask: if the one value were edited, would the other be stale?
+
+    An address or phone number is one party's wherever it stands, and a footer is one statement on all its pages.
+    """
+    if (one.value and one.value.kind in CONTACTS) or (one.framed and one.digest == other.digest):
+        return 1
+    edited = replace(one, span=(one.span[0], one.span[0]))
+    return match(Pair(one, other, corpus, Edit(Change.VALUE, one, edited))).probability
+
+
+def _is_bare_date(statement: Statement) -> bool:
+    is_date = bool(statement.value and statement.value.kind is ValueKind.DATE)
+    return is_date and len(statement.text) <= LONGEST_BARE and not statement.context.label
+
+
+def _is_byline(statement: Statement, value: Value) -> bool:
+    """Says whether a value is the date on which something was written, by its markup or the author beside it."""
+    if value.kind is not ValueKind.DATE or not value.year or len(statement.text) > 2 * LONGEST_BARE:
+        return False
+    start, end = statement.span
+    signed = f"{statement.live[:start]}| {statement.live[end:].strip(' ,')}"
+    return bool(_BYLINE_CLASS.search(statement.context.markup) or _BYLINE_WORDS.search(signed))
+
+
+def _is_verse(statement: Statement, value: Value) -> bool:
+    """Says whether what reads as a time is a chapter and verse: it follows a name, and nothing says it is an hour."""
+    if value.kind is not ValueKind.TIME or value.unit or not value.minute or ":" not in value.text:
+        return False
+    if value.minute % 5 and value.minute != 59:
+        return True
+    lead = statement.live[: statement.span[0]].split()[-1:]
+    is_timed = any(each.kind in (ValueKind.TIME, ValueKind.WEEKDAY) for each in statement.company)
+    follows_name = bool(lead) and lead[0].istitle() and lead[0].rstrip(".").isalpha()
+    return follows_name and not is_timed and "=time" not in statement.label_words
+
+
+def _name(statement: Statement) -> tuple[int, str]:
+    """Gives a name for one statement, after a rank that is lower the plainer its label is."""
+    context, language, label = statement.context, statement.language, statement.label
+    is_given = re.search(f"{re.escape(label)} ?[:：]", statement.live) or label == context.label.rstrip(" :：")
+    words = meanings_of(label, language)
+    is_plain = is_given and words and len(label) <= LONGEST_LABEL and not values_of(label, language)
+    if is_plain and telling(words):
+        return 0, label
+    if statement.value and statement.value.kind in CONTACTS:  # "write to us at" names nothing, nor does a heading
+        return 1, statement.value.text
+    owners = () if statement.framed else (context.heading, context.section, context.title)
+    owner = next((text for text in owners if telling(meanings_of(text, language)) and statement.part not in text), "")
+    own = label if is_plain else _words_beside(statement)
+    owner = owner.strip(" :：") if not own or len(owner) + len(own) <= LONGEST_LABEL else ""
+    name = " · ".join(filter(None, (owner, own)))
+    return 1 if is_plain else 2 if own else 3, name or statement.part
+
+
+def _words_beside(statement: Statement) -> str:
+    """Gives the words that lead up to a value or else follow it, as far as another value or a bracket, if few do."""
+    sides = (list(takewhile(lambda term: not term.value, side)) for side in statement.clause)
+    before, after = (side if len(side) <= NAMING_WORDS else [] for side in sides)
+    lead = _BRACKET.split(statement.live[before[-1].start : before[0].end])[-1].strip(" ,、") if before else ""
+    tail = _BRACKET.split(statement.live[after[0].start : after[-1].end])[0].strip(" ,、") if after else ""
+    if telling(meanings_of(lead)) or (meanings_of(lead) and not telling(meanings_of(tail))):
+        return f"{lead} …"
+    return f"… {tail}" if meanings_of(tail) else ""
