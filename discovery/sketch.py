@@ -26,7 +26,7 @@ from discovery.values import value_stakes
 from pages.archive import edition_of, is_post
 from pages.elements import Element, Mention, Passage, Span
 from pages.page import Page
-from pages.statements import statement_at, statements_of
+from pages.statements import Statement, statement_at, statements_of
 from pages.targets import is_file, target_of
 from pages.terms import values_of
 from pages.vocabulary import is_placeholder, meanings, telling, topic_words
@@ -40,6 +40,7 @@ LONGEST_NAME = 4  # words
 LONGEST_PLACEHOLDER = 30  # characters
 
 _LISTS = frozenset({"ul", "ol", "dl", "nav", "table", "tbody", "select"})
+_VARIABLE = re.compile(r"\$\d")
 _CAPITAL, _REST = "[A-ZÀ-ÖØ-ÞĀ-ſΑ-ΩЀ-Я]", r"[^\W\d_]++(?:['’-][^\W\d_]{2,}+)*+"
 _NAME = re.compile(rf"{_CAPITAL}(?<!\w.){_REST}(?: (?:[A-Z]\. )?{_CAPITAL}{_REST})+")  # a leading \b would be slow
 # Japanese has no capitals, but writes a name as a long run without hiragana. Shorter runs are common nouns.
@@ -95,7 +96,7 @@ class Sketch:
 
     @classmethod
     def of(cls, page: Page) -> Self:
-        reader, values = _ExcerptReader(page), value_stakes(statements_of(page))
+        reader, values = _ExcerptReader(page), value_stakes(_outside_code(page))
         excerpts = [*reader.blocks(), *reader.passages(), *reader.links()][:MOST_EXCERPTS]
         return cls(np.array(excerpts, EXCERPT), np.frombuffer(reader.words, WORD), json.dumps(values).encode())
 
@@ -200,6 +201,13 @@ class _ExcerptReader:
         if not FEWEST_PART_WORDS <= count <= MOST_SEARCHED_WORDS:
             return 0, 0, 0
         return self.offsets[first], count, reduce(or_, [text.value_bits for text in self.texts[first:after]])
+
+
+def _outside_code(page: Page) -> list[Statement]:
+    """Gives a page's statements that are not in code. On a page that shows code, a `$1` in the prose is a variable."""
+    code = {at for element in page.select("code, kbd, samp, tt, var") for at in range(element.start, element.end)}
+    outside = (each for each in statements_of(page) if each.start + each.span[0] not in code)
+    return [each for each in outside if not (code and _VARIABLE.fullmatch(each.part))]
 
 
 def _placeholders(passage: Passage, wording: int) -> Iterator[Excerpt]:

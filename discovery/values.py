@@ -10,6 +10,7 @@ from typing import NamedTuple
 from constraints.matcher.match import match
 from constraints.matcher.pair import Corpus, Pair, likeness
 from discovery.audit.rivals import can_contradict
+from pages.archive import years_in
 from pages.context import LONGEST_BARE, Region
 from pages.edits.edit import Change, Edit
 from pages.keys import label_key, value_keys
@@ -70,10 +71,10 @@ def value_stakes(statements: Sequence[Statement]) -> dict[str, tuple[ValueKind, 
 
     A query is keys of the statement index. A number alone is everywhere, so it goes with each word beside it.
     """
-    latest = max((each.value.year or 0 for each in statements if each.value), default=0)
+    latest = max(map(_year_of, statements), default=0)
     found: dict[str, tuple[ValueKind, float]] = {}
     for each in statements:
-        if (value := each.value) and (value.year or latest) >= latest - HISTORY and (stake := stake_of(each)):
+        if (value := each.value) and (_year_of(each) or latest) >= latest - HISTORY and (stake := stake_of(each)):
             words = {""}
             if value.kind is ValueKind.NUMBER and not value.unit:
                 nearest = (meanings_in(side[:1]) or meanings_in(side[:2]) for side in each.clause)
@@ -140,6 +141,13 @@ def _probability(one: Statement, other: Statement, corpus: Corpus) -> float:
     return match(Pair(one, other, corpus, Edit(Change.VALUE, one, edited))).probability
 
 
+def _year_of(statement: Statement) -> int:
+    """Gives the year of a date, which may stand apart from it, as in a citation. That is 0 if there is none."""
+    if not (statement.value and statement.value.kind is ValueKind.DATE):
+        return 0
+    return statement.value.year or max(years_in(statement.live), default=0)
+
+
 def _is_bare_date(statement: Statement) -> bool:
     is_date = bool(statement.value and statement.value.kind is ValueKind.DATE)
     return is_date and len(statement.text) <= LONGEST_BARE and not statement.context.label
@@ -172,10 +180,11 @@ def _name(statement: Statement) -> tuple[int, str]:
     is_given = re.search(f"{re.escape(label)} ?[:：]", statement.live) or label == context.label.rstrip(" :：")
     words = meanings_of(label, language)
     is_plain = is_given and words and len(label) <= LONGEST_LABEL and not values_of(label, language)
+    if statement.value and statement.value.kind in CONTACTS:  # "write to us at" names nothing, nor does a heading
+        is_named = is_plain and telling(words) and len(label.split()) <= NAMING_WORDS // 2
+        return (0, label) if is_named else (1, statement.value.text.split(":")[-1])
     if is_plain and telling(words):
         return 0, label
-    if statement.value and statement.value.kind in CONTACTS:  # "write to us at" names nothing, nor does a heading
-        return 1, statement.value.text
     owners = () if statement.framed else (context.heading, context.section, context.title)
     owner = next((text for text in owners if telling(meanings_of(text, language)) and statement.part not in text), "")
     own = label if is_plain else _words_beside(statement)

@@ -125,6 +125,12 @@ def test_a_chapter_and_verse_is_no_time_but_an_hour_beside_it_is(propose):
     assert [each.quotes[0].marked for each in times] == [["18:30"]]
 
 
+def test_the_date_in_an_old_citation_is_no_proposal(propose):
+    cited = "<p>{}, Symposium on Rivers, October 7, Denver (2012)</p><p>{} 1 May 2027</p>".format
+    proposals = propose(a=cited("Quill", "Open day:"), b=cited("A. Quill", "The open day is on"))
+    assert [each.quotes[0].marked for each in proposals if each.constraint.compare == "date"] == [["1 May 2027"]]
+
+
 def test_a_field_that_two_products_fill_in_alike_is_no_proposal(propose):
     prices = {"Kettle": 40, "Toaster": 40, "Blender": 55, "Mixer": 70}
     assert not propose(**{f"shop/{name}": f"<h1>{name}</h1><p>Price: £{fee}</p>" for name, fee in prices.items()})
