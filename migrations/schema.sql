@@ -65,7 +65,6 @@ CREATE TABLE constraints (
 
 CREATE TABLE discovery_marks (
     id INTEGER NOT NULL,
-    reading JSON DEFAULT '{}' NOT NULL,
     searching TEXT DEFAULT '' NOT NULL,
     offering TEXT DEFAULT '' NOT NULL,
     paired BOOLEAN DEFAULT '0' NOT NULL,
@@ -144,6 +143,18 @@ CREATE TABLE id_series (
     last INTEGER NOT NULL,
     PRIMARY KEY (id)
 );
+
+CREATE TABLE inclusions (
+    page INTEGER NOT NULL,
+    part INTEGER NOT NULL,
+    whole INTEGER NOT NULL,
+    PRIMARY KEY (page, part),
+    FOREIGN KEY(page) REFERENCES pages (id) ON DELETE CASCADE
+) WITHOUT ROWID;
+
+CREATE INDEX ix_inclusions_part ON inclusions (part);
+
+CREATE INDEX ix_inclusions_whole ON inclusions (whole);
 
 CREATE TABLE link_renewals (
     id INTEGER NOT NULL,
@@ -243,21 +254,6 @@ CREATE INDEX ix_pages_unindexed ON pages (id) WHERE pages.version IS NOT pages.i
 
 CREATE INDEX ix_pages_version ON pages (version);
 
-CREATE TABLE posting_buckets (
-    id INTEGER NOT NULL,
-    postings BLOB NOT NULL,
-    PRIMARY KEY (id)
-);
-
-CREATE TABLE promising_keys (
-    bucket INTEGER NOT NULL,
-    "key" INTEGER NOT NULL,
-    promise FLOAT NOT NULL,
-    PRIMARY KEY (bucket, "key")
-) WITHOUT ROWID;
-
-CREATE INDEX ix_promising_keys_promise ON promising_keys (promise, "key");
-
 CREATE TABLE proposal_drafts (
     "key" TEXT NOT NULL,
     basis TEXT NOT NULL,
@@ -349,6 +345,17 @@ CREATE INDEX ix_repairs_finding ON repairs (finding);
 
 CREATE INDEX ix_repairs_url ON repairs (url);
 
+CREATE TABLE repeats (
+    "key" TEXT NOT NULL,
+    sort TEXT NOT NULL,
+    promise FLOAT NOT NULL,
+    arrival TEXT,
+    facts BLOB,
+    PRIMARY KEY ("key")
+);
+
+CREATE INDEX ix_repeats_promise ON repeats (sort, promise, "key");
+
 CREATE TABLE report_stamps (
     topic TEXT NOT NULL,
     at FLOAT NOT NULL,
@@ -379,35 +386,25 @@ CREATE TABLE sites (
     UNIQUE (name)
 );
 
-CREATE TABLE sketch_samples (
-    site TEXT NOT NULL,
-    sample BLOB NOT NULL,
-    PRIMARY KEY (site)
-);
-
-CREATE TABLE sketched_pages (
-    page INTEGER NOT NULL,
-    version INTEGER,
-    site TEXT NOT NULL,
-    links BLOB NOT NULL,
-    elements INTEGER NOT NULL,
-    list_size INTEGER NOT NULL,
-    partners BLOB NOT NULL,
-    included BLOB NOT NULL,
-    unsearched BOOLEAN NOT NULL,
-    PRIMARY KEY (page)
-);
-
-CREATE INDEX ix_sketched_lists ON sketched_pages (list_size) WHERE list_size > 0;
-
-CREATE INDEX ix_sketched_unsearched ON sketched_pages (page) WHERE unsearched = 1;
-
 CREATE TABLE sketches (
     page INTEGER NOT NULL,
-    site TEXT NOT NULL,
+    elements INTEGER NOT NULL,
+    edition TEXT NOT NULL,
+    list_size INTEGER NOT NULL,
+    unsearched BOOLEAN DEFAULT '0' NOT NULL,
+    links BLOB,
+    partners BLOB,
+    former BLOB,
     sketch BLOB NOT NULL,
-    PRIMARY KEY (page)
+    PRIMARY KEY (page),
+    FOREIGN KEY(page) REFERENCES pages (id) ON DELETE CASCADE
 );
+
+CREATE INDEX ix_sketches_changed ON sketches (page) WHERE former IS NOT NULL;
+
+CREATE INDEX ix_sketches_lists ON sketches (list_size) WHERE list_size > 0;
+
+CREATE INDEX ix_sketches_unsearched ON sketches (page) WHERE unsearched = 1;
 
 CREATE VIRTUAL TABLE statement_keys USING fts5(keys, content='', detail=none, columnsize=0, tokenize='ascii');
 
@@ -437,11 +434,6 @@ CREATE TABLE told (
     PRIMARY KEY (finding, recipient),
     FOREIGN KEY(finding) REFERENCES findings (id) ON DELETE CASCADE
 ) WITHOUT ROWID;
-
-CREATE TABLE unfiled_pages (
-    page INTEGER NOT NULL,
-    buckets BLOB NOT NULL
-);
 
 CREATE TABLE verdicts (
     site INTEGER NOT NULL,

@@ -8,10 +8,12 @@ from collections.abc import Iterator, Sequence
 
 import zstandard
 
+from discovery.sketch import sketch_page
 from monitor.app import Monitor, Progress
 from monitor.discover.job import PAGES_PER_COMMIT, Job, batches
 from monitor.store.index import PageIndex, StatementRow, save_indexes, unindexed_pages
 from monitor.store.pages import load_document, states_of
+from monitor.store.sketches import save_sketches
 from pages.document import Document
 from pages.keys import page_keys, statement_keys
 from pages.page import Page
@@ -45,6 +47,7 @@ def index_pages(monitor: Monitor, progress: Progress | None = None) -> None:
 def _save(monitor: Monitor, waiting: list[tuple[int, int | None, PageIndex]]) -> None:
     with monitor.store.write() as db:
         save_indexes(db, waiting)
+        save_sketches(db, [(page, index.sketched) for page, _, index in waiting])
     waiting.clear()
 
 
@@ -75,7 +78,9 @@ def _index(document: Document) -> PageIndex:
         page = Page(document)
         table = StatementTable.of(statements_of(page))
         rows = [StatementRow(said.digest, key, " ".join(statement_keys(said))) for said, _, key, _ in table.rows]
-        index = PageIndex(" ".join(page_keys(page)), zstandard.compress(table.pack()) if rows else b"", rows)
+        sketched, excerpt_keys = sketch_page(page)
+        keys = " ".join(page_keys(page) | excerpt_keys)
+        index = PageIndex(keys, zstandard.compress(table.pack()) if rows else b"", rows, sketched)
     except Exception:  # one page must not hold up the others, cycle after cycle
         log.exception("%s cannot be indexed, so no edit will find it stale", document.url)
         return PageIndex()

@@ -120,6 +120,61 @@ CREATE TABLE verdicts (
 
 CREATE INDEX ix_verdicts_finding ON verdicts (finding);
 
-UPDATE sketched_pages SET version = 0 WHERE version IS NOT NULL;
+DROP TABLE posting_buckets;
+
+DROP TABLE promising_keys;
+
+DROP TABLE sketch_samples;
+
+DROP TABLE sketched_pages;
+
+DROP TABLE sketches;
+
+DROP TABLE unfiled_pages;
+
+ALTER TABLE discovery_marks DROP COLUMN reading;
+
+CREATE TABLE inclusions (
+    page INTEGER NOT NULL,
+    part INTEGER NOT NULL,
+    whole INTEGER NOT NULL,
+    PRIMARY KEY (page, part),
+    FOREIGN KEY(page) REFERENCES pages (id) ON DELETE CASCADE
+) WITHOUT ROWID;
+
+CREATE INDEX ix_inclusions_part ON inclusions (part);
+
+CREATE INDEX ix_inclusions_whole ON inclusions (whole);
+
+CREATE TABLE repeats (
+    "key" TEXT NOT NULL,
+    sort TEXT NOT NULL,
+    promise FLOAT NOT NULL,
+    arrival TEXT,
+    facts BLOB,
+    PRIMARY KEY ("key")
+);
+
+CREATE INDEX ix_repeats_promise ON repeats (sort, promise, "key");
+
+CREATE TABLE sketches (
+    page INTEGER NOT NULL,
+    elements INTEGER NOT NULL,
+    edition TEXT NOT NULL,
+    list_size INTEGER NOT NULL,
+    unsearched BOOLEAN DEFAULT '0' NOT NULL,
+    links BLOB,
+    partners BLOB,
+    former BLOB,
+    sketch BLOB NOT NULL,
+    PRIMARY KEY (page),
+    FOREIGN KEY(page) REFERENCES pages (id) ON DELETE CASCADE
+);
+
+CREATE INDEX ix_sketches_changed ON sketches (page) WHERE former IS NOT NULL;
+
+CREATE INDEX ix_sketches_lists ON sketches (list_size) WHERE list_size > 0;
+
+CREATE INDEX ix_sketches_unsearched ON sketches (page) WHERE unsearched = 1;
 
 DELETE FROM proposal_drafts;

@@ -20,6 +20,7 @@ from sqlalchemy import (
     select,
 )
 
+from discovery.proposal import SketchedPage
 from monitor.store.pages import is_unindexed, pages
 from monitor.store.schema import among, metadata, write_rows
 from pages.keys import Query
@@ -79,6 +80,7 @@ class PageIndex(NamedTuple):
     keys: str = ""
     packed: bytes = b""  # compressed
     statements: Sequence[StatementRow] = ()
+    sketched: SketchedPage | None = None
 
 
 def unindexed_pages(db: Connection) -> list[int]:

@@ -15,7 +15,8 @@ from tests.migrations.story import CONFIG, COURSES, pages, publish, row_counts
 from tests.support.installation import Installation
 from tests.support.university import university
 
-REBUILT = ("claim", "finding_pages", "proposal_drafts", "page_keys")  # made again from the other tables
+# These are made again from the other tables.
+REBUILT = ("claim", "finding_pages", "proposal_drafts", "page_keys", "sketch", "posting", "promising", "unfiled")
 KEPT = sorted(Path(__file__).parent.glob("format-*.db.xz"))
 
 

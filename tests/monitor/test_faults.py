@@ -53,7 +53,6 @@ def test_retention_levels_every_table_off(install, serve):
             return {name: db.execute(f"SELECT count(*) FROM {name}").fetchone()[0] for (name,) in tables}
 
     early, late = rows_after(range(12)), rows_after(range(12, 26))
-    del late["posting_buckets"]  # a fixed number, which fill up one by one
     assert {table: (early[table], rows) for table, rows in late.items() if rows > early[table] * 1.2 + 2} == {}
 
 
