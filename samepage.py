@@ -1,7 +1,8 @@
 """Samepage's Python API. Everything else in the distribution may change without notice."""
 
 from constraints.dismissals import place_id
-from constraints.findings import Finding, Kind, Quote, State
+from constraints.findings import Finding, Quote
+from constraints.kinds import Kind, State
 from discovery.proposal import Proposal
 from monitor.actions import acknowledge, dismiss, mark_right, mark_stale, recheck, reopen, snooze
 from monitor.app import Monitor

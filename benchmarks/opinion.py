@@ -26,7 +26,7 @@ from urllib.parse import unquote, urlsplit
 
 from benchmarks.fit.builds import ORIGIN, SURROUNDINGS, squeezed
 from constraints.doubts import PROMPT, Doubt
-from constraints.findings import Kind
+from constraints.kinds import Kind
 from monitor.app import Monitor, page_workers
 from monitor.audit import contradictions
 from monitor.audit.run import audit

@@ -22,7 +22,8 @@ from urllib.parse import unquote
 
 from bs4 import BeautifulSoup
 
-from constraints.findings import Kind, Quote
+from constraints.findings import Quote
+from constraints.kinds import Kind
 from monitor.app import Monitor
 from monitor.check.settle import settle
 from monitor.crawl.folder import store_folder

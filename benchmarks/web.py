@@ -14,7 +14,8 @@ import zstandard
 from sqlalchemy import Connection
 
 from constraints.constraint import Comparison, Constraint, Rule
-from constraints.findings import Finding, Kind, Quote, State
+from constraints.findings import Finding, Quote
+from constraints.kinds import Kind, State
 from discovery.proposal import Proposal
 from monitor.app import Monitor
 from monitor.config import make_config

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from enum import StrEnum
 from typing import Any
 
+from constraints.kinds import Kind, PlaceState
 from pages.context import LONGEST_LABEL
 from pages.elements import Element, Mention, Passage, Span
 from pages.message import Message
@@ -14,39 +14,6 @@ from pages.sheets.workbook import title_at
 from pages.statements import Statement, mention_of, statement_at
 
 LONGEST_QUOTE = 600  # characters
-
-
-class Kind(StrEnum):
-    VIOLATION = "violation"
-    DRIFT = "drift"
-    MISMATCH = "mismatch"
-    SUSPECT = "suspect"
-    UNCHECKED = "unchecked"
-    BROKEN = "broken"
-    LAGGING = "lagging"
-    EXPIRED = "expired"
-
-
-# The kinds that say that a page is wrong: they are mailed promptly, and they make `check` exit with 1.
-ALARMS = frozenset({Kind.VIOLATION, Kind.DRIFT, Kind.MISMATCH})
-
-
-class State(StrEnum):
-    OPEN = "open"
-    ACKNOWLEDGED = "acknowledged"
-    SNOOZED = "snoozed"
-    DISMISSED = "dismissed"
-    RESOLVED = "resolved"
-
-
-class PlaceState(StrEnum):
-    """What a finding says of one of its places. Each is also the name of the finding's field that lists them."""
-
-    STALE = "stale"
-    CURRENT = "current"
-    POSSIBLE = "possible"
-    PAST = "past"
-    RIGHT = "right"
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,8 @@ from dataclasses import replace
 from datetime import timedelta
 
 from constraints.dismissals import Dismissal, place_id
-from constraints.findings import Finding, Quote, State
+from constraints.findings import Finding, Quote
+from constraints.kinds import State
 from monitor import lifecycle
 from monitor.app import Monitor
 from monitor.check.drift.follow import with_stale

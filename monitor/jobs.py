@@ -7,7 +7,7 @@ from functools import partial
 from time import monotonic
 from typing import NamedTuple
 
-from constraints.findings import ALARMS
+from constraints.kinds import ALARMS
 from monitor.app import Monitor
 from monitor.check.settle import settle
 from monitor.config import Config, Site

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from sqlalchemy import Connection
 
 from constraints.dismissals import Dismissal, same_places, silenced
-from constraints.findings import Finding, Kind, Quote, State
+from constraints.findings import Finding, Quote
+from constraints.kinds import Kind, State
 from constraints.overlap import Coverage
 from monitor.check.outcome import Outcome
 from monitor.snapshot import Snapshot

@@ -11,7 +11,8 @@ from tempfile import TemporaryDirectory
 from typing import Any
 from urllib.parse import urlsplit
 
-from constraints.findings import Kind, PlaceState, Quote
+from constraints.findings import Quote
+from constraints.kinds import Kind, PlaceState
 from monitor.app import Monitor, Progress
 from monitor.audit.run import audit, audit_edits, skip_audit
 from monitor.check.settle import settle

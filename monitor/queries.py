@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from sqlalchemy import ColumnElement, Connection
 
-from constraints.findings import Kind, State
+from constraints.kinds import Kind, State
 from monitor.app import Monitor
 from monitor.catalogs.tracked import catalog_named
 from monitor.config import Config

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from constraints.findings import Kind, State
+from constraints.kinds import Kind, State
 from monitor.app import Monitor
 from monitor.audit.run import audit
 from monitor.check.settle import SAMPLE, settle

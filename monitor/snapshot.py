@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 
 from constraints.drift.candidate import Candidate
 from constraints.drift.places import Revision
-from constraints.findings import Kind, State
+from constraints.kinds import Kind, State
 from monitor.app import Monitor
 from monitor.config import Config, Site
 from monitor.opinion.opinions import Opinions

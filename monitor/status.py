@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from sqlalchemy import Connection
 
-from constraints.findings import Kind
+from constraints.kinds import Kind
 from monitor.app import Monitor
 from monitor.config import Config, Site
 from monitor.config.schedule import next_due

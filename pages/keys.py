@@ -106,6 +106,7 @@ def topic_keys(statement: Statement) -> list[str]:
     """The keys of a statement's label, subject and company."""
     subject = sorted(statement.subject_words - statement.label_words)[:MOST_WORDS]
     return [
+        label_key(statement, ""),  # which names its kind of value
         *label_keys(statement),
         *(subject_key(statement, word) for word in subject),
         *sorted(company_keys(statement)),

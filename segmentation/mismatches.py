@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-from constraints.findings import Finding, Kind
+from constraints.findings import Finding
+from constraints.kinds import Kind
 from pages.message import Message, say
 from segmentation import tuning
 from segmentation.reading import Aspect, ClaimVerdict

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 
 from constraints.constraint import Constraint
-from constraints.findings import Finding, Kind, Quote, quote
+from constraints.findings import Finding, Quote, quote
+from constraints.kinds import Kind
 from pages.elements import Passage, Span
 from pages.message import say, say_count
 from pages.page import Page

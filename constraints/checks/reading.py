@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 
 from constraints.checks.statement import PlaceTerms
 from constraints.constraint import Constraint
-from constraints.findings import Finding, Kind, Quote, quote
+from constraints.findings import Finding, Quote, quote
+from constraints.kinds import Kind
 from pages.message import Message, say
 from pages.page import Page
 from pages.places import Place

@@ -10,7 +10,8 @@ from constraints.checks.tuning import LONGEST_IN_SUMMARY, MOST_QUOTES
 from constraints.checks.verdict import Ground, Verdict
 from constraints.checks.witness import Witness
 from constraints.constraint import Constraint, Rule
-from constraints.findings import Finding, Kind, Quote, quote
+from constraints.findings import Finding, Quote, quote
+from constraints.kinds import Kind
 from pages.elements import Element, Passage, Span
 from pages.message import Message, say, say_count
 from pages.spans import passages_within, upwards

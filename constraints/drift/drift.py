@@ -9,7 +9,8 @@ from xxhash import xxh3_64_hexdigest
 
 from constraints.drift.candidate import Candidate
 from constraints.drift.places import Leftover, correction, corrections
-from constraints.findings import PlaceState, overlap
+from constraints.findings import overlap
+from constraints.kinds import PlaceState
 from pages.edits.edit import Change, Edit
 from pages.elements import Mention
 from pages.message import Message

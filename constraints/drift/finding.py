@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from constraints.drift.drift import Drift
 from constraints.drift.places import Leftover, written
-from constraints.findings import Finding, Kind, PlaceState, Quote, joined
+from constraints.findings import Finding, Quote, joined
+from constraints.kinds import Kind, PlaceState
 from constraints.matcher.wording import described, named
 from pages.edits.edit import Change, Edit
 from pages.message import Message, say, say_count

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from constraints.drift.drift import Drift
 from constraints.drift.judge import Case
 from constraints.drift.places import Leftover
-from constraints.findings import PlaceState
+from constraints.kinds import PlaceState
 from constraints.matcher.wording import VERBATIM
 from pages.edits.edit import Edit
 from pages.message import Message

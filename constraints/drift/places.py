@@ -6,7 +6,8 @@ from functools import cached_property
 
 from constraints.drift.judge import speaks_for_today
 from constraints.drift.sorts import Sort, sort_of
-from constraints.findings import LONGEST_QUOTE, PlaceState, Quote, cut, overlap, quote_statement
+from constraints.findings import LONGEST_QUOTE, Quote, cut, overlap, quote_statement
+from constraints.kinds import PlaceState
 from constraints.matcher.match import STALE
 from constraints.quoted import find_quote
 from pages.edits.align import successors

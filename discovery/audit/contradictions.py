@@ -7,7 +7,8 @@ from datetime import datetime
 from itertools import chain, islice, permutations
 from typing import NamedTuple
 
-from constraints.findings import Finding, Kind, Quote, joined
+from constraints.findings import Finding, Quote, joined
+from constraints.kinds import Kind
 from constraints.matcher.match import SUSPECT, Match, Question, match, passes_screen
 from constraints.matcher.pair import Corpus, Pair, share
 from constraints.matcher.wording import described, named

@@ -5,7 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from constraints.findings import Finding, Kind, Quote, joined
+from constraints.findings import Finding, Quote, joined
+from constraints.kinds import Kind
 from pages.context import LONGEST_BARE, is_heading
 from pages.elements import Mention, Passage
 from pages.keys import Query, text_query

@@ -8,7 +8,8 @@ from datetime import date, timedelta
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
-from constraints.findings import Finding, Kind, Quote
+from constraints.findings import Finding, Quote
+from constraints.kinds import Kind
 from discovery.audit.weekdays import dates_in, day_of
 from pages.archive import NEWS_TITLE, years_in
 from pages.context import LONGEST_BARE, Region

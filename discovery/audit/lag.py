@@ -8,7 +8,8 @@ from datetime import datetime
 
 from rapidfuzz.distance import OSA
 
-from constraints.findings import Finding, Kind, Quote, cut, joined, quote
+from constraints.findings import Finding, Quote, cut, joined, quote
+from constraints.kinds import Kind
 from discovery.audit.alignment import SAME_LANGUAGE, are_in_one_language, counterparts, length_of, own_passages
 from pages.archive import records_the_past
 from pages.edits.align import align, successors
@@ -31,7 +32,7 @@ FEWEST_ADDED = 2  # telling words that change a sentence's meaning by being put 
 _SENTENCE_END = re.compile(r"[.!?](?=\s|$)|[。！？]")
 # Small words that turn a sentence round.
 _DECISIVE = re.compile(
-    r"must|may|only|cannot|\w+n't|muss|müssen|darf|dürfen|nur|doit|doivent|\w*(?:ません|ない)\w*|不可"
+    r"must|may|only|cannot|\w+n't|muss|müssen|darf|dürfen|nur|doit|doivent|(?=.*(?:ません|ない))\w+|不可"
 )
 
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import cached_property
 from urllib.parse import unquote, urlsplit
 
-from constraints.findings import Finding, Kind, Quote, cut, quote
+from constraints.findings import Finding, Quote, cut, quote
+from constraints.kinds import Kind
 from constraints.repair.links import in_style_of
 from pages.context import in_frame
 from pages.document import Document

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from constraints.findings import Finding, Kind, joined, quote_statement
+from constraints.findings import Finding, joined, quote_statement
+from constraints.kinds import Kind
 from constraints.matcher.wording import described, named
 from discovery.audit.alignment import counterparts, own_passages
 from discovery.audit.contradictions import HARM, USUAL_HARM

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 
-from constraints.findings import Finding, Kind, Quote
+from constraints.findings import Finding, Quote
+from constraints.kinds import Kind
 from pages.archive import years_in
 from pages.message import say, say_count
 from pages.statement_table import StatementTable

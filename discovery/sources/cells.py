@@ -21,11 +21,11 @@ MOST_ROWS = 40  # that are compared with a statement for one of its words; a com
 GENERIC_WEIGHT = 0.25  # of a word such as "fee" or "date", which a page need not repeat
 ASIDE_WEIGHT = 0.7  # of a word in brackets
 
-_ASIDE = re.compile(r"[(（].*?[)）]")
+_ASIDE = re.compile(r"[(（][^()（）]*[)）]")
 _IDEOGRAPH = re.compile("[\u3400-\u9fff]")
 _IMPLIED = frozenset({PRICE, "=date", "=time", "=phone", "=email"})  # by the kind of a value
 _NAMING_VALUES = (ValueKind.NUMBER, ValueKind.WEEKDAY)
-_UNIT_IN_HEADER = re.compile(r"[(（\[]\s*(?:in )?([^()（）\[\]]{1,4})\s*[)）\]]|\b([A-Z]{3})\b|([$£€¥￥₹%])")
+_UNIT_IN_HEADER = re.compile(r"[(（\[] ?(?:in )?([^()（）\[\]]{1,4}) ?[)）\]]|\b([A-Z]{3})\b|([$£€¥￥₹%])")
 
 
 def clues_in(terms: Iterable[Term], text: str) -> frozenset[str]:

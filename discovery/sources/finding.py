@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping, Sequence
 
-from constraints.findings import Finding, Kind, Quote, cut, joined
+from constraints.findings import Finding, Quote, cut, joined
+from constraints.kinds import Kind
 from constraints.matcher.wording import LONGEST_NAMED
 from discovery.sources.cells import SourceCell, clues_of
 from discovery.sources.matching import Agreement

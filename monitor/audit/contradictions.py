@@ -6,7 +6,8 @@ from dataclasses import replace
 from email.utils import parsedate_to_datetime
 from functools import partial
 
-from constraints.findings import ALARMS, Finding, Kind, Quote, State, quote_statement
+from constraints.findings import Finding, Quote, quote_statement
+from constraints.kinds import ALARMS, Kind, State
 from constraints.overlap import Coverage
 from discovery.audit.contradictions import KEY_PREFIX, Contradictions, PageStanding, as_finding
 from discovery.audit.rivals import can_contradict

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
-from constraints.findings import Finding, Quote, State, joined, quote_statement
+from constraints.findings import Finding, Quote, joined, quote_statement
+from constraints.kinds import State
 from monitor.check.outcome import Outcome
 from monitor.snapshot import Snapshot
 from monitor.store.audits import audited_versions

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from filelock import Timeout
 
-from constraints.findings import Finding, Kind, Quote
+from constraints.findings import Finding, Quote
+from constraints.kinds import Kind
 from discovery.audit import contradictions as contradicting
 from discovery.audit import details as detailed
 from discovery.audit import expired, lag, weekdays

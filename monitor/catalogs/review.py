@@ -5,7 +5,8 @@ from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
 
-from constraints.findings import Finding, Kind, Quote
+from constraints.findings import Finding, Quote
+from constraints.kinds import Kind
 from monitor.catalogs.history import RecordUpdate, update_of
 from monitor.catalogs.lists import FollowedPage, follow, read_list_page, stored_readings
 from monitor.check.outcome import Outcome

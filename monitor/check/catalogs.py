@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from constraints.findings import Kind
+from constraints.kinds import Kind
 from monitor.catalogs.lists import settings_of
 from monitor.catalogs.review import CatalogReview
 from monitor.catalogs.tracked import all_catalogs

@@ -6,7 +6,7 @@ from functools import partial
 from xxhash import xxh3_64_hexdigest
 
 from constraints.constraint import Rule
-from constraints.findings import Kind, State
+from constraints.kinds import Kind, State
 from monitor.check.outcome import Outcome
 from monitor.config import Config
 from monitor.constraints.absent import review_absent

@@ -1,10 +1,13 @@
 """Says when a site is not being watched as its owner believes: unread, drawn by scripts, or too large."""
 
-from constraints.findings import Finding, Kind, Quote
+from constraints.findings import Finding, Quote
+from constraints.kinds import Kind
 from monitor.check.outcome import Outcome
 from monitor.config import Site
+from monitor.constraints.in_force import named_pages
 from monitor.snapshot import Snapshot
-from monitor.store.pages import CYCLES_UNREAD, failed_pages, page_counts, shell_counts, unread_counts
+from monitor.store.catalogs import catalog_states, watched_pages
+from monitor.store.pages import CYCLES_UNREAD, PageState, failed_pages, page_counts, shell_counts, unread_counts
 from monitor.store.sites import SiteState, site_state
 from pages.message import Message, say, say_count
 from pages.urls import normalise
@@ -28,8 +31,8 @@ def check(snapshot: Snapshot) -> Outcome:
             found.append(_unread(site, state.error or ""))
         elif unread.get(site.name, 0) > half and not state.failures:
             found.append(_unread(site, failed_pages(snapshot.db, site.name, limit=1)[0].error or ""))
-        elif unread.get(site.name) and not state.failures:
-            found.append(_unread_pages(snapshot, site))
+        elif unread.get(site.name) and not state.failures and (pages := _failing_pages(snapshot, site)):
+            found.append(_unread_pages(site, pages))
         if shells.get(site.name, 0) > half:
             found.append(_shells(site))
         if state.truncated:
@@ -70,10 +73,16 @@ def _unread(site: Site, error: Message | str) -> Finding:
     return _finding("unread", site, summary, reason)
 
 
-def _unread_pages(snapshot: Snapshot, site: Site) -> Finding:
-    """Returns the one finding for the watched pages of a site that keep failing, while the rest is read."""
-    failed = failed_pages(snapshot.db, site.name)
-    pages = [page for page in failed if page.version and page.failures >= CYCLES_UNREAD and not page.gone_since]
+def _failing_pages(snapshot: Snapshot, site: Site) -> list[PageState]:
+    """Lists the watched pages that keep failing, without those whose constraint or catalog reports that itself."""
+    db = snapshot.db
+    lists = (url for name in catalog_states(db) for url, is_list in watched_pages(db, name).items() if is_list)
+    reported = {*named_pages(db, snapshot.config), *lists}
+    failing = (page for page in failed_pages(db, site.name) if page.failures >= CYCLES_UNREAD and not page.gone_since)
+    return [page for page in failing if page.version and page.url not in reported]
+
+
+def _unread_pages(site: Site, pages: list[PageState]) -> Finding:
     summary = say_count(
         "{count} page of {site} cannot be read", "{count} pages of {site} cannot be read", len(pages), site=site.name
     )

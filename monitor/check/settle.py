@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 from itertools import islice
 
-from constraints.findings import ALARMS, Finding
+from constraints.findings import Finding
+from constraints.kinds import ALARMS
 from monitor.app import Monitor
 from monitor.check.run import Verdict, run_checks
 from monitor.crawl.single import fetch_pages

@@ -10,14 +10,12 @@ from typing import TYPE_CHECKING
 
 import click
 
-from constraints.dismissals import place_id
-from constraints.findings import Finding, Kind, PlaceState, Quote, State
+from constraints.kinds import Kind, State
 from monitor.cli.options import KINDS, NUMBER, config_option, json_option, open_monitor
 from monitor.cli.output import counted, print_json, print_quote, print_reason, say_line, say_wrapped
-from monitor.reports.quotes import alike
-from pages.document import is_source
 
 if TYPE_CHECKING:
+    from constraints.findings import Finding
     from monitor.app import Monitor
     from monitor.store.findings import StoredFinding
 
@@ -50,6 +48,7 @@ def findings(
     as_json: bool,
 ) -> None:
     """List findings, most important first, or show some in full."""
+    from monitor.json_forms import finding_json
     from monitor.queries import filtered
     from monitor.store.findings import LIVE, count_findings, get_finding, load_findings
 
@@ -143,28 +142,6 @@ def reopen(ids: tuple[int, ...], config: Path) -> None:
     _each(config, ids, "open", actions.reopen)
 
 
-def finding_json(stored: StoredFinding) -> dict[str, object]:
-    finding = stored.finding
-    return {
-        "id": stored.id,
-        "kind": finding.kind,
-        "state": stored.state,
-        "summary": str(finding.summary),
-        "reason": str(finding.reason),
-        "opened": stored.opened_at,
-        "unstable": stored.unstable,
-        **{state: [{"id": place_id(q), **quote_json(q)} for q in getattr(finding, state)] for state in PlaceState},
-    }
-
-
-def quote_json(quote: Quote) -> dict[str, object]:
-    optional = {"was": quote.was, "select": quote.select, "page": quote.page_number, "probability": quote.probability}
-    optional["remark"] = str(quote.remark or "")
-    optional["cell"] = quote.title if is_source(quote.url) else None
-    always = {"url": quote.url, "text": quote.text, "marks": quote.marks, "label": quote.label}
-    return always | {name: value for name, value in optional.items() if value}
-
-
 def print_findings(listed: Sequence[StoredFinding], total: int, in_full: bool = False) -> None:
     for stored in listed:
         finding = stored.finding
@@ -180,6 +157,9 @@ def print_findings(listed: Sequence[StoredFinding], total: int, in_full: bool = 
 
 def _print_places(finding: Finding, in_full: bool) -> None:
     """Prints each place with its id or, in a list, the first few, with one for many like it."""
+    from constraints.dismissals import place_id
+    from monitor.reports.quotes import alike
+
     sides = {"current": finding.current, "stale": finding.stale, "check": finding.possible}
     if finding.kind is Kind.UNCHECKED:
         sides = {"at": finding.stale, "maybe": finding.current}

@@ -7,8 +7,7 @@ from typing import Any
 
 import click
 
-from constraints.findings import Kind
-from monitor.cli.findings import finding_json
+from constraints.kinds import Kind
 from monitor.cli.options import NUMBER, fail_on_option, json_option
 from monitor.cli.output import counted, print_json, print_problems, say_line
 from monitor.cli.progress import progress_bars
@@ -57,6 +56,7 @@ def _with_model(model_url: str | None, model: str | None, model_key_env: str | N
 @json_option
 def scan(targets: tuple[str, ...], output: Path, as_json: bool, fail_on: tuple[str, ...], **settings: Any) -> None:
     """Crawl sites once, with no config, and write a report of what to correct and what to watch."""
+    from monitor.json_forms import finding_json
     from monitor.oneoff import scan
     from monitor.reports.names import count_of
 

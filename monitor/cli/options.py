@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from constraints.findings import Kind
+from constraints.kinds import Kind
 
 if TYPE_CHECKING:
     from monitor.app import Monitor

@@ -15,8 +15,6 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from monitor.printable import UNPRINTABLE, printable
-from monitor.reports.quotes import missing_label
-from pages.document import is_source
 
 if TYPE_CHECKING:
     from constraints.findings import Quote
@@ -59,6 +57,9 @@ def print_problems(problems: Iterable[object]) -> None:
 
 def print_quote(label: str, quote: Quote, note: str = "") -> None:
     """Prints a quote's address with a note, and below that its text with the point at issue in «brackets»."""
+    from monitor.reports.quotes import missing_label
+    from pages.document import is_source
+
     is_removed = quote.was and not quote.text
     text, marks = (quote.was or "", quote.was_marks) if is_removed else (quote.text, quote.marks)
     for start, end in reversed(marks):

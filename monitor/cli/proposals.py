@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from monitor.cli.findings import ids_argument, quote_json, user_name
+from monitor.cli.findings import ids_argument, user_name
 from monitor.cli.options import NUMBER, config_option, json_option, open_monitor
 from monitor.cli.output import counted, print_json, print_quote, print_reason, say_line, say_wrapped
 
@@ -75,6 +75,8 @@ def reject(ids: tuple[int, ...], config: Path) -> None:
 
 
 def proposal_json(stored: StoredProposal) -> dict[str, object]:
+    from monitor.json_forms import quote_json
+
     proposal = stored.proposal
     return {
         "id": stored.id,

@@ -13,9 +13,9 @@ from typing import TYPE_CHECKING, NoReturn
 
 import click
 
-from constraints.findings import ALARMS
+from constraints.kinds import ALARMS
 from monitor.cli import COULD_NOT_FINISH
-from monitor.cli.findings import FINDINGS_SHOWN, finding_json, print_findings
+from monitor.cli.findings import FINDINGS_SHOWN, print_findings
 from monitor.cli.options import config_option, fail_on_option, json_option, open_monitor
 from monitor.cli.output import counted, print_json, print_problems, print_table, say_line
 from monitor.cli.progress import progress_bars
@@ -82,6 +82,7 @@ def conclude(
     stored: bool = True,
 ) -> NoReturn:
     """Prints the result of a check and exits with its status. Findings that are `stored` are shown in brief."""
+    from monitor.json_forms import finding_json
     from monitor.reports.names import count_of
     from monitor.store.findings import is_prompt
 

@@ -7,7 +7,6 @@ from pathlib import Path
 import click
 
 from monitor.cli import COULD_NOT_FINISH, main
-from monitor.cli.findings import quote_json
 from monitor.cli.options import config_option, json_option
 from monitor.cli.output import counted, print_json, print_problems, print_quote, say_line
 from monitor.errors import SamepageError
@@ -43,6 +42,7 @@ def init(urls: tuple[str, ...], config: Path, as_json: bool) -> None:
 def validate(config: Path, as_json: bool) -> None:
     """Try the config: each site, place and catalog. Nothing is stored."""
     from monitor.config import load_config
+    from monitor.json_forms import quote_json
     from monitor.validation import validate
 
     trials = list(validate(load_config(config)))

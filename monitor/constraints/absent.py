@@ -1,7 +1,8 @@
 """Checks one absent constraint against the stored pages."""
 
 from constraints.checks.absent import mentions, presence
-from constraints.findings import Kind, Quote, State
+from constraints.findings import Quote
+from constraints.kinds import Kind, State
 from monitor.check.outcome import Outcome
 from monitor.constraints.review import Result
 from monitor.snapshot import Snapshot

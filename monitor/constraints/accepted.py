@@ -8,7 +8,8 @@ from constraints.checks.choose import constraint_between
 from constraints.checks.from_finding import constraints_of_finding
 from constraints.checks.witness import Change
 from constraints.constraint import Comparison, Constraint, Rule
-from constraints.findings import Kind, Quote
+from constraints.findings import Quote
+from constraints.kinds import Kind
 from monitor.app import Monitor
 from monitor.check.outcome import Outcome
 from monitor.constraints.absent import review_absent

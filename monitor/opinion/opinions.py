@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from constraints.doubts import Answer, Doubt, decided, doubt_of_edit, doubt_of_pair, doubt_of_source, is_copy
 from constraints.drift.judge import Case, speaks_for_today
 from constraints.drift.sorts import Sort
-from constraints.findings import ALARMS
+from constraints.kinds import ALARMS
 from constraints.matcher.match import POSSIBLE, STALE, SUSPECT, Match
 from constraints.matcher.pair import likeness, same_sentence
 from monitor.store.opinions import load_answer, model_key

@@ -10,7 +10,7 @@ from pathlib import Path
 from sqlalchemy import Connection
 
 from constraints.edited import quote_changes
-from constraints.findings import Kind, State
+from constraints.kinds import Kind, State
 from constraints.repair.correction import Unrepairable
 from monitor.app import Monitor
 from monitor.errors import SamepageError

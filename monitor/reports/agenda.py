@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from constraints.findings import Kind, State
+from constraints.kinds import Kind, State
 from monitor.app import Monitor
 from monitor.catalogs.tracked import all_catalogs
 from monitor.config import Catalog, Config, Site

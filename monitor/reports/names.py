@@ -2,7 +2,8 @@
 
 from datetime import timedelta
 
-from constraints.findings import Kind, PlaceState, Quote, State
+from constraints.findings import Quote
+from constraints.kinds import Kind, PlaceState, State
 from monitor.store.findings import Happening
 from pages.message import Message, say, say_count
 

@@ -5,7 +5,8 @@ from datetime import datetime
 
 from sqlalchemy import Connection
 
-from constraints.findings import Kind, Quote, State
+from constraints.findings import Quote
+from constraints.kinds import Kind, State
 from monitor.config import Catalog
 from monitor.reports.report import CatalogNews, FindingView, News, Report, ReportEntry, entries
 from monitor.store.findings import (

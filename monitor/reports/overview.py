@@ -6,7 +6,7 @@ from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection
 
-from constraints.findings import State
+from constraints.kinds import State
 from monitor.config import Config, Site
 from monitor.reports.report import Backlog, FindingView, Report, SiteSummary, entries
 from monitor.reports.tuning import BEST_IN_SUMMARY, BEST_SHOWN, HARM

@@ -6,7 +6,8 @@ from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
-from constraints.findings import Kind, PlaceState, Quote
+from constraints.findings import Quote
+from constraints.kinds import Kind, PlaceState
 from monitor.reports.recipients import Recipient
 from monitor.store.findings import LIVE, StoredFinding
 from monitor.store.proposals import StoredProposal

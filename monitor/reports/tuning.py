@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from constraints.findings import Kind
+from constraints.kinds import Kind
 
 # An unstable finding counts as resolved once it has stayed so through a day's cycles.
 STEADY_FOR = timedelta(days=1)

@@ -6,7 +6,8 @@ from dataclasses import replace
 from functools import partial
 
 from constraints.doubts import cell_statement
-from constraints.findings import Finding, Kind, Quote, State, cut, quote_statement
+from constraints.findings import Finding, Quote, cut, quote_statement
+from constraints.kinds import Kind, State
 from constraints.matcher.match import STALE, Match
 from discovery.sources.cells import CellIndex, row_key
 from discovery.sources.finding import as_mismatch, mismatch_key

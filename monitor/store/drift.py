@@ -5,7 +5,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, func
 
-from constraints.findings import Kind, State
+from constraints.kinds import Kind, State
 from monitor.store.findings import StoredFinding, findings, load_findings, matching
 
 _KINDS = (Kind.DRIFT, Kind.SUSPECT)

@@ -25,7 +25,8 @@ from sqlalchemy import (
     select,
 )
 
-from constraints.findings import ALARMS, Finding, Kind, PlaceState, Quote, State
+from constraints.findings import Finding, Quote
+from constraints.kinds import ALARMS, Kind, PlaceState, State
 from monitor.errors import SamepageError
 from monitor.store.ids import take_ids
 from monitor.store.pages import pages

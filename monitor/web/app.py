@@ -10,7 +10,7 @@ from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import HTTPException, ServiceUnavailable
 from werkzeug.routing import IntegerConverter
 
-from constraints.findings import Kind, State
+from constraints.kinds import Kind, State
 from monitor import i18n
 from monitor.app import Monitor
 from monitor.errors import SamepageError

@@ -1,6 +1,7 @@
 import pytest
 
-from constraints.findings import Finding, Kind, Quote
+from constraints.findings import Finding, Quote
+from constraints.kinds import Kind
 from constraints.overlap import Coverage
 from pages.message import Message
 

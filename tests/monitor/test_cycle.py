@@ -4,7 +4,7 @@ from itertools import cycle
 
 import pytest
 
-from constraints.findings import Kind, State
+from constraints.kinds import Kind, State
 from monitor import actions
 from monitor.check import run
 from monitor.check.settle import settle

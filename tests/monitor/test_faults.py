@@ -6,7 +6,7 @@ import subprocess
 import sys
 from contextlib import closing
 
-from constraints.findings import State
+from constraints.kinds import State
 from tests.support.crashes import crash
 from tests.support.installation import email_table, site_table
 from tests.support.university import university

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 import pytest
 from babel.messages.pofile import read_po
 
-from constraints.findings import Kind, State
+from constraints.kinds import Kind, State
 from monitor import i18n
 from monitor.locale.messages import FOLDER, refresh, source_messages
 from monitor.reports.names import name_of

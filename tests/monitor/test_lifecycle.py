@@ -3,7 +3,8 @@ from dataclasses import replace
 
 import pytest
 
-from constraints.findings import Finding, Kind, Quote, State
+from constraints.findings import Finding, Quote
+from constraints.kinds import Kind, State
 from monitor import actions
 from monitor.check.outcome import Outcome
 from monitor.lifecycle import record

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from constraints.findings import State
+from constraints.kinds import State
 from constraints.repair.correction import Unrepairable
 from monitor.cycle import report
 from monitor.repair import files

@@ -5,7 +5,7 @@ import re
 import pytest
 
 import samepage
-from constraints.findings import Kind, State
+from constraints.kinds import Kind, State
 from monitor.reports.links import finding_link
 from monitor.store.verdicts import load_verdicts
 from tests.support.installation import email_table, site_table

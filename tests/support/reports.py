@@ -2,7 +2,8 @@
 
 from datetime import timedelta
 
-from constraints.findings import Finding, Kind, Quote
+from constraints.findings import Finding, Quote
+from constraints.kinds import Kind
 from monitor import lifecycle
 from monitor.check.outcome import Outcome
 from monitor.reports.agenda import held_findings, next_due

@@ -12,7 +12,8 @@ from constraints.drift.drift import Drift, locate
 from constraints.drift.finding import Memo, PageSite, as_drift, as_finding
 from constraints.drift.grouping import Drifts, cases_of
 from constraints.drift.places import Leftover, quote_edit, quote_leftover
-from constraints.findings import Finding, PlaceState, Quote, State, overlap
+from constraints.findings import Finding, Quote, overlap
+from constraints.kinds import PlaceState, State
 from monitor.check.drift.history import History
 from monitor.check.drift.search import Search
 from monitor.check.outcome import Outcome

@@ -17,8 +17,8 @@ from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from monitor import actions
 from monitor.app import Monitor
-from monitor.cli.findings import finding_json
 from monitor.errors import SamepageError
+from monitor.json_forms import finding_json
 from monitor.quick import HookFullError, accept_published
 from monitor.store.findings import count_findings, get_finding, load_findings, matching
 from monitor.web.api.inputs import ActionInput, CrawlInput, FindingsInput, PublishedInput

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from constraints.findings import Kind, State
+from constraints.kinds import Kind, State
 from monitor.config.fields import Duration, Table, Url
 from monitor.store.findings import LIVE
 from pages.limits import LONGEST_URL

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic.json_schema import models_json_schema
 
-from constraints.findings import PlaceState
+from constraints.kinds import PlaceState
 from monitor.web.api.inputs import ActionInput, CrawlInput, FindingsInput, PublishedInput
 
 Schema = dict[str, Any]

@@ -9,7 +9,8 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 
 from constraints.dismissals import place_id
-from constraints.findings import Kind, PlaceState, Quote, State
+from constraints.findings import Quote
+from constraints.kinds import Kind, PlaceState, State
 from monitor import actions
 from monitor.constraints.accepted import constraint_from_finding
 from monitor.errors import SamepageError

@@ -7,7 +7,7 @@ from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 
-from constraints.findings import ALARMS, Kind
+from constraints.kinds import ALARMS, Kind
 from monitor.actions import request_check
 from monitor.app import Monitor
 from monitor.status import Status, status

@@ -3,7 +3,8 @@ from dataclasses import replace
 import pytest
 
 from constraints.checks.from_finding import constraints_of_finding
-from constraints.findings import Finding, Kind, joined, quote
+from constraints.findings import Finding, joined, quote
+from constraints.kinds import Kind
 from pages.message import say
 from pages.places.spot import locate
 from tests.support.pages import page

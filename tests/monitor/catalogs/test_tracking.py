@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from constraints.findings import Kind, State
+from constraints.kinds import Kind, State
 from monitor.catalogs.tracked import all_catalogs, track
 from monitor.check.settle import settle
 from monitor.crawl.locks import crawl_lock

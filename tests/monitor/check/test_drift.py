@@ -1,6 +1,6 @@
 import pytest
 
-from constraints.findings import Kind, State
+from constraints.kinds import Kind, State
 from monitor import actions
 from monitor.check.drift.search import MOST_POSSIBLE
 from monitor.snapshot import Snapshot
@@ -12,7 +12,7 @@ PAGES = {
     "/faq": html("<h1>Questions</h1><p>Applications close on May 1st.</p><p>We answer within a week.</p>"),
     "/apply": html("<h1>Apply</h1><p>Deadline: 2027-05-01</p>"),
 }
-NO_DISCOVERY = "[discovery]\nenabled = false\n"
+NO_DISCOVERY = "[discovery]\nenabled = false\n[audit]\nbroken = false\nlagging = false\n"
 
 
 @pytest.fixture

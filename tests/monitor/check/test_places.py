@@ -6,7 +6,7 @@ from itertools import count
 import pytest
 
 import samepage
-from constraints.findings import Kind, State
+from constraints.kinds import Kind, State
 from monitor import actions
 from monitor.check.settle import settle
 from monitor.crawl.sites import crawl_sites

@@ -140,9 +140,10 @@ def test_a_drift_becomes_a_constraint_and_stays_one_problem(campus, installation
     campus.write(1, one)
     campus.check()
     campus.edit(1, old, new)
-    (drift,) = installation.check()
+    installation.check()
+    (drift,) = installation.findings(kinds=["drift"])
     constraint_from_finding(installation.monitor, drift.id)
-    (violation,) = installation.findings()
+    (violation,) = installation.findings(kinds=["drift", "violation"])
     assert (violation.finding.kind, violation.news_at) == ("violation", None)
     assert list_constraints(installation.monitor)[0].constraint.compare == rule
     assert campus.check() == [("violation", "0")]

@@ -36,7 +36,7 @@ def test_a_page_that_cannot_be_read_is_not_judged_by_its_last_version(campus, st
     kept = campus.site(0).pages["/0"]
     campus.site(0).pages["/0"] = lambda request: request.reply(status)
     campus.edit(1, "The fee is £100", "The fee is £120")
-    found = [[each for each in campus.check() if each[0] != "drift"] for _ in range(3)]
+    found = [[each for each in campus.check() if each[0] not in ("drift", "broken")] for _ in range(3)]
     assert found == [[], [], [("unchecked", "0")]]
     campus.site(0).pages["/0"] = kept
     assert campus.check() == [("violation", "0")]

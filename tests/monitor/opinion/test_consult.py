@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from constraints.doubts import SAME_FACT, UNDECIDED
-from constraints.findings import Kind
+from constraints.kinds import Kind
 from constraints.matcher.match import Match
 from monitor import actions
 from monitor.check.outcome import Outcome

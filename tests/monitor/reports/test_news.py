@@ -2,7 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from constraints.findings import Kind, Quote
+from constraints.findings import Quote
+from constraints.kinds import Kind
 from monitor import actions
 from monitor.store.findings import Happening, add_event
 from monitor.store.pages import pages

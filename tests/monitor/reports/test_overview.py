@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from constraints.findings import Kind
+from constraints.kinds import Kind
 from monitor import actions
 from monitor.reports.agenda import next_week
 from monitor.store.records import save_changes, save_records

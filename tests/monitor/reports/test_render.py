@@ -9,7 +9,8 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from constraints.findings import Kind, Quote
+from constraints.findings import Quote
+from constraints.kinds import Kind
 from monitor.reports.quotes import clip
 from monitor.reports.smtp import compose
 from monitor.reports.templating import equip

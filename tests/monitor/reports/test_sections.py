@@ -2,7 +2,7 @@
 
 import pytest
 
-from constraints.findings import Kind
+from constraints.kinds import Kind
 from monitor.reports.recipients import recipient_at
 from monitor.store.outbox import Channel
 from tests.support.mailbox import text_of

@@ -1,6 +1,6 @@
 import pytest
 
-from constraints.findings import Kind
+from constraints.kinds import Kind
 from monitor.errors import SamepageError
 from monitor.sources.fetching import may_follow
 from monitor.sources.refresh import refresh_sources

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from constraints.findings import State
+from constraints.kinds import State
 from monitor.reports.deliver import deliver
 from monitor.reports.links import finding_link, sign_in_link
 from tests.support.mailbox import text_of

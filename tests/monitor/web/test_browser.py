@@ -4,7 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from constraints.findings import State
+from constraints.kinds import State
 from monitor.demo.stage import free_port
 from monitor.reports.links import base_url, finding_link, sign_in_link
 from monitor.web import server

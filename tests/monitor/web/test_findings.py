@@ -3,7 +3,7 @@ from threading import Event
 
 import pytest
 
-from constraints.findings import Kind, State
+from constraints.kinds import Kind, State
 from monitor.reports.links import finding_link
 from monitor.web import rechecks
 from tests.support.installation import email_table, site_table

@@ -7,7 +7,8 @@ import pytest
 from bs4 import BeautifulSoup
 
 import samepage
-from constraints.findings import Kind, Quote, State
+from constraints.findings import Quote
+from constraints.kinds import Kind, State
 from monitor.check.settle import SAMPLE
 from monitor.reports.links import finding_link
 from monitor.store.sites import site_state

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from constraints.findings import Kind
+from constraints.kinds import Kind
 from monitor.catalogs.tracked import track
 from monitor.crawl.single import fetch_pages
 from monitor.status import status
