@@ -20,8 +20,7 @@ from bs4 import BeautifulSoup
 
 from benchmarks.redesign import MARK, change_value, redesign
 from pages.document import Document, PageError
-from pages.elements import Element
-from pages.page import Page
+from pages.page import Element, Page
 from pages.places.naming import place_at
 from pages.places.search import find_again, look_at
 from pages.places.spot import Spot

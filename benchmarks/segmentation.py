@@ -15,8 +15,7 @@ from statistics import fmean, median
 from time import process_time
 
 from pages.document import Document
-from pages.elements import Run
-from pages.page import Page
+from pages.page import Page, Run
 from pages.spans import runs_within
 from pages.words import fold
 from segmentation.evidence import DetailEvidence, features_of

@@ -11,8 +11,7 @@ from rapidfuzz import distance
 
 from constraints.findings import LONGEST_QUOTE, Quote, cut, quote
 from pages.edits.align import Pair, align
-from pages.elements import Link, Passage, Span
-from pages.page import Page
+from pages.page import Link, Page, Passage, Span
 from pages.terms import terms_of
 
 _SPACES_OR_SIGN = re.compile(r"\s+|\S")

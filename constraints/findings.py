@@ -6,9 +6,8 @@ from typing import Any
 
 from constraints.kinds import Kind, PlaceState
 from pages.context import LONGEST_LABEL
-from pages.elements import Element, Mention, Passage, Span
 from pages.message import Message
-from pages.page import Page
+from pages.page import Element, Mention, Page, Passage, Span
 from pages.places.text_fragment import TextFragment, fragments_for
 from pages.sheets.workbook import title_at
 from pages.statements import Statement, mention_of, statement_at

@@ -1,8 +1,7 @@
 """Finds a quote again in its page."""
 
 from constraints.findings import Quote
-from pages.elements import Element, Passage
-from pages.page import Page
+from pages.page import Element, Page, Passage
 
 
 def find_quote(quote: Quote, page: Page) -> list[tuple[Passage | Element, int]]:

@@ -13,9 +13,8 @@ from discovery.sketch import Form
 from discovery.values import subject_of
 from pages.archive import records_the_past
 from pages.context import context_of, in_frame, is_heading
-from pages.elements import Element, Mention, Passage, Span
 from pages.message import Message, say
-from pages.page import Page
+from pages.page import Element, Mention, Page, Passage, Span
 from pages.places import Place
 from pages.places.naming import place_of
 from pages.places.spot import locate

@@ -24,8 +24,7 @@ from discovery.search import Numbers
 from discovery.tuning import FEWEST_PART_WORDS
 from discovery.values import value_stakes
 from pages.archive import edition_of, is_post
-from pages.elements import Element, Mention, Passage, Span
-from pages.page import Page
+from pages.page import Element, Mention, Page, Passage, Span
 from pages.statements import Statement, statement_at, statements_of
 from pages.targets import is_file, target_of
 from pages.terms import values_of

@@ -11,7 +11,7 @@ from constraints.dismissals import Dismissal, same_places, silenced
 from constraints.findings import Finding, Quote
 from constraints.kinds import Kind, State
 from constraints.overlap import Coverage
-from monitor.check.outcome import Outcome
+from monitor.check.outcome import Outcome, save_learned
 from monitor.snapshot import Snapshot
 from monitor.store.dismissals import forget_dismissals, load_dismissals
 from monitor.store.findings import (
@@ -63,8 +63,7 @@ def record(snapshot: Snapshot, outcome: Outcome, unstable: Collection[str] = ())
         elif step.stored and step.stored.finding.kind is Kind.UNCHECKED and step.key in outcome.cleared:
             # Dismissing one outage says nothing about the next.
             forget_dismissals(snapshot.db, step.stored.id)
-    for write in outcome.writes:
-        write(snapshot.db)
+    save_learned(snapshot.db, outcome, snapshot.now)
 
 
 def plan(snapshot: Snapshot, outcome: Outcome) -> list[Step]:

@@ -9,8 +9,7 @@ from urllib.parse import unquote, urlsplit
 
 from pages.context import LONGEST_BARE, context_of, in_frame, page_title
 from pages.document import Format
-from pages.elements import Passage
-from pages.page import Page, remembered
+from pages.page import Page, Passage, remembered
 from pages.spans import upwards
 from pages.values import ValueKind, find_values
 from pages.words import fold

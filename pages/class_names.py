@@ -4,9 +4,8 @@ import re
 from collections.abc import Mapping
 from itertools import islice, pairwise
 
-from pages.elements import Element, Span
 from pages.former import SUCCESSOR_REACH
-from pages.page import Page
+from pages.page import Element, Page, Span
 from pages.spans import element_at, upwards
 from pages.values import Value, ValueKind
 

@@ -6,8 +6,7 @@ from enum import StrEnum
 from itertools import islice
 from typing import NamedTuple
 
-from pages.elements import HEADINGS, Element, Passage
-from pages.page import Page, remembered
+from pages.page import HEADINGS, Element, Page, Passage, remembered
 from pages.spans import links_within, upwards
 from pages.targets import target_of
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from pages.elements import Span
+from pages.page import Span
 from pages.values import Value, ValueKind
 
 LABEL_REACH = 30  # characters before a value that can label it

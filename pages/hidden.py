@@ -3,8 +3,7 @@
 import re
 
 from pages.context import in_frame, position_of
-from pages.elements import HEADINGS, Element, Passage
-from pages.page import remembered
+from pages.page import HEADINGS, Element, Passage, remembered
 from pages.spans import upwards
 
 _WIDGET_NAME = re.compile(

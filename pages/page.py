@@ -1,21 +1,160 @@
-"""A parsed page."""
+"""A parsed page and its parts. Each part is a span of the page's one text, in which a line is a passage."""
 
-from bisect import bisect_right
-from collections.abc import Callable
-from functools import cached_property, wraps
-from typing import Any, TypeVar, cast
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial, wraps
+from typing import Any, NamedTuple, Self, TypeVar, cast
 
 from pages.document import Document
-from pages.elements import HEADINGS, Element, Link, Passage, Run, Span
-from pages.markup.layout import lay_out
+from pages.markup.layout import Box, Node, lay_out
 from pages.markup.tree import Marks, Tree, metadata_of, parse
 from pages.urls import resolve
+from pages.values import Value, find_values
+from pages.words import words
+
+Span = tuple[int, int]
+
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+
+
+class Element(Box):
+    """Any element of a page, inline ones too."""
+
+    __slots__ = ("page",)
+
+    def __init__(self, page: Page, node: Node, tag: str, parent: Self | None, block: bool, hidden: bool) -> None:
+        Box.__init__(self, node, tag, parent, block, hidden)
+        self.page = page
+
+    def __repr__(self) -> str:
+        return f"<{self.tag} {self.text[:40]!r}>"
+
+    @property
+    def text(self) -> str:
+        return self.page.text[self.start : self.end]
+
+    @property
+    def classes(self) -> list[str]:
+        return self.attr("class").split()
+
+    @property
+    def selector(self) -> str:
+        """A CSS selector for this element alone: by position, from the nearest unique id."""
+        return self.node.css_path()
+
+    @property
+    def passages(self) -> list[Passage]:
+        """Those that it holds or, if it is inline, overlaps."""
+        if self.start == self.end:
+            return []
+        starts = self.page.passage_starts
+        return self.page.passages[bisect_right(starts, self.start) - 1 : bisect_left(starts, self.end)]
+
+    @property
+    def words(self) -> frozenset[str]:
+        """Without struck-out text."""
+        return frozenset(words(self.page.live[self.start : self.end]))
+
+    def ancestors(self) -> Iterator[Element]:
+        """Nearest first."""
+        element = self.parent
+        while element:
+            yield element
+            element = element.parent
+
+    def descendants(self) -> Iterator[Element]:
+        """In page order."""
+        stack = self.children[::-1]
+        while stack:
+            element = stack.pop()
+            yield element
+            stack += element.children[::-1]
+
+
+class Run(NamedTuple):
+    """The text between two tags."""
+
+    start: int
+    end: int
+    element: Element
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    href: str  # as the page writes it
+    url: str | None  # absolute, without the fragment; None unless it is a web address
+    element: Element
+
+
+@dataclass(eq=False, repr=False)
+class Passage:
+    """The smallest part that reads by itself: the text of a paragraph, heading, cell or item, up to a line break."""
+
+    page: Page
+    index: int  # in `page.passages`
+    start: int
+    end: int
+    element: Element  # the nearest block around it, which may hold other passages too
+
+    def __repr__(self) -> str:
+        return f"Passage({self.text!r})"
+
+    @property
+    def text(self) -> str:
+        return self.page.text[self.start : self.end]
+
+    @property
+    def live(self) -> str:
+        """The text with spaces in place of what is struck out, so that positions agree."""
+        return self.page.live[self.start : self.end]
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(words(self.live))
+
+    @cached_property
+    def values(self) -> tuple[Value, ...]:
+        """Positions count from the start of the passage."""
+        return find_values(self.live, self.page.language)
+
+    @property
+    def links(self) -> list[Link]:
+        """Those that start in it."""
+        links = self.page.links
+        first = bisect_left(links, self.start, key=lambda link: link.element.start)
+        return links[first : bisect_left(links, self.end, first, key=lambda link: link.element.start)]
+
+
+class Mention(NamedTuple):
+    """A stretch of a passage."""
+
+    passage: Passage
+    span: Span  # from the start of the passage; empty where something is missing
+
+    @classmethod
+    def whole(cls, passage: Passage) -> Self:
+        return cls(passage, (0, len(passage.text)))
+
+    @classmethod
+    def of_link(cls, link: Link) -> Self:
+        """A link's words, as far as they are in the passage where it starts."""
+        element = link.element
+        passage = element.page.passage_at(element.start)
+        start = min(max(element.start - passage.start, 0), len(passage.text))
+        return cls(passage, (start, max(min(element.end, passage.end) - passage.start, start)))
+
+    @property
+    def text(self) -> str:
+        return self.passage.live[slice(*self.span)]
 
 
 class Page:
     """Raises PageError if the document cannot be read. Given a `whole` page, it is that page's metadata."""
 
-    def __init__(self, document: Document, whole: "Page | None" = None) -> None:
+    def __init__(self, document: Document, whole: Page | None = None) -> None:
         self.document = document
         self.url = document.url
         self.whole: Page = whole or self
@@ -27,7 +166,8 @@ class Page:
         self.title: str = whole.title if whole else self._tree.title
         self.language: str = whole.language if whole else self._tree.language  # a tag such as `en-GB`, or empty
         self.json_ld = self._marks.json_ld
-        self.text, self._elements, self._runs, lines = lay_out(self._tree, self)
+        layout = lay_out(self._tree, partial(Element, self))
+        self.text, self._elements, self._runs, lines = layout.text, layout.elements, layout.runs, layout.lines
         self.elements = list(self._elements.values())
         self.root = self.elements[0]
         self.passage_starts = [start for start, _ in lines]
@@ -42,7 +182,7 @@ class Page:
     def select(self, selector: str) -> list[Element]:
         return [self._elements[node] for node in self._tree.select(selector)]
 
-    def without_striking(self, spans: set[Span]) -> "Page":
+    def without_striking(self, spans: set[Span]) -> Page:
         """The same page, as if these spans were not struck out."""
         page = Page(self.document)
         page.struck = [span for span in self.struck if span not in spans]
@@ -60,16 +200,16 @@ class Page:
         vars(self).clear()
 
     @cached_property
-    def metadata(self) -> "Page":
+    def metadata(self) -> Page:
         """Its descriptions, JSON-LD and `alt` texts, laid out as a page of their own."""
         return Page(self.document, self)
 
     @property
-    def parts(self) -> tuple["Page", "Page"]:
+    def parts(self) -> tuple[Page, Page]:
         """What visitors see, and the metadata."""
         return self, self.metadata
 
-    def part_for(self, selector: str | None) -> "Page":
+    def part_for(self, selector: str | None) -> Page:
         """The metadata if a selector leads to text only there, as `meta[name=description]` does, or else the page."""
         if not selector or self.is_metadata or any(element.text for element in self.select(selector)):
             return self

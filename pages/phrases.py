@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby
 
-from pages.elements import Link, Passage, Span
 from pages.keys import target_key, text_query
-from pages.page import Page
+from pages.page import Link, Page, Passage, Span
 from pages.targets import target_at
 from pages.terms import values_of
 from pages.values import Value, ValueKind, link_value

@@ -4,8 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from operator import attrgetter
 
-from pages.elements import Element, Link, Passage, Run, Span
-from pages.page import Page
+from pages.page import Element, Link, Page, Passage, Run, Span
 from pages.values import Value, ValueKind
 
 

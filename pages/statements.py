@@ -14,10 +14,9 @@ from xxhash import xxh3_64_intdigest
 from pages.archive import edition_of, records_the_past
 from pages.class_names import struck_by_class
 from pages.context import LONGEST_BARE, Context, Region, context_of
-from pages.elements import Link, Mention, Passage, Span
 from pages.former import SUCCESSOR_REACH, is_outdated
 from pages.hidden import is_hidden_for_good
-from pages.page import Page, remembered
+from pages.page import Link, Mention, Page, Passage, Span, remembered
 from pages.spans import values_within
 from pages.targets import spells_out, target_of, words_of
 from pages.terms import Term, meanings_in, meanings_of, terms_of, values_of

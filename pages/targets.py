@@ -4,7 +4,7 @@ import re
 from urllib.parse import unquote
 
 from pages.caches import WORDS, text_cache
-from pages.elements import Link
+from pages.page import Link
 from pages.values import ValueKind, find_values, link_value
 from pages.words import fold
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pages.caches import PASSAGES, text_cache
-from pages.elements import Passage
+from pages.page import Passage
 from pages.values import Value, find_values
 from pages.values.in_words import values_in_words
 from pages.vocabulary import HIRAGANA, meanings, usual_form

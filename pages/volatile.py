@@ -4,8 +4,7 @@ import re
 from itertools import islice
 
 from pages.context import context_of, is_heading
-from pages.elements import Passage, Span
-from pages.page import remembered
+from pages.page import Passage, Span, remembered
 from pages.spans import upwards
 from pages.values import ValueKind
 from pages.words import fold

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from pages.actions import acts
-from pages.elements import Link
+from pages.page import Link
 
 _PICTURES = (".jpg", ".jpeg", ".png", ".gif", ".webp")
 

@@ -4,8 +4,7 @@ from bisect import bisect_left
 from dataclasses import replace
 from functools import lru_cache
 
-from pages.elements import Passage
-from pages.page import Page
+from pages.page import Page, Passage
 from pages.values import Value, ValueKind, find_values
 from segmentation.tuning import LONGEST_SIGN
 

@@ -7,8 +7,7 @@ from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
 from pages.context import position_of
-from pages.elements import HEADINGS, Element, Link, Passage
-from pages.page import Page
+from pages.page import HEADINGS, Element, Link, Page, Passage
 from pages.spans import element_at, nearest
 from segmentation import tuning
 from segmentation.addresses import folder_of, page_of, same_host, target_of

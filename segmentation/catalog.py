@@ -2,8 +2,7 @@
 
 import re
 
-from pages.elements import Link
-from pages.page import Page
+from pages.page import Link, Page
 from pages.urls import resolve
 from segmentation.addresses import same_host, target_of
 from segmentation.claims import claims_of

@@ -8,9 +8,8 @@ from functools import cache
 from operator import attrgetter
 
 from constraints.findings import Quote, quote
-from pages.elements import Passage, Span
 from pages.former import former_among
-from pages.page import Page
+from pages.page import Page, Passage, Span
 from pages.values import Value, ValueKind, find_values
 from pages.values.units import same_unit
 from pages.volatile import is_volatile

@@ -7,9 +7,8 @@ from itertools import takewhile
 from rapidfuzz import fuzz
 
 from pages.context import in_frame, shared_depth
-from pages.elements import HEADINGS, Element, Link, Passage, Span
 from pages.former import SUCCESSOR_REACH
-from pages.page import Page
+from pages.page import HEADINGS, Element, Link, Page, Passage, Span
 from pages.spans import element_at, links_within, nearest, upwards
 from pages.words import fold, words
 from segmentation import tuning

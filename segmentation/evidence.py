@@ -9,8 +9,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from math import comb, log2
 
-from pages.elements import Run
-from pages.page import Page
+from pages.page import Page, Run
 from segmentation.tuning import ALPHA
 
 

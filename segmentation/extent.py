@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import islice, takewhile
 
 from pages.context import position_of
-from pages.elements import Element, Passage, Run
+from pages.page import Element, Passage, Run
 from pages.spans import links_within, passages_within, runs_within
 from segmentation import tuning
 from segmentation.addresses import page_of, target_of

@@ -8,8 +8,7 @@ from statistics import mode
 from typing import NamedTuple
 
 from pages.context import context_of
-from pages.elements import Element, Run, Span
-from pages.page import Page
+from pages.page import Element, Page, Run, Span
 from pages.spans import element_at, nearest, upwards
 from pages.values import ValueKind, find_values
 from segmentation import tuning

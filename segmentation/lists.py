@@ -8,8 +8,7 @@ from itertools import accumulate
 from math import sqrt
 from statistics import fmean
 
-from pages.elements import HEADINGS, Element, Link, Span
-from pages.page import Page
+from pages.page import HEADINGS, Element, Link, Page, Span
 from segmentation import tuning
 from segmentation.addresses import page_of, same_host
 from segmentation.amounts import has_amount

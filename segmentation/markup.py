@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from functools import lru_cache
 
-from pages.elements import Element, Passage, Span
+from pages.page import Element, Passage, Span
 from segmentation.vocabulary import POSITION_NAME
 
 BOLD = frozenset({"b", "strong", "th", "caption"})

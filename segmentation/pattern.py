@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import pairwise, takewhile
 from statistics import median, mode, multimode
 
-from pages.elements import HEADINGS
+from pages.page import HEADINGS
 from pages.spans import links_within
 from segmentation import tuning
 from segmentation.addresses import folder_of, page_of, same_host, target_of

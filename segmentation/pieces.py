@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from pages.elements import HEADINGS, Element, Run
-from pages.page import Page
+from pages.page import HEADINGS, Element, Page, Run
 from pages.spans import runs_within
 from segmentation.amounts import has_amount
 from segmentation.anchors import Anchor, Series

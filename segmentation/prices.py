@@ -9,9 +9,8 @@ from itertools import islice, pairwise
 
 from pages.class_names import is_struck_by_class
 from pages.context import context_of, is_heading
-from pages.elements import Element, Passage, Span
 from pages.former import FORMER_LABEL, SUCCESSOR_LABEL, SUCCESSOR_REACH, is_former
-from pages.page import Page
+from pages.page import Element, Page, Passage, Span
 from pages.spans import element_at, upwards
 from pages.values import Value, ValueKind, find_values
 from pages.words import words

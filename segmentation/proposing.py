@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from pages.elements import Element
-from pages.page import Page
+from pages.page import Element, Page
 from segmentation import tuning
 from segmentation.addresses import page_of
 from segmentation.amounts import has_amount

@@ -6,7 +6,7 @@ from enum import IntEnum, StrEnum
 from typing import NamedTuple
 
 from constraints.findings import Quote
-from pages.elements import Span
+from pages.page import Span
 from pages.words import words
 from segmentation.record import Record
 

@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from functools import cache
 
 from pages.context import position_of
-from pages.elements import HEADINGS, Element, Passage
-from pages.page import Page
+from pages.page import HEADINGS, Element, Page, Passage
 from pages.spans import links_within
 from segmentation import tuning
 from segmentation.addresses import page_of

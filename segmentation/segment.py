@@ -4,9 +4,8 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
-from pages.elements import Span
 from pages.former import NOTE
-from pages.page import Page
+from pages.page import Page, Span
 from segmentation import tuning
 from segmentation.extent import Extent, cells_beneath
 from segmentation.fields import find_fields

@@ -8,8 +8,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from pages.context import context_of
-from pages.elements import HEADINGS, Element, Span
-from pages.page import Page
+from pages.page import HEADINGS, Element, Page, Span
 from pages.values import ValueKind, find_values
 from segmentation import tuning
 from segmentation.amounts import has_amount

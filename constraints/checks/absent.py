@@ -7,9 +7,8 @@ from itertools import groupby
 from constraints.constraint import Constraint
 from constraints.findings import Finding, Quote, quote
 from constraints.kinds import Kind
-from pages.elements import Passage, Span
 from pages.message import say, say_count
-from pages.page import Page
+from pages.page import Page, Passage, Span
 from pages.phrases import Phrase
 
 

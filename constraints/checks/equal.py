@@ -5,7 +5,7 @@ from itertools import groupby, zip_longest
 
 from constraints.checks.statement import Contrast, PlaceTerms, may_agree
 from pages.edits.difference import hunks, span_of
-from pages.elements import Span
+from pages.page import Span
 from pages.spans import nearest
 from pages.terms import Term
 

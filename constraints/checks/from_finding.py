@@ -12,9 +12,8 @@ from constraints.checks.statement import LISTS
 from constraints.constraint import Comparison, Constraint, Rule
 from constraints.findings import Finding, Quote, overlap
 from constraints.quoted import find_quote, quoted_links
-from pages.elements import Element, Span
 from pages.message import say
-from pages.page import Page
+from pages.page import Element, Page, Span
 from pages.places.naming import place_at
 from pages.places.spot import Spot
 from pages.spans import upwards

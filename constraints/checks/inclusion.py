@@ -9,8 +9,8 @@ from itertools import filterfalse, groupby, islice
 from constraints.checks.equal import align
 from constraints.checks.statement import Contrast, PlaceTerms, squeeze
 from constraints.checks.tuning import COMMON_WORD, MOST_CONTRASTS, SHORT_ITEM
-from pages.elements import Span
 from pages.former import is_called_former
+from pages.page import Span
 from pages.spans import nearest
 from pages.terms import Term
 from pages.values import ValueKind

@@ -7,8 +7,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pages.class_names import struck_by_class
-from pages.elements import Span
 from pages.former import former_among
+from pages.page import Span
 from pages.places.spot import Line, Spot
 from pages.spans import nearest
 from pages.terms import Term, terms_of

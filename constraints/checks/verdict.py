@@ -9,7 +9,7 @@ from constraints.checks.equal import align
 from constraints.checks.statement import PlaceTerms
 from constraints.checks.tuning import SEVERAL_SITES
 from constraints.checks.witness import Witness
-from pages.elements import Span
+from pages.page import Span
 
 
 class Ground(Enum):

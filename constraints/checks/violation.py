@@ -12,8 +12,8 @@ from constraints.checks.witness import Witness
 from constraints.constraint import Constraint, Rule
 from constraints.findings import Finding, Quote, quote
 from constraints.kinds import Kind
-from pages.elements import Element, Passage, Span
 from pages.message import Message, say, say_count
+from pages.page import Element, Passage, Span
 from pages.spans import passages_within, upwards
 from pages.urls import resolve
 

@@ -7,9 +7,8 @@ from functools import cached_property
 
 from pages.caches import PASSAGES, text_cache
 from pages.edits.edit import Edit
-from pages.elements import Link, Mention, Passage
 from pages.keys import Query, line_keys
-from pages.page import Page, remembered
+from pages.page import Link, Mention, Page, Passage, remembered
 from pages.phrases import Phrase
 from pages.statements import Statement, link_statement, statement_at
 from pages.targets import target_of

@@ -12,8 +12,8 @@ from constraints.drift.places import Leftover, correction, corrections
 from constraints.findings import overlap
 from constraints.kinds import PlaceState
 from pages.edits.edit import Change, Edit
-from pages.elements import Mention
 from pages.message import Message
+from pages.page import Mention
 from pages.statements import statement_at
 
 KEY_PREFIX = "drift:"

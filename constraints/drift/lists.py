@@ -14,9 +14,9 @@ from pages.context import MARKUP_DEPTH, extent
 from pages.edits.edit import Change, Edit, Listing
 from pages.edits.items import is_marked_up, item_key
 from pages.edits.tuning import ALIKE_ANYWHERE, LIST_REACH, LONGEST_ENTRY, LONGEST_ITEM
-from pages.elements import Element, Mention, Passage, Span
 from pages.keys import Query, text_query
 from pages.message import say_count
+from pages.page import Element, Mention, Passage, Span
 from pages.spans import upwards
 from pages.statements import Statement, statement_at
 from pages.vocabulary import telling

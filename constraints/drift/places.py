@@ -13,10 +13,9 @@ from constraints.quoted import find_quote
 from pages.edits.align import successors
 from pages.edits.edit import Edit
 from pages.edits.find import find_edits
-from pages.elements import Mention, Passage
 from pages.hidden import is_hidden_for_good
 from pages.message import Message, say
-from pages.page import Page
+from pages.page import Mention, Page, Passage
 from pages.phrases import Phrase
 from pages.statements import Statement, link_statement, statement_at
 from pages.terms import meanings_in

@@ -19,6 +19,7 @@ from constraints.matcher.pair import (
     Pair,
     count_values,
     in_any_language,
+    is_deadline,
     likeness,
     overlap,
     same_passage,
@@ -34,7 +35,7 @@ from pages.statements import CONTACTS, Force, Statement
 from pages.targets import target_at
 from pages.terms import meanings_in, terms_of, values_of
 from pages.values import Value, ValueKind
-from pages.vocabulary import DEADLINE, INCIDENTAL, NEXT, PERIOD, is_unspaced, meanings, size_of, telling
+from pages.vocabulary import DEADLINE, DUE, INCIDENTAL, NEXT, PERIOD, is_unspaced, meanings, size_of, telling
 
 MANY = 32  # statements on the site, past which more say nothing new
 MOST_RIVALS = 10  # statements of a page that are tried in a statement's place
@@ -80,6 +81,19 @@ def signal(direction: Direction, *, is_quick: bool = False) -> Callable[[Measure
 def specific(pair: Pair) -> float:
     """How unlikely the value is to come up twice by chance: a phone number more than a day, a day more than a 5."""
     return min(_specificity(pair.one), _specificity(pair.other))
+
+
+@signal(FOR)
+def specific_and_rare(pair: Pair) -> float:
+    return specific(pair) / log2(2 + _holders(pair, pair.other))
+
+
+@signal(FOR, is_quick=True)
+def scarce_kind(pair: Pair) -> float:
+    """The site states so few values of this kind that little in common is enough."""
+    if not (pair.one.value and any(a.label_words & (b.near_words | b.subject_words) for a, b in pair.both_ways)):
+        return 0
+    return 2 / max(_label_uses(pair, ""), 2)
 
 
 @signal(AGAINST, is_quick=True)
@@ -191,6 +205,18 @@ def nearest_word(pair: Pair) -> float:
     return found
 
 
+@signal(FOR)
+def same_kind_of_fact(pair: Pair) -> float:
+    """Both are called a price, a deadline, a venue or the like, in whatever words."""
+    return any((a.label_words - telling(a.label_words) - INCIDENTAL) & b.near_words for a, b in pair.both_ways)
+
+
+@signal(AGAINST)
+def other_step(pair: Pair) -> float:
+    """Two deadlines are for different steps, such as submission and notification."""
+    return all(is_deadline(a) and (telling(a.label_words) & DUE) - b.label_words for a, b in pair.both_ways)
+
+
 @signal(EITHER)
 def unlabelled(pair: Pair) -> float:
     """So many of the two have no telling word in their own clause, and so none that could differ."""
@@ -255,6 +281,13 @@ def field_on_site(pair: Pair) -> float:
 @signal(FOR)
 def word_for_word(pair: Pair) -> float:
     return any(pair.one.sentence) and same_passage(pair.one, pair.other)
+
+
+@signal(FOR, is_quick=True)
+def said_again(pair: Pair) -> float:
+    """Two whole sentences, not entries of a list, give the only values that the site has under a telling word."""
+    is_shared = telling(pair.one.label_words & pair.other.label_words)
+    return bool(is_shared) and _is_sentence(pair.one) and _is_sentence(pair.other) and only_value_of_label(pair)
 
 
 @signal(FOR)

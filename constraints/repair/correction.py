@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pages.elements import Element, Span
 from pages.message import Message
+from pages.page import Element, Span
 
 
 class Unrepairable(Exception):

@@ -7,9 +7,9 @@ from constraints.repair.correction import Correction, Splice, Unrepairable, spli
 from constraints.repair.links import change_target
 from constraints.repair.text import change_text
 from constraints.repair.wording import Model
-from pages.elements import Element, Passage, Span
 from pages.markup.source import Source, Tags
 from pages.message import say
+from pages.page import Element, Passage, Span
 from pages.spans import upwards
 
 _ITEMS = frozenset({"li", "tr"})

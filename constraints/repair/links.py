@@ -7,9 +7,9 @@ from urllib.parse import urlsplit
 
 from constraints.repair.correction import Correction, Unrepairable
 from constraints.repair.text import change_attribute
-from pages.elements import Element, Passage
 from pages.markup.source import Source
 from pages.message import say
+from pages.page import Element, Passage
 from pages.spans import upwards
 from pages.urls import origin_of, resolve
 from pages.values import Value, ValueKind, find_values, link_value

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 
 from constraints.repair.correction import Correction, Splice, Unrepairable, spliced
 from constraints.repair.text import change_attribute
-from pages.elements import Passage
 from pages.markup.source import Source
 from pages.message import say
+from pages.page import Passage
 
 _ATTRIBUTES = {"meta": "content", "img": "alt"}
 

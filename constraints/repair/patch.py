@@ -16,10 +16,9 @@ from constraints.repair.text import change_text
 from constraints.repair.verify import went_as_planned
 from constraints.repair.wording import Current, Model, model_of, reword
 from pages.document import Format, PageError
-from pages.elements import Element, Passage, Span
 from pages.markup.source import Source
 from pages.message import say
-from pages.page import Page
+from pages.page import Element, Page, Passage, Span
 
 
 def patch(page: Page, stale: Sequence[Quote], current: Sequence[Current] = ()) -> bytes:

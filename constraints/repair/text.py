@@ -8,9 +8,9 @@ from itertools import accumulate
 from rapidfuzz import distance
 
 from constraints.repair.correction import Correction, Splice, Unrepairable
-from pages.elements import Element
 from pages.markup.source import Source
 from pages.message import say
+from pages.page import Element
 from pages.words import LETTERS
 
 _TOKEN = re.compile(rf"\d+|{LETTERS}|.", re.DOTALL)

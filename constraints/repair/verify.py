@@ -4,8 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from constraints.repair.correction import Correction, spliced
-from pages.elements import Element
-from pages.page import Page
+from pages.page import Element, Page
 
 _WATCHED = ("href", "src", "id", "datetime")
 

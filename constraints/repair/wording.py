@@ -7,9 +7,8 @@ from typing import NamedTuple
 from constraints.findings import Quote
 from constraints.quoted import find_quote
 from constraints.repair.correction import Splice, Unrepairable, spliced
-from pages.elements import Passage, Span
 from pages.message import say
-from pages.page import Page
+from pages.page import Page, Passage, Span
 from pages.terms import values_of
 from pages.values import Value, ValueKind, find_values
 from pages.values.spelling import respell

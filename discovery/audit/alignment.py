@@ -10,9 +10,8 @@ from collections.abc import Iterator
 
 from constraints.matcher.pair import in_any_language
 from pages.context import Region, context_of, in_frame
-from pages.elements import Passage
 from pages.hidden import is_hidden_for_good
-from pages.page import Page, remembered
+from pages.page import Page, Passage, remembered
 from pages.vocabulary import is_unspaced
 
 LENGTH_SLACK = 2.0  # times as long or short as its original that a translated passage may be

@@ -8,10 +8,9 @@ from typing import NamedTuple
 from constraints.findings import Finding, Quote, joined
 from constraints.kinds import Kind
 from pages.context import LONGEST_BARE, is_heading
-from pages.elements import Mention, Passage
 from pages.keys import Query, text_query
 from pages.message import say
-from pages.page import Page, remembered
+from pages.page import Mention, Page, Passage, remembered
 from pages.statements import Force, Statement, statement_at
 from pages.vocabulary import is_name, spellings, usual_form
 from pages.words import fold, words

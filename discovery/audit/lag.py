@@ -14,9 +14,8 @@ from discovery.audit.alignment import SAME_LANGUAGE, are_in_one_language, counte
 from pages.archive import records_the_past
 from pages.edits.align import align, successors
 from pages.edits.find import GARBLED
-from pages.elements import Passage
 from pages.message import say
-from pages.page import Page, remembered
+from pages.page import Page, Passage, remembered
 from pages.spans import nearest
 from pages.terms import terms_of
 from pages.vocabulary import is_negation, topic_words

@@ -11,10 +11,10 @@ from constraints.kinds import Kind
 from constraints.repair.links import in_style_of
 from pages.context import in_frame
 from pages.document import Document
-from pages.elements import Link
 from pages.hidden import is_hidden_for_good
 from pages.markup.tree import parse
 from pages.message import Message, say, say_count
+from pages.page import Link
 from pages.targets import anchor_of
 from pages.urls import origin_of
 from pages.words import words

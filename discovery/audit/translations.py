@@ -12,9 +12,8 @@ from constraints.matcher.wording import described, named
 from discovery.audit.alignment import counterparts, own_passages
 from discovery.audit.contradictions import HARM, USUAL_HARM
 from pages.context import position_of
-from pages.elements import Mention, Passage, Span
 from pages.message import say
-from pages.page import Page
+from pages.page import Mention, Page, Passage, Span
 from pages.spans import element_at, nearest
 from pages.statements import Force, Statement, statement_at
 from pages.terms import values_of

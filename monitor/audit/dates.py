@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, time
-from functools import partial
 
 from constraints.findings import Finding
 from discovery.audit import expired, weekdays
@@ -11,7 +10,7 @@ from monitor.check.outcome import Outcome
 from monitor.config import Site
 from monitor.crawl.missing import file_addresses
 from monitor.snapshot import Snapshot
-from monitor.store.audits import Reminder, due_urls, save_reminders
+from monitor.store.audits import Reminder, due_urls
 from pages.urls import normalise
 
 
@@ -34,7 +33,7 @@ def check_expired(snapshot: Snapshot) -> Outcome:
             reminders[state.url] = Reminder(datetime.combine(due, time(), UTC))
     outcome = merged(snapshot, expired.KEY_PREFIX, read, found)
     if reminders:
-        outcome.writes.append(partial(save_reminders, audit=expired.KEY_PREFIX, changes=reminders))
+        outcome.reminders[expired.KEY_PREFIX] = reminders
     return outcome
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import datetime
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 
 from constraints.findings import Finding, Quote
 from discovery.audit.links import KEY_PREFIX, AnchorSet, asks_for_anchor, can_be_followed, dead_anchor, dead_page
@@ -13,14 +13,14 @@ from monitor.config import Site
 from monitor.crawl.missing import NO_SUCH_FILE, file_addresses
 from monitor.crawl.scope import Scope
 from monitor.snapshot import Snapshot
-from monitor.store.audits import Reminder, audited_among, audits_start, load_notes, save_reminders
+from monitor.store.audits import Reminder, audited_among, audits_start, load_notes
 from monitor.store.history import moves_to
 from monitor.store.links import GoneAddress, gone_addresses, second_addresses
 from monitor.store.pages import LONGEST_MOVE, PageState, page_versions
 from monitor.store.sites import site_state
 from pages.document import Format
-from pages.elements import Link
 from pages.keys import anchor_key, target_key
+from pages.page import Link
 from pages.targets import anchor_of, target_at
 from pages.urls import normalised
 
@@ -41,7 +41,7 @@ def check(snapshot: Snapshot) -> Outcome:
     ]
     outcome = merged(snapshot, KEY_PREFIX, read, found)
     if notes := {url: Reminder(note=standing[url]) if url in standing else None for url in turned}:
-        outcome.writes.append(partial(save_reminders, audit=KEY_PREFIX, changes=notes))
+        outcome.reminders[KEY_PREFIX] = notes
     return outcome
 
 

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from datetime import timedelta
-from functools import partial
 
 from pydantic import TypeAdapter
 
@@ -28,7 +27,6 @@ from monitor.store.audits import (
     live_keys,
     load_notes,
     notes_naming,
-    save_reminders,
 )
 from monitor.store.links import known_addresses
 from monitor.store.pages import PageState
@@ -68,7 +66,7 @@ def check_lag(snapshot: Snapshot, patience: timedelta = PATIENCE) -> Outcome:
         due = min((at for each in lags if (at := each.since + patience) > snapshot.now), default=None)
         reminders[url] = Reminder(due, _LAGS.dump_python(lags, mode="json")) if lags else None
     if reminders:
-        outcome.writes.append(partial(save_reminders, audit=name, changes=reminders))
+        outcome.reminders[name] = reminders
     return outcome
 
 

@@ -1,13 +1,11 @@
 """Sets a new reading of a catalog against its stored records."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
 
-from sqlalchemy import Connection
 from xxhash import xxh3_64_hexdigest
 
 from monitor.catalogs.lists import FollowedPage
-from monitor.store.records import StoredRecord, save_changes, save_records
+from monitor.store.records import StoredRecord
 from segmentation.identity import identify, likeness
 from segmentation.reading import RecordClaims
 from segmentation.record import Record, differences
@@ -21,10 +19,6 @@ class RecordUpdate:
     unseen: set[str] = field(default_factory=set)  # not found, but a page that may have them could not be read
     rows: list[tuple[str, int, str, Record]] = field(default_factory=list)
     changes: dict[str, tuple[Record | None, Record | None]] = field(default_factory=dict)
-
-    def save(self, db: Connection, catalog: str, now: datetime, news: bool) -> None:
-        save_records(db, catalog, now, self.rows)
-        save_changes(db, catalog, now, self.changes, news)
 
 
 def update_of(records: list[StoredRecord], list_pages: list[FollowedPage]) -> RecordUpdate:

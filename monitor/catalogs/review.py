@@ -13,7 +13,7 @@ from monitor.check.outcome import Outcome
 from monitor.config.rules import Catalog
 from monitor.snapshot import Snapshot
 from monitor.store import catalogs as store
-from monitor.store.catalogs import CatalogState, RecordComparison
+from monitor.store.catalogs import CatalogState, CatalogUpdate, ListsUpdate, RecordComparison
 from monitor.store.pages import CYCLES_UNREAD, PageState
 from monitor.store.records import load_records
 from monitor.store.sites import site_state
@@ -25,7 +25,7 @@ from segmentation.mismatches import Disagreement, find_mismatches, mismatch_key
 
 
 class CatalogReview:
-    """One check of one catalog, which adds its findings and writes to the outcome."""
+    """One check of one catalog, which adds its findings and what it learns to the outcome."""
 
     def __init__(self, snapshot: Snapshot, catalog: Catalog, outcome: Outcome) -> None:
         self.snapshot = snapshot
@@ -38,7 +38,7 @@ class CatalogReview:
         db = self.snapshot.db
         # A page that moved is watched at both addresses, and records know it by the old one.
         stored = store.load_comparisons(db, self.name, store.with_aliases(db, changed))
-        self._compare(stored, stored, changed, ())
+        self._compare(stored, stored, changed)
 
     def read_lists(self, state: CatalogState, changed: Collection[str] | None) -> None:
         """Reads the list pages and compares their records. `changed` is None if no earlier reading can be trusted."""
@@ -57,13 +57,8 @@ class CatalogReview:
         }
         news = state.complete and self.catalog.changes != "never"
         complete = state.complete or all(each.is_sure for each in list_pages)
-        self.outcome.writes += [
-            partial(store.save_state, name=name, state=replace(state, complete=complete)),
-            partial(store.keep_only, name=name, urls=urls, records=present),
-            partial(store.save_readings, name=name, lists=read),
-            partial(update.save, catalog=name, now=snapshot.now, news=news),
-        ]
-        self._compare(stored, present, urls if changed is None else changed, lists)
+        learned = ListsUpdate(replace(state, complete=complete), urls, present, read, update.rows, update.changes, news)
+        self._compare(stored, present, urls if changed is None else changed, lists, learned)
         self._report_unreadable(list_pages)
 
     def _compare(
@@ -71,7 +66,8 @@ class CatalogReview:
         stored: dict[str, RecordComparison],
         present: dict[str, RecordComparison],
         changed: Collection[str],
-        lists: Collection[str],
+        lists: Collection[str] = (),
+        learned: ListsUpdate | None = None,
     ) -> None:
         """Parses only the detail pages that changed, and those whose record now claims something else."""
         fresh, looked_at = dict(present), []
@@ -85,10 +81,7 @@ class CatalogReview:
         marks = store.page_marks(self.snapshot.db, {*lists, *self._addresses(looked_at)})
         marks |= {url: store.UNSEEN for url in marks if self.snapshot.is_held_back(url)}
         updated = {key: comparison for key, comparison in fresh.items() if comparison != stored.get(key)}
-        self.outcome.writes += [
-            partial(store.watch_pages, name=self.name, marks=marks, lists=lists),
-            partial(store.save_comparisons, name=self.name, changed=updated),
-        ]
+        self.outcome.catalogs.append(CatalogUpdate(self.name, marks, lists, updated, learned))
         self._report_mismatches(stored, fresh)
 
     def _compared(self, comparison: RecordComparison, state: PageState | None) -> RecordComparison:

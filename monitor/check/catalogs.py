@@ -1,15 +1,12 @@
 """Checks the catalogs that are new or edited, or that have a page which changed."""
 
-from functools import partial
-
 from constraints.kinds import Kind
 from monitor.catalogs.lists import settings_of
 from monitor.catalogs.review import CatalogReview
 from monitor.catalogs.tracked import all_catalogs
 from monitor.check.outcome import Outcome
 from monitor.snapshot import Snapshot
-from monitor.store.catalogs import CatalogState, catalog_states, forget_catalog, watched_pages
-from monitor.store.records import remove_all
+from monitor.store.catalogs import CatalogState, catalog_states, watched_pages
 
 
 def check(snapshot: Snapshot) -> Outcome:
@@ -35,5 +32,4 @@ def check(snapshot: Snapshot) -> Outcome:
 def _removal(snapshot: Snapshot, name: str) -> Outcome:
     findings = (stored.finding for stored in snapshot.findings(Kind.MISMATCH, Kind.UNCHECKED))
     closed = {finding.key for finding in findings if finding.memo.get("catalog") == name}
-    writes = partial(forget_catalog, name=name), partial(remove_all, catalog=name, now=snapshot.now)
-    return Outcome(closed=closed, writes=list(writes))
+    return Outcome(closed=closed, removed_catalogs={name})

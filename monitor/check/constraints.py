@@ -1,7 +1,6 @@
 """Checks the constraints that are new or edited, or that touch a page which changed."""
 
 from dataclasses import replace
-from functools import partial
 
 from xxhash import xxh3_64_hexdigest
 
@@ -13,7 +12,7 @@ from monitor.constraints.absent import review_absent
 from monitor.constraints.registry import load_registry, removal
 from monitor.constraints.review import review_places, watches_for
 from monitor.snapshot import Snapshot
-from monitor.store.constraints import Registered, Standing, due_constraints, load_watches, save_constraint
+from monitor.store.constraints import Registered, Standing, due_constraints, load_watches
 
 
 def check(snapshot: Snapshot) -> Outcome:
@@ -45,7 +44,7 @@ def _review(snapshot: Snapshot, registered: Registered, settings: str, vouched: 
                 watches[at] = replace(watch, change=replace(watch.change, vouched=True))
         review, watches, outcome = review_places(snapshot, registered, watches, settings)
     checked = replace(registered, review=review, checked_at=snapshot.now)
-    outcome.writes.append(partial(save_constraint, registered=checked, places=watches))
+    outcome.constraints.append((checked, watches))
     return outcome
 
 

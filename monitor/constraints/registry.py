@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from constraints.constraint import Constraint
 from monitor.check.outcome import Outcome
 from monitor.config import Config
-from monitor.store.constraints import Origin, Registered, Standing, delete_constraint, load_constraints
+from monitor.store.constraints import Origin, Registered, Standing, load_constraints
 
 # What makes a table of the config the same as a stored constraint, the surest first.
 _SAME_CONSTRAINT: tuple[Callable[[Constraint], object], ...] = (
@@ -55,7 +55,7 @@ def new_entry(constraint: Constraint, origin: Origin, keys: set[str]) -> Registe
 
 def removal(registered: Registered) -> Outcome:
     closed = {registered.violation_key, registered.unchecked_key}
-    return Outcome(closed=closed, writes=[lambda db: delete_constraint(db, registered.key)])
+    return Outcome(closed=closed, removed_constraints={registered.key})
 
 
 def unique_name(name: str, taken: Collection[str]) -> str:

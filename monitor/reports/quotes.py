@@ -9,8 +9,8 @@ from urllib.parse import unquote
 from constraints.findings import Quote
 from monitor.reports.tuning import MOST_ALIKE
 from pages.document import is_source
-from pages.elements import Span
 from pages.message import Message, say
+from pages.page import Span
 from pages.places.text_fragment import TextFragment
 from pages.words import words
 

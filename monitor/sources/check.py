@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
-from functools import partial
 
 from constraints.doubts import cell_statement
 from constraints.findings import Finding, Quote, cut, quote_statement
@@ -19,10 +18,10 @@ from monitor.store.findings import LIVE, StoredFinding, findings, load_findings,
 from monitor.store.pages import CYCLES_UNREAD, PageState, load_document, states_of
 from monitor.store.sources import (
     SourcePlace,
+    SourceUpdate,
     cell_agreements,
     places_of_cells,
     places_on_pages,
-    replace_places,
     site_page_ids,
 )
 from pages.document import SOURCE_SCHEME, is_source
@@ -107,7 +106,7 @@ class _SourceCheck:
         touched |= self.stored.keys() if has_changed else self.stored.keys() & {p.cell for p in (*gone, *after)}
         kept = [place for place in places_of_cells(snapshot.db, state.url, touched) if place.page not in ids]
         outcome = self._conclude(index, touched, kept + after, {page.url for page in pages})
-        outcome.writes.append(partial(replace_places, source=state.url, ids=ids, places=after))
+        outcome.sources.append(SourceUpdate(state.url, ids, after))
         return outcome
 
     def _concerned_pages(self, index: CellIndex) -> set[int]:

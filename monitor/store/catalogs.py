@@ -2,13 +2,16 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 
 from sqlalchemy import Boolean, Column, Connection, ForeignKey, Integer, Table, Text, func, select
 from sqlalchemy.dialects.sqlite import insert
 
 from monitor.store.pages import CYCLES_UNREAD, pages
+from monitor.store.records import remove_all, save_changes, save_records
 from monitor.store.schema import JsonOf, among, metadata
 from segmentation.reading import ClaimVerdict, ListReading, RecordClaims
+from segmentation.record import Record
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +41,30 @@ class RecordComparison:
     @property
     def habits(self) -> list[str]:
         return sorted({habit for verdict in self.verdicts for habit in verdict.habits})
+
+
+@dataclass(frozen=True, slots=True)
+class ListsUpdate:
+    """What a new reading of a catalog's list pages changes."""
+
+    state: CatalogState
+    urls: Collection[str]  # the list and detail pages that the catalog now rests on
+    records: Collection[str]  # the keys of those that have a detail page
+    readings: Mapping[str, ListVersion]
+    rows: list[tuple[str, int, str, Record]]  # the key, position, list page and content of each changed record
+    changes: dict[str, tuple[Record | None, Record | None]]  # by key, the old and the new version
+    is_news: bool
+
+
+@dataclass(frozen=True, slots=True)
+class CatalogUpdate:
+    """What one check has learned of a catalog."""
+
+    name: str
+    marks: Mapping[str, str]  # by address, the state in which each page was dealt with
+    list_urls: Collection[str]
+    comparisons: Mapping[str, RecordComparison]  # those that changed, by record key
+    lists: ListsUpdate | None  # None if only detail pages changed
 
 
 def _catalog() -> Column[str]:
@@ -92,13 +119,26 @@ def catalog_states(db: Connection) -> dict[str, CatalogState]:
     return {row.name: CatalogState(row.settings, row.complete) for row in db.execute(select(catalogs))}
 
 
-def save_state(db: Connection, name: str, state: CatalogState) -> None:
+def save_catalog(db: Connection, update: CatalogUpdate, now: datetime) -> None:
+    name = update.name
+    if lists := update.lists:
+        _save_state(db, name, lists.state)
+        _keep_only(db, name, lists.urls, lists.records)
+        _save_readings(db, name, lists.readings)
+        save_records(db, name, now, lists.rows)
+        save_changes(db, name, now, lists.changes, lists.is_news)
+    _watch_pages(db, name, update.marks, update.list_urls)
+    _save_comparisons(db, name, update.comparisons)
+
+
+def _save_state(db: Connection, name: str, state: CatalogState) -> None:
     columns = {"settings": state.settings, "complete": state.complete}
     db.execute(insert(catalogs).values(name=name, **columns).on_conflict_do_update(set_=columns))
 
 
-def forget_catalog(db: Connection, name: str) -> None:
+def forget_catalog(db: Connection, name: str, now: datetime) -> None:
     db.execute(catalogs.delete().where(catalogs.c.name == name))
+    remove_all(db, name, now)
 
 
 def watched_pages(db: Connection, name: str, changed_only: bool = False) -> dict[str, bool]:
@@ -121,7 +161,7 @@ def page_marks(db: Connection, urls: Collection[str]) -> dict[str, str]:
     return {url: found.get(url, UNSEEN) for url in urls}
 
 
-def watch_pages(db: Connection, name: str, marks: Mapping[str, str], lists: Collection[str]) -> None:
+def _watch_pages(db: Connection, name: str, marks: Mapping[str, str], lists: Collection[str]) -> None:
     rows = [{"catalog": name, "url": url, "mark": mark, "is_list": url in lists} for url, mark in marks.items()]
     _replace(db, watched, rows)
 
@@ -131,7 +171,7 @@ def load_readings(db: Connection, name: str) -> dict[str, ListVersion]:
     return {row.url: ListVersion(row.version, row.reading) for row in rows}
 
 
-def save_readings(db: Connection, name: str, lists: Mapping[str, ListVersion]) -> None:
+def _save_readings(db: Connection, name: str, lists: Mapping[str, ListVersion]) -> None:
     rows = [{"catalog": name, "url": url, "version": v.version, "reading": v.reading} for url, v in lists.items()]
     _replace(db, readings, rows)
 
@@ -151,7 +191,7 @@ def count_agreed(db: Connection, name: str, but: Collection[str]) -> list[tuple[
     return [(habits.split(), count) for habits, count in rows]
 
 
-def save_comparisons(db: Connection, name: str, changed: Mapping[str, RecordComparison]) -> None:
+def _save_comparisons(db: Connection, name: str, changed: Mapping[str, RecordComparison]) -> None:
     rows = [
         {
             "catalog": name,
@@ -166,7 +206,7 @@ def save_comparisons(db: Connection, name: str, changed: Mapping[str, RecordComp
     _replace(db, comparisons, rows)
 
 
-def keep_only(db: Connection, name: str, urls: Collection[str], records: Collection[str]) -> None:
+def _keep_only(db: Connection, name: str, urls: Collection[str], records: Collection[str]) -> None:
     """Drops what was read of the pages and records that a catalog no longer has."""
     for column, kept in ((watched.c.url, urls), (readings.c.url, urls), (comparisons.c.record, records)):
         db.execute(column.table.delete().where(column.table.c.catalog == name, ~among(column, kept)))

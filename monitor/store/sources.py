@@ -31,6 +31,14 @@ class SourcePlace(NamedTuple):
     quote: Quote
 
 
+class SourceUpdate(NamedTuple):
+    """What some pages now state of one source."""
+
+    source: str
+    pages: set[int]
+    places: Sequence[SourcePlace]
+
+
 def places_on_pages(db: Connection, source: str, ids: Iterable[int]) -> list[SourcePlace]:
     return _load(db, source, among(source_places.c.page, ids))
 
@@ -45,8 +53,9 @@ def cell_agreements(db: Connection, source: str) -> list[tuple[str, str]]:
     return [(cell, agreement) for cell, agreement in db.execute(query.distinct())]
 
 
-def replace_places(db: Connection, source: str, ids: Iterable[int], places: Sequence[SourcePlace]) -> None:
+def replace_places(db: Connection, update: SourceUpdate) -> None:
     """Replaces what is stored of some pages."""
+    source, ids, places = update
     db.execute(source_places.delete().where(source_places.c.source == source, among(source_places.c.page, ids)))
     if places:
         db.execute(source_places.insert(), [{"source": source, **place._asdict()} for place in places])

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from constraints.edited import differing_spans, differing_units
 from monitor.repair.plan import Patch
-from pages.elements import Span
+from pages.page import Span
 
 AROUND = 80  # characters of the same line that are shown on each side of a change
 _WORD_OR_SIGN = re.compile(r"[A-Za-z0-9]+|.", re.DOTALL)

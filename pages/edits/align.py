@@ -9,8 +9,7 @@ from rapidfuzz import fuzz
 
 from pages.context import is_bare, shared_depth
 from pages.edits.tuning import ALIKE_ANYWHERE, ALIKE_NEARBY, COMPARED_LENGTH, REACH
-from pages.elements import Passage
-from pages.page import Page
+from pages.page import Page, Passage
 
 
 class Pair(NamedTuple):

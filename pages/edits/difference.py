@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rapidfuzz import distance
 
 from pages.edits.tuning import MOST_TERMS
-from pages.elements import Span
+from pages.page import Span
 from pages.terms import Term
 
 

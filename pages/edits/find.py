@@ -8,8 +8,7 @@ from pages.edits.edit import Edit
 from pages.edits.items import item_edits
 from pages.edits.links import link_edits
 from pages.edits.replaced import replacements
-from pages.elements import Passage, Span
-from pages.page import Page
+from pages.page import Page, Passage, Span
 from pages.statement_table import NEARBY
 
 FEWEST_PASSAGES = 20  # that a page counts as having, since one edit of a tiny page is no upheaval

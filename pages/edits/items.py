@@ -7,8 +7,7 @@ from pages.context import extent, in_frame, is_bare, position_of
 from pages.edits.align import Pair
 from pages.edits.edit import Change, Edit, Listing
 from pages.edits.tuning import LIST_REACH, LONGEST_ENTRY, LONGEST_ITEM, REACH
-from pages.elements import Element, Mention, Passage
-from pages.page import Page
+from pages.page import Element, Mention, Page, Passage
 from pages.spans import upwards
 from pages.statements import statement_at
 from pages.volatile import is_volatile

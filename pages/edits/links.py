@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 from pages.edits.align import Pair
 from pages.edits.edit import Change, Edit
-from pages.elements import Link, Mention
-from pages.page import Page
+from pages.page import Link, Mention, Page
 from pages.statements import link_statement
 from pages.targets import target_of, words_of
 from pages.volatile import is_volatile

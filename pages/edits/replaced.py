@@ -11,7 +11,7 @@ from pages.edits.align import Pair
 from pages.edits.difference import Hunk, hunks, span_of
 from pages.edits.edit import Change, Edit
 from pages.edits.tuning import LEAST_KEPT, LONGEST_PHRASE, REACH, SHORTEST_WORD
-from pages.elements import Mention, Passage
+from pages.page import Mention, Passage
 from pages.statements import statement_at
 from pages.terms import Term, meanings_in, terms_in
 from pages.values import Value, ValueKind

@@ -1,43 +1,69 @@
 """Lays a tree out as one text, with a line for each passage and a span for each element."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Generic, Protocol, Self, TypeVar
 
 import turbohtml
 
-from pages.elements import Element, Node
 from pages.markup.tree import INLINE, Tree
-
-if TYPE_CHECKING:
-    from pages.page import Page
 
 _AT_BREAKS = re.compile("(\n)")
 _ENDS_IN_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d\Z")
 
 
-class Layout(NamedTuple):
+class Node(Protocol):
+    """What an element needs of the parser's node."""
+
+    def attr(self, name: str, /) -> str | None: ...
+    def css_path(self) -> str: ...
+
+
+class Box:
+    """An element's place in the tree and in the text. One without text has an empty span where it stands."""
+
+    __slots__ = ("block", "children", "end", "hidden", "node", "parent", "start", "tag")
+
+    def __init__(self, node: Node, tag: str, parent: Self | None, block: bool, hidden: bool) -> None:
+        self.node = node
+        self.tag = tag
+        self.parent: Self | None = parent
+        self.block = block  # it starts and ends a passage
+        self.hidden = hidden  # by `hidden` or an inline style, here or above; a script may show it
+        self.children: list[Self] = []
+        self.start = self.end = -1
+
+    def attr(self, name: str) -> str:
+        return self.node.attr(name) or ""
+
+
+B = TypeVar("B", bound=Box)
+
+
+@dataclass(frozen=True)
+class Layout(Generic[B]):
     text: str
-    elements: dict[Node, Element]  # in page order, the root first
-    runs: list[tuple[int, int, Element]]  # the fields of each Run, which few callers ask for
-    lines: list[tuple[int, Element]]  # where each passage starts, and its block
+    elements: dict[Node, B]  # in page order, the root first
+    runs: list[tuple[int, int, B]]  # the fields of each Run, which few callers ask for
+    lines: list[tuple[int, B]]  # where each passage starts, and its block
 
 
-def lay_out(tree: Tree, page: Page) -> Layout:
+def lay_out(tree: Tree, make: Callable[[Node, str, B | None, bool, bool], B]) -> Layout[B]:
+    """Lays out a tree. `make` gives the box for a node, from the arguments of `Box`."""
     # One loop with its state in locals: it runs for every node of every page that is compared.
     inline, hidden = INLINE if tree.is_html else frozenset(), tree.hidden
-    parent = block = Element(page, tree.root, tree.root.tag, None, True, False)
-    elements: dict[Node, Element] = {tree.root: parent}
+    parent = block = make(tree.root, tree.root.tag, None, True, False)
+    elements: dict[Node, B] = {tree.root: parent}
     parts: list[str] = []
-    runs: list[tuple[int, int, Element]] = []
-    lines: list[tuple[int, Element]] = []
+    runs: list[tuple[int, int, B]] = []
+    lines: list[tuple[int, B]] = []
     waiting = [parent]  # elements whose start is that of the next text
     stack = []
     nodes = iter(tree.root.children)
     size, gap, preformatted = 0, "\n", False
-    closed: Element | None = None  # the inline element that ended last, if no text came since
+    closed: B | None = None  # the inline element that ended last, if no text came since
     while True:
         for node in nodes:
             if type(node) is turbohtml.Text:
@@ -65,7 +91,7 @@ def lay_out(tree: Tree, page: Page) -> Layout:
             elif type(node) is turbohtml.Element:
                 tag = node.tag
                 is_block = tag not in inline
-                element = Element(page, node, tag, parent, is_block, parent.hidden or node in hidden)
+                element = make(node, tag, parent, is_block, parent.hidden or node in hidden)
                 elements[node] = element
                 parent.children.append(element)
                 waiting.append(element)
@@ -87,12 +113,12 @@ def lay_out(tree: Tree, page: Page) -> Layout:
             nodes, parent, block, preformatted = stack.pop()
 
 
-def _is_footnote(opened: list[Element], before: str) -> bool:
+def _is_footnote(opened: list[B], before: str) -> bool:
     """Whether raised digits follow a year, and so are neither a power nor the cents of a price."""
     return any(element.tag == "sup" for element in opened) and bool(_ENDS_IN_YEAR.search(before[-5:]))
 
 
-def _apart(closed: Element, opened: list[Element], before: str, after: str) -> bool:
+def _apart(closed: B, opened: list[B], before: str, after: str) -> bool:
     """Whether two inline elements with no space between them are separate things, which a style sheet sets apart."""
     if not opened or opened[0].tag in ("sup", "sub"):
         return False

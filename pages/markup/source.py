@@ -10,9 +10,8 @@ from typing import NamedTuple
 import turbohtml
 
 from pages.document import Format
-from pages.elements import Element, Span
 from pages.markup.tree import Tree, as_html, parse_html
-from pages.page import Page
+from pages.page import Element, Page, Span
 
 # The parser gives no positions for text. So each text of the source is given a label, in characters that no page
 # uses, and the labelled source is laid out again: whatever the parser moves or drops, its label goes with it.

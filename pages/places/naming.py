@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from pages.elements import Element, Passage, Span
+from pages.page import Element, Passage, Span
 from pages.places import Place
 from pages.places.near import describe
 from pages.places.spot import Spot

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import product
 
-from pages.elements import Span
 from pages.former import FORMER_LABEL, former_among
-from pages.page import Page
+from pages.page import Page, Span
 from pages.places.tuning import LONGEST_NEAR, LONGEST_STRETCH
 from pages.spans import values_within
 from pages.values import ValueKind

@@ -8,9 +8,8 @@ from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
-from pages.elements import Passage, Span
 from pages.former import SUCCESSOR_REACH, former_among, is_called_former
-from pages.page import Page
+from pages.page import Page, Passage, Span
 from pages.places import Place, tuning
 from pages.places.look import Look, Traits
 from pages.places.naming import place_at

@@ -6,8 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from pages.elements import Element, Passage, Span
-from pages.page import Page
+from pages.page import Element, Page, Passage, Span
 from pages.places import Place
 from pages.places.near import find_near
 from pages.spans import passages_within

@@ -11,7 +11,7 @@ from itertools import pairwise
 from operator import attrgetter
 from typing import NamedTuple
 
-from pages.elements import Element, Passage, Run, Span
+from pages.page import Element, Passage, Run, Span
 
 TERM_LENGTH = 12  # characters, and then up to the end of the word; mail clients break long links
 LONGEST_TERM = 200  # characters; a word this long is cut, and the link may then only open the page

@@ -8,7 +8,7 @@ from zlib import crc32
 from rapidfuzz import fuzz
 
 from pages.context import context_of
-from pages.elements import Element, Passage
+from pages.page import Element, Passage
 from pages.places import tuning
 from pages.places.look import Traits
 from pages.places.naming import names_of, tightest

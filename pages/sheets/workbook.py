@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple, Self
 
 from pages.document import Outline, is_source
-from pages.elements import Element
+from pages.page import Element
 
 LONGEST_NAME = 60  # characters of a row's name or a header, where they say which cell is meant
 

@@ -15,6 +15,7 @@ from monitor.constraints.toml import constraints_toml
 from monitor.errors import SamepageError
 from monitor.store.findings import history
 from pages.places import Place
+from tests.support.site import html
 
 
 def accept(campus, name="Fee", near=None):
@@ -136,14 +137,14 @@ PHRASE = "<p>{} by Professor Hollis Marchetti of the Institute{}.</p>"
     ],
 )
 def test_a_drift_becomes_a_constraint_and_stays_one_problem(campus, installation, one, other, old, new, rule):
+    campus.site(0).pages |= {f"/f/form-{letter}.pdf": html(f"<p>Form {letter}") for letter in "ab"}
     campus.write(0, other)
     campus.write(1, one)
     campus.check()
     campus.edit(1, old, new)
-    installation.check()
-    (drift,) = installation.findings(kinds=["drift"])
+    (drift,) = installation.check()
     constraint_from_finding(installation.monitor, drift.id)
-    (violation,) = installation.findings(kinds=["drift", "violation"])
+    (violation,) = installation.findings()
     assert (violation.finding.kind, violation.news_at) == ("violation", None)
     assert list_constraints(installation.monitor)[0].constraint.compare == rule
     assert campus.check() == [("violation", "0")]
