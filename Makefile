@@ -12,7 +12,7 @@ $(INSTALLED): pyproject.toml requirements.lock
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --requirement requirements.lock
 	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-deps --editable .
 	$(BIN)/python -m compileall -q pages constraints segmentation discovery monitor
-	$(BIN)/python -c 'from monitor.reports.render import compile_templates; compile_templates()'
+	$(BIN)/python -c 'from monitor.cycle.reports.render import compile_templates; compile_templates()'
 	@touch $@
 
 demo: install

@@ -4,19 +4,19 @@ from constraints.dismissals import place_id
 from constraints.findings import Finding, Quote
 from constraints.kinds import Kind, State
 from discovery.proposal import Proposal
-from monitor.actions import acknowledge, dismiss, mark_right, mark_stale, recheck, reopen, snooze
 from monitor.app import Monitor
-from monitor.catalogs.preview import segment_url
-from monitor.cycle import Cycle, run_cycle
-from monitor.errors import SamepageError
-from monitor.find import Found, find
-from monitor.oneoff import Result, diff, scan
-from monitor.proposals import accept, reject
-from monitor.queries import list_findings, list_proposals, list_records
-from monitor.status import Status, status
+from monitor.cycle.catalogs.preview import segment_url
+from monitor.cycle.run import Cycle, run_cycle
+from monitor.operations.actions import acknowledge, dismiss, mark_right, mark_stale, recheck, reopen, snooze
+from monitor.operations.find import Found, find
+from monitor.operations.oneoff import Result, diff, scan
+from monitor.operations.proposals import accept, reject
+from monitor.operations.queries import list_findings, list_proposals, list_records
+from monitor.operations.status import Status, status
 from monitor.store.findings import StoredFinding
 from monitor.store.proposals import StoredProposal
 from monitor.store.records import StoredRecord
+from monitor.system.errors import SamepageError
 from segmentation.record import Record
 
 __all__ = [

@@ -20,7 +20,7 @@ from urllib.parse import quote
 from benchmarks.peers import CHANGEDETECTION, PEERS, URLWATCH_TEXT, Command, Peer
 from benchmarks.process import SAMEPAGE, nginx
 from monitor.app import Monitor
-from monitor.cycle import run_cycle
+from monitor.cycle.run import run_cycle
 from monitor.demo.stage import free_port
 from tests.support.mailbox import Mailbox
 

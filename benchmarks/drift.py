@@ -9,11 +9,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from monitor.app import Monitor
-from monitor.check.drift.follow import check
 from monitor.config import make_config
-from monitor.crawl.folder import store_folder
-from monitor.indexing import index_pages
-from monitor.snapshot import Snapshot
+from monitor.cycle.check.drift.follow import check
+from monitor.cycle.crawl.folder import store_folder
+from monitor.cycle.indexing import index_pages
+from monitor.findings.snapshot import Snapshot
 from monitor.store.database import Store
 from monitor.store.pages import mark_checked, unchecked_pages
 

@@ -28,16 +28,16 @@ from benchmarks.fit.builds import ORIGIN, SURROUNDINGS, squeezed
 from constraints.doubts import PROMPT, Doubt
 from constraints.kinds import Kind
 from monitor.app import Monitor, page_workers
-from monitor.audit import contradictions
-from monitor.audit.run import audit
-from monitor.check.settle import settle
 from monitor.config import make_config
 from monitor.config.opinion import SecondOpinion
-from monitor.crawl.folder import store_folder
-from monitor.opinion.chat import ChatModel
-from monitor.opinion.consult import consult
-from monitor.opinion.exam import answer_key
-from monitor.snapshot import Snapshot
+from monitor.cycle.audit import contradictions
+from monitor.cycle.audit.run import audit
+from monitor.cycle.check.settle import settle
+from monitor.cycle.crawl.folder import store_folder
+from monitor.cycle.opinion.chat import ChatModel
+from monitor.cycle.opinion.consult import consult
+from monitor.cycle.opinion.exam import answer_key
+from monitor.findings.snapshot import Snapshot
 from monitor.store.database import Store
 from monitor.store.findings import findings, load_findings, matching
 from monitor.store.pages import unaudited_pages
@@ -288,7 +288,7 @@ def main():
             options.add_argument("--parameters", type=json.loads, default=argparse.SUPPRESS, help="as JSON")
         else:
             options.add_argument("sites", type=Path, nargs="+")
-    logging.getLogger("monitor.opinion").setLevel(logging.ERROR)  # the relay leaves most questions unanswered
+    logging.getLogger("monitor.cycle.opinion").setLevel(logging.ERROR)  # the relay leaves most questions unanswered
     arguments = vars(parser.parse_args())
     with page_workers() as workers:
         command = arguments.pop("command")

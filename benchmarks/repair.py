@@ -25,10 +25,10 @@ from bs4 import BeautifulSoup
 from constraints.findings import Quote
 from constraints.kinds import Kind
 from monitor.app import Monitor
-from monitor.check.settle import settle
-from monitor.crawl.folder import store_folder
-from monitor.repair.apply import apply_repair, undo_repair
-from monitor.repair.plan import Patch
+from monitor.cycle.check.settle import settle
+from monitor.cycle.crawl.folder import store_folder
+from monitor.cycle.repair.apply import apply_repair, undo_repair
+from monitor.cycle.repair.plan import Patch
 from monitor.store.findings import load_findings, matching
 from pages.document import Document
 from pages.page import Page

@@ -12,11 +12,11 @@ import psutil
 from benchmarks.campus import write_site
 from benchmarks.process import SAMEPAGE, megabytes, nginx, samepage
 from monitor.app import Monitor
-from monitor.check.settle import settle
-from monitor.crawl.single import fetch_pages
+from monitor.cycle.check.settle import settle
+from monitor.cycle.crawl.single import fetch_pages
+from monitor.cycle.discover import discover
 from monitor.demo.stage import free_port
-from monitor.discover import discover
-from monitor.queries import list_findings
+from monitor.operations.queries import list_findings
 
 SIZES = (1000, 10_000, 100_000)
 SITES = 20

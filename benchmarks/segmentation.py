@@ -18,8 +18,7 @@ from pages.document import Document
 from pages.page import Page, Run
 from pages.spans import runs_within
 from pages.words import fold
-from segmentation.evidence import DetailEvidence, features_of
-from segmentation.graph import Edge, shortest_path
+from segmentation.graph import DetailEvidence, Edge, features_of, shortest_path
 from tests.support.layouts import HOST, SHOPS, items, pages_wanted, segmented
 
 TIMED = ("cards with ratings and labelled prices", "table rows with a maker's link and a button", "lines between rules")

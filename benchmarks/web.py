@@ -19,15 +19,15 @@ from constraints.kinds import Kind, State
 from discovery.proposal import Proposal
 from monitor.app import Monitor
 from monitor.config import make_config
-from monitor.constraints.registry import new_entry
-from monitor.constraints.review import watches_for
-from monitor.reports.links import sign_in_link
+from monitor.cycle.constraints.registry import new_entry
+from monitor.cycle.constraints.review import watches_for
+from monitor.cycle.reports.links import sign_in_link
 from monitor.store.constraints import Origin, save_constraint
 from monitor.store.database import Store
 from monitor.store.findings import Happening, add_event, save_finding
 from monitor.store.index import PageIndex, save_indexes
 from monitor.store.pages import pages, versions
-from monitor.store.proposals import Offer, save_offers
+from monitor.store.proposals import RankedProposal, save_offers
 from monitor.store.records import save_changes, save_records
 from monitor.store.sites import register_sites, update_site
 from monitor.web.app import create_app
@@ -110,7 +110,7 @@ def store_proposals_and_constraints(monitor: Monitor, db: Connection) -> None:
         constraint = Constraint(str(number), Rule.EQUAL, tuple(Place(url_of(n), "#d") for n in places), Comparison.DATE)
         words = say("{text}", text=DEADLINE)
         proposal = Proposal(words, (words,), tuple(map(quote_of, places)), constraint)
-        offers.append(Offer(str(number), chance.random(), frozenset(map(site_of, places)), proposal))
+        offers.append(RankedProposal(str(number), chance.random(), frozenset(map(site_of, places)), proposal))
         if number < CONSTRAINTS:
             save_constraint(db, new_entry(constraint, Origin.ACCEPTED, set()), watches_for(constraint, []))
     save_offers(db, offers, monitor.now())

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from rapidfuzz import distance
 
 from constraints.findings import LONGEST_QUOTE, Quote, cut, quote
-from pages.edits.align import Pair, align
+from pages.edits.align import PassagePair, align
 from pages.page import Link, Page, Passage, Span
 from pages.terms import terms_of
 
@@ -24,7 +24,7 @@ class LinkChange(NamedTuple):
     new: Link
 
 
-def page_changes(old: Page, new: Page) -> list[Pair | LinkChange]:
+def page_changes(old: Page, new: Page) -> list[PassagePair | LinkChange]:
     """The passages that were edited, added or removed, and then the links with a new target."""
     pairs = align(old, new)
     edited = {pair.old: pair.new for pair in pairs if pair.old and pair.new}
@@ -41,7 +41,7 @@ def passage_of(link: Link) -> Passage:
     return link.element.page.passage_at(link.element.start)
 
 
-def quote_change(change: Pair | LinkChange, url: str, longest: int = LONGEST_QUOTE) -> Quote:
+def quote_change(change: PassagePair | LinkChange, url: str, longest: int = LONGEST_QUOTE) -> Quote:
     """Quotes a passage or link as it is and as it was, with the differences marked."""
     if isinstance(change, LinkChange):
         before, after = (quote(link.element, target=link.href) for link in change)

@@ -1,4 +1,4 @@
-"""A finding: something for a person to look at."""
+"""A finding, which is something for a person to look at, and the quotes by which it shows its places."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -6,10 +6,11 @@ from typing import Any
 
 from constraints.kinds import Kind, PlaceState
 from pages.context import LONGEST_LABEL
+from pages.document import is_source
 from pages.message import Message
 from pages.page import Element, Mention, Page, Passage, Span
 from pages.places.text_fragment import TextFragment, fragments_for
-from pages.sheets.workbook import title_at
+from pages.sheets.workbook import cell_title, reference
 from pages.statements import Statement, mention_of, statement_at
 
 LONGEST_QUOTE = 600  # characters
@@ -147,3 +148,40 @@ def cut(text: str, marks: Iterable[Span], longest: int = LONGEST_QUOTE) -> tuple
     shift = len(prefix) - start
     kept = tuple((left + shift, min(right, end) + shift) for left, right in spans if start <= left <= end)
     return prefix + text[start:end] + suffix, kept
+
+
+def find_quote(quote: Quote, page: Page) -> list[tuple[Passage | Element, int]]:
+    """The parts of the page that it may be of, each with what to add to a mark to get a position in the page's text."""
+    page = page.part_for(quote.select)
+    text = quote.text[: quote.marks[-1][0] - 1] if quote.target else quote.text
+    selected = page.select(quote.select) if quote.select else []
+    # The page may have changed elsewhere since it was quoted, and a selector counts positions.
+    for parts in ([p for element in selected for p in element.passages], selected, page.passages):
+        found = [(part, part.start + shift) for part in parts if (shift := _shift(text, part.text)) is not None]
+        if found and (len(found) == 1 or parts is not page.passages):
+            return found
+    return []
+
+
+def quoted_links(quote: Quote, part: Passage | Element) -> list[Element]:
+    """The links in that part which have the quote's target."""
+    links = (link.element for link in part.page.links if link.href == quote.target)
+    return [link for link in links if part.start <= link.start <= part.end]
+
+
+def _shift(quoted: str, text: str) -> int | None:
+    text = text.replace("\n", " ")
+    if quoted == text:
+        return 0
+    core = quoted.removeprefix("…").removesuffix("…")
+    if core == quoted or text.count(core) != 1:
+        return None
+    return text.find(core) - quoted.startswith("…")
+
+
+def title_at(element: Element) -> str:
+    """Gives the title of the cell that an element of a source's page is, or else the title of its page."""
+    if not (is_source(element.page.url) and element.tag == "td" and (row := element.parent) and row.parent):
+        return element.page.title
+    cell = reference(row.parent.attr("data-sheet"), int(row.attr("data-number")), row.children.index(element))
+    return cell_title(element.page.title, cell, row.attr("data-row"), element.attr("data-column"))

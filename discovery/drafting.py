@@ -1,13 +1,15 @@
-"""Writes a fact as a proposal: names it, and finds the places at which its constraint holds on the present pages."""
+"""Writes a fact or a list page as a proposal: names it, and finds the places at which it can be checked."""
 
-from collections.abc import Callable, Collection, Sequence
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
+from math import log10
 from typing import NamedTuple
 
 from constraints.checks.dispute import failing
 from constraints.constraint import Comparison, Constraint, Rule
 from constraints.findings import Quote, cut, quote
-from discovery.facts import Copy, Fact, weigh
+from discovery.facts import SAME_AGAIN, Copy, Fact, weigh
 from discovery.proposal import Proposal
 from discovery.sketch import Form
 from discovery.values import subject_of
@@ -27,6 +29,12 @@ from pages.volatile import is_volatile
 LONGEST_SUBJECT = 60  # characters of page text in a proposal's name
 
 PageAt = Callable[[Copy], Page]
+
+CATALOG_STAKE = 0.6  # for a list of ten records, and twice that from a hundred
+MOST_CATALOGS = 10
+
+# What tells the pages of one list apart: a page number, an order or a filter.
+_VIEW = re.compile(r"\?.*|(?:/index\.\w+|[/_-](?:page|p)[/_-]?\d+(?:\.\w+)?)?/?$")
 
 
 class DraftRequest(NamedTuple):
@@ -184,3 +192,24 @@ def _name_block(element: Element, is_list: bool) -> Message:
 
 def _short(text: str) -> str:
     return cut(" ".join(text.split()), (), LONGEST_SUBJECT)[0]
+
+
+class ListPage(NamedTuple):
+    url: str
+    site: str
+    title: str
+    records: int
+
+
+def propose_catalogs(lists: Sequence[ListPage], tracked: Collection[str]) -> Iterator[tuple[ListPage, float, Proposal]]:
+    """The first page of each of the longest lists that no catalog tracks, with its score."""
+    taken = {_VIEW.sub("", url) for url in tracked}
+    firsts: dict[str, ListPage] = {}
+    for page in sorted(lists, key=lambda page: (len(page.url), page.url)):
+        if (address := _VIEW.sub("", page.url)) not in taken:
+            firsts.setdefault(address, page)
+    for better, page in enumerate(sorted(firsts.values(), key=lambda page: -page.records)[:MOST_CATALOGS]):
+        title = page.title or page.url
+        reason = say("It lists {count} records, each of which can be held against its own page.", count=page.records)
+        proposal = Proposal(say("Catalog: {subject}", subject=title), (reason,), (Quote(page.url, title, title=title),))
+        yield page, CATALOG_STAKE * min(log10(page.records), 2) * SAME_AGAIN**better, proposal

@@ -1,4 +1,4 @@
-"""One installation: its config, its database and its clock."""
+"""One installation: its config, its database, its clock, and what it keeps in memory between cycles."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -9,13 +9,30 @@ from threading import Event
 from typing import Self
 
 from monitor.config import Config, load_config
-from monitor.crawl.hosts import Hosts
-from monitor.crawl.tuning import MOST_WORKERS, READING_MEMORY, READING_SECONDS
-from monitor.opinion.allowance import Allowance
 from monitor.store.database import Store
-from monitor.workers import Workers
+from monitor.system.hosts import Hosts
+from monitor.system.workers import Workers
 
+# Worker processes
+MOST_WORKERS = 8  # the one process that makes the requests cannot feed more
+READING_SECONDS = 30  # for one page
+READING_MEMORY = 1 << 30  # bytes
 Progress = Callable[[str, int, int], None]  # a site or step, how much of it is done, and out of how much
+
+
+@dataclass
+class Allowance:
+    """What one cycle has asked of the language model. Its checks draw on this first, and its audit gets the rest."""
+
+    resting_until: datetime | None = None  # after a failure, so that one cycle does not queue behind another's wait
+    seen: set[str] = field(default_factory=set)  # the ids of the questions that were asked or skipped
+    asked: int = 0
+    seconds: float = 0
+    has_problem: bool = False
+
+    def renewed(self) -> "Allowance":
+        """Gives the allowance of the next cycle."""
+        return Allowance(self.resting_until)
 
 
 def page_workers() -> Workers:

@@ -1,4 +1,4 @@
-"""A page as it was fetched, before parsing."""
+"""A page as it was fetched, before parsing, and the limits past which it is refused with the reason."""
 
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from dataclasses import dataclass
@@ -10,6 +10,15 @@ from urllib.parse import urlsplit
 from w3lib.encoding import html_to_unicode
 
 from pages.message import Explained
+
+LARGEST_BODY = 10 << 20  # bytes, after decompression
+MOST_ELEMENTS = 200_000  # such a page takes about 100 MB once parsed
+MOST_LINKS = 50_000  # as many as a sitemap may hold
+MOST_PDF_PAGES = 500
+LONGEST_TEXT = 10_000_000  # characters drawn out of a PDF, whose streams are compressed
+LARGEST_UNZIPPED = 100 << 20  # bytes in an XLSX, ODS or DOCX file
+MOST_CELLS = 500_000  # of a source, empty ones included: 50,000 rows of ten columns
+LONGEST_URL = 2048  # characters, as in the sitemap protocol
 
 # An element of a document that is not HTML: tag, attributes, and children or text.
 Outline: TypeAlias = tuple[str, dict[str, str], list["Outline | str"]]

@@ -5,8 +5,7 @@ from zipfile import BadZipFile, ZipFile
 
 import mammoth
 
-from pages.document import PageError
-from pages.limits import LARGEST_UNZIPPED
+from pages.document import LARGEST_UNZIPPED, PageError
 from pages.message import say
 
 

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, Self, TypeVar, cast
 
 from pages.document import Document
 from pages.markup.layout import Box, Node, lay_out
-from pages.markup.tree import Marks, Tree, metadata_of, parse
+from pages.markup.tree import Landmarks, Tree, metadata_of, parse
 from pages.urls import resolve
 from pages.values import Value, find_values
 from pages.words import words
@@ -161,7 +161,7 @@ class Page:
         self.is_metadata = whole is not None
         self.memory: dict[tuple[object, object], Any] = {}  # for `remembered`
         root = metadata_of(whole._tree) if whole else parse(document)
-        self._marks = Marks(root, document.url)
+        self._marks = Landmarks(root, document.url)
         self._tree: Tree = Tree(document, root, is_metadata=self.is_metadata)
         self.title: str = whole.title if whole else self._tree.title
         self.language: str = whole.language if whole else self._tree.language  # a tag such as `en-GB`, or empty

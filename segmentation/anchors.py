@@ -10,9 +10,8 @@ from pages.context import position_of
 from pages.page import HEADINGS, Element, Link, Page, Passage
 from pages.spans import element_at, nearest
 from segmentation import tuning
-from segmentation.addresses import folder_of, page_of, same_host, target_of
 from segmentation.amounts import has_amount
-from segmentation.markup import BlockPaths, kind_of, lineage, spans_lines
+from segmentation.markup import BlockPaths, folder_of, kind_of, lineage, page_of, same_host, spans_lines, target_of
 from segmentation.reading import ListLayout
 from segmentation.vocabulary import BUTTON_NAME
 

@@ -4,12 +4,11 @@ import re
 
 from pages.page import Link, Page
 from pages.urls import resolve
-from segmentation.addresses import same_host, target_of
 from segmentation.claims import claims_of
-from segmentation.identity import identify
-from segmentation.markup import names_of
+from segmentation.markup import names_of, same_host, target_of
 from segmentation.proposing import list_size
 from segmentation.reading import ListReading
+from segmentation.record import identify
 from segmentation.segment import Fetch, Segment, SegmentedPage, segment
 from segmentation.vocabulary import NEXT_NAME, NEXT_TEXT
 

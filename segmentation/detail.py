@@ -12,9 +12,8 @@ from pages.page import HEADINGS, Element, Link, Page, Passage, Span
 from pages.spans import element_at, links_within, nearest, upwards
 from pages.words import fold, words
 from segmentation import tuning
-from segmentation.addresses import folder_of, target_of
 from segmentation.amounts import first_amount, has_amount
-from segmentation.markup import kind_of, names_of
+from segmentation.markup import folder_of, kind_of, names_of, target_of
 from segmentation.prices import prices_in
 from segmentation.reading import Price, PriceRole, is_cut
 from segmentation.vocabulary import BUTTON_NAME, RELATED_NAME, RELATED_TEXT, SLIDER_NAME, TITLE_NAME

@@ -12,9 +12,9 @@ from pages.page import Element, Page, Run, Span
 from pages.spans import element_at, nearest, upwards
 from pages.values import ValueKind, find_values
 from segmentation import tuning
-from segmentation.extent import Extent
 from segmentation.lists import DetailPages
 from segmentation.markup import CONTROLS, main_class
+from segmentation.pieces import Extent
 from segmentation.record import DAYS_IN
 from segmentation.vocabulary import BUTTON_NAME, FIELD_NAME, LABELLED
 

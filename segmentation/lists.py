@@ -10,10 +10,9 @@ from statistics import fmean
 
 from pages.page import HEADINGS, Element, Link, Page, Span
 from segmentation import tuning
-from segmentation.addresses import page_of, same_host
 from segmentation.amounts import has_amount
 from segmentation.anchors import Anchor, Series, linked_series, unlinked_series
-from segmentation.markup import BlockPaths
+from segmentation.markup import BlockPaths, page_of, same_host
 from segmentation.reading import ListLayout
 from segmentation.sections import Sections
 

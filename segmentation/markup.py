@@ -1,15 +1,46 @@
-"""What an element looks like, in terms that hold across the records of a list."""
+"""What an element of a list looks like and where its links lead, in terms that hold across the list's records."""
 
 from collections.abc import Iterator
 from functools import lru_cache
 
-from pages.page import Element, Passage, Span
+from pages.actions import acts
+from pages.page import Element, Link, Passage, Span
 from segmentation.vocabulary import POSITION_NAME
+
+_PICTURES = (".jpg", ".jpeg", ".png", ".gif", ".webp")
 
 BOLD = frozenset({"b", "strong", "th", "caption"})
 CONTROLS = frozenset({"button", "option"})
 # These are items by their tag, so their classes only tell stripes and states apart.
 ITEMS = frozenset({"li", "tr", "dt", "dd"})
+
+
+def target_of(link: Link) -> str | None:
+    """Where a link leads, with its fragment, if that could be a detail page."""
+    if not link.url or link.element.hidden or link.url == link.element.page.url or link.href.startswith("#"):
+        return None
+    if link.url.partition("?")[0].lower().endswith(_PICTURES):
+        return None
+    if acts(link.url, link.element.text, "nofollow" in link.element.attr("rel")):
+        return None
+    fragment = link.href.partition("#")[2].strip()
+    return f"{link.url}#{fragment}" if fragment else link.url
+
+
+def page_of(url: str | None) -> str:
+    """The address without its fragment. Empty for none."""
+    return (url or "").partition("#")[0]
+
+
+@lru_cache(maxsize=1 << 12)  # asked several times for each link of a list
+def folder_of(url: str | None) -> str:
+    """An address's folder, or the script that serves it: what the addresses of one kind of page share."""
+    address, query, _ = page_of(url).partition("?")
+    return address if query else address.removesuffix("index.html").rstrip("/").rpartition("/")[0]
+
+
+def same_host(url: str, other: str) -> bool:
+    return url.split("/", 3)[2:3] == other.split("/", 3)[2:3]
 
 
 def kind_of(element: Element) -> str:

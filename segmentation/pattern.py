@@ -10,9 +10,8 @@ from statistics import median, mode, multimode
 from pages.page import HEADINGS
 from pages.spans import links_within
 from segmentation import tuning
-from segmentation.addresses import folder_of, page_of, same_host, target_of
 from segmentation.anchors import Anchor
-from segmentation.markup import ITEMS, spans_lines
+from segmentation.markup import ITEMS, folder_of, page_of, same_host, spans_lines, target_of
 from segmentation.pieces import NEW_CONTAINER, NEW_LINE, Piece
 from segmentation.vocabulary import NAVIGATION_TEXT, PRICE_LABEL
 

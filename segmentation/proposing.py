@@ -5,11 +5,10 @@ from collections.abc import Iterator
 
 from pages.page import Element, Page
 from segmentation import tuning
-from segmentation.addresses import page_of
 from segmentation.amounts import has_amount
 from segmentation.anchors import linked_series
 from segmentation.lists import CandidateList, ListRanking
-from segmentation.markup import BlockPaths, spans_lines
+from segmentation.markup import BlockPaths, page_of, spans_lines
 
 
 def list_size(page: Page) -> int:

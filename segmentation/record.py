@@ -1,12 +1,18 @@
-"""A record, which is one item of a list: how two versions of it differ, and how its fields sort."""
+"""A record, which is one item of a list: how two versions of it differ, and which earlier record a new one is."""
 
-from collections.abc import Iterable
+from collections import defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple
 
+from rapidfuzz import fuzz, process
+
 from pages.message import Message, say
+from pages.urls import normalised
 from pages.values import Value, ValueKind, find_values
 from pages.words import fold
+from segmentation import tuning
 
 DAYS_IN = {"second": 1 / 86400, "minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 365 / 12, "year": 365}
 _OWN_NAMES = {
@@ -92,3 +98,45 @@ def _magnitude(value: Value) -> tuple[float, ...]:
     if value.amount is not None:
         return (float(value.amount) * DAYS_IN.get(value.unit, 1),)
     return tuple(part or 0 for part in (value.year, value.month, value.day, value.hour, value.minute))
+
+
+def address(record: Record) -> str | None:
+    """The normalised address of a record's detail page."""
+    return record.detail and normalised(record.detail)
+
+
+def likeness(record: Record) -> tuple[str | None, str]:
+    """What two records share if they are one item, listed twice."""
+    return (_place(record), record.title) if record.detail else (None, record.text)
+
+
+def identify(known: Mapping[str, Record], found: Sequence[Record]) -> dict[int, str]:
+    """The key of each found record that is a known one, by its index. The surest signs are tried first."""
+    keys: dict[int, str] = {}
+    left = dict(known)
+    signs: tuple[Callable[[Record], Hashable], ...] = (likeness, _place, attrgetter("text"), attrgetter("title"))
+    for sign in signs:
+        waiting: dict[Hashable, deque[str]] = defaultdict(deque)
+        for key, record in left.items():
+            waiting[sign(record)].append(key)
+        for index, record in enumerate(found):
+            if index not in keys and (mark := sign(record)) and waiting[mark]:
+                keys[index] = waiting[mark].popleft()
+                del left[keys[index]]
+    unlinked = {index: record for index, record in enumerate(found) if index not in keys and not record.detail}
+    return keys | _renamed(left, unlinked) if 0 < len(unlinked) <= tuning.MOST_RENAMED else keys
+
+
+def _renamed(left: Mapping[str, Record], unlinked: Mapping[int, Record]) -> dict[int, str]:
+    """Pairs records that have no link and were renamed, by the rest of their text."""
+    keys = {}
+    texts = {key: record.text for key, record in left.items() if not record.detail}
+    for index, record in unlinked.items():
+        if best := process.extractOne(record.text, texts, scorer=fuzz.ratio, score_cutoff=tuning.LIKE_RECORD):
+            keys[index] = best[2]
+            del texts[best[2]]
+    return keys
+
+
+def _place(record: Record) -> str | None:
+    return record.detail and f"{address(record)}#{record.detail.partition('#')[2]}"

@@ -9,10 +9,9 @@ from pages.context import position_of
 from pages.page import HEADINGS, Element, Page, Passage
 from pages.spans import links_within
 from segmentation import tuning
-from segmentation.addresses import page_of
 from segmentation.amounts import has_amount
 from segmentation.anchors import Anchor, Series
-from segmentation.markup import kind_of, names_of
+from segmentation.markup import kind_of, names_of, page_of
 from segmentation.vocabulary import MENU_NAME, RELATED_NAME, RELATED_TEXT, SLIDER_NAME
 
 _FRAME_TAGS = frozenset({"nav", "header", "footer", "aside"})
@@ -20,7 +19,7 @@ _FRAME_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary"
 
 
 @dataclass
-class Section:
+class ListSection:
     """Anchors in one container, with no heading between them."""
 
     context: tuple[str, ...]  # the kinds of the blocks around it
@@ -39,11 +38,11 @@ class Sections:
 
     def listings(self, series: Series) -> Iterator[tuple[list[Anchor], float]]:
         """Each set of anchors that could be one list, with a factor for its score."""
-        by_standing: dict[float, list[Section]] = defaultdict(list)
+        by_standing: dict[float, list[ListSection]] = defaultdict(list)
         for section in self._cut(series):
             by_standing[section.standing].append(section)
         for standing, sections in by_standing.items():
-            by_context: dict[tuple[object, ...], list[Section]] = defaultdict(list)
+            by_context: dict[tuple[object, ...], list[ListSection]] = defaultdict(list)
             sorts = [_sort_of(section, series) for section in sections]
             sort = next(filter(None, sorts), None)
             for section, own in zip(sections, sorts, strict=True):
@@ -58,8 +57,8 @@ class Sections:
                     anchors = [anchor for section in listing for anchor in section.anchors]
                     yield anchors, factor * (tuning.SCATTERED if len(listing) > min(map(len, listings)) else 1)
 
-    def _cut(self, series: Series) -> list[Section]:
-        sections: list[Section] = []
+    def _cut(self, series: Series) -> list[ListSection]:
+        sections: list[ListSection] = []
         container, end, related = None, 0, False
         for anchor in series.anchors:
             unit = series.unit(anchor)
@@ -72,7 +71,7 @@ class Sections:
                 if captions or not sections or sections[-1].context != context:
                     related = any(map(_announces_related, _naming(captions)))
                 standing = min(map(self._standing_of, blocks))
-                sections.append(Section(context, min(standing, tuning.RELATED if related else 1)))
+                sections.append(ListSection(context, min(standing, tuning.RELATED if related else 1)))
             sections[-1].anchors.append(anchor)
             end = unit.end
         return sections
@@ -119,7 +118,7 @@ def _headline(page: Page) -> int:
     return next((h.start for h in early if page.title.startswith(h.text) and not links_within(page, h.start, h.end)), 0)
 
 
-def _sort_of(section: Section, series: Series) -> tuple[bool, bool] | None:
+def _sort_of(section: ListSection, series: Series) -> tuple[bool, bool] | None:
     """Whether a section's links are bare, and whether they lead into one page. None if they are too few to tell."""
     anchors = section.anchors
     if len(anchors) < tuning.LABEL_REPEATS:
@@ -142,9 +141,9 @@ def _announces_related(line: Passage) -> bool:
     return bool(RELATED_TEXT.search(line.text)) and line.element.tag != "h1" and line.text not in line.page.title
 
 
-def _without_repeats(sections: list[Section]) -> list[list[Section]]:
+def _without_repeats(sections: list[ListSection]) -> list[list[ListSection]]:
     """Starts a new listing where a section repeats the earlier ones, as an index by name does one by topic."""
-    listings: list[list[Section]] = [[]]
+    listings: list[list[ListSection]] = [[]]
     seen: set[str] = set()
     for section in sections:
         targets = {anchor.target for anchor in section.anchors if anchor.target}

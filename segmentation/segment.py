@@ -7,12 +7,11 @@ from dataclasses import dataclass, replace
 from pages.former import NOTE
 from pages.page import Page, Span
 from segmentation import tuning
-from segmentation.extent import Extent, cells_beneath
 from segmentation.fields import find_fields
 from segmentation.graph import CutGraph
 from segmentation.lists import DetailPages, find_lists, main_lists, rivals, spread
 from segmentation.pattern import RecordPattern
-from segmentation.pieces import cut_pieces
+from segmentation.pieces import Extent, cells_beneath, cut_pieces
 from segmentation.prices import charged, prices_in
 from segmentation.reading import ListLayout, Price, PriceRole
 from segmentation.record import Record

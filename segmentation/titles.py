@@ -13,9 +13,9 @@ from pages.values import ValueKind, find_values
 from segmentation import tuning
 from segmentation.amounts import has_amount
 from segmentation.detail import squeezed
-from segmentation.extent import Extent
 from segmentation.lists import DetailPages
 from segmentation.markup import BOLD, CONTROLS, lineage, spans_lines
+from segmentation.pieces import Extent
 from segmentation.reading import is_cut
 from segmentation.vocabulary import BUTTON_NAME, TITLE_LABEL, TITLE_NAME
 

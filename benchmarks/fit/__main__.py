@@ -114,7 +114,8 @@ class Table:
 
 
 def weights_for(table, with_signals):
-    columns = [at for at in range(len(SIGNALS)) if np.ptp(table.signals[:, at])]
+    is_used = [signal.is_for_drift or table.question is not Question.DRIFT for signal in SIGNALS.values()]
+    columns = [at for at in range(len(SIGNALS)) if is_used[at] and np.ptp(table.signals[:, at])]
     odds = table.left_out(columns)
     shift = table.shift(table.best(odds))
     table.report(table.best(odds) + shift)

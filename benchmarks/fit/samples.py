@@ -8,8 +8,8 @@ from typing import NamedTuple
 from benchmarks.fit.examples import example_builds
 from benchmarks.fit.histories import labelled_builds
 from constraints.drift.candidate import Candidate, has_old_value
-from constraints.drift.judge import Case, is_past, is_worth_weighing
-from constraints.drift.sorts import Sort
+from constraints.drift.judge import EditCase, is_past, is_worth_weighing
+from constraints.drift.sorts import EditSort
 from constraints.matcher.match import Question, Topic, topic_of
 from constraints.matcher.pair import Pair
 from constraints.matcher.signals import SIGNALS
@@ -52,12 +52,12 @@ def samples_of(source: Path | str) -> list[Sample]:
 def _drift_pairs(labelled, edits, build):
     version = build.versions[labelled.url]
     for edit in edits:
-        if (sort := Case([edit]).sort) is Sort.VALUE:
+        if (sort := EditCase([edit]).sort) is EditSort.VALUE:
             found = [row.statement for row in version.table.rows if has_old_value(row.statement, edit)]
         else:
-            found = Candidate.of(version.page).repeating(edit.was) if sort not in (Sort.ITEM, Sort.LINK) else []
+            found = Candidate.of(version.page).repeating(edit.was) if sort not in (EditSort.ITEM, EditSort.LINK) else []
         for statement in filter(labelled.is_place, found):
-            case = Case([edit], len({each.was.live for each in edits if each.fact == edit.fact}))
+            case = EditCase([edit], len({each.was.live for each in edits if each.fact == edit.fact}))
             if is_worth_weighing(case, statement):
                 yield Pair(edit.was, statement, build, edit, case.repeats)
 

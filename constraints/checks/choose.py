@@ -1,23 +1,31 @@
-"""Chooses the constraint that ties some places together."""
+"""Chooses the constraints that tie some places together, such as those of a drift or suspect."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import Any, NamedTuple
 
+from constraints.checks.dispute import failing
 from constraints.checks.rehearsal import rehearse
-from constraints.checks.statement import PlaceTerms
-from constraints.checks.tuning import LONGEST_NAME
+from constraints.checks.statement import LISTS, PlaceTerms
 from constraints.constraint import Comparison, Constraint, Rule
-from constraints.findings import cut
+from constraints.findings import Finding, Quote, cut, find_quote, overlap, quoted_links
 from pages.context import context_of
 from pages.message import say
-from pages.page import Page
+from pages.page import Element, Page, Span
 from pages.places import Place
+from pages.places.naming import place_at
 from pages.places.spot import Spot, locate
-from pages.values import ValueKind
+from pages.spans import upwards
+from pages.terms import terms_of
+from pages.values import ValueKind, link_value
 from pages.words import words
 
+LONGEST_NAME = 60  # characters of a name that is made from the words of a page
 # The most telling first.
 _BY_VALUE = tuple(map(Comparison, ("phone", "email", "date", "money", "time", "version", "number", "link")))
+
+_ITEM_DEPTH = 4  # elements from an item's text up to its list: a cell, its row, a body and the table
 
 
 def constraint_between(
@@ -65,3 +73,111 @@ def name_for(spot: Spot) -> str:
     choices = (context.label, lead * is_telling, context.heading, spot.page.title, passage.text, spot.page.url)
     name = next(filter(None, (choice.strip(" :：") for choice in choices)))
     return cut(name, (), LONGEST_NAME)[0]
+
+
+class FactConstraint(NamedTuple):
+    """The constraint for one fact of a finding."""
+
+    constraint: Constraint
+    quotes: list[Quote]  # that its places were made from, in their order
+    finding: Finding  # with the places and marks of this fact alone
+
+
+def constraints_of_finding(finding: Finding, pages: Mapping[str, Page]) -> tuple[list[FactConstraint], bool]:
+    """Makes a constraint for each fact of a finding, and says whether those take in all its stale places.
+
+    Raises ValueError if the pages allow none.
+    """
+    parts, made = _by_fact(finding, pages), []
+    for part in parts:
+        with suppress(ValueError):
+            made.append(_constraint_of(part, pages))
+    is_each_made = len(made) == len(parts) or not made
+    made = made or [_constraint_of(finding, pages)]
+    return made, is_each_made and all(set(each.finding.stale) <= set(each.quotes) for each in made)
+
+
+def _by_fact(finding: Finding, pages: Mapping[str, Page]) -> list[Finding]:
+    """Splits a finding by what its marks should say instead. Gives nothing if it is about one fact."""
+
+    def spelt(said: Quote, text: str, mark: Span | None = None) -> str:
+        terms = terms_of(text, pages[said.url].language if said.url in pages else "")
+        return " ".join(term.key for term in terms if not mark or overlap(mark, (term.start, term.end)))
+
+    def narrowed(quotes: Iterable[Quote], fact: str) -> Iterator[Quote]:
+        for said in quotes:
+            facts = [spelt(said, text) for text in said.instead] or [spelt(said, said.text, m) for m in said.marks]
+            if marks := tuple(mark for mark, each in zip(said.marks, facts, strict=False) if each == fact):
+                yield replace(said, marks=marks, instead=())
+
+    if not all(said.instead for said in finding.flagged):
+        return []
+    facts = dict.fromkeys(spelt(said, text) for said in finding.flagged for text in said.instead)
+    sides = ("stale" if finding.stale else "possible", "current")
+    parts: list[dict[str, Any]] = [{side: tuple(narrowed(getattr(finding, side), f)) for side in sides} for f in facts]
+    return [replace(finding, **part) for part in parts] if len(parts) > 1 else []
+
+
+def _constraint_of(finding: Finding, pages: Mapping[str, Page]) -> FactConstraint:
+    found = {said: spot for said in finding.current + finding.flagged if (spot := _spot_of(said, pages.get(said.url)))}
+    if not (found.keys() & finding.current and found.keys() & finding.flagged):
+        raise ValueError(say("its places have no text, or are no longer on their pages."))
+    kind, compare, spots = _rule_for(found)
+    places = {replace(place_at(spot), url=said.url): said for said, spot in spots.items()}
+    constraint = Constraint(name_for(next(iter(spots.values()))), kind, tuple(places), compare)
+    quotes = list(places.values())
+    other_side = {at for at, said in enumerate(quotes) if (said in finding.flagged) != (quotes[0] in finding.flagged)}
+    if rehearse(constraint, pages).problems or not other_side or failing(constraint, pages) != other_side:
+        raise ValueError(say("its places share no value, phrase or list that could be compared."))
+    return FactConstraint(constraint, quotes, finding)
+
+
+def _spot_of(said: Quote, page: Page | None) -> Spot | None:
+    """What the quote marks first. For a link, that is the link's words."""
+    if not (page and said.text and (found := find_quote(said, page))):
+        return None
+    part, shift = found[0]
+    if said.target:
+        return next((Spot.of(link) for link in quoted_links(said, part) if link.text), None)
+    offset = shift - part.start
+    return Spot.of(part, (said.marks[0][0] + offset, said.marks[0][1] + offset) if said.marks else None)
+
+
+def _rule_for(spots: dict[Quote, Spot]) -> tuple[Rule, Comparison, dict[Quote, Spot]]:
+    if all(said.target for said in spots):
+        target = link_value(next(iter(spots)).target or "", next(iter(spots)).url)
+        return Rule.EQUAL, Comparison(target.kind if target else "link"), spots
+    marked = {said: spot for said, spot in spots.items() if spot.lines}
+    if marked == spots and (kind := kind_of(spots.values())):
+        return Rule.EQUAL, Comparison(kind), spots
+    lines = {said: Spot.of(spot.page.passage_at(spot.span[0])) for said, spot in spots.items()}
+    if _are_worded_alike(lines):
+        return Rule.EQUAL, Comparison.TEXT, lines
+    if marked == spots or not marked:
+        return Rule.EQUAL, Comparison.TEXT, spots if marked else lines
+    # An item is missing from some of the lists, so the one that has it is the part.
+    part = next(iter(marked))
+    lists = {said: Spot.of(_list_around(spots[said])) for said in (part, *(s for s in spots if s not in marked))}
+    return Rule.INCLUSION, Comparison.TEXT, lists
+
+
+def _are_worded_alike(lines: dict[Quote, Spot]) -> bool:
+    """Whether the passages are the same but for what is marked. A whole passage is easier to follow than a phrase."""
+    if any(said.text != spot.lines[0].passage.text for said, spot in lines.items()):
+        return False
+    rests = {_unmarked(said) for said in lines}
+    return len(rests) == 1 and any(rests)
+
+
+def _unmarked(said: Quote) -> tuple[str, ...]:
+    terms = terms_of(said.text)
+    return tuple(term.key for term in terms if not any(a < term.end and term.start < b for a, b in said.marks))
+
+
+def _list_around(spot: Spot) -> Element:
+    passage = spot.page.passage_at(spot.span[0])
+    holders = list(upwards(spot.element))
+    if spot.element.tag in LISTS or (len(spot.element.passages) > 1 and spot.element is not passage.element):
+        return spot.element
+    several = next((element for element in holders if len(element.passages) > 1), spot.element)
+    return next((element for element in holders[:_ITEM_DEPTH] if element.tag in LISTS), several)

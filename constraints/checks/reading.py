@@ -10,10 +10,10 @@ from constraints.kinds import Kind
 from pages.message import Message, say
 from pages.page import Page
 from pages.places import Place
-from pages.places.look import Look
 from pages.places.naming import tightest
 from pages.places.search import find_again
 from pages.places.spot import Spot, hits, locate
+from pages.places.traits import Look
 from pages.places.tuning import LIKELIEST
 from pages.values import ValueKind
 

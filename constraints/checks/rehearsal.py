@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 from constraints.checks.dispute import dispute_of
 from constraints.checks.reading import quote_spot, read_place, unreadable
-from constraints.checks.verdict import decide
+from constraints.checks.verdict import Witness, decide
 from constraints.checks.violation import violation
-from constraints.checks.witness import Witness
 from constraints.constraint import Constraint
 from constraints.findings import Finding, Quote
 from pages.message import Message

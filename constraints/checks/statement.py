@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pages.class_names import struck_by_class
 from pages.former import former_among
 from pages.page import Span
-from pages.places.spot import Line, Spot
+from pages.places.spot import Spot, SpotLine
 from pages.spans import nearest
 from pages.terms import Term, terms_of
 from pages.values import Value, ValueKind, link_value
@@ -146,7 +146,7 @@ def _of_kind(terms: list[Term], kind: ValueKind | None) -> list[Term]:
     return [term for term in terms if term.value and term.value.kind is kind]
 
 
-def _terms(line: Line) -> list[Term]:
+def _terms(line: SpotLine) -> list[Term]:
     """Also those that the line has only in part, as the amount in `$<b>24</b>`."""
     offset = line.passage.start
     return [
@@ -156,14 +156,14 @@ def _terms(line: Line) -> list[Term]:
     ]
 
 
-def _as_phone_numbers(line: Line) -> list[Term]:
+def _as_phone_numbers(line: SpotLine) -> list[Term]:
     """Digits that nothing on the page marks as a phone number, where the constraint says that they are one."""
     label = "Tel: "
     offset = line.passage.start + line.start - len(label)
     return [term._replace(start=offset + term.start, end=offset + term.end) for term in terms_of(label + line.live)]
 
 
-def _links(line: Line) -> Iterator[Term]:
+def _links(line: SpotLine) -> Iterator[Term]:
     passage = line.passage
     for link in passage.links:
         start, end = link.element.start, min(link.element.end, passage.end)

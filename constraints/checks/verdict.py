@@ -1,15 +1,33 @@
-"""Which side of a dispute is right."""
+"""Decides which side of a dispute is right, by what is known of each place besides its text."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import datetime
 from enum import Enum, auto
 from typing import NamedTuple
 
-from constraints.checks.dispute import Dispute
-from constraints.checks.equal import align
+from constraints.checks.dispute import Dispute, align
 from constraints.checks.statement import PlaceTerms
-from constraints.checks.tuning import SEVERAL_SITES
-from constraints.checks.witness import Witness
+from constraints.findings import Quote
 from pages.page import Span
+
+SEVERAL_SITES = 2  # that must agree for one page's departure from them to be put to its own owner
+
+
+@dataclass(frozen=True, slots=True)
+class PlaceChange:
+    """When a place last changed at the point at issue, and what it said before."""
+
+    at: datetime
+    was: Quote
+    vouched: bool = False  # its owner was asked about it, and acknowledged it
+
+
+class Witness(NamedTuple):
+    url: str
+    site: str | None = None
+    authority: bool = False
+    change: PlaceChange | None = None
 
 
 class Ground(Enum):
@@ -21,12 +39,12 @@ class Ground(Enum):
     ORDER = auto()
 
 
-class Verdict(NamedTuple):
+class RightSide(NamedTuple):
     right: list[int]  # the positions of the places that are
     ground: Ground
 
 
-def decide(dispute: Dispute, witnesses: Mapping[int, Witness]) -> Verdict:
+def decide(dispute: Dispute, witnesses: Mapping[int, Witness]) -> RightSide:
     """Each ground keeps the camps that do best by it, until one is left."""
 
     def latest(camp: list[Witness]) -> float:
@@ -48,8 +66,8 @@ def decide(dispute: Dispute, witnesses: Mapping[int, Witness]) -> Verdict:
         scores = [measure([witnesses[position] for position in camp]) for camp in camps]
         camps = [camp for camp, score in zip(camps, scores, strict=True) if score == max(scores)]
         if len(camps) == 1:
-            return Verdict(camps[0], ground)
-    return Verdict(camps[0], Ground.ORDER)
+            return RightSide(camps[0], ground)
+    return RightSide(camps[0], Ground.ORDER)
 
 
 def changed_at_issue(old: PlaceTerms, new: PlaceTerms, points: frozenset[str]) -> Span | None:

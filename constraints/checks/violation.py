@@ -6,9 +6,7 @@ from dataclasses import replace
 
 from constraints.checks.dispute import PART, Dispute
 from constraints.checks.statement import LISTS, Contrast, PlaceTerms
-from constraints.checks.tuning import LONGEST_IN_SUMMARY, MOST_QUOTES
-from constraints.checks.verdict import Ground, Verdict
-from constraints.checks.witness import Witness
+from constraints.checks.verdict import Ground, RightSide, Witness
 from constraints.constraint import Constraint, Rule
 from constraints.findings import Finding, Quote, quote
 from constraints.kinds import Kind
@@ -17,6 +15,8 @@ from pages.page import Element, Passage, Span
 from pages.spans import passages_within, upwards
 from pages.urls import resolve
 
+MOST_QUOTES = 20  # of one place; a place that differs in more passages is rewritten, not corrected
+LONGEST_IN_SUMMARY = 40  # characters of a correction that still fits a mail's subject
 _GROUNDS = {
     Ground.SOURCE: say("Its source is taken as right."),
     Ground.AUTHORITY: say("The authority site is taken as right."),
@@ -26,7 +26,7 @@ _GROUNDS = {
 }
 
 
-def violation(key: str, dispute: Dispute, verdict: Verdict, witnesses: Mapping[int, Witness]) -> Finding:
+def violation(key: str, dispute: Dispute, verdict: RightSide, witnesses: Mapping[int, Witness]) -> Finding:
     constraint, statements = dispute.constraint, dispute.statements
     right = sorted(verdict.right, key=lambda at: (witnesses[at].url != constraint.source, not witnesses[at].change))
     wrong = sorted(set(statements).difference(right))
@@ -141,7 +141,7 @@ def _with_past(quotes: list[Quote], witness: Witness) -> list[Quote]:
     return [replace(quotes[0], was=witness.change.was.text, was_marks=witness.change.was.marks), *quotes[1:]]
 
 
-def _reason(constraint: Constraint, verdict: Verdict) -> Message:
+def _reason(constraint: Constraint, verdict: RightSide) -> Message:
     if constraint.kind is Rule.INCLUSION:
         rule = say("The constraint “{name}” says that all of the part is in the whole.", name=constraint.name)
         otherwise = say("No history says which is newer, so the whole is taken as right.")

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from constraints.drift.candidate import states
-from constraints.drift.sorts import Sort, sort_of
+from constraints.drift.sorts import EditSort, sort_of
 from constraints.matcher.match import POSSIBLE, STALE, Match, match
 from constraints.matcher.pair import Corpus, Pair, same_passage, same_sentence
 from constraints.matcher.signals import partner_on_first_page, words_lost
@@ -26,7 +26,7 @@ _QUALIFIER = re.compile(r"\b([A-ZÀ-Þ]\w{1,20}) (?:of|in|for|für|de|du|en) (?:
 
 
 @dataclass(frozen=True)
-class Case:
+class EditCase:
     """An edit that is looked up once, for all the pages that made it in the same words."""
 
     edits: list[Edit]
@@ -37,30 +37,30 @@ class Case:
         return self.edits[0]
 
     @cached_property
-    def sort(self) -> Sort:
+    def sort(self) -> EditSort:
         return sort_of(self.edit)
 
 
-def judge(case: Case, statement: Statement, corpus: Corpus) -> Match | None:
+def judge(case: EditCase, statement: Statement, corpus: Corpus) -> Match | None:
     """How likely a statement with the old text is to be the edited fact. None if that is not even possible."""
     edit = case.edit
     if not is_worth_weighing(case, statement):
         return None
-    if case.sort is Sort.LINK:
+    if case.sort is EditSort.LINK:
         return _judge_link(edit, statement)
     found = match(pair := Pair(edit.was, statement, corpus, edit, case.repeats))
     if edit.was.value and edit.was.value.kind in CONTACTS:
         found = found._replace(probability=_judge_contact(pair, found.probability))
-    elif case.sort is Sort.REWORDING:  # the old words are not wrong
+    elif case.sort is EditSort.REWORDING:  # the old words are not wrong
         found = found._replace(probability=min(found.probability, DOUBTFUL))
     return found if found.probability >= POSSIBLE else None
 
 
-def is_worth_weighing(case: Case, statement: Statement) -> bool:
+def is_worth_weighing(case: EditCase, statement: Statement) -> bool:
     """Whether a statement with the old text gets past what needs no weighing. Everyday words must be in a copy."""
     if not speaks_for_today(statement, case.edit) or _is_plainly_another(case.edit, statement):
         return False
-    if case.sort is Sort.BLANK and telling(case.edit.was.label_words & statement.label_words):
+    if case.sort is EditSort.BLANK and telling(case.edit.was.label_words & statement.label_words):
         return True  # the same thing may still be to be announced
     return not case.sort.needs_copy or same_sentence(case.edit.was, statement)
 

@@ -11,9 +11,8 @@ from constraints.drift.candidate import Candidate
 from constraints.drift.judge import CERTAIN, DOUBTFUL
 from constraints.matcher.match import Match
 from pages.context import MARKUP_DEPTH, extent
-from pages.edits.edit import Change, Edit, Listing
-from pages.edits.items import is_marked_up, item_key
-from pages.edits.tuning import ALIKE_ANYWHERE, LIST_REACH, LONGEST_ENTRY, LONGEST_ITEM
+from pages.edits.edit import ALIKE_ANYWHERE, LIST_REACH, LONGEST_ENTRY, LONGEST_ITEM, Change, Edit, Listing
+from pages.edits.find import is_marked_up, item_key
 from pages.keys import Query, text_query
 from pages.message import say_count
 from pages.page import Element, Mention, Passage, Span

@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from constraints.drift.judge import speaks_for_today
-from constraints.drift.sorts import Sort, sort_of
-from constraints.findings import LONGEST_QUOTE, Quote, cut, overlap, quote_statement
+from constraints.drift.sorts import EditSort, sort_of
+from constraints.findings import LONGEST_QUOTE, Quote, cut, find_quote, overlap, quote_statement
 from constraints.kinds import PlaceState
 from constraints.matcher.match import STALE
-from constraints.quoted import find_quote
 from pages.edits.align import successors
 from pages.edits.edit import Edit
 from pages.edits.find import find_edits
@@ -114,7 +113,7 @@ def _is_third_value(later: Edit, edit: Edit) -> bool:
     if later.now.value and edit.now.value:
         return later.now.value.family is edit.now.value.family
     is_like_new = not meanings_in(edit.now.terms).isdisjoint(later.now.near_words | meanings_in(later.now.terms))
-    return sort_of(edit) is sort_of(later) is Sort.NAME and not is_like_new
+    return sort_of(edit) is sort_of(later) is EditSort.NAME and not is_like_new
 
 
 def quote_leftover(statement: Statement, page: Page, edit: Edit, probability: float, note: Message | None) -> Quote:

@@ -4,8 +4,7 @@ from enum import Enum, auto
 
 from rapidfuzz import distance
 
-from pages.edits.edit import Change, Edit
-from pages.edits.tuning import LONGEST_PHRASE
+from pages.edits.edit import LONGEST_PHRASE, Change, Edit
 from pages.statements import CONTACTS, Statement
 from pages.terms import meanings_in
 from pages.values import ValueKind
@@ -20,7 +19,7 @@ LONGEST_ENTRY = 4  # terms of one entry in a list that runs on in a line
 _MEASURES = (ValueKind.MONEY, ValueKind.NUMBER, ValueKind.DATE)  # which a few words can replace, such as "cancelled"
 
 
-class Sort(Enum):
+class EditSort(Enum):
     VALUE = auto()
     LINK = auto()
     ITEM = auto()  # of a list or menu
@@ -32,30 +31,30 @@ class Sort(Enum):
 
     @property
     def needs_copy(self) -> bool:
-        return self in (Sort.BLANK, Sort.PHRASE, Sort.REWORDING)
+        return self in (EditSort.BLANK, EditSort.PHRASE, EditSort.REWORDING)
 
 
-def sort_of(edit: Edit) -> Sort:
+def sort_of(edit: Edit) -> EditSort:
     old, new = edit.was, edit.now
     if edit.listing:
-        return Sort.ITEM
+        return EditSort.ITEM
     if edit.change is Change.VALUE or (old.value and new.value):
-        return Sort.VALUE
+        return EditSort.VALUE
     if edit.change is Change.LINK:
-        return Sort.LINK
+        return EditSort.LINK
     if not (old.part and new.part):
-        return Sort.PHRASE if _is_telling(edit, old if old.part else new) else Sort.REWORDING
+        return EditSort.PHRASE if _is_telling(edit, old if old.part else new) else EditSort.REWORDING
     if is_placeholder(old.part):
-        return Sort.REWORDING if is_placeholder(new.part) else Sort.BLANK
+        return EditSort.REWORDING if is_placeholder(new.part) else EditSort.BLANK
     if _is_rewrite(edit):
-        return Sort.PHRASE
+        return EditSort.PHRASE
     if old.value and not any(term.value for term in new.terms):
-        return Sort.VALUE if len(new.terms) <= LONGEST_PHRASE and old.value.kind in _MEASURES else Sort.PHRASE
+        return EditSort.VALUE if len(new.terms) <= LONGEST_PHRASE and old.value.kind in _MEASURES else EditSort.PHRASE
     if _said(old) == _said(new) and not (old.is_name and _spelt(old) != _spelt(new)):
-        return Sort.REWORDING
+        return EditSort.REWORDING
     if old.is_name and (new.is_name or len(new.terms) == 1):
-        return Sort.NAME
-    return Sort.REWORDING if is_slip(edit, TYPO_DISTANCE) else Sort.PHRASE
+        return EditSort.NAME
+    return EditSort.REWORDING if is_slip(edit, TYPO_DISTANCE) else EditSort.PHRASE
 
 
 def is_stated_fact(edit: Edit) -> bool:

@@ -60,15 +60,16 @@ class Signal(NamedTuple):
     measure: Measure
     direction: Direction
     is_quick: bool  # it is among the few by which the audit turns most pairs down
+    is_for_drift: bool  # False if it helps only where there is no edit to go by
 
 
 FOR, AGAINST, EITHER = Direction
 SIGNALS: dict[str, Signal] = {}
 
 
-def signal(direction: Direction, *, is_quick: bool = False) -> Callable[[Measure], Measure]:
+def signal(direction: Direction, *, is_quick: bool = False, is_for_drift: bool = True) -> Callable[[Measure], Measure]:
     def register(measure: Measure) -> Measure:
-        SIGNALS[measure.__name__] = Signal(measure, direction, is_quick)
+        SIGNALS[measure.__name__] = Signal(measure, direction, is_quick, is_for_drift)
         return measure
 
     return register
@@ -306,9 +307,9 @@ def filled_in_by_template(pair: Pair) -> float:
 
 @signal(AGAINST)
 def strangers(pair: Pair) -> float:
-    """Each says what it is about, and neither has a word of the other's anywhere near."""
+    """Each says what it is about, and neither has a telling word of the other's anywhere near."""
     return all(
-        telling(a.label_words) and not a.label_words & (b.near_words | b.subject_words) for a, b in pair.both_ways
+        (own := telling(a.label_words)) and own.isdisjoint(b.near_words | b.subject_words) for a, b in pair.both_ways
     )
 
 
@@ -625,9 +626,13 @@ def _subjects_exclude(pair: Pair) -> bool:
 
 
 def _repeats(page: StatementTable, model: Statement) -> list[Statement]:
-    """The other statements of a page that have the model's value."""
+    """The other statements of a page that have the model's value. Its metadata repeats itself, and counts once."""
     found = page.stating(model.value)[:MOST_RIVALS] if model.value else []
-    return [each for each in found if (each.url, each.spot) != (model.url, model.spot)]
+    is_hidden = model.context.region is Region.METADATA
+    others = (
+        each for each in found if each.url != model.url or not is_hidden or each.context.region is not Region.METADATA
+    )
+    return [each for each in others if (each.url, each.spot) != (model.url, model.spot)]
 
 
 def _qualifiers(statement: Statement) -> tuple[str, ...]:

@@ -4,8 +4,7 @@ import html
 import re
 
 from constraints.repair.correction import Correction, Splice, Unrepairable, spliced
-from constraints.repair.links import change_target
-from constraints.repair.text import change_text
+from constraints.repair.markup import change_target, change_text
 from constraints.repair.wording import Model
 from pages.markup.source import Source, Tags
 from pages.message import say

@@ -1,24 +1,85 @@
-"""The bytes of a page with its stale quotes corrected."""
+"""Makes the bytes of a page with its stale quotes corrected, and reads them again to see that nothing else changed."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
-from constraints.findings import Quote
-from constraints.quoted import find_quote, quoted_links
-from constraints.repair.correction import Correction, Splice, Unrepairable
-from constraints.repair.encoding import encoded
+from w3lib.encoding import to_unicode
+
+from constraints.findings import Quote, find_quote, quoted_links
+from constraints.repair.correction import Correction, Splice, Unrepairable, spliced
 from constraints.repair.items import add_item, remove_item
-from constraints.repair.links import change_target, changes_behind, shown_like
-from constraints.repair.metadata import change_metadata
-from constraints.repair.text import change_text
-from constraints.repair.verify import went_as_planned
+from constraints.repair.markup import change_metadata, change_target, change_text, changes_behind, shown_like
 from constraints.repair.wording import Current, Model, model_of, reword
 from pages.document import Format, PageError
 from pages.markup.source import Source
 from pages.message import say
 from pages.page import Element, Page, Passage, Span
+
+_LONGEST_CHARACTER = 4  # bytes
+_SHIFTING = "iso2022"  # the meaning of a byte depends on those before it, so a stretch cannot be encoded alone
+
+_WATCHED = ("href", "src", "id", "datetime")
+
+
+def encoded(source: Source, splices: list[Splice]) -> bytes:
+    body, encoding = source.page.document.body, source.encoding
+    if encoding.startswith(_SHIFTING):
+        return spliced(source.text, splices).encode(encoding, "xmlcharrefreplace")
+    bom = len(to_unicode(body, encoding)) - len(source.text)
+    # A file in plain ASCII may be served under any encoding, so it stays in ASCII.
+    alphabet = "ascii" if body.isascii() else encoding
+
+    parts, at, position = [], 0, -bom
+    for (start, end), text in sorted(splices, key=lambda splice: splice.span):
+        first = _after(body, at, start - position, encoding)
+        parts += [body[at:first], "".join(_writable(character, alphabet) for character in text).encode(encoding)]
+        at, position = _after(body, first, end - start, encoding), end
+    return b"".join(parts) + body[at:]
+
+
+def _after(body: bytes, start: int, count: int, encoding: str) -> int:
+    """Where so many characters end. Asking the decoder is right for invalid bytes too, which no encoder gives back."""
+    ends = range(start, min(start + _LONGEST_CHARACTER * count, len(body)) + 1)
+    return ends[bisect_right(ends, count, key=lambda end: len(to_unicode(body[start:end], encoding))) - 1]
+
+
+def _writable(character: str, encoding: str) -> str:
+    """Itself, or a character reference if the encoding does not give it back."""
+    survives = to_unicode(character.encode(encoding, "ignore"), encoding) == character
+    return character if survives and (character.isascii() or encoding != "ascii") else f"&#{ord(character)};"
+
+
+def went_as_planned(old: Page, new: Page, changes: list[Correction]) -> bool:
+    expected = spliced(old.text, [splice for change in changes for splice in change.visible])
+    removed = {element for change in changes for element in change.removed}
+    kept = [element for element in old.elements if element not in removed]
+    added = Counter(tag for change in changes for tag in change.added)
+    attributes = {key: value for change in changes for key, value in change.attributes.items()}
+    return (
+        _lines(new.text) == _lines(expected)
+        and Counter(element.tag for element in new.elements) == Counter(element.tag for element in kept) + added
+        and _outline(kept, attributes) <= _outline(new.elements, {})
+    )
+
+
+def _lines(text: str) -> list[list[str]]:
+    return [words for line in text.split("\n") if (words := line.split())]
+
+
+def _outline(elements: Iterable[Element], changed: dict[tuple[Element, str], str]) -> Counter[tuple[object, ...]]:
+    """Each element with its parent, what it points to and, for a link, whether it has words to click on."""
+    return Counter(
+        (
+            e.tag,
+            e.parent and e.parent.tag,
+            e.tag == "a" and e.start < e.end,
+            *(changed.get((e, n), e.attr(n)) for n in _WATCHED),
+        )
+        for e in elements
+    )
 
 
 def patch(page: Page, stale: Sequence[Quote], current: Sequence[Current] = ()) -> bytes:

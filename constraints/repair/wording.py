@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from constraints.findings import Quote
-from constraints.quoted import find_quote
+from constraints.findings import Quote, find_quote
 from constraints.repair.correction import Splice, Unrepairable, spliced
 from pages.message import say
 from pages.page import Page, Passage, Span

@@ -1,18 +1,43 @@
-"""Pairs the passages of a page with those of its translation, by what a translator leaves as it is.
+"""Finds the translations of a page, and pairs its passages with theirs."""
 
-As in a patience diff, passages that alone share a value, link, name or kind of markup are paired first, and the
-stretches between them are then treated in the same way. What stays in doubt stays unpaired.
-"""
-
+import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from urllib.parse import urlsplit
 
 from constraints.matcher.pair import in_any_language
 from pages.context import Region, context_of, in_frame
 from pages.hidden import is_hidden_for_good
+from pages.markup.tree import Landmarks, parse
 from pages.page import Page, Passage, remembered
+from pages.targets import words_of
+from pages.urls import normalised, resolve
 from pages.vocabulary import is_unspaced
+from pages.words import fold
+
+# What addresses call languages, and what a language switch does.
+CODES = """en ja jp zh cn tw ko kr de fr es it pt nl sv da no fi pl cs hu ro el ru uk tr ar he th vi id ca eu gl cy
+    en-us en-gb zh-cn zh-tw zh-hans zh-hant pt-br eng english japanese""".split()  # noqa: SIM905
+_NAMES = (
+    "english|japanese|日本語|chinese|中文|한국어|deutsch|german|français|french|español|spanish|italiano|português"
+    "|nederlands|svenska|dansk|norsk|suomi|polski|čeština|magyar|русский|українська|türkçe|العربية|català|cymraeg"
+)
+_CODE = "|".join(sorted(CODES, key=len, reverse=True))
+_MARKER = re.compile(
+    rf"(?<=//)(?:{_CODE})\.(?=[^/]+\.)|/(?:{_CODE})(?=/|$)|[-_.](?:{_CODE}|[ej])(?=\.\w+$)|[?&]lang=(?:{_CODE})$", re.I
+)
+_SWITCH = re.compile(
+    rf"\W*(?:in |en |auf |简体|繁體)?(?:{_NAMES}|{_CODE})(?: (?:version|page|site)|版|ページ|\.\w{{3}})?\W*"
+)
+_SCRIPTS = {
+    "kana": re.compile("[\u3041-\u30fa]"),
+    "hangul": re.compile("[\uac00-\ud7a3]"),
+    "han": re.compile("[\u3400-\u9fff]"),
+    "cyrillic": re.compile("[\u0400-\u04ff]"),
+    "other": re.compile("[\u0370-\u03ff\u0590-\u06ff\u0900-\u0e7f]"),
+}
+SCRIPT_SHARE = 0.03  # of a page's characters; fewer are a name or a language switch
 
 LENGTH_SLACK = 2.0  # times as long or short as its original that a translated passage may be
 SHORT = 20  # letters that are added to both lengths, since short passages vary the most
@@ -20,6 +45,57 @@ UNSPACED_LETTERS = 2.5  # that one character of Japanese or Chinese is worth
 SHORTEST_TOKEN = 4  # letters; shorter words are shared by chance
 MOST_DEPTH = 12  # of stretches within stretches, which keeps the work nearly linear
 SAME_LANGUAGE = 0.5  # the share of words in common from which two texts are variants, not translations
+
+
+def parallel_addresses(url: str) -> set[str]:
+    """Gives the addresses that differ from this one only in the language that they name, or in naming one."""
+    plain = _MARKER.sub("", url, count=1)
+    scheme, host, path, query, _ = urlsplit(plain)
+    origin, path, tail = f"{scheme}://{host}", path or "/", f"?{query}" if query else ""
+    stem, dot, suffix = path.rpartition(".")
+    cuts = [at for at, sign in enumerate(path) if sign == "/"]
+    found = {plain}
+    for code in CODES:
+        found.update(f"{origin}{path[:at]}/{code}{path[at:]}{tail}" for at in {*cuts[:3], cuts[-1]})
+        found.add(f"{scheme}://{code}.{host.removeprefix('www.')}{path}{tail}")
+        found.add(f"{plain}{'&' if query else '?'}lang={code}")
+    if dot and "/" not in suffix:
+        found.update(f"{origin}{stem}{sign}{code}.{suffix}{tail}" for code in (*CODES, "e", "j") for sign in "-_.")
+    return found - {url}
+
+
+def language_in(url: str) -> str:
+    """Gives the language that an address names, as it spells it. Empty if it names none."""
+    marker = _MARKER.search(url)
+    return marker[0].rpartition("=")[2].strip("/-_.").lower() if marker else ""
+
+
+@remembered
+def named_translations(page: Page) -> set[str]:
+    """Gives the addresses that a page offers as itself in another language. Many switches only lead to a home page."""
+    return set(filter(None, map(normalised, filter(None, _named(page))))) - {page.url}
+
+
+def in_other_language(one: Page, other: Page) -> bool:
+    """Says whether two pages differ in their script, in the language that they declare, or in that of their address."""
+    declared = {page.language[:2].lower() for page in (one, other)}
+    named = {language_in(page.url)[:2] for page in (one, other)}
+    return _script(one) != _script(other) or any(len(each) > 1 and "" not in each for each in (declared, named))
+
+
+def _named(page: Page) -> Iterator[str | None]:
+    if b"hreflang" in page.document.body:
+        marks = Landmarks(parse(page.document), page.url)
+        yield from (resolve(marks.base, href) for href in marks.values("link", "href", "[hreflang]"))
+    for link in page.links:
+        if link.url and (link.element.attr("hreflang") or _SWITCH.fullmatch(fold(words_of(link)))):
+            yield link.url
+
+
+@remembered
+def _script(page: Page) -> str:
+    least = SCRIPT_SHARE * len(page.text)
+    return next((name for name, letters in _SCRIPTS.items() if len(letters.findall(page.text)) > least), "")
 
 
 @remembered

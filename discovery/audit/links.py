@@ -8,7 +8,7 @@ from urllib.parse import unquote, urlsplit
 
 from constraints.findings import Finding, Quote, cut, quote
 from constraints.kinds import Kind
-from constraints.repair.links import in_style_of
+from constraints.repair.markup import in_style_of
 from pages.context import in_frame
 from pages.document import Document
 from pages.hidden import is_hidden_for_good

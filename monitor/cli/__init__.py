@@ -12,22 +12,19 @@ from typing import Any
 import click
 
 from monitor.cli.output import print_problems
-from monitor.errors import SamepageError
+from monitor.system.errors import SamepageError
 from pages.collector import GC_THRESHOLD
 
 COULD_NOT_FINISH = 2
 
 # The module of each command, in the order of `--help`. A module imports the heavy parts inside its commands.
 _MODULES = {
-    "setup": ("init", "validate", "test-email", "schema", "completion"),
-    "demo": ("demo",),
+    "setup": ("init", "validate", "test-email", "schema", "completion", "demo", "login"),
     "running": ("run", "check", "status", "backup"),
-    "login": ("login",),
     "findings": ("findings", "ack", "snooze", "dismiss", "reopen", "mark-right", "mark-stale"),
     "fix": ("fix",),
     "proposals": ("proposals", "accept", "reject"),
-    "constraints": ("constraints",),
-    "find": ("find",),
+    "constraints": ("constraints", "find"),
     "catalogs": ("segment", "records"),
     "sources": ("sources",),
     "oneoff": ("scan", "diff"),

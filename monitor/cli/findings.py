@@ -48,8 +48,8 @@ def findings(
     as_json: bool,
 ) -> None:
     """List findings, most important first, or show some in full."""
-    from monitor.json_forms import finding_json
-    from monitor.queries import filtered
+    from monitor.operations.json_forms import finding_json
+    from monitor.operations.queries import filtered
     from monitor.store.findings import LIVE, count_findings, get_finding, load_findings
 
     monitor = open_monitor(config)
@@ -72,7 +72,7 @@ def findings(
 @config_option
 def ack(ids: tuple[int, ...], config: Path) -> None:
     """Say that someone is working on findings."""
-    from monitor.actions import acknowledge
+    from monitor.operations.actions import acknowledge
 
     _each(config, ids, "acknowledged", acknowledge)
 
@@ -83,8 +83,8 @@ def ack(ids: tuple[int, ...], config: Path) -> None:
 @config_option
 def snooze(ids: tuple[int, ...], duration: str, config: Path) -> None:
     """Set findings aside, and mail them again later if they still hold."""
-    from monitor import actions
     from monitor.config.schedule import parse_duration
+    from monitor.operations import actions
 
     try:
         length = parse_duration(duration)
@@ -101,7 +101,7 @@ def snooze(ids: tuple[int, ...], duration: str, config: Path) -> None:
 @config_option
 def dismiss(ids: tuple[int, ...], always: bool, site: str | None, owner: str | None, config: Path) -> None:
     """Say that the places of findings differ on purpose."""
-    from monitor import actions
+    from monitor.operations import actions
 
     monitor = open_monitor(config)
     for finding_id in dict.fromkeys(ids):
@@ -115,7 +115,7 @@ def dismiss(ids: tuple[int, ...], always: bool, site: str | None, owner: str | N
 @config_option
 def mark_right(finding_id: int, url: str, place: str | None, config: Path) -> None:
     """Say that one page of a finding is right as it is."""
-    from monitor import actions
+    from monitor.operations import actions
 
     _print_standing(actions.mark_right(open_monitor(config), finding_id, url, user_name(), place))
 
@@ -127,7 +127,7 @@ def mark_right(finding_id: int, url: str, place: str | None, config: Path) -> No
 @config_option
 def mark_stale(finding_id: int, url: str, place: str | None, config: Path) -> None:
     """Say that a page which a finding left in doubt is stale too."""
-    from monitor import actions
+    from monitor.operations import actions
 
     _print_standing(actions.mark_stale(open_monitor(config), finding_id, url, user_name(), place))
 
@@ -137,7 +137,7 @@ def mark_stale(finding_id: int, url: str, place: str | None, config: Path) -> No
 @config_option
 def reopen(ids: tuple[int, ...], config: Path) -> None:
     """Take back an ack, a snooze or a dismissal."""
-    from monitor import actions
+    from monitor.operations import actions
 
     _each(config, ids, "open", actions.reopen)
 
@@ -158,7 +158,7 @@ def print_findings(listed: Sequence[StoredFinding], total: int, in_full: bool = 
 def _print_places(finding: Finding, in_full: bool) -> None:
     """Prints each place with its id or, in a list, the first few, with one for many like it."""
     from constraints.dismissals import place_id
-    from monitor.reports.quotes import alike
+    from monitor.cycle.reports.quotes import alike
 
     sides = {"current": finding.current, "stale": finding.stale, "check": finding.possible}
     if finding.kind is Kind.UNCHECKED:

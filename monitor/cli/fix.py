@@ -14,10 +14,10 @@ from monitor.cli import COULD_NOT_FINISH
 from monitor.cli.findings import user_name
 from monitor.cli.options import NUMBER, config_option, json_option, open_monitor
 from monitor.cli.output import plain, print_json, print_problems, say_line
-from monitor.errors import SamepageError
+from monitor.system.errors import SamepageError
 
 if TYPE_CHECKING:
-    from monitor.repair.plan import Patch, Repair
+    from monitor.cycle.repair.plan import Patch, Repair
 
 PARTLY_REPAIRED = 1
 _COLOURS = {"-": "red", "+": "green", "@": "cyan"}
@@ -65,8 +65,8 @@ def fix(
     as_json: bool,
 ) -> None:
     """Show the repair of a finding as a unified diff, or write it."""
-    from monitor.repair.apply import apply_repair, undo_repair
-    from monitor.repair.plan import plan_repair
+    from monitor.cycle.repair.apply import apply_repair, undo_repair
+    from monitor.cycle.repair.plan import plan_repair
 
     if applies and undo:
         raise click.UsageError("Give --apply or --undo, not both.")

@@ -9,8 +9,7 @@ import click
 
 from constraints.kinds import Kind
 from monitor.cli.options import NUMBER, fail_on_option, json_option
-from monitor.cli.output import counted, print_json, print_problems, say_line
-from monitor.cli.progress import progress_bars
+from monitor.cli.output import counted, print_json, print_problems, progress_bars, say_line
 from monitor.cli.proposals import proposal_json
 from monitor.cli.running import conclude, exit_with
 
@@ -56,9 +55,9 @@ def _with_model(model_url: str | None, model: str | None, model_key_env: str | N
 @json_option
 def scan(targets: tuple[str, ...], output: Path, as_json: bool, fail_on: tuple[str, ...], **settings: Any) -> None:
     """Crawl sites once, with no config, and write a report of what to correct and what to watch."""
-    from monitor.json_forms import finding_json
-    from monitor.oneoff import scan
-    from monitor.reports.names import count_of
+    from monitor.cycle.reports.names import count_of
+    from monitor.operations.json_forms import finding_json
+    from monitor.operations.oneoff import scan
 
     if not output.parent.is_dir():
         raise click.BadParameter(f"There is no folder {output.parent}.", param_hint="--output")
@@ -98,7 +97,7 @@ def diff(
     Exits with 0 if there is none, 1 if there is or if a finding is of a --fail-on kind, and 2 if a build could
     not be read.
     """
-    from monitor.oneoff import diff
+    from monitor.operations.oneoff import diff
 
     result = diff(old_dir, new_dir, url, **_with_model(**settings))
     conclude(result.pages, result.findings, result.problems, as_json, fail_on, stored=False)

@@ -1,11 +1,12 @@
-"""Prints for people and for programs. Text from pages stays text."""
+"""Prints for people and for programs, with progress bars on a terminal. Text from pages stays text."""
 
 from __future__ import annotations
 
 import json
 import shutil
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from typing import TYPE_CHECKING
 
@@ -14,7 +15,7 @@ from rich.console import Console
 from rich.table import Column, Table
 from rich.text import Text
 
-from monitor.printable import UNPRINTABLE, printable
+from monitor.system.printable import UNPRINTABLE, printable
 
 if TYPE_CHECKING:
     from constraints.findings import Quote
@@ -57,7 +58,7 @@ def print_problems(problems: Iterable[object]) -> None:
 
 def print_quote(label: str, quote: Quote, note: str = "") -> None:
     """Prints a quote's address with a note, and below that its text with the point at issue in «brackets»."""
-    from monitor.reports.quotes import missing_label
+    from monitor.cycle.reports.quotes import missing_label
     from pages.document import is_source
 
     is_removed = quote.was and not quote.text
@@ -83,3 +84,23 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
         table.add_row(*(Text(plain("" if cell is None else cell)) for cell in row))
     # In a pipe no line is wrapped, so that grep finds it whole.
     Console(width=None if sys.stdout.isatty() else 10_000).print(table)
+
+
+@contextmanager
+def progress_bars() -> Iterator[Callable[[str, int, int], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
+
+    columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
+        tasks: dict[str, TaskID] = {}
+
+        def show(name: str, done: int, total: int) -> None:
+            if name not in tasks:
+                tasks[name] = bars.add_task(plain(name))
+            bars.update(tasks[name], completed=done, total=total)
+
+        yield show

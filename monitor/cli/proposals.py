@@ -45,7 +45,7 @@ def proposals(
     if as_json:
         print_json({"proposals": [proposal_json(stored) for stored in listed]})
     elif as_toml:
-        from monitor.proposals import proposals_toml
+        from monitor.operations.proposals import proposals_toml
 
         click.echo(proposals_toml(monitor, listed).encode(), nl=False)
     else:
@@ -75,7 +75,7 @@ def reject(ids: tuple[int, ...], config: Path) -> None:
 
 
 def proposal_json(stored: StoredProposal) -> dict[str, object]:
-    from monitor.json_forms import quote_json
+    from monitor.operations.json_forms import quote_json
 
     proposal = stored.proposal
     return {

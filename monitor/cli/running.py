@@ -17,12 +17,11 @@ from constraints.kinds import ALARMS
 from monitor.cli import COULD_NOT_FINISH
 from monitor.cli.findings import FINDINGS_SHOWN, print_findings
 from monitor.cli.options import config_option, fail_on_option, json_option, open_monitor
-from monitor.cli.output import counted, print_json, print_problems, print_table, say_line
-from monitor.cli.progress import progress_bars
+from monitor.cli.output import counted, print_json, print_problems, print_table, progress_bars, say_line
 
 if TYPE_CHECKING:
     from monitor.app import Monitor
-    from monitor.status import Status
+    from monitor.operations.status import Status
     from monitor.store.findings import StoredFinding
     from monitor.store.pages import PageState
 
@@ -37,8 +36,8 @@ def run(config: Path) -> None:
     wakeups: SimpleQueue[int] = SimpleQueue()
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _frame: wakeups.put(received))
-    from monitor.daemon import Daemon
-    from monitor.service import start_log
+    from monitor.daemon.run import Daemon
+    from monitor.daemon.service import start_log
 
     monitor = open_monitor(config)
     monitor.wakeups = wakeups
@@ -59,7 +58,7 @@ def check(names: tuple[str, ...], fail_on: tuple[str, ...], config: Path, as_jso
     Exits with 0 if all is consistent, 1 if a violation, drift or mismatch is open or a finding of a --fail-on kind, and
     2 if it could not do all of its job.
     """
-    from monitor.cycle import run_cycle
+    from monitor.cycle.run import run_cycle
     from monitor.store.findings import load_findings, matching
 
     monitor = open_monitor(config)
@@ -82,8 +81,8 @@ def conclude(
     stored: bool = True,
 ) -> NoReturn:
     """Prints the result of a check and exits with its status. Findings that are `stored` are shown in brief."""
-    from monitor.json_forms import finding_json
-    from monitor.reports.names import count_of
+    from monitor.cycle.reports.names import count_of
+    from monitor.operations.json_forms import finding_json
     from monitor.store.findings import is_prompt
 
     if as_json:
@@ -115,7 +114,7 @@ def status(config: Path, as_json: bool) -> None:
     """Show each site's last and next cycle, pages, failures and findings, and the mail that waits."""
     from dataclasses import asdict
 
-    from monitor.status import status
+    from monitor.operations.status import status
     from monitor.store.pages import failed_pages
 
     monitor = open_monitor(config)

@@ -1,15 +1,21 @@
-"""Commands that write and rehearse a config."""
+"""Commands that get a user started: they write and rehearse a config, play the demo, and print a sign-in link."""
+
+from __future__ import annotations
 
 import json
+import signal
 import sys
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
 from monitor.cli import COULD_NOT_FINISH, main
-from monitor.cli.options import config_option, json_option
+from monitor.cli.options import config_option, json_option, open_monitor
 from monitor.cli.output import counted, print_json, print_problems, print_quote, say_line
-from monitor.errors import SamepageError
+from monitor.system.errors import SamepageError
 
 
 @click.command()
@@ -18,7 +24,7 @@ from monitor.errors import SamepageError
 @json_option
 def init(urls: tuple[str, ...], config: Path, as_json: bool) -> None:
     """Write a commented config for these sites."""
-    from monitor.starter import starter_config
+    from monitor.operations.starter import starter_config
 
     if config.exists():
         raise SamepageError(f"{config} exists already. Add a [[site]] to it, or name another file with --config.")
@@ -42,8 +48,8 @@ def init(urls: tuple[str, ...], config: Path, as_json: bool) -> None:
 def validate(config: Path, as_json: bool) -> None:
     """Try the config: each site, place and catalog. Nothing is stored."""
     from monitor.config import load_config
-    from monitor.json_forms import quote_json
-    from monitor.validation import validate
+    from monitor.operations.json_forms import quote_json
+    from monitor.operations.validation import validate
 
     trials = list(validate(load_config(config)))
     ok = all(trial.ok for trial in trials)
@@ -66,7 +72,7 @@ def validate(config: Path, as_json: bool) -> None:
 def test_email(config: Path, as_json: bool) -> None:
     """Send a test message to every recipient and chat. Nothing is stored."""
     from monitor.config import load_config
-    from monitor.reports.rehearsal import send_test
+    from monitor.cycle.reports.rehearsal import send_test
 
     recipients = send_test(load_config(config))
     if as_json:
@@ -90,3 +96,61 @@ def completion(shell: str) -> None:
     from click.shell_completion import shell_complete
 
     shell_complete(main, {}, "samepage", "_SAMEPAGE_COMPLETE", f"{shell}_source")
+
+
+@click.command()
+@config_option
+@click.option("--as", "who", default="admin", show_default=True, help="Your name in the history of findings.")
+@click.option("--revoke", is_flag=True, help="First sign everybody out and void all links, those in mail too.")
+@json_option
+def login(config: Path, who: str, revoke: bool, as_json: bool) -> None:
+    """Print a link that signs you in to the review pages."""
+    from monitor.cycle.reports.links import SIGN_IN_LINK_LASTS, replace_secret, sign_in_link
+
+    if not 0 < len(who.strip()) <= 100 or not who.isprintable():
+        raise click.BadParameter("give a name of at most 100 characters, on one line.", param_hint="--as")
+    monitor = open_monitor(config)
+    if revoke:
+        replace_secret(monitor.store)
+    link = sign_in_link(monitor, who.strip())
+    if as_json:
+        print_json({"url": link, "expires": monitor.now() + SIGN_IN_LINK_LASTS})
+    else:
+        minutes = SIGN_IN_LINK_LASTS.seconds // 60
+        click.echo(f"Open this within {minutes} minutes, while `samepage run` is running:", err=True)
+        click.echo(link)
+
+
+if TYPE_CHECKING:
+    from monitor.demo.stage import Mail
+
+
+@click.command()
+@click.option("--once", is_flag=True, help="Exit when it has played.")
+@click.option("--language", type=click.Choice(["en", "ja"]), default="en", help="Of the mail and the review pages.")
+def demo(once: bool, language: str) -> None:
+    """Watch a sample university, and see the mail that three edits cause."""
+    from tempfile import mkdtemp
+
+    from monitor.demo.stage import set_stage
+    from monitor.demo.story import play, stay
+
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the daemon is stopped too
+    with set_stage(Path(mkdtemp(prefix="samepage-demo-")), language) as stage:
+        _show(play(stage))
+        if not once:
+            with suppress(KeyboardInterrupt):
+                _show(stay(stage))
+
+
+def _show(story: Iterable[str | Mail]) -> None:
+    for part in story:
+        if isinstance(part, str):
+            say_line(part, bold=True)
+        else:
+            say_line(f"  │ To: {part.to}", dim=True)
+            say_line(f"  │ Subject: {part.subject}", bold=True)
+            for line in ["", *part.text.splitlines()]:
+                say_line(f"  │ {line}", dim=line.lstrip().startswith("http"))
+            say_line(f"  └ As it looks in a mail program: {part.saved.as_uri()}")
+        say_line()

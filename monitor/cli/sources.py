@@ -13,7 +13,7 @@ from monitor.cli.output import counted, print_json, print_table, say_line
 if TYPE_CHECKING:
     from monitor.app import Monitor
     from monitor.config.source import SourceTable
-    from monitor.sources.coverage import CoveredCell, CoveredRow, SourceCoverage
+    from monitor.cycle.sources.coverage import CoveredCell, CoveredRow, SourceCoverage
 
 NAMED_PAGES = 3  # that agree with a cell; every page that does not is named
 
@@ -29,8 +29,8 @@ _STATES = {"differs": "differ", "may_differ": "may differ", "agrees": "agree", "
 @json_option
 def sources(name: str | None, state: str | None, limit: int, preview: bool, config: Path, as_json: bool) -> None:
     """List each row of the sources with the pages that state it, and those that disagree."""
-    from monitor.snapshot import snapshot_of
-    from monitor.sources.coverage import RowState, coverage_of, covered_rows, source_named
+    from monitor.cycle.sources.coverage import RowState, coverage_of, covered_rows, source_named
+    from monitor.findings.snapshot import snapshot_of
 
     monitor = open_monitor(config)
     with snapshot_of(monitor) as snapshot:
@@ -53,9 +53,9 @@ def _preview(monitor: Monitor, chosen: list[SourceTable], limit: int, as_json: b
     from itertools import islice
 
     from discovery.sources.cells import CellIndex
-    from monitor.crawl.errors import FetchError
-    from monitor.errors import SamepageError
-    from monitor.sources.fetching import fetch_source, read_source
+    from monitor.cycle.sources.refresh import fetch_source, read_source
+    from monitor.system.errors import SamepageError
+    from monitor.system.fetch_errors import FetchError
 
     headers, rows = ("source", "cell", "row", "column", "text", "value"), []
     for source in chosen:

@@ -15,7 +15,7 @@ import idna
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationInfo, WithJsonSchema
 
 from monitor.config.schedule import parse_duration
-from monitor.errors import SamepageError
+from monitor.system.errors import SamepageError
 from pages.markup.tree import check_selector
 from pages.urls import normalise
 from pages.words import fold

@@ -17,7 +17,7 @@ from monitor.config.root import Chat, Config, Discovery, Storage, Web
 from monitor.config.rules import Catalog, ConstraintTable, PlaceTable
 from monitor.config.site import Section, Site, SiteSettings
 from monitor.config.source import SourceTable
-from monitor.errors import SamepageError
+from monitor.system.errors import SamepageError
 
 _LISTS: dict[str, type[BaseModel]] = {
     "site": Site,

@@ -26,7 +26,7 @@ from monitor.config.rules import Catalog, ConstraintTable
 from monitor.config.schedule import machine_zone
 from monitor.config.site import Site, SiteSettings
 from monitor.config.source import SourceTable, with_source_addresses
-from monitor.errors import SamepageError
+from monitor.system.errors import SamepageError
 
 
 class Storage(Table):

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 from cronsim import CronSim, CronSimError
 from tzlocal import get_localzone
 
-from monitor.errors import SamepageError
+from monitor.system.errors import SamepageError
 from pages.words import fold
 
 LONGEST_DURATION = timedelta(days=36500)

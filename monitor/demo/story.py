@@ -5,9 +5,8 @@ from datetime import timedelta
 from itertools import islice
 
 from monitor.app import Monitor
-from monitor.demo.site import edit
-from monitor.demo.stage import Mail, Stage
-from monitor.reports.links import sign_in_link
+from monitor.cycle.reports.links import sign_in_link
+from monitor.demo.stage import Mail, Stage, edit
 
 WEBMASTER = "webmaster@example.edu"
 FEE_OWNERS = 3  # the finance office, the admissions office and the computing department each state the master’s tuition

@@ -1,4 +1,4 @@
-"""What was last read of each catalog, so that only what has changed since is read again."""
+"""The catalogs that were accepted, and what was last read of each, so that only what has changed is read again."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -12,6 +12,23 @@ from monitor.store.records import remove_all, save_changes, save_records
 from monitor.store.schema import JsonOf, among, metadata
 from segmentation.reading import ClaimVerdict, ListReading, RecordClaims
 from segmentation.record import Record
+
+accepted = Table(
+    "accepted_catalogs", metadata, Column("name", Text, primary_key=True), Column("url", Text, nullable=False)
+)
+
+
+def accepted_catalogs(db: Connection) -> dict[str, str]:
+    """The address of each, by name."""
+    return dict(db.execute(select(accepted).order_by(accepted.c.name)).all())
+
+
+def add_accepted(db: Connection, name: str, url: str) -> None:
+    db.execute(accepted.insert(), {"name": name, "url": url})
+
+
+def remove_accepted(db: Connection, name: str) -> None:
+    db.execute(accepted.delete().where(accepted.c.name == name))
 
 
 @dataclass(frozen=True, slots=True)

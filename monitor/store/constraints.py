@@ -7,13 +7,13 @@ from enum import StrEnum
 
 from sqlalchemy import Boolean, Column, Connection, ForeignKey, Integer, Table, Text, exists, func, or_, select
 
-from constraints.checks.witness import Change
+from constraints.checks.verdict import PlaceChange
 from constraints.constraint import Constraint
 from monitor.store.pages import pages, versions
 from monitor.store.schema import Instant, JsonOf, among, metadata
 from pages.message import Message
 from pages.places import Place
-from pages.places.look import Look
+from pages.places.traits import Look
 from pages.values import ValueKind
 
 
@@ -22,7 +22,7 @@ class Origin(StrEnum):
     ACCEPTED = "accepted"
 
 
-class Standing(StrEnum):
+class ConstraintStanding(StrEnum):
     NEW = "new"  # or edited, and not checked since
     HOLDS = "holds"
     VIOLATED = "violated"
@@ -33,7 +33,7 @@ class Standing(StrEnum):
 class Review:
     """What the last check of a constraint concluded."""
 
-    standing: Standing = Standing.NEW
+    standing: ConstraintStanding = ConstraintStanding.NEW
     followed: Constraint | None = None  # with its places as they are now, if any has moved
     problems: tuple[Message, ...] = ()  # why places could not be checked
     points: frozenset[str] = frozenset()  # the terms at issue
@@ -41,7 +41,7 @@ class Review:
 
     def stands_under(self, settings: str) -> bool:
         """Whether it still holds for the pages that have not changed since."""
-        return self.standing is not Standing.NEW and self.settings == settings
+        return self.standing is not ConstraintStanding.NEW and self.settings == settings
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +82,7 @@ class Watch:
     said: str = ""  # the start of its text when last found
     digest: str = ""  # of all that it said
     judged: int | None = None  # the version up to which its changes have been weighed
-    change: Change | None = None  # since the constraint last held
+    change: PlaceChange | None = None  # since the constraint last held
     missed: int = 0  # cycles running on which it could not be checked
     missed_at: datetime | None = None  # of the last cycle counted
 

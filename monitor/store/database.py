@@ -15,7 +15,7 @@ from filelock import FileLock
 from sqlalchemy import URL, Connection, create_engine, event, inspect
 from sqlalchemy.exc import DBAPIError
 
-from monitor.errors import SamepageError
+from monitor.system.errors import SamepageError
 
 FORMAT = "0002"  # the newest revision under migrations/
 OLDEST_SQLITE = (3, 35)  # the first with RETURNING

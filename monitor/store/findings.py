@@ -1,4 +1,4 @@
-"""Findings, the pages that they touch, and their history."""
+"""Findings, their places and their history."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
@@ -27,11 +27,10 @@ from sqlalchemy import (
 
 from constraints.findings import Finding, Quote
 from constraints.kinds import ALARMS, Kind, PlaceState, State
-from monitor.errors import SamepageError
-from monitor.store.ids import take_ids
 from monitor.store.pages import pages
-from monitor.store.schema import Instant, JsonOf, among, metadata
+from monitor.store.schema import Instant, JsonOf, among, metadata, take_ids
 from monitor.store.sites import site_id, sites
+from monitor.system.errors import SamepageError
 from pages.message import Message
 
 LIVE = (State.OPEN, State.ACKNOWLEDGED, State.SNOOZED)
@@ -86,6 +85,10 @@ events = Table(
     Column("who", Text),
     Column("detail", JsonOf(Message)),
 )
+
+_KINDS = (Kind.DRIFT, Kind.SUSPECT)
+_settings = func.json_extract(findings.c.finding, "$.memo.drift_settings")
+_departs = func.json_array_length(findings.c.finding, "$.memo.drift.behind") > 0
 
 
 class Happening(StrEnum):
@@ -363,3 +366,17 @@ def prune(db: Connection, before: datetime) -> None:
     )
     latest = select(func.max(events.c.id)).group_by(events.c.finding, events.c.what)
     db.execute(events.delete().where(events.c.at < before, events.c.what.in_(recurring), events.c.id.not_in(latest)))
+
+
+def live_drift(db: Connection) -> list[StoredFinding]:
+    return load_findings(db, *matching(_KINDS), _settings.is_not(None))
+
+
+def unsettled_drift(db: Connection, settings: str) -> list[StoredFinding]:
+    """Those that can change although no page did: acknowledged departures, and any found under other settings."""
+    unsettled = ((findings.c.state == State.ACKNOWLEDGED) & _departs) | (_settings != settings)
+    return load_findings(db, *matching(_KINDS), _settings.is_not(None), unsettled)
+
+
+def resolved_drift(db: Connection, urls: Collection[str], since: datetime) -> list[StoredFinding]:
+    return load_findings(db, *matching([Kind.DRIFT], [State.RESOLVED], urls=urls), findings.c.closed_at >= since)

@@ -1,14 +1,16 @@
-"""The past of pages: where they were, and which of their versions are kept."""
+"""The past of pages: where they were, which of their versions are kept, and when those were last pruned."""
 
 from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Column, Connection, Table, func, select
 
 from monitor.store import index
 from monitor.store.pages import has_versions, is_current, pages, versions
-from monitor.store.schema import among
+from monitor.store.schema import Instant, among, metadata
+
+pruning = Table("pruning", metadata, Column("done_at", Instant, nullable=False))
 
 
 def moves_to(db: Connection, urls: Iterable[str]) -> dict[str, str]:
@@ -41,3 +43,22 @@ def prune(db: Connection, before: datetime) -> None:
     settled = ~is_current & pages.c.checked_version.is_(None) & pages.c.indexed_version.is_(None)
     db.execute(pages.delete().where(settled, pages.c.fetched_at < before, ~has_versions))
     index.compact(db)
+
+
+def last_pruned(db: Connection) -> datetime | None:
+    at: datetime | None = db.scalar(select(pruning.c.done_at))
+    return at
+
+
+def mark_pruned(db: Connection, at: datetime) -> None:
+    db.execute(pruning.delete())
+    db.execute(pruning.insert(), {"done_at": at})
+
+
+def release_space(db: Connection) -> None:
+    """Gives free pages back to the system, once there are more than the next days will use again."""
+    free, total = (db.exec_driver_sql(f"PRAGMA {name}").scalar_one() for name in ("freelist_count", "page_count"))
+    if free > total // 4:
+        # The driver steps a statement without columns once, and each step frees one page.
+        for _ in range(free):
+            db.exec_driver_sql("PRAGMA incremental_vacuum(1)")

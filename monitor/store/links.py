@@ -1,5 +1,6 @@
-"""The links of each page's last version, and the addresses that lead to no page."""
+"""The links of each page's last version, packed as one value, and the addresses that lead to pages."""
 
+import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime
@@ -7,7 +8,6 @@ from typing import NamedTuple
 
 from sqlalchemy import Column, Connection, ForeignKey, LargeBinary, Table, Text, select
 
-from monitor.store.packing import pack, unpack
 from monitor.store.pages import has_versions, is_current, pages
 from monitor.store.schema import among, metadata
 from pages.message import Message
@@ -28,6 +28,15 @@ referrals = Table(
     Column("from_site", Text, primary_key=True),
     Column("targets", LargeBinary, nullable=False),
 )
+
+
+def pack(urls: list[str]) -> bytes:
+    return zlib.compress("\n".join(urls).encode(), 1)
+
+
+def unpack(packed: bytes | None) -> list[str]:
+    text = zlib.decompress(packed).decode() if packed else ""
+    return text.split("\n") if text else []
 
 
 class GoneAddress(NamedTuple):

@@ -9,19 +9,18 @@ from typing import NamedTuple
 from sqlalchemy import Column, ColumnElement, Connection, Float, ForeignKey, Integer, Table, Text, func, select
 
 from discovery.proposal import Proposal, predecessors
-from monitor.errors import SamepageError
-from monitor.store.ids import take_ids
-from monitor.store.schema import Instant, JsonOf, among, metadata
+from monitor.store.schema import Instant, JsonOf, among, metadata, take_ids
+from monitor.system.errors import SamepageError
 
 
-class Standing(StrEnum):
+class ProposalState(StrEnum):
     OPEN = "open"
     WITHDRAWN = "withdrawn"  # it keeps its id, in case it returns
     ACCEPTED = "accepted"
     REJECTED = "rejected"
 
 
-DECIDED = (Standing.ACCEPTED, Standing.REJECTED)
+DECIDED = (ProposalState.ACCEPTED, ProposalState.REJECTED)
 
 proposals = Table(
     "proposals",
@@ -59,7 +58,7 @@ class Draft(NamedTuple):
     proposal: Proposal | None  # None if the fact makes none
 
 
-class Offer(NamedTuple):
+class RankedProposal(NamedTuple):
     key: str
     score: float
     sites: frozenset[str]
@@ -70,7 +69,7 @@ class Offer(NamedTuple):
 class StoredProposal:
     id: int
     proposal: Proposal
-    state: Standing
+    state: ProposalState
 
 
 def list_proposals(
@@ -79,7 +78,7 @@ def list_proposals(
     """The open ones, best first. `site` keeps those with a place on it, and `after_id` those made since that one."""
     query = select(proposals).where(*_open(site, after_id)).order_by(proposals.c.score.desc(), proposals.c.key)
     rows = db.execute(query.limit(limit).offset(offset))
-    return [StoredProposal(row.id, row.proposal, Standing(row.state)) for row in rows]
+    return [StoredProposal(row.id, row.proposal, ProposalState(row.state)) for row in rows]
 
 
 def count_proposals(db: Connection, *, site: str | None = None, after_id: int = 0) -> int:
@@ -87,7 +86,7 @@ def count_proposals(db: Connection, *, site: str | None = None, after_id: int = 
 
 
 def _open(site: str | None, after_id: int) -> list[ColumnElement[bool]]:
-    conditions = [proposals.c.state == Standing.OPEN, proposals.c.id > after_id]
+    conditions = [proposals.c.state == ProposalState.OPEN, proposals.c.id > after_id]
     if site:
         conditions.append(proposals.c.id.in_(select(proposal_sites.c.proposal).where(proposal_sites.c.site == site)))
     return conditions
@@ -95,7 +94,7 @@ def _open(site: str | None, after_id: int) -> list[ColumnElement[bool]]:
 
 def get_proposal(db: Connection, proposal_id: int) -> StoredProposal:
     if row := db.execute(select(proposals).where(proposals.c.id == proposal_id)).first():
-        return StoredProposal(row.id, row.proposal, Standing(row.state))
+        return StoredProposal(row.id, row.proposal, ProposalState(row.state))
     raise SamepageError(f"There is no proposal {proposal_id}. List them with: samepage proposals")
 
 
@@ -106,14 +105,16 @@ def site_pairs(db: Connection) -> list[tuple[str, str, int]]:
         select(one.c.site, other.c.site, func.count())
         .join_from(one, other, (one.c.proposal == other.c.proposal) & (one.c.site < other.c.site))
         .join(proposals, proposals.c.id == one.c.proposal)
-        .where(proposals.c.state.in_((Standing.OPEN, Standing.ACCEPTED)))
+        .where(proposals.c.state.in_((ProposalState.OPEN, ProposalState.ACCEPTED)))
         .group_by(one.c.site, other.c.site)
         .order_by(func.count().desc(), one.c.site, other.c.site)
     )
     return [(first, second, count) for first, second, count in db.execute(query)]
 
 
-def close_proposals(db: Connection, ids: Iterable[int], state: Standing, at: datetime, who: str | None = None) -> None:
+def close_proposals(
+    db: Connection, ids: Iterable[int], state: ProposalState, at: datetime, who: str | None = None
+) -> None:
     db.execute(proposals.update().where(among(proposals.c.id, ids)).values(state=state, closed_at=at, closed_by=who))
 
 
@@ -127,11 +128,11 @@ def load_decided(db: Connection) -> dict[str, Proposal]:
     return dict(db.execute(select(proposals.c.key, proposals.c.proposal).where(proposals.c.state.in_(DECIDED))).all())
 
 
-def save_offers(db: Connection, offers: Sequence[Offer], now: datetime, settled: Container[str] = ()) -> None:
+def save_offers(db: Connection, offers: Sequence[RankedProposal], now: datetime, settled: Container[str] = ()) -> None:
     """Makes these the open proposals. Each keeps the id of the one that it continues, which is none of `settled`."""
     rows = {row.key: row for row in db.execute(select(proposals).order_by(proposals.c.id)) if row.key not in settled}
     former = predecessors({each.key: each.proposal for each in offers}, {k: row.proposal for k, row in rows.items()})
-    db.execute(proposals.update().where(*_open(None, 0)).values(state=Standing.WITHDRAWN, closed_at=now))
+    db.execute(proposals.update().where(*_open(None, 0)).values(state=ProposalState.WITHDRAWN, closed_at=now))
     written = []
     sites: list[dict[str, object]] = []
     for key, score, on_sites, proposal in offers:
@@ -139,7 +140,7 @@ def save_offers(db: Connection, offers: Sequence[Offer], now: datetime, settled:
         if not (row and row.state in DECIDED):  # someone may have decided while the offers were drafted
             proposal_id = row.id if row else take_ids(db)[0]
             columns = {"key": key, "signature": proposal.signature, "score": score, "proposal": proposal}
-            written.append({"id": proposal_id, "state": Standing.OPEN, **columns})
+            written.append({"id": proposal_id, "state": ProposalState.OPEN, **columns})
             sites += ({"proposal": proposal_id, "site": site} for site in on_sites)
     if written:
         db.execute(proposals.insert().prefix_with("OR REPLACE"), written)  # which deletes their sites too
@@ -159,4 +160,4 @@ def save_drafts(db: Connection, stored: Mapping[str, Draft], current: Mapping[st
 
 
 def prune(db: Connection, before: datetime) -> None:
-    db.execute(proposals.delete().where(proposals.c.state == Standing.WITHDRAWN, proposals.c.closed_at < before))
+    db.execute(proposals.delete().where(proposals.c.state == ProposalState.WITHDRAWN, proposals.c.closed_at < before))

@@ -26,8 +26,8 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.sqlite import insert
 
-from monitor.errors import SamepageError
 from monitor.store.schema import Instant, JsonOf, among, metadata
+from monitor.system.errors import SamepageError
 from pages.words import fold
 from segmentation.record import Difference, Record, differences, sort_keys
 

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import JSON, Column, Connection, ForeignKey, Integer, Table, Text, func, select
 
-from monitor.store.ids import series
-from monitor.store.schema import Instant, among, metadata
+from monitor.store.schema import Instant, among, metadata, series
 
 reported = Table(
     "told",

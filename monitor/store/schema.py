@@ -1,4 +1,4 @@
-"""What all tables share: their metadata and column types."""
+"""What all tables share: their metadata, their column types, and one series of ids for findings and proposals."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -7,11 +7,28 @@ from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Connection, Dialect, Float, MetaData, Text, TypeDecorator, column, func, select
+from sqlalchemy import (
+    Column,
+    ColumnElement,
+    Connection,
+    Dialect,
+    Float,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+    TypeDecorator,
+    column,
+    func,
+    select,
+)
+from sqlalchemy.dialects.sqlite import insert
 
 T = TypeVar("T")
 
 metadata = MetaData(naming_convention={"ix": "ix_%(table_name)s_%(column_0_N_name)s"})
+
+series = Table("id_series", metadata, Column("id", Integer, primary_key=True), Column("last", Integer, nullable=False))
 
 
 class Instant(TypeDecorator[datetime]):
@@ -64,3 +81,9 @@ def read_rows(db: Connection, statement: str, *parameters: object) -> list[Any]:
     driver = db.connection.driver_connection
     assert driver
     return list(driver.execute(statement, parameters))
+
+
+def take_ids(db: Connection, count: int = 1) -> range:
+    statement = insert(series).values(id=1, last=count).on_conflict_do_update(set_={"last": series.c.last + count})
+    last = db.execute(statement.returning(series.c.last)).scalar_one()
+    return range(last - count + 1, last + 1)

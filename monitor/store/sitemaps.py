@@ -1,13 +1,25 @@
-"""Each site's sitemaps and feeds as they were last read, and the pages whose dates in them have moved."""
+"""What sites announce: their sitemaps and feeds as last read, and the addresses that the publish hook was given."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime, timedelta
 
-from sqlalchemy import Boolean, Column, Connection, ForeignKey, Integer, LargeBinary, Table, Text, select
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Connection,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    Table,
+    Text,
+    UniqueConstraint,
+    func,
+    select,
+)
 
 from monitor.store.pages import pages
-from monitor.store.schema import Instant, metadata
+from monitor.store.schema import Instant, among, metadata
 from monitor.store.sites import site_id, sites
 
 RETRY_FOR = timedelta(minutes=30)  # an announced page that fails, as pages do during a deployment
@@ -31,6 +43,16 @@ announcements = Table(
     Column("at", Instant, nullable=False),
     Column("last_was_true", Boolean),
     sqlite_with_rowid=False,
+)
+
+published = Table(
+    "published",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("site", ForeignKey("sites.id", ondelete="CASCADE"), nullable=False),
+    Column("link", Text, nullable=False),
+    UniqueConstraint("site", "link"),
+    sqlite_autoincrement=True,  # an address that is given again while it is being checked gets a new id, and stays
 )
 
 
@@ -99,3 +121,24 @@ def forget_sitemaps(db: Connection, before: datetime) -> None:
     """Drops the files that were last read, and the announcements that were made, before that time."""
     db.execute(sitemaps.delete().where(sitemaps.c.read_at < before))
     db.execute(announcements.delete().where(announcements.c.at < before))
+
+
+def add_published(db: Connection, site: str, links: Iterable[str]) -> None:
+    owner = site_id(db, site)
+    db.execute(published.insert().prefix_with("OR REPLACE"), [{"site": owner, "link": link} for link in links])
+
+
+def published_counts(db: Connection) -> dict[str, int]:
+    """Counts the waiting addresses by the name of their site."""
+    query = select(sites.c.name, func.count()).join_from(published, sites).group_by(sites.c.name)
+    return dict(db.execute(query).all())
+
+
+def load_published(db: Connection, site: str, limit: int) -> dict[int, str]:
+    """Gives the addresses that have waited longest, by id."""
+    query = select(published.c.id, published.c.link).join(sites).where(sites.c.name == site)
+    return dict(db.execute(query.order_by(published.c.id).limit(limit)).all())
+
+
+def remove_published(db: Connection, ids: Iterable[int]) -> None:
+    db.execute(published.delete().where(among(published.c.id, ids)))

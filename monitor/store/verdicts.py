@@ -1,9 +1,22 @@
-"""What people said of single places: that two labels on a site are one fact, or are not. It informs later matching."""
+"""What people have said: that some places differ on purpose, or that two labels on a site are one fact or two."""
 
-from sqlalchemy import Boolean, Column, Connection, ForeignKey, Table, Text, select
+from collections.abc import Sequence
 
-from monitor.store.schema import metadata
+from sqlalchemy import Boolean, Column, Connection, ForeignKey, Integer, Table, Text, select
+
+from constraints.dismissals import Dismissal
+from constraints.findings import Finding, Quote
+from monitor.store.history import moves_to
+from monitor.store.schema import JsonOf, metadata
 from monitor.store.sites import site_id, sites
+
+dismissals = Table(
+    "dismissals",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("finding", ForeignKey("findings.id", ondelete="SET NULL"), index=True),
+    Column("dismissal", JsonOf(Dismissal), nullable=False),
+)
 
 verdicts = Table(
     "verdicts",
@@ -14,6 +27,31 @@ verdicts = Table(
     Column("same", Boolean, nullable=False),
     Column("finding", ForeignKey("findings.id", ondelete="SET NULL"), index=True),
 )
+
+
+def add_dismissal(db: Connection, finding_id: int, dismissal: Dismissal) -> None:
+    db.execute(dismissals.insert(), {"finding": finding_id, "dismissal": dismissal})
+
+
+def load_dismissals(db: Connection) -> list[Dismissal]:
+    return list(db.scalars(select(dismissals.c.dismissal)))
+
+
+def withdraw_dismissals(db: Connection, finding: Finding, places: Sequence[Quote]) -> None:
+    """Takes these places of a finding out of every dismissal that silences them."""
+    moves = moves_to(db, finding.urls)
+    for row in db.execute(select(dismissals)).all():
+        moved, this = row.dismissal.after(moves), dismissals.c.id == row.id
+        if (rest := moved.without(finding, places)) != moved:
+            db.execute(
+                dismissals.update().where(this).values(dismissal=rest)
+                if rest.stale
+                else dismissals.delete().where(this)
+            )
+
+
+def forget_dismissals(db: Connection, finding_id: int) -> None:
+    db.execute(dismissals.delete().where(dismissals.c.finding == finding_id))
 
 
 def add_verdict(db: Connection, finding_id: int, site: str, labels: tuple[str, str], same: bool) -> None:

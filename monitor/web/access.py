@@ -1,10 +1,13 @@
-"""Who may see and do what. A page is for those signed in, unless it is named here."""
+"""Who may see and do what: the hosts and path that the pages answer to, sign-in, and the tokens of programs."""
 
 import secrets
+from collections.abc import Iterable
 from datetime import timedelta
 from hmac import compare_digest
+from ipaddress import ip_address
 from typing import Any
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
+from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from flask import Blueprint, Flask, g, redirect, render_template, request, session, url_for
 from flask.sessions import SecureCookieSessionInterface
@@ -12,13 +15,14 @@ from flask.typing import ResponseReturnValue
 from itsdangerous import URLSafeTimedSerializer
 from xxhash import xxh32_hexdigest
 
-from monitor.reports.links import base_url, read_key
-from monitor.reports.recipients import recipient_at
-from monitor.reports.secret import signing_secret
+from monitor.app import Monitor
+from monitor.config import Config
+from monitor.config.fields import secret
+from monitor.cycle.reports.links import base_url, is_wildcard, read_key, signing_secret
+from monitor.cycle.reports.recipients import recipient_at
+from monitor.store.access import add_sign_out, is_signed_out
 from monitor.store.outbox import Channel
-from monitor.store.sign_outs import add_sign_out, is_signed_out
 from monitor.web.forms import current_monitor
-from monitor.web.mount import is_our_host
 from pages.message import say
 
 SESSION_LASTS = timedelta(days=30)
@@ -31,6 +35,45 @@ FOR_OWNERS = frozenset({"findings.show", "findings.handle", "findings.repair"})
 FOR_EXPIRED_LINKS = frozenset({"renewal.renew"})
 
 blueprint = Blueprint("access", __name__)
+
+
+def under_public_path(app: WSGIApplication, monitor: Monitor) -> WSGIApplication:
+    """Puts the path of `public_url` into all links, whether or not the proxy takes it off requests.
+
+    No X-Forwarded header is believed: the config says all that there is to know.
+    """
+
+    def mounted(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
+        if not monitor.config.web:  # a reload took it away
+            start_response("404 Not Found", [("Content-Length", "0")])
+            return []
+        # WSGI gives paths as bytes spelt in Latin-1.
+        prefix = unquote(urlsplit(base_url(monitor.config)).path, "latin-1").rstrip("/")
+        path = environ["PATH_INFO"]
+        if f"{path}/".startswith(f"{prefix}/"):
+            path = path.removeprefix(prefix)
+        return app({**environ, "SCRIPT_NAME": prefix, "PATH_INFO": path or "/"}, start_response)
+
+    return mounted
+
+
+def is_our_host(config: Config, header: str) -> bool:
+    """Whether a request names this server. Under another name, its owner could read these pages through a browser."""
+    listening = config.web.listen.rpartition(":")[0].lower() if config.web else ""
+    try:
+        host = urlsplit(f"//{header}").hostname or ""
+        if host in ("localhost", listening.strip("[]"), urlsplit(base_url(config)).hostname):
+            return True
+        return ip_address(host).is_loopback or is_wildcard(listening)
+    except ValueError:
+        return False
+
+
+def has_token(variable: str) -> bool:
+    """Says whether the request bears the token in that environment variable. Raises SamepageError if that is unset."""
+    expected = secret(variable).strip().encode()
+    scheme, _, token = request.headers.get("Authorization", "").partition(" ")
+    return bool(expected) and scheme.lower() == "bearer" and compare_digest(token.strip().encode("latin-1"), expected)
 
 
 @blueprint.before_app_request

@@ -1,25 +1,31 @@
-"""Puts the review pages together."""
+"""Puts the review pages together, and serves them in a thread."""
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from datetime import timedelta
 from http import HTTPStatus
+from threading import Thread
+from typing import Any
 
 from flask import Flask, Response, render_template, request
 from flask.typing import ResponseReturnValue
+from waitress import create_server, wasyncore
+from waitress.trigger import trigger
 from werkzeug.exceptions import HTTPException, ServiceUnavailable
 from werkzeug.routing import IntegerConverter
 
 from constraints.kinds import Kind, State
-from monitor import i18n
 from monitor.app import Monitor
-from monitor.errors import SamepageError
-from monitor.reports.names import name_of
-from monitor.reports.templating import equip
+from monitor.cycle.reports.links import signing_secret
+from monitor.cycle.reports.names import name_of
+from monitor.cycle.reports.templating import equip
+from monitor.system import i18n
+from monitor.system.errors import SamepageError
 from monitor.web import access
+from monitor.web.access import under_public_path
 from monitor.web.api.app import with_api
 from monitor.web.forms import ID_DIGITS, back, here, is_fault, list_query, note, reason_of, to_list
-from monitor.web.mount import under_public_path
 from monitor.web.rechecks import Rechecks
 from monitor.web.views import (
     catalogs,
@@ -49,6 +55,9 @@ _HEADERS = {
     "X-Robots-Tag": "noindex, nofollow",
 }
 _SECTIONS = (access, renewal, health, overview, findings, proposals, constraints, search, pages, catalogs, sources)
+
+THREADS = 8  # a recheck holds one while it fetches, and the other pages must still answer
+STOP_SECONDS = 2  # for requests under way to finish
 
 
 def create_app(monitor: Monitor) -> Flask:
@@ -124,3 +133,30 @@ def _user_error(error: SamepageError) -> ResponseReturnValue:
         return back()
     log.error("%s", error)
     return _http_error(ServiceUnavailable())
+
+
+@contextmanager
+def serve(monitor: Monitor, listen: str) -> Iterator[None]:
+    """Serves the review pages until the context ends."""
+    signing_secret(monitor.store)  # made now, so that trouble with it stops the start and not each request
+    app = create_app(monitor)
+    sockets: dict[int, Any] = {}
+    try:
+        server = create_server(
+            app, sockets, listen=listen, threads=THREADS, ident="Samepage", max_request_body_size=LARGEST_FORM,
+            asyncore_use_poll=True,  # select() fails on descriptors above 1023, which a large crawl can reach
+        )  # fmt: skip
+    except (OSError, ValueError, OverflowError) as error:
+        wasyncore.close_all(sockets)
+        reason = error.strerror if isinstance(error, OSError) else str(error).rstrip(".")
+        raise SamepageError(f"The review pages cannot listen on {listen}: {reason}. See [web] listen.") from None
+    stop = trigger(sockets)
+    thread = Thread(target=server.run, name="web", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        server.task_dispatcher.shutdown(timeout=STOP_SECONDS)
+        # The server's loop ends when it has no sockets, and only its own thread may close them.
+        stop.pull_trigger(lambda: wasyncore.close_all(sockets))
+        thread.join(STOP_SECONDS)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from constraints.edited import differing_spans, differing_units
-from monitor.repair.plan import Patch
+from monitor.cycle.repair.plan import Patch
 from pages.page import Span
 
 AROUND = 80  # characters of the same line that are shown on each side of a change

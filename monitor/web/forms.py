@@ -11,8 +11,8 @@ from sqlalchemy.exc import DBAPIError
 from werkzeug import Response
 
 from monitor.app import Monitor
-from monitor.errors import SamepageError
-from monitor.i18n import translate
+from monitor.system.errors import SamepageError
+from monitor.system.i18n import translate
 from pages.message import Message, say, say_count, verbatim
 
 PER_PAGE = 25

@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from threading import Lock
 
 from monitor.app import Monitor
-from monitor.recheck import Recheck, read_again
+from monitor.operations.recheck import Recheck, read_again
 
 log = logging.getLogger(__name__)
 

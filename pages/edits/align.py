@@ -1,18 +1,25 @@
-"""Pairs the passages of two versions of a page, after Heckel: unique passages first, then their neighbours."""
+"""Pairs the passages of two versions of a page, after Heckel, and says which words and values differ in a pair."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from rapidfuzz import fuzz
+from rapidfuzz import distance, fuzz
 
 from pages.context import is_bare, shared_depth
-from pages.edits.tuning import ALIKE_ANYWHERE, ALIKE_NEARBY, COMPARED_LENGTH, REACH
-from pages.page import Page, Passage
+from pages.edits.edit import ALIKE_ANYWHERE, REACH
+from pages.page import Page, Passage, Span
+from pages.terms import Term
+
+# Alignment. Likeness runs from 0 to 100.
+ALIKE_NEARBY = 55  # two passages between the same neighbours are one passage, edited
+COMPARED_LENGTH = 1000  # characters of a passage that decide its likeness
+
+MOST_TERMS = 5000  # that differ in one passage; the table for more would take megabytes, so they are one difference
 
 
-class Pair(NamedTuple):
+class PassagePair(NamedTuple):
     old: Passage | None  # None if it was added
     new: Passage | None  # None if it was removed
 
@@ -25,7 +32,7 @@ class _Gap(NamedTuple):
     closed: bool  # its neighbours on both sides are the same in both versions
 
 
-def align(old: Page, new: Page) -> list[Pair]:
+def align(old: Page, new: Page) -> list[PassagePair]:
     """The passages that were edited, added or removed, in page order. One that only moved is not among them."""
     return [] if old.live == new.live else _aligned(old, new).changes()
 
@@ -129,14 +136,14 @@ class _Alignment:
                 found.append(_Gap(run[::-1], before[::-1], False))
         return found
 
-    def changes(self) -> list[Pair]:
+    def changes(self) -> list[PassagePair]:
         found = list(self._removed_after(-1))
         for j, passage in enumerate(self.new):
             if (i := self.backward.get(j)) is None:
-                found.append(Pair(None, passage))
+                found.append(PassagePair(None, passage))
                 continue
             if self.old_texts[i] != self.new_texts[j]:
-                found.append(Pair(self.old[i], passage))
+                found.append(PassagePair(self.old[i], passage))
             found += self._removed_after(i)
         return found
 
@@ -152,9 +159,9 @@ class _Alignment:
         """How closely the markup ties a passage to its neighbour: a cell moves with its row, not with the next."""
         return shared_depth(self.old[i], self.old[i + step]) if 0 <= i + step < len(self.old) else 0
 
-    def _removed_after(self, i: int) -> Iterator[Pair]:
+    def _removed_after(self, i: int) -> Iterator[PassagePair]:
         while (i := i + 1) not in self.forward:
-            yield Pair(self.old[i], None)
+            yield PassagePair(self.old[i], None)
 
 
 def _readable(page: Page) -> tuple[list[Passage], list[str]]:
@@ -168,3 +175,53 @@ def _readable(page: Page) -> tuple[list[Passage], list[str]]:
 def _runs(numbers: list[int]) -> Iterator[list[int]]:
     for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
         yield [number for _, number in run]
+
+
+class Hunk(NamedTuple):
+    """A difference, as positions in two lists of terms."""
+
+    old: range
+    new: range
+
+
+def hunks(old: Sequence[Term], new: Sequence[Term]) -> list[Hunk]:
+    """In order. Case, width, spacing, punctuation and the spelling of a value make none."""
+    found = []
+    i = j = 0
+    for next_i, next_j in (*_kept(old, new), (len(old), len(new))):
+        if i < next_i or j < next_j:
+            found.append(Hunk(range(i, next_i), range(j, next_j)))
+        i, j = next_i + 1, next_j + 1
+    return found
+
+
+def span_of(terms: Sequence[Term], part: range) -> Span:
+    """An empty part lies at the end of the term before it."""
+    if part:
+        return terms[part[0]].start, terms[part[-1]].end
+    at = terms[part.start - 1].end if part.start else 0
+    return at, at
+
+
+def _kept(old: Sequence[Term], new: Sequence[Term]) -> Iterator[tuple[int, int]]:
+    for i, j, size in _blocks(old, new):
+        yield from ((i + step, j + step) for step in range(size) if old[i + step].same(new[j + step]))
+
+
+def _blocks(old: Sequence[Term], new: Sequence[Term]) -> list[tuple[int, int, int]]:
+    """Stretches that correspond: where each starts in both, and its length."""
+    if _same_but_for_values(old, new):
+        return [(0, 0, len(old))]
+    numbers: dict[str, int] = {}
+    before, after = ([numbers.setdefault(term.key, len(numbers)) for term in terms] for terms in (old, new))
+    head = distance.Prefix.similarity(before, after)
+    tail = distance.Postfix.similarity(before[head:], after[head:])
+    if max(len(before), len(after)) - head - tail > MOST_TERMS:
+        return [(0, 0, head), (len(before) - tail, len(after) - tail, tail)]
+    return [(block.a, block.b, block.size) for block in distance.LCSseq.editops(before, after).as_matching_blocks()]
+
+
+def _same_but_for_values(old: Sequence[Term], new: Sequence[Term]) -> bool:
+    """Then each value answers to the one in its place, even where that now has what its neighbour had."""
+    shapes = [[term.value.kind if term.value else term.key for term in terms] for terms in (old, new)]
+    return shapes[0] == shapes[1] and not all(term.value for term in old)

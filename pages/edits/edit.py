@@ -8,6 +8,13 @@ from pages.statements import Statement
 from pages.terms import meanings_in
 from pages.vocabulary import telling
 
+ALIKE_ANYWHERE = 80  # the same for a passage that also moved, where its place says nothing
+REACH = 40  # passages compared with each changed one, so that a rewritten page costs in step with its length
+LONGEST_PHRASE = 8  # terms; a passage up to this long is one name or label, however much of it changes
+LIST_REACH = 8  # items on each side by which a list is known again
+LONGEST_ITEM = 100  # characters of a line that is an item of a list without being marked up as one
+LONGEST_ENTRY = 16  # passages in one row or card; more are a section
+
 
 class Change(StrEnum):
     VALUE = "value"  # one value for another

@@ -7,10 +7,8 @@ from typing import NamedTuple
 
 from rapidfuzz import distance
 
-from pages.edits.align import Pair
-from pages.edits.difference import Hunk, hunks, span_of
-from pages.edits.edit import Change, Edit
-from pages.edits.tuning import LEAST_KEPT, LONGEST_PHRASE, REACH, SHORTEST_WORD
+from pages.edits.align import Hunk, PassagePair, hunks, span_of
+from pages.edits.edit import LONGEST_PHRASE, REACH, Change, Edit
 from pages.page import Mention, Passage
 from pages.statements import statement_at
 from pages.terms import Term, meanings_in, terms_in
@@ -19,6 +17,9 @@ from pages.vocabulary import POSTPONED, is_name, is_unspaced, tax_basis, telling
 from pages.volatile import is_volatile
 from pages.words import fold
 
+# Edits.
+LEAST_KEPT = 0.4  # share of a passage's terms; with fewer left, it was rewritten rather than edited
+SHORTEST_WORD = 2  # characters, in a script without spaces
 _PERSON = re.compile(r"[A-Z][^\W\d]+ [A-Z][^\W\d]+(?:, | \()\w")
 
 
@@ -36,7 +37,7 @@ class _Loose(NamedTuple):
     value: Value
 
 
-def replacements(pairs: Sequence[Pair]) -> list[Edit]:
+def replacements(pairs: Sequence[PassagePair]) -> list[Edit]:
     swaps: list[_Swap] = []
     lost: list[_Loose] = []
     gained: list[_Loose] = []

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 import turbohtml
 
 from pages.document import Document, Format
-from pages.markup.tree import Marks, parse
+from pages.markup.tree import Landmarks, parse
 from pages.urls import resolve
 
 _DECLARES_CMS = re.compile(rb"api\.w\.org|xmlrpc\.php|[Dd]rupal")
@@ -22,13 +22,13 @@ def editor_of(document: Document) -> str | None:
     if document.format is not Format.HTML or not _DECLARES_CMS.search(document.body):
         return None
     root = parse(document)
-    marks = Marks(root, document.url)
+    marks = Landmarks(root, document.url)
     found = _in_wordpress(root, marks) or _in_drupal(marks)
     url = resolve(document.url, found) if found else None
     return url if url and urlsplit(url).netloc == urlsplit(document.url).netloc else None
 
 
-def _in_wordpress(root: turbohtml.Element, marks: Marks) -> str | None:
+def _in_wordpress(root: turbohtml.Element, marks: Landmarks) -> str | None:
     # `xmlrpc.php` lies beside `wp-admin`, even where WordPress has a folder of its own below the site's.
     homes = [href.partition("xmlrpc.php")[0] for href in marks.values("link", "href", '[rel="EditURI" i]')]
     homes += [_API_ROOT.sub("", href) for href in marks.values("link", "href", '[rel="https://api.w.org/"]')]
@@ -39,7 +39,7 @@ def _in_wordpress(root: turbohtml.Element, marks: Marks) -> str | None:
     return f"{home}wp-admin/post.php?post={post[1]}&action=edit" if home and post else None
 
 
-def _in_drupal(marks: Marks) -> str | None:
+def _in_drupal(marks: Landmarks) -> str | None:
     for script in marks.select("script", '[data-drupal-selector="drupal-settings-json"]'):
         try:
             path = json.loads(script.text)["path"]

@@ -7,9 +7,8 @@ from typing import cast
 import turbohtml
 
 from pages.actions import acts
-from pages.document import Document, PageError
-from pages.limits import MOST_LINKS
-from pages.markup.tree import INLINE, Marks, Tree, parse
+from pages.document import MOST_LINKS, Document, PageError
+from pages.markup.tree import INLINE, Landmarks, Tree, parse
 from pages.message import say
 from pages.urls import resolve
 
@@ -47,7 +46,7 @@ class Skim:
 def skim(document: Document, with_markup: bool = False) -> Skim:
     """Raises PageError if the document cannot be read."""
     root = parse(document)
-    marks = Marks(root, document.url)
+    marks = Landmarks(root, document.url)
     encoding = document.decode()[0]
     links = _links(root, marks, encoding)
     canonical = marks.values("link", "href", '[rel~="canonical" i]')
@@ -106,7 +105,7 @@ def _touches_another_link(link: turbohtml.Element) -> bool:
     return False
 
 
-def _links(root: turbohtml.Element, marks: Marks, encoding: str) -> list[str]:
+def _links(root: turbohtml.Element, marks: Landmarks, encoding: str) -> list[str]:
     anchors = root.select("a[href]") + marks.select("area") + marks.select("link", '[rel~="next" i]')
     if len(anchors) > MOST_LINKS:
         raise PageError(say("it has more than {most} links", most=format(MOST_LINKS, ",")))

@@ -11,11 +11,10 @@ from rapidfuzz import fuzz, process
 from pages.former import SUCCESSOR_REACH, former_among, is_called_former
 from pages.page import Page, Passage, Span
 from pages.places import Place, tuning
-from pages.places.look import Look, Traits
 from pages.places.naming import place_at
 from pages.places.near import STAR, find_near
 from pages.places.spot import Spot, hits, locate
-from pages.places.traits import clue, identifies, is_labelled, likeness, traits_of
+from pages.places.traits import Look, Traits, clue, identifies, is_labelled, likeness, traits_of
 from pages.spans import element_at, upwards, values_within
 from pages.values import ValueKind, find_values
 from pages.words import words

@@ -13,7 +13,7 @@ from pages.spans import passages_within
 from pages.values import ValueKind
 
 
-class Line(NamedTuple):
+class SpotLine(NamedTuple):
     """A passage, or as much of it as a spot covers. Positions count from the start of the passage."""
 
     passage: Passage
@@ -47,9 +47,9 @@ class Spot:
         return self.spans[0][0], self.spans[-1][1]
 
     @cached_property
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[SpotLine]:
         return [
-            Line(passage, max(start - passage.start, 0), min(end, passage.end) - passage.start)
+            SpotLine(passage, max(start - passage.start, 0), min(end, passage.end) - passage.start)
             for start, end in self.spans
             if start < end
             for passage in passages_within(self.page, start, end)

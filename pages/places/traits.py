@@ -1,6 +1,7 @@
-"""What a spot looks like, and how alike two spots are."""
+"""What a place looks like, which is kept to find it again by, and how alike two spots are."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from heapq import nsmallest
 from itertools import islice
 from zlib import crc32
@@ -9,16 +10,62 @@ from rapidfuzz import fuzz
 
 from pages.context import context_of
 from pages.page import Element, Passage
-from pages.places import tuning
-from pages.places.look import Traits
+from pages.places import Place, tuning
 from pages.places.naming import names_of, tightest
-from pages.places.spot import Line, Spot
+from pages.places.spot import Spot, SpotLine
 from pages.spans import upwards
 from pages.values import ValueKind, find_values
 from pages.words import fold, words
 
 _AROUND_LABELS = " :|-–—•·*,;"
 _ITEMS = frozenset({"li", "tr"})
+
+
+@dataclass(frozen=True, slots=True)
+class Traits:
+    """What a spot says and what surrounds it. The texts are folded and cut short."""
+
+    text: str  # of a spot with several lines, a sample of them
+    wording: str  # the text with each value replaced by a mark for its kind
+    size: int  # characters
+    lead: str = ""  # the wording before it in its line
+    tail: str = ""
+    labels: tuple[str, ...] = ()  # its row or term, and its column
+    titles: tuple[str, ...] = ()  # the first lines of the cards around it
+    heading: str = ""
+    before: str = ""  # the line above
+    after: str = ""
+    names: tuple[str, ...] = ()  # its tag, id and classes, and those of the elements around it
+    selector: str = ""
+
+    @property
+    def introductions(self) -> tuple[str, ...]:
+        """All texts that may label the spot, since a redesign turns a row's label into a card's heading."""
+        return (*self.labels, *self.titles, self.lead, self.heading, self.before)
+
+    @property
+    def digest(self) -> int:
+        return crc32(self.text.encode(errors="replace"))
+
+    @property
+    def is_block(self) -> bool:
+        return "\n" in self.text
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether the spot is values with no words of its own, so that only its surroundings say what it is."""
+        return not any(map(str.isalpha, self.wording))
+
+
+@dataclass(frozen=True, slots=True)
+class Look:
+    """The traits of a place when it was last seen, and of the spots that it could be taken for."""
+
+    place: Place  # as it could be written when last seen
+    traits: Traits
+    rivals: tuple[Traits, ...] = ()  # the other spots of the page that it could most easily be taken for
+    others: tuple[int, ...] = ()  # hashes of what the spots around it, and those like it, said
+    several: bool = False  # its selector hit several elements
 
 
 def traits_of(spot: Spot) -> Traits:
@@ -34,8 +81,8 @@ def traits_of(spot: Spot) -> Traits:
         text="\n".join(clue(line.passage.text[line.start : line.end], longest) for line in sample),
         wording="\n".join(clue(_wording(line), longest) for line in sample),
         size=sum(end - start for start, end in spot.spans),
-        lead=clue(_wording(Line(first.passage, 0, first.start))[-tuning.LONGEST_LEAD :]),
-        tail=clue(_wording(Line(last.passage, last.end, len(last.passage.text)))[: tuning.LONGEST_LEAD]),
+        lead=clue(_wording(SpotLine(first.passage, 0, first.start))[-tuning.LONGEST_LEAD :]),
+        tail=clue(_wording(SpotLine(last.passage, last.end, len(last.passage.text)))[: tuning.LONGEST_LEAD]),
         labels=labels,
         titles=tuple(title for title in islice(dict.fromkeys(_titles(spot)), 2) if title not in labels),
         heading=clue(heading.text) if heading else "",
@@ -150,7 +197,7 @@ def _overlap(one: set[str], other: set[str]) -> float:
     return 2 * len(one & other) / (len(one) + len(other)) if one or other else 0
 
 
-def _wording(line: Line) -> str:
+def _wording(line: SpotLine) -> str:
     text, parts, at = line.passage.text, [], line.start
     for value in line.passage.values:
         if line.start < value.end and value.start < line.end:

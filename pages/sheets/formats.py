@@ -16,8 +16,7 @@ import openpyxl
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from w3lib.encoding import read_bom
 
-from pages.document import PageError
-from pages.limits import MOST_CELLS
+from pages.document import MOST_CELLS, PageError
 from pages.message import say
 from pages.office import unzipped_names
 from pages.values.conventions import conventions_of

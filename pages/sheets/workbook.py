@@ -4,8 +4,7 @@ import json
 from collections.abc import Iterator
 from typing import NamedTuple, Self
 
-from pages.document import Outline, is_source
-from pages.page import Element
+from pages.document import Outline
 
 LONGEST_NAME = 60  # characters of a row's name or a header, where they say which cell is meant
 
@@ -62,14 +61,6 @@ def cell_title(source: str, cell: str, row: str, header: str) -> str:
     """Says where a cell is, in a form that needs no translation: `fees, Tuition!C5 (Nursing, Year 1)`."""
     about = ", ".join(text[:LONGEST_NAME] for text in (row, header) if text)
     return f"{source}, {cell} ({about})" if about else f"{source}, {cell}"
-
-
-def title_at(element: Element) -> str:
-    """Gives the title of the cell that an element of a source's page is, or else the title of its page."""
-    if not (is_source(element.page.url) and element.tag == "td" and (row := element.parent) and row.parent):
-        return element.page.title
-    cell = reference(row.parent.attr("data-sheet"), int(row.attr("data-number")), row.children.index(element))
-    return cell_title(element.page.title, cell, row.attr("data-row"), element.attr("data-column"))
 
 
 def outline_workbook(packed: bytes) -> Outline:

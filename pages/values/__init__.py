@@ -1,7 +1,6 @@
 """Values in text: dates, times, money, phone numbers, e-mail addresses, versions, numbers and link targets."""
 
-from pages.values.find import find_values
-from pages.values.links import link_value
+from pages.values.find import find_values, link_value
 from pages.values.numerals import decimal_mark
 from pages.values.value import Value, ValueKind
 

@@ -8,7 +8,6 @@ from itertools import pairwise
 
 from pages.values.numerals import ERA_YEAR, NUMERAL, SPACED, amount_key, readings, year_in_era
 from pages.values.scan import THROUGH, Scan, any_of
-from pages.values.tuning import DAY_REACH
 from pages.values.units import (
     CURRENCY_CODES,
     CURRENCY_SIGNS,
@@ -19,7 +18,7 @@ from pages.values.units import (
     THREE_DECIMALS,
     UNITS,
 )
-from pages.values.value import Field, Value, ValueKind
+from pages.values.value import DAY_REACH, Field, Value, ValueKind
 
 _CURRENCIES = CURRENCY_SIGNS | CURRENCY_WORDS
 _PAST_ANY_DAY = 32  # and so past any hour

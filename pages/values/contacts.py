@@ -6,9 +6,12 @@ from collections.abc import Iterator
 import phonenumbers
 
 from pages.values.scan import Scan
-from pages.values.tuning import KEY_DIGITS, LABEL_REACH, NATIONAL_DIGITS, USUAL_DIGITS
 from pages.values.value import Value, ValueKind
 
+KEY_DIGITS = 7  # the end of a phone number, which its local, national and international forms all have
+NATIONAL_DIGITS = range(9, 13)  # with the trunk prefix
+USUAL_DIGITS = 10  # a group after this many digits and a space is something else
+LABEL_REACH = 24  # characters before a number in which `Tel` or `Call us on` makes it a phone number
 _MOST_DIGITS = 15  # ITU-T E.164
 
 _AT = re.compile(r"@| ?[\[(]at[\])] ?")

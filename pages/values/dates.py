@@ -7,10 +7,10 @@ from itertools import pairwise
 
 from pages.values.numerals import year_in_era
 from pages.values.scan import THROUGH, Scan, fields_of
-from pages.values.tuning import CENTURY_TURN, DAY_REACH
-from pages.values.value import Value, ValueKind
+from pages.values.value import DAY_REACH, Value, ValueKind
 from pages.words import LETTERS
 
+CENTURY_TURN = 70  # a year of two digits from here on is in the 1900s
 WEEKDAY_SIGNS = ("月火水木金土日", "월화수목금토일", "一二三四五六日")
 _LEAP_YEAR = 2000
 _LETTERS = re.compile(LETTERS)

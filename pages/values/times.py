@@ -4,8 +4,7 @@ import re
 from itertools import pairwise
 
 from pages.values.scan import THROUGH, Scan, fields_of
-from pages.values.tuning import EARLIEST_OPENING
-from pages.values.value import Value, ValueKind
+from pages.values.value import EARLIEST_OPENING, Value, ValueKind
 
 _MORNING = ("a", "午前", "上午", "오전", "midnight")
 _CLOCK = re.compile(

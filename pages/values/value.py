@@ -10,6 +10,9 @@ from typing import NamedTuple
 
 from pages.values.units import same_unit
 
+DAY_REACH = 40  # characters from its month within which a day of a range or list stands
+EARLIEST_OPENING = 6  # o'clock; an earlier bare time is in the afternoon, and `1.30-2.45` is a range of amounts
+
 
 class ValueKind(StrEnum):
     DATE = "date"

@@ -9,9 +9,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import samepage
-from monitor.check.settle import settle
-from monitor.crawl.folder import store_folder
-from monitor.cycle import NO_GRACE, explore
+from monitor.cycle.check.settle import settle
+from monitor.cycle.crawl.folder import store_folder
+from monitor.cycle.run import NO_GRACE, explore
 from monitor.store.database import FORMAT
 from tests.support.installation import Installation
 from tests.support.site import html

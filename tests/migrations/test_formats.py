@@ -7,7 +7,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 import samepage
-from monitor.constraints.listing import list_constraints
+from monitor.cycle.constraints.registry import list_constraints
 from monitor.store.database import FORMAT
 from monitor.store.index import KEY_TABLES
 from tests.migrations import schema

@@ -1,8 +1,8 @@
 import lzma
 from pathlib import Path
 
-from monitor.discover import discover
-from monitor.indexing import index_pages
+from monitor.cycle.discover import discover
+from monitor.cycle.indexing import index_pages
 from monitor.store.proposals import proposals
 from tests.migrations.story import CONFIG
 from tests.support.installation import Installation

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from monitor.crawl.skimming import read
+from monitor.cycle.crawl.skimming import read
 from pages.document import Document, PageError
 from pages.keys import page_keys
 from pages.page import Page

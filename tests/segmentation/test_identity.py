@@ -1,5 +1,4 @@
-from segmentation.identity import identify
-from segmentation.record import Record, differences
+from segmentation.record import Record, differences, identify
 
 EVENING = Record("Algebra", "Algebra Mondays at 19:00 in the north wing $100")
 MORNING = Record("Algebra", "Algebra Fridays at 09:00 in the library $80")

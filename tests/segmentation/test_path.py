@@ -5,8 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segmentation.evidence import DetailEvidence, contiguity
-from segmentation.graph import CutGraph, Edge, shortest_path
+from segmentation.graph import CutGraph, DetailEvidence, Edge, contiguity, shortest_path
 from segmentation.lists import find_lists
 from segmentation.pattern import RecordPattern
 from segmentation.pieces import cut_pieces

@@ -9,11 +9,11 @@ import sqlite3
 from collections import Counter
 from contextlib import closing
 
-from monitor.actions import request_check
 from monitor.app import Monitor
 from monitor.cli import main
-from monitor.cycle import run_cycle
-from monitor.queries import list_findings
+from monitor.cycle.run import run_cycle
+from monitor.operations.actions import request_check
+from monitor.operations.queries import list_findings
 from tests.support.installation import email_table, site_table
 from tests.support.mailbox import Mailbox, text_of
 from tests.support.site import Website, html
@@ -28,7 +28,9 @@ def crash(folder, log, kills, seed, longest_life, fill_disk=False):
     chance, edits = random.Random(seed), kills // KILLS_PER_EDIT
     # A forked daemon has its imports done, so the kills land in its work.
     processes = multiprocessing.get_context("forkserver")
-    processes.set_forkserver_preload([__name__, "monitor.daemon", "monitor.reports.render", "alembic.command", "numpy"])
+    processes.set_forkserver_preload(
+        [__name__, "monitor.daemon.run", "monitor.cycle.reports.render", "alembic.command", "numpy"]
+    )
     with closing(Website(_pages(edits))) as site, closing(Mailbox()) as mailbox:
         config, ballast = folder / "samepage.toml", folder / "ballast"
         config.write_text(email_table(mailbox, 'grace = "0s"') + site_table(site, extra='schedule = "1s"'))

@@ -1,9 +1,9 @@
 """An installation that only crawls, and the servers' misbehaviours that several tests share."""
 
-from monitor.crawl.single import fetch_pages
-from monitor.crawl.sites import crawl_sites
-from monitor.indexing import index_pages
-from monitor.snapshot import snapshot_of
+from monitor.cycle.crawl.single import fetch_pages
+from monitor.cycle.crawl.sites import crawl_sites
+from monitor.cycle.indexing import index_pages
+from monitor.findings.snapshot import snapshot_of
 from monitor.store.pages import mark_checked, page_versions, select_states, unchecked_pages
 from monitor.store.sites import site_state
 from pages.keys import text_query

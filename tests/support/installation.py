@@ -39,7 +39,7 @@ class Installation:
 
     def check(self):
         """One cycle over all sites, a minute after the last. Returns the live findings."""
-        from monitor.cycle import run_cycle
+        from monitor.cycle.run import run_cycle
 
         self.time += timedelta(minutes=1)
         self.last_cycle = run_cycle(self.monitor)

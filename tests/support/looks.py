@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from monitor.quick import quick_look
+from monitor.cycle.quick import quick_look
 from tests.support.crawling import asked
 from tests.support.installation import site_table
 from tests.support.site import html

@@ -4,12 +4,11 @@ from datetime import timedelta
 
 from constraints.findings import Finding, Quote
 from constraints.kinds import Kind
-from monitor import lifecycle
-from monitor.check.outcome import Outcome
-from monitor.reports.agenda import held_findings, next_due
-from monitor.reports.deliver import deliver
-from monitor.reports.queue import queue_reports
-from monitor.snapshot import Snapshot
+from monitor.cycle.reports.deliver import deliver
+from monitor.cycle.reports.queue import held_findings, next_due, queue_reports
+from monitor.findings import lifecycle
+from monitor.findings.outcome import Outcome
+from monitor.findings.snapshot import Snapshot
 from monitor.store.findings import findings, load_findings
 from monitor.store.outbox import outbox_state
 from monitor.store.sites import update_site

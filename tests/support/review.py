@@ -4,7 +4,7 @@ from urllib.parse import urljoin
 
 from bs4 import BeautifulSoup
 
-from monitor.reports.links import base_url, sign_in_link
+from monitor.cycle.reports.links import base_url, sign_in_link
 from monitor.web.app import create_app
 
 PUBLIC = "https://monitor.example.edu/"

@@ -15,15 +15,14 @@ from werkzeug.datastructures import WWWAuthenticate
 from werkzeug.exceptions import BadRequest, Conflict, HTTPException, ServiceUnavailable, TooManyRequests, Unauthorized
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
-from monitor import actions
 from monitor.app import Monitor
-from monitor.errors import SamepageError
-from monitor.json_forms import finding_json
-from monitor.quick import HookFullError, accept_published
+from monitor.cycle.quick import HookFullError, accept_published
+from monitor.operations import actions
+from monitor.operations.json_forms import finding_json
 from monitor.store.findings import count_findings, get_finding, load_findings, matching
-from monitor.web.api.inputs import ActionInput, CrawlInput, FindingsInput, PublishedInput
-from monitor.web.api.openapi import describe_api
-from monitor.web.bearer import has_token
+from monitor.system.errors import SamepageError
+from monitor.web.access import has_token
+from monitor.web.api.openapi import ActionInput, CrawlInput, FindingsInput, PublishedInput, describe_api
 from monitor.web.forms import current_monitor, is_fault
 
 log = logging.getLogger(__name__)

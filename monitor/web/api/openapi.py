@@ -1,13 +1,20 @@
-"""The OpenAPI 3.1 description of the JSON API."""
+"""What a request to the JSON API may hold, and the OpenAPI 3.1 description that is made from that."""
 
 from collections.abc import Sequence
+from datetime import timedelta
 from importlib.metadata import version
-from typing import Any
+from typing import Annotated, Any
 
+from pydantic import Field
 from pydantic.json_schema import models_json_schema
 
-from constraints.kinds import PlaceState
-from monitor.web.api.inputs import ActionInput, CrawlInput, FindingsInput, PublishedInput
+from constraints.kinds import Kind, PlaceState, State
+from monitor.config.fields import Duration, Table, Url
+from monitor.store.findings import LIVE
+from pages.document import LONGEST_URL
+
+MOST_URLS = 1000  # in one request
+MOST_LISTED = 1000  # findings in one answer
 
 Schema = dict[str, Any]
 
@@ -19,6 +26,32 @@ _REFUSALS = {
     "404": "There is no such thing, or the API is off.",
     "503": "The database cannot be used, or the token’s environment variable is not set.",
 }
+
+
+class PublishedInput(Table):
+    urls: list[Annotated[str, Field(max_length=LONGEST_URL)]] = Field(
+        min_length=1, max_length=MOST_URLS, description="The whole addresses of pages that changed, came or went."
+    )
+
+
+class CrawlInput(Table):
+    site: str | None = Field(None, min_length=1, description="The name of a site. The default is all.")
+
+
+class FindingsInput(Table):
+    site: str | None = Field(None, description="Only those with a stale page on the site of this name.")
+    kind: list[Kind] = Field([], description="It may be repeated. The default is all.")
+    state: list[State] = Field(list(LIVE), description="It may be repeated.")
+    limit: int = Field(100, ge=1, le=MOST_LISTED)
+    offset: int = Field(0, ge=0, lt=1 << 31)
+
+
+class ActionInput(Table):
+    who: str = Field("API", pattern=r"^[^\x00-\x1f\x7f]{1,100}$", description="For the finding's history.")
+    duration: Duration = Field(timedelta(days=7), gt=timedelta(), description="Of a snooze, such as 12h or 2w.")
+    always: bool = Field(False, description="Whether a dismissal holds for every later fact at these places too.")
+    url: Url = Field("", description="The page, for an action on one place.")
+    place: str | None = Field(None, description="The id of one place of that page. The default is all its places.")
 
 
 def describe_api(base: str, actions: Sequence[str]) -> Schema:

@@ -7,12 +7,12 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 from werkzeug.utils import secure_filename
 
-from monitor.catalogs.export import records_csv
-from monitor.catalogs.tracked import all_catalogs, catalog_named, track, untrack
 from monitor.config import Catalog
-from monitor.errors import SamepageError
-from monitor.snapshot import Snapshot
+from monitor.cycle.catalogs.export import records_csv
+from monitor.cycle.catalogs.tracked import all_catalogs, catalog_named, track, untrack
+from monitor.findings.snapshot import Snapshot
 from monitor.store.records import count_records, field_names, get_record, load_records, record_history
+from monitor.system.errors import SamepageError
 from monitor.web import plots
 from monitor.web.forms import back, current_monitor, note, or_not_found, paging
 from pages.message import say

@@ -5,8 +5,8 @@ from itertools import takewhile
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from monitor.constraints.accepted import Addition, remove_constraint
-from monitor.constraints.listing import constraint_keys, list_constraints
+from monitor.cycle.constraints.accepted import Addition, remove_constraint
+from monitor.cycle.constraints.registry import constraint_keys, list_constraints
 from monitor.web.forms import PER_PAGE, as_ids, back, current_monitor, note, paging
 from pages.message import say
 

@@ -11,15 +11,14 @@ from sqlalchemy import Connection
 from constraints.dismissals import place_id
 from constraints.findings import Quote
 from constraints.kinds import Kind, PlaceState, State
-from monitor import actions
-from monitor.constraints.accepted import constraint_from_finding
-from monitor.errors import SamepageError
-from monitor.queries import filtered, pages_of
-from monitor.repair.plan import plan_repair
-from monitor.reports.editors import Editors
-from monitor.reports.quotes import alike
-from monitor.reports.recipients import owners
-from monitor.snapshot import snapshot_of
+from monitor.cycle.constraints.accepted import constraint_from_finding
+from monitor.cycle.repair.plan import plan_repair
+from monitor.cycle.reports.editors import Editors
+from monitor.cycle.reports.quotes import alike
+from monitor.cycle.reports.recipients import owners
+from monitor.findings.snapshot import snapshot_of
+from monitor.operations import actions
+from monitor.operations.queries import filtered, pages_of
 from monitor.store.findings import (
     LIVE,
     StoredFinding,
@@ -28,6 +27,7 @@ from monitor.store.findings import (
     history,
     load_findings,
 )
+from monitor.system.errors import SamepageError
 from monitor.web.diffs import source_changes
 from monitor.web.forms import act_on_each, back, current_monitor, list_filters, note, or_not_found, paging, ticked_ids
 from monitor.web.views.constraints import to_constraint

@@ -5,10 +5,9 @@ import logging
 from flask import Blueprint, Response, abort
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from monitor.errors import SamepageError
-from monitor.metrics import render_metrics
-from monitor.status import status
-from monitor.web.bearer import has_token
+from monitor.operations.status import render_metrics, status
+from monitor.system.errors import SamepageError
+from monitor.web.access import has_token
 from monitor.web.forms import current_monitor
 
 log = logging.getLogger(__name__)

@@ -8,9 +8,9 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 
 from constraints.kinds import ALARMS, Kind
-from monitor.actions import request_check
 from monitor.app import Monitor
-from monitor.status import Status, status
+from monitor.operations.actions import request_check
+from monitor.operations.status import Status, status
 from monitor.store.findings import Happening, count_events, load_findings, matching
 from monitor.store.pages import failed_counts, failed_pages
 from monitor.store.proposals import count_proposals, site_pairs

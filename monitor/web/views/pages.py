@@ -3,12 +3,12 @@
 from flask import Blueprint, abort, render_template, request
 
 from constraints.edited import LinkChange, page_changes, passage_of, quote_change
-from monitor.snapshot import snapshot_of
+from monitor.findings.snapshot import snapshot_of
 from monitor.store.findings import load_findings, matching
 from monitor.store.pages import page_versions
 from monitor.web.forms import current_monitor, paging
 from pages.context import context_of
-from pages.edits.align import Pair
+from pages.edits.align import PassagePair
 from pages.urls import normalise
 
 CHANGES_PER_PAGE = 50
@@ -32,7 +32,7 @@ def show() -> str:
         new, old = (snapshot.version(state, ids[i]) if i < len(ids) else None for i in (at, at + 1))
         findings = load_findings(snapshot.db, *matching(urls=[state.url]), limit=MOST_FINDINGS)
     passages = new.passages if new else []
-    changes = page_changes(old, new) if old and new else [Pair(None, passage) for passage in passages]
+    changes = page_changes(old, new) if old and new else [PassagePair(None, passage) for passage in passages]
     part = paging(len(changes), CHANGES_PER_PAGE)
     shown = changes[part.start : part.end]
     return render_template(
@@ -48,7 +48,7 @@ def show() -> str:
     )
 
 
-def _about(change: Pair | LinkChange) -> str:
+def _about(change: PassagePair | LinkChange) -> str:
     """Says where on the page a change is, since a changed cell or line says little by itself."""
     passage = passage_of(change.new) if isinstance(change, LinkChange) else next(filter(None, (change.new, change.old)))
     context = context_of(passage)

@@ -3,7 +3,7 @@
 from flask import Blueprint, g, render_template, request
 from flask.typing import ResponseReturnValue
 
-from monitor.proposals import accept_one, offer_again, reject
+from monitor.operations.proposals import accept_one, offer_again, reject
 from monitor.store.proposals import count_proposals, list_proposals
 from monitor.web.forms import act_on_each, as_ids, back, current_monitor, note, paging, ticked_ids
 from pages.message import say_count

@@ -5,10 +5,10 @@ from datetime import timedelta
 from flask import Blueprint, g, render_template
 from flask.typing import ResponseReturnValue
 
-from monitor.reports.render import render_link
+from monitor.cycle.reports.render import render_link
+from monitor.store.access import add_renewal, renewed_findings
 from monitor.store.findings import get_finding
 from monitor.store.outbox import enqueue
-from monitor.store.renewals import add_renewal, renewed_findings
 from monitor.web.forms import current_monitor, or_not_found
 
 # Whoever holds an old link can ask, so within this time a mailbox gets one mail for a finding, and few in all.

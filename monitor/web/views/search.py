@@ -5,9 +5,9 @@ from flask.typing import ResponseReturnValue
 from pydantic import TypeAdapter
 
 from constraints.constraint import Comparison
-from monitor.constraints.accepted import constraint_from_places, forbid_text
-from monitor.errors import SamepageError
-from monitor.find import Position, find
+from monitor.cycle.constraints.accepted import constraint_from_places, forbid_text
+from monitor.operations.find import Position, find
+from monitor.system.errors import SamepageError
 from monitor.web.forms import as_ids, current_monitor, reason_of
 from monitor.web.views.constraints import to_constraint
 from pages.message import Message

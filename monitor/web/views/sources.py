@@ -2,8 +2,8 @@
 
 from flask import Blueprint, abort, render_template, request
 
-from monitor.snapshot import snapshot_of
-from monitor.sources.coverage import RowState, coverage_of, covered_rows
+from monitor.cycle.sources.coverage import RowState, coverage_of, covered_rows
+from monitor.findings.snapshot import snapshot_of
 from monitor.web.forms import current_monitor, paging
 
 ROWS_PER_PAGE = 50

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from constraints.checks.from_finding import constraints_of_finding
+from constraints.checks.choose import constraints_of_finding
 from constraints.findings import Finding, joined, quote
 from constraints.kinds import Kind
 from pages.message import say

@@ -1,7 +1,7 @@
 import pytest
 
 from constraints.checks.rehearsal import rehearse
-from constraints.checks.tuning import MOST_QUOTES
+from constraints.checks.violation import MOST_QUOTES
 from constraints.constraint import Comparison, Constraint, Rule
 from pages.places import Place
 from tests.support.pages import page

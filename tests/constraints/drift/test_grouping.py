@@ -1,6 +1,6 @@
 from itertools import permutations
 
-from constraints.drift.grouping import cases_of
+from constraints.drift.drift import cases_of
 from pages.document import Document
 from pages.edits.find import find_edits
 from pages.page import Page

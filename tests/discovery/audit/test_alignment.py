@@ -1,8 +1,7 @@
 import pytest
 
-from discovery.audit.alignment import counterparts
+from discovery.audit.alignment import counterparts, parallel_addresses
 from discovery.audit.lag import is_substantial
-from discovery.audit.languages import parallel_addresses
 from discovery.audit.translations import divergences
 from tests.support.pages import page
 

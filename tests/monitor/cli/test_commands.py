@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from monitor.cli import main
 from monitor.cli.output import say_wrapped
 from monitor.config import load_config
-from monitor.starter import linked_hosts
+from monitor.operations.starter import linked_hosts
 from tests.support.installation import email_table, site_table
 from tests.support.pages import page
 from tests.support.university import deadline_constraint, university
@@ -64,7 +64,7 @@ def test_check_exits_with_2_when_mail_is_not_delivered(install, serve, mailbox):
 
 
 def test_an_interrupted_check_exits_with_2_since_1_would_mean_stale(install, serve, monkeypatch):
-    monkeypatch.setattr("monitor.cycle.run_cycle", lambda *_: signal.default_int_handler(signal.SIGINT, None))
+    monkeypatch.setattr("monitor.cycle.run.run_cycle", lambda *_: signal.default_int_handler(signal.SIGINT, None))
     assert install(site_table(serve())).run("check").exit_code == 2
 
 

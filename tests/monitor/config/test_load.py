@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from monitor.config import Config, load_config
-from monitor.errors import SamepageError
+from monitor.system.errors import SamepageError
 
 SITE = '[[site]]\nurl = "https://www.example.edu/"\n'
 EMAIL = '[email]\nhost = "mail"\nfrom = "a@example.edu"\nto = "b@example.edu"\n'

@@ -9,7 +9,7 @@ import pytest
 import requests
 
 from monitor.demo.stage import set_stage
-from monitor.errors import SamepageError
+from monitor.system.errors import SamepageError
 
 
 def test_the_demo_shows_a_drift_a_course_change_and_a_changed_cell_then_serves_the_review_pages(tmp_path):

@@ -7,10 +7,10 @@ from importlib.resources import files
 import pytest
 from alembic.script import ScriptDirectory
 
-from monitor.errors import SamepageError
 from monitor.store.database import FORMAT, Store
-from monitor.store.ids import take_ids
+from monitor.store.schema import take_ids
 from monitor.store.sites import register_sites, site_id, site_state, update_site
+from monitor.system.errors import SamepageError
 
 
 @pytest.fixture

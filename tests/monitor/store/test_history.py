@@ -1,6 +1,6 @@
 from datetime import timedelta
 
-from monitor.crawl.folder import store_folder
+from monitor.cycle.crawl.folder import store_folder
 from monitor.store.history import prune
 from monitor.store.pages import mark_checked, unchecked_pages
 from tests.support.crawling import FEES, Crawler

@@ -4,7 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from monitor.reports.links import finding_link
+from monitor.cycle.reports.links import finding_link
 from tests.support.installation import email_table, site_table
 from tests.support.reports import COMPUTING, OWNER, SITES, Office, finding
 from tests.support.review import Visitor, web_table

@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 import pytest
 
 from constraints.kinds import State
-from monitor.reports.deliver import deliver
-from monitor.reports.links import finding_link, sign_in_link
+from monitor.cycle.reports.deliver import deliver
+from monitor.cycle.reports.links import finding_link, sign_in_link
 from tests.support.mailbox import text_of
 from tests.support.reports import COMPUTING, OWNER, SITES, finding
 from tests.support.review import PUBLIC, Visitor, web_table

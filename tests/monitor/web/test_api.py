@@ -6,8 +6,8 @@ import pytest
 from jsonschema import Draft202012Validator
 from openapi_spec_validator import validate
 
-from monitor import quick
-from monitor.jobs import Timetable
+from monitor.cycle import quick
+from monitor.daemon.jobs import Timetable
 from monitor.store.findings import history
 from monitor.web.api.app import PREFIX, create_api
 from monitor.web.app import create_app

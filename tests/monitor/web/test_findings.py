@@ -4,7 +4,7 @@ from threading import Event
 import pytest
 
 from constraints.kinds import Kind, State
-from monitor.reports.links import finding_link
+from monitor.cycle.reports.links import finding_link
 from monitor.web import rechecks
 from tests.support.installation import email_table, site_table
 from tests.support.reports import COMPUTING, MAIN, OWNER, finding

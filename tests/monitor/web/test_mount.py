@@ -3,10 +3,10 @@ import socket
 import pytest
 import requests
 
+from monitor.cycle.reports.links import finding_link, sign_in_link
 from monitor.demo.stage import free_port
-from monitor.errors import SamepageError
-from monitor.reports.links import finding_link, sign_in_link
-from monitor.web.server import serve
+from monitor.system.errors import SamepageError
+from monitor.web.app import serve
 from tests.support.mailbox import text_of
 from tests.support.reports import COMPUTING, OWNER, SITES, finding
 from tests.support.review import PUBLIC, Visitor, web_table

@@ -9,8 +9,8 @@ from bs4 import BeautifulSoup
 import samepage
 from constraints.findings import Quote
 from constraints.kinds import Kind, State
-from monitor.check.settle import SAMPLE
-from monitor.reports.links import finding_link
+from monitor.cycle.check.settle import SAMPLE
+from monitor.cycle.reports.links import finding_link
 from monitor.store.sites import site_state
 from pages.message import say
 from tests.support.installation import site_table

@@ -4,9 +4,9 @@ import re
 import pytest
 
 from constraints.kinds import Kind
-from monitor.catalogs.tracked import track
-from monitor.crawl.single import fetch_pages
-from monitor.status import status
+from monitor.cycle.catalogs.tracked import track
+from monitor.cycle.crawl.single import fetch_pages
+from monitor.operations.status import status
 from monitor.store.records import save_changes, save_records
 from segmentation.record import Record
 from tests.support.installation import site_table

@@ -5,7 +5,7 @@ from base64 import b64encode
 import pytest
 
 from constraints.findings import quote
-from monitor.reports.quotes import text_link
+from monitor.cycle.reports.quotes import text_link
 from pages.document import Document
 from pages.page import Page
 from tests.support.site import html

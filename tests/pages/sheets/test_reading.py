@@ -5,8 +5,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from pages.document import PageError
-from pages.limits import LARGEST_UNZIPPED, MOST_CELLS
+from pages.document import LARGEST_UNZIPPED, MOST_CELLS, PageError
 from pages.sheets.formats import SheetSettings
 from pages.sheets.tables import read_workbook
 from pages.sheets.workbook import Workbook, column_letters, reference

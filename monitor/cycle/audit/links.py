@@ -1,0 +1,165 @@
+"""Looks for links that lead to no page or anchor: on the changed pages, and on those that link to what changed."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from datetime import datetime
+from functools import cache, lru_cache
+
+from constraints.findings import Finding, Quote
+from discovery.audit.links import KEY_PREFIX, AnchorSet, asks_for_anchor, can_be_followed, dead_anchor, dead_page
+from monitor.config import Site
+from monitor.cycle.audit.pagewise import former_versions, merged, watched
+from monitor.cycle.crawl.missing import NO_SUCH_FILE, file_addresses
+from monitor.cycle.crawl.scope import Scope
+from monitor.findings.outcome import Outcome
+from monitor.findings.snapshot import Snapshot
+from monitor.store.audits import Reminder, audited_among, audits_start, load_notes
+from monitor.store.history import moves_to
+from monitor.store.links import GoneAddress, gone_addresses, second_addresses
+from monitor.store.pages import LONGEST_MOVE, PageState, page_versions
+from monitor.store.sites import site_state
+from pages.document import Format
+from pages.keys import anchor_key, target_key
+from pages.page import Link
+from pages.targets import anchor_of, target_at
+from pages.urls import normalised
+
+KEPT_ANCHOR_SETS = 64  # each holds a parsed document
+
+# The reasons for which a visitor finds no page either. The crawler also gives up addresses that work in a browser.
+_DEAD = ("the server answers {status}", "a “not found” page stands in its place", NO_SUCH_FILE.template)
+
+
+def check(snapshot: Snapshot) -> Outcome:
+    links = _Links(snapshot)
+    noted, standing = load_notes(snapshot.db, KEY_PREFIX), {url: links.moved_to(url) or "" for url in links.dead}
+    turned = {url for url in noted.keys() | standing.keys() if noted.get(url) != standing.get(url)}
+    # A page that still waits for its audit is read in its own turn.
+    read = snapshot.changed_urls | audited_among(snapshot.db, turned | links.affected_by(turned))
+    found = [
+        each for state in watched(snapshot, read) if state.url not in links.dead for each in links.broken_on(state)
+    ]
+    outcome = merged(snapshot, KEY_PREFIX, read, found)
+    if notes := {url: Reminder(note=standing[url]) if url in standing else None for url in turned}:
+        outcome.reminders[KEY_PREFIX] = notes
+    return outcome
+
+
+def newly_dead_pages(snapshot: Snapshot) -> list[str]:
+    """Gives the known pages that have just answered 404, which deserve a second request before anyone is told."""
+    pages = {url for url, gone in _dead_addresses(snapshot).items() if gone.has_version}
+    return sorted(pages - load_notes(snapshot.db, KEY_PREFIX, pages).keys())
+
+
+def _dead_addresses(snapshot: Snapshot) -> dict[str, GoneAddress]:
+    """Leaves out what died during a crawl that has not ended, which may yet find that the links have gone too."""
+    ended = {site.name: site_state(snapshot.db, site.name).finished_at for site in snapshot.config.sites}
+    return {
+        gone.url: gone
+        for gone in gone_addresses(snapshot.db)
+        if gone.error.template in _DEAD and (at := ended.get(gone.site or "")) and gone.since <= at
+    }
+
+
+class _Links:
+    """Says where links lead, by what the crawls have stored. It asks no server."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.dead = _dead_addresses(snapshot)
+        self._snapshot, self._db = snapshot, snapshot.db
+        self._scope = Scope.load(snapshot.db, snapshot.config.sites)
+        self._onward = second_addresses(snapshot.db) if snapshot.changes or self.dead else {}
+        self._start = audits_start(snapshot.db) or snapshot.now
+        self._anchors = lru_cache(KEPT_ANCHOR_SETS)(self._read_anchors)
+        self._page_at, self._replaced = cache(self._find_page), cache(self._find_replaced)
+
+    def moved_to(self, url: str) -> str | None:
+        """Gives the address at which a dead page's text has turned up."""
+        state = self._page_at(url)
+        return state.url if state and state.url != url and state.url not in self.dead else None
+
+    def affected_by(self, turned: Iterable[str]) -> set[str]:
+        """Gives the pages that link to an address that died or came back, or to an anchor that did."""
+        former, keys = former_versions(self._snapshot), set[str]()
+        new = [state for state in self._snapshot.changes if state.version]
+        for url in (*turned, *(state.url for state in new if state.url not in former and self._is_news(state))):
+            keys.update(map(target_key, self._targets(url)))
+        for state in new:
+            if state.url in former:
+                sets = (self._anchors(state, version) for version in (former[state.url], state.version))
+                before, after = (each.names if each else frozenset() for each in sets)
+                keys.update(anchor_key(target, name) for target in self._targets(state.url) for name in before ^ after)
+        return {url for key in keys for url in self._snapshot.search((frozenset({key}),))}
+
+    def broken_on(self, state: PageState) -> Iterator[Finding]:
+        page, site = self._snapshot.page(state.url), self._snapshot.site_of(state.url)
+        for link in page.links if page and site else ():
+            assert site
+            if (url := self._destination(link, site)) is None:
+                continue
+            finding, is_news = self._page_fault(link, url) if url in self.dead else self._anchor_fault(link, url, site)
+            if finding and can_be_followed(link):
+                yield replace(finding, memo={"prompt": True}) if is_news or self._was_added(link, state) else finding
+
+    def _destination(self, link: Link, site: Site) -> str | None:
+        """Gives the address at the end of a link's redirects."""
+        url = link.url and normalised(self._scope.respell(site, link.url))
+        for _ in range(LONGEST_MOVE):
+            if url not in self._onward:
+                break
+            url = self._onward[url]
+        return url
+
+    def _page_fault(self, link: Link, url: str) -> tuple[Finding, bool]:
+        """Gives the finding for a link to a dead address, and whether a page was seen to go from there."""
+        gone, new = self.dead[url], self.moved_to(url)
+        moved = Quote(new, "", title=state.title) if new and (state := self._snapshot.state(new)) else None
+        was_page = gone.was_page or (gone.error == NO_SUCH_FILE and any(map(self._snapshot.state, self._files(url))))
+        return dead_page(link, url, gone.error, moved), was_page and gone.since > self._start
+
+    def _anchor_fault(self, link: Link, url: str, site: Site) -> tuple[Finding | None, bool]:
+        """Gives the finding for a link to a missing anchor, if it is one, and whether an edit took the anchor away."""
+        name = anchor_of(link)
+        if not (name and asks_for_anchor(link) and (target := self._page_at(url))):
+            return None, False
+        if not (anchors := self._anchors(target, target.version)) or anchors.may_have(name):
+            return None, False
+        old = self._anchors(target, self._replaced(target))
+        was_there = old is not None and name in old.names
+        successor = anchors.successor_of(name, old) if old and was_there else None
+        is_own = link.href.lstrip().startswith("#") and not was_there
+        return dead_anchor(link, None if is_own else target.url, site.prefix, successor), was_there
+
+    def _was_added(self, link: Link, state: PageState) -> bool:
+        if not self._is_news(state):
+            return False
+        old = self._snapshot.version(state, self._replaced(state))
+        return not old or all(each.href != link.href for each in old.links)
+
+    def _is_news(self, state: PageState) -> bool:
+        """Says whether a page's present version came after both the first crawl of its site and the first audit."""
+        fetched_at = page_versions(self._db, state.id, 1)[0][1]
+        first_read: datetime | None = site_state(self._db, state.site or "").first_read_at
+        return first_read is not None and fetched_at > max(first_read, self._start)
+
+    def _find_replaced(self, state: PageState) -> int | None:
+        """Gives the version that a page had before its present one, if that is news."""
+        versions = page_versions(self._db, state.id, 2)
+        return versions[1][0] if len(versions) > 1 and self._is_news(state) else None
+
+    def _find_page(self, url: str) -> PageState | None:
+        """Finds the page at an address. In a folder, pages are stored under the names of their files."""
+        is_asked = url in self.dead and self.dead[url].error != NO_SUCH_FILE
+        states = map(self._snapshot.state, [url] if is_asked else [url, *self._files(url)])
+        return next((state for state in states if state and state.version), None)
+
+    def _files(self, url: str) -> list[str]:
+        return [each for each in file_addresses(url) if each != url] if self._scope.owner(url) else []
+
+    def _targets(self, url: str) -> set[str]:
+        """Gives the index's spellings of an address, and of those that lead to it."""
+        return set(filter(None, map(target_at, (url, *moves_to(self._db, [url])))))
+
+    def _read_anchors(self, state: PageState, version: int | None) -> AnchorSet | None:
+        document = self._snapshot.document(state, version) if version else None
+        return AnchorSet(document) if document and document.format is Format.HTML else None

@@ -1,0 +1,198 @@
+"""Opens a finding for each edit that left other pages behind, and follows each of its places until that agrees."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import timedelta
+
+from pydantic import TypeAdapter
+from xxhash import xxh3_64_hexdigest
+
+from constraints.doubts import REMARKS
+from constraints.drift.drift import Drift, Drifts, cases_of, locate
+from constraints.drift.finding import Memo, PageSite, as_drift, as_finding
+from constraints.drift.places import Leftover, quote_edit, quote_leftover
+from constraints.findings import Finding, Quote, overlap
+from constraints.kinds import PlaceState, State
+from monitor.cycle.check.drift.history import History
+from monitor.cycle.check.drift.search import Search
+from monitor.findings.outcome import Outcome
+from monitor.findings.snapshot import Snapshot
+from monitor.store.findings import StoredFinding, live_drift, resolved_drift, unsettled_drift
+from pages.edits.edit import Edit
+
+RELAPSE_WITHIN = timedelta(days=7)  # a corrected page that goes back later than this is taken to be a new edit
+
+_MEMO = TypeAdapter(Memo)
+_FLAGGED = (PlaceState.STALE, PlaceState.POSSIBLE)
+
+
+def check(snapshot: Snapshot) -> Outcome:
+    config = snapshot.config
+    sites = [
+        (site.name, site.archive, site.current, site.exclude, site.ignore, site.authority) for site in config.sites
+    ]
+    # When these change, every finding is looked at again, although no page changed.
+    settings = xxh3_64_hexdigest(repr((sites, config.discovery.enabled)).encode())
+    stored = live_drift(snapshot.db) if snapshot.changes else unsettled_drift(snapshot.db, settings)
+    return _DriftCheck(snapshot, settings).run(stored)
+
+
+def with_stale(snapshot: Snapshot, stored: StoredFinding, places: Collection[Quote]) -> Finding | None:
+    """Words a drift anew after a person has called these of its places stale. Returns None for any other finding."""
+    if "drift" not in (memo := stored.finding.memo):
+        return None
+    drift = _drift_of(stored)
+    # Where the edited page is the stale side, the doubt was about the places that it departs from.
+    for quote in stored.finding.current if memo["drift"]["behind"] else places:
+        for own in list(drift.behind[quote.url]):
+            if (own.quote.select, own.quote.text) == (quote.select, quote.text):
+                drift.release(own)
+                drift.hold(Leftover(replace(own.quote, probability=1.0)))
+    return _DriftCheck(snapshot, memo["drift_settings"])._finding(drift)
+
+
+class _DriftCheck:
+    def __init__(self, snapshot: Snapshot, settings: str) -> None:
+        self.snapshot, self.settings = snapshot, settings
+        self.search, self.history = Search(snapshot), History(snapshot)
+        self.edits = self.history.edits
+        self.outcome = Outcome()
+
+    def run(self, stored: list[StoredFinding]) -> Outcome:
+        known = [(each, _drift_of(each)) for each in stored]
+        relapses, sure = self._relapses(), {each.finding.key for each in stored if each.finding.stale}
+        drifts = Drifts(drift for _, drift in known + relapses)
+        drifts.claim_corrections(edit for edits in self.edits.values() for edit in edits)
+        for each, drift in known + relapses:
+            self._look_again(each, drift, drifts)
+        self._look_up_edits(drifts)
+        for drift in sorted(drifts.touched, key=lambda drift: drift.key):
+            finding = self._finding(drift)
+            # Once its stale places agree it is over, whatever else was possible.
+            if finding and (finding.stale or (self.snapshot.config.discovery.enabled and drift.key not in sure)):
+                self.outcome.found.append(finding)
+            else:
+                self.outcome.cleared.add(drift.key)
+        return self.outcome
+
+    def _relapses(self) -> list[tuple[StoredFinding, Drift]]:
+        """A page that was corrected and goes back to the old text brings its finding back, and is no new edit."""
+        since, found = self.snapshot.now - RELAPSE_WITHIN, []
+        for stored in resolved_drift(self.snapshot.db, list(self.edits), since) if self.edits else ():
+            drift = _drift_of(stored)
+            relapses = [edit for url in drift.behind for edit in self.edits.get(url, ()) if drift.is_reverse(edit)]
+            if relapses and not self.edits.get(drift.edits[0].url) and self._located(drift.edits[:1]):
+                self._drop(relapses)
+                drift.behind.clear()
+                found.append((stored, drift))
+        return found
+
+    def _look_again(self, stored: StoredFinding, drift: Drift, drifts: Drifts) -> None:
+        """Follows a drift's edits and places. All its places are read again if the fact or the settings changed."""
+        changed, facts = self.snapshot.changed_urls, {edit.fact for edit in drift.edits}
+        if changed.intersection(edit.url for edit in drift.edits):
+            self._follow_edits(drift, drifts)
+        anew = stored.finding.memo["drift_settings"] != self.settings or facts != {edit.fact for edit in drift.edits}
+        due = [url for url in drift.behind if anew or url in changed]
+        flagged = {leftover.quote.url for leftover in drift.leftovers(*_FLAGGED)}
+        by_correction = drift.edits_by_correction()
+        read = {url: self._follow_places(drift, url, by_correction) for url in due}
+        has_grown = self._add_new_places(drift, changed.union(filter(None, read.values())))
+        drifts.note_pages(drift)
+        turns_round = drift.confirmed and stored.state is State.ACKNOWLEDGED
+        if anew or due or has_grown or turns_round or stored.finding.urls & changed:
+            drifts.touched.add(drift)
+        if flagged and not any(read.get(url, url) for url in flagged):
+            self.outcome.closed.add(drift.key)  # its pages have gone or are exempt, and nobody corrected them
+
+    def _follow_places(self, drift: Drift, url: str, edits: dict[str, Edit]) -> str | None:
+        """Keeps the places of a page that do not agree yet. Returns the page's address now, if it is still watched."""
+        leftovers, revision = drift.behind.pop(url), self.snapshot.revision(url)
+        if not revision or self.snapshot.is_exempt(revision.new.url):
+            return None
+        for leftover in leftovers:
+            edit = edits.get(leftover.quote.instead[0])
+            # What is missing has no text to follow, so such a place is looked for afresh.
+            if edit and _has_text(edit) and (statement := revision.follow(leftover.quote, edit)):
+                note = leftover.quote.remark if leftover.quote.remark in REMARKS else None
+                quote = quote_leftover(statement, revision.new, edit, leftover.probability, note)
+                drift.hold(Leftover(quote, self.search.is_past(statement, edit) and leftover.probability < 1))
+                # A slip in a correction is no new fact that other pages should follow.
+                own = self.edits.get(statement.url, ())
+                self._drop([e for e in own if e.now.start == statement.start and overlap(e.now.span, statement.span)])
+        return revision.new.url
+
+    def _add_new_places(self, drift: Drift, urls: frozenset[str]) -> bool:
+        """Takes in the passages that these pages have gained with the old text. Returns whether there are any."""
+        cases, has_grown = cases_of(drift.edits), False
+        for case, leftovers in zip(cases, self.search.leftovers(cases, urls), strict=True):
+            for leftover in leftovers:
+                revision = self.snapshot.revision(leftover.quote.url)
+                if (
+                    revision
+                    and not drift.held(leftover)
+                    and (not _has_text(case.edit) or revision.gained(leftover.quote))
+                ):
+                    drift.hold(leftover)
+                    has_grown = True
+        return has_grown
+
+    def _follow_edits(self, drift: Drift, drifts: Drifts) -> None:
+        """The fact may have changed again, or back, or have left its page."""
+        moved = {own.url: state.url for own in drift.edits if (state := self.snapshot.state(own.url))}
+        drift.edits = [replace(own, now=replace(own.now, url=moved.get(own.url, own.url))) for own in drift.edits]
+        edits = [edit for url in {own.url for own in drift.edits} for edit in self.edits.get(url, ())]
+        steps = [(earlier, later) for later in edits for earlier in drift.continued_by(later)]
+        if any(self.history.is_volatile(later) for _, later in steps):
+            drift.edits.clear()
+            self.outcome.closed.add(drift.key)
+            return
+        onward, lapses = drift.advance(steps)
+        self._drop(lapses)
+        for edit in onward:
+            drifts.claim(drift, edit)
+        had_edits = bool(drift.edits)
+        drift.keep_edits(self._located(drift.edits))
+        if had_edits and not drift.edits:
+            self.outcome.closed.add(drift.key)  # the new text has gone, which does not show that the pages agree
+
+    def _look_up_edits(self, drifts: Drifts) -> None:
+        cases = cases_of(edit for edits in self.edits.values() for edit in edits)
+        if self.snapshot.opinions.is_on:  # a text that changes by itself would be a new question in every cycle
+            cases = [c for c in cases if not (self.history.is_volatile(c.edit) or self.history.is_rotating(c.edit))]
+        found = []
+        for case, leftovers in zip(cases, self.search.leftovers(cases), strict=True):
+            left = [leftover for leftover in leftovers if not self.history.just_gained(leftover.quote)]
+            if left and not (self.history.is_volatile(case.edit) or self.history.is_rotating(case.edit)):
+                found.append((case, left))
+        drifts.enter_all(found)
+
+    def _finding(self, drift: Drift) -> Finding | None:
+        drift.keep_edits(self._located(drift.edits))
+        if not (drift.edits and any(drift.leftovers(*_FLAGGED))):
+            return None
+        quotes = [quote_edit(edit, page) for edit in drift.edits if (page := self.snapshot.page(edit.url))]
+        finding, memo = as_finding(drift, quotes, self._site_of)
+        kept = _MEMO.dump_python(memo, mode="json", exclude_defaults=True)
+        return replace(finding, memo={"drift": kept, "drift_settings": self.settings})
+
+    def _located(self, edits: list[Edit]) -> list[Edit]:
+        sources = ((edit, self.snapshot.candidate(edit.url)) for edit in edits if self.snapshot.site_of(edit.url))
+        return [found for edit, source in sources if source and (found := locate(edit, source))]
+
+    def _site_of(self, url: str) -> PageSite:
+        site = self.snapshot.site_of(url)
+        return PageSite(site.name, site.authority) if site else PageSite("", False)
+
+    def _drop(self, edits: list[Edit]) -> None:
+        for edit in edits:
+            self.edits[edit.url] = [each for each in self.edits[edit.url] if each is not edit]
+
+
+def _has_text(edit: Edit) -> bool:
+    return not edit.listing and bool(edit.was.part or edit.was.href)
+
+
+def _drift_of(stored: StoredFinding) -> Drift:
+    memo = _MEMO.validate_python(stored.finding.memo["drift"])
+    return as_drift(stored.finding, memo, stored.state is State.ACKNOWLEDGED)

@@ -1,0 +1,60 @@
+"""Runs every check on the pages that changed."""
+
+import logging
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Connection
+
+from monitor.app import Monitor
+from monitor.cycle.check import catalogs, constraints, reach
+from monitor.cycle.check.blame import pages_to_blame
+from monitor.cycle.check.drift import follow as drift
+from monitor.cycle.check.moves import follow_moves
+from monitor.cycle.crawl.locks import is_fetching
+from monitor.cycle.indexing import index_pages
+from monitor.cycle.opinion.consult import consult
+from monitor.cycle.sources import check as sources
+from monitor.findings.lifecycle import Step, plan
+from monitor.findings.outcome import Outcome
+from monitor.findings.snapshot import Snapshot
+from monitor.store.pages import PageState, unchecked_pages
+from monitor.system.errors import SamepageError
+
+log = logging.getLogger(__name__)
+
+
+CHECKS = (reach.check, constraints.check, catalogs.check, sources.check, drift.check)
+
+
+@dataclass(frozen=True, slots=True)
+class CheckResult:
+    outcome: Outcome
+    steps: list[Step]
+    checked: Sequence[PageState]
+    failed: list[str]  # pages on which a check broke; they stay unchecked
+
+
+def run_checks(monitor: Monitor, crawled: Collection[str]) -> CheckResult:
+    # Half a crawl looks like half an update, so a site's changes wait until its crawl has ended.
+    crawling = {site.name for site in monitor.config.sites if is_fetching(monitor.store, site.name)} - set(crawled)
+    index_pages(monitor)
+    if follow_moves(monitor, crawling):
+        index_pages(monitor)
+    with monitor.store.read() as db:
+        ready = (state for state in unchecked_pages(db) if state.version == state.indexed_version)
+        changes = [state for state in ready if state.site not in crawling]
+        try:
+            return _check(monitor, db, changes, [])
+        except SamepageError:
+            raise
+        except Exception:
+            log.exception("A check failed; looking for the pages that it cannot handle")
+        failed = pages_to_blame(lambda pages: _check(monitor, db, pages, []), changes)
+        return _check(monitor, db, [state for state in changes if state.url not in failed], failed)
+
+
+def _check(monitor: Monitor, db: Connection, changes: Sequence[PageState], failed: list[str]) -> CheckResult:
+    snapshot = Snapshot(db, monitor.config, monitor.now(), changes)
+    outcome = consult(monitor, snapshot, CHECKS)
+    return CheckResult(outcome, plan(snapshot, outcome), changes, failed)

@@ -1,0 +1,84 @@
+"""Chooses the pages of a quick look, by how far the dates in the site's sitemaps have proved right."""
+
+import heapq
+from collections.abc import Collection, Mapping
+from datetime import datetime, timedelta
+from math import floor, sqrt
+from typing import NamedTuple
+
+from monitor.cycle.crawl import tuning
+from monitor.store.pages import PageActivity
+from monitor.store.sitemaps import Announcement
+
+
+class LastmodTrust(NamedTuple):
+    """What the last few days have shown of a site's dates."""
+
+    is_telling: bool  # a date that moves means an edit, so all such pages are worth a request
+    is_complete: bool  # an edit moves a date, so few other pages are
+
+
+def came_true(announcement: Announcement, first_read_at: datetime | None) -> bool | None:
+    """Says whether an edit came with an announcement or, while that is awaited, with the one before it."""
+    if announcement.is_awaited:
+        return announcement.last_was_true
+    edited_at = announcement.edited_at
+    is_edited = edited_at and first_read_at and edited_at > first_read_at
+    return bool(edited_at and is_edited and edited_at >= announcement.at - tuning.LASTMOD_LAG)
+
+
+def judge_lastmod(
+    pages: Collection[PageActivity],
+    announcements: Mapping[str, Announcement],
+    dated: int,
+    first_read_at: datetime,
+    now: datetime,
+) -> LastmodTrust:
+    """Compares the dates that moved lately with the pages that were edited. `dated` pages have a date at all."""
+    since = max(now - tuning.LASTMOD_MEMORY, first_read_at)
+    outcomes = [came_true(each, first_read_at) for each in announcements.values() if each.at >= since]
+    true, false = outcomes.count(True), outcomes.count(False)
+    # Dates that all move at once are those of the build or of the request.
+    awaited = sum(page.url in announcements and announcements[page.url].is_awaited for page in pages)
+    is_flooded = awaited > max(tuning.FEWEST_IN_FLOOD, len(pages) / 2)
+    is_telling = not is_flooded and false <= tuning.LASTMOD_SLIPS + tuning.FALSE_PER_TRUE * true
+    missed = sum(_is_unannounced(page, announcements.get(page.url), since) for page in pages)
+    is_complete = 2 * dated >= len(pages) and missed <= tuning.LASTMOD_SLIPS + tuning.MISSED_PER_TRUE * true
+    return LastmodTrust(is_telling, is_telling and is_complete)
+
+
+def _is_unannounced(page: PageActivity, announcement: Announcement | None, since: datetime) -> bool:
+    if not page.edited_at or page.edited_at <= since:
+        return False
+    return not announcement or announcement.at < page.edited_at - tuning.LASTMOD_LAG
+
+
+def choose_pages(
+    pages: Collection[PageActivity],
+    awaited: Collection[str],
+    home: str,
+    trust: LastmodTrust,
+    looks: int,
+    now: datetime,
+) -> list[str]:
+    """Gives the home page and the likeliest others, within the budget of a site that has had so many `looks`.
+
+    `awaited` are announced pages that the look does not fetch anyway.
+    """
+    share = tuning.GUESSES_WITH_LASTMOD if trust.is_complete else tuning.GUESSES
+    rate = min(max(share * len(pages), tuning.FEWEST_GUESSES), tuning.MOST_PER_LOOK)
+    budget = floor((looks + 1) * rate + 0.5) - floor(looks * rate + 0.5)  # fractions add up over the looks
+
+    def urgency(page: PageActivity) -> float:
+        # Edits come in bursts, so a page's rate is taken from the time since its last. Asking for each page as often
+        # as the root of its rate gives the shortest mean wait.
+        quiet = abs(now - page.edited_at) if page.edited_at else tuning.UNKNOWN_QUIET
+        weight: int = tuning.WEIGHT_OF_SIGN ** ((page.url == home) + (page.url in awaited))
+        weight *= tuning.WEIGHT_OF_FINDING if page.is_in_finding else 1
+        unseen = abs(now - page.fetched_at) if page.fetched_at else timedelta.max
+        return weight * unseen.total_seconds() / sqrt((quiet + tuning.SHORTEST_QUIET).total_seconds())
+
+    # On a small site, the home page in every look would alone cost more than all its crawls.
+    sure = [home] if trust.is_complete or rate >= 2 else []
+    others = (page for page in pages if page.url not in sure)
+    return sure + [page.url for page in heapq.nlargest(budget, others, key=urgency)]

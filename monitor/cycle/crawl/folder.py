@@ -1,0 +1,90 @@
+"""Stores a folder of built pages as a site, with no server."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from urllib.parse import quote
+
+from monitor.app import Monitor
+from monitor.config import Site
+from monitor.cycle.crawl import tuning
+from monitor.cycle.crawl.digest import hash_of
+from monitor.cycle.crawl.http import Validators
+from monitor.cycle.crawl.missing import NO_SUCH_FILE, missing_files
+from monitor.cycle.crawl.recorder import Recorder
+from monitor.cycle.crawl.scope import Scope
+from monitor.cycle.crawl.sites import Crawl
+from monitor.cycle.crawl.skimming import read
+from monitor.cycle.crawl.visit import Read, Result, Unchanged, Visit, parse_in
+from monitor.store.entries import entries_under
+from monitor.store.pages import page_counts
+from monitor.store.sites import site_state, update_site
+from monitor.system.errors import SamepageError
+from monitor.system.fetch_errors import FetchError, GoneError
+from monitor.system.workers import Workers, map_in_threads
+from pages.document import LARGEST_BODY, Document, format_of
+from pages.message import say, verbatim
+from pages.urls import normalise
+
+_SOURCES = (".php", ".asp", ".aspx", ".jsp")  # on disk these are programs, not what they would send
+
+
+def store_folder(monitor: Monitor, site: Site, path: Path) -> Crawl:
+    """Stores each file as the page at its path under the site's folder. A page with no file is gone at once."""
+    if not path.is_dir():
+        raise SamepageError(f"{path} is not a folder.")
+    started, scope = monitor.now(), Scope([site])
+    with monitor.store.read() as db:
+        recorder = Recorder(monitor, scope, entries_under(db, site.name, [site.prefix]), (site.prefix,))
+    files = {url: file for url, file in _files(path, site.prefix) if scope.crawler_of(url)}
+    for url, entry in recorder.entries.items():
+        if url not in files and entry.site == site.name:
+            recorder.retire(entry)
+
+    def visit_file(visit: Visit) -> tuple[Visit, Result]:
+        return visit, _read(monitor.workers, visit, files[visit.entry.url], site)
+
+    for second_addresses in (False, True):
+        entries = [entry for entry in map(recorder.entry, files) if bool(entry.same_as) == second_addresses]
+        visits = (recorder.plan(entry, entry.url) for entry in entries)
+        for visit, result in map_in_threads(visit_file, visits, 2 * monitor.workers.count, tuning.VISITS_AHEAD):
+            recorder.record(visit.entry, visit.link, result)
+            recorder.save_if_due()
+    for url in missing_files(recorder.entries, files, path, scope, site):
+        recorder.record(recorder.entry(url), url, GoneError(NO_SUCH_FILE))
+    recorder.save()
+    error = None if files else say("{folder} holds no HTML, XML or PDF file", folder=str(path))
+    with monitor.store.write() as db:
+        first_read = site_state(db, site.name).first_read_at or started
+        update_site(db, site.name, started_at=started, finished_at=monitor.now(), first_read_at=first_read, error=error)
+        return Crawl(site.name, page_counts(db).get(site.name, 0), len(recorder.changed), len(recorder.failed), error)
+
+
+def _files(folder: Path, prefix: str) -> Iterator[tuple[str, Path]]:
+    """Yields each page's address and file. Hidden files and folders, such as `.git`, are left out."""
+    for parent, folders, names in os.walk(folder):
+        folders[:] = sorted(name for name in folders if not name.startswith("."))
+        inside = Path(parent).relative_to(folder)
+        for name in sorted(names):
+            url = normalise(prefix + quote(os.fsencode((inside / name).as_posix())))
+            file = Path(parent, name)
+            if not name.startswith(".") and not name.endswith(_SOURCES) and format_of(url, "") and file.is_file():
+                yield url, file
+
+
+def _read(workers: Workers, visit: Visit, file: Path, site: Site) -> Result:
+    """Reads a file, and believes it at once: no server can have put a notice in its place."""
+    entry = visit.entry
+    try:
+        with file.open("rb") as stream:
+            body = stream.read(min(file.stat().st_size, LARGEST_BODY) + 1)
+        if not file.suffix and not body.lstrip()[:9].lower().startswith((b"<!doctype", b"<html")):
+            return GoneError(say("it is not HTML"))
+        if (body_hash := hash_of(body)) == entry.body_hash and visit.comparable:
+            return Unchanged(Validators())
+        reading = parse_in(workers, read, Document(entry.url, body, "", site.ignore), entry.version is not None)
+    except OSError as error:
+        return FetchError(verbatim(error))
+    except FetchError as error:
+        return error
+    return Read(reading, body_hash, Validators())

@@ -1,0 +1,278 @@
+"""Turns the results of visits into versions, moves and failures, and saves them in batches."""
+
+import time
+from collections.abc import Iterable
+from copy import copy
+from datetime import datetime
+
+from monitor.app import Monitor
+from monitor.config import Site
+from monitor.cycle.crawl import tuning
+from monitor.cycle.crawl.digest import PageDigest, hash_of
+from monitor.cycle.crawl.http import Validators
+from monitor.cycle.crawl.scope import Scope
+from monitor.cycle.crawl.visit import Moved, Read, Result, Unchanged, Visit
+from monitor.store.entries import Content, Entry, Update, entries_at, save_updates, save_visits
+from monitor.store.links import unpack
+from monitor.system.fetch_errors import DoubtfulChangeError, FetchError, GoneError
+from pages.message import say
+
+_STAND_IN = say("it shows the same text as other pages now, like a notice in their place")
+
+
+class Recorder:
+    """Keeps the entries of one crawl up to date, for one thread.
+
+    `loaded` are the prefixes under which `entries` has all that is stored.
+    """
+
+    def __init__(self, monitor: Monitor, scope: Scope, entries: dict[str, Entry], loaded: tuple[str, ...] = ()) -> None:
+        self.entries = entries
+        self.changed: set[str] = set()  # new, moved or gone, or with other text or links
+        self.renewed: set[str] = set()  # with a new version, if only of other markup
+        self.failed: set[str] = set()
+        self._store, self._now = monitor.store, monitor.now
+        self._scope = scope
+        self._loaded = loaded
+        self._settings = {site.name: hash_of(repr((site.ignore, site.render))) for site in monitor.config.sites}
+        self._holders = {entry.twin_key: url for url, entry in entries.items() if entry.version}
+        self._new: set[str] = set()  # pages that had no version when the crawl began
+        self._held: dict[str, Entry] = {}  # the latest edited pages, as they were before
+        self._stand_ins: set[int] = set()
+        self._updates: dict[str, Update] = {}
+        self._visited: list[Entry] = []
+        self._bytes, self._saved_at = 0, time.monotonic()
+
+    @property
+    def has_new_pages(self) -> bool:
+        return bool(self._new)
+
+    def entry(self, url: str) -> Entry:
+        if url not in self.entries:
+            if not url.startswith(self._loaded):
+                with self._store.read() as db:
+                    self.entries |= entries_at(db, [url])
+            self.entries.setdefault(url, Entry(url))
+        return self.entries[url]
+
+    def plan(self, entry: Entry, link: str, fresh: bool = False) -> Visit:
+        """Says how much of the work on an address may be spared, by what is stored of it."""
+        stands = entry.version or (entry.twin_key in self._holders if entry.twin_key else entry.same_as)
+        comparable = bool(stands) and entry.settings_hash == self._settings_of(entry.url)
+        return Visit(entry, link, comparable and not fresh and _is_trusted(entry, self._now()), comparable, fresh)
+
+    def record(self, entry: Entry, link: str, result: Result, counts: bool = True) -> list[str]:
+        """Notes a visit's result, and gives the links to go on with. A failure adds to the tally if it `counts`."""
+        now, site = self._now(), self._scope.crawler_of(entry.url)
+        name = site.name if site else None
+        if isinstance(result, Unchanged) and self._only_visited(entry, result, name, now):
+            return links_from(entry)
+        before = copy(entry)
+        self._update(entry)
+        entry.site, entry.fetched_at, entry.link = name, now, link if link != entry.url else None
+        if isinstance(result, Read) and self._is_stand_in(before, result.reading, now):
+            entry.refused_hash, result = result.reading.text_hash, FetchError(_STAND_IN)
+        if isinstance(result, FetchError):
+            self._fail(entry, result, now, counts)
+            return unpack(entry.links) if entry.version else []
+        entry.failures, entry.error, entry.gone_since, entry.doubted_since = 0, None, None, None
+        self.failed.discard(entry.url)
+        match result:
+            case Read():
+                self._read(entry, before, result, now)
+            case Moved():
+                self._move(entry, result, now)
+                return [result.link]
+            case Unchanged() if entry.twin_key:
+                self._place(entry)
+        return links_from(entry)
+
+    def retire(self, entry: Entry) -> None:
+        """Stops watching a page. Its history stays."""
+        self._withdraw(entry)
+        entry.site = entry.same_as = entry.error = entry.twin_key = None
+
+    def hand_over(self, entry: Entry, site: Site | None) -> None:
+        """Files a page under the site that has it now, or retires it if none has."""
+        if site:
+            self._update(entry).entry.site = site.name
+        else:
+            self.retire(entry)
+
+    def make_single(self, entry: Entry) -> None:
+        """Takes a page out of its site. It then lasts for as long as a constraint or catalog names it."""
+        self._update(entry).entry.site = None
+
+    def save_if_due(self) -> None:
+        is_full = len(self._updates) + len(self._visited) >= tuning.BATCH_PAGES or self._bytes > tuning.BATCH_BYTES
+        if is_full or time.monotonic() - self._saved_at > tuning.BATCH_SECONDS:
+            self.save(but=self._held)
+
+    def save(self, but: Iterable[str] = ()) -> None:
+        kept = {url: self._updates.pop(url) for url in but if url in self._updates}
+        if self._updates or self._visited:
+            with self._store.write() as db:
+                save_visits(db, self._visited)
+                save_updates(db, self._updates.values())
+        self._held = {url: self._held[url] for url in kept}
+        self._updates, self._visited, self._bytes, self._saved_at = kept, [], 0, time.monotonic()
+
+    def _settings_of(self, url: str) -> int | None:
+        site = self._scope.owner(url)
+        return self._settings.get(site.name) if site else None
+
+    def _update(self, entry: Entry) -> Update:
+        """Marks an entry for saving. It must be called before the entry is changed."""
+        return self._updates.get(entry.url) or self._updates.setdefault(entry.url, Update(entry, entry.version))
+
+    def _only_visited(self, entry: Entry, result: Unchanged, site: str | None, now: datetime) -> bool:
+        """Notes the visit, and says whether that is all there is to save."""
+        entry.fetched_at = now
+        entry.taken_on_trust += 1
+        if result.validators:
+            entry.read_at, entry.taken_on_trust = now, 0
+            if result.validators != (entry.etag, entry.modified):
+                entry.etag, entry.modified = result.validators
+                return False
+        is_placed = not entry.twin_key or self._holders.get(entry.twin_key) == (entry.same_as or entry.url)
+        if entry.error or entry.site != site or not is_placed:
+            return False
+        self._visited.append(entry)
+        return True
+
+    def _fail(self, entry: Entry, error: FetchError, now: datetime, counts: bool) -> None:
+        entry.error, entry.failures = error.reason, entry.failures + counts
+        entry.gone_since = min(entry.gone_since or now, now) if isinstance(error, GoneError) else None
+        entry.doubted_since = min(entry.doubted_since or now, now) if isinstance(error, DoubtfulChangeError) else None
+        if entry.gone_since and (not entry.version or now - entry.gone_since >= tuning.GONE_AFTER):
+            self._withdraw(entry)
+            entry.same_as = entry.twin_key = None
+        else:
+            self.failed.add(entry.url)
+
+    def _read(self, entry: Entry, before: Entry, result: Read, now: datetime) -> None:
+        reading = result.reading
+        self._release(entry)
+        self._note_body(entry, result, now)
+        entry.title, entry.is_shell, entry.links = reading.title, reading.is_shell, reading.links
+        entry.text_hash, entry.markup_hash, entry.twin_key = reading.text_hash, reading.markup_hash, reading.twin_key
+        if not self._place(entry, reading.canonical):
+            return
+        if not entry.version:
+            entry.edited_at = now
+            self._new.add(entry.url)
+            self.changed.add(entry.url)
+            self._update(entry).follows = before.same_as if before.twin_key else None
+            self._store_body(entry, reading, now)
+        elif entry.settings_hash != before.settings_hash:
+            self._store_body(entry, reading, now)
+        elif entry.text_hash != before.text_hash:
+            entry.edited_at = now
+            self._hold_edit(entry, before)
+            self._store_body(entry, reading, now)
+        elif entry.body_hash != before.body_hash:
+            if entry.links != before.links:
+                self.changed.add(entry.url)
+            self._store_body(entry, reading, now, in_place=entry.markup_hash == before.markup_hash)
+
+    def _note_body(self, entry: Entry, result: Read | None, now: datetime) -> None:
+        entry.etag, entry.modified = result.validators if result else Validators()
+        entry.body_hash, entry.settings_hash = result.body_hash if result else None, self._settings_of(entry.url)
+        entry.read_at, entry.taken_on_trust, entry.refused_hash = now, 0, None
+
+    def _store_body(self, entry: Entry, reading: PageDigest, now: datetime, in_place: bool = False) -> None:
+        """Where only tokens differ, the present version takes the new bytes, and there is nothing to check."""
+        self._update(entry).content = Content(now, reading.content_type, reading.body, in_place)
+        self._bytes += len(reading.body)
+        if not in_place:
+            self.renewed.add(entry.url)
+
+    def _hold_edit(self, entry: Entry, before: Entry) -> None:
+        if (entry.etag or entry.modified) and (entry.etag, entry.modified) == (before.etag, before.modified):
+            entry.validators_lie = True
+        self.changed.add(entry.url)
+        self._held[entry.url] = before
+        if len(self._held) > tuning.EDITS_HELD:
+            del self._held[next(iter(self._held))]
+
+    def _release(self, entry: Entry) -> None:
+        """Notes that an address no longer stands for the content that it had."""
+        if self._holders.get(entry.twin_key) == entry.url:
+            del self._holders[entry.twin_key]
+
+    def _place(self, entry: Entry, canonical: str | None = None) -> bool:
+        """Makes the address a page, or a second address of the page with its content. Says whether it is a page."""
+        holder = self._holders.setdefault(entry.twin_key, entry.url)
+        has_history = bool(entry.version) and entry.url not in self._new
+        if holder in self._new and (has_history or _preference(entry.url, canonical) < _preference(holder, canonical)):
+            self._withdraw(self.entries[holder])
+            self.entries[holder].same_as = holder = self._holders[entry.twin_key] = entry.url
+        if holder != entry.url:
+            self._withdraw(entry)
+        entry.same_as = holder if holder != entry.url else None
+        return not entry.same_as
+
+    def _move(self, entry: Entry, result: Moved, now: datetime) -> None:
+        target, was_page = self.entry(result.url), bool(entry.version)
+        self._withdraw(entry)
+        self._note_body(entry, result.stub, now)
+        entry.same_as, entry.twin_key = result.url, None
+        if result.found:
+            self.record(target, result.link, result.found)
+        if was_page and target.url in self._new:
+            self._update(target).follows = entry.url
+
+    def _withdraw(self, entry: Entry) -> None:
+        """Notes that an address has stopped being a page."""
+        self._update(entry).content = None
+        self._held.pop(entry.url, None)
+        self._release(entry)
+        if entry.url in self._new:
+            self._new.discard(entry.url)
+            self.changed.discard(entry.url)
+        elif entry.version:
+            self.changed.add(entry.url)
+        entry.version = None
+
+    def _is_stand_in(self, entry: Entry, reading: PageDigest, now: datetime) -> bool:
+        """Says whether several different pages now have this one text, and if so undoes the others' edits."""
+        text = reading.text_hash
+        if not (entry.version and entry.read_at) or text == entry.text_hash:
+            return False
+        if now - entry.read_at > tuning.LONGEST_STAND_IN:
+            return False
+        if text == entry.refused_hash or text in self._stand_ins:
+            return True
+        others = [before for url, before in self._held.items() if self.entries[url].text_hash == text]
+        if len({entry.text_hash, *(before.text_hash for before in others)}) < tuning.STAND_IN_PAGES:
+            return False
+        self._stand_ins.add(text)
+        for before in others:
+            self._withdraw(self.entries[before.url])
+            self.changed.discard(before.url)
+            self.renewed.discard(before.url)
+            self.entries[before.url], self._holders[before.twin_key] = before, before.url
+            self._updates[before.url] = Update(before, before.version)
+            before.fetched_at, before.refused_hash = now, text
+            self._fail(before, FetchError(_STAND_IN), now, counts=True)
+        return True
+
+
+def links_from(entry: Entry) -> list[str]:
+    """Gives the links to follow from an address. Those of a second address with a session id would never end."""
+    if entry.same_as and (not entry.twin_key or "?" in entry.url):
+        return [entry.same_as]
+    return unpack(entry.links)
+
+
+def _is_trusted(entry: Entry, now: datetime) -> bool:
+    """Says whether the server's word may be taken that a page did not change."""
+    if entry.validators_lie or not (entry.read_at and (entry.etag or entry.modified)):
+        return False
+    most = tuning.MOST_TAKEN_ON_TRUST + (entry.body_hash or 0) % tuning.MOST_TAKEN_ON_TRUST
+    return entry.taken_on_trust < most and now - entry.read_at < tuning.LONGEST_TRUST
+
+
+def _preference(url: str, canonical: str | None) -> tuple[bool, int, str]:
+    """Ranks the addresses of one document. It goes by the least."""
+    return url != canonical, len(url), url

@@ -1,0 +1,327 @@
+"""One crawl of one site: from its start page, sitemaps and known pages, along its links."""
+
+import heapq
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from enum import IntEnum
+from itertools import count
+from queue import SimpleQueue
+from typing import NamedTuple, TypeGuard
+
+from monitor.app import Monitor, Progress
+from monitor.config import Site
+from monitor.cycle.crawl import tuning
+from monitor.cycle.crawl.recorder import Recorder, links_from
+from monitor.cycle.crawl.scope import is_action, may_be_page
+from monitor.cycle.crawl.sitemaps import Sitemaps
+from monitor.cycle.crawl.visit import Moved, Read, Result, Unchanged, Visitor
+from monitor.store.entries import entries_under
+from monitor.store.links import referred_to
+from monitor.store.sitemaps import load_announcements
+from monitor.system.fetch_errors import DoubtfulChangeError, FetchError, GoneError, ToldToWaitError
+from monitor.system.hosts import Robots
+from pages.message import say
+from pages.urls import normalise, origin_of
+
+_WITH_DIGITS = re.compile(r"[^/]*\d[^/]*")
+
+
+class Rank(IntEnum):
+    """The order of a crawl, in which endless calendars and facets get only the room that real pages leave."""
+
+    ANNOUNCED = 0  # known pages whose date in a sitemap has moved
+    KNOWN = 1
+    NEW = 2
+    KNOWN_GENERATED = 3  # and known pages that nothing links to any more
+    SECOND_ADDRESS = 4  # after the pages that they are compared with
+    NEW_GENERATED = 5
+
+
+class WaitingUrl(NamedTuple):
+    """An address that is waiting for its visit."""
+
+    url: str
+    link: str
+    rank: Rank
+    chain: int  # links in a row between look-alike addresses that led here
+
+
+class Frontier:
+    """Hands out addresses until `room` of them have turned out to be pages.
+
+    None is handed out while one of an earlier rank waits or is being visited.
+    """
+
+    def __init__(self, room: int) -> None:
+        self.room = room
+        self.waiting: list[tuple[Rank, int, int, WaitingUrl]] = []
+        self._out: Counter[Rank] = Counter()
+        self._families: Counter[str] = Counter()
+        self._order = count()
+
+    @property
+    def ahead(self) -> int:
+        """Counts the visits still to come, as far as they are known."""
+        return self._out.total() + min(len(self.waiting), self.room)
+
+    def add(self, lead: WaitingUrl) -> None:
+        turn = 0
+        if lead.rank is Rank.NEW_GENERATED:  # families take turns, so that a calendar does not starve a list's pages
+            family = _shape(lead.url)
+            turn = self._families[family] = self._families[family] + 1
+        heapq.heappush(self.waiting, (lead.rank, turn, next(self._order), lead))
+
+    def hasten(self, urls: set[str]) -> None:
+        """Puts these addresses first, as far as they are waiting and are known pages."""
+        for at, (rank, turn, order, lead) in enumerate(self.waiting):
+            if lead.url in urls and rank in (Rank.KNOWN, Rank.KNOWN_GENERATED):
+                self.waiting[at] = (Rank.ANNOUNCED, turn, order, lead._replace(rank=Rank.ANNOUNCED))
+        heapq.heapify(self.waiting)
+
+    def take(self) -> WaitingUrl | None:
+        if not self.waiting or self.room <= 0 or (self._out and min(self._out) < self.waiting[0][0]):
+            return None
+        lead = heapq.heappop(self.waiting)[-1]
+        self._out[lead.rank] += 1
+        self.room -= 1
+        return lead
+
+    def done(self, lead: WaitingUrl, was_page: bool) -> None:
+        self.room += not was_page
+        self._out[lead.rank] -= 1
+        if not self._out[lead.rank]:
+            del self._out[lead.rank]
+
+    def has_reached(self, rank: Rank) -> bool:
+        """Says whether all that comes before the rank has been visited."""
+        return not self._out and (not self.waiting or self.waiting[0][0] >= rank)
+
+
+def _chain_to(url: str, source: WaitingUrl | None) -> int:
+    """Counts the look-alike links that led to an address. A query is a whole chain, and so is all beyond one."""
+    if not source:
+        return 0
+    if "?" in url or source.chain >= tuning.LONGEST_PLAIN_CHAIN:
+        return tuning.LONGEST_PLAIN_CHAIN
+    is_alike = url.startswith(source.url) or _shape(url) == _shape(source.url)
+    return source.chain + 1 if is_alike else 0
+
+
+def _shape(url: str) -> str:
+    return _WITH_DIGITS.sub("#", url.partition("?")[0].split("/", 3)[-1])
+
+
+class Walk:
+    """Visits the pages of one site in its own threads, and records the results in the thread that calls it.
+
+    In a long crawl it calls `check` every few minutes, with all that it has read saved, if pages have changed, until
+    that says that the rest must wait for the end.
+    """
+
+    def __init__(
+        self,
+        monitor: Monitor,
+        visitor: Visitor,
+        site: Site,
+        progress: Progress | None,
+        check: Callable[[], bool] | None,
+    ) -> None:
+        self.site = site
+        self.referrals: dict[str, list[str]] = defaultdict(list)  # links to other sites, by their names
+        self.truncated = False
+        self._monitor, self._visitor, self._progress = monitor, visitor, progress
+        self._fetcher, self._scope = visitor.fetcher, visitor.fetcher.scope
+        prefixes = (site.prefix, self._scope.prefix(site))
+        with monitor.store.read() as db:
+            self.recorder = Recorder(monitor, self._scope, entries_under(db, site.name, prefixes), prefixes)
+        self._frontier = Frontier(site.max_pages)
+        self._robots: Robots | None = None
+        self._seen_links: set[str] = set()
+        self._queued: set[str] = set()
+        self._just_read: set[str] = set()  # at the end of a redirect
+        self._answered: set[str] = set()
+        self._visits = self._failures_in_a_row = 0
+        self._check, self._checked_at, self._changes_checked = check, monitor.now(), 0
+
+    def walk_site(self) -> None:
+        """Crawls the site, and saves what it read even if it fails. Raises FetchError if no page can be read."""
+        try:
+            self._retire_strays()
+            self._robots = self._fetcher.site_robots(origin_of(self.site.url), self.site, anew=True)
+            start = self._visit_start()
+            self._add_listed()
+            self._add(self._referred())
+            self._drain(until=Rank.KNOWN_GENERATED)
+            self._add_unlinked()
+            self._drain()
+            self._leave_rest()
+        finally:
+            self.recorder.save()
+        if not self._answered - self.recorder.failed:
+            raise start if isinstance(start, FetchError) else FetchError(say("none of its pages can be read"))
+
+    def walk_referred(self) -> bool:
+        """Goes on with what other sites were found to link to meanwhile. Says whether there was any."""
+        visits = self._visits
+        try:
+            self._add(self._referred())
+            self._drain()
+        finally:
+            self.recorder.save()
+        return self._visits > visits
+
+    def _referred(self) -> list[str]:
+        with self._monitor.store.read() as db:
+            return referred_to(db, self.site.name)
+
+    def _retire_strays(self) -> None:
+        for entry in self.recorder.entries.values():
+            if entry.site == self.site.name and (site := self._scope.crawler_of(entry.url)) is not self.site:
+                self.recorder.hand_over(entry, site)
+
+    def _visit_start(self) -> Result:
+        lead = WaitingUrl(normalise(self.site.url), self.site.url, Rank.KNOWN, 0)
+        self._queued.add(lead.url)
+        self._frontier.add(lead)
+        self._frontier.take()
+        result = self._probe()
+        if isinstance(result, Read | Unchanged):
+            self._scope.follow(self.site, lead.url)
+        if (origin := origin_of(self._scope.prefix(self.site))) != origin_of(self.site.url):
+            self._robots = self._fetcher.site_robots(origin, self.site, anew=True)
+        self._record(lead, result)
+        return result
+
+    def _probe(self) -> Result:
+        visit = self.recorder.plan(self.recorder.entry(normalise(self.site.url)), self.site.url)
+        visit.starts = self.site
+        return self._visitor.visit(visit)
+
+    def _add_listed(self) -> None:
+        """Adds the addresses in the sitemaps, with the known pages whose dates have moved ahead of all others."""
+        links = Sitemaps(self._monitor, self._fetcher, self.site, self._robots).read_all()
+        with self._monitor.store.read() as db:
+            announcements = load_announcements(db, self.site.name, self._monitor.now())
+        self._add(links)
+        self._frontier.hasten({url for url, each in announcements.items() if each.is_awaited})
+
+    def _add(self, links: Iterable[str], source: WaitingUrl | None = None) -> None:
+        for link in [link for link in links if link not in self._seen_links]:
+            self._seen_links.add(link)
+            with suppress(ValueError):
+                self._consider(self._scope.respell(self.site, link), source)
+
+    def _consider(self, link: str, source: WaitingUrl | None) -> None:
+        if not self._scope.neighbour(normalise(f"{origin_of(link)}/")):  # cheaper than normalising all of it
+            return
+        url = normalise(link)
+        if url in self._queued or not (site := self._scope.crawler_of(url)) or not may_be_page(url):
+            return
+        if is_action(self.site, link):
+            return
+        entry = self.recorder.entries.get(url)
+        self._queued.add(url)
+        if site is not self.site:
+            self.referrals[site.name].append(link)
+            return
+        is_known = bool(entry and entry.version and entry.site) and url not in self._just_read
+        if not is_known and self.site.robots and self._robots and not self._robots.allows(link):
+            return
+        chain = _chain_to(url, source)
+        if entry and entry.same_as and entry.twin_key:
+            rank = Rank.SECOND_ADDRESS
+        elif chain >= tuning.LONGEST_PLAIN_CHAIN:
+            rank = Rank.KNOWN_GENERATED if is_known else Rank.NEW_GENERATED
+        else:
+            rank = Rank.KNOWN if is_known else Rank.NEW
+        self._frontier.add(WaitingUrl(url, link, rank, chain))
+
+    def _add_unlinked(self) -> None:
+        """Adds the known pages that no link has led to, since visitors may still find them."""
+        for url, entry in self.recorder.entries.items():
+            if url not in self._queued and entry.version and entry.site == self.site.name:
+                self._queued.add(url)
+                link = entry.link or url
+                if is_action(self.site, link):  # it is fetched only while a constraint or catalog names it
+                    self.recorder.make_single(entry)
+                else:
+                    self._frontier.add(WaitingUrl(url, link, Rank.KNOWN_GENERATED, tuning.LONGEST_PLAIN_CHAIN))
+
+    def _drain(self, until: Rank | None = None) -> None:
+        """Visits all that the frontier hands out, or all that comes before a rank."""
+        frontier, threads = self._frontier, ThreadPoolExecutor(self.site.concurrency)
+        leads: dict[Future[Result], WaitingUrl] = {}
+        done: SimpleQueue[Future[Result]] = SimpleQueue()
+        try:
+            while until is None or not frontier.has_reached(until):
+                if len(leads) < tuning.VISITS_AHEAD and (lead := frontier.take()):
+                    entry = self.recorder.entry(lead.url)
+                    if lead.url in self._just_read:
+                        self._go_on(lead, links_from(entry), True)
+                    else:
+                        visit = threads.submit(self._visitor.visit, self.recorder.plan(entry, lead.link))
+                        leads[visit] = lead
+                        visit.add_done_callback(done.put)
+                elif leads:
+                    self._record(leads.pop(visit := done.get()), visit.result())
+                    self._check_if_due()
+                else:
+                    return
+        finally:
+            threads.shutdown(wait=False, cancel_futures=True)
+
+    def _record(self, lead: WaitingUrl, result: Result) -> None:
+        if isinstance(result, ToldToWaitError):
+            raise result
+        entry = self.recorder.entry(lead.url)
+        links = links_from(entry) if lead.url in self._just_read else self.recorder.record(entry, lead.link, result)
+        if isinstance(result, Moved) and result.found:
+            self._just_read.add(result.url)
+            self._answered.add(result.url)
+        elif isinstance(result, Read | Unchanged):
+            self._answered.add(lead.url)
+        self._go_on(lead, links, bool(entry.version or entry.twin_key))
+        self.recorder.save_if_due()
+        self._give_up_if_down(result)
+
+    def _check_if_due(self) -> None:
+        """Has the edits so far checked. A new page waits for the end, when it may turn out to be one that moved."""
+        recorder = self.recorder
+        if not self._check or recorder.has_new_pages or len(recorder.changed) == self._changes_checked:
+            return
+        if abs(self._monitor.now() - self._checked_at) >= tuning.CHECK_EVERY:
+            recorder.save()
+            if not self._check():
+                self._check = None
+            self._checked_at, self._changes_checked = self._monitor.now(), len(recorder.changed)
+
+    def _give_up_if_down(self, result: Result) -> None:
+        """Raises FetchError if the site is down, so that it is not asked for each of its pages."""
+        self._failures_in_a_row = self._failures_in_a_row + 1 if _is_fault(result) else 0
+        if self._failures_in_a_row >= tuning.FAILURES_BEFORE_PROBE:
+            self._failures_in_a_row = 0
+            if _is_fault(probe := self._probe()):
+                raise probe
+
+    def _go_on(self, lead: WaitingUrl, links: list[str], was_page: bool) -> None:
+        self._frontier.done(lead, was_page)
+        self._add(links, lead)
+        self._visits += 1
+        if self._progress:
+            self._progress(self.site.name, self._visits, self._visits + self._frontier.ahead)
+
+    def _leave_rest(self) -> None:
+        """Takes the pages that no longer fit under `max_pages` out of the site."""
+        for *_, lead in self._frontier.waiting:
+            entry = self.recorder.entries.get(lead.url)
+            self.truncated |= not (entry and (entry.gone_since or entry.same_as))
+            if entry and entry.version and entry.site:
+                self.recorder.make_single(entry)
+
+
+def _is_fault(result: Result) -> TypeGuard[FetchError]:
+    """Says whether a failure may mean that the site is down. Those that are believed after a day must each be seen."""
+    return isinstance(result, FetchError) and not isinstance(result, GoneError | DoubtfulChangeError)

@@ -1,0 +1,200 @@
+"""What keeps the wait short between full crawls: the quick look, and the check of pages that were just published."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+from monitor.app import Monitor
+from monitor.config import Site
+from monitor.cycle.crawl import tuning
+from monitor.cycle.crawl.choice import LastmodTrust, choose_pages, judge_lastmod
+from monitor.cycle.crawl.digest import document_name
+from monitor.cycle.crawl.locks import Errand, crawl_lock, is_crawling
+from monitor.cycle.crawl.scope import Scope
+from monitor.cycle.crawl.single import Fetched, fetch_pages
+from monitor.cycle.crawl.sitemaps import Sitemaps, feeds_of
+from monitor.cycle.crawl.visit import open_visitor
+from monitor.cycle.early import check_early
+from monitor.cycle.reports.deliver import Delivery
+from monitor.cycle.run import repair, report
+from monitor.cycle.sources.refresh import refresh_sources
+from monitor.store.entries import Entry, entries_at
+from monitor.store.links import unpack
+from monitor.store.pages import PageActivity, load_document, page_activity, page_state
+from monitor.store.sitemaps import add_published, load_announcements, load_published, published_counts, remove_published
+from monitor.store.sites import SiteState, site_state, update_site
+from monitor.system.errors import SamepageError
+from monitor.system.fetch_errors import FetchError, StoppedError
+from pages.urls import normalise, origin_of, resolve
+
+MOST_PUBLISHED = 5000  # addresses that may wait for one site; at the default rate they take 40 minutes
+
+
+class HookFullError(SamepageError):
+    """More published addresses are waiting than the limit allows."""
+
+
+@dataclass(frozen=True, slots=True)
+class LookResult:
+    """What a quick look or a check of published pages did."""
+
+    asked: int  # pages
+    fetched: Fetched
+    delivery: Delivery
+    trust: LastmodTrust | None = None
+
+
+def look_due_at(site: Site, state: SiteState, now: datetime) -> datetime | None:
+    """Says when the site's next quick look is due. There is none before its first good crawl."""
+    if not (site.look_interval and state.first_read_at):
+        return None
+    # A later time is from before the clock was set back.
+    past = [at for at in (state.looked_at, state.started_at, state.first_read_at) if at and at <= now]
+    return max(past) + site.look_interval if past else now
+
+
+def quick_look(monitor: Monitor, site: Site, grace: timedelta) -> LookResult:
+    """Reads the site's sitemaps and feeds, checks the pages that are likeliest to have changed, and mails."""
+    began = monitor.now()
+    with monitor.store.write() as db:
+        state = site_state(db, site.name)
+        update_site(db, site.name, looked_at=began, looks=state.looks + 1)
+    with crawl_lock(monitor.store, site.name, Errand.LOOK):
+        announced, guesses, trust = _choose(monitor, site, state, _read_sitemaps(monitor, site))
+        # A cache may still hold an announced page as it was.
+        fetched = _fetch(monitor, site, announced, fresh=True) | _fetch(monitor, site, guesses, fresh=False)
+        refresh_sources(monitor)
+        is_checked = check_early(monitor, site, began)
+    return LookResult(len(announced + guesses), fetched, _act(monitor, grace) if is_checked else Delivery(), trust)
+
+
+def accept_published(monitor: Monitor, addresses: Iterable[str]) -> tuple[list[str], dict[str, str]]:
+    """Stores the addresses that a crawl would follow, for the daemon to check. Gives them, and why not the others."""
+    by_site: dict[str, dict[str, None]] = defaultdict(dict)
+    refused = {}
+    with monitor.store.write() as db:
+        scope = Scope.load(db, monitor.config.sites)
+        for address in addresses:
+            link = resolve("", address)
+            spellings = [scope.respell(site, link) for site in monitor.config.sites] if link else []
+            if found := next(((site, each) for each in spellings if (site := scope.site_for(each))), None):
+                by_site[found[0].name][found[1]] = None
+            else:
+                refused[address] = _why_refused(scope, link)
+        for name, links in by_site.items():
+            add_published(db, name, links)
+        if any(count > MOST_PUBLISHED for name, count in published_counts(db).items() if name in by_site):
+            raise HookFullError(
+                f"At most {MOST_PUBLISHED:,} addresses of a site can wait. Try again, or ask for a crawl."
+            )
+    monitor.wakeups.put(0)
+    return [link for links in by_site.values() for link in links], refused
+
+
+def _why_refused(scope: Scope, link: str | None) -> str:
+    with suppress(ValueError):
+        if link and scope.owner(normalise(link)):
+            return "The site’s crawl leaves it out: it is excluded, is not a page, or is a link that acts."
+        if link:
+            return "It is not within a registered site."
+    return "It is not a whole web address, such as https://www.example.edu/fees."
+
+
+def check_published(monitor: Monitor, site: Site, grace: timedelta) -> LookResult:
+    """Checks the addresses that the publish hook was given, past any cache, and mails."""
+    began = monitor.now()
+    with monitor.store.read() as db:
+        waiting = load_published(db, site.name, tuning.MOST_PER_LOOK)
+    with crawl_lock(monitor.store, site.name, Errand.HOOK):
+        links = _within_site(monitor, site, list(waiting.values()))
+        fetched = _fetch(monitor, site, links, fresh=True)
+        is_checked = check_early(monitor, site, began)
+    if not monitor.stopping.is_set():
+        with monitor.store.write() as db:
+            remove_published(db, waiting)
+    return LookResult(len(links), fetched, _act(monitor, grace) if is_checked else Delivery())
+
+
+def _fetch(monitor: Monitor, site: Site, links: list[str], fresh: bool) -> Fetched:
+    """Fetches the pages, and then a few that their edits have linked for the first time.
+
+    With those come the pages that the edits have unlinked, since a new page may be one of them that has moved.
+    """
+    with monitor.store.read() as db:
+        before = entries_at(db, map(normalise, links))
+    fetched = fetch_pages(monitor, links, fresh)
+    if not (edited := {url for url in fetched.changed & before.keys() if before[url].version}):
+        return fetched
+    with monitor.store.read() as db:
+        scope = Scope.load(db, monitor.config.sites)
+
+        def targets(entries: Iterable[Entry]) -> dict[str, str]:
+            # Links with a query are left to the crawl, which knows calendars and facets when it meets them.
+            own = {scope.respell(site, link) for entry in entries for link in unpack(entry.links) if "?" not in link}
+            return {normalise(link): link for link in sorted(own) if scope.site_for(link) is site}
+
+        old, new = targets(before[url] for url in edited), targets(entries_at(db, edited).values())
+        known = entries_at(db, old.keys() ^ new.keys())
+    if not (gained := [link for url, link in new.items() if url not in old and url not in known]):
+        return fetched
+    lost = [link for url, link in old.items() if url not in new and url in known and known[url].version]
+    further = lost[: tuning.MOST_FOLLOWED] + gained[: tuning.MOST_FOLLOWED]
+    return fetched | fetch_pages(monitor, _within_site(monitor, site, further), fresh)
+
+
+def _act(monitor: Monitor, grace: timedelta) -> Delivery:
+    repair(monitor)
+    return report(monitor, grace)
+
+
+def _read_sitemaps(monitor: Monitor, site: Site) -> int:
+    """Gives the number of pages that have a date."""
+    with monitor.store.read() as db:
+        home = page_state(db, normalise(site.url))
+        feeds = feeds_of(load_document(db, home.version)) if home and home.version else []
+    with suppress(FetchError, StoppedError), open_visitor(monitor) as visitor:
+        robots = visitor.fetcher.site_robots(origin_of(visitor.fetcher.scope.prefix(site)), site)
+        return Sitemaps(monitor, visitor.fetcher, site, robots).read_moved(feeds)
+    return 0
+
+
+def _choose(monitor: Monitor, site: Site, state: SiteState, dated: int) -> tuple[list[str], list[str], LastmodTrust]:
+    """Gives the announced pages that are worth a request, the guesses, and the trust that decided both."""
+    now = monitor.now()
+    with monitor.store.read() as db:
+        pages, announcements = page_activity(db, site.name), load_announcements(db, site.name, now)
+        home = page_state(db, normalise(site.url))
+    trust = judge_lastmod(pages, announcements, dated, state.first_read_at or now, now)
+    awaited = {url: each for url, each in announcements.items() if each.is_awaited}
+    # Even where dates mean nothing, an address that is new does.
+    sure = [each for each in awaited.values() if trust.is_telling or not each.fetched_at]
+    sure.sort(key=lambda each: (not each.fetched_at, now - each.at))
+    links = _within_site(monitor, site, [each.link for each in sure], pages)[: tuning.MOST_PER_LOOK]
+    if is_crawling(monitor.store, site.name):  # a crawl is on its way to every page
+        return links, [], trust
+    chosen = set(map(normalise, links))
+    guesses = choose_pages(pages, awaited, home.url if home else normalise(site.url), trust, state.looks, now)
+    return links, [url for url in guesses if url not in chosen], trust
+
+
+def _within_site(
+    monitor: Monitor, site: Site, links: Sequence[str], pages: Sequence[PageActivity] | None = None
+) -> list[str]:
+    """Keeps the addresses that the site has, and the new ones that fit under `max_pages`.
+
+    A new one brings along the page that it may be a second address of, as `/fees/index.html` is of `/fees/`.
+    """
+    by_url = {normalise(link): link for link in links}
+    with monitor.store.read() as db:
+        entries = entries_at(db, by_url).values()
+        known = {entry.url for entry in entries if (entry.version or entry.same_as) and entry.site == site.name}
+        if not (new := [url for url in by_url if url not in known]):
+            return list(by_url.values())
+        pages = page_activity(db, site.name) if pages is None else pages
+    names = set(map(document_name, new))
+    twins = [page.url for page in pages if "?" not in page.url and document_name(page.url) in names]
+    room = max(site.max_pages - len(pages), 0)
+    urls = dict.fromkeys([*(url for url in by_url if url in known), *twins, *new[:room]])
+    return [by_url.get(url, url) for url in urls]

@@ -1,0 +1,234 @@
+"""Works out when each finding, catalog change, summary and digest is due, and puts the reports in the outbox."""
+
+from datetime import UTC, datetime, time, timedelta, tzinfo
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from constraints.kinds import Kind, State
+from monitor.app import Monitor
+from monitor.config import Catalog, Config, Site
+from monitor.cycle.catalogs.tracked import all_catalogs
+from monitor.cycle.reports import news, overview
+from monitor.cycle.reports.editors import Editors
+from monitor.cycle.reports.recipients import recipients
+from monitor.cycle.reports.render import render_report
+from monitor.cycle.reports.report import Report
+from monitor.findings.snapshot import Snapshot
+from monitor.store import outbox
+from monitor.store.findings import (
+    AUDITED,
+    Pending,
+    StoredFinding,
+    having_ids,
+    load_findings,
+    pending_findings,
+    stale_sites,
+)
+from monitor.store.index import unindexed_pages
+from monitor.store.outbox import enqueue
+from monitor.store.records import catalogs_with_news
+from monitor.store.reported import ReportTimes, ReportTopic, load_report_times, record_report
+from monitor.store.sites import site_state
+
+# An unstable finding counts as resolved once it has stayed so through a day's cycles.
+STEADY_FOR = timedelta(days=1)
+# Each site has its own cycle, so one edit's findings open moments apart. Within this share of the grace, they wait
+# for each other and are one mail.
+BUNCHED_WITHIN = 0.2
+# A summary waits for other new sites and for discovery, but not for ever.
+LONGEST_SUMMARY_WAIT = timedelta(hours=1)
+# Weekly reports arrive as the working week begins.
+MORNING_HOUR = 8
+# A digest so soon after the first summary, or a late digest, would repeat it.
+SHORTEST_DIGEST_GAP = timedelta(days=3)
+
+
+class DueReports(NamedTuple):
+    """What is to be reported now."""
+
+    findings: set[int]
+    catalogs: list[Catalog]
+    new_sites: list[Site]
+    digest: bool
+    upgrade: bool = False  # the summary of the first audit after an upgrade
+
+
+class _Summary(NamedTuple):
+    """The summary that is owed for the sites that were crawled for the first time."""
+
+    sites: list[Site]
+    complete_at: datetime | None  # when the last of them was read; None while other sites are on their first crawl
+    deadline: datetime
+
+    def is_due(self, now: datetime, discovered_at: datetime | None) -> bool:
+        is_discovered = self.complete_at and discovered_at and self.complete_at <= discovered_at
+        return bool(is_discovered) or self.deadline <= now
+
+
+class _Agenda(NamedTuple):
+    held: dict[int, datetime]  # findings that wait out the grace
+    prompt: dict[int, datetime]  # findings with other news
+    with_summary: set[int]  # findings that go out with the summary, whenever that does
+    summary: _Summary | None
+    catalogs: dict[Catalog, datetime]  # those with changes
+    digest: datetime | None
+    upgrade_deadline: datetime | None  # while the summary of an upgrade is owed: until when other mail waits for it
+    with_upgrade: set[int]  # findings that go out with that summary, whatever is left of their grace
+
+
+def due_now(
+    monitor: Monitor, db: Connection, grace: timedelta, discovered_at: datetime | None, looked_at: datetime | None
+) -> DueReports:
+    """Returns what is due now.
+
+    `discovered_at` is when a discovery that has now ended began; the sites read before that can be summed up.
+    `looked_at` is when the held findings were chosen for another look; one that has ripened since waits for its own.
+    """
+    agenda, now = _read_agenda(db, monitor, grace), monitor.now()
+    findings = _ripe(agenda.held, looked_at or now) | _ripe(agenda.prompt, now)
+    catalogs = [catalog for catalog, at in agenda.catalogs.items() if at <= now]
+    upgrade = bool(agenda.upgrade_deadline and discovered_at and not unindexed_pages(db))
+    if upgrade:
+        findings |= agenda.with_upgrade
+    elif agenda.upgrade_deadline and now < agenda.upgrade_deadline:
+        return DueReports(set(), [], [], digest=False)
+    if agenda.summary and agenda.summary.is_due(now, discovered_at):
+        return DueReports(findings | agenda.with_summary, catalogs, agenda.summary.sites, False, upgrade)
+    return DueReports(findings, catalogs, [], agenda.digest is not None and agenda.digest <= now, upgrade)
+
+
+def held_findings(monitor: Monitor, db: Connection, grace: timedelta) -> list[StoredFinding]:
+    """Lists the findings whose grace has run out, which are looked at again before they are mailed."""
+    ids = _ripe(_read_agenda(db, monitor, grace).held, monitor.now())
+    return load_findings(db, having_ids(ids)) if ids else []
+
+
+def next_due(monitor: Monitor, db: Connection, grace: timedelta) -> datetime | None:
+    """Returns when there is next something to queue or deliver. That is now, if something is overdue."""
+    agenda = _read_agenda(db, monitor, grace)
+    times = [*agenda.held.values(), *agenda.prompt.values(), *agenda.catalogs.values(), agenda.digest]
+    if agenda.summary:
+        times.append(agenda.summary.deadline)
+    if deadline := agenda.upgrade_deadline:
+        times = [max(at, deadline) for at in times if at]
+    times += [envelope.next_attempt for envelope in outbox.waiting(db)]
+    first = min(filter(None, times), default=None)
+    return first and max(first, monitor.now())
+
+
+def next_week(last: datetime, zone: tzinfo) -> datetime:
+    """Returns the Monday morning on which the next weekly report is due."""
+    day = (last + SHORTEST_DIGEST_GAP).astimezone(zone).date()
+    return datetime.combine(day + timedelta(days=-day.weekday() % 7), time(MORNING_HOUR), zone).astimezone(UTC)
+
+
+def _read_agenda(db: Connection, monitor: Monitor, grace: timedelta) -> _Agenda:
+    config, report_times, pending = monitor.config, load_report_times(db), pending_findings(db)
+    upgrade_deadline = None
+    if report_times.owes_audit:
+        upgrade_deadline = (report_times.last(ReportTopic.UPGRADE) or monitor.now()) + LONGEST_SUMMARY_WAIT
+        pending = [finding for finding in pending if finding.kind not in AUDITED]
+    summary = _summary(db, config, report_times)
+    with_summary = _found_by_first_crawl(db, pending, summary)
+    held, prompt = {}, {}
+    for finding in (finding for finding in pending if finding.id not in with_summary):
+        # A lagging translation has had a week of grace.
+        if finding.state in (State.OPEN, State.ACKNOWLEDGED) and finding.is_prompt and finding.kind is not Kind.LAGGING:
+            # Someone may still be working through the pages. One that keeps coming and going must not start its
+            # grace anew for ever.
+            held[finding.id] = (finding.unstable_since or finding.news_at) + grace
+        elif finding.unstable_since and finding.state is State.RESOLVED:
+            prompt[finding.id] = finding.news_at + STEADY_FOR
+        else:
+            prompt[finding.id] = finding.news_at
+    digest = report_times.week_began and next_week(report_times.week_began, config.zone)
+    catalogs = _catalog_times(db, config, report_times)
+    with_upgrade = {finding.id for finding in pending if finding.id in held and finding.kind is not Kind.DRIFT}
+    held = _bunched(held, grace * BUNCHED_WITHIN)
+    return _Agenda(held, prompt, with_summary, summary, catalogs, digest, upgrade_deadline, with_upgrade)
+
+
+def _ripe(times: dict[int, datetime], now: datetime) -> set[int]:
+    return {id_ for id_, at in times.items() if at <= now}
+
+
+def _bunched(times: dict[int, datetime], within: timedelta) -> dict[int, datetime]:
+    """Puts off the findings that fall due within that time of each other, so that they go out with the last."""
+    bunches: list[list[int]] = []
+    for id_ in sorted(times, key=times.__getitem__):
+        if not bunches or times[id_] - times[bunches[-1][0]] > within:
+            bunches.append([])
+        bunches[-1].append(id_)
+    return {id_: times[bunch[-1]] for bunch in bunches for id_ in bunch}
+
+
+def _summary(db: Connection, config: Config, report_times: ReportTimes) -> _Summary | None:
+    # A site that keeps either its name or its address is the same site.
+    new = [site for site in config.sites if not report_times.last(ReportTopic.SUMMARY, site.name, site.prefix)]
+    states = [site_state(db, site.name) for site in new]
+    reads = {state.name: state.first_read_at for state in states if state.first_read_at}
+    if not reads:
+        return None
+    complete_at = max(reads.values()) if all(state.finished_at for state in states) else None
+    deadline = min(reads.values()) + LONGEST_SUMMARY_WAIT
+    return _Summary([site for site in new if site.name in reads], complete_at, deadline)
+
+
+def _found_by_first_crawl(db: Connection, pending: list[Pending], summary: _Summary | None) -> set[int]:
+    """Picks the findings of a first crawl. They wait for the summary, but never for a slower site."""
+    # A drift comes from a later edit, which someone may still be working on.
+    ids = [finding.id for finding in pending if finding.kind is not Kind.DRIFT]
+    if not (ids and summary and summary.complete_at):
+        return set()
+    names = {site.name for site in summary.sites}
+    return {id_ for id_, sites in stale_sites(db, ids).items() if set(sites.values()) <= names}
+
+
+def _catalog_times(db: Connection, config: Config, report_times: ReportTimes) -> dict[Catalog, datetime]:
+    if not (catalogs := all_catalogs(db, config)):
+        return {}
+    changed = catalogs_with_news(db)
+    return {catalog: _next_mail(catalog, report_times, config.zone) for catalog in catalogs if catalog.name in changed}
+
+
+def _next_mail(catalog: Catalog, report_times: ReportTimes, zone: tzinfo) -> datetime:
+    last = report_times.last(ReportTopic.CATALOG, catalog.name)
+    if last and catalog.changes == "daily":
+        # Counted in calendar days, so that a daily cycle which ends a second early is not put off for a day.
+        return datetime.combine(last.astimezone(zone).date() + timedelta(days=1), time(), zone).astimezone(UTC)
+    if last and catalog.changes == "weekly":
+        return next_week(last, zone)
+    return datetime.min.replace(tzinfo=UTC)
+
+
+def queue_reports(
+    monitor: Monitor,
+    db: Connection,
+    grace: timedelta,
+    *,
+    discovered_at: datetime | None = None,
+    looked_at: datetime | None = None,
+) -> None:
+    """Puts the due reports into the outbox, in the same transaction that notes their news as dealt with."""
+    report_times = load_report_times(db)
+    if report_times.owes_audit and not report_times.last(ReportTopic.UPGRADE):
+        record_report(db, monitor.now(), ReportTopic.UPGRADE)
+    due = due_now(monitor, db, grace, discovered_at, looked_at)
+    if not any(due):
+        return
+    config, now = monitor.config, monitor.now()
+    reports = [Report(recipient, now) for recipient in recipients(config)]
+    if due.upgrade:
+        overview.add_upgrade(db, config, reports, now)
+    if due.findings:
+        news.add_findings(db, reports, due.findings)
+    for catalog in due.catalogs:
+        news.add_changes(db, reports, catalog, now)
+    if due.new_sites:
+        overview.add_summary(db, config, reports, due.new_sites, now)
+    if due.digest:
+        overview.add_digest(db, config, reports, now)
+    editors = Editors(Snapshot(db, config, now))
+    for report in filter(None, reports):
+        enqueue(db, report.recipient.channel, report.recipient.address, render_report(monitor, report, editors), now)

@@ -1,5 +1,0 @@
-"""Mail, chat messages and report files.
-
-`queue` takes what the `agenda` has due, gathers it into a report for each recipient (`news`, `overview`), puts that
-into words (`render`) and leaves it in the outbox. `deliver` sends it from there.
-"""

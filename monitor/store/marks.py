@@ -1,0 +1,36 @@
+"""How far discovery and the audit have come."""
+
+from typing import NamedTuple
+
+from sqlalchemy import Boolean, Column, Connection, Integer, Table, Text, select
+from sqlalchemy.dialects.sqlite import insert
+
+from monitor.store.schema import metadata
+
+marks = Table(
+    "discovery_marks",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("searching", Text, nullable=False, server_default=""),
+    Column("offering", Text, nullable=False, server_default=""),
+    Column("paired", Boolean, nullable=False, server_default="0"),
+    Column("auditing", Text, nullable=False, server_default=""),
+)
+
+
+class ProgressMarks(NamedTuple):
+    """What each step last worked from. A step whose mark differs has to run again."""
+
+    searching: str = ""
+    offering: str = ""
+    paired: bool = False  # no link has changed since the pages were paired
+    auditing: str = ""
+
+
+def load_marks(db: Connection) -> ProgressMarks:
+    row = db.execute(select(marks)).first()
+    return ProgressMarks(*row[1:]) if row else ProgressMarks()
+
+
+def set_marks(db: Connection, **columns: object) -> None:
+    db.execute(insert(marks).values(id=1, **columns).on_conflict_do_update(set_=columns))

@@ -1,0 +1,202 @@
+"""The life of one place of a drift: it leaves when it agrees, and not because its old text is out of sight."""
+
+import random
+from itertools import count
+
+import pytest
+
+import samepage
+from constraints.kinds import Kind, State
+from monitor.cycle.check.settle import settle
+from monitor.cycle.crawl.sites import crawl_sites
+from monitor.operations import actions
+from tests.support.installation import email_table, site_table
+from tests.support.site import html
+
+TOPICS = {
+    "admissions": "Interviews follow within three weeks, either on campus or by video, whichever suits the candidate",
+    "housing": "Rooms overlook the estuary, and kitchens are shared between neighbours along each corridor upstairs",
+    "bursaries": "Grants depend upon household income, so please gather payslips, statements and proof of residence",
+    "visas": "Embassies often require translated certificates, together with evidence of savings and insurance cover",
+}
+
+
+def deadline_page(name, day):
+    return html(f"<h1>{name}</h1><p>The application deadline for new students is {day} May.<p>{TOPICS[name]}.", name)
+
+
+def error_page(reference):
+    return html(f"<p>Hups! Da ging etwas schief. Vorgang {reference}", "Hups")
+
+
+def paths(quotes):
+    return sorted("/" + quote.url.split("/", 3)[3] for quote in quotes)
+
+
+@pytest.fixture
+def site(serve):
+    return serve({f"/{name}": deadline_page(name, 1) for name in TOPICS})
+
+
+@pytest.fixture
+def watched(install, site, mailbox):
+    installation = install(email_table(mailbox) + site_table(site))
+    assert installation.check() == []
+    mailbox.take()
+    return installation
+
+
+@pytest.fixture
+def drift(watched, site, mailbox):
+    site.edit("/admissions", "1 May", "18 May")
+    (stored,) = watched.check()
+    assert (paths(stored.finding.stale), len(mailbox.take())) == (["/bursaries", "/housing", "/visas"], 1)
+    return stored
+
+
+@pytest.mark.parametrize("failing", [["/admissions"], ["/housing", "/bursaries", "/visas"]])
+def test_an_error_page_in_unknown_words_resolves_nothing(watched, site, drift, mailbox, failing):
+    pages = dict(site.pages)
+    site.pages |= {path: error_page(number) for number, path in enumerate(failing)}
+    assert [stored.finding for stored in watched.check()] == [drift.finding]
+    site.pages = pages
+    site.edit("/visas", "1 May", "18 May")
+    (stored,) = watched.check()
+    assert (stored.id, paths(stored.finding.stale), mailbox.take()) == (drift.id, ["/bursaries", "/housing"], [])
+
+
+def test_it_follows_pages_that_move_with_no_redirect(watched, site, drift, mailbox):
+    site.pages = {f"/study{path}": page for path, page in site.pages.items()}
+    for _ in range(2):
+        (stored,) = watched.check()
+        assert (stored.id, paths(stored.finding.current)) == (drift.id, ["/study/admissions"])
+        assert paths(stored.finding.stale) == ["/study/bursaries", "/study/housing", "/study/visas"]
+        watched.wait("25h")
+    assert mailbox.take() == []
+
+
+def test_diff_finds_the_edit_of_a_page_that_moved(tmp_path):
+    builds = {"old": {"a": ("admissions", 1), "b": ("visas", 1)}, "new": {"c": ("admissions", 18), "d": ("visas", 1)}}
+    for build, pages in builds.items():
+        (tmp_path / build).mkdir()
+        for name, page in pages.items():
+            (tmp_path / build / f"{name}.html").write_text(deadline_page(*page))
+    (stored,) = samepage.diff(tmp_path / "old", tmp_path / "new", "https://example.edu/").findings
+    assert (paths(stored.finding.current), paths(stored.finding.stale)) == (["/c.html"], ["/d.html"])
+
+
+def test_a_third_value_stays_and_says_so(watched, site, drift, mailbox):
+    site.edit("/housing", "1 May", "18 May")
+    site.edit("/bursaries", "1 May", "18 May")
+    site.edit("/visas", "1 May", "16 May")
+    (stored,) = watched.check()
+    (place,) = stored.finding.stale
+    assert (stored.id, place.marked, place.instead) == (drift.id, ["16 May"], ("18 May",))
+    assert "third value" in str(place.remark) and mailbox.take() == []
+    site.edit("/visas", "16 May", "18 May")
+    assert watched.check() == []
+
+
+def test_pages_that_are_deleted_close_it_without_a_word_of_agreement(watched, site, drift, mailbox):
+    site.pages = {"/admissions": site.pages["/admissions"]}
+    assert len(watched.check()) == 1
+    watched.wait("25h")
+    assert (watched.check(), mailbox.take()) == ([], [])
+
+
+def test_it_does_not_move_to_another_cell_with_the_same_amount(serve, install):
+    table = "<h1>Charges</h1><table><tr><td>Application fee<td>{}<tr><td>Locker hire<td>£75</table>"
+    site = serve({"/apply": html("<p>The application fee is £75."), "/charges": html(table.format("£75"))})
+    installation = install(site_table(site))
+    installation.check()
+    site.edit("/apply", "£75", "£90")
+    (stored,) = installation.check()
+    assert [quote.label for quote in stored.finding.stale] == ["Application fee"]
+    site.pages["/charges"] = html(table.format("£90"))
+    assert installation.check() == []
+
+
+def test_testimonials_that_take_turns_are_no_drift(serve, install):
+    sayings = [
+        f"<blockquote><p>{words}<p>{who}, class of {2019 + at}</blockquote>"
+        for at, (words, who) in enumerate(
+            zip(TOPICS.values(), ["Ada Quill", "Ben Marsh", "Cy Dunn", "Di Lowe"], strict=True)
+        )
+    ]
+    chance, own = random.Random(1), " ".join(f"word{letter}x" for letter in "abcdefghijklmnopqrstuvwxyz")
+    site = serve({})
+    installation = install("[discovery]\nenabled = false\n" + site_table(site))
+    for _ in range(5):
+        site.pages = {f"/p{n}": html(f"<h1>Page {n}</h1><p>{own}{chance.choice(sayings)}") for n in range(20)}
+        assert installation.check() == []
+
+
+class Timeline:
+    """A site whose pages people and servers treat at random, and what is true of it."""
+
+    def __init__(self, seed, site, installation):
+        self.chance, self.site, self.installation = random.Random(seed), site, installation
+        self.days, self.paths = dict.fromkeys(TOPICS, 1), {name: f"/{name}" for name in TOPICS}
+        self.copies, self.fresh = sorted(set(TOPICS) - {"admissions"}), count(2)
+        self.stale = set()  # the pages that a finding has called stale, and that nobody has corrected or dismissed
+
+    def step(self):
+        """Returns the pages as they are served in the next cycle."""
+        name = self.chance.choice(self.copies)
+        behind = sorted(self.stale)
+        match self.chance.choice(
+            ["edit", "correct", "correct", "correct", "slip", "move", "error", "outage", "dismiss", "kill"]
+        ):
+            case "edit":
+                self.days["admissions"] = next(self.fresh)
+            case "correct":
+                self.days |= dict.fromkeys(self.chance.sample(behind, min(len(behind), 2)), self.days["admissions"])
+            case "slip" if behind:
+                self.days[self.chance.choice(behind)] = next(self.fresh)
+            case "move":
+                moved = self.chance.choice(sorted(TOPICS))
+                self.paths[moved] = f"/{self.chance.getrandbits(24):x}/{moved}"
+            case "error":
+                return self.pages() | {
+                    self.paths[self.chance.choice([name, "admissions"])]: error_page(self.chance.random())
+                }
+            case "outage":
+                return dict.fromkeys(["/", *self.paths.values()], lambda request: request.reply(500))
+            case "dismiss" if found := self.installation.findings(kinds=[Kind.DRIFT]):
+                actions.dismiss(self.installation.monitor, found[0].id)
+                self.stale -= {quote.title for quote in found[0].finding.stale}
+            case "kill":  # the daemon dies after the crawl, or after the check and before the mail
+                self.days["admissions"] = next(self.fresh)
+                self.site.pages, monitor = self.pages(), self.installation.monitor
+                crawl_sites(monitor, monitor.config.sites)
+                if self.chance.random() < 0.5:
+                    settle(monitor)
+        return self.pages()
+
+    def pages(self):
+        return {self.paths[name]: deadline_page(name, day) for name, day in self.days.items()}
+
+    def disagreeing(self):
+        return {name for name in self.stale if self.days[name] != self.days["admissions"]}
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_on_any_timeline_nothing_resolves_too_soon_and_no_mail_comes_without_news(watched, site, mailbox, seed):
+    timeline, mailed = Timeline(seed, site, watched), 0
+    for _ in range(14):
+        site.pages = timeline.step()
+        live = [stored for stored in watched.check() if stored.finding.kind is Kind.DRIFT]
+        subjects = [message["Subject"] for message in mailbox.take()]
+        mailed += len(subjects)
+        named = {quote.title for stored in live for quote in stored.finding.stale}
+        assert timeline.disagreeing() <= named, subjects
+        for stored in watched.findings(kinds=[Kind.DRIFT], states=[State.RESOLVED]):
+            if stored.closed_at == watched.time:
+                assert timeline.disagreeing().isdisjoint(quote.title for quote in stored.finding.stale)
+        timeline.stale = {name for name in named if timeline.days[name] != timeline.days["admissions"]}
+
+        site.pages = timeline.pages()
+        before = [(stored.id, stored.finding.stale_urls) for stored in watched.findings()]
+        after = [(stored.id, stored.finding.stale_urls) for stored in watched.check()]
+        assert mailbox.take() == [] or before != after
+    assert mailed

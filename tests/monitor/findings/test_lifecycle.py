@@ -1,0 +1,110 @@
+import os
+from dataclasses import replace
+
+import pytest
+
+from constraints.findings import Finding, Quote
+from constraints.kinds import Kind, State
+from monitor.cycle.retention import prune_daily
+from monitor.findings.lifecycle import record
+from monitor.findings.outcome import Outcome
+from monitor.findings.snapshot import Snapshot
+from monitor.operations import actions
+from monitor.store.findings import clear_news, history
+from pages.message import say, say_count
+
+OLD = Quote("https://example.edu/faq", "The fee is $10.", ((11, 14),), select="#fee")
+NEW = Quote("https://example.edu/fees", "Fee: $12", ((5, 8),), select="td")
+DRIFT = Finding(Kind.DRIFT, "fee", say("The fee changed"), say("Same words"), (OLD,), (NEW,))
+OUTAGE = Finding(Kind.UNCHECKED, "outage", say("Down"), say("No answer"), (Quote("https://example.edu/", ""),))
+
+
+@pytest.fixture
+def samepage(install):
+    return install('[[site]]\nurl = "example.edu"')
+
+
+def found(samepage, *findings, cleared=()):
+    monitor = samepage.monitor
+    with monitor.store.write() as db:
+        record(Snapshot(db, monitor.config, monitor.now()), Outcome(list(findings), set(cleared)))
+    return samepage.findings()
+
+
+def test_a_suspect_that_turns_out_to_be_drift_is_news(samepage):
+    (suspect,) = found(samepage, replace(DRIFT, kind=Kind.SUSPECT))
+    with samepage.monitor.store.write() as db:
+        clear_news(db, [suspect.id])
+    (drift,) = found(samepage, DRIFT)
+    assert (drift.id, drift.news_at) == (suspect.id, samepage.time)
+
+
+def test_a_dismissed_outage_says_nothing_about_the_next(samepage):
+    actions.dismiss(samepage.monitor, found(samepage, OUTAGE)[0].id)
+    assert found(samepage, OUTAGE) == []
+    found(samepage, cleared=[OUTAGE.key])
+    assert [stored.state for stored in found(samepage, OUTAGE)] == [State.OPEN]
+
+
+def test_a_dismissed_finding_returns_with_only_its_new_places(samepage):
+    actions.dismiss(samepage.monitor, found(samepage, DRIFT)[0].id)
+    third = replace(OLD, url="https://example.edu/apply")
+    summary = say_count("{count} page", "{count} pages", 2)
+    (stored,) = found(samepage, replace(DRIFT, stale=(OLD, third), summary=summary))
+    assert (stored.finding.stale, str(stored.finding.summary)) == ((third,), "1 page")
+
+
+@pytest.mark.parametrize(("amount", "returns"), [("$10.00", False), ("€10", True)])
+def test_a_dismissed_fact_is_known_by_its_value_and_not_its_spelling(samepage, amount, returns):
+    actions.dismiss(samepage.monitor, found(samepage, DRIFT)[0].id)
+    edited = replace(OLD, text=f"The fee is {amount}.", marks=((11, 11 + len(amount)),))
+    assert bool(found(samepage, replace(DRIFT, stale=(edited,)))) == returns
+
+
+def test_always_holds_in_both_directions_and_for_those_places_only(samepage):
+    actions.dismiss(samepage.monitor, found(samepage, DRIFT)[0].id, always=True)
+    later = replace(OLD, text="The fee is $99.", select=".redesigned")
+    assert found(samepage, replace(DRIFT, key="back", stale=(NEW,), current=(later,))) == []
+    phone = Quote(OLD.url, "Call 555 0101", ((5, 13),), select="#phone")
+    assert len(found(samepage, replace(DRIFT, key="phone", stale=(phone,)))) == 1
+
+
+def test_a_stronger_kind_takes_the_place_of_a_weaker_one_without_a_mail(samepage):
+    (drift,) = found(samepage, DRIFT)
+    assert [s.finding.kind for s in found(samepage, replace(DRIFT, kind=Kind.VIOLATION, key="rule"))] == ["violation"]
+    assert [(s.id, s.news_at) for s in samepage.findings(states=[State.RESOLVED])] == [(drift.id, None)]
+
+
+def test_a_finding_closes_when_its_site_leaves_the_config_but_not_when_that_is_renamed(samepage):
+    found(samepage, DRIFT)
+    samepage.configure('[[site]]\nname = "renamed"\nurl = "example.edu"')
+    assert len(found(samepage)) == 1
+    samepage.configure('[[site]]\nurl = "example.org"')
+    assert found(samepage) == []
+
+
+def test_a_finding_with_a_stale_page_outside_all_sites_outlasts_its_site(samepage):
+    found(samepage, replace(DRIFT, stale=(OLD, replace(OLD, url="https://partner.example/"))))
+    samepage.configure('[[site]]\nurl = "example.org"')
+    assert len(found(samepage)) == 1
+
+
+def test_a_resolved_finding_is_kept_as_long_as_the_config_says(samepage):
+    found(samepage, DRIFT)
+    found(samepage, cleared=[DRIFT.key])
+    kept = []
+    for pause in ("0s", "179d", "2d"):
+        samepage.wait(pause)
+        prune_daily(samepage.monitor)
+        kept.append(len(samepage.findings(states=[State.RESOLVED])))
+    assert kept == [1, 1, 0]
+
+
+def test_a_user_who_has_no_name_can_handle_a_finding(samepage, monkeypatch):
+    for variable in ("LOGNAME", "USER", "LNAME", "USERNAME"):
+        monkeypatch.delenv(variable, raising=False)
+    monkeypatch.setattr(os, "getuid", lambda: 987654)
+    (stored,) = found(samepage, DRIFT)
+    assert samepage.run("ack", stored.id).exit_code == 0
+    with samepage.monitor.store.read() as db:
+        assert history(db, stored.id)[-1].who == "user 987654"
