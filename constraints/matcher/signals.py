@@ -84,12 +84,7 @@ def specific(pair: Pair) -> float:
     return min(_specificity(pair.one), _specificity(pair.other))
 
 
-@signal(FOR)
-def specific_and_rare(pair: Pair) -> float:
-    return specific(pair) / log2(2 + _holders(pair, pair.other))
-
-
-@signal(FOR, is_quick=True)
+@signal(FOR, is_quick=True, is_for_drift=False)
 def scarce_kind(pair: Pair) -> float:
     """The site states so few values of this kind that little in common is enough."""
     if not (pair.one.value and any(a.label_words & (b.near_words | b.subject_words) for a, b in pair.both_ways)):
@@ -206,12 +201,6 @@ def nearest_word(pair: Pair) -> float:
     return found
 
 
-@signal(FOR)
-def same_kind_of_fact(pair: Pair) -> float:
-    """Both are called a price, a deadline, a venue or the like, in whatever words."""
-    return any((a.label_words - telling(a.label_words) - INCIDENTAL) & b.near_words for a, b in pair.both_ways)
-
-
 @signal(AGAINST)
 def other_step(pair: Pair) -> float:
     """Two deadlines are for different steps, such as submission and notification."""
@@ -284,10 +273,10 @@ def word_for_word(pair: Pair) -> float:
     return any(pair.one.sentence) and same_passage(pair.one, pair.other)
 
 
-@signal(FOR, is_quick=True)
-def said_again(pair: Pair) -> float:
-    """Two whole sentences, not entries of a list, give the only values that the site has under a telling word."""
-    is_shared = telling(pair.one.label_words & pair.other.label_words)
+@signal(FOR, is_quick=True, is_for_drift=False)
+def said_twice(pair: Pair) -> float:
+    """One page says it in two whole sentences, which give the only values that the site has under a telling word."""
+    is_shared = pair.one.url == pair.other.url and telling(pair.one.label_words & pair.other.label_words)
     return bool(is_shared) and _is_sentence(pair.one) and _is_sentence(pair.other) and only_value_of_label(pair)
 
 

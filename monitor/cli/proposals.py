@@ -57,9 +57,9 @@ def proposals(
 @config_option
 def accept(ids: tuple[int, ...], config: Path) -> None:
     """Turn proposals, or findings, into constraints and tracked catalogs."""
-    import monitor.proposals
+    from monitor.operations import proposals as decisions
 
-    monitor.proposals.accept(open_monitor(config), ids, user_name())
+    decisions.accept(open_monitor(config), ids, user_name())
     say_line(f"Accepted {_listed(ids)}. From the next cycle on, Samepage checks what you accepted.")
 
 
@@ -68,9 +68,9 @@ def accept(ids: tuple[int, ...], config: Path) -> None:
 @config_option
 def reject(ids: tuple[int, ...], config: Path) -> None:
     """Turn proposals down, for good."""
-    import monitor.proposals
+    from monitor.operations import proposals as decisions
 
-    monitor.proposals.reject(open_monitor(config), ids, user_name())
+    decisions.reject(open_monitor(config), ids, user_name())
     say_line(f"Rejected {_listed(ids)}.")
 
 

@@ -14,7 +14,7 @@ from monitor.cycle.crawl.http import Cap, Chain, Client, Reply, with_credentials
 from monitor.cycle.crawl.scope import Scope, is_same_host
 from monitor.system.errors import SamepageError
 from monitor.system.fetch_errors import FetchError, GoneError, NoAnswerError, PassingError, StoppedError
-from monitor.system.hosts import Hosts, Robots
+from monitor.system.hosts import LARGEST_ROBOTS, Hosts, Robots
 from pages.document import Document, Format
 from pages.message import say, verbatim
 from pages.urls import origin_of
@@ -103,7 +103,7 @@ class Fetcher:
             if (robots := known.get(origin)) and robots is not before:
                 return robots
             try:
-                reply = self.get_file(f"{origin}/robots.txt", tuning.LARGEST_ROBOTS, site)
+                reply = self.get_file(f"{origin}/robots.txt", LARGEST_ROBOTS, site)
                 status, body = (reply.status, reply.body) if reply else (404, b"")
                 known[origin] = robots = Robots(status, body, self.now())
             except FetchError as error:

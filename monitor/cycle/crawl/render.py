@@ -16,6 +16,7 @@ from urllib.parse import urlsplit
 
 from playwright.async_api import Browser, Error, Page, Playwright, Route, async_playwright
 
+from monitor.app import READING_MEMORY
 from monitor.config import Site
 from monitor.cycle.crawl import tuning
 from monitor.cycle.crawl.http import Cap, Chain, Reply
@@ -35,7 +36,7 @@ _OPTIONS = (
     "--disable-component-update",
     "--disable-sync",
     "--no-first-run",
-    f"--js-flags=--max-old-space-size={tuning.READING_MEMORY >> 20}",
+    f"--js-flags=--max-old-space-size={READING_MEMORY >> 20}",
 )
 _NOBODY = 65534  # the user and group that own nothing
 _HTML, _XHTML = "text/html", "application/xhtml+xml"

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from monitor.app import Monitor
+from monitor.app import READING_MEMORY, READING_SECONDS, Monitor
 from monitor.config import Site
 from monitor.config.site import SiteSettings
 from monitor.cycle.crawl import tuning
@@ -218,7 +218,7 @@ def parse_in(workers: Workers, function: Callable[..., T], *arguments: object) -
     except PageError as error:
         raise FetchError(error.reason) from None
     except (WorkerError, MemoryError):
-        seconds, size = tuning.READING_SECONDS, tuning.READING_MEMORY >> 20
+        seconds, size = READING_SECONDS, READING_MEMORY >> 20
         raise FetchError(
             say("it cannot be read within {seconds} seconds and {size} MB", seconds=seconds, size=size)
         ) from None
