@@ -45,7 +45,7 @@ class WorkerRun:
         self._finished.set()
         self._keeper.join()
         if isinstance(error, WorkerError) and not self.monitor.stopping.is_set():
-            raise SamepageError("Discovery lost a worker process, most likely for lack of memory.") from error
+            raise SamepageError("A worker process was lost, most likely for lack of memory.") from error
         return isinstance(error, _StoppedError | WorkerError)
 
     def map(

@@ -1,15 +1,25 @@
-"""Writes migrations/schema.sql, from which a new database is made: `python -m tests.migrations.schema`."""
+"""Writes migrations/schema.sql, from which a new database is made, and the list of the fields that are stored as JSON.
+
+python -m tests.migrations.schema
+"""
 
 import importlib
+import json
 import pkgutil
 from importlib.resources import files
+from pathlib import Path
 
+from pydantic import TypeAdapter
 from sqlalchemy import create_engine
 
 import monitor.store
-from monitor.store.schema import metadata
+from constraints.drift.finding import Memo
+from discovery.audit.lag import Lag
+from monitor.store.database import FORMAT
+from monitor.store.schema import JsonOf, metadata
 
 FILE = files("migrations") / "schema.sql"
+FIELDS = Path(__file__).with_name(f"fields-{FORMAT}.json")
 HEADING = "-- The tables that monitor/store declares. Renew with: python -m tests.migrations.schema\n\n"
 DECLARED = """
     SELECT sql FROM sqlite_schema WHERE sql NOTNULL AND name != 'sqlite_sequence'
@@ -33,5 +43,17 @@ def declared():
         return HEADING + "\n".join(tidy(sql) for sql in statements)
 
 
+def stored_fields():
+    """The names in the JSON that columns, memos and reminders hold: each class's fields, and each enum's values."""
+    columns = (column for table in all_tables().tables.values() for column in table.columns)
+    shapes = {column.type.shape for column in columns if isinstance(column.type, JsonOf)} | {Memo, Lag}
+    found = set()
+    for schema in (TypeAdapter(shape).json_schema() for shape in shapes):
+        for part in (schema, *schema.get("$defs", {}).values()):
+            found.add(" ".join(map(str, part.get("properties") or part.get("enum") or ())))
+    return sorted(found - {""})
+
+
 if __name__ == "__main__":
     FILE.write_text(declared())
+    FIELDS.write_text(json.dumps(stored_fields(), indent=1) + "\n")

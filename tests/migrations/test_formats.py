@@ -38,6 +38,10 @@ def test_a_new_database_has_the_tables_that_the_code_declares():
     assert schema.FILE.read_text() == schema.declared()
 
 
+def test_no_stored_field_is_renamed_without_a_new_format():
+    assert schema.stored_fields() == json.loads(schema.FIELDS.read_text())
+
+
 def test_the_revisions_bring_a_kept_database_to_the_tables_that_the_code_declares(kept):
     options = {"include_name": lambda name, kind, _: kind != "table" or not name.startswith(KEY_TABLES)}
     with kept.monitor.store.read() as db:

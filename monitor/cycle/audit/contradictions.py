@@ -6,21 +6,19 @@ from dataclasses import replace
 from email.utils import parsedate_to_datetime
 from functools import partial
 
-from constraints.findings import Finding, Quote, quote_statement
+from constraints.findings import Finding
 from constraints.kinds import ALARMS, Kind, State
 from constraints.overlap import Coverage
 from discovery.audit.contradictions import KEY_PREFIX, Contradictions, PageStanding, as_finding
 from discovery.audit.rivals import can_contradict
+from monitor.cycle.audit.pagewise import quote_of
 from monitor.findings.outcome import Outcome
 from monitor.findings.snapshot import Snapshot
 from monitor.store.index import statements_placed_on
 from monitor.store.pages import last_modified
-from pages.statements import Statement
 
 
 def check(snapshot: Snapshot) -> Outcome:
-    if not snapshot.config.discovery.enabled:
-        return Outcome(closed=set(_live(snapshot)))
     search, seen = Contradictions(snapshot, snapshot.is_exempt, snapshot.opinions.on_pair), set[int]()
     for state in snapshot.changes:
         if state.version and not snapshot.stopping.is_set():
@@ -31,8 +29,8 @@ def check(snapshot: Snapshot) -> Outcome:
     for finding in again.values():
         for _, quote in finding.places:
             _examine(snapshot, search, quote.url, seen, quote.marked)
-    standing_of, quote_of = partial(_standing, snapshot), partial(_quote, snapshot)
-    found = [as_finding(key, each, standing_of, quote_of) for key, each in sorted(search.found.items())]
+    standing_of, quoted = partial(_standing, snapshot), partial(quote_of, snapshot)
+    found = [as_finding(key, each, standing_of, quoted) for key, each in sorted(search.found.items())]
     return Outcome(_undecided(snapshot, _continued(snapshot, found)), cleared=set(again))
 
 
@@ -79,12 +77,6 @@ def _standing(snapshot: Snapshot, url: str) -> PageStanding:
     with suppress(ValueError):
         modified = parsedate_to_datetime(last_modified(snapshot.db, url) or "")
     return PageStanding(bool(site and site.authority), modified)
-
-
-def _quote(snapshot: Snapshot, statement: Statement) -> Quote:
-    page = snapshot.page(statement.url)
-    assert page  # its statements are only given while its present version is the indexed one
-    return quote_statement(statement, page)
 
 
 def _undecided(snapshot: Snapshot, found: list[Finding]) -> list[Finding]:

@@ -2,9 +2,11 @@
 
 import logging
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
 from filelock import Timeout
@@ -20,7 +22,7 @@ from monitor.app import Monitor, Progress
 from monitor.config import Config
 from monitor.cycle.audit import contradictions, dates, details, links, translations
 from monitor.cycle.audit.pagewise import former_versions
-from monitor.cycle.batches import batches
+from monitor.cycle.batches import WorkerRun, batches
 from monitor.cycle.check.blame import pages_to_blame
 from monitor.cycle.crawl.single import fetch_pages
 from monitor.cycle.discover.marks import digest
@@ -29,6 +31,7 @@ from monitor.findings import lifecycle
 from monitor.findings.outcome import Outcome
 from monitor.findings.snapshot import Snapshot, snapshot_of
 from monitor.store.audits import live_keys, mark_start
+from monitor.store.database import Store
 from monitor.store.marks import load_marks, set_marks
 from monitor.store.pages import PageState, forget_audits, mark_audited, unaudited_pages
 from monitor.system.errors import SamepageError
@@ -36,6 +39,7 @@ from monitor.system.errors import SamepageError
 log = logging.getLogger(__name__)
 
 PAGES_PER_COMMIT = 1000  # so that a first audit holds no read transaction for long, and a kill loses little
+PAGES_WORTH_WORKERS = 300  # fewer are audited before a worker process has started
 
 
 class AuditCheck(NamedTuple):
@@ -135,11 +139,27 @@ def _audit(monitor: Monitor, run: Callable[[Snapshot], Outcome], progress: Progr
 
 
 def _run_all(monitor: Monitor, audits: Sequence[AuditCheck], snapshot: Snapshot) -> Outcome:
-    outcome = consult(monitor, snapshot, [partial(_run, each) for each in audits if each.is_on(snapshot.config)])
+    wanted = [each for each in audits if each.is_on(snapshot.config)]
+    if len(snapshot.changes) < PAGES_WORTH_WORKERS or snapshot.config.second_opinion:
+        outcome = consult(monitor, snapshot, [partial(_run, each) for each in wanted])
+    else:
+        outcome, run = (
+            Outcome(),
+            partial(_run_apart, monitor.store.path, snapshot.config, snapshot.now, snapshot.changes),
+        )
+        with WorkerRun(monitor, snapshot.config) as workers:
+            for _, part in workers.map(run, enumerate(wanted), lengthy=True):
+                outcome.add(part)
     for each in audits:
         if not each.is_on(snapshot.config):
             outcome.closed |= live_keys(snapshot.db, each.prefix)
     return outcome
+
+
+def _run_apart(path: Path, config: Config, now: datetime, pages: Sequence[PageState], audit: AuditCheck) -> Outcome:
+    """Runs one check in a worker process, which reads the database for itself."""
+    with closing(Store(path)) as store, store.read() as db:
+        return _run(audit, Snapshot(db, config, now, pages))
 
 
 def _run(audit: AuditCheck, snapshot: Snapshot) -> Outcome:
