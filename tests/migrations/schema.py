@@ -15,6 +15,7 @@ from sqlalchemy import create_engine
 import monitor.store
 from constraints.drift.finding import Memo
 from discovery.audit.lag import Lag
+from discovery.facts import Fact
 from monitor.store.database import FORMAT
 from monitor.store.schema import JsonOf, metadata
 
@@ -46,7 +47,7 @@ def declared():
 def stored_fields():
     """The names in the JSON that columns, memos and reminders hold: each class's fields, and each enum's values."""
     columns = (column for table in all_tables().tables.values() for column in table.columns)
-    shapes = {column.type.shape for column in columns if isinstance(column.type, JsonOf)} | {Memo, Lag}
+    shapes = {column.type.shape for column in columns if isinstance(column.type, JsonOf)} | {Memo, Lag, Fact}
     found = set()
     for schema in (TypeAdapter(shape).json_schema() for shape in shapes):
         for part in (schema, *schema.get("$defs", {}).values()):
