@@ -40,6 +40,7 @@ from pages.vocabulary import DEADLINE, DUE, INCIDENTAL, NEXT, PERIOD, is_unspace
 MANY = 32  # statements on the site, past which more say nothing new
 MOST_RIVALS = 10  # statements of a page that are tried in a statement's place
 FEWEST_COPIED = 4  # neighbouring values that agree in a table that was copied
+OPPOSITE_ENDS = -2  # what `same_range` gives for the start of one range and the end of another
 NEAR = 60  # characters on each side of a value in which a number, year or day qualifies it
 
 _DIGITS = re.compile(r"\d+")
@@ -365,7 +366,8 @@ def sister_sections(pair: Pair) -> float:
 
 @signal(EITHER, is_quick=True)
 def same_page(pair: Pair) -> float:
-    return pair.one.url == pair.other.url
+    """Both are in the text of one page, whose author will have seen them together."""
+    return pair.one.url == pair.other.url and not own_metadata(pair)
 
 
 @signal(AGAINST, is_quick=True)
@@ -436,7 +438,7 @@ def company_differs(pair: Pair) -> float:
 def same_range(pair: Pair) -> float:
     """Both are an end of a range: with the same other end, with another, or at opposite ends."""
     mine, theirs = _other_end(pair.one), _other_end(pair.other)
-    return 0 if not (mine and theirs) else 1 if mine == theirs else -1 if mine[0] == theirs[0] else -2
+    return 0 if not (mine and theirs) else 1 if mine == theirs else -1 if mine[0] == theirs[0] else OPPOSITE_ENDS
 
 
 @signal(AGAINST)

@@ -4,7 +4,8 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from constraints.matcher.pair import Corpus
+from constraints.matcher.pair import Corpus, Pair
+from constraints.matcher.signals import OPPOSITE_ENDS, same_period, same_range, strangers
 from pages.keys import Query, company_keys, label_key, label_keys, subject_key
 from pages.statements import Force, Statement
 from pages.terms import meanings_in
@@ -64,7 +65,10 @@ def rivals_of(statement: Statement, corpus: Corpus) -> Iterator[tuple[Statement,
     """Each statement that is worth weighing against this one, as its first page makes it, and then the others."""
     for copies in corpus.copies_of(rival_ids(statement, corpus)):
         if (first := next(copies, None)) and may_contradict(statement, first):
-            yield first, copies
+            pair = Pair(statement, first, corpus)
+            # The start of one range is not the end of another, nor is a monthly sum an unrelated single one.
+            if same_range(pair) != OPPOSITE_ENDS and not (same_period(pair) < 0 and strangers(pair)):
+                yield first, copies
 
 
 def may_contradict(one: Statement, other: Statement) -> bool:
