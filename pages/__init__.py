@@ -1,1 +1,1 @@
-"""Bytes become pages: elements, passages, words, values, links, places and edits."""
+"""Parses documents into pages, and finds their passages, words, values, links, places and edits."""

@@ -1,4 +1,4 @@
-"""Links that do something when they are followed, such as adding to a cart or signing out."""
+"""Recognises links that do something when they are followed, such as adding to a cart or signing out."""
 
 import re
 from urllib.parse import unquote
@@ -20,13 +20,13 @@ _ACTION = (
 _NOUN = r"(?:check[- ]?out|wish[-_ ]?list|trash)"
 _ABOVE_NOUN = r"^(?:\w+://[^/]*)?(?:/[a-z]{2}(?:[-_][a-z]{2})?|/index\.php)?|(?:shop|store|cart|basket|order|account)s?"
 _SCRIPT = r"(?:\.(?:php|aspx?|jsp|cgi|do|action))?"
-# A whole part of the path. A static file does nothing, so `sql-delete.html` and `remove.html` are pages.
+# An action must be a whole part of the path. Static files do nothing, so `sql-delete.html` and `remove.html` are pages.
 _IN_PATH = re.compile(
     rf"(?:/{_ACTION}{_SCRIPT}|(?:{_ABOVE_NOUN})/{_NOUN}{_SCRIPT}|/(?:\w+[-_])?{_SIGN_OUT}(?:\.\w+)?"
     rf"|/(?:cart|basket|bag|(?:product_)?compare|{_NOUN})/(?:add|update|change|clear)(?:\.\w+)?)(?:[/;]|$)",
     re.I,
 )
-# A parameter named as an action, an action as a command's value, or a token that only guards actions.
+# This matches a parameter named as an action, an action as a command's value, or a token that only guards actions.
 _IN_QUERY = re.compile(
     rf"(?:^|[&;])(?:(?:{_ACTION}|{_NOUN}|_wpnonce|sesskey|form_key|csrf\w*)(?:[=&;]|$)"
     rf"|(?:\w*action|act|do|cmd|op|task|mode|route|controller|_method)=(?:[\w/.]*[/._])?"

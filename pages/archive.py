@@ -1,4 +1,4 @@
-"""Knows records of the past, which rightly keep an old fact, by what they say and how they are marked up.
+"""Recognises records of the past, which rightly keep an old fact, by what they say and how they are marked up.
 
 An address is only ever a hint, which the page must bear out.
 """
@@ -39,12 +39,12 @@ _PAST_TITLE = re.compile(
     r"|minutes of|vergangene|frühere|ehemalige|rückblick|ancien(?:ne)?s\b)|\b(?:anteriores|précédente?s)\W*$"
     r"|\bchange ?log\b|\brelease notes\b|過去の|歴代|沿革|履歴|昨年度|前回の|活動報告|開催報告|バックナンバー|議事録"
 )
-_HISTORY = re.compile(r"\W*(?:\w+ )?history[\W\d]*")  # of the organisation, or else a course or department of that name
+_HISTORY = re.compile(r"\W*(?:\w+ )?history[\W\d]*")  # may also name a course, so it needs a year too
 
 
 @remembered
 def is_post(page: Page) -> bool:
-    """Whether a page is a news post or a feed: its markup says so, or it has a post's address and a date at its top."""
+    """Says whether a page is a feed or a news post, by its markup or by a post's address with a date at the top."""
     if page.document.format is not Format.HTML:
         return bool(page.select("rss, feed"))
     if any(map(_POST_TYPE.search, page.json_ld)) or page.select(_POST_MARKUP):
@@ -58,7 +58,7 @@ def is_post(page: Page) -> bool:
 
 @remembered
 def edition_of(page: Page) -> str:
-    """The year or version that a page's address names and its text repeats, such as `2024` or `2.4`, or nothing."""
+    """Returns the year or version that a page's address names and its text repeats, such as `2.4`, or nothing."""
     path = _FILING_DATE.sub("/", _path(page.url))
     named = _YEAR.findall(path) or [number.removesuffix(".x") for number in _VERSION_FOLDER.findall(path)]
     stated = (each for each in named if re.search(rf"(?<![\d.]){re.escape(each)}(?!\d)", page.text))
@@ -71,7 +71,7 @@ def years_in(text: str) -> list[int]:
 
 @remembered
 def records_the_past(passage: Passage) -> bool:
-    """Whether a passage is the content of a post, a dated news entry, or under a heading such as "Past events"."""
+    """Says whether a passage is in a post or a dated news entry, or under a heading such as "Past events"."""
     if in_frame(passage):
         return False
     context = context_of(passage)
@@ -92,7 +92,7 @@ def _path(url: str) -> str:
 
 
 def _is_byline(line: Passage) -> bool:
-    """Whether a line is a full date with little else, and no label that makes it the date of something."""
+    """Says whether a line is a full date with little else, and no label that makes it the date of something."""
     is_dated = any(value.kind is ValueKind.DATE and value.year and value.day for value in line.values)
     text = fold(line.text)
     return is_dated and len(text) <= LONGEST_BARE and (text.startswith(_POSTED) or not re.search(r"\D:", text))
@@ -112,7 +112,7 @@ def _is_dated_entry(passage: Passage) -> bool:
 
 
 def _is_dateline(line: Passage, own: bool) -> bool:
-    """A date that opens the entry itself, or that stands on a line of its own above it, with no label before it."""
+    """Says whether a line dates an entry: an unlabelled date opens the entry or stands on a short line above it."""
     if not (own or len(line.text) <= LONGEST_BARE) or not line.values:
         return False
     date = line.values[0]

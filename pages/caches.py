@@ -6,7 +6,7 @@ from typing import Any, TypeVar, cast
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-# What is worked out of a passage takes some tens of bytes for each character, and of a word or an address a few.
+# A cached result takes tens of bytes for each character of a passage, and a few for each of a word or an address.
 PASSAGES = 1 << 20  # characters
 WORDS = 1 << 22
 PER_TEXT = 32  # characters that an entry counts for besides its own
@@ -44,6 +44,6 @@ def text_cache(characters: int) -> Callable[[Function], Function]:
 
 
 def clear_caches() -> None:
-    """Empties them all. A daemon does so after each cycle, since the next will read other texts."""
+    """Empties every text cache. A daemon does so after each cycle, since the next will read other texts."""
     for clear in _clearers:
         clear()

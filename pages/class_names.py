@@ -1,4 +1,4 @@
-"""What an element's class names say of it, since style sheets are not read."""
+"""Infers from class names how an element is shown, since style sheets are not read."""
 
 import re
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ STRUCK_DEPTH = 3  # elements around a price whose class may strike it out
 
 
 def name_pattern(words: str) -> re.Pattern[str]:
-    """Matches a word within class names and ids, whether they are joined by dashes, underscores or capitals."""
+    """Builds a pattern for any of the words within a class name or id, joined by dashes, underscores or capitals."""
     return re.compile(rf"(?:(?<![A-Za-z])|(?<=[a-z])(?=[A-Z]))(?i:{words})(?![a-z:])")
 
 
@@ -24,7 +24,7 @@ _STRUCK_NAME = name_pattern(
 
 
 def is_struck_by_class(element: Element) -> bool:
-    """Whether the element's own class is one by which style sheets strike out a former value, such as `old-price`.
+    """Says whether the element's own class is one by which style sheets strike out a former value, such as `old-price`.
 
     Some themes give such a class to the present price too, so believe it only where a successor stands nearby.
     """
@@ -32,7 +32,7 @@ def is_struck_by_class(element: Element) -> bool:
 
 
 def struck_by_class(page: Page, values: Mapping[Span, Value]) -> set[Span]:
-    """Of values in the order of the page's text, the prices that a class strikes out and that have a successor."""
+    """Returns the spans of the prices that a class strikes out and that have a successor. `values` is in text order."""
     prices = [span for span, value in values.items() if value.kind is ValueKind.MONEY]
     struck = {
         span

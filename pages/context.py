@@ -14,7 +14,7 @@ LONGEST_LABEL = 80  # characters; more is a sentence, not a name for what follow
 LONGEST_BARE = 60  # characters; a longer passage says more than a value
 LONGEST_NEIGHBOUR = 200  # characters of a neighbouring passage or row that count as context
 LONGEST_CARD = 8  # passages in a card or row that is about one thing
-MOST_LINKS = 3  # in such a card; with more it is a menu
+MOST_LINKS = 3  # links in such a card; with more it is a menu
 LABEL_REACH = 12  # elements searched for a label, so that a cell of a huge table costs no more than any other
 MARKUP_DEPTH = 4  # elements around a passage among which its cell, its card and its template are looked for
 
@@ -26,7 +26,7 @@ _FRAME_NAME = re.compile(
 )
 _TITLE_BREAK = re.compile(r" [-–—·»:] |[|｜]")
 _CAPTIONS = frozenset({"caption", "summary", "legend"})
-_MINOR_LEVEL = 7  # of a caption, or of a line in bold that serves as a heading
+_MINOR_LEVEL = 7  # the heading level of a caption, or of a line in bold that serves as a heading
 
 
 class Region(StrEnum):
@@ -36,7 +36,7 @@ class Region(StrEnum):
 
 
 class Context(NamedTuple):
-    """What stands around a passage, as the page writes it."""
+    """The labels, headings and other text around a passage, as the page writes them."""
 
     label: str = ""  # the term, row header or line with a colon that introduces it
     companion: str = ""  # the short line beside it that the markup ties it to most closely
@@ -44,7 +44,7 @@ class Context(NamedTuple):
     column: str = ""  # the header of its table column
     heading: str = ""
     section: str = ""  # the heading above that one
-    title: str = ""  # of its page, without the site's name
+    title: str = ""  # the title of its page, without the site's name
     before: str = ""  # the passages next to it
     after: str = ""
     links: tuple[str, ...] = ()  # the targets of the links in it, or in its row or card
@@ -54,7 +54,7 @@ class Context(NamedTuple):
 
 @remembered
 def context_of(passage: Passage) -> Context:
-    """A menu or footer is the same on every page, so its context has nothing of the page's own content."""
+    """Returns a passage's context. That of a menu or footer leaves out the page's own content, so pages share it."""
     page, element = passage.page, passage.element
     markup = _markup(element)
     if page.is_metadata:
@@ -87,13 +87,13 @@ def context_of(passage: Passage) -> Context:
 
 @remembered
 def page_title(page: Page) -> str:
-    """What a page is about: its one main heading, or else its title up to the site's name."""
+    """Returns what a page is about: its one main heading, or else its title up to the site's name."""
     main = [line for line in page.passages if line.element.tag == "h1" and not in_frame(line)]
     return (main[0].live if len(main) == 1 else _TITLE_BREAK.split(page.title)[0])[:LONGEST_NEIGHBOUR]
 
 
 def in_frame(passage: Passage) -> bool:
-    """Whether a passage is in a menu, header, footer or sidebar, not in the page's own content."""
+    """Says whether a passage is in a menu, header, footer or sidebar, not in the page's own content."""
     return _framing(passage.element)[0]
 
 
@@ -102,32 +102,32 @@ def is_heading(passage: Passage) -> bool:
 
 
 def is_bare(passage: Passage) -> bool:
-    """Whether a passage holds values and next to nothing else, so that only its place says what it is about."""
+    """Says whether a passage holds values and almost no words, so that only its context says what it is about."""
     if len(passage.text) > LONGEST_BARE or not passage.values:
         return False
     return sum(map(str.isalpha, passage.live)) - sum(sum(map(str.isalpha, each.text)) for each in passage.values) <= 2
 
 
 def position_of(element: Element) -> int:
-    """The position of an element among its parent's children."""
+    """Returns the position of an element among its parent's children."""
     siblings = element.parent.children if element.parent else [element]
     return siblings.index(element, bisect_left(siblings, element.start, key=lambda sibling: sibling.start))
 
 
 def extent(element: Element) -> range:
-    """The positions of an element's passages among the page's, at no cost however many they are."""
+    """Returns the positions of an element's passages among the page's, at no cost however many they are."""
     page = element.page
     return range(page.passage_at(element.start).index, page.passage_at(element.end - 1).index + 1)
 
 
 def shared_depth(first: Passage, second: Passage) -> int:
-    """The number of elements that hold both passages."""
+    """Returns the number of elements that hold both passages."""
     return sum(element.start <= second.start and second.end <= element.end for element in upwards(first.element))
 
 
 @remembered
 def _framing(element: Element) -> tuple[bool, bool]:
-    """Whether an element is in the frame, and whether it is in an article, whose header and footer are its own."""
+    """Says whether an element is in the frame, and whether it is in an article, which owns its header and footer."""
     framed, in_article = _framing(element.parent) if element.parent else (False, False)
     if element.tag in ("article", "main"):
         return False, True
@@ -149,7 +149,7 @@ def _neighbour(passage: Passage, step: int) -> Passage | None:
 
 
 def _cell(passage: Passage) -> tuple[str, str, Element | None]:
-    """The label, the column's header and the row of a passage in a table or a list of terms."""
+    """Returns the label, column header and row of a passage in a table or a list of terms."""
     cell = next((e for e in islice(upwards(passage.element), MARKUP_DEPTH) if e.tag in ("td", "th", "dd")), None)
     if not (cell and (row := cell.parent)):
         return "", "", None
@@ -167,7 +167,7 @@ def _cell(passage: Passage) -> tuple[str, str, Element | None]:
 
 
 def _column_header(row: Element, position: int) -> str:
-    """A cell that spans rows is missing from the later ones, so columns are counted from the right."""
+    """Returns a cell's column header. Columns count from the right, since later rows lack a cell that spans rows."""
     table = next((element for element in row.ancestors() if element.tag == "table"), row)
     first = next((e for part in table.children[:LABEL_REACH] for e in (part, *part.children[:1]) if e.tag == "tr"), row)
     if first is row:
@@ -179,14 +179,14 @@ def _column_header(row: Element, position: int) -> str:
 
 @remembered
 def _columns(row: Element) -> list[Element]:
-    """The cell in each column of a row."""
+    """Returns the cell in each column of a row."""
     spans = (cell.attr("colspan")[:2] for cell in row.children)
     widths = (max(int(span), 1) if span.isdecimal() else 1 for span in spans)
     return [cell for cell, width in zip(row.children, widths, strict=True) for _ in range(width)]
 
 
 def _card(passage: Passage) -> Element | None:
-    """The smallest element that holds the passage and a few others, unless those are the other items of a list."""
+    """Returns the smallest element that holds the passage and a few others, unless those are the items of a list."""
     for holder in islice(upwards(passage.element), MARKUP_DEPTH):
         if holder.tag in ("body", "html", "main", "ul", "ol", "dl") or (size := len(extent(holder))) > LONGEST_CARD:
             break
@@ -204,7 +204,7 @@ def _companion(passage: Passage, neighbours: list[Passage]) -> str:
 
 @remembered
 def _headings(page: Page) -> list[tuple[Passage, ...]]:
-    """For each passage, the headings above it, nearest first. A minor one speaks only for the element that holds it."""
+    """Lists the headings above each passage, nearest first. A minor heading reaches only to the end of its holder."""
     bold = {(e.start, e.end) for e in page.elements if e.tag in ("b", "strong")}
     found, stack, current = [], list[tuple[int, int, Passage]](), tuple[Passage, ...]()
     for passage in page.passages:
@@ -233,7 +233,7 @@ def _targets(passage: Passage, card: Element | None) -> tuple[str, ...]:
 
 
 def _is_menu(passage: Passage) -> bool:
-    """Whether a passage is a line of links and nothing else."""
+    """Says whether a passage is a line of links and nothing else."""
     links = passage.links
     return len(links) > MOST_LINKS and _letters(passage.text) == sum(_letters(link.element.text) for link in links)
 

@@ -1,4 +1,4 @@
-"""A page as it was fetched, before parsing, and the limits past which it is refused with the reason."""
+"""Defines a document as it was fetched, before parsing, and the limits past which it is refused."""
 
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from dataclasses import dataclass
@@ -17,13 +17,13 @@ MOST_LINKS = 50_000  # as many as a sitemap may hold
 MOST_PDF_PAGES = 500
 LONGEST_TEXT = 10_000_000  # characters drawn out of a PDF, whose streams are compressed
 LARGEST_UNZIPPED = 100 << 20  # bytes in an XLSX, ODS or DOCX file
-MOST_CELLS = 500_000  # of a source, empty ones included: 50,000 rows of ten columns
+MOST_CELLS = 500_000  # cells of a source, empty ones included: 50,000 rows of ten columns
 LONGEST_URL = 2048  # characters, as in the sitemap protocol
 
 # An element of a document that is not HTML: tag, attributes, and children or text.
 Outline: TypeAlias = tuple[str, dict[str, str], list["Outline | str"]]
 
-SOURCE_SCHEME = "source:"  # of the address under which a source is stored; no link can lead to one
+SOURCE_SCHEME = "source:"  # the scheme of the address under which a source is stored; no link can lead to one
 
 
 class PageError(Explained):
@@ -57,7 +57,7 @@ _BY_SUFFIX = {
     ".pdf": Format.PDF,
     ".docx": Format.DOCX,
 }
-_MISTAKEN_FOR_DOCX = ("application/msword", "application/zip")  # by servers that do not know the format
+_MISTAKEN_FOR_DOCX = ("application/msword", "application/zip")  # the types given by servers that do not know DOCX
 
 
 def is_source(url: str) -> bool:
@@ -66,7 +66,7 @@ def is_source(url: str) -> bool:
 
 
 def format_of(url: str, content_type: str) -> Format | None:
-    """The format that the server names or, where it names none, that of the file name. None if it is not a page."""
+    """Returns the format that the server names, or else that of the file name. None means that it is not a page."""
     media_type = content_type.partition(";")[0].strip().lower()
     if media_type not in (*_NAMES_NO_TYPE, *_MISTAKEN_FOR_DOCX):
         return _BY_TYPE.get(media_type)
@@ -76,7 +76,7 @@ def format_of(url: str, content_type: str) -> Format | None:
 
 @dataclass(frozen=True, slots=True)
 class Document:
-    """Plain data, so it can be stored and sent to a worker process, as a `Page` cannot."""
+    """The bytes of a fetched page. Unlike a `Page`, it can be stored and sent to a worker process."""
 
     url: str
     body: bytes
@@ -85,7 +85,7 @@ class Document:
 
     @property
     def format(self) -> Format | None:
-        """A script that hands out files often names no type, or a wrong one."""
+        """The document's format. Its first bytes count first, since a download script often names a wrong type."""
         if self.body.startswith(b"%PDF-"):
             return Format.PDF
         if is_source(self.url):
@@ -98,5 +98,5 @@ class Document:
         )
 
     def decode(self) -> tuple[str, str]:
-        """The encoding and the text."""
+        """Returns the document's encoding and its decoded text."""
         return html_to_unicode(self.content_type, self.body)

@@ -1,4 +1,4 @@
-"""Whether a value is named only as the one that went before, as the second is in "£120 (was £100)"."""
+"""Recognises a value that is named only as the former one, as the second is in "£120 (was £100)"."""
 
 import re
 from collections.abc import Mapping
@@ -9,7 +9,7 @@ from pages.values import Value, ValueKind
 LABEL_REACH = 30  # characters before a value that can label it
 SUCCESSOR_REACH = 70  # characters between a former value and the one that replaces it
 
-NOTE = r"(?:\s?[(（][^()（）]{1,12}[)）])?"  # on a label or an amount, such as "(incl. tax)"
+NOTE = r"(?:\s?[(（][^()（）]{1,12}[)）])?"  # a note on a label or an amount, such as "(incl. tax)"
 _BEFORE_VALUE = rf"{NOTE}\W{{0,4}}\Z"
 _FORMERLY = "formerly|previously|originally|vorher|bisher|ehemals|früher|anciennement|auparavant|anteriormente"
 # These say by themselves that the value does not hold. After a word, "was" may be no more than the past tense.
@@ -43,11 +43,11 @@ SUCCESSOR_LABEL = re.compile(
     r"|\bjetzt|\bnur|(?:セール|特別|特売|割引)価格|特価)\W{0,8}\Z",
     re.IGNORECASE,
 )
-_PLAIN_LEAD = re.compile(rf"{NOTE}[\s*:：→⇒(（]*(?:(?:price|(?:販売)?価格){NOTE}\W*)?", re.IGNORECASE)
+_PLAIN_LABEL = re.compile(rf"{NOTE}[\s*:：→⇒(（]*(?:(?:price|(?:販売)?価格){NOTE}\W*)?", re.IGNORECASE)
 
 
 def is_outdated(text: str, value: Span) -> bool:
-    """Whether the words around a value or name say that it is the former one, or that it has been moved."""
+    """Says whether the words around a value or name say that it is the former one, or that it has been moved."""
     start, end = value
     before = max(start - LABEL_REACH - 10, 0)
     return bool(
@@ -58,12 +58,12 @@ def is_outdated(text: str, value: Span) -> bool:
 
 
 def is_called_former(text: str, start: int) -> bool:
-    """Whether the value that starts there has a label that a former one may have."""
+    """Says whether the value at `start` has a label that a former value may have, such as "was" or "RRP"."""
     return bool(FORMER_LABEL.search(text, max(start - LABEL_REACH, 0), start))
 
 
 def is_former(text: str, value: Span, other: Span, other_is_lower: bool) -> bool:
-    """Whether the value has given way to the other, which stands next to it.
+    """Says whether a value has been replaced by the `other` value, which stands next to it.
 
     A regular price still holds beside a lower one that is for some only, such as "Students £50".
     """
@@ -73,12 +73,12 @@ def is_former(text: str, value: Span, other: Span, other_is_lower: bool) -> bool
         return True
     if max(value[0] - other[1], other[0] - value[1]) > SUCCESSOR_REACH:
         return False
-    lead = text[value[1] : other[0]] if value < other else text[text.rfind("\n", 0, other[0]) + 1 : other[0]]
-    return bool(SUCCESSOR_LABEL.search(lead[-LABEL_REACH:]) or (other_is_lower and _PLAIN_LEAD.fullmatch(lead)))
+    before = text[value[1] : other[0]] if value < other else text[text.rfind("\n", 0, other[0]) + 1 : other[0]]
+    return bool(SUCCESSOR_LABEL.search(before[-LABEL_REACH:]) or (other_is_lower and _PLAIN_LABEL.fullmatch(before)))
 
 
 def former_among(text: str, values: Mapping[Span, Value]) -> set[Span]:
-    """Of values in the order of the text, those that have given way to the next or the last one of their kind."""
+    """Returns the spans of the values that a neighbouring value of their kind replaces. `values` is in text order."""
     former = set()
     latest: dict[ValueKind, Span] = {}
     for span, value in values.items():

@@ -17,7 +17,7 @@ _TITLES = (HEADINGS - {"h1"}) | {"dt"}
 
 @remembered
 def is_hidden_for_good(passage: Passage) -> bool:
-    """Whether `hidden` or an inline style hides it, and the page has no sign of a way to show it."""
+    """Says whether `hidden` or an inline style hides a passage, with no sign of a way to show it."""
     if not passage.element.hidden or in_frame(passage):
         return False
     *_, block = (holder for holder in upwards(passage.element) if holder.hidden)
@@ -34,13 +34,13 @@ def _is_widget(element: Element) -> bool:
 
 
 def _is_named_elsewhere(block: Element) -> bool:
-    """As by a link, an `aria-controls` or a script."""
+    """Says whether the page refers to a block's id, as a link, an `aria-controls` or a script may."""
     name = re.escape(block.attr("id").encode(errors="replace"))
     return bool(name) and len(re.findall(rb"""["'#]%b(?![\w-])""" % name, block.page.document.body)) > 1
 
 
 def _has_opener(block: Element) -> bool:
-    """A control stands before it, or a title that has nothing else under it."""
+    """Says whether a hidden block follows a control, or a title that has nothing else under it."""
     siblings, position = block.parent.children if block.parent else [], position_of(block)
     if not position:
         return False

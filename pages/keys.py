@@ -1,4 +1,4 @@
-"""The keys by which the index finds the pages that have some words, a value or a link."""
+"""Makes the keys by which the index finds the pages that have some words, a value or a link."""
 
 import re
 from collections.abc import Iterable
@@ -17,7 +17,7 @@ from pages.words import UNSPACED, fold, words
 # A page matches if it has at least one key of every group. A key is one run of letters or digits.
 Query = tuple[frozenset[str], ...]
 
-MOST_WORDS = 12  # of a label that are indexed
+MOST_WORDS = 12  # words of a label that are indexed
 
 _SIGNS = str.maketrans("=+#", "012")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
@@ -25,7 +25,7 @@ _MAY_BE_PART = (ValueKind.NUMBER, ValueKind.VERSION, ValueKind.WEEKDAY)  # of a 
 
 
 def page_keys(page: Page) -> set[str]:
-    """The keys of all that a page says, its metadata included, and of where it links to."""
+    """Returns the keys of all that a page says, its metadata included, and of where it links to."""
     keys = {target_key(target) for link in page.links if (target := target_of(link))}
     keys |= {
         anchor_key(target, name) for link in page.links if (name := anchor_of(link)) and (target := target_of(link))
@@ -47,7 +47,7 @@ def line_keys(line: str, language: str) -> frozenset[str]:
 
 
 def value_keys(value: Value) -> frozenset[str]:
-    """A key for each reading of a value. All its spellings share them."""
+    """Returns a key for each reading of a value. All the value's spellings share these keys."""
     return frozenset(map(_value_key, (value, *value.others)))
 
 
@@ -60,7 +60,7 @@ def anchor_key(target: str, name: str) -> str:
 
 
 def text_query(text: str, language: str = "") -> Query:
-    """Matches every page that has the text's words, and its values in any spelling."""
+    """Builds a query that matches every page with the text's words, and with its values in any spelling."""
     return terms_query(terms_of(text, language))
 
 
@@ -74,7 +74,7 @@ def terms_query(terms: Iterable[Term]) -> Query:
 
 
 def _value_group(value: Value) -> frozenset[str]:
-    """A phone number or e-mail address may also be the target of a link."""
+    """Returns the keys that match a value. A phone number or e-mail address also matches as a link's target."""
     if value.kind in (ValueKind.EMAIL, ValueKind.PHONE):
         return value_keys(value) | {target_key(f"{value.kind}:{value.key}")}
     return value_keys(value).union(words(value.text)[:1] if value.kind in _MAY_BE_PART else ())
@@ -92,21 +92,21 @@ def _month_key(date: Value) -> str:
 
 
 def statement_keys(statement: Statement) -> list[str]:
-    """The keys of a statement's value, the first of which stands for it, and those of its label and subject."""
+    """Returns the keys of a statement's value, with the main one first, and then those of its label and subject."""
     assert statement.value
     return [*dict.fromkeys(map(_value_key, (statement.value, *statement.value.others))), *topic_keys(statement)]
 
 
 def label_keys(statement: Statement) -> list[str]:
-    """A key for each word of a statement's label. Labels of different kinds of value share none."""
+    """Returns a key for each word of a statement's label. Labels of different kinds of value share none."""
     return [label_key(statement, word) for word in sorted(statement.label_words)[:MOST_WORDS]]
 
 
 def topic_keys(statement: Statement) -> list[str]:
-    """The keys of a statement's label, subject and company."""
+    """Returns the keys of a statement's label, of its subject and of the values beside it."""
     subject = sorted(statement.subject_words - statement.label_words)[:MOST_WORDS]
     return [
-        label_key(statement, ""),  # which names its kind of value
+        label_key(statement, ""),  # this key names the kind of value
         *label_keys(statement),
         *(subject_key(statement, word) for word in subject),
         *sorted(company_keys(statement)),
@@ -114,7 +114,7 @@ def topic_keys(statement: Statement) -> list[str]:
 
 
 def company_keys(statement: Statement) -> set[str]:
-    """A key for each value right beside a statement's own, such as the other end of its range."""
+    """Returns a key for each value right beside a statement's own, such as the other end of its range."""
     beside = (term.value for side in statement.sentence for term in side[:2] if term.value)
     return {"c" + label_key(statement, _value_key(value)) for value in beside if not value.is_year}
 

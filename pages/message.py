@@ -1,4 +1,4 @@
-"""A sentence that is stored in parts, so that it can be put into the reader's language later."""
+"""Keeps a sentence in parts, so that it can be put into the reader's language later."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from gettext import NullTranslations
 
 @dataclass(frozen=True, slots=True)
 class Message:
-    """Make one with `say` or `say_count`, whose literal arguments are what gets translated."""
+    """A translatable sentence. Make one with `say` or `say_count`, whose literal arguments are what is translated."""
 
     template: str
     values: dict[str, str | int | Message] = field(default_factory=dict, hash=False)
@@ -36,12 +36,12 @@ class Explained(Exception):
 
 
 def say(template: str, /, **values: str | int | Message) -> Message:
-    """Text from pages goes in `values`, never in the template."""
+    """Makes a translatable message. Text from pages goes in `values`, never in the template."""
     return Message(template, values)
 
 
 def verbatim(text: object) -> Message:
-    """A library's or the system's own words, which have no translation."""
+    """Makes a message of a library's or the system's own words, which have no translation."""
     return Message("{text}", {"text": str(text)})
 
 

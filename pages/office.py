@@ -1,4 +1,4 @@
-"""Office files, which are zip archives: the limit on what they unpack to, and Word documents as HTML."""
+"""Opens office files, which are zip archives, within a size limit, and converts Word documents to HTML."""
 
 from io import BytesIO
 from zipfile import BadZipFile, ZipFile

@@ -47,7 +47,7 @@ class Element(Box):
 
     @property
     def passages(self) -> list[Passage]:
-        """Those that it holds or, if it is inline, overlaps."""
+        """The passages that the element holds or, if it is inline, overlaps."""
         if self.start == self.end:
             return []
         starts = self.page.passage_starts
@@ -55,18 +55,18 @@ class Element(Box):
 
     @property
     def words(self) -> frozenset[str]:
-        """Without struck-out text."""
+        """The element's words, without those that are struck out."""
         return frozenset(words(self.page.live[self.start : self.end]))
 
     def ancestors(self) -> Iterator[Element]:
-        """Nearest first."""
+        """Yields the elements around this one, nearest first."""
         element = self.parent
         while element:
             yield element
             element = element.parent
 
     def descendants(self) -> Iterator[Element]:
-        """In page order."""
+        """Yields the elements within this one, in page order."""
         stack = self.children[::-1]
         while stack:
             element = stack.pop()
@@ -117,12 +117,12 @@ class Passage:
 
     @cached_property
     def values(self) -> tuple[Value, ...]:
-        """Positions count from the start of the passage."""
+        """The values in the passage, with positions that count from its start."""
         return find_values(self.live, self.page.language)
 
     @property
     def links(self) -> list[Link]:
-        """Those that start in it."""
+        """The links that start in the passage."""
         links = self.page.links
         first = bisect_left(links, self.start, key=lambda link: link.element.start)
         return links[first : bisect_left(links, self.end, first, key=lambda link: link.element.start)]
@@ -140,7 +140,7 @@ class Mention(NamedTuple):
 
     @classmethod
     def of_link(cls, link: Link) -> Self:
-        """A link's words, as far as they are in the passage where it starts."""
+        """Returns a link's words, as far as they are in the passage where it starts."""
         element = link.element
         passage = element.page.passage_at(element.start)
         start = min(max(element.start - passage.start, 0), len(passage.text))
@@ -152,7 +152,7 @@ class Mention(NamedTuple):
 
 
 class Page:
-    """Raises PageError if the document cannot be read. Given a `whole` page, it is that page's metadata."""
+    """A parsed document, or the metadata of the page `whole`. Raises PageError if the document cannot be read."""
 
     def __init__(self, document: Document, whole: Page | None = None) -> None:
         self.document = document
@@ -183,7 +183,7 @@ class Page:
         return [self._elements[node] for node in self._tree.select(selector)]
 
     def without_striking(self, spans: set[Span]) -> Page:
-        """The same page, as if these spans were not struck out."""
+        """Returns a copy of the page in which these spans are not struck out."""
         page = Page(self.document)
         page.struck = [span for span in self.struck if span not in spans]
         return page
@@ -192,7 +192,7 @@ class Page:
         return self.passages[max(bisect_right(self.passage_starts, position) - 1, 0)]
 
     def discard(self) -> None:
-        """Frees it and all its parts now. The garbage collector would need a third of the time of parsing."""
+        """Frees the page and its parts now. The garbage collector would need a third of the time of parsing."""
         if metadata := vars(self).get("metadata"):
             metadata.discard()
         for element in self.elements:
@@ -201,16 +201,16 @@ class Page:
 
     @cached_property
     def metadata(self) -> Page:
-        """Its descriptions, JSON-LD and `alt` texts, laid out as a page of their own."""
+        """The page's descriptions, JSON-LD and `alt` texts, laid out as a page of their own."""
         return Page(self.document, self)
 
     @property
     def parts(self) -> tuple[Page, Page]:
-        """What visitors see, and the metadata."""
+        """The page as visitors see it, and its metadata."""
         return self, self.metadata
 
     def part_for(self, selector: str | None) -> Page:
-        """The metadata if a selector leads to text only there, as `meta[name=description]` does, or else the page."""
+        """Returns the metadata if a selector such as `meta[name=description]` finds text only there, else the page."""
         if not selector or self.is_metadata or any(element.text for element in self.select(selector)):
             return self
         return self.metadata if self.metadata.select(selector) else self
@@ -229,14 +229,14 @@ class Page:
 
     @cached_property
     def links(self) -> list[Link]:
-        """In page order."""
+        """The page's links, in page order."""
         anchors = self.select("a[href], area[href]")
         base, encoding = self._marks.base, self.document.decode()[0]
         return [Link(href := anchor.attr("href"), resolve(base, href, encoding), anchor) for anchor in anchors]
 
     @cached_property
     def struck(self) -> list[Span]:
-        """What is struck out, in page order and not overlapping."""
+        """The spans that are struck out, in page order and not overlapping."""
         spans: list[Span] = []
         for element in map(self._elements.get, self._tree.struck):
             if element and element.start < element.end and (not spans or element.start >= spans[-1][1]):

@@ -13,7 +13,7 @@ from pages.values import Value, ValueKind, link_value
 from pages.vocabulary import spellings, usual_form
 from pages.words import UNSPACED, Word, fold, locate_characters, narrow
 
-_INNER_STOP = re.compile(r"\.(?=[,;)]| [a-z\d])")  # of an abbreviation, where it ends no sentence
+_INNER_STOP = re.compile(r"\.(?=[,;)]| [a-z\d])")  # the full stop of an abbreviation, which ends no sentence
 _LETTER = rf"[^\W\d_{UNSPACED}]"
 
 
@@ -29,12 +29,12 @@ class Phrase:
             self.query = tuple(group | {target_key(target_at(self.text) or "")} for group in self.query)
 
     def find(self, page: Page) -> list[tuple[Passage, Span]]:
-        """Each passage of a page or its metadata that says it or links to it, with the span there."""
+        """Returns each passage of a page or its metadata that has the phrase or links to it, with the span there."""
         return [found for part in page.parts for found in self._find_in(part)]
 
     @property
     def readings(self) -> list[Value]:
-        """The dates that it may mean, if it has one that can be read either way round."""
+        """The dates that the phrase may mean, if it has one whose day and month can be read either way round."""
         unsure = (term for term in self._terms if isinstance(term, Value) and term.ambiguous)
         return [each for term in unsure if term.kind is ValueKind.DATE for each in (term, *term.others)]
 
@@ -53,7 +53,7 @@ class Phrase:
         return [(page.passages[index], span) for index, span in sorted(found)]
 
     def spans(self, text: str, language: str = "") -> list[Span]:
-        """Where a text has the same words and values, in order."""
+        """Returns the spans in which a text has the phrase's words and values, in the same order."""
         terms, size = _terms(text, language), len(self._terms)
         spans: list[Span] = []
         for at in range(len(terms) - size + 1 if size else 0):
@@ -65,19 +65,19 @@ class Phrase:
         return spans
 
     def links(self, page: Page) -> Iterator[Link]:
-        """If it is a web address, e-mail address or phone number, the links that lead there."""
+        """Yields the links that lead to the phrase, if it is a web address, e-mail address or phone number."""
         for link in page.links if self._target and page.passages else ():
             if self._target and (value := link_value(link.url or link.href)) and value.same(self._target):
                 yield link
 
     def may_be_in(self, text: str) -> bool:
-        """A quick test, which is true for every text that says it."""
+        """Says quickly whether a text may have the phrase. It is true for every text that does."""
         folded = fold(text) if self._stretches else ""
         return all(stretch.search(folded) for stretch in self._stretches)
 
     @cached_property
     def _stretches(self) -> list[re.Pattern[str]]:
-        """A pattern for each run of words between its values."""
+        """A pattern for each run of words between the phrase's values."""
         runs = (run for is_word, run in groupby(self._terms, lambda term: isinstance(term, Word)) if is_word)
         return [re.compile(r"[\W_]*".join(_pattern(word.text) for word in run)) for run in runs]
 
@@ -88,7 +88,7 @@ class Phrase:
         return only if isinstance(only, Value) and only.kind in (ValueKind.EMAIL, ValueKind.PHONE) else None
 
     def _as_written(self, text: str) -> list[Span]:
-        """It may be part of a value there, as a year is of a date, but not part of a word or a number."""
+        """Finds the phrase literally. It may be part of a value, as a year is of a date, but not of a word."""
         return [match.span() for match in self._literal.finditer(narrow(text))] if self._terms else []
 
     @cached_property

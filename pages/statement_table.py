@@ -1,4 +1,4 @@
-"""The statements of one page, by value and by label, and the bytes in which they are stored."""
+"""Looks up the statements of one page by value and by label, and packs them for storage."""
 
 import json
 from collections import defaultdict
@@ -15,11 +15,11 @@ NEARBY = 4  # statements on each side of one, whose values tell whether two stre
 
 
 class IndexedStatement(NamedTuple):
-    """A statement with what it is looked up by, so that looking does not have to read its text again."""
+    """A statement with its look-up keys, so that a look-up does not have to read its text again."""
 
     statement: Statement
     family: str
-    key: str  # of its value
+    key: str  # the key of its value
     label_words: frozenset[str]
 
 
@@ -32,7 +32,7 @@ class StatementTable:
         return cls(IndexedStatement(s, s.value.family, s.value.key, s.label_words) for s in statements if s.value)
 
     def pack(self) -> bytes:
-        """JSON with a list for each passage, whose order is part of the database format."""
+        """Writes the table as JSON with a list for each passage. The order of fields is part of the database format."""
         passages: list[list[object]] = []
         last, values = None, list[object]()
         for each, family, key, label_words in self.rows:
@@ -60,18 +60,18 @@ class StatementTable:
         return [each for each in found if each.value and each.value.same(value)]
 
     def of_family(self, value: Value) -> list[IndexedStatement]:
-        """The statements of values that can be compared with this one."""
+        """Returns the statements of values that can be compared with this one."""
         return self._by_family.get(value.family, [])
 
     def labelled_like(self, model: Statement) -> list[IndexedStatement]:
-        """The statements of the model's kind that share a word with its label, those with its rarest words first."""
+        """Returns the statements of the model's kind that share a word of its label, rarest words first."""
         assert model.value
         lists = (self._by_word.get((model.value.family, word), []) for word in sorted(model.label_words))
         found = {id(row): row for rows in sorted(lists, key=len) for row in rows[:MOST_ALIKE]}
         return list(found.values())[:MOST_ALIKE]
 
     def around(self, statement: Statement) -> list[IndexedStatement]:
-        """What the page states just before and after a statement."""
+        """Returns what the page states just before and after a statement."""
         if (at := self._positions.get(statement.spot)) is None:
             return []
         return self.rows[max(at - NEARBY, 0) : at] + self.rows[at + 1 : at + NEARBY + 1]

@@ -1,4 +1,4 @@
-"""A statement: one thing that a page says, with what it is about. It is plain data, which outlives its page."""
+"""Reads a page's statements. Each is one thing that the page says, with its context, and outlives the page."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -28,7 +28,7 @@ from pages.words import fold
 CLAUSE_REACH = 10  # terms on each side that say what a value is about, unless the sentence ends first
 SHORTEST_SENTENCE_END = 4  # letters before a full stop; fewer are an abbreviation, such as "Rm." or "Tel."
 TEXT_REACH = 300  # characters that are kept on each side of a value in a long passage
-MOST_STATEMENTS = 20_000  # of one page, such as a price list; one with more is a dump of data
+MOST_STATEMENTS = 20_000  # statements of one page, such as a price list; a page with more is a dump of data
 
 CONTACTS = frozenset({ValueKind.PHONE, ValueKind.EMAIL})
 
@@ -38,7 +38,7 @@ _PUNCTUATION = " :：,-–—=([（【)]）】、"
 
 
 class Force(StrEnum):
-    """Whether a statement speaks for today, and if not, why. Text that is struck out makes no statement at all."""
+    """Whether a statement holds today, and if not, why. Text that is struck out makes no statement at all."""
 
     CURRENT = "current"
     SUPERSEDED = "superseded"  # "formerly", "was", "extended to"
@@ -50,17 +50,17 @@ class Force(StrEnum):
 @dataclass(frozen=True)
 class Statement:
     url: str
-    text: str  # its passage
-    span: Span  # of the value, name or phrase in the text; empty where something is missing
+    text: str  # the text of its passage
+    span: Span  # where the value, name or phrase is in the text; empty where something is missing
     language: str = ""
     context: Context = Context()  # noqa: RUF009
     force: Force = Force.CURRENT
     edition: str = ""  # the year or version that its page belongs to
-    start: int = 0  # of the text, in the page or in its metadata
+    start: int = 0  # where the text starts in the page or in its metadata
     unstruck: str | None = None  # the text with spaces in place of what is struck out, if anything is
-    href: str | None = None  # if it is about a link's target: as the page writes it
-    target: str | None = None  # the same, in the one spelling of `pages.targets`
-    link_words: str = ""  # or the description of the link's picture
+    href: str | None = None  # for a statement about a link, the target as the page writes it
+    target: str | None = None  # that target in the one spelling of `pages.targets`
+    link_words: str = ""  # the link's text, or the description of its picture
 
     @property
     def live(self) -> str:
@@ -72,12 +72,12 @@ class Statement:
 
     @property
     def spot(self) -> tuple[str, int, bool]:
-        """What tells it from the other statements of its page."""
+        """The key that tells this statement from the others of its page."""
         return self.context.region, self.start + self.span[0], bool(self.href)
 
     @property
     def digest(self) -> int | None:
-        """Equal for the same statement in the menus or footers of any pages. None for one in a page's own content."""
+        """A hash that is equal for the same statement in any page's menu or footer. None in a page's own content."""
         said = (self.live, self.span, self.href, self.context, self.edition, self.force)
         return xxh3_64_intdigest(ascii(said).encode()) >> 1 if self.framed else None
 
@@ -88,13 +88,13 @@ class Statement:
 
     @cached_property
     def terms(self) -> tuple[Term, ...]:
-        """The terms of the part, with values read as the whole passage has them."""
+        """The terms of `part`, with values read as they are in the whole passage."""
         whole = self._split[1]
         return whole if whole and (whole[0].start, whole[-1].end) == self.span else terms_of(self.part, self.language)
 
     @cached_property
     def value(self) -> Value | None:
-        """The one value that the part is, or the e-mail address or phone number that its link leads to."""
+        """The one value that `part` is, or the e-mail address or phone number that its link leads to."""
         if self.href:
             found = link_value(self.href)
             return found if found and found.kind in CONTACTS else None
@@ -102,13 +102,13 @@ class Statement:
 
     @cached_property
     def key(self) -> str:
-        """Shared by the spellings of the part."""
+        """The key that all spellings of `part` share."""
         if self.value:
             return self.value.exact
         return self.target or " ".join(term.value.exact if term.value else term.key for term in self.terms)
 
     def same(self, other: "Statement") -> bool:
-        """Whether both parts say the same, in whatever spelling."""
+        """Says whether two statements have the same value, name or phrase, in whatever spelling."""
         if self.value and other.value:
             return self.value.same(other.value) or self.value.text == other.value.text
         if self.target or other.target:
@@ -117,41 +117,41 @@ class Statement:
 
     @property
     def is_name(self) -> bool:
-        """Whether the part is written like a name. One word that opens a sentence has its capital anyway."""
+        """Whether `part` is written like a name. One word that opens a sentence has its capital anyway."""
         before, after = self.beside(1)
         opens = not before or any(mark in self.live[before[0].end : self.span[0]] for mark in ".!?")
         runs_on = bool(after) and self.live[after[0].start].islower() and self.live[self.span[1]].isspace()
         return is_name(self.part) and not (len(self.terms) == 1 and opens and runs_on and self.part.istitle())
 
     def beside(self, count: int) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
-        """So many terms before the part and so many after it, each in the order of the text."""
+        """Returns `count` terms before `part` and `count` terms after it, each in the order of the text."""
         before, _, after = self._split
         return before[max(len(before) - count, 0) :], after[:count]
 
     @cached_property
     def sentence(self) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
-        """The terms from the part to the start of its sentence, and to its end, nearest first."""
+        """The terms from `part` to the start of its sentence, and those to its end, nearest first."""
         before, after = self.beside(3 * CLAUSE_REACH)
         return self._up_to_stop(before[::-1]), self._up_to_stop(after)
 
     @cached_property
     def clause(self) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
-        """The part of its sentence that speaks of this value, and not of another of its kind."""
+        """The terms of the sentence that speak of this value, and not of another of its kind."""
         (left, rival_before), (right, rival_after) = map(self._up_to_rival, self.sentence)
         if not meanings_in((*left, *right)):  # as in "Final version. 15 May."
             return self._up_to_rival(self.beside(CLAUSE_REACH)[0][::-1])[0], right
         if rival_before or rival_after:
             # In "Papers: 1 May, posters: 8 May" each label stands before its value; in "1 May papers, …" after it.
-            lead = [term for term in self.sentence[0][::-1] if term.value or meanings_in([term])]
-            labels_lead = bool(lead) and not (lead[0].value and self.value and lead[0].value.kind is self.value.kind)
+            head = [term for term in self.sentence[0][::-1] if term.value or meanings_in([term])]
+            label_first = bool(head) and not (head[0].value and self.value and head[0].value.kind is self.value.kind)
             is_count = self.value and self.value.kind is ValueKind.NUMBER  # whose noun follows it
             noun = tuple(takewhile(lambda term: meanings_in([term]), right)) if is_count else ()
-            left, right = (left, noun if rival_after else right) if labels_lead else (left * (not rival_before), right)
+            left, right = (left, noun if rival_after else right) if label_first else (left * (not rival_before), right)
         return left, right
 
     @cached_property
     def company(self) -> tuple[Value, ...]:
-        """The other values of its sentence, row or card."""
+        """The other values of the statement's sentence, row or card."""
         own = (term.value for side in self.sentence for term in side if term.value)
         return (*own, *values_of(self.context.row, self.language))
 
@@ -165,12 +165,12 @@ class Statement:
     def label(self) -> str:
         """The words that say what the value is, as the page writes them."""
         left, right = self.clause
-        lead = self.live[left[-1].start : self.span[0]] if left else ""
-        if lead.rstrip().endswith((":", "：")) and len(lead) <= LONGEST_BARE and meanings_in(left):
-            return lead.strip(_PUNCTUATION)
-        is_aside = self.live.startswith((",", "、"), self.span[1]) and self._count_telling(lead)
+        head = self.live[left[-1].start : self.span[0]] if left else ""
+        if head.rstrip().endswith((":", "：")) and len(head) <= LONGEST_BARE and meanings_in(left):
+            return head.strip(_PUNCTUATION)
+        is_aside = self.live.startswith((",", "、"), self.span[1]) and self._count_telling(head)
         tail = self.live[right[0].start : right[-1].end] if right and not is_aside else ""
-        own = max((lead, tail), key=self._count_telling)
+        own = max((head, tail), key=self._count_telling)
         context = self.context
         cell = " · ".join(text for text in (context.label, context.column) if meanings_of(text, self.language))
         choices = (own, cell, context.companion, context.heading)
@@ -179,7 +179,7 @@ class Statement:
 
     @cached_property
     def label_words(self) -> frozenset[str]:
-        """The meanings of its clause and of what introduces it. A bare value borrows its neighbour's or heading's."""
+        """The meanings of the statement's clause and label. A bare value borrows its neighbour's or heading's."""
         context = self.context
         found = self.clause_words | self._meanings(context.label)
         for text in (context.column, context.companion, context.heading):
@@ -193,19 +193,19 @@ class Statement:
 
     @cached_property
     def page_words(self) -> frozenset[str]:
-        """The meanings of its page's title and address."""
+        """The meanings of the title and address of the statement's page."""
         if self.framed:
             return frozenset()
         return self._meanings(self.context.title) | self._meanings(unquote(urlsplit(self.url).path).replace("_", " "))
 
     @cached_property
     def subject_words(self) -> frozenset[str]:
-        """The meanings that say whose it is: those of its headings and its page."""
+        """The meanings that say what the value belongs to: those of its headings and its page."""
         return self.heading_words | self._meanings(self.context.section) | self.page_words
 
     @cached_property
     def near_words(self) -> frozenset[str]:
-        """The meanings of its label, sentence and row."""
+        """The meanings of the statement's label, sentence and row."""
         return self.label_words.union(*map(meanings_in, self.sentence), self._meanings(self.context.row))
 
     @cached_property
@@ -216,7 +216,7 @@ class Statement:
 
     @cached_property
     def _split(self) -> tuple[tuple[Term, ...], tuple[Term, ...], tuple[Term, ...]]:
-        """The terms before the part, within it and after it. A word that the span cuts through is cut too."""
+        """The terms before, within and after `part`. A word that the span cuts through is cut too."""
         terms, (start, end), reach = terms_of(self.live, self.language), self.span, 6 * CLAUSE_REACH
         first = bisect_right(terms, start, key=lambda term: term.end)
         last = max(bisect_left(terms, end, key=lambda term: term.start), first)
@@ -239,7 +239,7 @@ class Statement:
         return tuple(terms)
 
     def _up_to_rival(self, terms: tuple[Term, ...]) -> tuple[tuple[Term, ...], bool]:
-        """The terms before the next value of its kind, and whether there is one. The end of a range is none."""
+        """Returns the terms before the next value of this kind, and whether there is one. A range's end is none."""
         kind, has_words = self.value and self.value.kind, False
         for count, term in enumerate(terms[:CLAUSE_REACH]):
             if has_words and term.value and term.value.kind is kind:
@@ -250,8 +250,8 @@ class Statement:
     def _is_due(self) -> bool:
         if not (self.value and self.value.kind is ValueKind.DATE):
             return False
-        lead = self.live[: self.span[0]] or f"{self.context.before} "
-        return bool(_DUE.search(fold(lead[-LONGEST_BARE:]))) or self.live.startswith("まで", self.span[1])
+        head = self.live[: self.span[0]] or f"{self.context.before} "
+        return bool(_DUE.search(fold(head[-LONGEST_BARE:]))) or self.live.startswith("まで", self.span[1])
 
     def _meanings(self, text: str) -> frozenset[str]:
         return meanings_of(text, self.language)
@@ -261,7 +261,7 @@ class Statement:
 
 
 def statement_at(mention: Mention) -> Statement:
-    """The statement that any stretch of a passage makes."""
+    """Returns the statement that any stretch of a passage makes."""
     (passage, span), page = mention, mention.passage.page
     return Statement(
         url=page.url,
@@ -277,14 +277,14 @@ def statement_at(mention: Mention) -> Statement:
 
 
 def link_statement(link: Link) -> Statement:
-    """The statement that a link makes by its target."""
+    """Returns the statement that a link makes by its target."""
     said = statement_at(Mention.of_link(link))
     return replace(said, href=link.href, target=target_of(link), link_words=words_of(link))
 
 
 @remembered
 def statements_of(page: Page) -> list[Statement]:
-    """A statement for each value in a page's text and metadata, and in the targets of `mailto:` and `tel:` links."""
+    """Returns a statement for each value in a page's text and metadata, and in its `mailto:` and `tel:` links."""
     found = []
     for statement in _all_statements(page):
         found.append(_shortened(statement))
@@ -294,7 +294,7 @@ def statements_of(page: Page) -> list[Statement]:
 
 
 def mention_of(statement: Statement, page: Page) -> Mention:
-    """Where a statement stands in the version of the page that it was read from."""
+    """Finds a statement in the version of the page that it was read from."""
     part = page.metadata if statement.context.region is Region.METADATA else page
     passage = part.passage_at(statement.start)
     shift = statement.start - passage.start
@@ -315,7 +315,7 @@ def _all_statements(page: Page) -> Iterator[Statement]:
 
 
 def _shortened(statement: Statement) -> Statement:
-    """Otherwise each value of a very long passage would keep a copy of all of it."""
+    """Cuts a statement's text down to what is near its value, so that no value copies all of a very long passage."""
     (start, end), text = statement.span, statement.text
     if len(text) <= 4 * TEXT_REACH:
         return statement
@@ -342,7 +342,7 @@ def _force(passage: Passage, span: Span) -> Force:
 
 @remembered
 def _former_prices(passage: Passage) -> set[int]:
-    """Where the prices start that a class strikes out. The successor may stand in the next passage, or the last."""
+    """Returns the starts of the prices that a class strikes out. The successor may be in a neighbouring passage."""
     if not any(value.kind is ValueKind.MONEY for value in passage.values):
         return set()
     around = values_within(passage.page, max(passage.start - SUCCESSOR_REACH, 0), passage.end + SUCCESSOR_REACH)

@@ -1,4 +1,4 @@
-"""Where a link leads, and what a visitor knows it by."""
+"""Says where a link leads, and by which words a visitor knows it."""
 
 import re
 from urllib.parse import unquote
@@ -12,7 +12,7 @@ _FILE = re.compile(r"\.(?!html?$|php$|aspx?$|jsp$)\w{2,5}$")
 
 
 def target_of(link: Link) -> str | None:
-    """Where it leads, in one spelling. None for a link that goes nowhere, or only down the same page."""
+    """Returns a link's target in one spelling, or None if the link goes nowhere or only down the same page."""
     return None if link.href.strip()[:1] in ("", "#") else target_at(link.url or link.href)
 
 
@@ -30,7 +30,7 @@ def target_at(address: str) -> str | None:
 
 
 def spells_out(text: str, target: str | None) -> bool:
-    """Whether the text is the e-mail address or phone number that a link leads to."""
+    """Says whether the text is the e-mail address or phone number that a link leads to."""
     is_contact = target and target.startswith((f"{ValueKind.EMAIL}:", f"{ValueKind.PHONE}:"))
     return bool(is_contact) and any(f"{value.kind}:{value.key}" == target for value in find_values(text))
 
@@ -41,7 +41,7 @@ def is_file(target: str) -> bool:
 
 
 def words_of(link: Link) -> str:
-    """What a visitor knows it by: its text, or else the description of its picture or icon. Not its own address."""
+    """Returns a link's text, or else the description of its picture. A text that only spells the target is left out."""
     element = link.element
     if text := element.page.live[element.start : element.end].strip():
         return "" if spells_out(text, target_of(link)) else fold(" ".join(text.split()))

@@ -1,4 +1,4 @@
-"""The units in which texts are compared: whole values, and the words between them."""
+"""Splits text into terms, the units in which texts are compared: whole values, and the words between them."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -34,7 +34,7 @@ class Term(NamedTuple):
 
 @text_cache(PASSAGES)
 def values_of(text: str, language: str = "") -> tuple[Value, ...]:
-    """All the values of a text in order, whether it writes them in digits or in words."""
+    """Returns all the values of a text in order, whether it writes them in digits or in words."""
     found = find_values(text, language)
     if not (spelt := values_in_words(text, language)):
         return found
@@ -45,7 +45,7 @@ def values_of(text: str, language: str = "") -> tuple[Value, ...]:
 
 @text_cache(PASSAGES)  # a template's passages are on every page
 def terms_of(text: str, language: str = "") -> tuple[Term, ...]:
-    """In order. Punctuation is left out."""
+    """Splits a text into its terms, in order. Punctuation is left out."""
     found: list[Term] = []
     at = 0
     for value in values_of(text, language):
@@ -61,7 +61,7 @@ def terms_in(passage: Passage) -> tuple[Term, ...]:
 
 
 def meanings_in(terms: Iterable[Term]) -> frozenset[str]:
-    """The meanings of the terms that are words."""
+    """Returns the meanings of the terms that are words."""
     return frozenset().union(*[meanings(term.key) for term in terms if not term.value])
 
 

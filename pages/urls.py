@@ -1,4 +1,4 @@
-"""Where a link leads, and the identity of a page's address."""
+"""Resolves links to addresses, and gives each address one spelling."""
 
 import re
 from functools import partial

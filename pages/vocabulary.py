@@ -1,4 +1,4 @@
-"""The words that say what a fact is about, and those that say nothing."""
+"""Knows which words say what a fact is about, and which say nothing."""
 
 import re
 from collections.abc import Collection, Iterable
@@ -92,7 +92,7 @@ _HIRAGANA = re.compile(f"[{HIRAGANA}]")
 
 @text_cache(WORDS)
 def topic_words(term: str) -> tuple[str, ...]:
-    """The words of a term that can say what something is about."""
+    """Returns the words of a term that can say what something is about."""
     if _UNSPACED.match(term):
         return () if _HIRAGANA.match(term) or len(term) == 1 else tuple(words(term))
     if term.endswith(("++", "#")):
@@ -101,13 +101,13 @@ def topic_words(term: str) -> tuple[str, ...]:
 
 
 def meaning(word: str) -> str:
-    """What the inflections of a word share, and the words for one kind of fact."""
+    """Returns the stem that a word's inflections share, or one mark for all the words that name a kind of fact."""
     return _MEANING_OF.get(word) or _ENDING.sub("", word).replace("y", "i")[:STEM]
 
 
 @text_cache(WORDS)
 def meanings(term: str) -> frozenset[str]:
-    """The meanings of a term's words, with the kind of fact that one names in passing, as a German compound does."""
+    """Returns the meanings of a term's words, and the kind of fact that a word implies, as a German compound may."""
     found = set()
     for word in topic_words(term):
         found.add(meaning(word))
@@ -118,7 +118,7 @@ def meanings(term: str) -> frozenset[str]:
     return frozenset(found)
 
 
-# What falls due on a date, or is answered on one.
+# These are the meanings of things that fall due on a date, or are answered on one.
 DUE = frozenset().union(
     *map(
         meanings,
@@ -129,23 +129,23 @@ DUE = frozenset().union(
 
 
 def telling(said: Iterable[str]) -> frozenset[str]:
-    """The meanings that say which fact is meant, without those that only name its kind, such as a price."""
+    """Keeps the meanings that say which fact is meant, and drops those that only name its kind, such as a price."""
     return frozenset(each for each in said if each[0] != "=")
 
 
 def usual_form(word: str) -> str:
-    """The one form of a folded word that may be abbreviated, as `Street` is, or the end of `Hauptstraße`."""
+    """Returns the one form of a folded word that may be abbreviated, such as `Street` or the end of `Hauptstraße`."""
     return word.removesuffix("asse") if word.endswith("strasse") else _IN_FULL.get(word, word)
 
 
 def spellings(word: str) -> frozenset[str]:
-    """A folded word, in full and short."""
+    """Returns the full and the short spelling of a folded word."""
     usual = usual_form(word)
     return frozenset({usual, f"{usual}asse" if usual.endswith("str") else _SHORT.get(usual, usual)})
 
 
 def size_of(words: Collection[str]) -> float:
-    """In words. Pairs of characters overlap, so a word of a script without spaces has several."""
+    """Counts words, allowing for scripts without spaces, in which one word makes several overlapping pairs."""
     pairs = sum(map(is_unspaced, words))
     return len(words) - pairs + (pairs and (pairs + 1) / 2)
 
@@ -163,7 +163,7 @@ def is_negation(text: str) -> bool:
 
 
 def is_name(text: str) -> bool:
-    """Whether it is written like the name of a person, place or product."""
+    """Says whether a text is written like the name of a person, place or product."""
     parts = [part for part in re.findall(r"[^\W\d_]+", text) if fold(part) not in _EMPTY]
     if _UNSPACED.search(text):
         # Nothing marks a name here, but everyday words are short or have their endings in hiragana.
@@ -173,7 +173,7 @@ def is_name(text: str) -> bool:
 
 
 def tax_basis(text: str, amount: tuple[int, int]) -> bool | None:
-    """Whether the words next to an amount say that it includes tax. None if they do not say."""
+    """Says whether the words next to an amount say that it includes tax. None if they do not say."""
     start, end = amount
     around = (text[end : end + TAX_REACH], text[max(start - TAX_REACH, 0) : start])
     beside = (re.split(r"\d", around[0])[0], re.split(r"\d", around[1])[-1])

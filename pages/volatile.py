@@ -1,4 +1,4 @@
-"""Text that changes by itself, known by its label or its form: clocks, counters, tokens and teasers."""
+"""Recognises text that changes by itself, by its label or its form: clocks, counters, tokens and teasers."""
 
 import re
 from itertools import islice
@@ -64,7 +64,7 @@ _TURNS_PAGE = re.compile(
 
 
 def is_volatile(passage: Passage, span: Span | None = None) -> bool:
-    """Whether that part of it, or else any of its values, is expected to differ from page to page and day to day."""
+    """Says whether a span of a passage, or else any of its values, is expected to change from day to day."""
     spans = [span] if span else [(value.start, value.end) for value in passage.values]
     contacts = {(v.start, v.end) for v in passage.values if v.kind in (ValueKind.PHONE, ValueKind.EMAIL)}
     if span in contacts:  # no script makes one up, whatever stands around it
@@ -90,7 +90,7 @@ def _is_stamp(passage: Passage, start: int, end: int) -> bool:
 
 
 def is_numbering(text: str, start: int, end: int) -> bool:
-    """The number of a section, table or step moves whenever one is put in before it."""
+    """Says whether a span numbers a section, table or step, and so changes whenever one is put in before it."""
     outline = _OUTLINE_NUMBER.match(text)
     if outline and start < end <= outline.end():  # a date such as `1. Mai` runs on past it
         return True

@@ -1,4 +1,4 @@
-"""Text becomes words. Scripts without spaces become pairs of characters."""
+"""Splits text into words, and scripts without spaces into pairs of characters."""
 
 import re
 import unicodedata
@@ -29,31 +29,31 @@ class Word(NamedTuple):
 
 
 def fold(text: str) -> str:
-    """Text without the differences of width, letter case and soft hyphens."""
+    """Removes the differences of width and letter case from a text, and its soft hyphens."""
     if text.isascii():
         return text.lower()
     return unicodedata.normalize("NFKC", text).casefold().replace("\u00ad", "")
 
 
 def narrow(text: str) -> str:
-    """In lower case, with ASCII digits, dashes and spaces. Unlike `fold`, it keeps every position."""
+    """Puts a text in lower case, with ASCII digits, dashes and spaces. Unlike `fold`, it keeps every position."""
     if not text.isascii():
         text = _NOT_ASCII.sub(lambda match: "".join(map(_narrow_character, match.group())), text)
     return text.lower()
 
 
 def in_case_of(model: str, word: str) -> str:
-    """The word in capitals, in lower case or capitalised, as the model is."""
+    """Writes a word in capitals, in lower case or capitalised, as the model is written."""
     return word.upper() if model.isupper() else word.lower() if model.islower() else word.capitalize()
 
 
 def in_width_of(model: str, text: str) -> str:
-    """With full-width digits if the model has any."""
+    """Writes a text with full-width digits if the model has any."""
     return text.translate(_WIDE_DIGITS) if re.search("[０-９]", model) else text
 
 
 def locate_words(text: str) -> list[Word]:
-    """Each word with its position. Digits and letters are separate words, and pairs of characters overlap."""
+    """Lists a text's words with their positions. Digits and letters are separate words; character pairs overlap."""
     found = []
     for match in _compiled(_WORD).finditer(text):
         start, end = match.span()
@@ -65,7 +65,7 @@ def locate_words(text: str) -> list[Word]:
 
 
 def locate_characters(text: str, start: int = 0, end: int | None = None) -> list[Word]:
-    """As `locate_words` for a stretch of the text, but with each character of a script without spaces by itself."""
+    """Lists the words in a stretch of a text, with each character of a script without spaces as a word of its own."""
     matches = _compiled(_WORD_OR_CHARACTER).finditer(text, start, len(text) if end is None else end)
     return [Word(fold(match.group()), *match.span()) for match in matches]
 

@@ -1,1 +1,1 @@
-"""What was replaced, added or removed between two versions of a page. Start at `find`."""
+"""Finds what was replaced, added or removed between two versions of a page. Start reading at `find`."""

@@ -12,11 +12,11 @@ from pages.edits.edit import ALIKE_ANYWHERE, REACH
 from pages.page import Page, Passage, Span
 from pages.terms import Term
 
-# Alignment. Likeness runs from 0 to 100.
-ALIKE_NEARBY = 55  # two passages between the same neighbours are one passage, edited
+# Likeness runs from 0 to 100.
+ALIKE_NEARBY = 55  # the likeness from which two passages between the same neighbours count as one that was edited
 COMPARED_LENGTH = 1000  # characters of a passage that decide its likeness
 
-MOST_TERMS = 5000  # that differ in one passage; the table for more would take megabytes, so they are one difference
+MOST_TERMS = 5000  # differing terms in one passage; aligning more would take megabytes, so they are one difference
 
 
 class PassagePair(NamedTuple):
@@ -33,12 +33,12 @@ class _Gap(NamedTuple):
 
 
 def align(old: Page, new: Page) -> list[PassagePair]:
-    """The passages that were edited, added or removed, in page order. One that only moved is not among them."""
+    """Pairs the passages that were edited, added or removed, in page order. Those that only moved are left out."""
     return [] if old.live == new.live else _aligned(old, new).changes()
 
 
 def successors(old: Page, new: Page) -> dict[Passage, Passage]:
-    """What each passage of a page's text and metadata has become. One that was removed is left out."""
+    """Maps each passage of a page's text and metadata to what it has become. Removed passages are left out."""
     alignments = (_aligned(*parts) for parts in zip(old.parts, new.parts, strict=True))
     return {each.old[i]: each.new[j] for each in alignments for i, j in each.forward.items() if 0 <= i < len(each.old)}
 
@@ -75,7 +75,7 @@ class _Alignment:
         return old, [j for j in range(len(self.new)) if j not in self.backward]
 
     def match_unique(self) -> None:
-        """A bare value in new company is left out: when deadlines slip, one row takes the date of the next."""
+        """Pairs texts that occur once in each version, but no bare value with new neighbours: it may be another's."""
         old, new = self.old_texts, self.new_texts
         old_counts, new_counts = Counter(old), Counter(new)
         positions = {text: j for j, text in enumerate(new) if new_counts[text] == old_counts[text] == 1}
@@ -156,7 +156,7 @@ class _Alignment:
                 self.match(i, equal.popleft())
 
     def _bond(self, i: int, step: int) -> int:
-        """How closely the markup ties a passage to its neighbour: a cell moves with its row, not with the next."""
+        """Measures how closely the markup ties a passage to its neighbour, since a cell moves with its own row."""
         return shared_depth(self.old[i], self.old[i + step]) if 0 <= i + step < len(self.old) else 0
 
     def _removed_after(self, i: int) -> Iterator[PassagePair]:
@@ -165,7 +165,7 @@ class _Alignment:
 
 
 def _readable(page: Page) -> tuple[list[Passage], list[str]]:
-    """The passages that are not wholly struck out, and what they say."""
+    """Returns the passages that are not wholly struck out, and what they say."""
     if not page.struck:
         return page.passages, [passage.text for passage in page.passages]
     passages = [passage for passage in page.passages if not passage.live.isspace()]
@@ -178,14 +178,14 @@ def _runs(numbers: list[int]) -> Iterator[list[int]]:
 
 
 class Hunk(NamedTuple):
-    """A difference, as positions in two lists of terms."""
+    """One difference between two lists of terms, as a range of positions in each."""
 
     old: range
     new: range
 
 
 def hunks(old: Sequence[Term], new: Sequence[Term]) -> list[Hunk]:
-    """In order. Case, width, spacing, punctuation and the spelling of a value make none."""
+    """Lists the differences between two lists of terms, ignoring case, width, punctuation and how a value is spelt."""
     found = []
     i = j = 0
     for next_i, next_j in (*_kept(old, new), (len(old), len(new))):
@@ -196,7 +196,7 @@ def hunks(old: Sequence[Term], new: Sequence[Term]) -> list[Hunk]:
 
 
 def span_of(terms: Sequence[Term], part: range) -> Span:
-    """An empty part lies at the end of the term before it."""
+    """Returns the span of text that a range of terms covers. An empty range lies at the end of the term before it."""
     if part:
         return terms[part[0]].start, terms[part[-1]].end
     at = terms[part.start - 1].end if part.start else 0
@@ -209,7 +209,7 @@ def _kept(old: Sequence[Term], new: Sequence[Term]) -> Iterator[tuple[int, int]]
 
 
 def _blocks(old: Sequence[Term], new: Sequence[Term]) -> list[tuple[int, int, int]]:
-    """Stretches that correspond: where each starts in both, and its length."""
+    """Finds the stretches of terms that correspond, each as its old start, its new start and its length."""
     if _same_but_for_values(old, new):
         return [(0, 0, len(old))]
     numbers: dict[str, int] = {}
@@ -222,6 +222,6 @@ def _blocks(old: Sequence[Term], new: Sequence[Term]) -> list[tuple[int, int, in
 
 
 def _same_but_for_values(old: Sequence[Term], new: Sequence[Term]) -> bool:
-    """Then each value answers to the one in its place, even where that now has what its neighbour had."""
+    """Says whether two lists of terms differ only in their values, which are then paired by position."""
     shapes = [[term.value.kind if term.value else term.key for term in terms] for terms in (old, new)]
     return shapes[0] == shapes[1] and not all(term.value for term in old)

@@ -1,4 +1,4 @@
-"""An edit, as plain data that outlives the two versions which it was found between."""
+"""Defines an edit, as plain data that outlives the two versions of the page in which it was found."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -8,7 +8,7 @@ from pages.statements import Statement
 from pages.terms import meanings_in
 from pages.vocabulary import telling
 
-ALIKE_ANYWHERE = 80  # the same for a passage that also moved, where its place says nothing
+ALIKE_ANYWHERE = 80  # the likeness, out of 100, from which two passages count as one that was edited and moved
 REACH = 40  # passages compared with each changed one, so that a rewritten page costs in step with its length
 LONGEST_PHRASE = 8  # terms; a passage up to this long is one name or label, however much of it changes
 LIST_REACH = 8  # items on each side by which a list is known again
@@ -37,8 +37,8 @@ class Listing:
 @dataclass(frozen=True)
 class Edit:
     change: Change
-    was: Statement  # for an added item, an empty one in its context
-    now: Statement  # for a removed item, likewise
+    was: Statement  # for an added item, an empty statement in the item's context
+    now: Statement  # for a removed item, an empty statement in the item's context
     listing: Listing | None = None
     upheaval: float = 0  # the share of the page's passages that changed along with it
     nearby: tuple[tuple[str, str], ...] = ()  # the new and the old key of the values that changed just around it
@@ -49,7 +49,7 @@ class Edit:
 
     @property
     def fact(self) -> tuple[str, str]:
-        """Equal for the same change on any page."""
+        """The keys of the old and the new statement, which are equal for the same change on any page."""
         return self.was.key, self.now.key
 
     @cached_property

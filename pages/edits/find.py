@@ -19,7 +19,7 @@ from pages.words import fold
 
 _ITEM_TAGS = frozenset({"li", "tr", "dt", "dd"})
 
-FEWEST_PASSAGES = 20  # that a page counts as having, since one edit of a tiny page is no upheaval
+FEWEST_PASSAGES = 20  # passages that a page counts as having at least, since one edit of a tiny page is no upheaval
 # Bytes that could not be decoded, UTF-8 read as a Western encoding, and letters that a conversion made question marks.
 GARBLED = re.compile(
     "\ufffd|[ÂÃÄÅÐÑ][\x80-\xbf‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ€]|[â-é][\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]{2}|\\?{4}"
@@ -47,7 +47,7 @@ def link_edits(pairs: Sequence[PassagePair], old: Page, new: Page) -> list[Edit]
 
 
 def _known_by(link: Link) -> str:
-    """Words that are an address change along with the target."""
+    """Returns the words that identify a link. Words that are an address do not, since they change with the target."""
     words = words_of(link)
     return "" if words.startswith(("http://", "https://", "www.")) else words
 
@@ -68,7 +68,7 @@ def item_key(passage: Passage) -> str:
 
 
 def is_marked_up(item: Element | Passage, name: Passage) -> bool:
-    """Whether it is an item of a list, table or menu, and not merely one of several lines."""
+    """Says whether an item belongs to a list, table or menu, and is not merely one of several lines."""
     is_link = len(name.links) == 1 and name.links[0].element.text == name.text
     return _is_item(item) or is_link or in_frame(name)
 
@@ -81,7 +81,7 @@ def _edits_of_items(change: Change, passages: list[Passage], url: str) -> Iterat
             continue
         done = item.passages[-1].index if isinstance(item, Element) else passage.index
         name, listing = _name(item), _listing(item, changed)
-        is_label = name.text.endswith((":", "："))  # of a field, which one record may have and another not
+        is_label = name.text.endswith((":", "："))  # a field, which one record may have and another not
         is_listed = (listing.before or listing.after) and (listing.marked_up or len(name.text) <= LONGEST_ITEM)
         if is_listed and not is_label and not is_volatile(name):
             present = replace(statement_at(Mention.whole(name)), url=url)
@@ -91,7 +91,7 @@ def _edits_of_items(change: Change, passages: list[Passage], url: str) -> Iterat
 
 
 def _item(passage: Passage, changed: set[int]) -> Element | Passage | None:
-    """The largest element around it that is new as a whole, or else the line itself. None for a whole section."""
+    """Returns the largest wholly changed element around a passage, or else the passage. A whole section gives None."""
     item: Element | Passage = passage
     for holder in upwards(passage.element):
         positions = extent(holder)
@@ -128,7 +128,7 @@ def _listing(item: Element | Passage, changed: set[int]) -> Listing:
 
 
 def find_edits(old: Page, new: Page) -> list[Edit]:
-    """The edits of a page's text and metadata. Moves, markup, respelt values, volatile and garbled text give none."""
+    """Finds the edits of a page's text and metadata. Moves, markup, respellings, volatile and garbled text are none."""
     return [edit for before, after in zip(old.parts, new.parts, strict=True) for edit in _edits(before, after)]
 
 
@@ -157,7 +157,7 @@ def _with_nearby(edits: list[Edit]) -> list[Edit]:
 
 
 def _succeeded(old: Page, pairs: list[PassagePair]) -> set[Span]:
-    """What stood struck out alone, which was no edit, and now has a value beside it."""
+    """Returns the spans that stood struck out alone, which was no edit, and now have a value beside them."""
     changed = [pair.new for pair in pairs if pair.new and pair.new.live != pair.new.text and pair.new.values]
     struck = {_struck_text(passage) for passage in changed}
     if not struck:

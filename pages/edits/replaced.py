@@ -1,4 +1,4 @@
-"""The values, names and phrases that were replaced."""
+"""Finds the values, names and phrases that were replaced in pairs of old and new passages."""
 
 import re
 from collections import Counter
@@ -17,7 +17,6 @@ from pages.vocabulary import POSTPONED, is_name, is_unspaced, tax_basis, telling
 from pages.volatile import is_volatile
 from pages.words import fold
 
-# Edits.
 LEAST_KEPT = 0.4  # share of a passage's terms; with fewer left, it was rewritten rather than edited
 SHORTEST_WORD = 2  # characters, in a script without spaces
 _PERSON = re.compile(r"[A-Z][^\W\d]+ [A-Z][^\W\d]+(?:, | \()\w")
@@ -30,9 +29,9 @@ class _Swap(NamedTuple):
 
 
 class _Loose(NamedTuple):
-    """A value that nothing answers to in its own passage."""
+    """A value that was removed or added, and has no counterpart in its own passage."""
 
-    rank: int  # of its passage among those that changed
+    rank: int  # the position of its passage among those that changed
     mention: Mention
     value: Value
 
@@ -60,13 +59,13 @@ def replacements(pairs: Sequence[PassagePair]) -> list[Edit]:
 
 
 def _changes_tax_basis(old: Passage, new: Passage) -> bool:
-    """Whether a price that was shown with tax is now shown without, or the reverse, so that it is another amount."""
+    """Says whether a price that was shown with tax is now shown without, or the reverse."""
     was, now = ({tax_basis(side.live, (v.start, v.end)) for v in side.values} - {None} for side in (old, new))
     return bool(was and now) and was.isdisjoint(now)
 
 
 def _answering_values(old: Sequence[Term], new: Sequence[Term], parts: list[Hunk]) -> dict[int, int]:
-    """For each value that went, the one of its kind that came in its place."""
+    """Maps the position of each removed value to that of the value of its kind that took its place."""
     answers: dict[int, int] = {}
     for part in parts:
         worded = all(any(not terms[at].value for at in side) for terms, side in ((old, part.old), (new, part.new)))
@@ -118,7 +117,7 @@ def _between_values(part: Hunk, answers: dict[int, int]) -> Iterator[Hunk]:
 
 
 def _join_names(old: Passage, new: Passage, parts: list[Hunk]) -> list[Hunk]:
-    """When "A and B" becomes "B and C", C took the place of A. Words that only moved are left out."""
+    """Joins a removed and an added name into one hunk, as when "A and B" becomes "B and C". Moved words are dropped."""
     if len(parts) != 2:
         return parts
     gone, came = sorted(parts, key=lambda part: len(part.new) - len(part.old))
@@ -132,7 +131,7 @@ def _join_names(old: Passage, new: Passage, parts: list[Hunk]) -> list[Hunk]:
 
 
 def _bridged(terms: Sequence[Term], parts: list[Hunk]) -> list[Hunk]:
-    """A word more or less belongs to a change that only a filler parts it from: "Creating a New" to "Making a"."""
+    """Joins an added or removed word to a change that is one filler away, as in "Creating a New" to "Making a"."""
     found = parts[:1]
     for part in parts[1:]:
         last = found[-1]
@@ -148,7 +147,7 @@ def _bridged(terms: Sequence[Term], parts: list[Hunk]) -> list[Hunk]:
 
 
 def _parted(old: Passage, new: Passage, part: Hunk) -> list[Hunk]:
-    """A person is named elsewhere without the affiliation that follows here."""
+    """Splits a hunk into a person's name and the affiliation after it, since other pages may give the name alone."""
     if not all(_PERSON.match(_mention(*side).text) for side in ((old, part.old), (new, part.new))):
         return [part]
     return [Hunk(part.old[:2], part.new[:2]), Hunk(part.old[2:], part.new[2:])]
@@ -160,7 +159,7 @@ def _without_fillers(terms: Sequence[Term], part: range) -> range:
 
 
 def _widened(old: Passage, new: Passage, part: Hunk) -> tuple[Mention, Mention]:
-    """One word of a name says little, so the word beside it goes with it. One put into a name makes another name."""
+    """Widens a hunk of one word within a name to the words beside it, since one word of a name says little."""
     terms, (was, now) = terms_in(old), (_mention(old, part.old), _mention(new, part.new))
     left = right = False
     if len(part.old) <= 1 and _is_name_part(was.text if part.old else now.text) and part.new:
@@ -180,7 +179,7 @@ def _is_name_part(word: str) -> bool:
 
 
 def _extends_name(passage: Passage, term: Term, joint: int) -> bool:
-    """`joint` is the position of the later of the two terms."""
+    """Says whether a neighbouring term belongs to the same name. `joint` is the position of the later of the two."""
     terms = terms_in(passage)
     between = passage.live[terms[joint - 1].end : terms[joint].start] if 0 < joint < len(terms) else "."
     text = passage.live[term.start : term.end]
@@ -192,7 +191,7 @@ def _extends_name(passage: Passage, term: Term, joint: int) -> bool:
 
 
 def _narrowed(old: Mention, new: Mention) -> tuple[Mention, Mention]:
-    """In a script without spaces a term can be several words: leave out those at its ends that stayed."""
+    """Trims the unchanged ends off two mentions in a script without spaces, where a term can be several words."""
     was, now = old.text, new.text
     if not (was and now and all(map(is_unspaced, was))):
         return old, new
@@ -207,7 +206,7 @@ def _narrowed(old: Mention, new: Mention) -> tuple[Mention, Mention]:
 
 
 def _postponement(old: Passage, new: Passage, parts: list[Hunk]) -> list[_Swap]:
-    """A date that stays on the page beside its successor: "1 May, extended to 15 May"."""
+    """Finds a date that was replaced but stays beside its successor, as in "1 May, extended to 15 May"."""
     before, after = terms_in(old), terms_in(new)
     added = [j for part in parts for j in part.new if _is_date(after[j])]
     changed = {i for part in parts for i in part.old}
@@ -225,7 +224,7 @@ def _is_date(term: Term) -> bool:
 
 
 def _loose(rank: int, passage: Passage, positions: list[int]) -> list[_Loose]:
-    """A bare number is too common to look for elsewhere, unless it says what it counts."""
+    """Returns the values at some positions of a passage. A bare number is left out, unless it says what it counts."""
     terms = terms_in(passage)
     found = ((value, _noun_after(terms, at)) for at in positions if (value := terms[at].value))
     values = (value for value, noun in found if value.kind is not ValueKind.NUMBER or (noun and not value.is_year))
@@ -233,7 +232,7 @@ def _loose(rank: int, passage: Passage, positions: list[int]) -> list[_Loose]:
 
 
 def _values_across(lost: list[_Loose], gained: list[_Loose]) -> Iterator[_Swap]:
-    """Values that changed while their passage was rewritten, split or joined, known by the words beside them."""
+    """Pairs, by the words beside them, the values that changed while their passage was rewritten, split or joined."""
     moved = {each.value.key for each in lost} & {each.value.key for each in gained}
     lost, gained = ([each for each in side if each.value.key not in moved] for side in (lost, gained))
     if not (lost and gained):
@@ -250,7 +249,7 @@ def _values_across(lost: list[_Loose], gained: list[_Loose]) -> Iterator[_Swap]:
 
 
 def _fit(old: _Loose, new: _Loose, mine: frozenset[str], theirs: frozenset[str]) -> int:
-    """Nothing unless they share most topics. Words such as "date" or "fee" only tie passages that stand together."""
+    """Scores two values by the topics that they share. Words such as "fee" only tie passages that stand together."""
     shared, apart = mine & theirs, abs(old.rank - new.rank)
     if old.value.kind is new.value.kind is ValueKind.NUMBER:
         was, now = (meanings_in(statement_at(each.mention).beside(1)[1]) for each in (old, new))

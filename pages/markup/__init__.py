@@ -1,1 +1,1 @@
-"""The HTML parser, behind one package."""
+"""Turns HTML, XML and PDF into trees and text. Only this package uses the HTML parser."""

@@ -15,7 +15,7 @@ _ENDS_IN_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d\Z")
 
 
 class Node(Protocol):
-    """What an element needs of the parser's node."""
+    """The methods of the parser's node that an element needs."""
 
     def attr(self, name: str, /) -> str | None: ...
     def css_path(self) -> str: ...
@@ -114,12 +114,12 @@ def lay_out(tree: Tree, make: Callable[[Node, str, B | None, bool, bool], B]) ->
 
 
 def _is_footnote(opened: list[B], before: str) -> bool:
-    """Whether raised digits follow a year, and so are neither a power nor the cents of a price."""
+    """Says whether raised digits follow a year, and so are neither a power nor the cents of a price."""
     return any(element.tag == "sup" for element in opened) and bool(_ENDS_IN_YEAR.search(before[-5:]))
 
 
 def _apart(closed: B, opened: list[B], before: str, after: str) -> bool:
-    """Whether two inline elements with no space between them are separate things, which a style sheet sets apart."""
+    """Says whether two inline elements with no space between them are separate things that a style sheet parts."""
     if not opened or opened[0].tag in ("sup", "sub"):
         return False
     if closed.tag == opened[0].tag == "a":

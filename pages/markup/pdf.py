@@ -1,4 +1,4 @@
-"""PDFs, as an outline: a section for each page, and in it the headings and paragraphs that the lines make up."""
+"""Reads a PDF into an outline, with a section for each page that holds its headings and paragraphs."""
 
 import re
 from collections import Counter
@@ -90,7 +90,7 @@ def _lines(sheet: pypdfium2.PdfTextPage) -> list[_Line]:
 
 
 def _baseline_and_size(sheet: pypdfium2.PdfTextPage, index: int) -> tuple[float, float]:
-    """A character's box would differ from font to font within one paragraph."""
+    """Returns a character's baseline and font size. Its box would not do, since that differs from font to font."""
     x, y, matrix = c_double(), c_double(), raw.FS_MATRIX()
     raw.FPDFText_GetCharOrigin(sheet.raw, index, x, y)
     raw.FPDFText_GetMatrix(sheet.raw, index, matrix)
@@ -98,7 +98,7 @@ def _baseline_and_size(sheet: pypdfium2.PdfTextPage, index: int) -> tuple[float,
 
 
 def _blocks(lines: list[_Line], usual_size: float) -> Iterator[Outline]:
-    """Lines with several cells are the rows of a table."""
+    """Groups a PDF page's lines into headings, paragraphs and tables. A line with several cells is a table row."""
     rows: list[Outline | str] = []
     for paragraph in _paragraphs(lines):
         first = paragraph[0]
@@ -124,7 +124,7 @@ def _paragraphs(lines: list[_Line]) -> list[list[_Line]]:
 
 
 def _runs_on(last: _Line, line: _Line, around: list[_Line]) -> bool:
-    """Whether the line is set just below the last, which ended only because the next word did not fit."""
+    """Says whether a line continues the one just above it, which ended only because the next word did not fit."""
     size = last.size
     if len(last.cells) > 1 or len(line.cells) > 1 or abs(line.size - size) > SAME_SIZE * size:
         return False

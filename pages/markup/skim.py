@@ -1,4 +1,4 @@
-"""What the crawler needs of a page, at a tenth of the cost of its elements."""
+"""Reads what the crawler needs of a page, at a tenth of the cost of building a `Page`."""
 
 import re
 from dataclasses import dataclass
@@ -33,18 +33,18 @@ class Skim:
     title: str
     language: str
     heading: str
-    links: list[str]  # to follow: absolute and distinct, from frames and ignored elements too, and none that acts
+    links: list[str]  # absolute and distinct, also from frames and ignored elements, but none that acts when followed
     canonical: str | None
     forwards_to: str | None  # by an immediate meta refresh
     has_script: bool
     has_empty_mount: bool  # the element into which a JavaScript framework would draw the page
     asks_password: bool
     markup: str  # without tokens; empty unless asked for
-    metadata: str  # likewise
+    metadata: str  # empty unless the markup is asked for
 
 
 def skim(document: Document, with_markup: bool = False) -> Skim:
-    """Raises PageError if the document cannot be read."""
+    """Reads a document's text, title and links. Raises PageError if the document cannot be read."""
     root = parse(document)
     marks = Landmarks(root, document.url)
     encoding = document.decode()[0]
@@ -76,12 +76,12 @@ def skim(document: Document, with_markup: bool = False) -> Skim:
 
 
 def skim_text(document: Document) -> str:
-    """The `text` of a skim, for half the cost."""
+    """Returns only the `text` that `skim` would give, for half the cost."""
     return "\n".join(_blocks(Tree(document)))
 
 
 def _blocks(tree: Tree) -> list[str]:
-    """Takes the tree apart, so it is the last thing to ask of it."""
+    """Returns the text of each block. It takes the tree apart, so the tree cannot be used afterwards."""
     root = tree.root
     if tree.is_html:
         for comment in cast(list[turbohtml.Comment], root.xpath("descendant::comment()")):
@@ -96,7 +96,7 @@ def _blocks(tree: Tree) -> list[str]:
 
 
 def _touches_another_link(link: turbohtml.Element) -> bool:
-    """As in a menu whose spaces are left to the style sheet."""
+    """Says whether a link directly follows another, as in a menu whose spaces are left to the style sheet."""
     before = link.previous_sibling
     while isinstance(before, turbohtml.Element):
         if before.tag == "a" or before.text:

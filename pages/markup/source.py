@@ -1,4 +1,4 @@
-"""From the text and elements of a page back to where its source writes them."""
+"""Maps the text and elements of a page back to their positions in its source."""
 
 import re
 from collections.abc import Iterator
@@ -33,7 +33,7 @@ class Tags(NamedTuple):
 
 
 class Source:
-    """Positions count the characters of `text`, which is the decoded document with its own line ends."""
+    """The source of a page. Positions count the characters of `text`, the decoded document with its own line ends."""
 
     def __init__(self, page: Page) -> None:
         self.page = page
@@ -42,7 +42,7 @@ class Source:
         self._line_starts = [0, *(match.end() for match in _LINE_END.finditer(self.text))]
 
     def stretches(self, span: Span) -> list[Span] | None:
-        """Where a span of the page's text is written: a stretch for each part between tags. None if unknown."""
+        """Returns where the source writes a span of the page's text, as stretches between tags. None if unknown."""
         start, end = span
         if start == end:
             after_text = start > 0 and not self.page.text[start - 1].isspace()
@@ -61,7 +61,7 @@ class Source:
         return found or None
 
     def tags(self, element: Element) -> Tags | None:
-        """None for an element that the parser supplied, such as a `tbody`."""
+        """Returns where an element's tags are written, or None if the parser supplied it, as it may a `tbody`."""
         node = self._nodes.get(element)
         if not (location := node and node.source_location):
             return None
@@ -69,13 +69,13 @@ class Source:
         return Tags(self._span(location.start_tag), location.end_tag and self._span(location.end_tag), attributes)
 
     def attribute_value(self, element: Element, name: str) -> Span | None:
-        """Without its quotes."""
+        """Returns where the value of an element's attribute is written, without its quotes."""
         tags = self.tags(element)
         match = tags and name in tags.attributes and _ATTRIBUTE_VALUE.match(self.text, *tags.attributes[name])
         return match.span(match.lastindex or 0) if match else None
 
     def blanks_before(self, position: int) -> int:
-        """Where the white space starts that ends at this position of the source."""
+        """Returns the start of the white space that ends at a position of the source."""
         match = _BLANKS_BEFORE.search(self.text, max(0, position - _LONGEST_BLANKS), position)
         return match.start() if match else position
 
@@ -96,7 +96,7 @@ class Source:
 
     @cached_property
     def _characters(self) -> dict[int, Span]:
-        """By its position in the page's text, where each character other than a space is written."""
+        """The span in the source of each character other than a space, by its position in the page's text."""
         texts = list(self._texts())
         starts = [characters[0][1][0] for characters in texts]
         pieces = (self.text[start:end] for start, end in pairwise([*starts, len(self.text)]))
@@ -115,7 +115,7 @@ class Source:
         return found
 
     def _texts(self) -> Iterator[list[tuple[str, Span]]]:
-        """For each text between two tags that is not blank, its characters other than spaces and where they are."""
+        """Yields, for each text between two tags, its characters other than spaces with their spans in the source."""
         tokens = list(turbohtml.tokenize(self._markup, resolve_references=False, capture_attributes=False))
         starts = [*(self._line_starts[token.line - 1] + token.col for token in tokens), len(self.text)]
         characters: list[tuple[str, Span]] = []

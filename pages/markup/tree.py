@@ -1,4 +1,4 @@
-"""A document's tree, without what a visitor never reads, and a second tree of what it says in its metadata."""
+"""Parses a document into a tree without what a visitor never reads, and a second tree for its metadata."""
 
 import json
 import re
@@ -16,7 +16,7 @@ from pages.sheets.workbook import outline_workbook
 from pages.urls import resolve
 
 DEEPEST_DATA = 8  # levels of JSON-LD; an offer's price is at the fourth
-MOST_ENTRIES = 2000  # of one page
+MOST_ENTRIES = 2000  # metadata entries of one page
 
 _DESCRIPTIONS = ("description", "og:description", "twitter:description", "og:title", "twitter:title")
 # These properties describe the markup, a file or the page's own history, and state no fact that visitors act on.
@@ -41,7 +41,7 @@ _MARKS = ("base", "link", "meta", "script", "area", "iframe", "frame", "embed", 
 
 
 def outline_metadata(root: turbohtml.Element) -> list[Outline]:
-    """Each entry has the tag and attributes of its element in the page, so that one selector finds it in both."""
+    """Outlines a page's metadata. Each entry keeps its element's tag and attributes, so one selector finds both."""
     entries: list[Outline] = []
     for element in root.iter_elements(("meta", "script", "img")):
         if len(entries) >= MOST_ENTRIES:
@@ -68,7 +68,7 @@ def _properties(script: str) -> Iterator[Outline]:
 
 
 def _leaves(data: object, name: str, subject: str, depth: int) -> Iterator[Outline]:
-    """A property's name is its label, and the name of the nearest thing that has one is its subject."""
+    """Yields the texts in JSON-LD, each with its property's name as label and the nearest thing's name as subject."""
     if isinstance(data, str):
         if data.strip() and not data.startswith(("http://", "https://")):
             label = _CAPITAL.sub(" ", name).lower()
@@ -84,12 +84,12 @@ def _leaves(data: object, name: str, subject: str, depth: int) -> Iterator[Outli
 
 
 def check_selector(selector: str) -> None:
-    """Raises ValueError, with the reason, unless it is valid CSS."""
+    """Raises ValueError, with the reason, unless a selector is valid CSS."""
     turbohtml.parse("").select(selector)
 
 
 class Tree:
-    """`root` is the document as `parse` gave it, for a caller that has looked at all of it first."""
+    """A document's tree, without what visitors never read. A caller that has parsed the document passes `root`."""
 
     def __init__(self, document: Document, root: turbohtml.Element | None = None, is_metadata: bool = False) -> None:
         self.is_html = document.format is Format.HTML and not is_metadata
@@ -135,7 +135,7 @@ class Landmarks:
 
 
 def parse(document: Document) -> turbohtml.Element:
-    """Raises PageError if it is no page, or is past a limit. HTML is flattened from 512 levels on, as in a browser."""
+    """Parses a document, or raises PageError. HTML is flattened from 512 levels on, as in a browser."""
     if len(document.body) > LARGEST_BODY:
         raise PageError(say("it is larger than {size} MB", size=LARGEST_BODY >> 20))
     match document.format:
@@ -157,14 +157,14 @@ def parse(document: Document) -> turbohtml.Element:
 
 
 def as_html(document: Document, text: str) -> str:
-    """In XHTML `<script/>` is whole, and in HTML it swallows the page. It is made a void tag of the same length."""
+    """Replaces XHTML's `<script/>` and its like, which would swallow an HTML page, with void tags of equal length."""
     if "xhtml" not in document.content_type.lower():
         return text
     return _SELF_CLOSED.sub(lambda match: "<wbr".ljust(len(match[0])), text)
 
 
 def parse_html(text: str, with_locations: bool = False) -> turbohtml.Element:
-    """The tree as a visitor sees it: with shadow DOM in its place, and the addresses that Cloudflare hides decoded."""
+    """Parses HTML as a visitor sees it: with shadow DOM in place, and the addresses that Cloudflare hides decoded."""
     options = {"positions": False, "source_locations": with_locations, "allow_declarative_shadow_roots": False}
     root = turbohtml.parse(text, **options).root  # type: ignore[arg-type]
     assert root is not None  # the HTML standard always makes one
@@ -195,7 +195,7 @@ def _flatten_shadow(template: turbohtml.Element) -> None:
 
 
 def _decoded_address(code: str) -> str:
-    """The first byte is a key, with which each of the others is combined."""
+    """Decodes an e-mail address that Cloudflare has hidden. The first byte is an XOR key for the others."""
     if not re.fullmatch("(?:[0-9a-f]{2}){2,320}", code):
         return ""
     key, *rest = bytes.fromhex(code)
@@ -203,7 +203,7 @@ def _decoded_address(code: str) -> str:
 
 
 def metadata_of(tree: Tree) -> turbohtml.Element:
-    """The root of a tree that has the metadata of another as its text."""
+    """Builds a tree whose text is the metadata of the given tree, and returns its root."""
     return _build(("metadata", {}, list(tree.metadata)))
 
 

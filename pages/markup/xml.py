@@ -1,4 +1,4 @@
-"""XML documents and feeds, as an outline from which a page is built."""
+"""Reads XML documents and feeds into an outline, from which a page is built."""
 
 from io import BytesIO
 

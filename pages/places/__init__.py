@@ -1,4 +1,4 @@
-"""A place: an address, and a way to find one element there again, also after its page has changed."""
+"""Describes a place, which is one part of a page, and finds it again after the page has changed."""
 
 from dataclasses import dataclass
 

@@ -1,4 +1,4 @@
-"""Writes the place for a part of a page."""
+"""Writes the selector and the `near` words that name a part of a page."""
 
 import re
 from collections.abc import Iterator
@@ -10,13 +10,13 @@ from pages.places.near import describe
 from pages.places.spot import Spot
 from pages.places.tuning import NAMED_ANCESTORS
 
-# A name that a person chose, and that needs no escaping. Generated ones have runs of digits and change with each build.
+# This matches a name that a person chose and that needs no escaping. Generated names have digits, and keep changing.
 _CHOSEN_NAME = re.compile(r"(?!.*\d.*\d.*\d)[a-zA-Z][\w-]{0,40}")
 _LANDMARKS = frozenset({"main", "header", "footer", "nav", "aside", "address", "article", "table", "dl", "h1"})
 
 
 def place_of(part: Element | Passage, span: Span | None = None) -> Place:
-    """The place of an element, a line or a span of either, which counts from the start of the part."""
+    """Writes the place of an element or passage, or of a span that counts from the start of either."""
     return place_at(Spot.of(part, span))
 
 
@@ -29,7 +29,7 @@ def place_at(spot: Spot) -> Place:
 
 
 def tightest(spot: Spot) -> Element:
-    """The outermost of the smallest elements that hold the spot."""
+    """Returns the outermost of the smallest elements that hold the spot."""
     start, end = spot.span
     best = element = spot.element
     if (element.start, element.end) == spot.span:
@@ -42,13 +42,13 @@ def tightest(spot: Spot) -> Element:
 
 
 def names_of(element: Element) -> list[str]:
-    """An element's id and classes, as CSS writes them."""
+    """Returns an element's id and classes, as CSS writes them."""
     names = [("#", element.attr("id")), *((".", name) for name in element.classes)]
     return [sign + name for sign, name in names if _CHOSEN_NAME.fullmatch(name)]
 
 
 def _selector(element: Element) -> str:
-    """A selector for an element, by names where they single it out, since names outlast positions."""
+    """Writes a selector for an element, by names where they single it out, since names outlast positions."""
     return next((css for css in _named_selectors(element) if element.page.select(css) == [element]), element.selector)
 
 

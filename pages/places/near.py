@@ -15,12 +15,12 @@ STAR = "*"
 
 
 def find_near(near: str, page: Page, within: Span, kind: ValueKind | None = None) -> list[Span]:
-    """The spans that `near` can mean. Without a star, each is a line or, given a kind, the value beside the words."""
+    """Finds the spans that `near` can mean. Without a star, each is a line or, given a kind, the value beside it."""
     start, end = within
     text = page.text[start:end]
-    lead, star, tail = near.partition(STAR)
+    head, star, tail = near.partition(STAR)
     if star:
-        opening = rf"{_literal(lead)}\s*" if lead.strip() else "^"
+        opening = rf"{_literal(head)}\s*" if head.strip() else "^"
         closing = rf"\s*{_literal(tail)}" if tail.strip() else "$"
         matches = re.finditer(rf"{opening}(\S.{{0,{LONGEST_STRETCH}}}?)(?={closing})", text, re.I | re.M)
         return [(start + match.start(1), start + match.end(1)) for match in matches]
@@ -33,13 +33,13 @@ def find_near(near: str, page: Page, within: Span, kind: ValueKind | None = None
 
 
 def describe(page: Page, span: Span, within: Span) -> str | None:
-    """A `near` that means this span alone. It leaves out values where it can, since those change."""
+    """Writes a `near` that means this span alone. It leaves out values where it can, since those change."""
     tries = (*_own_words(page, span, within), *_surroundings(page, span, within))
     return next((near for near in tries if find_near(near, page, within) == [span]), None)
 
 
 def _literal(text: str) -> str:
-    """A pattern for the words with any spacing, which does not match inside a longer word."""
+    """Builds a pattern for the text's words with any spacing, which does not match inside a longer word."""
     text = text.strip()
     opening = r"(?<![a-z0-9])" if re.match(r"[a-zA-Z0-9]", text) else ""
     closing = r"(?![a-z])" if re.search(r"[a-zA-Z]$", text) else ""
@@ -52,7 +52,7 @@ def _line_at(page: Page, position: int, within: Span) -> Span:
 
 
 def _value_beside(page: Page, words: Span, within: Span, kind: ValueKind) -> Span | None:
-    """The first after the words in their line, else the last before them, else the first of the next line.
+    """Finds the first value after the words in their line, else the last before them, else the next line's first.
 
     A former value is passed over, unless the words are what calls it so.
     """
@@ -68,7 +68,7 @@ def _value_beside(page: Page, words: Span, within: Span, kind: ValueKind) -> Spa
 
 
 def _own_words(page: Page, span: Span, within: Span) -> list[str]:
-    """For a whole line without values, its opening words."""
+    """Returns the opening words of a span, if it is a whole line without values."""
     if span != _line_at(page, span[0], within) or values_within(page, *span):
         return []
     return _openings(page.text[span[0] : span[1]])[1:]
@@ -87,14 +87,14 @@ def _surroundings(page: Page, span: Span, within: Span) -> Iterator[str]:
         yield from (near for run in runs for near in _openings(run) if locate_words(near))
     for left, right in ((clear_from, clear_to), (before[0], after[1])):
         # At the edge of a line no words are needed.
-        leads = [""] * (start == line[0]) + _endings(page.text[left:start])
+        heads = [""] * (start == line[0]) + _endings(page.text[left:start])
         tails = [""] * (end == line[1]) + _openings(page.text[end:right])
-        pairs = sorted(product(enumerate(leads), enumerate(tails)), key=lambda pair: pair[0][0] + pair[1][0])
-        yield from (f"{lead} {STAR} {tail}".strip() for (_, lead), (_, tail) in pairs if lead or tail)
+        pairs = sorted(product(enumerate(heads), enumerate(tails)), key=lambda pair: pair[0][0] + pair[1][0])
+        yield from (f"{head} {STAR} {tail}".strip() for (_, head), (_, tail) in pairs if head or tail)
 
 
 def _openings(text: str) -> list[str]:
-    """The first one, two, four… words of a text."""
+    """Returns the first one, two, four… words of a text."""
     text = text.partition(STAR)[0][:LONGEST_NEAR]
     ends = [word.end for word in locate_words(text)] or [len(text)]
     return _tidy(text[:end] for end in _doubling(ends))

@@ -1,4 +1,4 @@
-"""Takes the look of a place, and finds the place again by it on a later version of its page."""
+"""Records what a place looks like, and uses that `Look` to find the place on a later version of its page."""
 
 import re
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ class Sighting(NamedTuple):
     """The result of looking for a place again."""
 
     spot: Spot | None  # None when unsure
-    likeliest: tuple[Spot, ...] = ()  # then, the candidates, best first
+    likeliest: tuple[Spot, ...] = ()  # the best candidates in order, when unsure
 
 
 class _Scored(NamedTuple):
@@ -36,7 +36,7 @@ class _Scored(NamedTuple):
 
 
 def look_at(spot: Spot, place: Place, kind: ValueKind | None = None) -> Look:
-    """The place keeps its selector for as long as that leads to the spot."""
+    """Records what a spot and its rivals look like. The place keeps its selector while that leads to the spot."""
     written = locate(place, spot.page, kind)
     place = replace(place, url=spot.page.url) if written and written.spans == spot.spans else place_at(spot)
     traits = traits_of(spot)
@@ -77,7 +77,7 @@ def _is_sure(look: Look, ranked: list[_Scored]) -> bool:
 
 
 def _are_peers(known: Traits, one: Traits, other: Traits) -> bool:
-    """Whether only their neighbours tell them apart."""
+    """Says whether two candidates are worded and labelled alike, so that only their neighbours tell them apart."""
     return one.wording == other.wording and is_labelled(known, one) == is_labelled(known, other)
 
 
@@ -88,7 +88,7 @@ def _ranked(known: Traits, place: Place, page: Page, kind: ValueKind | None) -> 
 
 
 def _unclaimed(look: Look, ranked: list[_Scored]) -> list[_Scored]:
-    """The candidates without those that were another thing on the page, as the next row is when one is deleted."""
+    """Drops the candidates that were something else on the page, as the next row was when a row is deleted."""
     claimed = {candidate.spot.span for candidate in ranked if _was_another(look, candidate.traits)}
     for rival in look.rivals:
         scores = [likeness(rival, candidate.traits) for candidate in ranked]
@@ -102,7 +102,7 @@ def _unclaimed(look: Look, ranked: list[_Scored]) -> list[_Scored]:
 
 
 def _was_another(look: Look, seen: Traits) -> bool:
-    """Whether a spot has another's old text. A labelled value may take that over, as when all deadlines slip."""
+    """Says whether a candidate has another spot's old text. A labelled value may take that over, as deadlines slip."""
     if seen.digest not in look.others:
         return False
     owners = (rival for rival in look.rivals if rival.text == seen.text)
@@ -111,7 +111,7 @@ def _was_another(look: Look, seen: Traits) -> bool:
 
 
 def _is_named(look: Look, spot: Spot, unclaimed: list[_Scored]) -> bool:
-    """Whether the selector's id or class still names the place, whatever the place now says."""
+    """Says whether the selector's id or class still names the place, whatever the place now says."""
     named = next((candidate for candidate in unclaimed if candidate.spot.span == spot.span), None)
     if not named or look.place.near or _BY_POSITION.search(look.place.select or ""):
         return False
@@ -120,7 +120,7 @@ def _is_named(look: Look, spot: Spot, unclaimed: list[_Scored]) -> bool:
 
 
 def _apart(ranked: list[_Scored], count: int) -> list[_Scored]:
-    """The best that do not overlap a better one."""
+    """Returns up to `count` of the best candidates, without any that overlaps a better one."""
     kept: list[_Scored] = []
     for candidate in ranked:
         if len(kept) < count and not any(_overlap(candidate.spot.span, other.spot.span) for other in kept):
@@ -133,7 +133,7 @@ def _overlap(one: Span, other: Span) -> bool:
 
 
 def _candidates(known: Traits, place: Place, page: Page, kind: ValueKind | None) -> list[Spot]:
-    """The spots worth weighing: what the place leads to as written, and those near its old text and labels."""
+    """Collects the spots worth scoring: those that the place selects, and those near its old text and labels."""
     spots = hits(place, page, kind)[: tuning.MOST_HITS]
     for index in sorted(set(_line_numbers(known, page))):
         passage = page.passages[index]
@@ -146,7 +146,7 @@ def _candidates(known: Traits, place: Place, page: Page, kind: ValueKind | None)
 
 
 def _stated_current_value(known: Traits) -> bool:
-    """Whether the place was a line with a value that was neither struck out nor labelled as a former one."""
+    """Says whether the place was a line with a value that was neither struck out nor labelled as a former one."""
     if known.is_block or known.wording == known.text:
         return False
     texts = (f"{label} {known.text}" for label in (known.lead or known.before, *known.labels))
@@ -154,7 +154,7 @@ def _stated_current_value(known: Traits) -> bool:
 
 
 def _is_outdated(spot: Spot) -> bool:
-    """The old value that a page keeps beside the new one looks most like the place, and is no longer it."""
+    """Says whether a spot is an old value kept beside the new one. It looks most like the place, but is not it."""
     page, (start, end) = spot.page, spot.span
     if not spot.live.strip():  # struck out
         return bool(values_within(page, page.passage_at(start).start, page.passage_at(end - 1).end))
@@ -201,7 +201,7 @@ def _blocks(known: Traits, passage: Passage) -> Iterator[Spot]:
 
 
 def _stretches(known: Traits, place: Place, passage: Passage, kind: ValueKind | None) -> Iterator[Span]:
-    """The line, and the parts of it that could be the place: a redesign may join a cell to its label, or part them."""
+    """Yields a line and those of its parts that could be the place, since a redesign may join a cell to its label."""
     line = passage.start, passage.end
     yield line
     parts: list[Span] = []
@@ -209,8 +209,8 @@ def _stretches(known: Traits, place: Place, passage: Passage, kind: ValueKind | 
         parts += ((passage.start + value.start, passage.start + value.end) for value in passage.values)
     if place.near:
         parts += find_near(place.near, passage.page, line, kind)
-    if not known.is_bare and (lead := words(known.lead)) and (tail := words(known.tail)):
-        parts += find_near(f"{lead[-1]} {STAR} {tail[0]}", passage.page, line)
+    if not known.is_bare and (head := words(known.lead)) and (tail := words(known.tail)):
+        parts += find_near(f"{head[-1]} {STAR} {tail[0]}", passage.page, line)
     if known.lead or known.tail or any(clue(passage.text).startswith(label) for label in known.labels):
         inner = (e for e in passage.element.descendants() if passage.start <= e.start < e.end <= passage.end)
         parts += ((element.start, element.end) for element in inner)

@@ -1,4 +1,4 @@
-"""Where a place is on one version of its page."""
+"""Locates a place on one version of its page, by its selector and `near` alone."""
 
 from __future__ import annotations
 
@@ -27,14 +27,14 @@ class SpotLine(NamedTuple):
 
 @dataclass(frozen=True)
 class Spot:
-    """Where a place is on one version of its page."""
+    """The element and the spans of text at which a place is found on one version of its page."""
 
-    element: Element  # that holds it; the first, if a selector hit several
+    element: Element  # the element that holds it; the first, if a selector hit several
     spans: tuple[Span, ...]  # of the page's text, in order; one unless a selector hit several elements
 
     @classmethod
     def of(cls, part: Element | Passage, span: Span | None = None) -> Spot:
-        """The span counts from the start of the part."""
+        """Makes the spot of an element or passage, or of a span that counts from the start of either."""
         element = part.element if isinstance(part, Passage) else part
         return cls(element, ((part.start + span[0], part.start + span[1]) if span else (part.start, part.end),))
 
@@ -62,7 +62,7 @@ class Spot:
 
 
 def hits(place: Place, page: Page, kind: ValueKind | None = None) -> list[Spot]:
-    """The spots with text that a place's selector and `near` lead to. `kind` is that of the value that is wanted."""
+    """Returns the spots with text that a place's selector and `near` lead to. `kind` is the kind of value wanted."""
     spots: list[Spot] = []
     page = page.part_for(place.select)
     for element in page.select(place.select) if place.select else [page.root]:
@@ -74,7 +74,7 @@ def hits(place: Place, page: Page, kind: ValueKind | None = None) -> list[Spot]:
 
 
 def locate(place: Place, page: Page, kind: ValueKind | None = None) -> Spot | None:
-    """The place as it is written. Several elements are read together, but `near` must mean one thing."""
+    """Finds a place by its selector and `near`. Several elements are read together, but `near` must match once."""
     found = hits(place, page, kind)
     if not found or (place.near and len(found) > 1):
         return None

@@ -15,7 +15,7 @@ from pages.page import Element, Passage, Run, Span
 
 TERM_LENGTH = 12  # characters, and then up to the end of the word; mail clients break long links
 LONGEST_TERM = 200  # characters; a word this long is cut, and the link may then only open the page
-MOST_STEPS = 30  # by which a span is widened to tell it from others with the same words around them
+MOST_STEPS = 30  # steps by which a span is widened to tell it from others with the same words around them
 # A browser matches whole words only, and where a Japanese word ends is certain only at punctuation.
 _WORD_END = re.compile(r"[\s、。「」『』（）！？]")
 _NOT_SEARCHED = ("title", "option")
@@ -24,7 +24,7 @@ _NO_SPACE = "\0"  # stands for a space that the page's text has and the browser'
 
 
 class TextFragment(NamedTuple):
-    """The browser highlights from `start` to `end`, where `prefix` and `suffix` stand next to them."""
+    """The terms of a text link. A browser highlights from `start` to `end`, between `prefix` and `suffix`."""
 
     prefix: str
     start: str
@@ -33,7 +33,7 @@ class TextFragment(NamedTuple):
 
 
 def fragments_for(part: Passage | Element, mark: Span | None) -> tuple[TextFragment, ...]:
-    """The terms for a mark in a part of a page, or for all of the part. There are none for what is hidden.
+    """Returns the text fragments for a mark in a part of a page, or for the whole part. Hidden text has none.
 
     Only a style sheet says whether two touching runs make one word, so there may be terms for either case. An empty
     mark says that something is missing, and leads to the passage that it stands in.
@@ -54,7 +54,7 @@ class _ShownText:
         self.squeezed = self._squeezed_between(0, len(text))
 
     def single_out(self, start: int, end: int) -> TextFragment | None:
-        """Widens the span until no other place has the same words around it."""
+        """Returns the text fragment for a span, which is widened until no other has the same words around it."""
         if not (runs := self._runs_between(start, end)):
             return None
         start, end = span = max(start, runs[0].start), min(end, runs[-1].end)
@@ -69,7 +69,7 @@ class _ShownText:
         return self._fragments(*span)[-1]
 
     def _fragments(self, start: int, end: int) -> list[TextFragment]:
-        """The ways to name a span. Those without a neighbouring run come first, since a style sheet may hide that."""
+        """Lists the ways to name a span. Those without a neighbouring run, which may be hidden, come first."""
         runs = self._runs_between(start, end)
         head = _first_words(self.text, start, min(end, runs[0].end))
         tail = _last_words(self.text, max(start, runs[-1].start), end)
@@ -88,24 +88,24 @@ class _ShownText:
         ]
 
     def _has_one_start(self, fragment: TextFragment) -> bool:
-        """Whether there is just one place where a browser could begin its highlight."""
+        """Says whether there is just one place where a browser could begin its highlight."""
         wanted = _squeeze(fragment.prefix + fragment.start + ("" if fragment.end else fragment.suffix))
         return self.squeezed.find(wanted, self.squeezed.find(wanted) + 1) < 0
 
     def _reaches_end(self, fragment: TextFragment, start: int, end: int) -> bool:
-        """Whether the highlight covers the span. A browser stops at the first match of the last two terms."""
+        """Says whether the highlight covers the span. A browser stops at the first match of the last two terms."""
         rest = self._squeezed_between(start, end).removeprefix(_squeeze(fragment.start)) + _squeeze(fragment.suffix)
         return not fragment.end or _squeeze(fragment.end + fragment.suffix) not in rest[:-1]
 
     def _words_before(self, position: int) -> Span:
-        """The last words before the position that are in one run. The span is empty if there are none."""
+        """Returns the span of the last words before the position that are in one run. It is empty if there are none."""
         number = bisect_left(self.runs, position, key=attrgetter("start")) - 1
         if number < 0:
             return position, position
         return _last_words(self.text, self.runs[number].start, min(position, self.runs[number].end))
 
     def _words_after(self, position: int) -> Span:
-        """The first words after the position that are in one run. The span is empty if there are none."""
+        """Returns the span of the first words after the position that are in one run. It is empty if there are none."""
         number = bisect_right(self.runs, position, key=attrgetter("end"))
         if number == len(self.runs):
             return position, position
@@ -125,7 +125,7 @@ class _ShownText:
 
 @lru_cache(maxsize=2)  # a page's quotes are made one after another
 def _shown_texts(root: Element) -> tuple[_ShownText, _ShownText]:
-    """The root's page with each run set apart, and that page with touching runs joined."""
+    """Returns a page's text in two forms: with each run set apart, and with touching runs joined."""
     page = root.page
     runs = [run for run in page.runs if not run.element.hidden and run.element.tag not in _NOT_SEARCHED]
     characters, joined = list(page.text), runs[:1]
@@ -139,7 +139,7 @@ def _shown_texts(root: Element) -> tuple[_ShownText, _ShownText]:
 
 
 def _may_touch(text: str, before: Run, after: Run) -> bool:
-    """Whether a browser may read one word across two runs. A page's text has a space between some inline elements."""
+    """Says whether a browser may read one word across two runs, even where the page's text has a space."""
     last, gap, first = text[before.end - 1], text[before.end : after.start], text[after.start]
     if before.element.tag in _RUBY or _WORD_END.search(last + first):
         return False
@@ -160,5 +160,5 @@ def _last_words(text: str, start: int, end: int) -> Span:
 
 
 def _squeeze(text: str) -> str:
-    """The text without case and white space, since the layout decides where a browser sees a space."""
+    """Returns the text without case and white space, since the layout decides where a browser sees a space."""
     return text.casefold().replace(" ", "").replace(_NO_SPACE, "")

@@ -1,4 +1,4 @@
-"""What a place looks like, which is kept to find it again by, and how alike two spots are."""
+"""Describes a spot by the traits that help to find it again, and scores how alike two spots are."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -25,7 +25,7 @@ _ITEMS = frozenset({"li", "tr"})
 class Traits:
     """What a spot says and what surrounds it. The texts are folded and cut short."""
 
-    text: str  # of a spot with several lines, a sample of them
+    text: str  # for a spot with several lines, a sample of them
     wording: str  # the text with each value replaced by a mark for its kind
     size: int  # characters
     lead: str = ""  # the wording before it in its line
@@ -94,7 +94,7 @@ def traits_of(spot: Spot) -> Traits:
 
 
 def _labels(passage: Passage) -> tuple[str, ...]:
-    """A passage's label, and its column's header where that is needed to tell the cells of its row apart."""
+    """Returns a passage's label, and its column's header if that is needed to tell the cells of its row apart."""
     context = context_of(passage)
     is_only_cell = context.row == context.label
     # In a table without headers, the first row holds values like the others.
@@ -108,7 +108,7 @@ def clue(text: str, longest: int = tuning.LONGEST_CLUE) -> str:
 
 
 def likeness(known: Traits, seen: Traits) -> float:
-    """How alike two spots are, from 0 to 1."""
+    """Scores how alike two spots are, from 0 to 1."""
     clues = [
         (tuning.BLOCK_WEIGHT if known.is_block else tuning.TEXT_WEIGHT, _own_likeness(known, seen)),
         (tuning.KIND_WEIGHT, _own_wording(known, seen)),
@@ -130,7 +130,7 @@ def likeness(known: Traits, seen: Traits) -> float:
 
 
 def is_labelled(known: Traits, seen: Traits) -> bool:
-    """Whether each of its labels or, if it has none, a title of its card introduces what is seen."""
+    """Says whether the seen spot has all the known spot's labels or, if that had none, a title of its card."""
     labels = [label for label in (known.lead, *known.labels) if label]
     if labels:
         return all(_best(label, seen.introductions) >= tuning.RECOGNISED for label in labels)
@@ -138,7 +138,7 @@ def is_labelled(known: Traits, seen: Traits) -> bool:
 
 
 def identifies(known: Traits, seen: Traits) -> bool:
-    """Whether a spot is the place by more than its position, and not another that took its place."""
+    """Says whether a spot is the place by more than its position, and not another that took its place."""
     own = _own_likeness(known, seen)
     same_markup = known.names == seen.names and known.selector == seen.selector
     same_wording = max(own, _own_wording(known, seen)) >= tuning.RECOGNISED
@@ -151,7 +151,7 @@ def identifies(known: Traits, seen: Traits) -> bool:
 
 
 def _identifies_value(known: Traits, seen: Traits, neighbours: int) -> bool:
-    """Whether the words around a bare value show it to be the place, since any amount is worded like any other."""
+    """Says whether the words around a bare value show it to be the place, since all amounts are worded alike."""
     if known.tail and _recognised(known.tail, seen.tail):
         return True
     had_label = known.lead or known.labels or known.titles
@@ -179,7 +179,7 @@ def _own_wording(known: Traits, seen: Traits) -> float:
 
 
 def _best(text: str, choices: tuple[str, ...]) -> float:
-    """The likeness of a label to the closest choice. It may have gained or lost words, such as a column's header."""
+    """Scores a label against the closest choice. The label may have gained or lost words, such as a column header."""
     contained = tuning.CONTAINED * max(fuzz.token_set_ratio(text, choice) for choice in choices)
     return max(_scaled(contained), *(_alike(text, choice) for choice in choices))
 
@@ -207,7 +207,7 @@ def _wording(line: SpotLine) -> str:
 
 
 def _titles(spot: Spot) -> Iterator[str]:
-    """The titles of the cards around a spot, nearest first. A card is an element that holds a few lines."""
+    """Yields the titles of the cards around a spot, nearest first. A card is an element that holds a few lines."""
     for card in upwards(spot.element):
         if len(card.passages) > len(spot.lines) + tuning.CARD_LINES:
             return
@@ -216,7 +216,7 @@ def _titles(spot: Spot) -> Iterator[str]:
 
 
 def _title(card: Element, spot: Spot) -> Passage | None:
-    """A card's first line or, if the spot opens the card, the next. Another item of the same list is no title."""
+    """Returns a card's first line outside the spot, unless that is just another item of the same list."""
     first, last = spot.lines[0].passage, spot.lines[-1].passage
     other = next((passage for passage in card.passages if not first.index <= passage.index <= last.index), None)
     if not other:

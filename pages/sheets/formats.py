@@ -22,7 +22,7 @@ from pages.office import unzipped_names
 from pages.values.conventions import conventions_of
 from pages.values.units import CURRENCY_CODES
 
-SAMPLE_ROWS = 200  # that are enough to tell how a file is laid out
+SAMPLE_ROWS = 200  # rows that are enough to tell how a file is laid out
 
 _DELIMITERS = "\t;,|"  # where two fit as well, the first is meant: commas also stand within numbers
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # opens an XLS file, and an XLSX file that has a password
@@ -50,7 +50,7 @@ class Grid(NamedTuple):
 
 
 def read_grids(body: bytes, settings: SheetSettings) -> list[Grid]:
-    """Goes by the content, since an address need not name its format. Raises PageError if it cannot be read."""
+    """Reads a file's grids, telling its format from its content. Raises PageError if it cannot be read."""
     if body.startswith(_OLD_OFFICE):
         raise PageError(say("it has a password or is in the old XLS format; save it as XLSX, with no password"))
     if body.startswith(b"PK\3\4"):
@@ -193,7 +193,7 @@ def _read_json(text: str, decimal: str) -> list[Grid]:
 
 
 def _json_grids(name: str, data: Any, decimal: str) -> Iterator[Grid]:
-    """Takes a list for a table, and an object for one with a row for each key, unless it holds tables."""
+    """Yields the grids in JSON. A list is a table, and so is an object, with a row a key, unless it holds tables."""
     if isinstance(data, list) and all(isinstance(row, list) for row in data):
         yield Grid(name, [[_spelt(value, decimal) for value in row] for row in data])
     elif isinstance(data, list):

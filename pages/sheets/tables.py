@@ -29,7 +29,7 @@ _Line = tuple[int, list[str]]  # a row's number and its cells
 
 
 def read_workbook(name: str, body: bytes, settings: SheetSettings) -> tuple[Workbook, bool]:
-    """Also says whether the file may be cut short. Raises PageError if it holds no facts, or is ambiguous."""
+    """Reads a file's tables, and says whether it may be cut short. Raises PageError if it is empty or ambiguous."""
     grids = read_grids(body, settings)
     check_size(sum(len(grid.rows) * max(map(len, grid.rows), default=0) for grid in grids))
     tables = [table for grid in grids for table in _tables(grid, settings) if table.rows]
@@ -93,7 +93,7 @@ def _plain_number(text: str) -> str:
 
 
 def _filled(cells: list[str]) -> int:
-    """Counts a row's texts. A merged cell has its text in each of its columns."""
+    """Counts a row's distinct texts, since a merged cell has its text in each of its columns."""
     return len(set(cells) - {""})
 
 

@@ -1,4 +1,4 @@
-"""A source once it is read: its tables, the bytes in which they are stored, and the page that they make."""
+"""Holds the tables of a source, packs them for storage, and lays them out as a page."""
 
 import json
 from collections.abc import Iterator
@@ -30,12 +30,12 @@ class SheetTable(NamedTuple):
 
 
 class Workbook(NamedTuple):
-    name: str  # of the source
+    name: str  # the name of the source
     language: str
     tables: list[SheetTable]
 
     def pack(self) -> bytes:
-        """Writes it as JSON, whose order of fields is part of the database format."""
+        """Writes the workbook as JSON, whose order of fields is part of the database format."""
         return json.dumps(self, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
 
     @classmethod

@@ -1,4 +1,4 @@
-"""Values in text: dates, times, money, phone numbers, e-mail addresses, versions, numbers and link targets."""
+"""Reads values in text: dates, times, money, phone numbers, e-mail addresses, versions, numbers and link targets."""
 
 from pages.values.find import find_values, link_value
 from pages.values.numerals import decimal_mark

@@ -21,10 +21,10 @@ from pages.values.units import (
 from pages.values.value import DAY_REACH, Field, Value, ValueKind
 
 _CURRENCIES = CURRENCY_SIGNS | CURRENCY_WORDS
-_PAST_ANY_DAY = 32  # and so past any hour
+_PAST_ANY_DAY = 32  # the first number past any day or hour
 _PAST_ANY_ORDINAL = 100  # items, grades and centuries stay below it
 _LONGEST_SIGN = max(map(len, CURRENCY_SIGNS)) + 1
-_LETTERS = "a-zà-öø-ɏḀ-ỹа-я"  # of the scripts that put spaces between words
+_LETTERS = "a-zà-öø-ɏḀ-ỹа-я"  # the scripts that put spaces between words
 _WORD_END = rf"(?:(?<![{_LETTERS}])|(?![{_LETTERS}']))"
 _NUMERAL, _SPACED = re.compile(NUMERAL), re.compile(SPACED)
 _SIGN_BEFORE = re.compile(rf"(?:(?<![a-z])|(?![a-z]))({any_of(CURRENCY_SIGNS)}) ?\Z")
@@ -62,7 +62,7 @@ def read_versions(scan: Scan) -> list[Value]:
 
 
 def read_era_years(scan: Scan) -> list[Value]:
-    """A year alone is a number, in whichever calendar."""
+    """Reads the years of Japanese eras that stand alone. Like any year alone, each becomes a number."""
     years = ((match, year_in_era(*match.groups())) for match in ERA_YEAR.finditer(scan.rest))
     return [scan.value(ValueKind.NUMBER, match.span(), str(year), amount=Decimal(year)) for match, year in years]
 
@@ -79,7 +79,7 @@ def read_amounts(scan: Scan) -> list[Value]:
 
 
 def _with_spaced_groups(scan: Scan, match: re.Match[str], free: int) -> re.Match[str]:
-    """`1 250` is one number where the language, a currency or a group such as 000 says so."""
+    """Extends a numeral over spaces, as in `1 250`, where the language, a currency or a group such as 000 says so."""
     spaced = _SPACED.match(scan.rest, match.start())
     if spaced and (
         scan.conventions.spaced_thousands
@@ -131,7 +131,7 @@ def _amount(scan: Scan, numeral: re.Match[str], free: int) -> Value | None:
 
 
 def _ranked(scan: Scan, numeral: str, amounts: dict[str, Decimal], currency: str) -> tuple[list[Decimal], bool]:
-    """The readings that stay possible, likeliest first, and whether anything speaks for that one."""
+    """Returns a numeral's possible amounts, likeliest first, and whether anything speaks for the first."""
     if len(set(amounts.values())) == 1:
         return [next(iter(amounts.values()))], True
     written = "." if "." in numeral else ","
@@ -169,12 +169,12 @@ def _sign_after(scan: Scan, end: int, before: re.Match[str] | None) -> re.Match[
 
 
 def _is_currency(scan: Scan, match: re.Match[str]) -> bool:
-    """`try 3` and `Ron 5` are not money."""
+    """Says whether a currency's code is meant as one. In `try 3` and `Ron 5` it is not."""
     return match[1] not in ("try", "ron", "cop", "rub", "sar") or scan.text[slice(*match.span(1))].isupper()
 
 
 def _is_friday(scan: Scan, numeral: re.Match[str], sign: re.Match[str] | None) -> bool:
-    """Whether `Fr.` is the German weekday, as in `Mo.-Fr. 9-17` and `Fr. 12.5.`, and not the Swiss franc."""
+    """Says whether `Fr.` is the German weekday, as in `Mo.-Fr. 9-17` and `Fr. 12.5.`, and not the Swiss franc."""
     if not sign or sign[1] != "fr." or min(readings(numeral.group()).values()) >= _PAST_ANY_DAY:
         return False
     text, (start, end) = scan.rest, numeral.span()
@@ -183,7 +183,7 @@ def _is_friday(scan: Scan, numeral: re.Match[str], sign: re.Match[str] | None) -
 
 
 def _short_scale(scan: Scan, numeral: re.Match[str], before: re.Match[str] | None) -> re.Match[str] | None:
-    """The letter of `$5m` or `2,5 M€`. With no currency, only `670K`, `5M` and `2.5B` have one."""
+    """Matches the scale letter of `$5m` or `2,5 M€`. With no currency, only forms like `670K` and `2.5B` count."""
     match = _MONEY_SCALE.match(scan.rest, numeral.end())
     if not match or _sign_after(scan, match.end(), before):
         return match
@@ -193,7 +193,7 @@ def _short_scale(scan: Scan, numeral: re.Match[str], before: re.Match[str] | Non
 
 
 def _dash_for_cents(scan: Scan, numeral: re.Match[str], has_currency: bool) -> re.Match[str] | None:
-    """With no currency, it may also follow an ordinal number, as in `5.– 7. Klasse` and `1.- Introducción`."""
+    """Matches a dash that stands for the cents, and not one after an ordinal number, as in `5.– 7. Klasse`."""
     match = _NO_CENTS.match(scan.rest, numeral.end())
     if not match or has_currency:
         return match
@@ -205,7 +205,7 @@ def _dash_for_cents(scan: Scan, numeral: re.Match[str], has_currency: bool) -> r
 
 
 def _codes(scan: Scan, numeral: re.Match[str]) -> Iterator[Value]:
-    """The runs of digits in what is not one number, such as `1,2,3`."""
+    """Yields each run of digits in a numeral that is not one number, such as `1,2,3`."""
     for run in re.compile(r"\d+").finditer(scan.rest, *numeral.span()):
         amount = readings(run.group()).get(".")
         yield scan.value(ValueKind.NUMBER, run.span(), run.group().lstrip("0") or "0", amount=amount)
@@ -227,7 +227,7 @@ def _sharing_units(scan: Scan, values: list[Value]) -> list[Value]:
 
 
 def _as_read(scan: Scan, end: Value, alone: str) -> Value:
-    """The end of a range, read as if it were written so."""
+    """Reads one end of a range as if it were written as `alone`, which has the unit that both ends share."""
     if alone == end.text or alone.startswith(("-", "−")):
         return end
     value, *_ = read_amounts(Scan(alone, scan.conventions, scan.decimal))

@@ -9,7 +9,7 @@ from pages.values.scan import Scan
 from pages.values.value import Value, ValueKind
 
 KEY_DIGITS = 7  # the end of a phone number, which its local, national and international forms all have
-NATIONAL_DIGITS = range(9, 13)  # with the trunk prefix
+NATIONAL_DIGITS = range(9, 13)  # digits of a national number, with the trunk prefix
 USUAL_DIGITS = 10  # a group after this many digits and a space is something else
 LABEL_REACH = 24  # characters before a number in which `Tel` or `Call us on` makes it a phone number
 _MOST_DIGITS = 15  # ITU-T E.164
@@ -56,7 +56,7 @@ def _phones(scan: Scan) -> Iterator[Value]:
 
 
 def _phone(scan: Scan, start: int, ends: list[int]) -> Value | None:
-    """The number that starts here and ends with one of these groups of digits."""
+    """Reads the phone number that begins at `start` and finishes at one of `ends`, if there is one."""
     if scan.rest[start] == "(" and ")" not in scan.rest[start : ends[-1]]:
         start += 1
     # It can end only where a space follows, or with the last group.

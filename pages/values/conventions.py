@@ -1,4 +1,4 @@
-"""How a language writes dates and numbers: Babel's locale data, and the names that are known on every page."""
+"""Says how a language writes dates and numbers, from Babel's locale data and from names that count on every page."""
 
 import re
 from collections.abc import Mapping
@@ -56,7 +56,7 @@ class Conventions:
 
 @lru_cache(maxsize=256)
 def conventions_of(tag: str) -> Conventions:
-    """For a language tag such as `en-GB`. English is understood whatever it says."""
+    """Returns the conventions for a language tag such as `en-GB`. English names are understood under any tag."""
     is_plain_english = tag.lower() == "en"
     own = _locale(tag) if tag and not is_plain_english else None
     months, weekdays = _names(MONTHS, 1, own.months if own else None), _names(WEEKDAYS, 0, own.days if own else None)
@@ -79,7 +79,7 @@ def _locale(tag: str) -> Locale | None:
 
 
 def _names(known: tuple[str, ...], first: int, own: Mapping[str, Any] | None) -> dict[str, Name]:
-    """`first` is the number of the first name in each known row. The language's `own` names count over those."""
+    """Maps month or weekday names to numbers that count from `first`. The language's `own` names override `known`."""
     rows = [dict(enumerate(row.split(), first)) for row in known]
     found = {narrow(name): Name(number, row) for row in rows for number, name in row.items() if name.isalpha()}
     written = [own[case][width] for width in _WIDTHS for case in _CASES] if own else []

@@ -179,7 +179,7 @@ def _order(date: Value) -> list[str]:
 
 
 def _days_before(scan: Scan, text: str, date: Value, free: int) -> list[Value]:
-    """The 3 of `3-5 May`, and the 3 and 4 of `3, 4 and 5 May`."""
+    """Reads the days before a date that share its month, such as the 3 of `3-5 May`."""
     days = [date]
     if _order(date) != ["day", "month"] or (date.written("month").isdigit() and "." not in date.text):
         return []
@@ -194,7 +194,7 @@ def _days_before(scan: Scan, text: str, date: Value, free: int) -> list[Value]:
 
 
 def _days_after(scan: Scan, text: str, date: Value) -> list[Value]:
-    """The 5 of `May 3-5` and of `5月3日～5日`."""
+    """Reads the days after a date that share its month, such as the 5 of `May 3-5` and of `5月3日～5日`."""
     days, joined = [date], 0
     if _order(date) != ["month", "day"] or (date.written("month").isdigit() and not _signs_month(date.text)):
         return []

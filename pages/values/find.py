@@ -17,7 +17,7 @@ from pages.values.value import Value, ValueKind
 # Characters. No passage that people read is longer, and a dump of digits of this size already takes seconds.
 LONGEST_READ = 200_000
 _MAY_HOLD_ONE = re.compile(r"[\d@＠\])](?:(?<=[\d@＠])|(?<=[\[(]at.))")  # a digit, an @ or `[at]`
-# The most particular first: each sees only what those before it left.
+# The most particular reader comes first, since each sees only the text that those before it left.
 _READERS = (read_emails, read_dates, read_phones, read_times, read_versions, read_era_years, read_amounts)
 
 # These only make a browser fetch a file again. `v` and `t` also name videos and topics, so they count on files alone.
@@ -29,7 +29,7 @@ _HIDDEN_ADDRESS = "/cdn-cgi/l/email-protection"
 
 
 def find_values(text: str, language: str = "", decimal: str = "") -> tuple[Value, ...]:
-    """The values in order, none overlapping.
+    """Finds the values in a text, in order and not overlapping.
 
     `language` is a tag such as `en-GB`, and `decimal` the page's decimal mark. Either is empty if unknown.
     """
@@ -48,7 +48,7 @@ def _read(text: str, language: str, decimal: str) -> tuple[Value, ...]:
 
 
 def link_value(href: str, base: str = "") -> Value | None:
-    """What a link leads to: a web address, an e-mail address or a phone number. `base` is the page's address."""
+    """Reads a link's target as a web address, an e-mail address or a phone number. `base` is the page's address."""
     scheme, _, rest = href.strip().partition(":")
     if kind := {"mailto": ValueKind.EMAIL, "tel": ValueKind.PHONE}.get(scheme.lower()):
         values = find_values(f"tel: {unquote(rest.partition('?')[0]).lstrip('/')}")
@@ -61,7 +61,7 @@ def link_value(href: str, base: str = "") -> Value | None:
 
 @text_cache(WORDS)
 def target_key(url: str) -> str | None:
-    """One spelling for the addresses that lead to one thing, whatever their scheme, `www.` or cache-buster."""
+    """Returns one spelling for all addresses of one thing, whatever their scheme, `www.` or cache-buster."""
     try:
         address, _, query = normalise(url).partition("://")[2].removeprefix("www.").partition("?")
     except ValueError:

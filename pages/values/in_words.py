@@ -44,7 +44,7 @@ _SHORTEST_WEEKDAY = 5  # letters; a shorter name, such as "sat" or "do", needs a
 
 
 def values_in_words(text: str, language: str = "") -> list[Value]:
-    """The values of a text that have no digits, in order. Some may lie within a date that `find_values` reads."""
+    """Finds the values of a text that have no digits, in order. Some may lie in a date that `find_values` reads."""
     plain, numbers, weekdays = narrow(text), number_words(language), conventions_of(language).weekdays
     if plain.isascii() and _telltale_words(language).isdisjoint(words(plain)):
         return []
@@ -72,7 +72,7 @@ def values_in_words(text: str, language: str = "") -> list[Value]:
 
 @lru_cache(maxsize=256)
 def number_words(language: str) -> dict[str, int]:
-    """The numbers that a language spells out, by their words. A language without a list has the English ones."""
+    """Maps a language's number words to their numbers. A language without a list gets the English ones."""
     english = dict(zip(_NUMBER_WORDS["en"].split(), _COUNTS, strict=True))
     if (own := _NUMBER_WORDS.get(language[:2].lower())) and own != _NUMBER_WORDS["en"]:
         return dict(zip(own.split(), _COUNTS, strict=False))

@@ -24,7 +24,7 @@ _SHOWS_MARK = re.compile(r"(?<![\d.,])\d+(?:[.,]\d{3})*([.,])\d\d(?![.,]?\d)")
 
 
 def readings(numeral: str) -> dict[str, Decimal]:
-    """The amount for each decimal mark by which the numeral is well formed."""
+    """Maps each decimal mark by which the numeral is well formed to the amount that it then means."""
     if len(numeral) > LONGEST_NUMERAL:
         return {}
     if numeral.isdigit():
@@ -47,7 +47,7 @@ def amount_key(amount: Decimal) -> str:
 
 
 def decimal_mark(text: str) -> str:
-    """The decimal mark that the text's amounts with two decimals all use. Empty if they do not tell."""
+    """Returns the decimal mark that all the text's amounts with two decimals use. It is empty if they do not tell."""
     marks = set(_SHOWS_MARK.findall(text))
     return marks.pop() if len(marks) == 1 else ""
 

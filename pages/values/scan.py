@@ -1,4 +1,4 @@
-"""A text that values are being taken out of."""
+"""Holds a text while its values are read, and blanks out each value that has been taken."""
 
 import re
 from collections.abc import Iterable
@@ -21,7 +21,7 @@ class Scan:
         self.text = text
         self.conventions = conventions
         self.decimal = decimal  # the page's decimal mark, where the caller knows it
-        self.rest = _TYPED_DASH.sub("-", narrow(text))  # position for position, with what has been taken blanked out
+        self.rest = _TYPED_DASH.sub("-", narrow(text))  # the text, with what has been taken blanked out
         self.values: list[Value] = []
 
     @cached_property
@@ -30,7 +30,7 @@ class Scan:
 
     @cached_property
     def has_kana(self) -> bool:
-        """Then it is Japanese, whatever the page says."""
+        """Whether the text has kana, and so is Japanese whatever language the page declares."""
         return bool(re.search("[ぁ-ヺ]", self.text))
 
     def take(self, values: list[Value]) -> None:
@@ -47,7 +47,7 @@ class Scan:
 
 
 def fields_of(match: re.Match[str]) -> tuple[Field, ...]:
-    """The named groups that matched, in order, counted from the start of the match."""
+    """Returns the named groups that matched, in order, counted from the start of the match."""
     start = match.start()
     found = (
         Field(name, match.start(name) - start, match.end(name) - start)
@@ -58,5 +58,5 @@ def fields_of(match: re.Match[str]) -> tuple[Field, ...]:
 
 
 def any_of(spellings: Iterable[str]) -> str:
-    """A pattern for the longest of them that stands there."""
+    """Builds a pattern that matches any of the spellings, the longest first."""
     return "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))

@@ -14,12 +14,12 @@ from pages.values.value import EARLIEST_OPENING, Value, ValueKind
 from pages.words import in_case_of, in_width_of, narrow
 
 FARTHEST_SHIFT = 8  # months; a date that seems to move farther within its year has probably left it
-LONGEST_ABBREVIATION = 5  # letters, of September; a table with a longer name for it has full names
+LONGEST_ABBREVIATION = 5  # letters; a table with a longer name for September has full names
 _HALVES = (("am", "pm"), ("a.m.", "p.m."), ("a.m", "p.m"), ("午前", "午後"), ("上午", "下午"), ("오전", "오후"))
 _ORDINALS = {1: "st", 2: "nd", 3: "rd", 21: "st", 22: "nd", 23: "rd", 31: "st"}
 _LEAP_AND_COMMON_YEAR = (2000, 2001)
 
-AREA_DIGITS = 3  # numbers that begin with the same ones are grouped alike
+AREA_DIGITS = 3  # phone numbers that share this many first digits are grouped alike
 _COUNTED_UNITS = frozenset(name for name in UNITS.values() if f"{name}s" in UNITS and len(name) > 2)
 
 
@@ -86,7 +86,7 @@ def _clock(old: Value, new: Value, hour: int) -> dict[str, str]:
 
 
 def _numbers(old: Value, new: Value) -> dict[str, str]:
-    """The day, its ordinal ending and the month in digits."""
+    """Spells the new day, its ordinal ending and the month's digits in the style of the old date."""
     written = [narrow(old.written(name)) for name in ("day", "month")]
     in_digits = all(map(str.isdigit, written)) and not any(sign in old.text for sign in "月월")
     fixed_width = in_digits and len("".join(written)) == 4 and bool(old.written("year") or old.written("shortYear"))
@@ -118,7 +118,7 @@ def _name(old: str, new: str, number: int, known: dict[str, Name]) -> str:
 
 
 def _weekday(old: Value, new: Value) -> int | None:
-    """Without a year, it is counted from the old date, unless a leap day would change the count."""
+    """Returns the new date's weekday. Without a year it counts from the old date, unless a leap day could interfere."""
     if new.weekday is not None:
         return new.weekday
     try:
@@ -135,7 +135,7 @@ def _day_in(year: int, value: Value) -> date:
 
 
 def respell(old: Value, new: Value, language: str = "") -> str | None:
-    """`new` as the page of `old` would write it: `May 1st` and `15 May` give `May 15th`. None if that needs a guess."""
+    """Spells `new` in the style of `old`: `May 1st` and `15 May` give `May 15th`. None means it would be a guess."""
     if old.ambiguous or new.ambiguous:
         return new.text if _shape(old.text) == _shape(new.text) else None
     if old.kind is new.kind is ValueKind.DATE:
@@ -185,7 +185,7 @@ def _phone(old: Value, new: Value) -> str:
 
 
 def _split_phone(phone: Value) -> tuple[str, str]:
-    """The text before its significant digits, and the rest."""
+    """Splits a phone number's text into what stands before its significant digits, and the rest."""
     text = phone.text
     at = [digit.start() for digit in re.finditer(r"\d", text)][-len(phone.digits)]
     return text[:at], text[at:]
@@ -209,13 +209,13 @@ def _amount(old: Value, new: Value, amount: Decimal, mark: str) -> str:
 
 
 def _power(value: Value) -> int:
-    """The power of ten for which a word such as `million` stands in the value, or in the range that it ends."""
+    """Returns the power of ten of a word such as `million` in the value, or in the range that it ends."""
     scale = find_values(value.alone)[0].written("scale") if value.alone else value.written("scale")
     return (SCALES | MONEY_SCALES).get(narrow(scale), 0)
 
 
 def _numeral(model: str, model_amount: Decimal, amount: Decimal, new: Value, usual_mark: str) -> str:
-    """The amount with the separators and decimals of the model or, where that shows none, of the page's language."""
+    """Writes an amount with the separators and decimals of the model, or else with those of the page's language."""
     if not model.isascii():
         return _in_myriads(model, amount)
     # The digits of `700,000` do not show how to write the 700 of `700K`.
@@ -235,7 +235,7 @@ def _numeral(model: str, model_amount: Decimal, amount: Decimal, new: Value, usu
 
 
 def _mark_of(numeral: str, amount: Decimal) -> str:
-    """The decimal mark by which it reads as this amount. Empty if it shows none."""
+    """Returns the decimal mark by which a numeral reads as this amount. It is empty if the numeral shows none."""
     marks = [mark for mark, reading in readings(numeral).items() if reading == amount]
     return marks[0] if len(marks) == 1 else ""
 

@@ -52,21 +52,21 @@ def _is_time(scan: Scan, match: re.Match[str]) -> bool:
 
 
 def _is_opening_hours(scan: Scan, first: re.Match[str], last: re.Match[str]) -> bool:
-    """As in `9.00-17.30`, where nothing else says that they are times."""
+    """Says whether a range such as `9.00-17.30` is opening hours, where nothing else marks its ends as times."""
     quarters = all(match["minute"] and int(match["minute"]) % 15 == 0 for match in (first, last))
     in_order = EARLIEST_OPENING <= int(first["hour"]) < int(last["hour"])
     return quarters and in_order and not _PRICE.match(scan.rest, last.end())
 
 
 def _shared_half(bare: re.Match[str], half: str, crosses: bool) -> str:
-    """`5-7 pm` is all in the afternoon, but `11-1 pm` crosses noon."""
+    """Returns am or pm for the bare end of a range: `5-7 pm` is all in the afternoon, but `11-1 pm` crosses noon."""
     if not 1 <= int(bare["hour"]) <= 12:
         return ""
     return {"am": "pm", "pm": "am"}[half] if crosses else half
 
 
 def _minutes(match: re.Match[str]) -> int:
-    """Since twelve o'clock."""
+    """Returns a time as the minutes since twelve o'clock."""
     minute = 30 if match["halfHour"] else int(match["minute"] or match["signedMinute"] or 0)
     return int(match["hour"]) % 12 * 60 + minute
 

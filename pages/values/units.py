@@ -17,7 +17,7 @@ _SHARED = {
     "Rs": {"INR", "PKR", "LKR", "NPR"},
     "francs": {"CHF", "XAF", "XOF"},
 }
-# Those in wide use. The full list holds English words, such as ALL, TOP and CUP.
+# These are only the codes in wide use. The full list holds English words, such as ALL, TOP and CUP.
 CURRENCY_CODES = frozenset(
     "AED ARS AUD BDT BGN BHD BRL CAD CHF CLP CNY COP CZK DKK EGP EUR GBP HKD HUF IDR ILS INR ISK JOD JPY KES KRW "  # noqa: SIM905
     "KWD LKR MXN MYR NGN NOK NPR NZD OMR PKR PLN QAR RON RUB SAR SEK SGD THB TND TRY TWD UAH USD VND XAF "
@@ -66,7 +66,7 @@ CURRENCY_SIGNS = {code.lower(): code for code in CURRENCY_CODES} | _spellings(
         "MYR": "rm",
     }
 )
-# These stand only after it.
+# These stand only after the amount.
 CURRENCY_WORDS = _spellings(
     {
         "$": "dollar|dollars|dólares|ドル",
@@ -144,5 +144,5 @@ MYRIADS = {"百": 2, "千": 3, "万": 4, "萬": 4, "만": 4, "億": 8, "亿": 8,
 
 
 def same_unit(a: str, b: str) -> bool:
-    """Whether they can be one unit. One that is not stated can be any."""
+    """Says whether two units can be the same. A unit that is not stated can be any."""
     return a == b or not a or not b or a in _SHARED.get(b, ()) or b in _SHARED.get(a, ())

@@ -1,4 +1,4 @@
-"""What a value is, when two are the same, and when they surely differ."""
+"""Defines a value, and says when two values are the same and when they surely differ."""
 
 from __future__ import annotations
 
@@ -26,6 +26,10 @@ class ValueKind(StrEnum):
     WEEKDAY = "weekday"  # without a date
 
 
+_DOTTED = {ValueKind.VERSION, ValueKind.NUMBER}  # `2.4` is a version only where a word says so
+_AMOUNTS = {ValueKind.MONEY, ValueKind.NUMBER}
+
+
 class Field(NamedTuple):
     """Where a value's text writes one of its parts, such as the month."""
 
@@ -36,7 +40,7 @@ class Field(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Value:
-    """A part that it does not state is None. One end of a range has the parts that it shares with the other."""
+    """A value in a text. Parts that it does not state are None, unless it shares them with the rest of its range."""
 
     kind: ValueKind
     text: str  # as written
@@ -59,13 +63,13 @@ class Value:
 
     @property
     def exact(self) -> str:
-        """All that it states, as one string. Unlike the key, it tells years and units apart."""
+        """All that the value states, as one string. Unlike the key, it tells years and units apart."""
         parts = (self.year, self.hour, self.digits, "" if self.kind is ValueKind.TIME else self.unit)
         return " ".join(str(part) for part in (self.kind, self.key, *parts) if part)
 
     @property
     def family(self) -> ValueKind:
-        """The kind that it is compared with. A version is often written as a plain number."""
+        """The kind that the value is compared with. A version is often written as a plain number."""
         return ValueKind.NUMBER if self.kind is ValueKind.VERSION else self.kind
 
     @property
@@ -74,44 +78,40 @@ class Value:
 
     @property
     def written_out(self) -> str:
-        """A text that says as much by itself: `3 May` for the 3 in `3-5 May`."""
+        """The value's text with what it shares with its range, such as `3 May` for the 3 in `3-5 May`."""
         return self.alone or self.text
 
     @property
     def half_is_open(self) -> bool:
-        """A bare `5:30` may be `5.30 pm`. `05:30` and `17:30` are on the 24-hour clock."""
+        """Whether a time may be am or pm, as a bare `5:30` may. `05:30` and `17:30` are on the 24-hour clock."""
         return not self.unit and 0 < (self.hour or 0) <= 12 and self.text[0] not in "0０"
 
     def written(self, name: str) -> str:
-        """The text of one of its fields. Empty if it has none of that name."""
+        """Returns the text of the named field, which is empty if the value has no such field."""
         return next((self.text[start:end] for field_name, start, end in self.fields if field_name == name), "")
 
     def rewritten(self, parts: Mapping[str, str]) -> str:
-        """Its text with these in place of the fields of their names."""
+        """Returns the value's text with `parts` in place of the fields of the same names."""
         text = self.text
         for name, start, end in reversed(self.fields):
             text = text[:start] + parts.get(name, text[start:end]) + text[end:]
         return text
 
     def same(self, other: Value) -> bool:
-        """Whether both spell one value. What only one of them states, such as a year, is no difference."""
+        """Says whether both spell one value. What only one of them states, such as a year, is no difference."""
         if self.key != other.key or (self.ambiguous != other.ambiguous and self.text != other.text):
             return False
         return (self.kind is other.kind or {self.kind, other.kind} == _DOTTED) and _agree(self, other)
 
     def differs(self, other: Value) -> bool:
-        """Whether they are of one sort and cannot be one value, however each is read."""
+        """Says whether two values are of one kind and cannot be equal, however each is read."""
         if self.kind is not other.kind and {self.kind, other.kind} not in (_DOTTED, _AMOUNTS):
             return False
         return not any(_agree(mine, theirs) for mine in (self, *self.others) for theirs in (other, *other.others))
 
 
-_DOTTED = {ValueKind.VERSION, ValueKind.NUMBER}  # `2.4` is a version only where a word says so
-_AMOUNTS = {ValueKind.MONEY, ValueKind.NUMBER}
-
-
 def _agree(a: Value, b: Value) -> bool:
-    """Whether two readings agree in all that both state."""
+    """Says whether two readings agree in all that both state."""
     match a.kind:
         case ValueKind.DATE:
             parts = ((a.year, b.year), (a.month, b.month), (a.day, b.day), (a.weekday, b.weekday))
