@@ -1,1 +1,1 @@
-"""A list page and its detail pages become records, their fields and mismatches."""
+"""Cuts a list page into records with fields, and finds where they disagree with their detail pages."""

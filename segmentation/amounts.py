@@ -1,4 +1,4 @@
-"""Where a page shows amounts of money. `pages.values` says what money is; this adds what only the layout shows."""
+"""Finds where a page shows amounts of money, including those that only its layout shows to be money."""
 
 from bisect import bisect_left
 from dataclasses import replace
@@ -10,7 +10,7 @@ from segmentation.tuning import LONGEST_SIGN
 
 
 def money_in(line: Passage) -> list[Value]:
-    """The amounts of money in a line, also where the currency's sign has a block of its own above or below it."""
+    """Returns the amounts of money in a line, also where the currency's sign is on the line above or below."""
     values = line.values
     if "\\" in line.text and (line.page.language.startswith("ja") or not line.text.isascii()):
         values = find_values(line.live.replace("\\", "¥"), line.page.language)  # as Japanese fonts draw it
@@ -25,7 +25,7 @@ def money_in(line: Passage) -> list[Value]:
 
 
 def first_amount(page: Page, start: int, end: int) -> int | None:
-    """The position of the first amount of money between two positions of a page's text."""
+    """Returns the position of the first amount of money between two positions of a page's text."""
     starts = _amount_starts(page)
     number = bisect_left(starts, start)
     return starts[number] if number < len(starts) and starts[number] < end else None
@@ -41,7 +41,7 @@ def _amount_starts(page: Page) -> list[int]:
 
 
 def _sign_at(page: Page, index: int) -> str:
-    """The text of a line, if it is short enough to be a currency's sign."""
+    """Returns the text of a line, if it is short enough to be a currency's sign."""
     text = page.passages[index].text if 0 <= index < len(page.passages) else ""
     return text if len(text) <= LONGEST_SIGN and not any(map(str.isdigit, text)) else ""
 

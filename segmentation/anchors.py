@@ -1,4 +1,4 @@
-"""Anchors: things of which each record has one, such as its title's link. Like anchors make a series."""
+"""Finds anchors, of which each record has one, such as its title's link, and groups like anchors into series."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -25,12 +25,12 @@ class Anchor:
     element: Element
     holders: tuple[Element | Passage, ...]  # the blocks around it, outermost first, then its line
     target: str | None = None  # the address that it links to
-    titled: bool = False  # by a text of its own, unlike a picture or a button
+    titled: bool = False  # it has a text of its own, unlike a picture or a button
     in_prose: bool = False
 
     @property
     def detail_page(self) -> str | None:
-        """The page that it leads to, if that is on the list's own host."""
+        """The page that the anchor leads to, if that is on the list's own host."""
         url = page_of(self.target)
         return url if same_host(url, self.element.page.url) else None
 
@@ -42,7 +42,7 @@ class Series(NamedTuple):
     anchors: list[Anchor]
 
     def unit(self, anchor: Anchor) -> Element | Passage:
-        """The largest part of the page that holds this anchor and no other. A record may have several such parts."""
+        """Returns the largest part of the page that holds this anchor and no other. A record may have several."""
         return anchor.holders[self.layout.level]
 
     def container(self, anchor: Anchor) -> Element:
@@ -96,7 +96,7 @@ def unlinked_series(page: Page, elements: list[Element], outline: BlockPaths) ->
 
 
 def _cards_in(row: Element) -> list[Element]:
-    """The cells of a row, if it is a row of a grid, in which each cell has a price and lines of its own."""
+    """Returns a row's cells if it belongs to a grid, in which each cell has a price and several lines."""
     cells = [cell for cell in row.children if cell.start < cell.end and not cell.hidden]
     return cells if all(spans_lines(cell) and _is_priced(cell) for cell in cells) else []
 
@@ -136,7 +136,7 @@ def _adopt_untitled(anchors: list[Anchor], groups: dict[str | int, list[Anchor]]
 
 
 def _labels(anchors: list[Anchor]) -> set[str]:
-    """The link texts that recur, as buttons do. A link that stands in a list and in its sidebar is still a title."""
+    """Returns the link texts that recur, as buttons do. A link in both a list and its sidebar is still a title."""
     links = [link for link, _ in groupby((_label(anchor), anchor.target) for anchor in anchors)]
     often = max(tuning.LABEL_REPEATS, tuning.ROLE_SHARE * len(anchors))
     often = min(often, max(len(anchors) / 3, 2))  # in a short list, twice is often
@@ -145,7 +145,7 @@ def _labels(anchors: list[Anchor]) -> set[str]:
 
 
 def _label(anchor: Anchor) -> str:
-    """An anchor's text or, for an icon, where it leads."""
+    """Returns an anchor's text or, for an icon, where it leads."""
     return anchor.element.text or anchor.target or ""
 
 
@@ -157,7 +157,7 @@ def _mixed_buttons(anchors: list[Anchor], groups: dict[str | int, list[Anchor]])
 
 
 def _is_prose(link: Element, line: Passage) -> bool:
-    """Whether words lead up to it. A date or a label in an element of its own does not."""
+    """Says whether words lead up to a link. A date or a label in an element of its own does not count."""
     prefix = line.page.text[max(line.start, link.start - tuning.SHORT_LINE) : link.start]
     if not prefix:
         return False
@@ -203,7 +203,7 @@ def _without_echoes(anchors: list[Anchor]) -> list[Anchor]:
 
 
 def _level(anchors: list[Anchor]) -> int | None:
-    """The depth at which neighbours part, leaving aside the few that part deeper, within a record."""
+    """Returns the depth at which neighbouring anchors part, ignoring the few that part deeper, within a record."""
     partings = []
     for before, after in pairwise(anchors):
         depth = len(before.holders)
@@ -237,7 +237,7 @@ def _roles(anchors: list[Anchor], level: int) -> list[list[Anchor]]:
 
 
 def _taking_turns(looks: Sequence[object]) -> set[object]:
-    """The kinds of markup that are common and hardly ever follow themselves."""
+    """Returns the kinds of markup that are common and hardly ever follow themselves."""
     counts = Counter(looks)
     following = Counter(after for before, after in pairwise(looks) if before == after)
     least = max(tuning.ROLE_SHARE * max(counts.values(), default=0), tuning.FEWEST_RECORDS)
@@ -245,7 +245,7 @@ def _taking_turns(looks: Sequence[object]) -> set[object]:
 
 
 def _are_columns(anchors: list[Anchor], level: int) -> bool:
-    """Whether cells hold the fields of a row. In a grid each is a record, so each has an anchor."""
+    """Says whether cells hold the fields of a row. In a grid each is a record, so each has an anchor."""
     cells = [cell for anchor in anchors if isinstance(cell := anchor.holders[level], Element) and cell.tag == "td"]
     if len(cells) < len(anchors):
         return False
@@ -259,7 +259,7 @@ def _are_columns(anchors: list[Anchor], level: int) -> bool:
 
 
 def _share_a_price(anchors: list[Anchor], level: int) -> bool:
-    """Whether containers hold several links and a price apart from them, so that each container is one record."""
+    """Says whether containers hold several links and a price apart from them, so that each is one record."""
     counts = Counter(anchor.holders[level - 1] for anchor in anchors)
     if len(counts) == 1 or any(_is_priced(anchor.holders[level]) for anchor in anchors[: tuning.SAMPLE]):
         return False

@@ -31,7 +31,7 @@ def read_list(page: Page, fetch: Fetch, select: str | None, number: int, model: 
 
 
 def _is_emptied(listed: SegmentedPage, before: ListReading) -> bool:
-    """Whether the list is now empty, so that other links of its page rank first without being its records."""
+    """Says whether the list is now empty, so that other links of its page rank first without being its records."""
     if not before.layout or listed.layout == before.layout or list_size(listed.page):
         return False
     known = {str(index): record for index, record in enumerate(before.records)}
@@ -39,12 +39,12 @@ def _is_emptied(listed: SegmentedPage, before: ListReading) -> bool:
 
 
 def _continues(listed: SegmentedPage, first: ListReading) -> bool:
-    """Whether a following page continues the list, which it does only in the markup of the first."""
+    """Says whether a following page continues the list, which it does only in the markup of the first."""
     return bool(listed.layout and first.layout and listed.layout.path == first.layout.path)
 
 
 def next_page(page: Page, segments: list[Segment], number: int) -> str | None:
-    """The address of the list's following page. `number` counts this page within its list, from 1.
+    """Returns the address of the list's following page. `number` counts this page within its list, from 1.
 
     In a manual, "Next" leads to the next chapter, so a word alone counts only if the address is this one, paged.
     """
@@ -79,7 +79,7 @@ def _says_next(link: Link) -> bool:
 
 
 def _is_number(link: Link, number: int) -> bool:
-    """Whether a link is that number in a pager, which has the number before it just ahead."""
+    """Says whether a link is that number in a pager, which has the number before it just ahead."""
     found = _PAGE_NUMBER.fullmatch(link.element.text)
     if not found or int(found[1]) != number:
         return False
@@ -88,7 +88,7 @@ def _is_number(link: Link, number: int) -> bool:
 
 
 def _is_paged(url: str, following: str) -> bool:
-    """Whether two addresses differ only in their query or in a number at the end, and the second has either."""
+    """Says whether two addresses differ only in their query or in a number at the end, and the second has either."""
     (path, _, _), (next_path, query, _) = url.partition("?"), following.partition("?")
     if query and path == next_path:
         return True

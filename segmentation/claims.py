@@ -1,4 +1,4 @@
-"""What a record claims, and whether its detail page agrees."""
+"""Reads what a record claims, and checks whether its detail page agrees."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
@@ -62,7 +62,7 @@ def _since(now: Quote, before: Quote) -> Quote:
 
 
 def _check_prices(claims: RecordClaims, detail: DetailPage) -> list[ClaimVerdict]:
-    """One verdict if the price agrees. Otherwise one for each label under which the page may give another price."""
+    """Returns one verdict if the price agrees, or else one for each label under which the page gives another price."""
     verdicts = [verdict for claim in claims.prices for verdict in _check_price(claims, *claim, detail)]
     by_label = {verdict.label: verdict for verdict in reversed(verdicts) if not verdict.agrees}
     return [by_label[""]] if "" in by_label else list(reversed(by_label.values())) or verdicts[:1]
@@ -89,13 +89,13 @@ def _check_price(claims: RecordClaims, said: Quote, listed: Price, detail: Detai
 
 
 def _may_be_misread(price: Price, other: Price, language: str) -> bool:
-    """Whether nothing says how to read its separator. Without a language, `1.150 €` may be the other's `1.15 €`."""
+    """Says whether a price's separator is unclear. Without a language, `1.150 €` may be the other's `1.15 €`."""
     readings = (value.amount for mark in ".," for value in find_values(price.text, decimal=mark))
     return price.ambiguous or (not language and other.low in readings)
 
 
 def _comparable(listed: Price, shown: Price) -> bool:
-    """Whether two prices state one fact. Amounts in different currencies, or with and without tax, do not."""
+    """Says whether two prices can be compared. Those in different currencies, or with and without tax, cannot."""
     if not listed.is_set or not same_unit(listed.currency, shown.currency):
         return False
     if listed.taxed is not None and shown.taxed is not None:
@@ -113,7 +113,7 @@ def _agree(listed: Price, shown: Price) -> bool:
 
 
 def _other_variant(listed: Price, shown: list[Price], page: Page) -> bool:
-    """Whether the list gives the lowest price, and the page only that of the variant that is chosen."""
+    """Says whether the list gives the lowest price, and the page only that of the variant that is chosen."""
     single = len({price.low for price in shown}) == 1 and shown[0].low == shown[0].high
     return listed.high is None and single and listed.low < shown[0].low and bool(page.select("option, [type=radio]"))
 
@@ -140,7 +140,7 @@ def _check_dates(claims: RecordClaims, detail: DetailPage) -> ClaimVerdict | Non
 
 
 def _dates(line: Passage) -> Iterator[Value]:
-    """The dates of a line that surely hold: not ambiguous, not former, and no clock or "last updated"."""
+    """Yields the dates of a line that surely hold: not ambiguous, not former, and no clock or "last updated"."""
     if dates := {(value.start, value.end): value for value in line.values if value.kind is ValueKind.DATE}:
         former = former_among(line.live, dates)
         for span, date in dates.items():

@@ -1,4 +1,4 @@
-"""What a detail page says of its own item, as against its menus and the other items that it advertises."""
+"""Reads what a detail page says of its own item, leaving out its menus and the other items that it advertises."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -22,13 +22,13 @@ _ANY_LINE = 7  # the rank after those of the six headings
 
 
 def same_title(listed: str, shown: str) -> bool:
-    """Whether one has all the words of the other. A list may cut a title short, even within a word."""
+    """Says whether one title has all the words of the other. A list may cut a title short, even within a word."""
     ours, theirs = set(words(listed)[: -1 if is_cut(listed) else None]), set(words(shown))
     return ours <= theirs or (theirs <= ours and 2 * len(theirs) >= len(ours)) or squeezed(listed) in squeezed(shown)
 
 
 def squeezed(text: str) -> str:
-    """A text without case, spaces and punctuation."""
+    """Returns a text without case, spaces and punctuation."""
     return "".join(filter(str.isalnum, fold(text)))
 
 
@@ -59,7 +59,7 @@ class DetailPage:
 
     @cached_property
     def prices(self) -> list[Price]:
-        """The nearest to the headline first. Those in a sidebar or beside a link count only if they are nearest."""
+        """The item's prices, nearest to the headline first. One in a sidebar or teaser counts only if it is nearest."""
         found = prices_in([line for line in self.page.passages if self._has_own_price(line)])
         found = [
             price for price in found if price.role < PriceRole.FORMER and price.is_set and not self._is_in_name(price)
@@ -75,14 +75,14 @@ class DetailPage:
         return sorted((line for line in kept if not line.element.hidden), key=lambda line: self._distance(line.start))
 
     def _distance(self, position: int) -> tuple[int, bool, int]:
-        """How far a position is from the headline: by markup first, and what follows before what precedes."""
+        """Ranks a position by its distance from the headline: by markup first, and what follows before the rest."""
         if not self.headline:
             return 0, False, position
         depth = shared_depth(self.headline, self.page.passage_at(position))
         return -depth, position < self.headline.start, abs(position - self.headline.start)
 
     def _has_own_price(self, line: Passage) -> bool:
-        """Whether a line has an amount that is not another item's. A link elsewhere in the line does not matter."""
+        """Says whether a line has an amount that is not another item's. A link elsewhere in the line is no matter."""
         return any(not self._is_about_another(price.span[1] - 1) for price in prices_in([line]))
 
     def _is_about_another(self, position: int) -> bool:
@@ -101,13 +101,13 @@ class DetailPage:
         return any(_is_teaser(holder, position) for holder in self._branch(position))
 
     def _branch(self, position: int) -> Iterator[Element]:
-        """The elements around a position that do not hold the headline too."""
+        """Yields the elements around a position that do not hold the headline too."""
         start = self.headline.start if self.headline else 0
         element = element_at(self.page, position)
         return takewhile(lambda holder: not holder.start <= start < holder.end, upwards(element))
 
     def _is_in_name(self, price: Price) -> bool:
-        """Whether an amount is part of the item's name, as in "Gift box for $20", which may cost something else."""
+        """Says whether an amount is part of the item's name, as in "Gift box for $20", and so may not be its price."""
         return price.text in self._title and self._title in self.page.passage_at(price.span[0]).text
 
     def _is_own(self, line: Passage) -> bool:
@@ -140,7 +140,7 @@ class DetailPage:
 
 
 def _rank(line: Passage) -> int:
-    """How much a line is a heading: by its level, then by a class that calls it a title. Lower is more."""
+    """Ranks a line as a heading, by its level and then by a class that calls it a title. The lowest rank is best."""
     if line.element.tag in HEADINGS:
         return int(line.element.tag[1])
     if line.element.attr("itemprop") == "name":
@@ -154,21 +154,21 @@ def _distance_to_price(line: Passage) -> int:
 
 
 def _is_teaser(holder: Element, position: int) -> bool:
-    """Whether an element is small and links to a page like this one, or opens with a link to any page."""
+    """Says whether an element is small and links to a page like this one, or opens with a link to any page."""
     if holder.end - holder.start > tuning.LONGEST_TEASER:
         return False
     page = holder.page
     for link in links_within(page, holder.start, holder.end + 1):
         start, end = link.element.start, link.element.end
-        leads = start <= position and (start == end or page.passage_at(start).start == start)
+        opens = start <= position and (start == end or page.passage_at(start).start == start)
         alike = folder_of(link.url) == folder_of(page.url)
-        if (leads or alike) and target_of(link) and holder in link.element.ancestors():
+        if (opens or alike) and target_of(link) and holder in link.element.ancestors():
             return True
     return False
 
 
 def _has_twin(holder: Element) -> bool:
-    """Whether a sibling is a like card with a link and a price of its own, as in a strip of products."""
+    """Says whether a sibling is a like card with a link and a price of its own, as in a strip of products."""
     kind, siblings = kind_of(holder), holder.parent.children[: tuning.SAMPLE] if holder.parent else []
     return any(
         other is not holder

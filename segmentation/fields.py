@@ -1,4 +1,4 @@
-"""The fields of records beside title and price, aligned across a list and named."""
+"""Finds the fields of records other than title and price, aligns them across the list, and names them."""
 
 import json
 from collections import defaultdict
@@ -41,7 +41,7 @@ class FieldText(NamedTuple):
 
 
 def find_fields(extents: Sequence[Extent], taken: Sequence[list[Span]], details: DetailPages) -> list[dict[str, str]]:
-    """Each record's fields by name. `taken` holds the spans of its title and prices.
+    """Returns each record's fields by name. `taken` holds the spans of each record's title and prices.
 
     Texts for which nothing gives a name are joined into one field.
     """
@@ -65,21 +65,21 @@ def find_fields(extents: Sequence[Extent], taken: Sequence[list[Span]], details:
 
 
 def _is_fixed_wording(cells: list[FieldText]) -> bool:
-    """Whether a column is the template's own words: the same link or caption in every record that has it."""
+    """Says whether a column is the template's own words: the same link or caption in every record that has it."""
     first = cells[0]
     is_same = len(cells) >= tuning.LABEL_REPEATS and len({cell.text for cell in cells}) == 1 and not first.label
     return is_same and (first.is_link or _is_caption(first))
 
 
 def _is_caption(cell: FieldText) -> bool:
-    """Whether a text shares its parent with just one other text, which has a value for it to name."""
+    """Says whether a text shares its parent with just one other text, which has a value for it to name."""
     parent = cell.element.parent
     others = [child.text for child in parent.children if child is not cell.element and child.text] if parent else []
     return len(others) == 1 and "\n" not in others[0] and bool(find_values(others[0])) and not find_values(cell.text)
 
 
 def _by_slot(extent: Extent, taken: list[Span]) -> dict[object, FieldText]:
-    """A record's fields by slot, which is their label or else their markup, so a missing field shifts no other."""
+    """Returns a record's fields by slot, which is their label or else their markup, so a missing one shifts none."""
     slots: dict[object, FieldText] = {}
     for cell in _cells(extent, taken):
         place = cell.label or extent.slot_of(cell.element)[:2]
@@ -105,7 +105,7 @@ def _cells(extent: Extent, taken: list[Span]) -> Iterator[FieldText]:
 
 
 def _stretches(extent: Extent, taken: list[Span]) -> Iterator[Run]:
-    """The runs that are free, joined where they are in one line and one field."""
+    """Yields the runs outside a record's title and prices, joined where they are in one line and one field."""
     text, current = extent.page.text, None
     for start, end, element in _free_runs(extent, taken):
         holder = next(filter(_divides, upwards(element)))
@@ -140,7 +140,7 @@ def _is_control(element: Element) -> bool:
 
 
 def _divides(element: Element) -> bool:
-    """Whether an element sets a field apart. Emphasis and links within a sentence do not."""
+    """Says whether an element sets a field apart. Emphasis and links within a sentence do not."""
     if element.block or element.tag in ("time", "del", "s") or element.attr("itemprop"):
         return True
     parent = element.parent
@@ -169,7 +169,7 @@ def _name(cells: list[FieldText], labels: dict[str, str], captions: dict[Element
 
 
 def _kind_of_value(cell: FieldText) -> str:
-    """What a field is called whose text is mostly values. Empty for any other."""
+    """Returns the name for a field whose text is mostly values, such as "date". It is empty for any other field."""
     values = find_values(cell.text, cell.element.page.language)
     if not values or 2 * sum(len(value.text) for value in values) < len(cell.text):
         return ""
@@ -177,7 +177,7 @@ def _kind_of_value(cell: FieldText) -> str:
 
 
 def _labels_on(pages: Iterable[Page]) -> dict[str, str]:
-    """The label that detail pages give each of their texts, as in "Tutor: Ann Lee"."""
+    """Maps each text of the detail pages to the label that they give it, as in "Tutor: Ann Lee"."""
     labels = {}
     for line in (line for page in pages for line in page.passages):
         if found := LABELLED.match(line.text):
@@ -188,7 +188,7 @@ def _labels_on(pages: Iterable[Page]) -> dict[str, str]:
 
 
 def _schema_properties(page: Page) -> dict[str, str]:
-    """The schema.org property that holds each text in the page's JSON-LD."""
+    """Maps each text in the page's JSON-LD to the schema.org property that holds it."""
     properties: dict[str, str] = {}
 
     def note(thing: dict[str, object]) -> None:

@@ -17,7 +17,7 @@ from segmentation.tuning import ALPHA
 
 
 def features_of(page: Page, runs: Iterable[Run]) -> list[str]:
-    """The text of each run, without the punctuation that joins it to its neighbours."""
+    """Returns the text of each run, without the punctuation that joins it to its neighbours."""
     text = page.text
     return [text[start:end].strip(" -–—:：,.|").lower() for start, end, _ in runs]
 
@@ -27,7 +27,7 @@ def entropy(share: float) -> float:
 
 
 def contiguity(size: int, ones: int, length: int, inside: int, alpha: float = ALPHA) -> float | None:
-    """The weight of an interval of `length` features, which holds `inside` of a column's `ones`.
+    """Returns the weight of an interval of `length` features, which holds `inside` of a column's `ones`.
 
     Entropy is symmetric, so an interval with no ones would score as well as one with nothing else. One that is no
     richer in them than the column therefore has no weight.
@@ -52,7 +52,7 @@ class DetailEvidence:
         self._counts = {url: Counter(filter(places.__contains__, texts)) for url, texts in details.items()}
         self._ones = {url: sorted(i for text in found for i in places[text]) for url, found in self._counts.items()}
         spread = Counter(text for found in self._counts.values() for text in found)
-        # The features that stand once in the list and on this page alone. No cut should fall between them.
+        # These features stand once in the list and on one detail page alone. No cut should fall between them.
         self.unique = {
             url: sorted(places[text][0] for text in found if spread[text] == len(places[text]) == 1)
             for url, found in self._counts.items()
@@ -62,7 +62,7 @@ class DetailEvidence:
         return bisect_left(self.unique[url], start) < bisect_left(self.unique[url], end)
 
     def weight(self, start: int, end: int, url: str) -> float | None:
-        """The weight of an interval as the record of one detail page. None if the page does not match it."""
+        """Weighs an interval as the record of one detail page. Returns None if the page does not match it."""
         ones = self._ones[url]
         inside = ones[bisect_left(ones, start) : bisect_left(ones, end)]
         weight = contiguity(len(self._features), len(ones), end - start, len(inside))
@@ -84,7 +84,7 @@ class Edge(NamedTuple):
 
 
 def shortest_path(size: int, edges: Iterable[Edge]) -> list[Edge]:
-    """The lightest edges from cut point 0 to `size`. Edges into a point must come before the edges out of it."""
+    """Finds the lightest path from cut point 0 to `size`. Edges into a point must come before those out of it."""
     distances = [0.0] + [inf] * size
     arrivals: dict[int, Edge] = {}
     for edge in edges:
@@ -103,7 +103,7 @@ class CutGraph:
     def __init__(self, pattern: RecordPattern, details: DetailPages) -> None:
         self._pattern = pattern
         self._pieces = pieces = pattern.pieces
-        self._offsets = [0, *accumulate(len(piece.runs) for piece in pieces)]  # of each piece's first feature
+        self._offsets = [0, *accumulate(len(piece.runs) for piece in pieces)]  # each piece's first feature
         features = features_of(pieces[0].page, (run for piece in pieces for run in piece.runs))
         self._evidence = DetailEvidence(
             features, {url: features_of(page, page.runs) for url, page in details.items() if page}
@@ -118,7 +118,7 @@ class CutGraph:
         self._paper_weight_of = cache(self._paper_weight)  # it is the same in every phase
 
     def records(self) -> list[Edge]:
-        """The edges that are records. Markup does not show where each repeat begins, so every phase is tried."""
+        """Returns the edges that are records. Every phase is tried, as markup does not show where a repeat begins."""
         paths = [shortest_path(len(self._pieces), self.edges(phase)) for phase in self._pattern.phases]
         return [edge for edge in min(paths, key=lambda path: sum(edge.weight for edge in path)) if edge.is_record]
 
@@ -134,7 +134,7 @@ class CutGraph:
             yield Edge(index, index + 1, tuning.SKIP_DIVIDER if index in self._pattern.dividers else skip, False)
 
     def _head_weights(self, core: int, phase: Phase) -> Iterator[tuple[int, float]]:
-        """Each cut point at which the record around a piece could begin, and what the pieces from there weigh."""
+        """Yields each cut point at which the record around a piece could begin, with the weight from there."""
         weight = tuning.MISSING * phase.head.total() + (0 if self._pieces[core].anchor else tuning.MISSING)
         yield core, weight
         wanted = dict(phase.head)
@@ -147,7 +147,7 @@ class CutGraph:
                 yield index, weight
 
     def _tail_weights(self, core: int, phase: Phase) -> Iterator[tuple[int, float]]:
-        """Each cut point at which the record around a piece could end, and what the pieces up to there weigh."""
+        """Yields each cut point at which the record around a piece could end, with the weight up to there."""
         weight = tuning.MISSING * phase.tail.total()
         yield core + 1, weight
         wanted, allowed = dict(phase.tail), dict(phase.optional)
@@ -160,7 +160,7 @@ class CutGraph:
                 yield index + 1, weight
 
     def _piece_weight(self, index: int, wanted: dict[str, int], allowed: dict[str, int]) -> float:
-        """The weight of holding a piece, which uses up one of those of its kind that a record should or may have."""
+        """Weighs a piece within a record, and uses up one of its kind from those that are `wanted` or `allowed`."""
         if index in self._pattern.dividers:
             return tuning.DIVIDER_INSIDE
         kind = self._pieces[index].kind
@@ -171,11 +171,11 @@ class CutGraph:
         return tuning.UNEXPECTED
 
     def _could_win(self, core: int, step: float) -> bool:
-        """Whether an edge is worth trying. One whose last step weighs more than a skip needs a detail page."""
+        """Says whether an edge is worth trying. If its last step weighs more than a skip, it needs a detail page."""
         return step <= tuning.SKIP or core in self._read
 
     def _boundary_weight(self, index: int, phase: Phase) -> float:
-        """The weight of holding the gap before a piece, if it is stronger than those that records hold."""
+        """Weighs the gap before a piece within a record. It costs only if it is stronger than records usually hold."""
         return tuning.BOUNDARY * (self._pieces[index].gap > phase.strongest_gap)
 
     def _paper_weight(self, start: int, core: int, end: int) -> float:
@@ -188,7 +188,7 @@ class CutGraph:
         return tuning.CONTIGUITY * min(1 if weight is None else weight, 1) + tuning.BLOCK_CUT * cut
 
     def _reach(self, core: int, url: str) -> tuple[int, int]:
-        """The features that could be in a record's block: up to each neighbour that its page does not mention."""
+        """Returns the range of features that a record could hold: up to each neighbour that its page does not name."""
         anchored, offsets = self._pattern.anchored, self._offsets
         position = bisect_left(anchored, core)
         low, high = 0, offsets[-1]

@@ -26,7 +26,7 @@ class CandidateList:
 
     series: Series
     score: float
-    worth: float  # of its mean record; 1 is a bare link
+    worth: float  # the mean worth of its records; 1 is a bare link
     standing: float
 
     @property
@@ -36,12 +36,12 @@ class CandidateList:
 
     @cached_property
     def pages(self) -> list[str]:
-        """The pages on the list's own host that it leads to."""
+        """The pages on the list's own host that its records lead to."""
         return list(dict.fromkeys(url for anchor in self.series.anchors if (url := anchor.detail_page)))
 
 
 def find_lists(page: Page, select: str | None = None, known: ListLayout | None = None) -> list[CandidateList]:
-    """A page's lists, best first. `select` narrows the region, and `known` is where the list was found before."""
+    """Finds a page's lists, best first. `select` narrows the region, and `known` is where the list was before."""
     links, elements = page.links, page.elements
     if select:
         inside = {inner for region in page.select(select) for inner in (region, *region.descendants())}
@@ -55,7 +55,7 @@ def find_lists(page: Page, select: str | None = None, known: ListLayout | None =
 
 
 def rivals(candidates: list[CandidateList]) -> list[CandidateList]:
-    """The best candidate, and those that lead elsewhere and that evidence could put before it."""
+    """Returns the best candidate, and those that lead elsewhere and that evidence could put before it."""
     kept: list[CandidateList] = []
     for candidate in candidates:
         if len(kept) > tuning.MOST_RIVALS or candidate.score < tuning.RIVAL * candidates[0].score:
@@ -66,18 +66,18 @@ def rivals(candidates: list[CandidateList]) -> list[CandidateList]:
 
 
 def main_lists(candidates: list[CandidateList], details: DetailPages) -> list[CandidateList]:
-    """The candidates that could be the main list in the light of their detail pages, the likeliest first."""
+    """Ranks the candidates for the main list in the light of their detail pages, and drops the unlikely ones."""
     scores = {candidate: candidate.score * _evidence(candidate, details) for candidate in candidates}
     return sorted((each for each in candidates if scores[each] >= tuning.LEAST_SCORE), key=lambda each: -scores[each])
 
 
 def spread(urls: list[str], count: int) -> list[str]:
-    """A few of the addresses, taken evenly from all of them."""
+    """Returns a few of the addresses, taken evenly from all of them."""
     return list(dict.fromkeys(urls[len(urls) * (2 * n + 1) // (2 * count)] for n in range(count) if urls))
 
 
 def _evidence(candidate: CandidateList, details: DetailPages) -> float:
-    """A factor for a list's score. Links that its detail pages show too, in the same markup, are a menu."""
+    """Returns a factor for a list's score. Links that its detail pages show too, in the same markup, are a menu."""
     tried = [details[url] for url in spread(candidate.pages, tuning.RIVAL_PAGES) if url in details]
     if not (read := [page for page in tried if page]):
         return tuning.UNREADABLE if tried else 1
@@ -141,7 +141,7 @@ class ListRanking:
         return CandidateList(series, score, worth, standing)
 
     def _size(self, anchors: list[Anchor]) -> float:
-        """The number of records, each counted by how much it looks like one."""
+        """Counts a list's records, each by how much it looks like one."""
         size, seen = 0.0, set()
         for anchor in anchors:
             share = tuning.IN_PROSE if anchor.in_prose else 1
@@ -177,7 +177,7 @@ class ListRanking:
 
 
 def _rough_span(series: Series, index: int) -> Span:
-    """The span from a record's unit to the next. The last is taken to be no longer than the one before it."""
+    """Returns the span from a record's unit to the next. The last is taken to be no longer than the one before it."""
     anchors = series.anchors
     unit = series.unit(anchors[index])
     end = max(series.container(anchors[index]).end, unit.end)

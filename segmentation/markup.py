@@ -1,4 +1,4 @@
-"""What an element of a list looks like and where its links lead, in terms that hold across the list's records."""
+"""Describes the elements and links of a list in terms that hold across the list's records."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -16,7 +16,7 @@ ITEMS = frozenset({"li", "tr", "dt", "dd"})
 
 
 def target_of(link: Link) -> str | None:
-    """Where a link leads, with its fragment, if that could be a detail page."""
+    """Returns where a link leads, with its fragment, if that could be a detail page."""
     if not link.url or link.element.hidden or link.url == link.element.page.url or link.href.startswith("#"):
         return None
     if link.url.partition("?")[0].lower().endswith(_PICTURES):
@@ -28,13 +28,13 @@ def target_of(link: Link) -> str | None:
 
 
 def page_of(url: str | None) -> str:
-    """The address without its fragment. Empty for none."""
+    """Returns an address without its fragment, or an empty string for None."""
     return (url or "").partition("#")[0]
 
 
 @lru_cache(maxsize=1 << 12)  # asked several times for each link of a list
 def folder_of(url: str | None) -> str:
-    """An address's folder, or the script that serves it: what the addresses of one kind of page share."""
+    """Returns an address's folder, or the script that serves it, which the addresses of one kind of page share."""
     address, query, _ = page_of(url).partition("?")
     return address if query else address.removesuffix("index.html").rstrip("/").rpartition("/")[0]
 
@@ -44,7 +44,7 @@ def same_host(url: str, other: str) -> bool:
 
 
 def kind_of(element: Element) -> str:
-    """An element's tag, with its main class or, for a table row, the number of its cells."""
+    """Returns an element's tag, with its main class or, for a table row, the number of its cells."""
     if element.tag == "tr":
         return f"tr/{len(element.children)}"
     if element.tag in ITEMS or not (name := main_class(element.attr("class"))):
@@ -54,7 +54,7 @@ def kind_of(element: Element) -> str:
 
 @lru_cache(maxsize=4096)
 def main_class(classes: str) -> str:
-    """The first class that neither numbers the element nor tells its position."""
+    """Returns the first class that neither numbers the element nor tells its position."""
     steady = (name for name in classes.split() if not any(map(str.isdigit, name)) and not POSITION_NAME.search(name))
     return next(steady, "")
 
@@ -64,7 +64,7 @@ def names_of(element: Element) -> str:
 
 
 def lineage(element: Element, span: Span) -> Iterator[Element]:
-    """The element and those around it, as far as they lie within the span."""
+    """Yields the element and those around it, as far as they lie within the span."""
     holder: Element | None = element
     while holder and span[0] <= holder.start and holder.end <= span[1]:
         yield holder
@@ -83,7 +83,7 @@ class BlockPaths:
         self._strips: dict[Element, bool] = {}
 
     def around(self, element: Element) -> tuple[tuple[Element, ...], str]:
-        """The blocks that hold it, outermost first, and their tags as one path."""
+        """Returns the blocks that hold an element, outermost first, and their tags as one path."""
         unknown = []
         holder = element.parent
         while holder and holder not in self._around:
@@ -97,7 +97,7 @@ class BlockPaths:
         return blocks, path
 
     def line_of(self, element: Element) -> Element | Passage:
-        """The passage that an inline element is in, or the inline element that a style sheet makes a block of."""
+        """Returns the passage that an inline element is in, or the inline element that is styled as its block."""
         found = element if element.start == element.end or spans_lines(element) else None
         inline = element
         while inline.parent and not inline.block:
@@ -107,7 +107,7 @@ class BlockPaths:
         return found or element.page.passage_at(element.start)
 
     def _is_strip(self, parent: Element) -> bool:
-        """Whether an element holds nothing but like inline elements, side by side."""
+        """Says whether an element holds nothing but like inline elements, side by side."""
         children = parent.children
         if len(children) < 3:
             return False

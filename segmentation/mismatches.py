@@ -1,4 +1,4 @@
-"""Which disagreements between a catalog's records and their detail pages are findings, and how they are put."""
+"""Decides which disagreements between a catalog's records and their detail pages are findings, and words them."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -28,7 +28,7 @@ def mismatch_key(catalog: str, record: str, aspect: Aspect) -> str:
 
 
 def find_mismatches(catalog: str, disagreements: list[Disagreement], agreed: Mapping[str, int]) -> Iterator[Finding]:
-    """The findings for a catalog's disagreements. `agreed` counts, for each of their habits, the records that agree."""
+    """Makes the findings for a catalog's disagreements. `agreed` counts the agreeing records by aspect and label."""
     by_aspect: dict[Aspect, dict[str, Disagreement]] = defaultdict(dict)
     for disagreement in disagreements:
         verdict = disagreement.verdict
@@ -46,7 +46,7 @@ def find_mismatches(catalog: str, disagreements: list[Disagreement], agreed: Map
 
 
 def _is_credible(aspect: Aspect, verdicts: list[ClaimVerdict], agreed: int) -> bool:
-    """Whether a list means to repeat an aspect of its detail pages, where there is no history to go by."""
+    """Says whether a list means to repeat an aspect of its detail pages, where there is no history to go by."""
     few = len(verdicts) < tuning.COMMON_CAUSE
     if aspect is Aspect.LINK:
         return True

@@ -1,4 +1,4 @@
-"""The markup that the records of a list repeat, learned from the pieces between its anchors."""
+"""Learns the markup that the records of a list repeat, from the pieces between its anchors."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ class Phase:
     head: Counter[str]
     tail: Counter[str]
     optional: Counter[str]  # what some records have after their tail
-    strongest_gap: int  # within a record
+    strongest_gap: int  # the strongest gap within a record
 
 
 class RecordPattern:
@@ -65,7 +65,7 @@ class RecordPattern:
         return most
 
     def unexplained(self) -> Iterator[Anchor]:
-        """The anchors that are followed by more than is usual, so that their detail pages could help."""
+        """Yields the anchors that are followed by more than is usual, so that their detail pages could help."""
         for index, following in pairwise([*self.anchored, len(self.pieces)]):
             extra = index + len(self._usual) + 1
             is_followed = extra < following and extra not in self.dividers and self.pieces[extra].gap < NEW_CONTAINER
@@ -73,7 +73,7 @@ class RecordPattern:
                 yield anchor
 
     def _runs_between(self) -> list[list[Piece]]:
-        """What lies between neighbours in one container. Where each has one to itself, what follows it there."""
+        """Returns the pieces between anchors in one container or, if each has its own, the pieces after each."""
         followers, between = [], []
         for index, following in pairwise([*self.anchored, len(self.pieces)]):
             run = list(takewhile(lambda piece: piece.gap < NEW_CONTAINER, self.pieces[index + 1 : following + 1]))
@@ -83,7 +83,7 @@ class RecordPattern:
         return between or followers
 
     def _usual_gap(self) -> list[Piece]:
-        """An example of the commonest sequence between anchors, without the headings that only some have."""
+        """Returns an example of the commonest sequence between anchors, without headings that only some have."""
         sequences = [tuple(piece.kind for piece in run) for run in self._between]
         having = Counter(kind for sequence in sequences for kind in set(sequence))
         commonest = min(multimode(sequences), key=len)
@@ -94,7 +94,7 @@ class RecordPattern:
         return [piece for piece in run if having[piece.kind] >= (least_of_heading if piece.tag in HEADINGS else least)]
 
     def _strongest_gap(self, cut: int) -> int:
-        """The strongest gap among a record's usual pieces, but no stronger than the one at which records part."""
+        """Returns the strongest gap among a record's usual pieces, but none stronger than that between records."""
         before_anchors = [self.pieces[index].gap for index in self.anchored[1:]]
         gaps = [*(piece.gap for piece in self._usual), mode(before_anchors or [NEW_CONTAINER])]
         parting = gaps.pop(cut)
@@ -105,7 +105,7 @@ class RecordPattern:
 
     @cached_property
     def _opening(self) -> str | None:
-        """The kind of what stands before the first record, if that is not part of it: a heading, whatever its tag."""
+        """The kind of the piece before the first record, if it is not part of one and so serves as a heading."""
         first = self.anchored[0]
         if not first or self.pieces[first].gap == NEW_CONTAINER:
             return None
@@ -115,7 +115,7 @@ class RecordPattern:
         return None if kind in ("line", "p", "dd") or kind in {p.kind for p in (*self._usual, *self._sample)} else kind
 
     def _divides(self, index: int, piece: Piece) -> bool:
-        """Whether a piece is a heading or an advertisement between records, or a way back before or after them."""
+        """Says whether a piece is a heading or an advertisement between records, or navigation around them."""
         is_inner = self.anchored[: tuning.FEWEST_RECORDS][-1] < index < self.anchored[-tuning.LABEL_REPEATS :][0]
         if not is_inner and NAVIGATION_TEXT.fullmatch(piece.text):
             return True
@@ -129,7 +129,7 @@ class RecordPattern:
         return header_row or piece.kind == self._opening or not self._may_belong(piece)
 
     def _is_foreign(self, piece: Piece) -> bool:
-        """Whether an anchor's piece is a header row, a sidebar or an advertisement in the markup of a record."""
+        """Says whether an anchor's piece is a header row, a sidebar or an advertisement in a record's markup."""
         assert piece.anchor
         target = piece.anchor.target
         top_row = piece.tag == "tr" and piece.gap == NEW_CONTAINER and not any(map(str.isdigit, piece.text))
@@ -165,7 +165,7 @@ class RecordPattern:
         return shared >= tuning.RESEMBLANCE * len(self._shape) and len(piece.shape) <= 2 * shared + 2
 
     def _is_core(self, index: int) -> bool:
-        """Whether a record could be built around it: it has an anchor, or looks like the pieces that have."""
+        """Says whether a record could be built around a piece: it has an anchor, or looks like those that have."""
         piece = self.pieces[index]
         if index in self.dividers:
             return False
@@ -177,14 +177,14 @@ class RecordPattern:
         return (len(self._shape) > 1 or is_marked or self._leads_alike(piece)) and self._resembles(piece)
 
     def _continues(self, index: int) -> bool:
-        """Whether a piece links back to the page of the record before it, or is a row indented by an empty cell."""
+        """Says whether a piece links to the page of the record before it, or is a row indented by an empty cell."""
         piece, before = self.pieces[index], self.pieces[index - 1].anchor if index else None
         page = before and page_of(before.target)
         linked = any(link.url == page for link in links_within(piece.page, piece.start + tuning.BULLET, piece.end))
         return bool(page and linked) or (_is_indented(piece) and not any(map(_is_indented, self._sample)))
 
     def _leads_alike(self, piece: Piece) -> bool:
-        """Whether a piece begins with a link to a page that lies beside those of the anchors."""
+        """Says whether a piece begins with a link to a page that lies beside those of the anchors."""
         anchor = self._sample[0].anchor
         links = links_within(piece.page, piece.start, piece.start + tuning.BULLET)
         return any(anchor and target_of(link) and folder_of(link.url) == folder_of(anchor.target) for link in links)

@@ -28,7 +28,7 @@ class Piece:
     start: int
     end: int
     element: Element | None  # None for a line of text
-    gap: int  # before it
+    gap: int  # how strongly it is set apart from the piece before it
     anchor: Anchor | None = None
 
     def __post_init__(self) -> None:
@@ -49,7 +49,7 @@ class Piece:
 
     @cached_property
     def shape(self) -> frozenset[str]:
-        """The kinds of all that it holds, links aside, and whether it states a price."""
+        """The kinds of all the elements in the piece other than links, and "price" if it states one."""
         holders = {holder for run in self.runs for holder in lineage(run.element, (self.start, self.end))}
         kinds = {kind_of(holder) for holder in holders if holder.tag != "a"}
         return frozenset({self.kind, *kinds, *["price"] * self.is_priced})
@@ -114,7 +114,7 @@ def _pieces_of(container: Element, units: dict[Element, Anchor]) -> Iterator[Pie
 
 
 def _boxes(container: Element, units: dict[Element, Anchor]) -> Iterator[Element]:
-    """The blocks directly in it, seen through inline wrappers such as a font that was never closed."""
+    """Yields the blocks directly in a container, seen through inline wrappers such as an unclosed `font`."""
     inline_kinds = {kind_of(child) for child in container.children if not child.block and child in units}
     stack = container.children[::-1]
     while stack:
@@ -179,7 +179,7 @@ class Extent:
         return lines
 
     def slot_of(self, element: Element) -> tuple[str | int, ...]:
-        """The markup of an element and of those around it, which is the same for the like part of every record."""
+        """Returns the markup of an element and those around it, which is the same for that part of every record."""
         if element not in self._slots:
             holders = islice(lineage(element, (self.start, self.end)), 3)
             self._slots[element] = tuple(position_of(e) if e.tag == "td" else kind_of(e) for e in holders)
@@ -198,14 +198,14 @@ class Extent:
 
     @cached_property
     def detail_links(self) -> list[Element]:
-        """The links to its detail page, without those to other parts of it, such as its reviews."""
+        """The record's links to its detail page, without those to other parts of that page, such as its reviews."""
         fragment = (self.detail or "").partition("#")[2]
         same = (link for link in self.links if link.url == self.detail_page)
         return [link.element for link in same if link.href.partition("#")[2].strip() in ("", fragment)]
 
 
 def cells_beneath(pieces: list[Piece]) -> dict[Element | None, list[Element]]:
-    """For each cell that has an anchor, the other cells of its record. Empty for any other layout."""
+    """Maps each cell with an anchor to the cells beneath it that belong to its record. Other layouts give nothing."""
     cells = [piece.element for piece in pieces if piece.anchor and piece.element and piece.tag == "td"]
     rows = {cell.parent for cell in cells if cell.parent}
     if len(rows) == len(cells):

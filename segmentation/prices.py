@@ -1,4 +1,4 @@
-"""The amounts of money in a part of a page, and which of them is the price charged."""
+"""Reads the amounts of money in a part of a page, and decides which of them is the price charged."""
 
 import re
 from collections.abc import Iterator, Sequence, Set
@@ -20,11 +20,11 @@ from segmentation.markup import names_of
 from segmentation.reading import Price, PriceRole
 
 _DIGITS = re.compile(r"\d+")
-_NOTES = re.compile(r"[(（][^()（）]*[)）]|[-−]?\d{1,3}\s?%(?i: ?off)?\n?")  # on an amount: its tax, its reduction
+_NOTES = re.compile(r"[(（][^()（）]*[)）]|[-−]?\d{1,3}\s?%(?i: ?off)?\n?")  # an amount's tax or reduction
 
 
 def prices_in(lines: Sequence[Passage]) -> list[Price]:
-    """The amounts in some lines, in page order and without those that are struck out."""
+    """Returns the amounts in some lines, in page order and without those that are struck out."""
     prices: list[Price] = []
     for line in lines:
         if values := money_in(line) or _bare_prices(line) or _free(line):
@@ -33,7 +33,7 @@ def prices_in(lines: Sequence[Passage]) -> list[Price]:
 
 
 def label_of(line: Passage, start: int, after: int = 0) -> str:
-    """The words that say what the value at `start` of a line is. `after` is where the value before it ends.
+    """Returns the words that label the value at `start` of a line. `after` is where the value before it ends.
 
     They are those before it in its line or, if it opens the line, its column's header or its term.
     """
@@ -45,7 +45,7 @@ def label_of(line: Passage, start: int, after: int = 0) -> str:
 
 
 def doubtful_label(span: Span, page: Page, known: Set[str]) -> str:
-    """The words that may make an amount something else than the price, such as a deposit. Empty if there are none.
+    """Returns the words, if any, that may make an amount something other than the price, such as a deposit.
 
     This needs no word for "deposit": any label counts, unless it calls the amount a price or has only `known` words.
     """
@@ -66,7 +66,7 @@ def doubtful_label(span: Span, page: Page, known: Set[str]) -> str:
 
 
 def _caption(line: Passage) -> str:
-    """The line above, if it is a heading or the two have an element to themselves."""
+    """Returns the text of the line above, if it is a heading or the two lines have an element to themselves."""
     above = line.page.passages[max(line.index - 1, 0)]
     holder = next(e for e in upwards(line.element) if e.start <= above.start)
     is_pair = (holder.start, holder.end) == (above.start, line.end)
@@ -74,7 +74,7 @@ def _caption(line: Passage) -> str:
 
 
 def charged(prices: list[Price], page: Page) -> list[Price]:
-    """The prices charged. The one to show is first: not free, with tax, marked up as a price, and reduced."""
+    """Returns the prices charged. The one to show is first: not free, with tax, marked up as a price, and reduced."""
     best = min((price.role for price in prices), default=PriceRole.EXTRA)
     found = [price for price in prices if price.role == best < PriceRole.EXTRA]
     if len(found) > 1:
@@ -84,7 +84,7 @@ def charged(prices: list[Price], page: Page) -> list[Price]:
 
 
 def _is_reduced(price: Price, prices: list[Price], page: Page) -> bool:
-    """Whether a price's line shows a former one. A fee for a warranty or for gift wrap has none."""
+    """Says whether a price's line shows a former one. A fee for a warranty or for gift wrap has none."""
     line = page.passage_at(price.span[0])
     return line.live != line.text or any(
         p.role is PriceRole.FORMER and line.start <= p.span[0] < line.end for p in prices
@@ -97,7 +97,7 @@ def _is_named_price(page: Page, span: Span) -> bool:
 
 
 def _bare_prices(line: Passage) -> list[Value]:
-    """A line's one number, if its markup or label calls it a price though it has no known currency."""
+    """Returns a line's one number, if its markup or label calls it a price though it has no known currency."""
     if line.end - line.start > tuning.LONGEST_LABEL or "%" in line.text:
         return []
     if len(numbers := [value for value in line.values if value.kind is ValueKind.NUMBER]) != 1:
@@ -112,7 +112,7 @@ def _bare_prices(line: Passage) -> list[Value]:
 
 
 def _free(line: Passage) -> list[Value]:
-    """A word such as "Free" as a price of nothing, if it stands alone or under a label that means the price."""
+    """Reads a word such as "Free" as a price of nothing, if it stands alone or under a label that means the price."""
     if line.end - line.start > tuning.LONGEST_LABEL or not (word := vocabulary.FREE.search(line.live.rstrip())):
         return []
     label = label_of(line, word.start())
@@ -151,12 +151,12 @@ def _read_line(line: Passage, values: list[Value]) -> Iterator[Price]:
 
 
 def _squeezed(text: str) -> str:
-    """The text with one space in place of several, which stand for what is struck out."""
+    """Collapses each run of spaces, which stands for struck-out text, into one space."""
     return " ".join(f"<{text}>".split())[1:-1]
 
 
 def _ranges(text: str, values: list[Value]) -> list[tuple[Value, Value]]:
-    """The two ends of each range, and each other value twice."""
+    """Pairs the two ends of each range, and each other value with itself."""
     groups: list[tuple[Value, Value]] = []
     for value in values:
         first = groups[-1][0] if groups and groups[-1][0] is groups[-1][1] else None
@@ -177,7 +177,7 @@ def _amount(value: Value) -> Decimal:
 
 
 def _holders(element: Element, amount: str) -> Iterator[Element]:
-    """The nearest elements around an amount that hold no other number outside brackets, so their names are about it."""
+    """Yields the nearest elements around an amount that hold no other number, so that their names are about it."""
     for holder in islice(upwards(element), 4):
         if holder.end - holder.start > 2 * tuning.LONGEST_LABEL:
             return
@@ -199,7 +199,7 @@ def _footnote(line: Passage) -> str:
 
 @lru_cache(maxsize=1024)  # the records of a list repeat their labels
 def _role(before: str, after: str, names: str) -> tuple[PriceRole, bool]:
-    """An amount's role, by the text around it and its classes, and whether it is the lowest of several."""
+    """Returns an amount's role, by the text around it and its classes, and whether it is the lowest of several."""
     role = PriceRole.PLAIN
     if vocabulary.EXTRA_BEFORE.search(before) or vocabulary.EXTRA_AFTER.match(after):
         role = PriceRole.EXTRA
@@ -215,7 +215,7 @@ def _role(before: str, after: str, names: str) -> tuple[PriceRole, bool]:
 
 
 def _taxes(gaps: list[str]) -> list[bool | None]:
-    """Whether each amount includes tax, from the texts around them. A label between two follows the line's habit."""
+    """Says for each amount whether it includes tax. A label between two goes to the side that is usual in the line."""
     trailing = _taxed(gaps[-1]) is not None or _taxed(gaps[0]) is None
     labels = [gaps[0], *[""] * (len(gaps) - 2)]
     for index, gap in enumerate(gaps[1:-1]):
@@ -238,7 +238,7 @@ def _taxed(label: str) -> bool | None:
 
 
 def _settled(price: Price, around: list[Price], page: Page) -> Price:
-    """A price with its final role: a regular price is a former one only beside one that is lower or replaces it."""
+    """Gives a price its final role. A regular price is a former one only beside one that is lower or replaces it."""
     near = [other for other in around if other.low != price.low and other.currency == price.currency]
     if not near and price.role is not PriceRole.FORMER:
         return price
@@ -246,8 +246,8 @@ def _settled(price: Price, around: list[Price], page: Page) -> Price:
     lower = [other for other in near if 0 < other.low < price.low and other.role in (PriceRole.PLAIN, PriceRole.FORMER)]
     lower = [other for other in lower if other.taxed is not False or price.taxed is False]
     # After a price, "as low as" offers a bulk rate. Before a former price, it is the price.
-    leads = price.role is PriceRole.FORMER and all(other.span < price.span for other in lower)
-    lower = [other for other in lower if leads or other.high is not None or price.high is None]
+    is_last = price.role is PriceRole.FORMER and all(other.span < price.span for other in lower)
+    lower = [other for other in lower if is_last or other.high is not None or price.high is None]
     if price.role is PriceRole.FORMER and not lower:
         others = (other for other in near if other.role is PriceRole.PLAIN)
         if not any(is_former(page.live, price.span, other.span, other_is_lower=False) for other in others):
@@ -268,12 +268,12 @@ def _between(one: Price, other: Price, page: Page) -> str:
 
 
 def _are_twins(taxed: Price, other: Price, page: Page) -> bool:
-    """Whether a price is without tax by contrast with the next, as in 1,000円 (税込1,100円)."""
+    """Says whether a price is without tax by contrast with the next, as in 1,000円 (税込1,100円)."""
     return other.span < taxed.span and _between(taxed, other, page).lstrip().startswith(("(", "（"))
 
 
 def _replaces(lower: Price, higher: Price, page: Page) -> bool:
-    """Whether a style sheet is likely to strike out the higher of two bare amounts that stand together.
+    """Says whether a style sheet is likely to strike out the higher of two bare amounts that stand together.
 
     A label such as "Now" between them says the same.
     """

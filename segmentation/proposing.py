@@ -1,4 +1,4 @@
-"""Whether a page is a list worth proposing as a catalog. This is asked of every page that is crawled."""
+"""Decides whether a page is a list worth proposing as a catalog. This is asked of every page that is crawled."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,7 +12,7 @@ from segmentation.markup import BlockPaths, page_of, spans_lines
 
 
 def list_size(page: Page) -> int:
-    """The number of records on a page, or 0 if it is no list worth proposing."""
+    """Returns the number of records on a page, or 0 if it is no list worth proposing."""
     links, outline = page.select("a[href]"), BlockPaths()
     if _is_bare_index(page, links) or not _may_have_records(page, links, outline):
         return 0
@@ -39,7 +39,7 @@ def _is_worth_proposing(best: CandidateList, page: Page) -> bool:
 
 
 def _is_bare_index(page: Page, links: list[Element]) -> bool:
-    """Whether a page is links and next to nothing else, as a long index is. Those are slowest to rank."""
+    """Says whether a page is links and almost nothing else, as a long index is. Those are slowest to rank."""
     unlinked = len(page.text) - sum(link.end - link.start for link in links)
     is_bare = len(links) > tuning.LONG_INDEX and unlinked <= tuning.BULLET * len(links)
     return is_bare and not any(map(spans_lines, links)) and not _shows_goods(page)
@@ -50,7 +50,7 @@ def _shows_goods(page: Page) -> bool:
 
 
 def _may_have_records(page: Page, links: list[Element], outline: BlockPaths) -> bool:
-    """Whether links in like markup could begin enough records. Menus and prose fail this at little cost."""
+    """Says whether links in like markup could begin enough records. Menus and prose fail this at little cost."""
     targets: dict[str, set[str]] = defaultdict(set)
     for link in _record_links(page, links):
         if target := page_of(link.attr("href")):
@@ -68,6 +68,6 @@ def _record_links(page: Page, links: list[Element]) -> Iterator[Element]:
         if link.start == link.end:
             yield link
         elif limit - link.end > tuning.BULLET or (link.children and spans_lines(link)):
-            lead = link.start - tuning.LONGEST_PREFIX
-            if lead < 0 or "\n" in page.text[lead : link.start + 1]:
+            earliest = link.start - tuning.LONGEST_PREFIX
+            if earliest < 0 or "\n" in page.text[earliest : link.start + 1]:
                 yield link

@@ -1,4 +1,4 @@
-"""What was read of a list page and its detail pages, as the plain data that is stored."""
+"""Defines the plain data that is stored of a list page and its detail pages."""
 
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -19,7 +19,7 @@ class ListLayout(NamedTuple):
 
 
 class PriceRole(IntEnum):
-    """The likeliest to be charged first."""
+    """What an amount of money stands for. The role likeliest to be the price charged comes first."""
 
     PLAIN = 0
     SECOND = 1  # by the unit, for members, in a sentence, or zero
@@ -34,10 +34,10 @@ class Price:
     text: str  # as the page shows it
     span: Span = field(compare=False)  # in the page's text
     low: Decimal
-    high: Decimal | None  # the same unless it is a range; None for "from"
+    high: Decimal | None  # equal to `low` unless it is a range; None for "from"
     currency: str = ""
     role: PriceRole = PriceRole.PLAIN
-    taxed: bool | None = None  # as labelled
+    taxed: bool | None = None  # whether it includes tax, if a label says so
     ambiguous: bool = False
 
     @property
@@ -53,7 +53,7 @@ class Aspect(StrEnum):
     TITLE = "title"
     DATE = "date"
     AVAILABILITY = "availability"
-    LINK = "link"  # that the detail page exists
+    LINK = "link"  # whether the detail page exists
 
 
 @dataclass(frozen=True, slots=True)
@@ -68,25 +68,25 @@ class RecordClaims:
 
     @property
     def stated(self) -> list[list[str]]:
-        """The claims without their places."""
+        """The texts of the record's claims, without their places."""
         quotes = (self.title, *(said for said, _ in self.prices), *self.dates, self.availability)
         return [said.marked for said in quotes if said]
 
 
 @dataclass(frozen=True, slots=True)
 class ClaimVerdict:
-    """Whether a detail page agrees with one claim of its record."""
+    """Says whether a detail page agrees with one claim of its record."""
 
     aspect: Aspect
     agrees: bool
-    listed: Quote  # a side has `was` if it changed since the two last agreed
+    listed: Quote  # either quote has `was` if it changed since the two last agreed
     detailed: Quote
-    ratio: float | None = None  # of the list's price to the detail page's
+    ratio: float | None = None  # the list's price divided by the detail page's
     label: str = ""  # the words that may make the detail page's amount something else than the price
 
     @property
     def habits(self) -> set[str]:
-        """What the verdict shows of its catalog: that the list repeats this aspect, and under this label."""
+        """The keys under which the verdict counts as agreeing: its aspect, and its aspect with its label."""
         return {self.aspect.value, self.labelled_aspect} if self.repeats else set()
 
     @property

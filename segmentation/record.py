@@ -1,4 +1,4 @@
-"""A record, which is one item of a list: how two versions of it differ, and which earlier record a new one is."""
+"""Defines a record, which is one item of a list, compares its versions, and recognises it in a later list."""
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
@@ -43,7 +43,7 @@ class Record:
     detail: str | None = None  # the absolute address that it links to
     price: str | None = None  # the price charged, as the page shows it
     amount: float | None = None  # that price, or the low end of its range, for sorting and plots
-    fields: dict[str, str] = field(default_factory=dict)  # the others, in page order
+    fields: dict[str, str] = field(default_factory=dict)  # the other fields, in page order
 
 
 class Difference(NamedTuple):
@@ -55,12 +55,12 @@ class Difference(NamedTuple):
 
 
 def field_title(name: str) -> Message | str:
-    """A field's name as it is shown. Those that Samepage gives can be translated; those from the page cannot."""
+    """Returns a field's name for display. Names that Samepage gives are translated; those from the page are not."""
     return _OWN_NAMES.get(name, name)
 
 
 def differences(old: Record, new: Record) -> list[Difference]:
-    """What a reader would call changed between two versions of a record."""
+    """Lists what a reader would call changed between two versions of a record."""
     pairs = [Difference(say("Link"), old.detail or "", new.detail or "")]
     # Fields are named by comparing all records of a list, so they can shift while this one's text stays.
     if old.text != new.text:
@@ -77,7 +77,7 @@ def differences(old: Record, new: Record) -> list[Difference]:
 
 
 def sort_keys(texts: Iterable[str]) -> dict[str, tuple[str, tuple[float, ...], str]]:
-    """For each text of one column, a key that sorts it by its first value: 5 weeks before 10, and dates by date."""
+    """Returns keys that sort the texts of a column by their first value: 5 weeks before 10, and dates by date."""
     values = {text: next(iter(find_values(text)), None) for text in texts}
     # The column's other dates, such as 25/12, say which way round to read 01/05.
     orders = {_order_of_parts(value) for value in values.values() if value and not value.ambiguous}
@@ -85,8 +85,8 @@ def sort_keys(texts: Iterable[str]) -> dict[str, tuple[str, tuple[float, ...], s
     for text, value in values.items():
         if value and value.ambiguous and _order_of_parts(value) not in orders:
             value = next((other for other in value.others if _order_of_parts(other) in orders), value)
-        lead = text if not value else "" if value.kind is ValueKind.DATE else text[: value.start]
-        keys[text] = fold(lead), _magnitude(value) if value else (), fold(text)
+        prefix = text if not value else "" if value.kind is ValueKind.DATE else text[: value.start]
+        keys[text] = fold(prefix), _magnitude(value) if value else (), fold(text)
     return keys
 
 
@@ -101,17 +101,17 @@ def _magnitude(value: Value) -> tuple[float, ...]:
 
 
 def address(record: Record) -> str | None:
-    """The normalised address of a record's detail page."""
+    """Returns the normalised address of a record's detail page."""
     return record.detail and normalised(record.detail)
 
 
 def likeness(record: Record) -> tuple[str | None, str]:
-    """What two records share if they are one item, listed twice."""
+    """Returns the key that two records share if they are one item, listed twice."""
     return (_place(record), record.title) if record.detail else (None, record.text)
 
 
 def identify(known: Mapping[str, Record], found: Sequence[Record]) -> dict[int, str]:
-    """The key of each found record that is a known one, by its index. The surest signs are tried first."""
+    """Maps the index of each found record that is a known one to its key. The surest signs are tried first."""
     keys: dict[int, str] = {}
     left = dict(known)
     signs: tuple[Callable[[Record], Hashable], ...] = (likeness, _place, attrgetter("text"), attrgetter("title"))

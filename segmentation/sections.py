@@ -1,4 +1,4 @@
-"""One series of anchors may run through several lists that share their markup. This tells them apart."""
+"""Tells apart the lists that one series of anchors runs through because they share their markup."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -37,7 +37,7 @@ class Sections:
         self._standing_of = cache(self._standing)
 
     def listings(self, series: Series) -> Iterator[tuple[list[Anchor], float]]:
-        """Each set of anchors that could be one list, with a factor for its score."""
+        """Yields each set of anchors that could be one list, with a factor for its score."""
         by_standing: dict[float, list[ListSection]] = defaultdict(list)
         for section in self._cut(series):
             by_standing[section.standing].append(section)
@@ -77,7 +77,7 @@ class Sections:
         return sections
 
     def _captions(self, start: int, end: int) -> list[Passage]:
-        """The last few short lines between two positions."""
+        """Returns the last few short lines between two positions."""
         if end - start < 2:
             return []
         last = self._page.passage_at(end - 1).index
@@ -104,7 +104,7 @@ class Sections:
 
 
 def _context(blocks: list[Element], unit: Element | Passage) -> tuple[str, ...]:
-    """The number of cells sets rows that are records apart, but not the rows of a grid, whose last may be short.
+    """Returns the kinds of the blocks around a unit. A row counts only if it is a record, as a grid's may be short.
 
     Where a table lays the page out, only the place of a cell tells the sidebar from the content.
     """
@@ -113,13 +113,13 @@ def _context(blocks: list[Element], unit: Element | Passage) -> tuple[str, ...]:
 
 
 def _headline(page: Page) -> int:
-    """Where the heading that the page's title repeats begins. What ends before it is not the page's subject."""
+    """Returns the start of the heading that the page's title repeats. What ends before it is not the page's subject."""
     early = (h for h in page.select("h1, h2") if h.start < h.end and h.start < tuning.USUAL * len(page.text))
     return next((h.start for h in early if page.title.startswith(h.text) and not links_within(page, h.start, h.end)), 0)
 
 
 def _sort_of(section: ListSection, series: Series) -> tuple[bool, bool] | None:
-    """Whether a section's links are bare, and whether they lead into one page. None if they are too few to tell."""
+    """Says whether a section's links are bare, and whether they lead into one page. None if too few to tell."""
     anchors = section.anchors
     if len(anchors) < tuning.LABEL_REPEATS:
         return None
@@ -131,13 +131,13 @@ def _sort_of(section: ListSection, series: Series) -> tuple[bool, bool] | None:
 
 
 def _naming(lines: list[Passage]) -> list[Passage]:
-    """The last heading, or else the last line if it is short."""
+    """Returns the last heading, or else the last line if it is short."""
     headings = [line for line in lines if line.element.tag in HEADINGS]
     return headings[-1:] or [line for line in lines[-1:] if len(line.text) <= tuning.SHORT_LINE]
 
 
 def _announces_related(line: Passage) -> bool:
-    """Whether a line heads related items. On a page that is itself called "Best sellers", it does not."""
+    """Says whether a line heads related items. On a page that is itself called "Best sellers", it does not."""
     return bool(RELATED_TEXT.search(line.text)) and line.element.tag != "h1" and line.text not in line.page.title
 
 

@@ -1,4 +1,4 @@
-"""A list page becomes records: find the list, cut it by the shortest path, and read each record's fields."""
+"""Turns a list page into records: finds the list, cuts it by the shortest path, and reads each record's fields."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -27,7 +27,7 @@ class Segment:
     record: Record
     extent: Extent
     title: Span
-    prices: list[Price]  # those charged, the record's own first
+    prices: list[Price]  # the prices charged, with the one to show first
 
 
 @dataclass(frozen=True)
@@ -96,7 +96,7 @@ def _without_price(extent: Extent, title: Span, prices: list[Price]) -> Span:
 
 
 def _amounts(extent: Extent, title: Span) -> list[Price]:
-    """A record's amounts. One in its title, as in "$50 gift card", is the price only if there is no other."""
+    """Returns a record's amounts. One in its title, as in "$50 gift card", is the price only if there is no other."""
     amounts = []
     for price in prices_in(extent.lines):
         if not title[0] <= price.span[0] < title[1]:

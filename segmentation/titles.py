@@ -1,4 +1,4 @@
-"""Which part of a record is its title."""
+"""Decides which part of each record is its title."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -35,7 +35,7 @@ class TitleOption(NamedTuple):
 
 
 def find_titles(extents: Sequence[Extent], details: DetailPages) -> list[Span]:
-    """Each record's title: what its detail page calls it or, failing that, the part that looks most like one."""
+    """Finds each record's title: what its detail page calls it, or else the part that looks most like a title."""
     options = [list(_options(extent)) for extent in extents]
     repeats = Counter(pair for choices in options for pair in {(option.slot, option.text) for option in choices})
     often = max(tuning.LABEL_REPEATS, tuning.ROLE_SHARE * len(extents)) if len(extents) > 2 else 2
@@ -59,7 +59,7 @@ def find_titles(extents: Sequence[Extent], details: DetailPages) -> list[Span]:
 
 
 def _options(extent: Extent) -> Iterator[TitleOption]:
-    """Each run, and each element around it that is within one line or a heading, the outermost first."""
+    """Yields each run of a record, and each element around it that is within one line or a heading, outermost first."""
     text = extent.page.text
     seen: set[Span] = set()
     earlier: Counter[object] = Counter()
@@ -92,7 +92,7 @@ def _slot_scores(extents: Sequence[Extent], options: list[list[TitleOption]]) ->
 
 
 def _priced_slots(options: list[list[TitleOption]]) -> set[object]:
-    """The slots that often hold a price. In the others, an amount is part of a title, such as "Gift card $50"."""
+    """Returns the slots that often hold a price. Elsewhere an amount is part of a title, such as "Gift card $50"."""
     every = Counter(option.slot for choices in options for option in choices)
     priced = Counter(option.slot for choices in options for option in choices if option.priced)
     return {slot for slot, count in priced.items() if count >= tuning.ROLE_SHARE * every[slot]}
@@ -110,7 +110,7 @@ def _markup_score(option: TitleOption, extent: Extent) -> float:
 
 
 def _is_only_values(option: TitleOption) -> bool:
-    """Whether a text is a date, a time or a price and next to nothing else. A plain number may be a title."""
+    """Says whether a text is a date, a time or a price and almost nothing else. A plain number may be a title."""
     values = [value for value in find_values(option.text, option.element.page.language) if value.kind in _FIELD_KINDS]
     rest = sum(map(str.isalnum, option.text)) - sum(sum(map(str.isalnum, value.text)) for value in values)
     return rest <= tuning.BULLET * bool(values)
@@ -140,7 +140,7 @@ def _is_named_title(element: Element) -> bool:
 def _confirmed_places(
     extents: Sequence[Extent], options: list[list[TitleOption]], details: DetailPages
 ) -> dict[object, float]:
-    """For each place, the share of the detail pages read that call their item by its text."""
+    """Maps each place in a record to the share of the detail pages that call their item by the text there."""
     pages = (details.get(extent.detail_page) for extent in extents)
     read = [(choices, page) for choices, page in zip(options, pages, strict=True) if page]
     names = {page: _names(page) for _, page in read}
@@ -155,7 +155,7 @@ def _confirmed_places(
 
 
 def _names(page: Page) -> list[set[str]]:
-    """What a detail page calls itself, the surest first: in its main heading, in its title, in a second heading."""
+    """Lists what a detail page calls itself, surest first: in its main heading, its title, and a second heading."""
     main, second = ([heading.text for heading in page.select(tag)] for tag in ("h1", "h2"))
     parts = page.title.translate(_TITLE_SEPARATORS).replace(" - ", "|").split("|")
     return [set(map(squeezed, texts)) - {""} for texts in (main, [page.title], parts, second[:1])]

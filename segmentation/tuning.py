@@ -27,7 +27,7 @@ SAME_PAGE = 0.05  # a further link to a page that the list has led to already
 SUBENTRY = 0.01  # a link to part of a page that has been listed whole, as in a table of contents
 PART_OF_PAGE = 0.7  # a link with a fragment
 OTHER_HOST = 0.4
-UNTITLED = 0.7  # by pictures or buttons; where titles link to the same pages, those win
+UNTITLED = 0.7  # anchors that are pictures or buttons; where titles link to the same pages, those win
 UNLINKED = 0.2
 IN_FRAME = 0.03  # within nav, header, footer or aside
 NAMED_MENU = 0.3  # only a class says so, and some manuals call their index a menu
@@ -39,16 +39,16 @@ SCATTERED = 0.85  # of two listings of the same pages, the one in fewer sections
 UNREADABLE = 0.4  # none of the pages that it leads to could be read
 REPEATED = 0.02  # the pages that it leads to all show it too, as they do a menu
 KNOWN_LAYOUT = 20.0  # the markup in which this catalog was found before
-LEAST_SCORE = 0.6  # of a list at all; two bare links in the content reach 1.7, and fifty in a menu 0.56
-RIVAL = 0.12  # of the best score, from which evidence could change the winner
+LEAST_SCORE = 0.6  # the least score of any list; two bare links in the content reach 1.7, and fifty in a menu 0.56
+RIVAL = 0.12  # the share of the best score from which evidence could change the winner
 MOST_RIVALS = 3
 PROPOSED_RECORDS = 6
 LONG_INDEX = 200  # links; a page with more and no text beside them is not worth ranking for a proposal
 PROPOSED_WORTH = 1.75  # a price, a picture or 25 characters of text; bare links have no field that could go stale
 
 # Detail pages that are read as evidence. At two requests a second, a user waits half a second for each.
-DOUBTFUL_PAGES = 6  # of records followed by something that the markup does not explain
-RIVAL_PAGES = 2  # of each list that could be the main one
+DOUBTFUL_PAGES = 6  # pages of records that are followed by something which the markup does not explain
+RIVAL_PAGES = 2  # pages of each list that could be the main one
 
 # Edge weights. Leaving out an ordinary piece costs 1, and the others are set against that.
 ALPHA = 0.04  # the paper's best weight for the features outside an interval
@@ -84,7 +84,7 @@ TITLE_WORDLESS = 1.0  # against: a time, a count or a code, though a book may be
 TITLE_LATER = 0.1  # against, for each part before it
 
 # Fields
-MOST_FIELDS = 30  # of one record
+MOST_FIELDS = 30  # fields of one record
 
 # Prices
 LONGEST_LABEL = 30  # characters before and after an amount that can label it
@@ -94,11 +94,11 @@ HIGHEST_TAX = 0.28
 LONGEST_TEASER = 700  # characters of another item's card on a detail page
 
 # Mismatches
-COMMON_CAUSE = 3  # records off by the same share
+COMMON_CAUSE = 3  # records that must be off by the same share to be reported as one
 ROUNDING = 1  # percent; prices are rounded after a discount
-MOST_DATES = 4  # of one record
+MOST_DATES = 4  # dates of one record
 LIKE_TITLE = 50  # percent of likeness, from which a heading is taken for the item's, renamed
-HABIT = 0.75  # of titles, dates or availabilities must agree, or the list does not mean to repeat them
+HABIT = 0.75  # the share of titles, dates or availabilities that agree if the list means to repeat them
 
 # Identity
 LIKE_RECORD = 75  # percent of its text that a renamed record without a link must keep
