@@ -30,7 +30,7 @@ LONGEST_SUBJECT = 60  # characters of page text in a proposal's name
 
 PageAt = Callable[[Copy], Page]
 
-CATALOG_STAKE = 0.6  # for a list of ten records, and twice that from a hundred
+CATALOG_STAKE = 0.6  # the stake of a list of ten records; it is twice that from a hundred
 MOST_CATALOGS = 10
 
 # What tells the pages of one list apart: a page number, an order or a filter.
@@ -42,13 +42,13 @@ class DraftRequest(NamedTuple):
 
     fact: Fact
     min_ratio: float
-    rivals: Sequence[Constraint]  # that have places on all its pages, and so may watch it already
+    rivals: Sequence[Constraint]  # constraints with places on all its pages, which may watch it already
     former: Proposal | None
     edited: Collection[str]
 
 
 def draft(request: DraftRequest, page_at: PageAt) -> Proposal | None:
-    """Gives None unless the fact holds on two pages, and no constraint watches it."""
+    """Drafts the proposal for a fact. Gives None if the fact holds on fewer than two pages, or is watched already."""
     fact = request.fact
     compare = Comparison.TEXT
     if fact.form in (Form.VALUE, Form.LINK):
@@ -118,7 +118,7 @@ def _part(copy: Copy, page_at: PageAt) -> tuple[Passage | Element, Span | None]:
 
 
 def _is_lasting(copy: Copy, page_at: PageAt) -> bool:
-    """Says that a copy neither changes by itself nor records the past. A value's statement has said so already."""
+    """Says whether a copy neither changes by itself nor records the past. Values were checked for that earlier."""
     if copy.form == Form.VALUE:
         return True
     part, span = _part(copy, page_at)
@@ -202,7 +202,7 @@ class ListPage(NamedTuple):
 
 
 def propose_catalogs(lists: Sequence[ListPage], tracked: Collection[str]) -> Iterator[tuple[ListPage, float, Proposal]]:
-    """The first page of each of the longest lists that no catalog tracks, with its score."""
+    """Yields a scored proposal for the first page of each of the longest lists that no catalog tracks."""
     taken = {_VIEW.sub("", url) for url in tracked}
     firsts: dict[str, ListPage] = {}
     for page in sorted(lists, key=lambda page: (len(page.url), page.url)):

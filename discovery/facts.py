@@ -1,4 +1,4 @@
-"""Facts, each with all its copies: how they are made, which say the same, and which are most worth watching."""
+"""Gathers the copies of each fact, merges facts that say the same, and ranks them by how much is at stake."""
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -31,16 +31,16 @@ STAKES = {
 }
 FULL_LENGTH = 80  # characters; shorter text says less, and has less at stake
 HIGH_STAKE = 0.7  # from here up, a fact must be seen in the quotes of the proposal that watches it
-MOST_WHOLES = 12  # of one inclusion; a part that more include is a stock phrase
+MOST_WHOLES = 12  # wholes of one inclusion; a part that more include is a stock phrase
 
 # Each factor multiplies what is at stake.
 REWORDED = 1.4  # no template writes one fact in two ways
 ACROSS_SITES = 1.5  # different people look after the copies
 CHANGED_APART = 1.5  # it has changed before, by hand
 CHANGED_TOGETHER = 0.3  # identical copies changed in one cycle, as a template's do
-PER_DOUBLING = 1.06  # of its pages: one of many copies is more easily forgotten
+PER_DOUBLING = 1.06  # for each doubling of its pages, since one of many copies is more easily forgotten
 OVERLAP = 0.35  # better proposals already show all of its passages
-OVERLAP_POWER = 4  # of the share that they show: a few new places are reason enough to offer it
+OVERLAP_POWER = 4  # the power of the share that they show, since a few new places are reason enough to offer it
 SAME_AGAIN = 0.85  # for each better proposal of its sort on the same pages, so that one table does not fill the list
 SAME_SORT = 0.96  # for each better proposal of its sort anywhere, so that dates do not crowd out names and lists
 
@@ -79,7 +79,7 @@ class Fact:
     key: str  # the same from cycle to cycle
     copies: tuple[Copy, ...]  # the first is the one that the others are held against
     stake: float
-    kind: ValueKind | None = None  # of the value that it is, or of the weightiest that its text holds
+    kind: ValueKind | None = None  # the kind of its value, or of the weightiest value in its text
     subject: str = ""  # what a value is called
     arrival: Arrival = Arrival.WITH_PAGES
 
@@ -126,7 +126,7 @@ def value_facts(key: str, holders: Sequence[Statement], pages: Mapping[str, Fact
 
 
 def text_facts(key: str, copies: Sequence[Copy], wholes: Sequence[Copy] | None = None) -> list[Fact]:
-    """Makes the fact that these are copies of one text or else, given wholes, that each of those includes it."""
+    """Makes a fact of the copies of one text or, given `wholes`, the fact that each of those includes the text."""
     if wholes is not None:
         own = {copy.page for copy in copies}
         copies = [*copies[:1], *[c._replace(form=Form.WHOLE) for c in wholes if c.page not in own][:MOST_WHOLES]]
@@ -158,7 +158,7 @@ def _bounded(copies: Sequence[Copy]) -> tuple[Copy, ...]:
 
 
 def widest(facts: Iterable[Fact]) -> list[Fact]:
-    """Leaves out the facts that another says in full, such as each line of a footer. That one takes on their stake."""
+    """Leaves out the facts that a wider one contains, such as each line of a footer, and passes their stake to it."""
     kept: list[Fact] = []
     on_page: dict[str, list[tuple[Copy, int]]] = defaultdict(list)  # with the position of the fact in `kept`
     tied: dict[int, frozenset[int]] = {}  # for each wording, those that an inclusion ties it to
@@ -183,7 +183,7 @@ def widest(facts: Iterable[Fact]) -> list[Fact]:
 
 
 def _widest_first(fact: Fact) -> tuple[bool, int, int, str]:
-    """Of two passages that include each other the shorter is the part, so inclusions go the other way, and last."""
+    """Returns the key that sorts facts widest first, and then inclusions, with the shortest part first."""
     length = max(copy.end - copy.start for copy in fact.copies if copy.form != Form.WHOLE)
     return fact.is_inclusion, length if fact.is_inclusion else -length, -len(fact.copies), fact.key
 

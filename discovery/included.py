@@ -1,4 +1,4 @@
-"""The discovery phase: which elements of a page include a passage or list of another."""
+"""Runs the discovery phase, which finds the elements of a page that include a passage or list of another."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import reduce
@@ -17,21 +17,21 @@ LIST_SUBSTANCE = 0.9  # the share of a list's topic words that its whole has, as
 # The keys of a part, and of the tightest element of a page that includes it.
 INCLUDED = np.dtype([("part", "<i8"), ("whole", "<i8")])
 
-Partners = Mapping[int, Sequence[int] | None]  # for each page; None is all pages
+Partners = Mapping[int, Sequence[int] | None]  # the pages that each page is compared with; None is all pages
 
 
 class InclusionSearch(NamedTuple):
-    """Some pages to search. Sketches are packed, as it may be sent to another process."""
+    """A batch of pages to search. The sketches are packed, since it may be sent to another process."""
 
     partners: Partners
-    sketches: Mapping[int, bytes]  # of the pages and their partners
+    sketches: Mapping[int, bytes]  # the sketches of the pages and their partners
     ratio: float
     known: Mapping[int, Numbers]  # the last result, for pages whose partners are the same as then
     formers: Mapping[int, bytes]  # the sketches that were replaced since then
 
 
 def find_included(search: InclusionSearch) -> dict[int, Numbers]:
-    """For each page, the parts of its partners that it includes and does not have word for word.
+    """Finds, for each page, the parts of its partners that it includes and does not have word for word.
 
     Where its last result is known, only the parts that the edits touch are searched.
     """
@@ -52,7 +52,7 @@ def find_included(search: InclusionSearch) -> dict[int, Numbers]:
 
 
 def _difference(former: Sketch, present: Sketch) -> list[Sketch]:
-    """The elements that an edit removed, and those that it added."""
+    """Returns two sketches: of the elements that an edit removed, and of those that it added."""
     return [
         Sketch(one.excerpts[~np.isin(_identities(one.excerpts), _identities(other.excerpts))], one.words)
         for one, other in ((former, present), (present, former))
@@ -60,7 +60,7 @@ def _difference(former: Sketch, present: Sketch) -> list[Sketch]:
 
 
 def _identities(excerpts: Numbers) -> Numbers:
-    """The same words are another element to the search if, say, a block became a paragraph."""
+    """Returns a number for each excerpt that also reflects its form, since a block may have become a paragraph."""
     identities: Numbers = excerpts["key"] ^ excerpts["form"] << 4 ^ excerpts["word_count"].astype(np.int64) << 8
     return identities
 
@@ -72,7 +72,7 @@ class _Elements:
     """
 
     def __init__(self, sketches: Mapping[int, Sketch], searched: set[int], ratio: float) -> None:
-        """A block is never a part, so only those of the `searched` pages are taken."""
+        """Gathers the elements of the sketches. A block is never a part, so only `searched` pages give theirs."""
         self.ratio = ratio
         own = [_searchable(sketch.excerpts, with_blocks=page in searched) for page, sketch in sketches.items()]
         counts, lengths = list(map(len, own)), np.array([len(sketch.words) for sketch in sketches.values()])
@@ -94,20 +94,20 @@ class _Elements:
         return self._choice([self._on_page[page] for page in pages])
 
     def parts_on(self, pages: Iterable[int] | None) -> Numbers:
-        """None is all pages."""
+        """Chooses the elements of some pages that can be parts. With None, it chooses every element."""
         if pages is None:
             return np.ones(len(self.keys), np.bool_)
         return self._choice([self._parts_on_page[page] for page in pages])
 
     def included(self, partners: Partners, is_part: Numbers) -> Iterator[tuple[int, Numbers]]:
-        """Each page with its tightest whole for each of those parts that its partners have."""
+        """Yields each page with its tightest whole for each of the chosen parts that its partners have."""
         for group in self._groups(partners):
             is_wanted = reduce(or_, (self.parts_on(partners[page]) for page in group))
             pairs = self.pairs(is_part & is_wanted, self.on(group))
             yield from ((page, self._tightest(pairs, page, partners[page])) for page in group)
 
     def pairs(self, is_part: Numbers, is_whole: Numbers) -> tuple[Numbers, Numbers]:
-        """The positions of the parts and wholes that could be proposed, in order of wholes."""
+        """Returns the positions of the parts and wholes that could be proposed, in order of wholes."""
         parts, wholes = np.flatnonzero(is_part), np.flatnonzero(is_whole)
         found = [np.empty((2, 0), np.int64)]
         # The ratio must be met with and without function words. Without them there are fewer words to count.
@@ -122,14 +122,14 @@ class _Elements:
         return part[order], whole[order]
 
     def _has_words(self, part: Numbers, whole: Numbers) -> Numbers:
-        """For each pair, whether it meets the ratio and, if the part is a list, has nearly all of its topic words."""
+        """Says for each pair whether it meets the ratio and, if the part is a list, has nearly all its topic words."""
         enough: Numbers = self.sets.share(part, whole) >= self.ratio
         lists = np.flatnonzero(enough & self.is_list[part])
         enough[lists] = self.topics.share(part[lists], whole[lists]) >= LIST_SUBSTANCE
         return enough
 
     def _groups(self, partners: Partners) -> Iterator[list[int]]:
-        """Pages that are searched together: enough to be worth a search, and so few that most parts are not theirs."""
+        """Yields groups of pages that are worth one search, yet so small that most parts are not their own."""
         group: list[int] = []
         size = 0
         for page, others in partners.items():

@@ -1,4 +1,4 @@
-"""A proposal: a constraint or a catalog that discovery suggests."""
+"""Defines a proposal, which is a constraint or a catalog that discovery suggests, and follows it between cycles."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
@@ -32,7 +32,7 @@ class Proposal:
 
     @property
     def signature(self) -> str:
-        """The same for the same rule, whatever its places say."""
+        """A key that is equal for proposals of the same rule, whatever their places say."""
         return self.constraint.signature if self.constraint else f"catalog {self.quotes[0].url}"
 
     @property

@@ -1,4 +1,4 @@
-"""The reduction phase: which pages are compared, going by the links between them."""
+"""Runs the reduction phase, which decides from the links between pages which of them are compared."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
@@ -10,7 +10,7 @@ Links = Mapping[int, Sequence[int]]
 def pair_pages(
     links: Links, sites: Mapping[int, str], source_hops: int, target_hops: int, most: int
 ) -> dict[int, list[int]]:
-    """Each page's partners, in both directions and at most `most`, the nearest first.
+    """Returns each page's partners, at most `most` and the nearest first. Each partnership holds both ways.
 
     A link between sites pairs the pages within `source_hops` of its source with those within `target_hops` of its
     target. Within a site, a page is paired with those within `target_hops` of it.
@@ -30,7 +30,7 @@ def pair_pages(
 
 
 def _split(links: Links, sites: Mapping[int, str]) -> tuple[Links, Links]:
-    """Links within and between sites. Those to a page that many link to come last, as they are a menu's."""
+    """Splits links into those within and between sites. Links to a much-linked page come last, as a menu's do."""
     # By order of magnitude, so that one new link seldom changes another page's partners.
     popularity = {page: count.bit_length() for page, count in Counter(chain.from_iterable(links.values())).items()}
     inner, outer = {}, {}
@@ -42,7 +42,7 @@ def _split(links: Links, sites: Mapping[int, str]) -> tuple[Links, Links]:
 
 
 def _reach(start: int, links: Links, hops: int, most: int) -> list[int]:
-    """The page itself, then those that it leads to, the nearest first."""
+    """Returns the page itself, then those that it leads to, the nearest first."""
     found, done = {start: None}, 0
     for _ in range(min(hops, most)):
         frontier, done = list(found)[done:], len(found)
@@ -54,7 +54,7 @@ def _reach(start: int, links: Links, hops: int, most: int) -> list[int]:
 
 
 def _by_turns(lists: Iterable[Sequence[int]], most: int) -> list[int]:
-    """The first of each list, then the second of each, without repeats."""
+    """Takes the first of each list, then the second of each, and so on, without repeats."""
     found: dict[int, None] = {}
     for turn in zip_longest(*lists):
         found.update((page, None) for page in turn if page is not None)
@@ -64,7 +64,7 @@ def _by_turns(lists: Iterable[Sequence[int]], most: int) -> list[int]:
 
 
 def _grant(wanted: Links, most: int) -> dict[int, list[int]]:
-    """Every page gets its first wish before any gets its second, as long as both pages have room."""
+    """Pairs pages in turns, so that each gets its first wish before any gets its second, while both have room."""
     partners: dict[int, list[int]] = {page: [] for page in wanted}
     for turn in zip_longest(*wanted.values()):
         for (page, own), other in zip(partners.items(), turn, strict=True):

@@ -1,4 +1,4 @@
-"""The exact search for inclusions among word sets.
+"""Searches word sets for inclusions, exactly.
 
 Each word has a row of bits, one for each whole. Adding a part's rows counts its words in 64 wholes per machine word.
 """
@@ -18,7 +18,7 @@ Numbers = NDArray[Any]
 Bits = NDArray[np.uint64]
 
 WHOLES_AT_ONCE = 2048  # their rows of bits, for the words in common use, then stay in the processor's cache
-BYTES_AT_ONCE = 1 << 20  # of rows added in one step, for the same reason
+BYTES_AT_ONCE = 1 << 20  # bytes of rows that are added in one step, so that they stay in the cache too
 SIZE_STEP = 1.2  # parts within this factor in size are padded alike, to be added in one step
 
 
@@ -31,7 +31,7 @@ class WordSets:
 
     @classmethod
     def from_ranges(cls, words: Numbers, starts: Numbers, ends: Numbers) -> WordSets:
-        """The distinct words in each range of a running text."""
+        """Makes a set of the distinct words in each range of a running text."""
         sizes = ends.astype(np.int64) - starts
         tagged = np.repeat(np.arange(len(sizes)) << 32, sizes) | words[ranges(starts, sizes)]
         tagged.sort()
@@ -50,7 +50,7 @@ class WordSets:
         return WordSets(self.words[ranges(self.starts[chosen], self.sizes[chosen])], self.sizes[chosen])
 
     def share(self, ones: Numbers, others: Numbers) -> Numbers:
-        """For each pair of positions, the share of one set's words that the other has. Each set must be in order."""
+        """Returns, for each pair of positions, the share of one set's words that the other has. Sets must be sorted."""
         wanted = self.take(ones)
         pair = np.repeat(np.arange(len(ones)), wanted.sizes)
         tagged = others[pair] << 32 | wanted.words
@@ -59,7 +59,7 @@ class WordSets:
         return shares
 
     def only(self, is_kept: Numbers) -> WordSets:
-        """With a truth value for each of `words`."""
+        """Returns the sets with only the words for which `is_kept` is true."""
         return WordSets(self.words[is_kept], np.bincount(self._tagged[is_kept] >> 32, minlength=len(self)))
 
     @cached_property
@@ -69,20 +69,20 @@ class WordSets:
 
 
 def ranges(starts: Numbers, sizes: Numbers) -> Numbers:
-    """All positions in the ranges, one range after another."""
+    """Returns all positions in the ranges, one range after another."""
     positions: Numbers = np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
     return positions
 
 
 def words_needed(sizes: Numbers, ratio: float) -> Numbers:
-    """The fewest shared words whose share reaches the ratio, without the product's rounding error."""
+    """Returns the fewest shared words whose share reaches the ratio, without the product's rounding error."""
     needed: Numbers = np.floor(sizes * ratio).astype(np.int64)
     needed += needed / np.maximum(sizes, 1) < ratio
     return needed
 
 
 def inclusions(parts: WordSets, wholes: WordSets, ratio: float) -> Iterator[tuple[Numbers, Numbers]]:
-    """Every part and whole such that the whole has that share of the part's words, as batches of their positions."""
+    """Yields, in batches, the positions of every part and whole such that the whole has `ratio` of the part's words."""
     if not len(parts.words) or not len(wholes.words):
         return
     padding = int(max(parts.words.max(), wholes.words.max())) + 1  # a word that no set has
@@ -97,7 +97,7 @@ def inclusions(parts: WordSets, wholes: WordSets, ratio: float) -> Iterator[tupl
 
 
 def _pad_by_size(parts: WordSets, ratio: float, padding: int) -> Iterator[tuple[Numbers, Numbers, Numbers]]:
-    """Parts of like size: their positions, a matrix with a column of words for each, and the words that each needs."""
+    """Yields groups of parts of like size: their positions, a column of words for each, and how many each needs."""
     positions = np.argsort(parts.sizes, kind="stable")[np.count_nonzero(parts.sizes == 0) :]
     classes = (np.log(parts.sizes[positions]) / np.log(SIZE_STEP)).astype(np.int64)
     for start, end in pairwise([*np.flatnonzero(np.diff(classes, prepend=-1)), len(positions)]):
@@ -120,7 +120,7 @@ class _Block:
         np.bitwise_or.at(self.rows, (self.row_of[wholes.words], whole >> 6), 1 << (whole & 63))
 
     def including(self, words: Numbers, needed: Numbers) -> Iterator[tuple[Numbers, Numbers]]:
-        """Batches of positions of parts, among the columns of `words`, and of wholes that have enough of them."""
+        """Yields, in batches, the positions of parts (columns of `words`) and of wholes that have enough of them."""
         width = -(-int(np.count_nonzero(self.sizes >= needed[0])) // 64)
         if not width:
             return
@@ -159,7 +159,7 @@ def _add(rows: Bits) -> list[Bits]:
 
 
 def _at_least(digits: list[Bits], needed: Numbers) -> Bits:
-    """Where the count reaches each part's need: adding the need's complement then carries out of the top digit."""
+    """Marks where a count reaches its part's need: adding the need's complement then carries out of the top digit."""
     complement = ((1 << len(digits)) - needed)[:, None]
     carry = np.zeros_like(digits[0])
     for place, digit in enumerate(digits):
@@ -169,7 +169,7 @@ def _at_least(digits: list[Bits], needed: Numbers) -> Bits:
 
 
 def _set_bits(matrix: Bits) -> tuple[Numbers, Numbers]:
-    """The row and the position of each one."""
+    """Returns the row and the position within it of each bit that is set."""
     cells = np.flatnonzero(matrix != 0)
     ones = np.flatnonzero(np.unpackbits(matrix.ravel()[cells].view(np.uint8), bitorder="little").view(np.bool_))
     row, column = np.divmod(cells, matrix.shape[1])

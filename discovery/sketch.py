@@ -1,4 +1,4 @@
-"""A page's sketch: the text that other pages might repeat, in arrays, so that the page need not be parsed again.
+"""Makes a page's sketch: the text that other pages might repeat, in arrays, so that it is parsed only once.
 
 Values are in the statement index. The sketch has the rest: passages, lists, blocks, names and link targets.
 """
@@ -33,7 +33,7 @@ from pages.words import words
 from segmentation.proposing import list_size
 
 LARGEST_PAGE = 20_000  # elements; a larger page is a generated index or listing
-MOST_EXCERPTS = 2000  # of one page; one with more is a data dump
+MOST_EXCERPTS = 2000  # excerpts of one page; a page with more is a data dump
 MOST_SEARCHED_WORDS = 600  # a longer element is compared by its parts
 LONGEST_NAME = 4  # words
 LONGEST_PLACEHOLDER = 30  # characters
@@ -44,7 +44,7 @@ _CAPITAL, _REST = "[A-ZÀ-ÖØ-ÞĀ-ſΑ-ΩЀ-Я]", r"[^\W\d_]++(?:['’-][^\W\d
 _NAME = re.compile(rf"{_CAPITAL}(?<!\w.){_REST}(?: (?:[A-Z]\. )?{_CAPITAL}{_REST})+")  # a leading \b would be slow
 # Japanese has no capitals, but writes a name as a long run without hiragana. Shorter runs are common nouns.
 _COMPOUND = re.compile(r"[A-Za-z\u30a1-\u30fa\u30fc\u3005\u3400-\u9fff]{5,}")
-_COUNTS = struct.Struct("<II")  # of excerpts and words
+_COUNTS = struct.Struct("<II")  # the numbers of excerpts and of words
 
 
 class Form(IntEnum):
@@ -68,7 +68,7 @@ class Excerpt(NamedTuple):
     start: int
     end: int
     wording: int  # the key of the passage or block that it is in
-    first_word: int = 0  # among the page's words, if it takes part in the search for inclusions
+    first_word: int = 0  # its position among the page's words, if it takes part in the search for inclusions
     word_count: int = 0
     value_bits: int = 0  # one bit of 32 for each of its values, likewise
 
@@ -121,7 +121,7 @@ class Sketch:
         return json.dumps(key).encode() in self.values
 
     def promises(self) -> dict[str, tuple[str, float]]:
-        """Gives each key that the page is looked up by, with its sort and a guess at its worth among that sort."""
+        """Maps each of the page's look-up keys to its form or kind, and a guess at its worth among those."""
         rows = self.excerpts[["key", "form", "start", "end"]].tolist()
         found = {excerpt_key(key): (Form(form).name, log2(2 + end - start)) for key, form, start, end in rows}
         return found | {key: (kind, stake) for key, (kind, stake) in json.loads(self.values).items()}
@@ -210,7 +210,7 @@ def _outside_code(page: Page) -> list[Statement]:
 
 
 def _placeholders(passage: Passage, wording: int) -> Iterator[Excerpt]:
-    """Yields a passage, or what follows its last colon, if that is like "to be announced": once for each label word."""
+    """Yields an excerpt for each label word of a passage that is, or ends in, a text like "to be announced"."""
     text = passage.live
     rest = text[max(text.rfind(":"), text.rfind("：")) + 1 :].lstrip()
     if len(rest) <= LONGEST_PLACEHOLDER and is_placeholder(rest):

@@ -6,6 +6,6 @@ LARGEST_WHOLE = 4  # times its part's words; a larger element has any few words 
 MOST_PARTNERS = 32  # pages that one page is compared with; menus would otherwise pair every page with every other
 
 # The size of one proposal.
-MOST_PAGES = 50  # on more, a program writes the copies, and drift watches them all anyway
-MOST_ELEMENTS = 60_000  # on its pages, which every check of its constraint would have to parse
+MOST_PAGES = 50  # pages; on more, a program writes the copies, and drift watches them all anyway
+MOST_ELEMENTS = 60_000  # elements on its pages, which every check of its constraint would have to parse
 PLACES_PER_PAGE = 3

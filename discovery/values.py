@@ -30,11 +30,11 @@ STAKES = {
     ValueKind.NUMBER: 0.22,
     ValueKind.WEEKDAY: 0,
 }
-QUANTITY_STAKE = 0.4  # a number with a unit or decimals, or a month without a day
+QUANTITY_STAKE = 0.4  # the stake of a number with a unit or decimals, or of a month without a day
 LIKELY = 0.5  # the probability from which two statements are offered as one fact, since a person then decides
 HISTORY = 1  # years before the latest date of a page, past which a date is history
-MOST_WORDINGS = 24  # of one value that are weighed, times its stake; a number in more sentences is shared by chance
-NAMING_WORDS = 6  # beside a value, that name it where it has no label
+MOST_WORDINGS = 24  # wordings of one value that are weighed, times its stake; more are shared by chance
+NAMING_WORDS = 6  # words beside a value that name it where it has no label
 LONGEST_LABEL = 50  # characters; more is a sentence, which makes a poor name
 
 _IN_NAME = re.compile("[A-Z][A-Za-z]*[-’']$")  # as the 5 of "K-5" is
@@ -49,7 +49,7 @@ class SameFact(NamedTuple):
     """Statements of one value that the matcher takes for one fact."""
 
     statements: list[Statement]  # the most fully written first, and one of each wording before a second of any
-    probability: float  # of the surest pair
+    probability: float  # the probability of the surest pair
 
 
 def stake_of(statement: Statement) -> float:
@@ -112,7 +112,7 @@ def subject_of(statements: Sequence[Statement]) -> str:
 
 
 def _by_wording(holders: Sequence[Statement]) -> list[list[Statement]]:
-    """Groups the statements that read alike, the most fully written value first. A post's date on its card is none."""
+    """Groups the statements that read alike, the most fully written value first. A post's date is left out."""
     is_post_date = any(each.force is Force.PAST and _is_bare_date(each) for each in holders)
     found: dict[object, list[Statement]] = {}
     for each in sorted(holders, key=lambda each: (each.span[0] - each.span[1], each.url, each.spot)):
@@ -168,9 +168,9 @@ def _is_verse(statement: Statement, value: Value) -> bool:
         return False
     if value.minute % 5 and value.minute != 59:
         return True
-    lead = statement.live[: statement.span[0]].split()[-1:]
+    head = statement.live[: statement.span[0]].split()[-1:]
     is_timed = any(each.kind in (ValueKind.TIME, ValueKind.WEEKDAY) for each in statement.company)
-    follows_name = bool(lead) and lead[0].istitle() and lead[0].rstrip(".").isalpha()
+    follows_name = bool(head) and head[0].istitle() and head[0].rstrip(".").isalpha()
     return follows_name and not is_timed and "=time" not in statement.label_words
 
 
@@ -197,8 +197,8 @@ def _words_beside(statement: Statement) -> str:
     """Gives the words that lead up to a value or else follow it, as far as another value or a bracket, if few do."""
     sides = (list(takewhile(lambda term: not term.value, side)) for side in statement.clause)
     before, after = (side if len(side) <= NAMING_WORDS else [] for side in sides)
-    lead = _BRACKET.split(statement.live[before[-1].start : before[0].end])[-1].strip(" ,、") if before else ""
+    head = _BRACKET.split(statement.live[before[-1].start : before[0].end])[-1].strip(" ,、") if before else ""
     tail = _BRACKET.split(statement.live[after[0].start : after[-1].end])[0].strip(" ,、") if after else ""
-    if telling(meanings_of(lead)) or (meanings_of(lead) and not telling(meanings_of(tail))):
-        return f"{lead} …"
+    if telling(meanings_of(head)) or (meanings_of(head) and not telling(meanings_of(tail))):
+        return f"{head} …"
     return f"… {tail}" if meanings_of(tail) else ""

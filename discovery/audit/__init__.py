@@ -1,1 +1,1 @@
-"""The audit: what is wrong on a site as it stands, with no history to go by."""
+"""Audits a site for what is wrong as it stands, with no history to go by."""

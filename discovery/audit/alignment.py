@@ -16,7 +16,7 @@ from pages.urls import normalised, resolve
 from pages.vocabulary import is_unspaced
 from pages.words import fold
 
-# What addresses call languages, and what a language switch does.
+# These are the codes and names by which addresses and language switches refer to languages.
 CODES = """en ja jp zh cn tw ko kr de fr es it pt nl sv da no fi pl cs hu ro el ru uk tr ar he th vi id ca eu gl cy
     en-us en-gb zh-cn zh-tw zh-hans zh-hant pt-br eng english japanese""".split()  # noqa: SIM905
 _NAMES = (
@@ -37,13 +37,13 @@ _SCRIPTS = {
     "cyrillic": re.compile("[\u0400-\u04ff]"),
     "other": re.compile("[\u0370-\u03ff\u0590-\u06ff\u0900-\u0e7f]"),
 }
-SCRIPT_SHARE = 0.03  # of a page's characters; fewer are a name or a language switch
+SCRIPT_SHARE = 0.03  # the least share of a page's characters; fewer are a name or a language switch
 
 LENGTH_SLACK = 2.0  # times as long or short as its original that a translated passage may be
 SHORT = 20  # letters that are added to both lengths, since short passages vary the most
-UNSPACED_LETTERS = 2.5  # that one character of Japanese or Chinese is worth
+UNSPACED_LETTERS = 2.5  # letters that one character of Japanese or Chinese is worth
 SHORTEST_TOKEN = 4  # letters; shorter words are shared by chance
-MOST_DEPTH = 12  # of stretches within stretches, which keeps the work nearly linear
+MOST_DEPTH = 12  # levels of stretches within stretches; the limit keeps the work nearly linear
 SAME_LANGUAGE = 0.5  # the share of words in common from which two texts are variants, not translations
 
 
@@ -177,7 +177,7 @@ def _anchors(mine: list[Passage], theirs: list[Passage], left: range, right: ran
 
 def _in_order(pairs: list[tuple[int, int]]) -> list[tuple[int, int]]:
     """Gives the longest run of the pairs in which both sides ascend."""
-    ends: list[tuple[int, int]] = []  # of the best run of each length
+    ends: list[tuple[int, int]] = []  # the last pair of the best run of each length
     previous = {}
     for pair in pairs:
         length = bisect_left(ends, pair[1], key=lambda end: end[1])

@@ -17,7 +17,7 @@ from pages.words import fold, words
 
 KEY_PREFIX = "detail:"
 ADDRESS_LINES = 3  # passages from a street to its addressee, or to its postcode
-CURRENT_PLACES = 5  # quoted as right; more say nothing new
+CURRENT_PLACES = 5  # places that are quoted as right; more say nothing new
 
 _WAYS = "Street St Road Rd Avenue Ave Boulevard Blvd Lane Ln Drive Dr Way Square Sq Place Court Parkway Highway Terrace"
 _WORD = r"[A-ZÀ-Þ][\w'’.-]{0,30}"
@@ -30,7 +30,7 @@ _STREET = re.compile(
 )
 _POSTCODE = re.compile(r"\b\d{4,5}\b|\b[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}\b|\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b|〒")
 _COMPASS = frozenset({"n", "s", "e", "w", "north", "south", "east", "west", "ne", "nw", "se", "sw"})
-# An address that says that it is one of several.
+# These words say that an address is one of several.
 _ONE_OF_SEVERAL = re.compile(
     r"\b(?:branch|campus|registered|warehouse|showroom|store|shop|returns|deliver\w+|billing|venue|former|locations"
     r"|offices|(?<!head )(?<!main )(?<!our )(?<!the )(?<=\w )office|filiale|standort)\b"
@@ -55,7 +55,7 @@ class Detail(NamedTuple):
     owner: str  # the name, folded
     ladder: str  # what the rank is of; empty for an address
     key: str  # shared by the spellings of the street or rank
-    name: str  # of the owner, as written
+    name: str  # the owner's name, as written
     statement: Statement
 
     @property
@@ -64,7 +64,7 @@ class Detail(NamedTuple):
 
     @property
     def query(self) -> Query:
-        """Matches the pages that name the owner along with a street, or with a rank of this ladder."""
+        """The query for the pages that name the owner along with a street, or with a rank of this ladder."""
         if self.ladder:
             return text_query(self.name)
         ways = frozenset().union(*map(spellings, words(_WAYS)))
@@ -82,7 +82,7 @@ def key_of(topic: tuple[str, str]) -> str:
 
 
 def detail_finding(details: Iterable[Detail], quote: Callable[[Statement], Quote]) -> Finding | None:
-    """Takes the details of one topic. There is no fault if a page gives several, or if there are more than two."""
+    """Makes the finding if one topic has exactly two versions, and no page gives both in its own content."""
     sides: dict[str, list[Detail]] = defaultdict(list)
     for detail in details:
         sides[detail.key].append(detail)
@@ -149,14 +149,14 @@ def _titles(passage: Passage) -> Iterator[Detail]:
     """Yields a title that follows a name at the start of its passage, or that opens the line below a name."""
     if not (title := _TITLE.search(passage.live, 0, 2 * LONGEST_BARE)):
         return
-    lead = passage.live[: title.start()]
-    if not lead and passage.index:
+    before = passage.live[: title.start()]
+    if not before and passage.index:
         above = passage.page.passages[passage.index - 1]
         is_tied = above.element is passage.element or is_heading(above) or above.element.tag in ("td", "dt")
-        lead = f"{above.live}, " if is_tied and not is_heading(passage) and passage.element.tag != "dt" else ""
-    if not (joint := _BEFORE_TITLE.search(lead)):
+        before = f"{above.live}, " if is_tied and not is_heading(passage) and passage.element.tag != "dt" else ""
+    if not (joint := _BEFORE_TITLE.search(before)):
         return
-    name = _HONORIFIC.sub("", lead[: joint.start()])
+    name = _HONORIFIC.sub("", before[: joint.start()])
     if _PERSON.fullmatch(name) and not _TITLE.search(name):
         ladder = fold(title["ladder"] or "教授")
         if ladder not in ("professor", "lecturer", "教授") and (field := _OF_WHAT.match(passage.live, title.end())):

@@ -22,7 +22,7 @@ from pages.words import fold
 
 KEY_PREFIX = "expired:"
 LONG_PAST = timedelta(days=60)  # time enough for a page's keeper to take a notice down unasked
-TIMETABLE = 4  # dates under one heading
+TIMETABLE = 4  # dates under one heading that make it a timetable
 
 # Words that ask the reader to act, or that say that something holds.
 _OPEN = re.compile(
@@ -40,7 +40,7 @@ _COMING = re.compile(
     r"|nächste[rsn]?|kommende[rn]?|prochaine?s?|aura lieu|à venir|próxim[oa]s?|tendrá lugar|prossim[oaie])\b"
     r"|次回|今後の予定|開催予定|開催(?:いた)?します|開催されます"
 )
-# What a deadline has to be for, if nothing else says that it is open. Homework is due too.
+# A deadline must be for one of these, if nothing else says that it is open, since homework is due too.
 _APPLYING = re.compile(
     r"\b(?:appl(?:y|ications?)|regist|enrol|booking|anmelde|bewerbung|inscri|candidature)|応募|申込|出願"
 )
@@ -57,7 +57,7 @@ _PRICE_LIST = re.compile(
     r"\b(?:fees|prices|price list|rates|tuition|preise|gebühren|beiträge|tarifs|precios)\b|料金|学費"
 )
 _LIST_OF_POSTS = re.compile(r"/(?:category|tags?|author|archives?|page)/.")
-_SECOND_YEAR = re.compile(r"[/–-]\d\d(?!\d)")  # of "2021/22"
+_SECOND_YEAR = re.compile(r"[/–-]\d\d(?!\d)")  # the end of "2021/22"
 # The name of one edition of an event, where it has no year in full.
 _NUMBERED = re.compile(r"['’]\d\d\b|\b\d+(?:st|nd|rd|th)\b|第\s?\d+\s?回")
 
@@ -137,7 +137,7 @@ def _is_in_force(statement: Statement) -> bool:
 
 
 def _offer(statement: Statement, day: date, is_timetable: bool) -> Offer | None:
-    """Reads the words around a date. In a timetable of many dates, a deadline alone invites nobody."""
+    """Returns the offer that the words around a date make, if any. In a timetable, a deadline alone makes none."""
     if not _is_in_force(statement):
         return None
     context, (left, right) = statement.context, statement.sentence

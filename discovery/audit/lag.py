@@ -25,7 +25,7 @@ from pages.words import words
 KEY_PREFIX = "lagging:"
 COMPLETE = 0.8  # the share of a page's text that a translation must have had, to be expected to keep up
 SHORTEST_SENTENCE = 25  # letters; less is a label, a name or a caption
-LONG_WORD = 6  # letters, from which two slips are still one word, mended or inflected; a shorter one may have one
+LONG_WORD = 6  # letters from which two slips still leave one word; a shorter word may have one slip
 FEWEST_ADDED = 2  # telling words that change a sentence's meaning by being put in or taken out
 
 _SENTENCE_END = re.compile(r"[.!?](?=\s|$)|[。！？]")
@@ -55,7 +55,7 @@ class Lag:
 
 
 def lags_after(old: Page, new: Page, translation: Page, waiting: Iterable[Lag], now: datetime) -> list[Lag]:
-    """Adds an edit of a page to its lags. The translation is as it was before the edit."""
+    """Returns a page's lags after an edit of it. The translation is as it was before the edit."""
     changes = [(was, is_now) for was, is_now in align(old, new) if _is_own(was) and _is_own(is_now)]
     rewritten = {was.live: is_now.live if is_now else "" for was, is_now in changes if was}
     lags = [replace(lag, now=rewritten.get(lag.now, lag.now)) for lag in waiting]

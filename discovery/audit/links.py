@@ -1,4 +1,4 @@
-"""Knows the anchors of a page, and words the findings about links that lead nowhere."""
+"""Reads the anchors of a page, and words the findings about links that lead nowhere."""
 
 import re
 from collections import defaultdict
@@ -41,7 +41,7 @@ class AnchorSet:
         self.names = frozenset(self._elements)
 
     def may_have(self, name: str) -> bool:
-        """Says whether there is such an anchor, or a script may make one: the source has the name outside a link."""
+        """Says whether the anchor exists, or a script may make it because the source has its name outside a link."""
         if name in self.names or f"user-content-{name}" in self.names:
             return True
         in_script = rf"""(?:data-[\w-]+=|[(\[,:] ?|== ?)["']#?{re.escape(name)}["']"""

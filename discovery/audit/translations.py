@@ -22,9 +22,9 @@ from pages.values.units import same_unit
 from pages.words import narrow, words
 
 KEY_PREFIX = "translation:"
-LEAST_PAIRED = 0.5  # of the shorter page's passages; with fewer, the pages only have the same subject
+LEAST_PAIRED = 0.5  # the share of the shorter page's passages; with fewer, the pages only have the same subject
 NEARBY = 6  # passages on each side, in which a value that turns up shows that the order differs, not the fact
-MOST_DIFFERING = 0.3  # of the paired passages with values; with more, the pages list different things
+MOST_DIFFERING = 0.3  # the share of the paired passages with values; with more, the pages list different things
 FEW = 2  # differences, which a page of any size may have
 LONGEST_SETTING = 4  # words of code; more are a synopsis or an example
 LONGEST_PLAIN = 80  # characters of a passage in which a bare number is surely the same thing on both sides
@@ -39,7 +39,7 @@ class Divergence(NamedTuple):
     original: Statement
     translated: Statement
     weight: float
-    setting: str = ""  # its name, if it is one
+    setting: str = ""  # the name of the setting, if the texts are one
 
 
 def divergences(original: Page, translation: Page) -> list[Divergence]:
@@ -115,7 +115,7 @@ def _numbers_an_item(value: Value, passage: Passage) -> bool:
 
 
 def _agree(one: Value, other: Value) -> bool:
-    """Says whether two values are one. The same digits are, since a page may not declare how it writes numbers."""
+    """Says whether two values agree. The same digits do, since a page may not declare how it writes numbers."""
     if one.family is other.family and not one.differs(other):
         return True
     mine, theirs = _digits(one), _digits(other)

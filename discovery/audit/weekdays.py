@@ -34,13 +34,13 @@ _NAMES = (
 class WrongWeekday(NamedTuple):
     """A date that falls on another weekday than the page says."""
 
-    statement: Statement  # of the date and the weekday together
+    statement: Statement  # covers the date and the weekday together
     day: date
     said: int  # Monday is 0
 
 
 def day_of(value: Value, year: int | None = None) -> date | None:
-    """Gives the day that a date names, in its own year or else in this one. None if there is no such day."""
+    """Gives the day that a date names, in its own year or else in `year`. None if there is no such day."""
     try:
         return date(value.year or year or 0, value.month or 0, value.day or 0)
     except ValueError:
@@ -54,7 +54,7 @@ def dates_in(table: StatementTable) -> list[tuple[Statement, Value]]:
 
 
 def wrong_weekdays(table: StatementTable, today: date) -> Iterator[WrongWeekday]:
-    """Takes all the statements of one page, since a date without a year borrows that of the dates around it."""
+    """Yields the dates of one page whose weekday is wrong. A date without a year borrows that of those around it."""
     dates = dates_in(table)
     full = {day for each, value in dates if each.force is not Force.VOLATILE and (day := day_of(value))}
     named = {year for row in table.rows if dates for year in years_in(row.statement.part)} | {day.year for day in full}
@@ -108,6 +108,6 @@ def _weekday_of(statement: Statement, value: Value) -> int | None:
 
 
 def _in_season_of(value: Value, full: set[date]) -> date | None:
-    """Places a date without a year, if the page's full dates of that season are all of one year."""
+    """Gives a date the year that it lacks, if the page's full dates of that season are all of one year."""
     near = {day for other in full if (day := day_of(value, other.year)) and abs((day - other).days) <= SAME_SEASON}
     return near.pop() if len(near) == 1 and not value.others else None

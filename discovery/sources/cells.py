@@ -1,4 +1,4 @@
-"""The cells of a source that state values, each with the words that say what it is about."""
+"""Indexes the cells of a source that state values, each with the words that say what it is about."""
 
 import re
 from collections import Counter, defaultdict
@@ -17,13 +17,13 @@ from pages.values.numerals import amount_key
 from pages.values.units import same_unit
 from pages.vocabulary import PRICE, telling, topic_words
 
-MOST_ROWS = 40  # that are compared with a statement for one of its words; a commoner word only narrows down
-GENERIC_WEIGHT = 0.25  # of a word such as "fee" or "date", which a page need not repeat
-ASIDE_WEIGHT = 0.7  # of a word in brackets
+MOST_ROWS = 40  # rows compared with a statement for one of its words; a commoner word only narrows down
+GENERIC_WEIGHT = 0.25  # the weight of a word such as "fee" or "date", which a page need not repeat
+ASIDE_WEIGHT = 0.7  # the weight of a word in brackets
 
 _ASIDE = re.compile(r"[(（][^()（）]*[)）]")
 _IDEOGRAPH = re.compile("[\u3400-\u9fff]")
-_IMPLIED = frozenset({PRICE, "=date", "=time", "=phone", "=email"})  # by the kind of a value
+_IMPLIED = frozenset({PRICE, "=date", "=time", "=phone", "=email"})  # meanings that a value's kind implies
 _NAMING_VALUES = (ValueKind.NUMBER, ValueKind.WEEKDAY)
 _UNIT_IN_HEADER = re.compile(r"[(（\[] ?(?:in )?([^()（）\[\]]{1,4}) ?[)）\]]|\b([A-Z]{3})\b|([$£€¥￥₹%])")
 
@@ -44,7 +44,7 @@ def clues_of(text: str, language: str) -> frozenset[str]:
 
 
 class NamedRow(NamedTuple):
-    key: str  # which stays the same when other rows come and go
+    key: str  # stays the same when other rows come and go
     table: SheetTable
     row: SheetRow
     position: int
@@ -58,7 +58,7 @@ class SourceCell:
     line: NamedRow
     column: int
     values: tuple[Value, ...]  # with the unit that the header gives them
-    weights: Mapping[str, float]  # of the words of its row's name and its header
+    weights: Mapping[str, float]  # the weight of each word of its row's name and its header
     names: tuple[frozenset[str], ...]  # the words of each cell that names its row
     known: frozenset[str]  # all that the sheet says of it, with its title and remarks
 
@@ -176,7 +176,7 @@ class CellIndex:
             yield SourceCell(_cell_key(line, at), line, at, values, weights, names, known)
 
     def _weights(self, text: str) -> dict[str, float]:
-        """A word counts for less the more rows have it, and where it is generic or stands in brackets."""
+        """Weighs a text's words. One counts for less the more rows have it, and if it is generic or in brackets."""
         main = self._clues(_ASIDE.sub(" ", text))
         # "Home" and "Overseas" are both names, although the first is also a generic word.
         generic = main - telling(main) if telling(main) else main & _IMPLIED

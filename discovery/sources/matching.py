@@ -19,7 +19,7 @@ from pages.values.spelling import respell
 STALE_FROM = 0.7  # the probability at which at most one report in twenty was false
 POSSIBLE_FROM = 0.3
 
-AGREEING_PLACES = 20  # that are quoted beside the cell
+AGREEING_PLACES = 20  # places that are quoted beside the cell
 
 
 class Agreement(StrEnum):
@@ -32,7 +32,7 @@ class CellMatch(NamedTuple):
     said: StatedValue
     cell: SourceCell
     agreement: Agreement
-    probability: float = 1  # that the two are one fact
+    probability: float = 1  # the probability that the two are one fact
     remark: Message | None = None  # if a language model decided it
 
     def instead(self, language: str) -> str:
@@ -76,7 +76,7 @@ def candidates_for(said: StatedValue, index: CellIndex) -> list[SourceCell]:
 
 
 def _likeliest(said: StatedValue, odds: dict[SourceCell, float]) -> CellMatch | None:
-    """The other cells take their share of the probability, unless they would ask for the same value."""
+    """Matches a value with its likeliest cell. Cells with another text take their share of the probability."""
     cell = max(odds, key=odds.__getitem__)
     rivals = sum(each for other, each in odds.items() if other.text != cell.text)
     probability = round(odds[cell] / (1 + odds[cell] + rivals), 2)
@@ -88,14 +88,14 @@ def _likeliest(said: StatedValue, odds: dict[SourceCell, float]) -> CellMatch | 
 
 
 def mismatch_key(address: str, cell_key: str = "") -> str:
-    """Without a cell, it gives what the keys of all the source's findings start with."""
+    """Returns the key of a cell's finding or, without a cell, the prefix of all the source's findings."""
     return f"{address} {cell_key}"
 
 
 def as_mismatch(
     address: str, source: str, cell: SourceCell, places: Mapping[Agreement, Sequence[Quote]], formers: Sequence[str]
 ) -> Finding:
-    """Makes a suspect if no place surely differs. `formers` are the texts that the cell had, the latest last."""
+    """Makes a cell's mismatch, or a suspect if no place surely differs. `formers` are its old texts, latest last."""
     stale, possible = (joined(places.get(each, ())) for each in (Agreement.DIFFERS, Agreement.MAY_DIFFER))
     flagged, was = stale or possible, formers[-1] if formers else None
     label = " · ".join(filter(None, (cell.name, cell.header)))

@@ -1,4 +1,4 @@
-"""The signals that a page's value and a cell with another value are one fact, and their weights."""
+"""Weighs the signals that a page's value and a cell with another value are one fact."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -22,14 +22,14 @@ LINE_DIGITS = 4  # at the end of a phone number, which tell the lines of one org
 
 @dataclass(frozen=True)
 class CellPair:
-    """Each signal is a method that gives a number from 0 to 1."""
+    """A page's value and a cell that differs from it. Each signal is a method that gives a number from 0 to 1."""
 
     said: StatedValue
     cell: SourceCell
     page: StatedPage
 
     def log_odds(self) -> float:
-        """If the place once agreed with the cell, it says nothing how far apart they are now."""
+        """Returns the log-odds that the two are one fact. If they once agreed, their distance now does not count."""
         if self.is_linked and self.own.kind in CONTACTS:  # a phone number or address is never another's by chance
             return SAME_CONTACT
         weights = WEIGHTS if self.is_linked else WEIGHTS | DISTANCE_WEIGHTS
@@ -47,7 +47,7 @@ class CellPair:
     @cached_property
     def strays(self) -> frozenset[str]:
         """The words of the page's label that nothing accounts for, such as "late" in "late application fee"."""
-        return telling(self.said.lead) - self.cell.known - self.page.own_words
+        return telling(self.said.prefix) - self.cell.known - self.page.own_words
 
     @cached_property
     def witnesses(self) -> list[StatedValue]:
@@ -74,7 +74,7 @@ class CellPair:
         return is_missing and not (is_named or self.row_agrees())
 
     def stray_share(self) -> float:
-        return len(self.strays) / (len(telling(self.said.lead) | (self.said.lead & self.cell.known)) or 1)
+        return len(self.strays) / (len(telling(self.said.prefix) | (self.said.prefix & self.cell.known)) or 1)
 
     def stray_in_short_line(self) -> float:
         return len(self.said.statement.text) <= LONGEST_BARE and bool(self.strays)

@@ -1,4 +1,4 @@
-"""The values that a page states, each with its words and the cells of a source that it may be about."""
+"""Reads the values that a page states, each with its words and the cells of a source that it may be about."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -16,7 +16,7 @@ from pages.terms import meanings_in, values_of
 from pages.values import Value, ValueKind
 from pages.vocabulary import telling
 
-LEAST_FIT = 0.3  # of a cell's words, that must stand near an equal value for the page to state the cell
+LEAST_FIT = 0.3  # the share of a cell's words that must stand near an equal value for the page to state the cell
 AS_GOOD = 0.12  # two fits that are closer than this do not tell which cell is meant
 PASSAGE_REACH = 30  # terms on each side of a value
 
@@ -29,12 +29,12 @@ class StatedValue:
     statement: Statement
     value: Value
     near: list["StatedValue"] = field(default_factory=list)  # those of its kind around it, under its heading
-    fits: dict[SourceCell, float] = field(default_factory=dict)  # for each cell with such a value
+    fits: dict[SourceCell, float] = field(default_factory=dict)  # the fit of each cell with a comparable value
     agreed: list[SourceCell] = field(default_factory=list)
 
     @cached_property
     def label(self) -> frozenset[str]:
-        """The words of its clause, row and column. A bare value borrows those of its neighbour or heading."""
+        """The words of the value's clause, row and column. A bare value borrows its neighbour's or heading's."""
         said, context = self.statement, self.statement.context
         words = clues_in(said.clause[0] + said.clause[1], said.live) | self._words(context.label)
         words |= self._words(context.column)
@@ -43,15 +43,15 @@ class StatedValue:
         return words
 
     @cached_property
-    def lead(self) -> frozenset[str]:
-        """Its label without what follows the value, such as "payable in advance", unless nothing stands before."""
+    def prefix(self) -> frozenset[str]:
+        """The label without what follows the value, such as "payable in advance", unless nothing stands before."""
         said = self.statement
         before, after = (clues_in(side, said.live) for side in said.clause)
         return self.label - (after - before) if before else self.label
 
     @cached_property
     def words(self) -> dict[str, float]:
-        """All the words around it, with how much each counts."""
+        """All the words around the value, with how much each counts."""
         said, context = self.statement, self.statement.context
         before, after = said.beside(PASSAGE_REACH)
         beside = (context.section, context.companion, context.before, *context.row.split("\n"))
@@ -69,14 +69,14 @@ class StatedValue:
 
     @cached_property
     def partner(self) -> Value | None:
-        """The other end of its range."""
+        """The other end of the value's range, if it is in one."""
         sides = (side[:1] if meanings_in(side[:1]) else side[:2] for side in self.statement.sentence)
         beside = (term.value for side in sides for term in side)
         return next((value for value in beside if value and value.kind is self.value.kind), None)
 
     @property
     def wording(self) -> int:
-        """A number that stays the same while nothing but values changes at its place."""
+        """A hash of the words around the value, which stays the same while only values change there."""
         said, context = self.statement, self.statement.context
         sides = [[None if term.value else term.key for term in side] for side in said.sentence]
         beside = sorted(self._words(context.companion)) if len(said.text) <= LONGEST_BARE else []
@@ -93,12 +93,12 @@ class StatedValue:
         return in_unit_of(self.value, alike[-1 if self.partner and self.partner.start < self.value.start else 0])
 
     def states(self, values: Sequence[Value]) -> bool:
-        """Says whether it gives one of the values. The end of a range must give the same end."""
+        """Says whether the page's value is one of `values`. The end of a range must match the same end."""
         meant = [self.counterpart(values)] if self.partner and len(values) == 2 else values
         return any(agrees(value, self.value) for value in meant)
 
     def _words(self, text: str) -> frozenset[str]:
-        """A line that states a value of the same kind is about another fact, unless it is a header."""
+        """Returns a text's words, unless the text is no header and states another value of this kind."""
         language, context = self.statement.language, self.statement.context
         is_header = text in (context.heading, context.section, context.column) or self.value.kind is ValueKind.NUMBER
         if not is_header and any(value.kind is self.value.kind for value in values_of(text, language)):
