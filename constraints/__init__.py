@@ -1,1 +1,1 @@
-"""Findings, and what gives rise to them: constraints, drift and repairs."""
+"""Defines findings, checks constraints, follows drift and makes repairs."""

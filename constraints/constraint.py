@@ -1,4 +1,4 @@
-"""A constraint: a rule between places."""
+"""Defines a constraint, which is a rule between places."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -8,7 +8,7 @@ from pages.places import Place
 from pages.values import ValueKind
 from pages.words import fold
 
-DEFAULT_RATIO = 0.7  # the inclusion paper's
+DEFAULT_RATIO = 0.7  # the ratio that the paper on inclusions uses
 
 
 class Rule(StrEnum):
@@ -34,7 +34,7 @@ class Comparison(StrEnum):
 class Constraint:
     name: str
     kind: Rule
-    places: tuple[Place, ...] = ()  # of an inclusion: the part, then each whole that must include it
+    places: tuple[Place, ...] = ()  # for an inclusion: the part, then each whole that must include it
     compare: Comparison = Comparison.TEXT
     source: str | None = None  # the URL of the place that is right
     text: str | None = None  # what must be absent
@@ -43,12 +43,12 @@ class Constraint:
 
     @property
     def value_kind(self) -> ValueKind | None:
-        """Of the values that it compares, if not whole texts."""
+        """The kind of value that the constraint compares, or None if it compares whole texts."""
         return None if self.compare is Comparison.TEXT else ValueKind(self.compare)
 
     @property
     def signature(self) -> str:
-        """The same for the same rule, under any name and with its places in any order."""
+        """A hash that is equal for the same rule, under any name and with its places in any order."""
         places = [repr((place.url, place.select, place.near)) for place in self.places]
         part = places[:1] if self.kind is Rule.INCLUSION else []
         rule = (self.kind.value, self.compare.value, part, sorted(places), fold(self.text or "").split())

@@ -1,4 +1,4 @@
-"""What a dismissal remembers, and which later findings it silences."""
+"""Records what a dismissal covers, and decides which later findings it silences."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -21,7 +21,7 @@ class Fingerprint:
     wording: str  # without what is marked, so it outlasts both a new value and a new selector
     fact: str  # what is marked
     label: str = ""
-    has_twin: bool = False  # its page has a place like it that was not dismissed, so nothing but itself will do
+    has_twin: bool = False  # its page has a like place that was not dismissed, so only an exact match counts
 
     @classmethod
     def of(cls, quote: Quote) -> Self:
@@ -41,8 +41,8 @@ class Fingerprint:
 
 @dataclass(frozen=True, slots=True)
 class Dismissal:
-    key: str  # of the finding
-    always: bool  # for every later fact at these places too
+    key: str  # the key of the finding
+    always: bool  # it also covers every later fact at these places
     stale: tuple[Fingerprint, ...]
     current: tuple[Fingerprint, ...]
 
@@ -58,7 +58,7 @@ class Dismissal:
         return cls(finding.key, always, tuple(stale), tuple(map(Fingerprint.of, finding.current)))
 
     def without(self, finding: Finding, places: Sequence[Quote]) -> Self:
-        """Returns what is left of it once it no longer silences these places of a finding."""
+        """Returns what is left of the dismissal once it no longer silences these places of a finding."""
         freed = defaultdict(list)
         for quote in silenced(replace(finding, stale=tuple(places), possible=()), [self]):
             freed[quote.url].append(Fingerprint.of(quote))
@@ -69,7 +69,7 @@ class Dismissal:
         return replace(self, stale=stale, current=current if self.always else self.current)
 
     def after(self, moves: Mapping[str, str]) -> Self:
-        """With its pages at their new addresses."""
+        """Returns the dismissal with its pages at their new addresses."""
 
         def moved(fingerprints: tuple[Fingerprint, ...]) -> tuple[Fingerprint, ...]:
             return tuple(replace(each, url=moves[each.url]) if each.url in moves else each for each in fingerprints)
@@ -88,7 +88,7 @@ def same_places(quotes: Iterable[Quote], earlier: Iterable[Quote]) -> list[Quote
 
 
 def silenced(finding: Finding, dismissals: Iterable[Dismissal]) -> set[Quote]:
-    """The stale and possible places that someone has said differ on purpose."""
+    """Returns the stale and possible places that someone has said differ on purpose."""
     urls = finding.urls
     related = (dismissal for dismissal in dismissals if any(fingerprint.url in urls for fingerprint in dismissal.stale))
     return {quote for dismissal in related for quote in _silenced(finding, dismissal)}

@@ -68,12 +68,12 @@ class Doubt:
 
     @cached_property
     def id(self) -> str:
-        """Names the question and its prompt, by a hash for which no page can forge another's."""
+        """A hash of the question and its prompt, which is strong enough that no page can forge another's."""
         return sha256(f"{PROMPT}\n{self.text}".encode()).hexdigest()[:32]
 
 
 def doubt_of_edit(edit: Edit, copies: Sequence[Statement]) -> Doubt:
-    """Asks whether a place that did not follow an edit should have. `copies` has it as one page or several make it."""
+    """Words the question whether a place should have followed an edit. `copies` is that place on each of its pages."""
     with_hosts = _spans_hosts([edit.now, *copies])
     edited = _surroundings([edit.now], with_hosts)
     place = _describe(copies, with_hosts)

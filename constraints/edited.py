@@ -25,7 +25,7 @@ class LinkChange(NamedTuple):
 
 
 def page_changes(old: Page, new: Page) -> list[PassagePair | LinkChange]:
-    """The passages that were edited, added or removed, and then the links with a new target."""
+    """Lists the passages that were edited, added or removed, and then the links with a new target."""
     pairs = align(old, new)
     edited = {pair.old: pair.new for pair in pairs if pair.old and pair.new}
     lost: dict[str, deque[Link]] = defaultdict(deque)  # by what their passage says now
@@ -59,12 +59,12 @@ def quote_changes(old: Page, new: Page) -> tuple[Quote, ...]:
 
 
 def differing_spans(old: str, new: str, language: str = "") -> list[tuple[Span, Span]]:
-    """Where two texts differ, in whole words, values and signs. Letter case and punctuation count."""
+    """Returns the spans in which two texts differ, in whole words, values and signs. Case and punctuation count."""
     return differing_units(list(_units(old, language)), list(_units(new, language)), joined_within=1)
 
 
 def differing_units(old: Sequence[str], new: Sequence[str], joined_within: int) -> list[tuple[Span, Span]]:
-    """Where two texts differ, given in pieces. Differences with so few characters between them count as one."""
+    """Returns the spans in which two texts, given in pieces, differ. Spans only `joined_within` apart are joined."""
     old_starts, new_starts = ([0, *accumulate(map(len, units))] for units in (old, new))
     found: list[tuple[Span, Span]] = []
     # With the hint, the time grows with the number of differences, not with the square of the length.
@@ -87,7 +87,7 @@ def _units(text: str, language: str) -> Iterator[str]:
 
 
 def _links_only_in(page: Page, other: Page) -> Iterator[Link]:
-    """The links of a page that the other does not have with the same words and target."""
+    """Yields the links of a page that the other does not have with the same words and target."""
     others = Counter((link.element.text, link.href) for link in other.links)
     for link in page.links if page.passages else ():
         others[link.element.text, link.href] -= 1

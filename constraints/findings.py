@@ -1,4 +1,4 @@
-"""A finding, which is something for a person to look at, and the quotes by which it shows its places."""
+"""Defines a finding, which is something for a person to look at, and the quotes by which it shows its places."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -23,7 +23,7 @@ class Quote:
     url: str
     text: str
     marks: tuple[Span, ...] = ()  # the words or values at issue, in `text`; an empty span is where something is missing
-    title: str = ""  # of the page
+    title: str = ""  # the title of the page
     select: str | None = None  # the element, as the page was when quoted
     was: str | None = None  # what it said before, if it changed
     was_marks: tuple[Span, ...] = ()
@@ -31,7 +31,7 @@ class Quote:
     page_number: int | None = None  # in a PDF
     instead: tuple[str, ...] = ()  # if stale, and where known: for each mark, what a current place writes there
     label: str = ""  # the words that say what the marked value is
-    probability: float | None = None  # that it states the fact at issue, where that was weighed
+    probability: float | None = None  # the probability that it states the fact at issue, where that was weighed
     remark: Message | None = None  # what else a reader should know of this place
     fragments: tuple[TextFragment, ...] = ()  # the words by which a link finds the first mark on the page
 
@@ -61,7 +61,7 @@ class Finding:
 
     @property
     def flagged(self) -> tuple[Quote, ...]:
-        """The places that it is about: the stale ones or, in a suspect that has none, the possible ones."""
+        """The places that the finding is about: the stale ones or, in a suspect that has none, the possible ones."""
         return self.stale or self.possible
 
     @property
@@ -113,7 +113,7 @@ def quote_statement(statement: Statement, page: Page) -> Quote:
 
 
 def joined(quotes: Iterable[Quote]) -> tuple[Quote, ...]:
-    """One quote for each passage, with the marks of all. Where marks overlap, the first stands."""
+    """Merges the quotes of each passage into one with all their marks. Where marks overlap, the first stands."""
     found: dict[tuple[str, str | None, str], Quote] = {}
     for each in quotes:
         first = found.setdefault(key := (each.url, each.select, each.text), each)
@@ -136,7 +136,7 @@ def overlap(first: Span, second: Span) -> bool:
 
 
 def cut(text: str, marks: Iterable[Span], longest: int = LONGEST_QUOTE) -> tuple[str, tuple[Span, ...]]:
-    """At most `longest` characters around the first mark, with the marks that remain."""
+    """Cuts a text to at most `longest` characters around the first mark, and returns it with the marks that remain."""
     spans = sorted(marks)
     if len(text) <= longest:
         return text, tuple(spans)
@@ -151,7 +151,7 @@ def cut(text: str, marks: Iterable[Span], longest: int = LONGEST_QUOTE) -> tuple
 
 
 def find_quote(quote: Quote, page: Page) -> list[tuple[Passage | Element, int]]:
-    """The parts of the page that it may be of, each with what to add to a mark to get a position in the page's text."""
+    """Finds the parts of a page that a quote may be of, each with the offset from a mark to the page's text."""
     page = page.part_for(quote.select)
     text = quote.text[: quote.marks[-1][0] - 1] if quote.target else quote.text
     selected = page.select(quote.select) if quote.select else []
@@ -164,7 +164,7 @@ def find_quote(quote: Quote, page: Page) -> list[tuple[Passage | Element, int]]:
 
 
 def quoted_links(quote: Quote, part: Passage | Element) -> list[Element]:
-    """The links in that part which have the quote's target."""
+    """Returns the links in a part of a page that have the quote's target."""
     links = (link.element for link in part.page.links if link.href == quote.target)
     return [link for link in links if part.start <= link.start <= part.end]
 

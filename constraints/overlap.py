@@ -22,7 +22,7 @@ class Coverage:
                     self._by_url[quote.url].append((finding, quote))
 
     def uncovered(self, finding: Finding) -> tuple[Quote, ...]:
-        """A finding's stale and possible places that no finding of a stronger kind reports."""
+        """Returns a finding's stale and possible places that no finding of a stronger kind reports."""
         places = finding.stale + finding.possible
         if finding.kind not in _STRENGTH:
             return places
@@ -34,14 +34,14 @@ class Coverage:
         )
 
     def _on(self, finding: Finding, quote: Quote) -> list[tuple[Finding, bool]]:
-        """The stronger findings on the quote's page, and whether each has the same words at issue there."""
+        """Lists the stronger findings on the quote's page, and whether each has the same words at issue there."""
         others = self._by_url.get(quote.url, ())
         return [(other, _overlap(quote, its)) for other, its in others if _strength(other) > _strength(finding)]
 
 
 def _strength(finding: Finding) -> float:
-    """A suspect that comes of an edit says more than one that comes of the pages as they stand."""
-    is_aligned = "aligned" in finding.memo  # with a translation, which says more than a match of labels
+    """Ranks a finding by its kind. A suspect that comes of an edit outranks one that comes of an audit."""
+    is_aligned = "aligned" in finding.memo  # a translation is better evidence than a match of labels
     return _STRENGTH.get(finding.kind, 0) or 0.5 * bool(finding.possible) or 0.25 * is_aligned
 
 

@@ -1,1 +1,1 @@
-"""Whether a constraint holds, what exactly differs, and which side is stale."""
+"""Checks whether a constraint holds, what exactly differs, and which side is stale."""

@@ -1,4 +1,4 @@
-"""Where a page says a text that must be absent, and the finding for that."""
+"""Finds where a page has a text that must be absent, and makes the finding for that."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -20,7 +20,7 @@ def mentions(phrase: Phrase, page: Page) -> list[Quote]:
 
 
 def _over_line_breaks(phrase: Phrase, page: Page) -> Iterator[Quote]:
-    """Within one element, as an address is written."""
+    """Quotes the elements in which a phrase runs over a line break, as an address may."""
     for element, (first, *rest) in groupby(page.passages, lambda passage: passage.element):
         lines = page.live[first.start : rest[-1].end] if rest else ""
         if lines and phrase.may_be_in(text := lines.replace("\n", " ")):

@@ -22,7 +22,7 @@ from pages.values import ValueKind, link_value
 from pages.words import words
 
 LONGEST_NAME = 60  # characters of a name that is made from the words of a page
-# The most telling first.
+# The comparisons that say most come first.
 _BY_VALUE = tuple(map(Comparison, ("phone", "email", "date", "money", "time", "version", "number", "link")))
 
 _ITEM_DEPTH = 4  # elements from an item's text up to its list: a cell, its row, a body and the table
@@ -31,7 +31,7 @@ _ITEM_DEPTH = 4  # elements from an item's text up to its list: a cell, its row,
 def constraint_between(
     name: str, places: Sequence[Place], pages: Mapping[str, Page], compare: Comparison | None = None
 ) -> Constraint:
-    """The first that holds or, failing that, can be checked. Raises ValueError if none can."""
+    """Chooses a constraint between places: the first that holds, or else can be checked. Raises ValueError if none."""
     if missing := [place.url for place in places if place.url not in pages]:
         raise ValueError(say("{url} is not among the pages that were fetched.", url=missing[0]))
     tried = {choice: rehearse(choice, pages) for choice in _choices(places, pages, compare)}
@@ -58,19 +58,19 @@ def _choices(places: Sequence[Place], pages: Mapping[str, Page], compare: Compar
 
 
 def kind_of(spots: Iterable[Spot]) -> ValueKind | None:
-    """That of their values, if each is nothing but values of one kind. A bare number goes with any amount."""
+    """Returns the one kind of value that the spots hold and nothing else, if any. A bare number goes with any kind."""
     kinds = {term.value.kind if term.value else None for spot in spots for term in PlaceTerms(spot).terms}
     kinds = kinds - {ValueKind.NUMBER} or kinds
     return kinds.pop() if len(kinds) == 1 else None
 
 
 def name_for(spot: Spot) -> str:
-    """Its label, the words before it, or its heading."""
+    """Names a spot after its label, the words before it, or its heading."""
     passage = spot.page.passage_at(spot.span[0])
     context = context_of(passage)
-    lead = passage.text[: spot.span[0] - passage.start].rpartition(". ")[2].strip()
-    is_telling = lead.endswith((":", "：")) or len(words(lead)) > 1
-    choices = (context.label, lead * is_telling, context.heading, spot.page.title, passage.text, spot.page.url)
+    before = passage.text[: spot.span[0] - passage.start].rpartition(". ")[2].strip()
+    is_telling = before.endswith((":", "：")) or len(words(before)) > 1
+    choices = (context.label, before * is_telling, context.heading, spot.page.title, passage.text, spot.page.url)
     name = next(filter(None, (choice.strip(" :：") for choice in choices)))
     return cut(name, (), LONGEST_NAME)[0]
 
@@ -79,7 +79,7 @@ class FactConstraint(NamedTuple):
     """The constraint for one fact of a finding."""
 
     constraint: Constraint
-    quotes: list[Quote]  # that its places were made from, in their order
+    quotes: list[Quote]  # the quotes that its places were made from, in their order
     finding: Finding  # with the places and marks of this fact alone
 
 
@@ -133,7 +133,7 @@ def _constraint_of(finding: Finding, pages: Mapping[str, Page]) -> FactConstrain
 
 
 def _spot_of(said: Quote, page: Page | None) -> Spot | None:
-    """What the quote marks first. For a link, that is the link's words."""
+    """Finds the spot of a quote's first mark on its page. For a link, that is the link's words."""
     if not (page and said.text and (found := find_quote(said, page))):
         return None
     part, shift = found[0]
@@ -162,7 +162,7 @@ def _rule_for(spots: dict[Quote, Spot]) -> tuple[Rule, Comparison, dict[Quote, S
 
 
 def _are_worded_alike(lines: dict[Quote, Spot]) -> bool:
-    """Whether the passages are the same but for what is marked. A whole passage is easier to follow than a phrase."""
+    """Says whether the passages differ only in their marks. A whole passage is easier to follow than a phrase."""
     if any(said.text != spot.lines[0].passage.text for said, spot in lines.items()):
         return False
     rests = {_unmarked(said) for said in lines}

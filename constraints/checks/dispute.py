@@ -19,14 +19,14 @@ from pages.values import ValueKind
 from pages.words import words
 
 SHORT_ITEM = 5  # words; a list item this short is a name or title, and with one word changed it is another item
-MOST_CONTRASTS = 100  # that an inclusion looks for; with more, the part is rewritten, not corrected
+MOST_CONTRASTS = 100  # differences that an inclusion looks for; with more, the part is rewritten, not corrected
 COMMON_WORD = 50  # lines of a whole; a word in more of them does not say which line is the like of another
 
 PART = 0  # the position of an inclusion's part among its places
 
 
 def unequal(ours: PlaceTerms, theirs: PlaceTerms) -> list[Contrast]:
-    """Nothing if they agree."""
+    """Lists the differences between two places that must be equal. The list is empty if they agree."""
     if ours.wording == theirs.wording:
         return []
     if ours.kind:
@@ -37,14 +37,14 @@ def unequal(ours: PlaceTerms, theirs: PlaceTerms) -> list[Contrast]:
 
 
 def align(ours: Sequence[Term], theirs: Sequence[Term]) -> Iterator[Contrast]:
-    """The stretches that differ, in order. Neither side is empty."""
+    """Yields, in order, the stretches that differ between two lists of terms, neither of which is empty."""
     for hunk in hunks(ours, theirs):
         if not _in_doubt([ours[at] for at in hunk.old], [theirs[at] for at in hunk.new]):
             yield Contrast(_stretch(ours, hunk.old), _stretch(theirs, hunk.new))
 
 
 def _unequal_values(ours: PlaceTerms, theirs: PlaceTerms) -> list[Contrast]:
-    """They agree if one has all the values of the other, since a place may state further ones."""
+    """Lists the values that differ between two places. There are none if one has all the values of the other."""
     only_ours = [term for term in ours.terms if not theirs.has(term)]
     only_theirs = [term for term in theirs.terms if not ours.has(term)]
     if not only_ours or not only_theirs:
@@ -56,7 +56,7 @@ def _unequal_values(ours: PlaceTerms, theirs: PlaceTerms) -> list[Contrast]:
 
 
 def _in_doubt(ours: Sequence[Term], theirs: Sequence[Term]) -> bool:
-    """Whether they differ only in one value, and that not surely."""
+    """Says whether two stretches are one value each, and those values may agree."""
     values = [term.value for term in (*ours, *theirs) if term.value]
     return len(ours) == len(theirs) == 1 and len(values) == 2 and may_agree(*values)
 
@@ -66,7 +66,7 @@ def _stretch(terms: Sequence[Term], part: range) -> Span:
 
 
 def _in_any_order(statement: PlaceTerms) -> list[Term]:
-    """Its terms, with the items of each unordered list sorted."""
+    """Returns a place's terms, with the items of each unordered list sorted."""
     lines = zip(statement.spot.lines, statement.lines, strict=True)
     items = [
         (item and item.parent, [term for _, terms in group for term in terms])
@@ -82,7 +82,7 @@ def _in_any_order(statement: PlaceTerms) -> list[Term]:
 
 
 def not_included(part: PlaceTerms, whole: PlaceTerms, min_ratio: float) -> list[Contrast]:
-    """Nothing if the whole has enough of the part's words, and each of its values and list items."""
+    """Lists what a whole lacks of a part: nothing if it has enough of the words, and every value and list item."""
     return [] if part.wording == whole.wording else _Inclusion(part, whole, min_ratio).contrasts()
 
 
@@ -112,7 +112,7 @@ class _Inclusion:
         return found
 
     def _ratio(self) -> float:
-        """The share of the part's words that the whole has. A value in another spelling has all of its words."""
+        """Returns the share of the part's words that the whole has. A value counts in any spelling."""
         wanted = set(words(self.part.spot.live))
         present = set(words(self.whole.spot.live))
         for term in self.part.terms:
@@ -121,7 +121,7 @@ class _Inclusion:
         return len(wanted & present) / len(wanted) if wanted else 1
 
     def _has(self, term: Term) -> bool:
-        """A value also counts where the whole writes it within a longer one, such as a year in a date.
+        """Says whether the whole has a term. A value also counts within a longer one, such as a year in a date.
 
         One that the whole has only as a former value counts if the part calls it so too.
         """
@@ -135,7 +135,7 @@ class _Inclusion:
         return bool(re.search(written, self.whole.wording))
 
     def _has_item(self, terms: list[Term]) -> bool:
-        """Its words must stand together. Words from two other items do not make it."""
+        """Says whether the whole has a list item. The item's words must stand together, not in two other items."""
         if _keys(terms) in self._lines_by_keys or f" {' '.join(_keys(terms))} " in self._whole_keys:
             return True
         wanted = {term.key for term in terms}
@@ -164,7 +164,7 @@ class _Inclusion:
             yield Contrast((run[0].start, run[-1].end), _instead(run, changes, spare) or (gap, gap))
 
     def _counterpart(self, terms: list[Term], lacking: list[Term]) -> list[Term]:
-        """The whole's line that shares half of the words or, failing that, alone has a new value of a lacking kind."""
+        """Finds the whole's line that shares half of the words, or else the one with a new value of a lacking kind."""
         free = [(line, shared) for line, shared in self._alike(terms) if _keys(line) not in self._own_lines]
         for line, shared in free[:1]:
             if 2 * shared >= min(len(set(_keys(terms))), len(set(_keys(line)))):
@@ -179,7 +179,7 @@ class _Inclusion:
         return {term.value.kind for term in line if term.value and not self.part.has(term)}
 
     def _alike(self, terms: list[Term]) -> list[tuple[list[Term], int]]:
-        """The whole's lines that share a rare term, with the number of terms that they share, most first."""
+        """Lists the whole's lines that share a rare term, with the number of terms that they share, most first."""
         wanted = set(_keys(terms))
         rarest = sorted(filter(None, map(self._line_numbers.get, sorted(wanted))), key=len)
         numbers = {number for lines in rarest if len(lines) <= COMMON_WORD for number in lines}
@@ -206,7 +206,7 @@ class _Inclusion:
 
     @cached_property
     def _whole_keys(self) -> str:
-        """Its text as keys, without the lines that are other lines of the part."""
+        """The whole's text as keys, without the lines that are also lines of the part."""
         lines = (("\n",) if _keys(line) in self._own_lines else _keys(line) for line in self.whole.lines)
         return f" {' '.join(key for line in lines for key in line)} "
 
@@ -216,7 +216,7 @@ def _keys(terms: list[Term]) -> tuple[str, ...]:
 
 
 def _runs(terms: list[Term], lacking: list[Term]) -> Iterator[list[Term]]:
-    """Words that follow each other are one run, and each value is its own."""
+    """Groups the lacking terms into runs. Words that follow each other are one run, and each value is its own."""
     starts = {term.start for term in lacking}
     for (lacks, _), run in groupby(terms, lambda term: (term.start in starts, term.value and term.start + 1)):
         if lacks:
@@ -224,7 +224,7 @@ def _runs(terms: list[Term], lacking: list[Term]) -> Iterator[list[Term]]:
 
 
 def _instead(run: list[Term], changes: list[Contrast], spare: list[Term]) -> Span | None:
-    """What the other line has at that point. A value takes one of its kind out of `spare`."""
+    """Returns the span that the other line has in place of a run. A value takes one of its kind out of `spare`."""
     first = run[0]
     there = next((theirs for ours, theirs in changes if ours and ours[0] <= first.start < ours[1]), None)
     if not first.value:
@@ -239,11 +239,11 @@ def _instead(run: list[Term], changes: list[Contrast], spare: list[Term]) -> Spa
 
 @dataclass(frozen=True)
 class Dispute:
-    """Places go by their position in the constraint."""
+    """The disagreement among a constraint's places, each of which is known by its position in the constraint."""
 
     constraint: Constraint
     statements: Mapping[int, PlaceTerms]
-    camps: list[list[int]]  # of places that agree; the first is right where nothing else decides
+    camps: list[list[int]]  # groups of places that agree; the first is right where nothing else decides
 
     def contrasts(self, ours: int, theirs: int) -> list[Contrast]:
         one, other = self.statements[ours], self.statements[theirs]
@@ -269,13 +269,13 @@ class Dispute:
 
 
 def dispute_of(constraint: Constraint, statements: Mapping[int, PlaceTerms]) -> Dispute | None:
-    """Among the places that could be read, each of which has terms."""
+    """Returns the dispute among the places that could be read, or None if they agree. Each must have terms."""
     camps = _inclusion_camps(constraint, statements) if constraint.kind is Rule.INCLUSION else _equal_camps(statements)
     return Dispute(constraint, statements, camps) if len(camps) > 1 else None
 
 
 def failing(constraint: Constraint, pages: Mapping[str, Page]) -> set[int]:
-    """The positions of the places that are not on these pages, say nothing, or disagree with the first that does."""
+    """Returns the positions of the places that are missing, say nothing, or disagree with the first readable one."""
     statements = {}
     for position, place in enumerate(constraint.places):
         spot = locate(place, pages[place.url], constraint.value_kind) if place.url in pages else None
@@ -295,7 +295,7 @@ def _inclusion_camps(constraint: Constraint, statements: Mapping[int, PlaceTerms
 
 
 def _equal_camps(statements: Mapping[int, PlaceTerms]) -> list[list[int]]:
-    """Agreement is not transitive (1 May agrees with 1 May of any year), so a place must agree with all of a camp."""
+    """Groups places that all agree with each other. Agreement is not transitive: 1 May agrees with it in any year."""
     alike: dict[str, list[int]] = {}
     for position, statement in statements.items():
         alike.setdefault(statement.wording, []).append(position)

@@ -37,7 +37,7 @@ class LocatedPlace:
 
     statement: PlaceTerms | None = None
     problem: Message | None = None
-    spot: Spot | None = None  # also where the place was found but says nothing to compare
+    spot: Spot | None = None  # set also if the place was found but says nothing to compare
     likeliest: tuple[Spot, ...] = ()
 
     def located(self, url: str) -> Message:
@@ -45,7 +45,7 @@ class LocatedPlace:
 
 
 def read_place(place: Place, page: Page, kind: ValueKind | None, look: Look | None = None) -> LocatedPlace:
-    """With a look, it is found by that; without, as it is written."""
+    """Finds a place on its page and reads it: by its last known `look` if given, or else by its selector and `near`."""
     page = page.part_for(place.select)
     spot, likeliest = find_again(look, page, kind) if look else (locate(place, page, kind), ())
     if spot:
@@ -70,12 +70,12 @@ def unreadable(error: Message | str) -> LocatedPlace:
 
 
 def unchecked(key: str, constraint: Constraint, lost: Sequence[tuple[str, str, LocatedPlace]]) -> Finding:
-    """Each lost place is its address, what it last said and its reading. The likeliest candidates are `current`."""
+    """Makes the finding for a constraint with lost places, each given as its address, its last text and the result."""
     summary = say("“{name}” cannot be checked", name=constraint.name)
     stale = tuple(dict.fromkeys(Quote(url, " ".join(said.split())) for url, said, _ in lost))
-    likeliest = tuple(quote_spot(spot) for _, _, reading in lost[:LIKELIEST] for spot in reading.likeliest)
-    url, _, reading = lost[0]
-    return Finding(Kind.UNCHECKED, key, summary, reading.located(url), stale, likeliest)
+    likeliest = tuple(quote_spot(spot) for _, _, found in lost[:LIKELIEST] for spot in found.likeliest)
+    url, _, found = lost[0]
+    return Finding(Kind.UNCHECKED, key, summary, found.located(url), stale, likeliest)
 
 
 def quote_spot(spot: Spot) -> Quote:

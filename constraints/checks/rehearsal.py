@@ -14,21 +14,21 @@ from pages.page import Page
 
 
 class Rehearsal(NamedTuple):
-    quotes: list[Quote]  # of each place that was found
+    quotes: list[Quote]  # one for each place that was found
     problems: list[Message]
     violation: Finding | None
 
 
 def rehearse(constraint: Constraint, pages: Mapping[str, Page | str]) -> Rehearsal:
-    """A page that could not be fetched is given as the reason."""
+    """Checks a constraint against `pages`, in which a page that could not be fetched is given as the reason."""
     statements, problems = {}, []
     for at, place in enumerate(constraint.places):
         page = pages[place.url]
-        reading = unreadable(page) if isinstance(page, str) else read_place(place, page, constraint.value_kind)
-        if reading.statement:
-            statements[at] = reading.statement
+        result = unreadable(page) if isinstance(page, str) else read_place(place, page, constraint.value_kind)
+        if result.statement:
+            statements[at] = result.statement
         else:
-            problems.append(reading.located(place.url))
+            problems.append(result.located(place.url))
     witnesses = {at: Witness(place.url) for at, place in enumerate(constraint.places)}
     dispute = dispute_of(constraint, statements)
     found = violation(constraint.signature, dispute, decide(dispute, witnesses), witnesses) if dispute else None

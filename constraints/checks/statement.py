@@ -1,4 +1,4 @@
-"""What a place says, as a sequence of terms."""
+"""Reads what a place says as a sequence of terms."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
@@ -16,7 +16,7 @@ from pages.values import Value, ValueKind, link_value
 from pages.words import fold
 
 LISTS = ("ul", "ol", "dl", "table")
-# What a place may write in place of a kind: the currency may stand in a column's header, and `2.4` needs no "version".
+# A place may write these in place of a kind: the currency may be in a column's header, and `2.4` needs no "version".
 _STANDS_FOR = {
     ValueKind.MONEY: ValueKind.NUMBER,
     ValueKind.NUMBER: ValueKind.MONEY,
@@ -27,7 +27,7 @@ _STANDS_FOR = {
 class Contrast(NamedTuple):
     """What two statements have at one point, as spans of their pages. An empty span is where something is missing."""
 
-    ours: Span | None  # None if no point of it corresponds
+    ours: Span | None  # None if this side has no corresponding point
     theirs: Span | None
 
     def swapped(self) -> "Contrast":
@@ -37,7 +37,7 @@ class Contrast(NamedTuple):
 class PlaceTerms:
     """The terms that a place says.
 
-    With a kind, only values of that kind are terms, and no former ones. Nothing struck out is.
+    Struck-out text is left out. With a `kind`, the only terms are the current values of that kind.
 
     Positions are in the page's text.
     """
@@ -64,22 +64,22 @@ class PlaceTerms:
 
     @property
     def is_of_links(self) -> bool:
-        """Whether its terms are the targets of links, such as `mailto:` ones, and span their words."""
+        """Whether the place's terms are the targets of links, such as `mailto:` ones, and span the links' words."""
         return bool(self.kind and self.terms) and self.terms is self._targets
 
     @cached_property
     def wording(self) -> str:
-        """Equal for two statements that are written alike, whatever their pages make of the values."""
+        """A text that is equal for two places that are written alike, however their pages read the values."""
         return " ".join(term.key for term in self.terms) if self.is_of_links else squeeze(self.spot.live)
 
     @property
     def fingerprint(self) -> bytes:
-        """It changes with whatever could change the result of a comparison."""
+        """Bytes that change with anything at the place that could change the result of a comparison."""
         items = [nearest(line.passage.element, "li") is not None for line in self.spot.lines]
         return repr((self.wording, items, [term.key for term in self.terms])).encode()
 
     def has(self, term: Term) -> bool:
-        """Whether it has the word or the value. A value with several readings needs only one of them."""
+        """Says whether the place has a word or a value. A value with several readings needs only one of them."""
         if not (value := term.value):
             return term.key in self._words
         is_vague = value.ambiguous or (value.kind is ValueKind.DATE and value.day is None)
@@ -87,7 +87,7 @@ class PlaceTerms:
         return any(_may_spell(own, value) for spellings in choices for own in spellings.values())
 
     def has_outdated(self, value: Value) -> bool:
-        """Whether it names the value only as a former one."""
+        """Says whether the place names a value only as a former one."""
         if not any(_may_spell(own, value) for own in self._former.values()):
             return False
         current = (term.value for term in self.terms if term.value and (term.start, term.end) not in self._former)
@@ -98,7 +98,7 @@ class PlaceTerms:
         return self.terms[first : bisect_left(self.terms, span[1], first, key=lambda term: term.start)]
 
     def keys_in(self, spans: Iterable[Span | None]) -> set[str]:
-        """Unlike a term's own key, these tell years and units apart."""
+        """Returns the exact keys of the terms in some spans, which also tell years and units apart."""
         terms = (term for span in spans if span for term in self.terms_in(span))
         return {term.value.exact if term.value else term.key for term in terms}
 
@@ -116,7 +116,7 @@ class PlaceTerms:
 
     @cached_property
     def _values(self) -> dict[str, dict[str, Value]]:
-        """Each spelling by its key. Those with several readings are under the empty key."""
+        """Each spelling of the place's values, by key. Those with several readings are under the empty key."""
         spellings: dict[str, dict[str, Value]] = defaultdict(dict)
         for value in filter(None, (term.value for term in self.terms)):
             spellings["" if value.ambiguous else value.key][value.exact + value.text] = value
@@ -128,7 +128,7 @@ def squeeze(text: str) -> str:
 
 
 def may_agree(one: Value, other: Value) -> bool:
-    """Whether they are of one sort and not surely different, as `03/04` and `3 April`, or `1,200` and `$1,200`."""
+    """Says whether two values are of one sort and may be equal, as `03/04` and `3 April`, or `1,200` and `$1,200`."""
     sorts = {one.kind, other.kind}
     return (len(sorts) == 1 or any(sorts == set(pair) for pair in _STANDS_FOR.items())) and not one.differs(other)
 
@@ -147,7 +147,7 @@ def _of_kind(terms: list[Term], kind: ValueKind | None) -> list[Term]:
 
 
 def _terms(line: SpotLine) -> list[Term]:
-    """Also those that the line has only in part, as the amount in `$<b>24</b>`."""
+    """Returns a line's terms, including those that it has only in part, as it has the amount in `$<b>24</b>`."""
     offset = line.passage.start
     return [
         Term(key, offset + start, offset + end, value)
@@ -157,7 +157,7 @@ def _terms(line: SpotLine) -> list[Term]:
 
 
 def _as_phone_numbers(line: SpotLine) -> list[Term]:
-    """Digits that nothing on the page marks as a phone number, where the constraint says that they are one."""
+    """Reads a line's digits as phone numbers, where the constraint says that they are and the page does not."""
     label = "Tel: "
     offset = line.passage.start + line.start - len(label)
     return [term._replace(start=offset + term.start, end=offset + term.end) for term in terms_of(label + line.live)]

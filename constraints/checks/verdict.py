@@ -11,7 +11,7 @@ from constraints.checks.statement import PlaceTerms
 from constraints.findings import Quote
 from pages.page import Span
 
-SEVERAL_SITES = 2  # that must agree for one page's departure from them to be put to its own owner
+SEVERAL_SITES = 2  # sites that must agree for a page that departs from them to be reported to its own owner
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,12 +40,12 @@ class Ground(Enum):
 
 
 class RightSide(NamedTuple):
-    right: list[int]  # the positions of the places that are
+    right: list[int]  # the positions of the places that are right
     ground: Ground
 
 
 def decide(dispute: Dispute, witnesses: Mapping[int, Witness]) -> RightSide:
-    """Each ground keeps the camps that do best by it, until one is left."""
+    """Decides which camp of a dispute is right. Each ground in turn keeps the best camps, until one is left."""
 
     def latest(camp: list[Witness]) -> float:
         return max((witness.change.at.timestamp() for witness in camp if witness.change), default=0)
@@ -71,7 +71,7 @@ def decide(dispute: Dispute, witnesses: Mapping[int, Witness]) -> RightSide:
 
 
 def changed_at_issue(old: PlaceTerms, new: PlaceTerms, points: frozenset[str]) -> Span | None:
-    """The first span of the old statement whose change bears on the points. Others say nothing of who is right."""
+    """Returns the first span of the old text whose change touches the terms at issue, since only that is evidence."""
     if not old.terms:
         return old.spot.span
     for contrast in align(old.terms, new.terms):

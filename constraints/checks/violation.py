@@ -1,4 +1,4 @@
-"""The finding for a constraint that does not hold."""
+"""Makes the finding for a constraint that does not hold."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
@@ -15,7 +15,7 @@ from pages.page import Element, Passage, Span
 from pages.spans import passages_within, upwards
 from pages.urls import resolve
 
-MOST_QUOTES = 20  # of one place; a place that differs in more passages is rewritten, not corrected
+MOST_QUOTES = 20  # quotes of one place; a place that differs in more passages is rewritten, not corrected
 LONGEST_IN_SUMMARY = 40  # characters of a correction that still fits a mail's subject
 _GROUNDS = {
     Ground.SOURCE: say("Its source is taken as right."),
@@ -50,7 +50,7 @@ def violation(key: str, dispute: Dispute, verdict: RightSide, witnesses: Mapping
 def quotes_of(
     statement: PlaceTerms, contrasts: Iterable[Contrast] = (), model: PlaceTerms | None = None
 ) -> list[Quote]:
-    """A quote for each passage with a contrast, or of its first term. Given the other side, it says what to write."""
+    """Quotes each passage of a place that has a contrast, or else its first. `model` supplies what to write instead."""
     page = statement.spot.page
     marks: dict[Passage | Element, list[tuple[Span, str | None]]] = defaultdict(list)
     for ours, theirs in contrasts:
@@ -66,12 +66,12 @@ def quotes_of(
 
 
 def past_quote(statement: PlaceTerms, span: Span) -> Quote:
-    """What a place said before it changed there."""
+    """Quotes what a place said at a span before it changed there."""
     return quotes_of(statement, [Contrast(span, None)])[0]
 
 
 def _summary(name: str, stale: list[Quote]) -> Message:
-    """It gives the correction where one short one mends every place."""
+    """Words a violation's summary, which gives the correction if one short text mends every place."""
     pages = len({place.url for place in stale})
     corrections = {text for place in stale for text in place.instead or ("",)}
     if len(corrections) == 1 and 0 < len(text := corrections.pop()) <= LONGEST_IN_SUMMARY:
@@ -88,7 +88,7 @@ def _summary(name: str, stale: list[Quote]) -> Message:
 
 
 def _first_contrasts(dispute: Dispute, position: int, others: list[int]) -> tuple[list[Contrast], int]:
-    """With the first of the others that it disagrees with. Of an inclusion, only the part disagrees with a whole."""
+    """Returns a place's contrasts with the first of `others` that it disagrees with, and that one's position."""
     if dispute.constraint.kind is Rule.INCLUSION and position != PART:
         return dispute.contrasts(position, PART), PART
     for other in others:
@@ -98,7 +98,7 @@ def _first_contrasts(dispute: Dispute, position: int, others: list[int]) -> tupl
 
 
 def _parts(statement: PlaceTerms, span: Span, is_line: bool) -> list[tuple[Passage | Element, Span]]:
-    """The passages that the span is in or, where a whole line is missing, the list that it belongs in."""
+    """Returns the passages that a span is in or, where a whole line is missing, the list that it belongs in."""
     start, end = span
     passages = passages_within(statement.spot.page, start, end)
     if start == end and is_line:

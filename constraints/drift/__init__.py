@@ -1,1 +1,1 @@
-"""Drift: a fact changed in one place, and other places still state the old one."""
+"""Finds drift, where a fact changed in one place and other places still state the old one."""

@@ -1,4 +1,4 @@
-"""A page that may be stale, and where on it a phrase, name or link stands."""
+"""Finds where a phrase, name or link stands on a page that may be stale."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -15,14 +15,14 @@ from pages.targets import target_of
 from pages.terms import terms_in
 from pages.values import Value, ValueKind
 
-ANCHOR_TERMS = 3  # on each side of inserted words, by which their place is found in a copy
-MOST_MENTIONS = 200  # of one text on one page; a page with more has it as a default, not as a fact
+ANCHOR_TERMS = 3  # terms on each side of inserted words, by which their place is found in a copy
+MOST_MENTIONS = 200  # mentions of one text on one page; a page with more has it as a default, not as a fact
 
 _phrase = text_cache(PASSAGES)(Phrase)
 
 
 class Candidate:
-    """Its passages are indexed once, so that a thousand edits do not each read the whole page."""
+    """A page that may be stale, with its passages indexed so that each edit need not read the whole page."""
 
     def __init__(self, page: Page) -> None:
         self.page = page
@@ -33,13 +33,13 @@ class Candidate:
         return Candidate(page)
 
     def passages_with(self, query: Query) -> list[Passage]:
-        """The passages of its text and metadata that have a key of each group."""
+        """Returns the passages of the page's text and metadata that have a key of each group of the query."""
         groups = [set().union(*(self._positions.get(key, ()) for key in group)) for group in query]
         found: set[int] = set.intersection(*groups) if groups else set()
         return [self._passages[at] for at in sorted(found)[:MOST_MENTIONS]]
 
     def repeating(self, model: Statement) -> list[Statement]:
-        """Where it says what the model's part does, in any spelling. Struck-out text says nothing."""
+        """Finds where the page repeats the model's `part`, in any spelling. Struck-out text does not count."""
         if model.target:
             return list(map(link_statement, self._links.get(model.target, [])[:MOST_MENTIONS]))
         return list(map(statement_at, self.saying(model.part, model.language) if model.part else self._joints(model)))
@@ -51,7 +51,7 @@ class Candidate:
 
     @cached_property
     def texts(self) -> dict[str, list[Passage]]:
-        """Its passages by their text."""
+        """The page's passages, by their text."""
         found = defaultdict(list)
         for passage in self._passages:
             found[passage.text].append(passage)
@@ -78,20 +78,20 @@ class Candidate:
         return links
 
     def _joints(self, model: Statement) -> Iterator[Mention]:
-        """Where the words meet between which something was put in."""
+        """Yields the points at which the page has the words between which an edit inserted something."""
         before, after = model.beside(ANCHOR_TERMS)
         if not (anchor := [*before, *after]):
             return
-        lead = _phrase(model.live[anchor[0].start : model.span[0]], model.language)
+        opening = _phrase(model.live[anchor[0].start : model.span[0]], model.language)
         for passage, (start, end) in self.saying(model.live[anchor[0].start : anchor[-1].end], model.language):
             terms = terms_in(passage)
             if (before or start == terms[0].start) and (after or end == terms[-1].end):
-                joint = dict(lead.spans(passage.live, self.page.language)).get(start, start)
+                joint = dict(opening.spans(passage.live, self.page.language)).get(start, start)
                 yield Mention(passage, (joint, joint))
 
 
 def has_old_value(statement: Statement, edit: Edit) -> bool:
-    """A date that leaves out what changed has not. One that has the new year and the old day has."""
+    """Says whether a statement has an edit's old value and not its new one. The old day in the new year counts."""
     found, old, new = statement.value, edit.was.value, edit.now.value
     if not (found and old) or (new and states(found, new)):
         return False
@@ -107,7 +107,7 @@ def has_old_value(statement: Statement, edit: Edit) -> bool:
 
 
 def states(found: Value, wanted: Value) -> bool:
-    """Whether one value is the other. The currency may stand elsewhere, as in a column's header.
+    """Says whether one value is the other. The currency may stand elsewhere, as in a column's header.
 
     A translator leaves `$1,200` as it is, although the page's language reads it as a little over one.
     """

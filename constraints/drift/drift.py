@@ -1,4 +1,4 @@
-"""A drift, which is one fact that changed, and the grouping that gives each new edit to its drift."""
+"""Defines a drift, which is one fact that changed, and gives each new edit to its drift."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
@@ -19,10 +19,10 @@ from pages.page import Mention
 from pages.statements import statement_at
 
 KEY_PREFIX = "drift:"
-MOST_EDITS = 20  # kept with a finding; more pages that made the same edit say nothing new
+MOST_EDITS = 20  # edits kept with a finding; more pages that made the same edit say nothing new
 
-MOST_WORDINGS = 20  # of one change that are each looked up
-REVISION = 3  # changes from which a page was revised, and they are one finding
+MOST_WORDINGS = 20  # wordings of one change that are each looked up
+REVISION = 3  # changes from which a page counts as revised, and they make one finding
 
 Findings = Sequence[tuple[EditCase, Sequence[Leftover]]]
 
@@ -44,7 +44,7 @@ class Drift:
         return (each for url in sorted(self.behind) for each in self.behind[url] if each.state in states)
 
     def has(self, edit: Edit) -> bool:
-        """Whether an edit is the same change as one of its own."""
+        """Says whether an edit is the same change as one of the drift's own."""
         return _is_among(edit, self.edits)
 
     def is_reverse(self, edit: Edit) -> bool:
@@ -54,7 +54,7 @@ class Drift:
         return next((own for own in self.behind.get(leftover.quote.url, ()) if own.coincides(leftover)), None)
 
     def hold(self, leftover: Leftover) -> None:
-        """Takes in a place. One that it has already stays as it is, unless the new evidence is better."""
+        """Adds a place to the drift. One that it has already stays as it is, unless the new evidence is better."""
         if (own := self.held(leftover)) and own.probability >= leftover.probability:
             return
         self.release(leftover)
@@ -65,7 +65,7 @@ class Drift:
         self.behind[url] = [own for own in self.behind[url] if not own.coincides(leftover)]
 
     def add_edit(self, edit: Edit) -> None:
-        """Past a few, only edits of further facts are kept. Those of one fact come together."""
+        """Adds an edit to the drift. Past `MOST_EDITS`, only edits of further facts are kept."""
         latest = self.edits[-MOST_EDITS:]
         if len(self.edits) >= MOST_EDITS and any(own.fact == edit.fact for own in self.edits[:MOST_EDITS] + latest):
             return
@@ -73,7 +73,7 @@ class Drift:
             self.edits.append(edit)
 
     def edits_by_correction(self) -> dict[str, Edit]:
-        """A place belongs to the edit whose new text it lacks."""
+        """Maps each text that a stale place may lack to the edit that introduced it."""
         return {text: edit for edit in reversed(self.edits) for text in corrections(edit)}
 
     def keep_edits(self, edits: list[Edit]) -> None:
@@ -82,11 +82,11 @@ class Drift:
         self._correct({text: self._origin(edit) for text, edit in former.items() if self.has(edit)})
 
     def continued_by(self, later: Edit) -> list[Edit]:
-        """Its edits whose new text a later edit of the same page replaced in turn."""
+        """Returns the drift's edits whose new text a later edit of the same page replaced in turn."""
         return [own for own in self.edits if own.url == later.url and _continues(own, later)]
 
     def advance(self, steps: Sequence[tuple[Edit, Edit]]) -> tuple[list[Edit], list[Edit]]:
-        """Takes in its edits' later edits. Returns those that changed the fact again, and those that only lapsed.
+        """Applies later edits to the drift's own. Returns those that changed the fact again, and those that lag again.
 
         If the page that began it goes back, the fact has changed back. If one that had followed does, it lags again.
         """
@@ -112,12 +112,12 @@ class Drift:
                     leftovers[at] = replace(each, quote=replace(each.quote, instead=(text,)))
 
     def _origin(self, edit: Edit) -> Edit:
-        """The first of its edits that made this change."""
+        """Returns the first of the drift's edits that made this change."""
         return next(own for own in self.edits if _is_among(edit, [own]))
 
 
 def _is_among(edit: Edit, edits: Iterable[Edit]) -> bool:
-    """Whether one of the edits is the same change, in any spelling, and with or without a year."""
+    """Says whether one of the edits is the same change, in any spelling, and with or without a year."""
     return any(edit.was.same(each.was) and edit.now.same(each.now) for each in edits)
 
 
@@ -129,7 +129,7 @@ def _continues(earlier: Edit, later: Edit) -> bool:
 
 
 def locate(edit: Edit, source: Candidate) -> Edit | None:
-    """The edit as it stands on its page now, unless its new text has gone or its old text is back."""
+    """Returns an edit as it stands on its page now, or None if its new text has gone or its old text is back."""
     was = replace(edit.was, url=source.page.url)
     if edit.change is Change.REMOVED:
         return _beside_removed(replace(edit, was=was), source)
@@ -145,7 +145,7 @@ def locate(edit: Edit, source: Candidate) -> Edit | None:
 
 
 def _beside_removed(edit: Edit, source: Candidate) -> Edit | None:
-    """A heading or another list with the words of a removed item is not that item."""
+    """Places a removal beside a remaining item, unless the item is back. Its words in other markup do not count."""
     was = edit.was
     if any((each.text, each.context.markup) == (was.text, was.context.markup) for each in source.repeating(was)):
         return None
@@ -155,7 +155,7 @@ def _beside_removed(edit: Edit, source: Candidate) -> Edit | None:
 
 
 def cases_of(edits: Iterable[Edit]) -> list[EditCase]:
-    """The same change on a thousand pages is looked up once for each of its commonest wordings."""
+    """Groups edits into cases, so that a change on many pages is looked up once for each of its commonest wordings."""
     by_fact: dict[Hashable, dict[Hashable, list[Edit]]] = defaultdict(lambda: defaultdict(list))
     # Which page speaks for the others must not depend on the order in which they were fetched.
     for edit in sorted(edits, key=lambda edit: (len(edit.url), edit.url)):
@@ -184,7 +184,7 @@ class Drifts:
             self.note_pages(drift)
 
     def claim(self, drift: Drift, edit: Edit) -> None:
-        """The edit carries this drift on, so whatever it left behind belongs there too."""
+        """Gives an edit to a drift that it carries on, so that whatever the edit left behind goes there too."""
         drift.add_edit(edit)
         self._owners[edit.fact] = drift
         self.touched.add(drift)
@@ -196,7 +196,7 @@ class Drifts:
                     self.claim(drift, edit)
 
     def enter_all(self, found: Findings) -> None:
-        """The best evidence first. Many changes that one page made and the same others missed are one revision."""
+        """Files each case's places, best evidence first. Many changes that the same pages missed are one revision."""
         facts: dict[Hashable, set[Hashable]] = defaultdict(set)
         for case, leftovers in found:
             facts[_sides(case, leftovers)].add(case.edit.fact)
@@ -259,12 +259,12 @@ def _reason_for(leftovers: Sequence[Leftover]) -> Message:
 
 
 def _sides(case: EditCase, leftovers: Iterable[Leftover]) -> tuple[str, frozenset[str]]:
-    """The edited page, and those that surely missed the edit."""
+    """Returns the edited page, and those that surely missed the edit."""
     return case.edit.url, frozenset(each.quote.url for each in leftovers if each.state is PlaceState.STALE)
 
 
 def _ties(edit: Edit) -> list[Hashable]:
-    """Edits of one cycle are one finding if they made the same change, or changed the same passage or list."""
+    """Returns the keys that join edits of one cycle into one finding: the same change, or the same passage or list."""
     context = edit.now.context
     return [
         edit.fact,

@@ -1,4 +1,4 @@
-"""A drift as a finding, with the sentences that say what it is, and a finding as a drift again."""
+"""Turns a drift into a finding with its summary and reason, and a finding back into a drift."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from constraints.matcher.wording import described, named
 from pages.edits.edit import Change, Edit
 from pages.message import Message, say, say_count
 
-SEVERAL_SITES = 2  # from which one page that departs from them is the likelier mistake
+SEVERAL_SITES = 2  # sites that must agree for a page that departs from them to be the likelier mistake
 
 
 class PageSite(NamedTuple):
@@ -29,29 +29,29 @@ class Memo:
     edits: list[Edit]
     reason: Message
     confirmed: bool
-    behind: list[Quote]  # only where the edited pages are the stale side; otherwise they are the finding's
+    behind: list[Quote]  # set only if the edited pages are the stale side; otherwise the finding has these places
 
 
 def as_finding(drift: Drift, edited: Sequence[Quote], site_of: Callable[[str], PageSite]) -> tuple[Finding, Memo]:
-    """`edited` quotes each of its edits. The newer text is taken as right, unless it departs from those that lead."""
+    """Makes a drift's finding. `edited` quotes its edits, which are right unless they depart from leading sites."""
     stale, possible, past = (
         joined(each.quote for each in drift.leftovers(state))
         for state in (PlaceState.STALE, PlaceState.POSSIBLE, PlaceState.PAST)
     )
     flagged = stale or possible
     leaders = _leaders(drift, flagged, site_of)
-    lead, *others = _unfollowed(drift, flagged)
+    first, *others = _unfollowed(drift, flagged)
     memo = Memo(drift.edits, drift.reason, drift.confirmed, [*stale, *possible] if leaders else [])
     finding = Finding(
         kind=Kind.DRIFT if stale else Kind.SUSPECT,
         key=drift.key,
-        summary=_summary(lead, len(others), len({quote.url for quote in flagged}), bool(stale)),
+        summary=_summary(first, len(others), len({quote.url for quote in flagged}), bool(stale)),
         reason=drift.reason,
         stale=stale,
         current=joined(edited),
         possible=tuple(sorted(possible, key=lambda quote: -(quote.probability or 0))),
         past=past,
-        weight=max(quote.probability or 0 for quote in flagged) * (1 if lead.was.value else 0.8),
+        weight=max(quote.probability or 0 for quote in flagged) * (1 if first.was.value else 0.8),
     )
     if not leaders:
         return finding, memo
@@ -59,7 +59,7 @@ def as_finding(drift: Drift, edited: Sequence[Quote], site_of: Callable[[str], P
     departed = joined(replace(q, instead=(written(edit.was),)) for q, edit in zip(edited, drift.edits, strict=True))
     return replace(
         finding,
-        summary=_departure_summary(lead, site.name if site.authority else None, sites),
+        summary=_departure_summary(first, site.name if site.authority else None, sites),
         reason=_departure_reason(drift.reason, site.authority),
         stale=departed if stale else (),
         possible=() if stale else departed,
@@ -68,7 +68,7 @@ def as_finding(drift: Drift, edited: Sequence[Quote], site_of: Callable[[str], P
 
 
 def as_drift(finding: Finding, memo: Memo, acknowledged: bool = False) -> Drift:
-    """Places that a person has called right are followed too, in case that is taken back."""
+    """Rebuilds a drift from its finding. Places that a person called right are kept, in case that is taken back."""
     drift = Drift(
         finding.key, memo.edits, memo.reason, confirmed=memo.confirmed or (bool(memo.behind) and acknowledged)
     )
@@ -81,7 +81,7 @@ def as_drift(finding: Finding, memo: Memo, acknowledged: bool = False) -> Drift:
 
 
 def _leaders(drift: Drift, behind: Sequence[Quote], site_of: Callable[[str], PageSite]) -> list[Quote]:
-    """The places with the old text that the edit should not have departed from."""
+    """Returns the places with the old text that outrank the edit: an authority's, or those of several other sites."""
     edited = {site_of(edit.url) for edit in drift.edits}
     if any(site.authority for site in edited):
         return []
@@ -93,14 +93,14 @@ def _leaders(drift: Drift, behind: Sequence[Quote], site_of: Callable[[str], Pag
 
 
 def _unfollowed(drift: Drift, behind: Sequence[Quote]) -> list[Edit]:
-    """One edit for each new text that a page has yet to take on."""
+    """Returns one edit for each new text that a page has yet to take on."""
     wanted = {text for quote in behind for text in quote.instead}
     lacked = {edit.now.key: edit for text, edit in drift.edits_by_correction().items() if text in wanted}
     return sorted(lacked.values(), key=drift.edits.index) or drift.edits[:1]
 
 
 def _summary(edit: Edit, others: int, pages: int, sure: bool) -> Message:
-    """`others` counts the further changes that the same pages missed."""
+    """Words a drift's summary. `others` counts the further changes that the same pages missed."""
     what, old, new = _topic(edit), named(edit.was), named(edit.now)
     if not sure:
         return say_count(

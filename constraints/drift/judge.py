@@ -18,7 +18,7 @@ from pages.targets import is_file, target_at
 from pages.vocabulary import is_name, tax_basis, telling
 from pages.words import fold
 
-CERTAIN = 0.95  # for what a comparison of links or lists settles, where no weights are fitted
+CERTAIN = 0.95  # the probability of what a comparison of links or lists settles, where no weights are fitted
 BESIDE = 4  # terms from the old value to the new one in a place that tells of the change
 DOUBTFUL = (STALE + POSSIBLE) / 2
 
@@ -42,7 +42,7 @@ class EditCase:
 
 
 def judge(case: EditCase, statement: Statement, corpus: Corpus) -> Match | None:
-    """How likely a statement with the old text is to be the edited fact. None if that is not even possible."""
+    """Weighs whether a statement with the old text is the edited fact. Returns None if that is not even possible."""
     edit = case.edit
     if not is_worth_weighing(case, statement):
         return None
@@ -57,7 +57,7 @@ def judge(case: EditCase, statement: Statement, corpus: Corpus) -> Match | None:
 
 
 def is_worth_weighing(case: EditCase, statement: Statement) -> bool:
-    """Whether a statement with the old text gets past what needs no weighing. Everyday words must be in a copy."""
+    """Says whether a statement with the old text passes the simple tests. Common words need a copied sentence."""
     if not speaks_for_today(statement, case.edit) or _is_plainly_another(case.edit, statement):
         return False
     if case.sort is EditSort.BLANK and telling(case.edit.was.label_words & statement.label_words):
@@ -66,14 +66,14 @@ def is_worth_weighing(case: EditCase, statement: Statement) -> bool:
 
 
 def speaks_for_today(statement: Statement, edit: Edit) -> bool:
-    """Whether visitors can take a statement at its word. A record of the past is weighed, and then set aside."""
+    """Says whether visitors can take a statement at its word. A dated record passes, and is set aside later."""
     if statement.force is Force.SUPERSEDED:
         return edit.was.force is Force.SUPERSEDED
     return statement.force in (Force.CURRENT, Force.PAST)
 
 
 def is_past(statement: Statement, edit: Edit, this_year: int) -> bool:
-    """Whether a statement is a dated record, or of another edition than the edited page."""
+    """Says whether a statement is a dated record, or of another edition than the edited page."""
     if statement.force is Force.PAST and edit.now.force is not Force.PAST:
         return True
     mine, theirs = edit.now.edition, statement.edition
@@ -89,7 +89,7 @@ def _latest(texts: Iterable[str]) -> int:
 
 
 def _is_plainly_another(edit: Edit, statement: Statement) -> bool:
-    """Whether the place itself says that it is something else, or has the new text beside the old already."""
+    """Says whether the place itself says that it is something else, or has the new text beside the old already."""
     was, now = edit.was, edit.now
     if len({tax_basis(each.live, each.span) for each in (was, statement)} - {None}) > 1:
         return True
@@ -111,9 +111,9 @@ def _is_plainly_another(edit: Edit, statement: Statement) -> bool:
 
 
 def _judge_contact(pair: Pair, probability: float) -> float:
-    """A phone number or e-mail address belongs to one thing wherever it stands, unless the edited page says no.
+    """Returns the probability for a phone number or e-mail address, which is the same fact wherever it stands.
 
-    It does so if the address went along with a person, who may keep it, or if it still stands there for something else.
+    It is less sure if the address went along with a person, or if the edited page still has it for something else.
     """
     was, now = pair.one.context, pair.now.context
     has_new_holder = words_lost(pair) or (was.companion != now.companion and is_name(was.companion or "x"))
@@ -123,7 +123,7 @@ def _judge_contact(pair: Pair, probability: float) -> float:
 
 
 def _judge_link(edit: Edit, statement: Statement) -> Match | None:
-    """A file or a page elsewhere stands for one thing. A page of the site is linked from anywhere, for any reason."""
+    """Weighs a link to an edit's old target. A link to one of the site's own pages also needs the same words."""
     was, target = edit.was, edit.was.target or ""
     # Words that are an address change along with the target.
     is_replaced = bool(edit.lost) and not was.link_words.startswith(("http", "www."))

@@ -21,9 +21,9 @@ from pages.statements import Statement, statement_at
 from pages.vocabulary import telling
 from pages.words import fold
 
-LEAST_SHARED_ITEMS = 0.75  # of the items around the one that came or went
+LEAST_SHARED_ITEMS = 0.75  # the share of the items around the one that came or went
 SIZE_TOLERANCE = 0.25  # a list much longer or shorter is a selection, not a copy
-ENOUGH_ITEMS = 4  # in common, that make two lists one; a like heading or markup stands in for some
+ENOUGH_ITEMS = 4  # shared items that make two lists one; a like heading or markup stands in for some
 
 _CLASS = re.compile(r"\.\S*")
 
@@ -31,17 +31,17 @@ _CLASS = re.compile(r"\.\S*")
 class ListCopy(NamedTuple):
     anchor: Passage  # the item that remains, or the one beside which an item is missing
     part: Element | Passage  # what to quote
-    mark: Span  # in the part
+    mark: Span  # the span to mark, within `part`
     shared: int  # items that both lists have
 
 
 def list_queries(edit: Edit, listing: Listing) -> list[Query]:
-    """A page with a copy of the list matches one of these."""
+    """Returns queries of which a page with a copy of the list matches at least one."""
     return [text_query(item, edit.was.language) for item in _anchors(edit, listing)]
 
 
 def judge_lists(edit: Edit, listing: Listing, candidate: Candidate) -> Iterator[tuple[ListCopy, Statement, Match]]:
-    """The copies of the edited list on another page that did not follow it."""
+    """Yields the copies of an edited list on another page that did not follow the edit."""
     for copy in _copies(edit, listing, candidate) if candidate.page.url != edit.url else ():
         there = statement_at(Mention.whole(copy.anchor))
         if (lacking := ENOUGH_ITEMS - _likeness(edit.was, there, copy.shared) - listing.marked_up / 2) <= 1:
@@ -54,7 +54,7 @@ def judge_lists(edit: Edit, listing: Listing, candidate: Candidate) -> Iterator[
 
 
 def _likeness(here: Statement, there: Statement, shared: int) -> float:
-    """In items. One shared entry is enough in the same menu, and none are under headings that exclude each other."""
+    """Scores two lists' likeness in items. The same menu or heading adds to it, and clashing headings take from it."""
     shared = min(shared, ENOUGH_ITEMS)
     if here.framed and there.framed:  # a class often marks the entry for the page that the menu is on
         is_same_menu = _CLASS.sub("", here.context.markup) == _CLASS.sub("", there.context.markup)
@@ -66,12 +66,12 @@ def _likeness(here: Statement, there: Statement, shared: int) -> float:
 
 
 def _anchors(edit: Edit, listing: Listing) -> tuple[str, ...]:
-    """The items by which a list is looked for: the one removed, or those on each side of the one added."""
+    """Returns the items by which a list is looked for: the one removed, or those on each side of the one added."""
     return (fold(edit.was.part),) if edit.change is Change.REMOVED else (*listing.before[:1], *listing.after[:1])
 
 
 def _copies(edit: Edit, listing: Listing, candidate: Candidate) -> list[ListCopy]:
-    """An added item belongs after the one before it or, in a list that lacks that too, before the one after it."""
+    """Finds a page's copies of a list, by the removed item, or by the item before or else after the added one."""
     for wanted, query in zip(_anchors(edit, listing), list_queries(edit, listing), strict=True):
         visible = (line for line in candidate.passages_with(query) if not line.page.is_metadata)
         if lines := [line for line in visible if _begins(item_key(line), wanted)]:
@@ -100,7 +100,7 @@ def _copy_at(anchor: Passage, edit: Edit, listing: Listing, follows: bool) -> Li
 
 
 def _begins(line: str, item: str) -> bool:
-    """Whether a line is that item, perhaps with details after a comma, dash or bracket."""
+    """Says whether a line is that item, perhaps with details after a comma, dash or bracket."""
     rest = line.removeprefix(item[: 2 * LONGEST_ITEM])
     return rest != line and not rest.lstrip()[:1].isalpha()
 
@@ -110,7 +110,7 @@ def _has(line: str, item: str) -> bool:
 
 
 def _list_around(anchor: Passage, size: int) -> tuple[Element | Passage, Element] | None:
-    """The item that a passage is in, and around that a list of about this size."""
+    """Returns the item that a passage is in and the list around that, if the list has about `size` items."""
     item: Element | Passage = anchor
     for holder in islice(upwards(anchor.element), MARKUP_DEPTH + 1):
         count = len(extent(holder)) if item is anchor else len(holder.children)

@@ -1,4 +1,4 @@
-"""The places that an edit left behind: how each is quoted, and what becomes of it when its page changes."""
+"""Quotes the places that an edit left behind, and follows them when their pages change."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -30,7 +30,7 @@ class Leftover:
 
     quote: Quote  # with one mark, what to write there, and its probability
     is_past: bool = False
-    reason: Message | None = None  # known when it is first found
+    reason: Message | None = None  # set only when the place is first found
 
     @property
     def probability(self) -> float:
@@ -58,7 +58,7 @@ class Revision:
         return find_edits(self.old, self.new) if self.old and self.old is not self.new else []
 
     def gained(self, quote: Quote) -> bool:
-        """Whether a place of the newer version is one that the older lacked, or did not show."""
+        """Says whether a place of the newer version is one that the older lacked, or did not show."""
         if not self.old or self.old is self.new:
             return not self.old
         parts = (part for part, _ in find_quote(quote, self.new))
@@ -68,7 +68,7 @@ class Revision:
         return not any(each and quote.marked[0] in each.live and not is_hidden_for_good(each) for each in before)
 
     def follow(self, quote: Quote, edit: Edit) -> Statement | None:
-        """What a place of the older version says now. None if it agrees with the edit, or says nothing any more."""
+        """Returns what a place of the older version says now, or None if it agrees with the edit or is gone."""
         found = find_quote(quote, self.old or self.new)
         statement = next(
             filter(None, (self._successor(quote, *each, edit) for each in self._marked(quote, found))), None
@@ -109,7 +109,7 @@ class Revision:
 
 
 def _is_third_value(later: Edit, edit: Edit) -> bool:
-    """Whether a stale place was changed to another value or name of the same kind, right or wrong."""
+    """Says whether a stale place was changed to another value or name of the same kind, right or wrong."""
     if later.now.value and edit.now.value:
         return later.now.value.family is edit.now.value.family
     is_like_new = not meanings_in(edit.now.terms).isdisjoint(later.now.near_words | meanings_in(later.now.terms))
@@ -117,7 +117,7 @@ def _is_third_value(later: Edit, edit: Edit) -> bool:
 
 
 def quote_leftover(statement: Statement, page: Page, edit: Edit, probability: float, note: Message | None) -> Quote:
-    """`note` is the remark for a place that has no third value."""
+    """Quotes a place that an edit left behind. `note` is its remark, unless it has changed to a third value."""
     remark = note if statement.same(edit.was) or not (statement.value or statement.is_name) else THIRD_VALUE
     if statement.value and edit.was.value and statement.value.key == edit.was.value.key:
         remark = note
@@ -139,7 +139,7 @@ def quote_edit(edit: Edit, page: Page) -> Quote:
 
 
 def correction(edit: Edit, stale: Statement) -> str:
-    """What to write at a stale place. An address may be edited in a text and stale in a link, or the reverse."""
+    """Returns what to write at a stale place. An address may be edited as text and stale in a link, or vice versa."""
     now = edit.now
     if now.value and now.href and not stale.href:
         return now.value.key if now.value.kind is ValueKind.EMAIL else now.href.partition(":")[2]
@@ -154,12 +154,12 @@ def correction(edit: Edit, stale: Statement) -> str:
 
 
 def corrections(edit: Edit) -> set[str]:
-    """Every text that `correction` may give for an edit."""
+    """Returns every text that `correction` may give for an edit."""
     return {correction(edit, replace(edit.was, href=href)) for href in (None, "link")}
 
 
 def written(statement: Statement) -> str:
-    """A statement's part, in a form that is right on any page."""
+    """Writes a statement's value, words or link target in a form that is right on any page."""
     if statement.href:
         return resolve(statement.url, statement.href) or statement.href
     return statement.value.written_out if statement.value else statement.part

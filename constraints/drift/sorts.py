@@ -1,4 +1,4 @@
-"""What sort of thing an edit changed, which decides how its old text is looked for on other pages."""
+"""Decides what sort of thing an edit changed, and so how its old text is looked for on other pages."""
 
 from enum import Enum, auto
 
@@ -16,13 +16,13 @@ SHORTEST_SLIP = 6  # letters; in a shorter word, one letter makes another word
 UPHEAVAL = 0.25  # the share of its passages from which a page was rewritten
 LONGEST_ENTRY = 4  # terms of one entry in a list that runs on in a line
 
-_MEASURES = (ValueKind.MONEY, ValueKind.NUMBER, ValueKind.DATE)  # which a few words can replace, such as "cancelled"
+_MEASURES = (ValueKind.MONEY, ValueKind.NUMBER, ValueKind.DATE)  # words such as "cancelled" can replace these
 
 
 class EditSort(Enum):
     VALUE = auto()
     LINK = auto()
-    ITEM = auto()  # of a list or menu
+    ITEM = auto()  # an item of a list or menu
     NAME = auto()  # a person, place or product gave way to another, or is now called otherwise
     # The old text of these is only stale in a copy of its sentence.
     BLANK = auto()  # "to be announced" was filled in
@@ -58,18 +58,18 @@ def sort_of(edit: Edit) -> EditSort:
 
 
 def is_stated_fact(edit: Edit) -> bool:
-    """Whether an edit is of a deadline, a price or a way to get in touch, which a person changes, however often."""
+    """Says whether an edit is of a deadline, a price or a contact, which a person changes, however often it changes."""
     value = edit.was.value
     return bool(value and (value.kind in CONTACTS or not edit.was.label_words.isdisjoint((DEADLINE, PRICE))))
 
 
 def keeps_part_of_name(edit: Edit) -> bool:
-    """Whether the old and new text share a word, as when something is renamed and not replaced."""
+    """Says whether the old and new text share a word, as when something is renamed and not replaced."""
     return not set(_spelt(edit.was)).isdisjoint(_spelt(edit.now))
 
 
 def is_slip(edit: Edit, letters: int) -> bool:
-    """Whether a long word changed by no more than so many letters."""
+    """Says whether a long word changed by no more than so many letters."""
     old, new = fold(edit.was.part), fold(edit.now.part)
     changed = set(old.split()) - set(new.split())
     long = all(len(word) >= SHORTEST_SLIP and word.isalpha() and not is_unspaced(word) for word in changed)
@@ -77,7 +77,7 @@ def is_slip(edit: Edit, letters: int) -> bool:
 
 
 def _is_telling(edit: Edit, words: Statement) -> bool:
-    """Whether words that were put in or taken out make the passage say something else."""
+    """Says whether words that were put in or taken out make the passage say something else."""
     start, end = words.span
     listed = any(mark in words.live[max(start - 2, 0) : end + 1] for mark in ",、・/|")
     is_entry = any(map(str.isalpha, words.part)) and _said(words) and len(words.terms) <= LONGEST_ENTRY
@@ -88,7 +88,7 @@ def _is_telling(edit: Edit, words: Statement) -> bool:
 
 
 def _is_rewrite(edit: Edit) -> bool:
-    """Whether a whole paragraph was replaced, or the main heading of a page that is now about something else."""
+    """Says whether a whole paragraph was replaced, or the main heading of a page that now has another subject."""
     old = edit.was
     if old.beside(1) != ((), ()):
         return False

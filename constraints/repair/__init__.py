@@ -1,1 +1,1 @@
-"""Repairs: from a finding's stale quotes to the bytes of a corrected page."""
+"""Turns a finding's stale quotes into the bytes of a corrected page."""

@@ -1,4 +1,4 @@
-"""One correction of a page: what to write in its source, and what a visitor must then see."""
+"""Defines one correction of a page: what to write in its source, and what a visitor must then see."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -24,13 +24,13 @@ class Splice(NamedTuple):
 class Correction:
     markup: list[Splice] = field(default_factory=list)  # in the source
     visible: list[Splice] = field(default_factory=list)  # in the page's text
-    attributes: dict[tuple[Element, str], str] = field(default_factory=dict)  # what each must then be
+    attributes: dict[tuple[Element, str], str] = field(default_factory=dict)  # the value that each must then have
     removed: list[Element] = field(default_factory=list)
     added: list[str] = field(default_factory=list)  # the tags of new elements
 
 
 def spliced(text: str, splices: list[Splice], offset: int = 0) -> str:
-    """`offset` is where the text starts in what the spans count."""
+    """Applies splices to a text. Their spans count from a point `offset` characters before the text's start."""
     parts, at = [], 0
     for (start, end), new in sorted(splices, key=lambda splice: splice.span):
         parts += [text[at : start - offset], new]

@@ -19,7 +19,7 @@ _OWN_CLASS = re.compile(r"\s?(?<![\w-])(?:is-)?(?:active|current|selected)[\w-]*
 
 
 def add_item(source: Source, holder: Element, position: int, model: Model) -> Correction:
-    """`position`, in the page's text, is the end of the item before it or the start of the list."""
+    """Adds an item to a list at `position` of the page's text: the end of the item before it, or the list's start."""
     neighbour = source.page.passage_at(position)
     follows = position > neighbour.start
     item = _item_of(neighbour, holder)
@@ -45,7 +45,7 @@ def remove_item(source: Source, passage: Passage) -> Correction:
 
 
 def _item_of(passage: Passage, holder: Element) -> Element | None:
-    """None where the items are lines of one block."""
+    """Returns the list item that holds a passage, or None where the items are lines of one block."""
     item = None
     for element in upwards(passage.element):
         if element is holder:
@@ -57,7 +57,7 @@ def _item_of(passage: Passage, holder: Element) -> Element | None:
 
 
 def _copy(source: Source, item: Element, model: Model) -> tuple[str, list[str]]:
-    """The item's markup with the new text and links, and the tags of its elements."""
+    """Returns the item's markup with the new text and links, and the tags of its elements."""
     splices: list[Splice] = []
     for passage, line in zip(item.passages, model.text.split("\n"), strict=True):
         splices += change_text(source, Splice((passage.start, passage.end), line)).markup
@@ -118,7 +118,7 @@ def _line_extent(source: Source, passage: Passage) -> Span:
 
 
 def _extent(source: Source, element: Element) -> Span:
-    """From its start tag to its end tag or, if that is left out, to the end of what it holds."""
+    """Returns an element's span in the source, up to its end tag or, if that is left out, the end of its content."""
     tags = _tags(source, element)
     if tags.end:
         return tags.start[0], tags.end[1]
@@ -126,7 +126,7 @@ def _extent(source: Source, element: Element) -> Span:
 
 
 def _spans_of(source: Source, part: Passage | Element, inner: list[Element]) -> list[Span]:
-    """Where the source has its text, and the elements within it."""
+    """Returns the spans at which the source has a part's text and the elements within it."""
     return [*(source.stretches((part.start, part.end)) or ()), *(_extent(source, element) for element in inner)]
 
 

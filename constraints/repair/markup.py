@@ -46,7 +46,7 @@ def change_attribute(source: Source, element: Element, name: str, value: str) ->
 
 
 def _smallest(text: str, splice: Splice) -> Iterator[Splice]:
-    """Only the words that differ, so that `1<sup>st</sup>` keeps its markup and `&nbsp;` its spelling."""
+    """Narrows a splice to the words that differ, so that `1<sup>st</sup>` keeps its markup and `&nbsp;` stays."""
     old, new = _TOKEN.findall(text, *splice.span), _TOKEN.findall(splice.text)
     starts = list(accumulate(map(len, old), initial=splice.span[0]))
     for first, last, words in _hunks(old, new):
@@ -82,7 +82,7 @@ def change_target(source: Source, element: Element, target: str) -> Correction:
 
 
 def changes_behind(source: Source, passage: Passage, old: Value, new: Value) -> Iterator[Correction]:
-    """For a `mailto:` or `tel:` link or a `<time>` around a value, which would otherwise keep the old one."""
+    """Corrects a `mailto:` or `tel:` link or a `<time>` around a value, which would otherwise keep the old one."""
     start, end = passage.start + old.start, passage.start + old.end
     for element in (*upwards(passage.element), *passage.element.descendants()):
         name = {"a": "href", "time": "datetime"}.get(element.tag)
@@ -91,7 +91,7 @@ def changes_behind(source: Source, passage: Passage, old: Value, new: Value) -> 
 
 
 def shown_like(words: str, old: str, new: str) -> str | None:
-    """The new address as a link's words show the old one. None if they are not its address."""
+    """Writes the new address as a link's words show the old one. Returns None if the words are not its address."""
     prefix, shown, suffix = old.partition(words)
     lacks_only_scheme = not prefix or prefix.endswith((":", "//", "//www."))
     if not (shown and lacks_only_scheme and suffix in ("", "/")):
@@ -124,7 +124,7 @@ def in_style_of(old: str, target: str, page_url: str) -> str:
 
 
 def change_metadata(source: Source, passage: Passage, splices: list[Splice]) -> Iterator[Correction]:
-    """The splices count from the start of a passage of the page's metadata."""
+    """Corrects a passage of the page's metadata. The splices count from the start of that passage."""
     new = spliced(passage.text, splices)
     if name := _ATTRIBUTES.get(passage.element.tag):
         elements = (
@@ -139,7 +139,7 @@ def change_metadata(source: Source, passage: Passage, splices: list[Splice]) -> 
 
 
 def _change_property(source: Source, passage: Passage, new: str) -> list[Correction]:
-    """Nothing unless the property stands in the source just once with this value, and the new one needs no escape."""
+    """Corrects a JSON-LD property, if the source has it just once with this value and the new one needs no escape."""
     name, old = re.escape(json.dumps(passage.element.attr("itemprop"))), re.escape(passage.text)
     found = list(re.finditer(rf'{name}\s*:\s*("?)({old})\1\s*[,}}]', source.text))
     if len(found) != 1 or re.search(r'["\\<]', new) or not (found[0][1] or re.fullmatch(r"\d+(?:\.\d+)?", new)):

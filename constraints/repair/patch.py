@@ -41,13 +41,13 @@ def encoded(source: Source, splices: list[Splice]) -> bytes:
 
 
 def _after(body: bytes, start: int, count: int, encoding: str) -> int:
-    """Where so many characters end. Asking the decoder is right for invalid bytes too, which no encoder gives back."""
+    """Returns the byte after `count` characters. It asks the decoder, since no encoder gives invalid bytes back."""
     ends = range(start, min(start + _LONGEST_CHARACTER * count, len(body)) + 1)
     return ends[bisect_right(ends, count, key=lambda end: len(to_unicode(body[start:end], encoding))) - 1]
 
 
 def _writable(character: str, encoding: str) -> str:
-    """Itself, or a character reference if the encoding does not give it back."""
+    """Returns a character as it is, or as a character reference if the encoding cannot hold it."""
     survives = to_unicode(character.encode(encoding, "ignore"), encoding) == character
     return character if survives and (character.isascii() or encoding != "ascii") else f"&#{ord(character)};"
 
@@ -70,7 +70,7 @@ def _lines(text: str) -> list[list[str]]:
 
 
 def _outline(elements: Iterable[Element], changed: dict[tuple[Element, str], str]) -> Counter[tuple[object, ...]]:
-    """Each element with its parent, what it points to and, for a link, whether it has words to click on."""
+    """Counts elements by their tag, their parent, what they point to and, for a link, whether it has words."""
     return Counter(
         (
             e.tag,
@@ -83,7 +83,7 @@ def _outline(elements: Iterable[Element], changed: dict[tuple[Element, str], str
 
 
 def patch(page: Page, stale: Sequence[Quote], current: Sequence[Current] = ()) -> bytes:
-    """Corrects all of the quotes or, by raising Unrepairable with the reason, none."""
+    """Returns a page's bytes with all the stale quotes corrected, or raises Unrepairable with the reason."""
     if page.document.format is Format.PDF:
         raise Unrepairable(say("A PDF has to be made again from its original."))
     if page.document.format in (Format.DOCX, Format.WORKBOOK):

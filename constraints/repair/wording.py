@@ -1,4 +1,4 @@
-"""What to write at a mark: the current text, with its values in the stale page's own spelling."""
+"""Decides what to write at a mark: the current text, with its values in the stale page's own spelling."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -35,13 +35,13 @@ class Model:
 
 
 class Rewording(NamedTuple):
-    splice: Splice  # in the passage
+    splice: Splice  # its span counts from the start of the passage
     old: Value | None = None
     new: Value | None = None
 
 
 def model_of(text: str, current: Sequence[Current], language: str) -> Model:
-    """`language` is taken for that of the current places if none of their pages can be read."""
+    """Reads a text as the current places write it. `language` is assumed if none of their pages can be read."""
     replaced = tuple(quote.was[start:end] for quote, _ in current if quote.was for start, end in quote.was_marks)
     for quote, page in current:
         for start, end in quote.marks:
@@ -53,7 +53,7 @@ def model_of(text: str, current: Sequence[Current], language: str) -> Model:
 
 
 def reword(passage: Passage, marks: Sequence[tuple[Span, Model]]) -> list[Rewording]:
-    """Spans count from the start of the passage."""
+    """Returns the rewordings for a passage's marks, whose spans count from its start. Raises Unrepairable if unsafe."""
     found = [each for span, model in marks for each in _rewordings(passage, span, model)]
     if _reads_right(passage, found):
         return found
@@ -86,7 +86,7 @@ def _rewordings(passage: Passage, span: Span, model: Model) -> list[Rewording]:
 
 
 def _is_misread(text: str, language: str, original: str) -> bool:
-    """As an untranslated `$1,200` is on a page whose language writes decimals with a comma."""
+    """Says whether a page's language misreads a copied amount, as German does an untranslated `$1,200`."""
     pairs = zip(find_values(text, language), find_values(text, original), strict=False)
     return any(here.text == there.text and here.amount != there.amount for here, there in pairs)
 
@@ -118,13 +118,13 @@ def _phrase(text: str, span: Span, model: Model) -> Splice:
 
 
 def _space(left: str, right: str) -> str:
-    """Between two words of a script that has spaces."""
+    """Returns the space that two texts need between them, which is none in a script without spaces."""
     touching = left[-1:] + right[:1]
     return " " * (len(touching) == 2 and touching[1].isalnum() and touching[0] not in " (" and max(touching) < "\u0e00")
 
 
 def _reads_right(passage: Passage, rewordings: list[Rewording]) -> bool:
-    """Whether the ends of ranges, which borrow a month or a unit from each other, are still read as meant."""
+    """Says whether the ends of ranges, which borrow a month or a unit from each other, still read as meant."""
     after = find_values(spliced(passage.live, [each.splice for each in rewordings]), passage.page.language)
     phrases = [each.splice.span for each in rewordings if not each.old]
     meant = {each.old: each.new for each in rewordings}
@@ -134,7 +134,7 @@ def _reads_right(passage: Passage, rewordings: list[Rewording]) -> bool:
 
 
 def _with_ranges_written_out(passage: Passage, rewordings: list[Rewording]) -> list[Rewording]:
-    """`3-5 May` becomes `30 April-5 May`: an end that borrowed its month is spelt as the end that it borrowed from."""
+    """Gives each changed range's bare end its own month, so that `3-5 May` can become `30 April-5 May`."""
     found = {each.old: each for each in rewordings}
     dates = [value for value in passage.values if value.kind is ValueKind.DATE]
     for end in dates:
