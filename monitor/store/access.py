@@ -1,4 +1,4 @@
-"""What the review pages remember: the sessions that were signed out, and the links that were renewed."""
+"""Stores what the review pages remember: the sessions that were signed out, and the links that were renewed."""
 
 from datetime import datetime
 

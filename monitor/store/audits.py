@@ -1,4 +1,4 @@
-"""What the audits remember between passes, and how far they have come with a page."""
+"""Stores what the audits remember between passes, and how far they have come with each page."""
 
 from collections.abc import Iterable, Mapping
 from datetime import datetime
@@ -77,6 +77,6 @@ def audited_among(db: Connection, urls: Iterable[str]) -> set[str]:
 
 
 def live_keys(db: Connection, prefix: str, urls: Iterable[str] | None = None) -> set[str]:
-    """Gives the keys that start so of the live findings, or of those with a place on one of the pages."""
+    """Gives the keys with this prefix of all live findings, or of those with a place on one of the pages."""
     query = select(findings.c.key).where(findings.c.key.between(prefix, prefix + "\U0010ffff"))
     return set(db.scalars(query.where(*matching(urls=None if urls is None else set(urls)))))

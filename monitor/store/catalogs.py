@@ -1,4 +1,4 @@
-"""The catalogs that were accepted, and what was last read of each, so that only what has changed is read again."""
+"""Stores the accepted catalogs and what was last read of each, so that only what has changed is read again."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ accepted = Table(
 
 
 def accepted_catalogs(db: Connection) -> dict[str, str]:
-    """The address of each, by name."""
+    """Returns the address of each accepted catalog, by name."""
     return dict(db.execute(select(accepted).order_by(accepted.c.name)).all())
 
 
@@ -66,7 +66,7 @@ class ListsUpdate:
 
     state: CatalogState
     urls: Collection[str]  # the list and detail pages that the catalog now rests on
-    records: Collection[str]  # the keys of those that have a detail page
+    records: Collection[str]  # the keys of the records that have a detail page
     readings: Mapping[str, ListVersion]
     rows: list[tuple[str, int, str, Record]]  # the key, position, list page and content of each changed record
     changes: dict[str, tuple[Record | None, Record | None]]  # by key, the old and the new version
@@ -80,7 +80,7 @@ class CatalogUpdate:
     name: str
     marks: Mapping[str, str]  # by address, the state in which each page was dealt with
     list_urls: Collection[str]
-    comparisons: Mapping[str, RecordComparison]  # those that changed, by record key
+    comparisons: Mapping[str, RecordComparison]  # the comparisons that changed, by record key
     lists: ListsUpdate | None  # None if only detail pages changed
 
 
@@ -101,7 +101,7 @@ watched = Table(
     _catalog(),
     Column("url", Text, primary_key=True),
     Column("is_list", Boolean, nullable=False),
-    Column("mark", Text, nullable=False),  # of the page's state when it was last dealt with
+    Column("mark", Text, nullable=False),  # the page's state when it was last dealt with
     sqlite_with_rowid=False,
 )
 readings = Table(
@@ -118,7 +118,7 @@ comparisons = Table(
     _catalog(),
     Column("record", Text, primary_key=True),
     Column("detail", Text, nullable=False),
-    Column("agreed", Text, nullable=False),  # its habits, with spaces between
+    Column("agreed", Text, nullable=False),  # the aspects that agree, with spaces between
     Column("disputed", Boolean, nullable=False),
     Column("comparison", JsonOf(RecordComparison), nullable=False),
 )
@@ -159,7 +159,7 @@ def forget_catalog(db: Connection, name: str, now: datetime) -> None:
 
 
 def watched_pages(db: Connection, name: str, changed_only: bool = False) -> dict[str, bool]:
-    """The pages that a catalog rests on, and whether each is a list page."""
+    """Maps the pages that a catalog rests on to whether each is a list page."""
     query = select(watched.c.url, watched.c.is_list).where(watched.c.catalog == name)
     if changed_only:
         query = query.outerjoin(pages, pages.c.url == watched.c.url).where(watched.c.mark != _mark)
@@ -167,13 +167,13 @@ def watched_pages(db: Connection, name: str, changed_only: bool = False) -> dict
 
 
 def with_aliases(db: Connection, urls: Collection[str]) -> set[str]:
-    """The addresses, and all that lead to them."""
+    """Returns the addresses together with all those that redirect to them or repeat them."""
     found = select(pages.c.url).where(among(pages.c.url, urls)).cte(recursive=True)
     return set(db.scalars(select(found.union(select(pages.c.url).join(found, pages.c.same_as == found.c.url)))))
 
 
 def page_marks(db: Connection, urls: Collection[str]) -> dict[str, str]:
-    """For each page, a text that changes with its version and with whether it can be read."""
+    """Returns, for each page, a text that changes with its version and with whether it can be read."""
     found = dict(db.execute(select(pages.c.url, _mark).where(among(pages.c.url, urls))).all())
     return {url: found.get(url, UNSEEN) for url in urls}
 
@@ -202,7 +202,7 @@ def load_comparisons(db: Connection, name: str, details: Collection[str] | None 
 
 
 def count_agreed(db: Connection, name: str, but: Collection[str]) -> list[tuple[list[str], int]]:
-    """Each set of habits that a catalog's records show, and how many show it, leaving out the records in `but`."""
+    """Counts a catalog's records by the aspects in which they agree, leaving out the records in `but`."""
     query = select(comparisons.c.agreed, func.count()).group_by(comparisons.c.agreed)
     rows = db.execute(query.where(comparisons.c.catalog == name, ~among(comparisons.c.record, but)))
     return [(habits.split(), count) for habits, count in rows]

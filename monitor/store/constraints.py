@@ -1,4 +1,4 @@
-"""Constraints, and what is known of each of their places."""
+"""Stores constraints, and what is known of each of their places."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class Origin(StrEnum):
 
 
 class ConstraintStanding(StrEnum):
-    NEW = "new"  # or edited, and not checked since
+    NEW = "new"  # it is new or was edited, and has not been checked since
     HOLDS = "holds"
     VIOLATED = "violated"
     UNCHECKED = "unchecked"
@@ -34,20 +34,20 @@ class Review:
     """What the last check of a constraint concluded."""
 
     standing: ConstraintStanding = ConstraintStanding.NEW
-    followed: Constraint | None = None  # with its places as they are now, if any has moved
+    followed: Constraint | None = None  # the constraint with its places as they are now, if any has moved
     problems: tuple[Message, ...] = ()  # why places could not be checked
     points: frozenset[str] = frozenset()  # the terms at issue
     settings: str = ""  # a digest of the sites' settings that it was checked under
 
     def stands_under(self, settings: str) -> bool:
-        """Whether it still holds for the pages that have not changed since."""
+        """Says whether the last check's result still holds for the pages that have not changed since."""
         return self.standing is not ConstraintStanding.NEW and self.settings == settings
 
 
 @dataclass(frozen=True, slots=True)
 class Registered:
     id: int | None  # None for one that is new in the config
-    key: str  # of its findings; it outlasts renaming, editing and pasting into the config
+    key: str  # the key of its findings; it outlasts renaming, editing and pasting into the config
     constraint: Constraint
     origin: Origin
     review: Review = Review()
@@ -72,19 +72,19 @@ class Registered:
 
 @dataclass(frozen=True, slots=True)
 class Watch:
-    """One place of a constraint, from cycle to cycle."""
+    """What is remembered about one place of a constraint from cycle to cycle."""
 
     place: Place  # as the constraint writes it
     url: str  # where its page is now
-    kind: ValueKind | None = None  # of the values that are compared
-    version: int | None = None  # that it was last looked for in
+    kind: ValueKind | None = None  # the kind of the values that are compared
+    version: int | None = None  # the version of the page that it was last looked for in
     look: Look | None = None
     said: str = ""  # the start of its text when last found
-    digest: str = ""  # of all that it said
+    digest: str = ""  # a hash of all that it said
     judged: int | None = None  # the version up to which its changes have been weighed
-    change: PlaceChange | None = None  # since the constraint last held
+    change: PlaceChange | None = None  # its change since the constraint last held
     missed: int = 0  # cycles running on which it could not be checked
-    missed_at: datetime | None = None  # of the last cycle counted
+    missed_at: datetime | None = None  # the time of the last cycle counted
 
 
 constraints = Table(
@@ -123,13 +123,13 @@ def load_watches(db: Connection, constraint_id: int | None) -> list[Watch]:
 
 
 def due_constraints(db: Connection) -> set[int]:
-    """Those with a place whose page has changed or fails, or that could not be checked."""
+    """Returns the constraints with a place whose page has changed or fails, or that could not be checked."""
     due = or_(watches.c.troubled, pages.c.version.is_distinct_from(watches.c.version), pages.c.failures > 0)
     return set(db.scalars(select(watches.c.owner).select_from(_with_pages).where(due).distinct()))
 
 
 def last_fetched(db: Connection, constraint_ids: Collection[int]) -> dict[int, datetime | None]:
-    """For each constraint, when the least recently fetched of its pages was."""
+    """Returns, for each constraint, when the least recently fetched of its pages was fetched."""
     query = select(watches.c.owner, func.min(pages.c.fetched_at)).select_from(_with_pages)
     return dict(db.execute(query.where(among(watches.c.owner, constraint_ids)).group_by(watches.c.owner)).all())
 

@@ -49,29 +49,29 @@ class Store:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        """A view of the database that later commits do not change."""
+        """Opens a view of the database that later commits do not change."""
         with self._transaction("BEGIN") as db:
             yield db
 
     @contextmanager
     def write(self) -> Iterator[Connection]:
-        """Commits at the end, or changes nothing. It keeps other writers waiting, so it never spans the network."""
+        """Opens a transaction that commits at its end. Other writers wait, so it must never span the network."""
         with self._writer, self._transaction("BEGIN IMMEDIATE") as db:
             yield db
             db.commit()
 
     def beside(self, name: str) -> Path:
-        """The path for a file or folder that belongs with this database."""
+        """Returns the path for a file or folder that belongs with this database."""
         return self.path.with_name(f"{self.path.stem}-{name}")
 
     def lock(self, job: str) -> FileLock:
-        """Held by one thread of one process at a time, and freed by the system on a kill."""
+        """Returns a job's lock, which one thread of one process holds at a time, and which a kill frees."""
         folder = self.beside("locks")
         folder.mkdir(exist_ok=True)
         return FileLock(folder / job)
 
     def is_locked(self, job: str) -> bool:
-        """Asks with a shared lock, so that two who ask at once do not take each other for the holder."""
+        """Says whether a job's lock is held. It asks with a shared lock, so no other asker passes for the holder."""
         try:
             with (self.beside("locks") / job).open() as file:
                 fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
@@ -80,7 +80,7 @@ class Store:
         return False
 
     def back_up(self, target: Path) -> None:
-        """Writes a consistent copy, while others may be writing."""
+        """Writes a consistent copy of the database, even while others are writing."""
         if target.resolve() == self.path.resolve():
             raise SamepageError(f"{target} is the database itself. Choose another name for the backup.")
         partial = target.with_name(f"{target.name}.partial")
@@ -148,7 +148,7 @@ def _require_sqlite() -> None:
 
 
 def _create(db: Connection) -> None:
-    """A new database is made in today's format, and marked as Alembic would mark it."""
+    """Creates a new database in the current format, and marks it as Alembic would."""
     for statement in (files("migrations") / "schema.sql").read_text().split(";\n")[:-1]:
         db.exec_driver_sql(statement)
     db.exec_driver_sql("CREATE TABLE alembic_version (version_num VARCHAR(32) NOT NULL PRIMARY KEY)")

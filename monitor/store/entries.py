@@ -1,4 +1,4 @@
-"""What the crawler knows of each address, loaded and saved in bulk."""
+"""Loads and saves, in bulk, what the crawler knows of each address."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, fields
@@ -35,11 +35,11 @@ class Entry:
     markup_hash: int | None = None  # without tokens; known from the page's first change on
     text_hash: int | None = None
     twin_key: int | None = None  # shared by the addresses of one document; None for a redirect
-    settings_hash: int | None = None  # of the site's settings that decide what is read
+    settings_hash: int | None = None  # a hash of the site's settings that decide what is read
     refused_hash: int | None = None  # the text that last stood in for the page and for several others
     doubted_since: datetime | None = None  # the first of an unbroken run of changes that were not believed
     read_at: datetime | None = None  # when the whole body last came
-    taken_on_trust: int = 0  # 304s since then
+    taken_on_trust: int = 0  # answers of 304 since then
     edited_at: datetime | None = None  # when its present text was first seen
     validators_lie: bool = False
     is_shell: bool = False
@@ -119,7 +119,7 @@ def save_updates(db: Connection, updates: Collection[Update]) -> None:
 
 
 def save_visits(db: Connection, entries: Iterable[Entry]) -> None:
-    """For pages of which nothing changed but when and how they were last asked for."""
+    """Saves the entries of pages of which nothing changed but when and how they were last asked for."""
     rows = [(_seconds(e.fetched_at), _seconds(e.read_at), e.taken_on_trust, e.url) for e in entries]
     write_rows(db, "UPDATE pages SET fetched_at = ?, read_at = ?, taken_on_trust = ? WHERE url = ?", rows)
 
@@ -129,13 +129,13 @@ def _seconds(at: datetime | None) -> float | None:
 
 
 def pages_of_other_sites(db: Connection, names: Iterable[str]) -> list[str]:
-    """The addresses that are filed under a site with none of these names."""
+    """Returns the addresses that are filed under a site with none of these names."""
     others = set(db.scalars(select(pages.c.site).distinct())) - {None, *names}
     return list(db.scalars(select(pages.c.url).where(among(pages.c.site, others)))) if others else []
 
 
 def forget_addresses(db: Connection, site: str, last_asked_for_before: datetime) -> None:
-    """Drops the failures and queries that never were pages and are linked no more. Session ids make no end of them."""
+    """Drops failed and query addresses that never were pages and are no longer linked, as session ids are endless."""
     passing = pages.c.error.is_not(None) | pages.c.url.contains("?")
     unasked = pages.c.fetched_at < last_asked_for_before
     db.execute(pages.delete().where(pages.c.site == site, ~is_current, unasked, passing, ~has_versions))

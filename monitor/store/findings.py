@@ -1,4 +1,4 @@
-"""Findings, their places and their history."""
+"""Stores findings, their places and their history."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
@@ -108,7 +108,7 @@ class Happening(StrEnum):
     RECHECKED = "rechecked"
     PARTLY_DISMISSED = "partly dismissed"  # for the pages of one owner or site
     PLACE_RIGHT = "place right"  # a person said that one of its places is right as it is
-    PLACE_STALE = "place stale"  # or that a possible one is stale
+    PLACE_STALE = "place stale"  # a person said that a possible place is stale
 
 
 class Event(NamedTuple):
@@ -124,7 +124,7 @@ class StoredFinding:
     id: int
     finding: Finding
     state: State
-    opened_at: datetime  # or when it last returned
+    opened_at: datetime  # when it opened, or last returned
     closed_at: datetime | None
     snoozed_until: datetime | None
     unstable: bool  # a page of it answers differently from one fetch to the next
@@ -148,7 +148,7 @@ def is_prompt(finding: Finding) -> bool:
 
 
 def prompt_ones() -> ColumnElement[bool]:
-    """Returns `is_prompt` as a condition."""
+    """Returns the SQL condition that matches the findings for which `is_prompt` is true."""
     was_broken = func.coalesce(func.json_extract(findings.c.finding, "$.memo.prompt"), 0) != 0
     return or_(findings.c.kind.in_(_PROMPT), (findings.c.kind == Kind.BROKEN) & was_broken)
 
@@ -162,7 +162,7 @@ def get_finding(db: Connection, finding_id: int) -> StoredFinding:
 def load_findings(
     db: Connection, *conditions: ColumnElement[bool], limit: int | None = None, offset: int = 0
 ) -> list[StoredFinding]:
-    """The most important first."""
+    """Loads the findings that meet the conditions, the most important first."""
     by_kind = case({kind.value: rank for rank, kind in enumerate(_IMPORTANCE)}, value=findings.c.kind)
     order = (by_kind, findings.c.weight.desc(), findings.c.id.desc())
     ids = select(findings.c.id).where(*conditions).order_by(*order).limit(limit).offset(offset)
@@ -192,7 +192,7 @@ def matching(
     site: str | None = None,
     urls: Collection[str] | None = None,
 ) -> list[ColumnElement[bool]]:
-    """Conditions for findings of these kinds and states, stale on that site, or with any place on those pages."""
+    """Returns the conditions for findings of these kinds and states, stale on `site`, or with a place on `urls`."""
     touching: Select[int] = select(places.c.finding)
     conditions: list[ColumnElement[bool]] = [findings.c.state.in_(states)]
     if kinds:
@@ -217,13 +217,13 @@ def pending_findings(db: Connection) -> list[Pending]:
 
 
 def on_other_sites(db: Connection, names: Collection[str]) -> set[int]:
-    """The live findings with a stale page that is filed under a site other than these."""
+    """Returns the live findings with a stale page that is filed under a site other than these."""
     elsewhere = (places.c.flagged, places.c.site.in_(select(sites.c.id).where(sites.c.name.not_in(names))))
     return set(db.scalars(select(places.c.finding).join(findings).where(*elsewhere, *matching())))
 
 
 def count_by_site(db: Connection) -> dict[str | None, int]:
-    """The live findings that have a stale page on each site."""
+    """Counts the live findings that have a stale page on each site."""
     closed = select(findings.c.id).where(findings.c.state.not_in(LIVE))  # a join would have to sort every page
     query = select(sites.c.name, func.count(places.c.finding.distinct())).outerjoin_from(places, sites)
     return dict(
@@ -232,25 +232,25 @@ def count_by_site(db: Connection) -> dict[str | None, int]:
 
 
 def count_by_kind(db: Connection) -> dict[Kind, int]:
-    """The live findings."""
+    """Counts the live findings of each kind."""
     counts = dict(db.execute(select(findings.c.kind, func.count()).where(*matching()).group_by(findings.c.kind)).all())
     return {kind: counts.get(kind, 0) for kind in Kind}
 
 
 def snoozes(db: Connection) -> dict[int, datetime]:
-    """When each snoozed finding wakes."""
+    """Returns when each snoozed finding wakes, by id."""
     return dict(
         db.execute(select(findings.c.id, findings.c.snoozed_until).where(findings.c.state == State.SNOOZED)).all()
     )
 
 
 def stale_sites(db: Connection, ids: Collection[int]) -> dict[int, dict[str, str | None]]:
-    """For each finding, the site of each of its stale pages."""
+    """Returns, for each finding, the site of each of its stale pages."""
     return _sites(db, ids, places.c.flagged)
 
 
 def doubted_sites(db: Connection, ids: Collection[int]) -> dict[int, dict[str, str | None]]:
-    """For each finding, the site of each page that it does not take as current."""
+    """Returns, for each finding, the site of each page that it does not take as current."""
     return _sites(db, ids, places.c.state != PlaceState.CURRENT)
 
 
@@ -334,7 +334,7 @@ def history(db: Connection, finding_id: int) -> list[Event]:
 
 
 def histories(db: Connection, ids: Collection[int]) -> dict[int, list[Event]]:
-    """Each finding's events, oldest first."""
+    """Returns each finding's events, oldest first."""
     found = defaultdict(list)
     for row in db.execute(select(events).where(among(events.c.finding, ids)).order_by(events.c.id)):
         found[row.finding].append(Event(row.id, row.at, Happening(row.what), row.who, row.detail))
@@ -342,7 +342,7 @@ def histories(db: Connection, ids: Collection[int]) -> dict[int, list[Event]]:
 
 
 def dismissed_since(db: Connection, since: datetime) -> dict[int, str]:
-    """Who last dismissed each finding, or called some of its places right, after that moment."""
+    """Returns who last dismissed each finding, or called some of its places right, after `since`."""
     dismissing = (Happening.DISMISSED, Happening.PARTLY_DISMISSED, Happening.PLACE_RIGHT)
     query = select(events.c.finding, events.c.who).where(events.c.at > since, events.c.who.is_not(None))
     return dict(db.execute(query.where(events.c.what.in_(dismissing)).order_by(events.c.id)).all())
@@ -373,7 +373,7 @@ def live_drift(db: Connection) -> list[StoredFinding]:
 
 
 def unsettled_drift(db: Connection, settings: str) -> list[StoredFinding]:
-    """Those that can change although no page did: acknowledged departures, and any found under other settings."""
+    """Loads the drifts that can change with no edit: acknowledged departures, and any found under other settings."""
     unsettled = ((findings.c.state == State.ACKNOWLEDGED) & _departs) | (_settings != settings)
     return load_findings(db, *matching(_KINDS), _settings.is_not(None), unsettled)
 

@@ -1,4 +1,4 @@
-"""The past of pages: where they were, which of their versions are kept, and when those were last pruned."""
+"""Keeps the history of pages: where they were, which of their versions are kept, and when those were pruned."""
 
 from collections.abc import Iterable
 from datetime import datetime
@@ -14,7 +14,7 @@ pruning = Table("pruning", metadata, Column("done_at", Instant, nullable=False))
 
 
 def moves_to(db: Connection, urls: Iterable[str]) -> dict[str, str]:
-    """The addresses that now lead to one of these pages, each with the one that it leads to."""
+    """Maps each address that now leads to one of these pages to the page that it leads to."""
     found: dict[str, str] = {}
     targets = {url: url for url in urls}
     while targets:

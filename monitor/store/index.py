@@ -1,4 +1,4 @@
-"""The indexes that are made from the stored pages: which pages have some words, and who states a value or label."""
+"""Keeps the indexes of the stored pages: which pages have some words, and which state a value or label."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -125,7 +125,7 @@ def load_statements(db: Connection, page: int, url: str) -> StatementTable:
 
 
 def search(db: Connection, query: Query, limit: int | None = None) -> list[str]:
-    """The addresses of the pages that match."""
+    """Returns the addresses of the pages that match a query."""
     if not (expression := _expression(query)):
         return []
     return list(db.exec_driver_sql(f"SELECT pages.url {_PAGES} LIMIT ?", (expression, limit or -1)).scalars())
@@ -143,13 +143,13 @@ def statement_values(db: Connection, ids: Iterable[int]) -> dict[int, str]:
 
 
 def statements_placed_on(db: Connection, page: int) -> list[int]:
-    """The id of each statement of a page, in order."""
+    """Returns the id of each statement of a page, in order."""
     query = "SELECT statement FROM statement_places WHERE page = ? ORDER BY position"
     return list(db.exec_driver_sql(query, (page,)).scalars())
 
 
 def places_of(db: Connection, statement: int) -> Iterator[tuple[str, int]]:
-    """The address of each page that makes a statement, and its position there. Most callers want only the first."""
+    """Yields the address of each page that makes a statement, and its position there, a batch at a time."""
     after = (0, 0)
     while rows := read_rows(db, _PLACES, statement, *after, PLACES_AT_ONCE):
         yield from sorted((url, position) for _, position, url in rows)

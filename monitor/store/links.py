@@ -1,4 +1,4 @@
-"""The links of each page's last version, packed as one value, and the addresses that lead to pages."""
+"""Stores the links of each page's last version, and looks up where addresses lead."""
 
 import zlib
 from collections.abc import Iterable, Mapping
@@ -69,7 +69,7 @@ def known_addresses(db: Connection, urls: Iterable[str]) -> list[str]:
 
 
 def page_links(db: Connection, urls: Iterable[str]) -> dict[str, list[str]]:
-    """Where current pages link to: normalised, and past moves and second addresses."""
+    """Returns where each current page links to, normalised and followed past moves and second addresses."""
     query = select(pages.c.url, links.c.targets).join_from(pages, links).where(is_current, among(pages.c.url, urls))
     moved = second_addresses(db)
     identities: dict[str, str] = {}

@@ -1,4 +1,4 @@
-"""How far discovery and the audit have come."""
+"""Stores how far discovery and the audit have come."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""What a language model has answered, and how asking it has gone. No question is stored, only its hash."""
+"""Stores what a language model has answered, and how asking it has gone. Of a question, only a hash is stored."""
 
 import json
 from collections.abc import Mapping
@@ -16,9 +16,9 @@ from pages.message import Message
 
 @dataclass(frozen=True, slots=True)
 class ModelState:
-    """How the model of the config has done."""
+    """How the configured language model has performed."""
 
-    passed: bool | None = None  # its exam; None until it has finished that
+    passed: bool | None = None  # whether it passed its exam; None until it has finished that
     examined_at: datetime | None = None
     answers: int = 0  # these four count from its first use
     failures: int = 0  # questions that it was asked, and did not answer with one of the three words

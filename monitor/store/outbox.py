@@ -1,4 +1,4 @@
-"""Reports that wait to be delivered, and what became of the others."""
+"""Stores the reports that wait to be delivered, and what became of the others."""
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -53,11 +53,11 @@ class Envelope(NamedTuple):
 
     id: int
     channel: Channel
-    address: str  # of a chat, the name of the variable that holds its URL
+    address: str  # for a chat, the name of the variable that holds its URL
     queued_at: datetime
     attempts: int
     next_attempt: datetime
-    error: str | None  # of the last attempt
+    error: str | None  # why the last attempt failed
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""Pages and their versions."""
+"""Stores pages and their versions."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
@@ -30,7 +30,7 @@ from pages.document import Document
 from pages.message import Message
 
 LONGEST_MOVE = 10  # addresses followed to find where a page is now
-CYCLES_UNREAD = 3  # on which a page or site fails before it is reported as unchecked
+CYCLES_UNREAD = 3  # cycles on which a page or site fails before it is reported as unchecked
 
 pages = Table(
     "pages",
@@ -126,7 +126,7 @@ _DOCUMENT = (
 
 
 def page_state(db: Connection, url: str) -> PageState | None:
-    """The page that a normalised address stands for now, wherever it has moved."""
+    """Returns the page that a normalised address stands for now, wherever it has moved."""
     state = None
     for _ in range(LONGEST_MOVE):
         if not (row := db.execute(_STATE_AT, {"url": url}).first()):
@@ -168,20 +168,20 @@ def forget_audits(db: Connection) -> None:
 
 
 def last_modified(db: Connection, url: str) -> str | None:
-    """What the server last said in that header."""
+    """Returns the Last-Modified header that the server last sent for a page."""
     modified: str | None = db.scalar(select(pages.c.modified).where(pages.c.url == url))
     return modified
 
 
 def missing_pages(db: Connection) -> list[PageState]:
-    """The pages that were there at the last check, and now answer 404 or are no longer watched."""
+    """Returns the pages that were there at the last check, and now answer 404 or are no longer watched."""
     is_known = pages.c.checked_version.is_not(None) & pages.c.same_as.is_(None)
     conditions = (is_failing & pages.c.gone_since.is_not(None), is_unchecked & ~is_current)
     return [PageState(*row) for each in conditions for row in db.execute(select_states.where(each, is_known))]
 
 
 def record_move(db: Connection, old: PageState, new: PageState) -> None:
-    """A page that is new takes over the old one's last checked version, so that an edit on the way is still found."""
+    """Records that a page moved. A new page takes over the last checked version, so an edit on the way is found."""
     db.execute(pages.update().where(pages.c.id == old.id).values(moved_to=new.url, version=None, twin_key=None))
     heir = pages.update().where(pages.c.id == new.id, pages.c.checked_version.is_(None))
     db.execute(heir.values(checked_version=old.checked_version))
@@ -201,28 +201,28 @@ def load_document(db: Connection, version: int, ignore: tuple[str, ...] = ()) ->
 
 
 def page_versions(db: Connection, page: int, limit: int | None = None) -> list[tuple[int, datetime]]:
-    """The id of each version and when it was first seen, newest first."""
+    """Lists the id of each version of a page and when it was first seen, newest first."""
     query = select(versions.c.id, versions.c.fetched_at).where(versions.c.page == page)
     return [(version, at) for version, at in db.execute(query.order_by(versions.c.id.desc()).limit(limit))]
 
 
 def page_counts(db: Connection) -> dict[str | None, int]:
-    """The number of current pages, by site."""
+    """Counts the current pages, by site."""
     return _count_by_site(db, is_current)
 
 
 def failed_counts(db: Connection) -> dict[str | None, int]:
-    """The number of pages that could not be read the last time, by site."""
+    """Counts the pages that could not be read the last time, by site."""
     return _count_by_site(db, is_failing)
 
 
 def unread_counts(db: Connection, cycles: int) -> dict[str | None, int]:
-    """The number of current pages that could not be read on so many cycles running, and are not gone, by site."""
+    """Counts, by site, the current pages that have failed on `cycles` cycles running and are not gone."""
     return _count_by_site(db, is_failing & is_current & (pages.c.failures >= cycles) & pages.c.gone_since.is_(None))
 
 
 def shell_counts(db: Connection) -> dict[str | None, int]:
-    """The number of current pages that are empty until a script fills them, by site."""
+    """Counts the current pages that are empty until a script fills them, by site."""
     return _count_by_site(db, pages.c.is_shell.is_(True) & is_current)
 
 
@@ -232,6 +232,6 @@ def _count_by_site(db: Connection, condition: ColumnElement[bool]) -> dict[str |
 
 
 def failed_pages(db: Connection, site: str | None, limit: int | None = None, offset: int = 0) -> list[PageState]:
-    """Those that have failed longest come first."""
+    """Lists a site's pages that cannot be read, with those that have failed longest first."""
     query = select_states.where(is_failing, pages.c.site == site).order_by(pages.c.failures.desc(), pages.c.id)
     return [PageState(*row) for row in db.execute(query.limit(limit).offset(offset))]

@@ -1,4 +1,4 @@
-"""Proposals, and what was decided about them."""
+"""Stores proposals, and what was decided about them."""
 
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -54,7 +54,7 @@ drafts = Table(
 
 class Draft(NamedTuple):
     basis: str  # a digest of all that it was made from, but for the pages' versions
-    version: int  # the newest of those
+    version: int  # the newest of its pages' versions
     proposal: Proposal | None  # None if the fact makes none
 
 
@@ -75,7 +75,7 @@ class StoredProposal:
 def list_proposals(
     db: Connection, *, site: str | None = None, after_id: int = 0, limit: int | None = None, offset: int = 0
 ) -> list[StoredProposal]:
-    """The open ones, best first. `site` keeps those with a place on it, and `after_id` those made since that one."""
+    """Lists the open proposals, best first. `site` keeps those with a place on it, and `after_id` the newer ones."""
     query = select(proposals).where(*_open(site, after_id)).order_by(proposals.c.score.desc(), proposals.c.key)
     rows = db.execute(query.limit(limit).offset(offset))
     return [StoredProposal(row.id, row.proposal, ProposalState(row.state)) for row in rows]
@@ -99,7 +99,7 @@ def get_proposal(db: Connection, proposal_id: int) -> StoredProposal:
 
 
 def site_pairs(db: Connection) -> list[tuple[str, str, int]]:
-    """Which sites repeat which: two names in order, and how many open or accepted proposals tie them. Most first."""
+    """Lists pairs of sites with the number of open or accepted proposals that tie them, most first."""
     one, other = proposal_sites.alias(), proposal_sites.alias()
     query = (
         select(one.c.site, other.c.site, func.count())
@@ -143,7 +143,7 @@ def save_offers(db: Connection, offers: Sequence[RankedProposal], now: datetime,
             written.append({"id": proposal_id, "state": ProposalState.OPEN, **columns})
             sites += ({"proposal": proposal_id, "site": site} for site in on_sites)
     if written:
-        db.execute(proposals.insert().prefix_with("OR REPLACE"), written)  # which deletes their sites too
+        db.execute(proposals.insert().prefix_with("OR REPLACE"), written)  # this deletes their sites too
         db.execute(proposal_sites.insert(), sites)
 
 
@@ -152,7 +152,7 @@ def load_drafts(db: Connection) -> dict[str, Draft]:
 
 
 def save_drafts(db: Connection, stored: Mapping[str, Draft], current: Mapping[str, Draft]) -> None:
-    """Replaces those that were loaded with the current ones."""
+    """Replaces the drafts that were loaded as `stored` with the current ones."""
     changed = [{"key": key, **draft._asdict()} for key, draft in current.items() if draft is not stored.get(key)]
     db.execute(drafts.delete().where(among(drafts.c.key, stored.keys() - current.keys())))
     if changed:

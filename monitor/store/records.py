@@ -1,4 +1,4 @@
-"""The records of catalogs, and their history."""
+"""Stores the records of catalogs, and their history."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -154,14 +154,14 @@ def get_record(db: Connection, record_id: int) -> StoredRecord:
 
 
 def field_names(db: Connection, catalog: str) -> list[str]:
-    """The names of the listed records' fields, the commonest first."""
+    """Returns the names of the listed records' fields, the commonest first."""
     fields = func.json_each(records.c.record, "$.fields").table_valued("key", "id")
     query = select(fields.c.key).join_from(records, fields, true()).where(*_matching(catalog, "", False))
     return list(db.scalars(query.group_by(fields.c.key).order_by(func.count().desc(), func.min(fields.c.id))))
 
 
 def record_history(db: Connection, record_id: int) -> list[RecordChange]:
-    """A record's changes, oldest first."""
+    """Returns a record's changes, oldest first."""
     rows = db.execute(select(changes).where(changes.c.record == record_id).order_by(changes.c.id))
     return [RecordChange(row.record, row.at, row.old, row.new) for row in rows]
 
@@ -171,7 +171,7 @@ def catalogs_with_news(db: Connection) -> set[str]:
 
 
 def unreported_changes(db: Connection, catalog: str) -> list[RecordChange]:
-    """One change for each record, from its last reported state to its present one, unless that was undone."""
+    """Returns each record's net change from its last reported state to its present one, unless that was undone."""
     query = select(changes).join(records).where(_unreported, records.c.catalog == catalog)
     net: dict[int, RecordChange] = {}
     for row in db.execute(query.order_by(records.c.position, changes.c.id)):

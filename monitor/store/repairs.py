@@ -1,4 +1,4 @@
-"""The files that repairs have written, so that each can be undone."""
+"""Records the files that repairs have written, so that each write can be undone."""
 
 from dataclasses import dataclass
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""The keys that several pages have, with the facts that each came to. Who has a key is asked of the indexes.
+"""Stores the keys that several pages share, with the facts made of each. The indexes say which pages have a key.
 
 A key is a query of the statement index if it has a space in it, a part that other text includes if it starts with
 `INCLUDED`, and otherwise an excerpt's key in the index of pages.
@@ -13,7 +13,7 @@ from sqlalchemy import Column, Connection, Float, Index, LargeBinary, Row, Table
 from monitor.store.schema import among, metadata, write_rows
 
 INCLUDED = "in"
-MOST_HOLDERS = 500  # of one key that are looked at, so that a footer costs no more on a large site than on a small one
+MOST_HOLDERS = 500  # pages of one key that are read, so that a footer costs no more on a large site than on a small one
 
 repeats = Table(
     "repeats",
@@ -46,7 +46,7 @@ _SORTS = """WITH RECURSIVE sorts(name) AS (SELECT min(sort) FROM repeats
 
 
 def count_pages(db: Connection, keys: Collection[str], most: int) -> dict[str, int]:
-    """Counts the pages that have each key, up to so many."""
+    """Counts the pages that have each key, up to `most`."""
     counts: dict[str, int] = {}
     for source, of_values in ((_PAGES, False), (_STATEMENTS, True)):
         asked = json.dumps(sorted(key for key in keys if (" " in key) == of_values))
@@ -80,7 +80,7 @@ def renew_included(db: Connection, excerpts: Collection[int]) -> None:
 
 
 def most_promising(db: Connection, limit: int) -> list[tuple[str, str | None, bytes | None]]:
-    """Lists so many of the best keys of each sort, with their arrival and facts."""
+    """Lists the best `limit` keys of each sort, with their arrival and facts."""
     query = select(*repeats.c["key", "arrival", "facts"]).order_by(repeats.c.promise.desc(), repeats.c.key.desc())
     sorts = db.exec_driver_sql(_SORTS).scalars().all()
     return [row for sort in sorts for row in db.execute(query.where(repeats.c.sort == sort).limit(limit))]

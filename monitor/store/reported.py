@@ -71,7 +71,7 @@ def forget_reported(db: Connection, ids: Iterable[int]) -> None:
 class ReportTopic(StrEnum):
     """A kind of report that goes out on a schedule, or once."""
 
-    SUMMARY = "summary"  # of a site
+    SUMMARY = "summary"  # the summary of a site
     CATALOG = "catalog"
     DIGEST = "digest"
     AUDIT = "audit"  # the first summary with what the audit finds; a database of format 0001 has had none

@@ -1,4 +1,4 @@
-"""What all tables share: their metadata, their column types, and one series of ids for findings and proposals."""
+"""Defines what all tables share: metadata, column types, and one series of ids for findings and proposals."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -66,7 +66,7 @@ class JsonOf(TypeDecorator[T], Generic[T]):
 
 
 def among(target: ColumnElement[Any], values: Iterable[str | int]) -> ColumnElement[bool]:
-    """An IN condition for any number of values: SQLite limits a statement's parameters, so they travel as one."""
+    """Builds an IN condition for any number of values. SQLite limits parameters, so they are sent as one."""
     return target.in_(select(column("value")).select_from(func.json_each(json.dumps(list(values)))))
 
 

@@ -1,4 +1,4 @@
-"""What sites announce: their sitemaps and feeds as last read, and the addresses that the publish hook was given."""
+"""Stores what sites announce: their sitemaps and feeds as last read, and the addresses given to the publish hook."""
 
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, fields
@@ -22,7 +22,7 @@ from monitor.store.pages import pages
 from monitor.store.schema import Instant, among, metadata
 from monitor.store.sites import site_id, sites
 
-RETRY_FOR = timedelta(minutes=30)  # an announced page that fails, as pages do during a deployment
+RETRY_FOR = timedelta(minutes=30)  # how long an announced page is tried again, as pages fail during a deployment
 
 sitemaps = Table(
     "sitemaps",
@@ -69,7 +69,7 @@ class SitemapFile:
     listed: int  # pages of the site
     dated: int  # those of them that have a date
     sitemaps: bytes  # packed lines of an address, a space and a date
-    pages: bytes  # the same
+    pages: bytes  # packed like `sitemaps`
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,7 +86,7 @@ class Announcement:
 
     @property
     def is_awaited(self) -> bool:
-        """Says whether the page has yet to be fetched, or to be tried again."""
+        """Whether the page has yet to be fetched, or to be tried again."""
         return not self.fetched_at or self.fetched_at < self.at + self.has_failed * RETRY_FOR
 
 
@@ -102,7 +102,7 @@ def save_sitemaps(db: Connection, site: str, files: Iterable[SitemapFile]) -> No
 
 
 def load_announcements(db: Connection, site: str, now: datetime) -> dict[str, Announcement]:
-    """Gives them by address, leaving out any from before the clock was set back."""
+    """Loads a site's announcements by address, leaving out any from before the clock was set back."""
     own = announcements.c
     has_failed = pages.c.error.is_not(None) & pages.c.gone_since.is_(None)
     query = select(own.url, own.link, own.at, own.last_was_true, pages.c.fetched_at, pages.c.edited_at, has_failed)

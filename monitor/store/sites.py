@@ -1,4 +1,4 @@
-"""What is known of each site between cycles."""
+"""Stores what is known of each site between cycles."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
@@ -13,7 +13,7 @@ from pages.message import Message
 sites = Table(
     "sites",
     metadata,
-    Column("id", Integer, primary_key=True),  # which outlasts a new name
+    Column("id", Integer, primary_key=True),  # it outlasts a change of name
     Column("name", Text, nullable=False, unique=True),
     Column("prefix", Text),
     Column("started_at", Instant),
@@ -34,7 +34,7 @@ sites = Table(
 class SiteState:
     name: str
     prefix: str | None = None  # where the site turned out to be, after its start URL's redirects
-    started_at: datetime | None = None  # of the last crawl that came to an end
+    started_at: datetime | None = None  # the start of the last crawl that came to an end
     finished_at: datetime | None = None
     first_read_at: datetime | None = None  # when its first good crawl ended
     failures: int = 0  # crawls running that could not read it
@@ -61,7 +61,7 @@ def site_id(db: Connection, name: str) -> int:
 
 
 def register_sites(db: Connection, urls: Mapping[str, str]) -> None:
-    """Takes the start address of each site by its name. One that was only renamed keeps its row."""
+    """Registers each site's start address under its name. A site that was only renamed keeps its row."""
     known = {row.name: row for row in db.execute(select(sites))}
     unnamed = {row.url or row.prefix: row.id for name, row in known.items() if name not in urls}
     for name, url in urls.items():

@@ -1,4 +1,4 @@
-"""The sketch of each page, the pages that it is compared with, and the parts of those that it includes."""
+"""Stores each page's sketch, the pages that it is compared with, and the parts of those that it includes."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
@@ -105,7 +105,7 @@ def link_graph(db: Connection, sites: Iterable[str]) -> list[tuple[int, str, str
 
 
 def save_partners(db: Connection, partners: Sequence[tuple[bytes, int]]) -> None:
-    """Takes pairs of partners and their page, which then has to be searched."""
+    """Saves packed partners, each given with its page, and marks those pages for a search."""
     write_rows(db, "UPDATE sketches SET partners = ?, unsearched = 1 WHERE page = ?", partners)
 
 

@@ -1,4 +1,4 @@
-"""The places on pages that state a cell of a source, and whether each agrees with it."""
+"""Stores the places on pages that state a cell of a source, and whether each agrees with it."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -54,7 +54,7 @@ def cell_agreements(db: Connection, source: str) -> list[tuple[str, str]]:
 
 
 def replace_places(db: Connection, update: SourceUpdate) -> None:
-    """Replaces what is stored of some pages."""
+    """Replaces the stored places at which some pages state a source."""
     source, ids, places = update
     db.execute(source_places.delete().where(source_places.c.source == source, among(source_places.c.page, ids)))
     if places:

@@ -1,4 +1,4 @@
-"""What people have said: that some places differ on purpose, or that two labels on a site are one fact or two."""
+"""Stores what people have said: that some places differ on purpose, or that two labels are one fact or two."""
 
 from collections.abc import Sequence
 
@@ -55,7 +55,7 @@ def forget_dismissals(db: Connection, finding_id: int) -> None:
 
 
 def add_verdict(db: Connection, finding_id: int, site: str, labels: tuple[str, str], same: bool) -> None:
-    """A verdict holds whichever of the two places is edited next."""
+    """Records whether two labels on a site are one fact, in both directions, since either may be edited next."""
     first, second = (label.casefold() for label in labels)
     columns = {"site": site_id(db, site), "same": same, "finding": finding_id}
     rows = [columns | {"label": one, "other_label": other} for one, other in ((first, second), (second, first))]
@@ -63,7 +63,7 @@ def add_verdict(db: Connection, finding_id: int, site: str, labels: tuple[str, s
 
 
 def load_verdicts(db: Connection) -> dict[tuple[str, str, str], bool]:
-    """By the name of the site and the two labels."""
+    """Loads whether two labels are one fact, keyed by the site's name and the two labels."""
     query = select(sites.c.name, verdicts.c.label, verdicts.c.other_label, verdicts.c.same).join_from(verdicts, sites)
     return {(site, label, other): same for site, label, other, same in db.execute(query)}
 
