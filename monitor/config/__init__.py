@@ -1,4 +1,4 @@
-"""The config file: its keys, and how it is read."""
+"""Defines the keys of the config file, and reads it."""
 
 from monitor.config.load import load_config, make_config
 from monitor.config.root import Config

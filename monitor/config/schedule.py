@@ -39,7 +39,7 @@ _EMPTY_ZONE = b"TZif2" + bytes(15) + struct.pack(">6l", 0, 0, 0, 0, 1, 1) + byte
 
 
 def parse_duration(value: object) -> timedelta:
-    """Reads a duration as people write it. Raises ValueError with the mend."""
+    """Reads a duration as people write it. Raises ValueError with a message that says what to write."""
     if isinstance(value, timedelta):
         return value
     text = " ".join(fold(str(value)).split())
@@ -54,7 +54,7 @@ def parse_duration(value: object) -> timedelta:
 
 
 def parse_quick_look(value: object) -> timedelta | bool:
-    """Reads the time between quick looks, or whether to have them. Raises ValueError with the mend."""
+    """Reads the time between quick looks, or whether to have them. Raises ValueError with what to write."""
     if isinstance(value, bool):
         return value
     try:
@@ -67,7 +67,7 @@ def parse_quick_look(value: object) -> timedelta | bool:
 
 
 def check_schedule(schedule: str) -> str:
-    """Raises ValueError unless it is an interval or a cron line that comes due."""
+    """Raises ValueError unless a schedule is an interval, or a cron line that comes due."""
     start = datetime(2000, 1, 1, tzinfo=UTC)
     if next_due(schedule, start, UTC) - start < timedelta(seconds=1):
         raise ValueError("a schedule’s interval is at least 1s")

@@ -121,7 +121,7 @@ class Site(SiteSettings):
 
     @property
     def look_interval(self) -> timedelta | None:
-        """Gives the time between quick looks. Whoever sets a schedule may want no request outside it."""
+        """The time between quick looks, or None. Whoever sets a schedule may want no request outside it."""
         wanted = "schedule" not in self.model_fields_set if self.quick_look is None else self.quick_look
         return QUICK_LOOK if wanted is True else wanted or None
 
@@ -134,7 +134,7 @@ class Site(SiteSettings):
         return self.matches(self.current, url)
 
     def matches(self, patterns: tuple[str, ...], url: str) -> bool:
-        """Whether a pattern covers the address, counted from the host or from the site's folder."""
+        """Says whether a pattern covers the address, counted from the host or from the site's folder."""
         if not patterns:
             return False
         parts = urlsplit(url)

@@ -1,4 +1,4 @@
-"""A `[[source]]` table."""
+"""The `[[source]]` table, and the addresses under which sources are stored."""
 
 import codecs
 import re
