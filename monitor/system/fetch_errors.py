@@ -1,4 +1,4 @@
-"""How a fetch ends without a page."""
+"""The errors with which a fetch ends without a page."""
 
 from pages.message import Explained
 

@@ -1,4 +1,4 @@
-"""What each host allows: its robots.txt and the pace of requests, for all threads and cycles of one program."""
+"""Tracks what each host allows, by its robots.txt and its pace of requests, for all threads and cycles."""
 
 import math
 import re
@@ -20,7 +20,7 @@ HOSTS_PER_ADDRESS = 5  # one server address takes this many times a host's rate
 LONGEST_WAIT = 90  # seconds of Retry-After that are sat out with no answer between; past it, the crawl gives up
 LONGEST_RETRY_AFTER = timedelta(hours=6)  # so that one mistaken header does not end the monitoring
 LONGEST_CRAWL_DELAY = 60  # seconds
-LARGEST_ROBOTS = 512 << 10  # bytes that are read of it; RFC 9309, 2.5
+LARGEST_ROBOTS = 512 << 10  # bytes of a robots.txt that are read; RFC 9309, 2.5
 PRODUCT = "Samepage"  # the name that robots.txt addresses us by
 _USER_AGENT = re.compile(r"(?<![^\r\n])([ \t]*user[- ]?agent[ \t:]*)([\w-]*)([^\r\n#]*)", re.I)
 

@@ -27,17 +27,17 @@ def translate(message: Message, language: str) -> str:
 
 
 def day(at: datetime, language: str, zone: tzinfo) -> str:
-    """5 Jan 2027"""
+    """Writes a day, such as "5 Jan 2027", in the reader's language."""
     return _DAYS[language].format(at.astimezone(zone))
 
 
 def moment(at: datetime, language: str, zone: tzinfo) -> str:
-    """5 Jan 2027, 09:14"""
+    """Writes a day and a time, such as "5 Jan 2027, 09:14", in the reader's language."""
     return translate(say("{day}, {time}", day=day(at, language, zone), time=_clock(at, zone)), language)
 
 
 def when(at: datetime, now: datetime, language: str, zone: tzinfo) -> str:
-    """Fit to end a sentence: today at 09:14, or on 5 Jan 2027 at 09:14."""
+    """Writes a time so that it can end a sentence: "today at 09:14", or "on 5 Jan 2027 at 09:14"."""
     time = _clock(at, zone)
     nearby = {
         -1: say("yesterday at {time}", time=time),
@@ -49,7 +49,7 @@ def when(at: datetime, now: datetime, language: str, zone: tzinfo) -> str:
 
 
 def relative(offset: timedelta, language: str) -> str:
-    """3 days ago, or in 2 hours."""
+    """Writes an offset from now, such as "3 days ago" or "in 2 hours"."""
 
     return format_timedelta(offset, threshold=1.5, add_direction=True, locale=language)
 

@@ -1,4 +1,4 @@
-"""Which certificates Samepage trusts, for pages, proxies, the heartbeat and mail alike."""
+"""Decides which certificates Samepage trusts, for pages, proxies, the heartbeat and mail alike."""
 
 import ssl
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Worker processes that run pure functions, within limits, and end with their parent.
+"""Runs pure functions in worker processes, which have limits and end with their parent.
 
 They are loky's, because those of `multiprocessing` would run the main script of a user's program again.
 """
@@ -25,7 +25,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 SLOW_SECONDS = 2.0  # after which a job stops keeping others waiting
-IDLE_SECONDS = 20  # after which a process ends and frees its memory; the steps of one cycle follow each other sooner
+IDLE_SECONDS = 20  # then an idle process ends to free its memory; the steps of one cycle follow each other sooner
 PARENT_SECONDS = 0.2  # between a process's looks at whether its parent lives
 NICENESS = 5  # the parent goes first, as it feeds all the workers and answers the review pages
 
