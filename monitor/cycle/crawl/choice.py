@@ -12,10 +12,10 @@ from monitor.store.sitemaps import Announcement
 
 
 class LastmodTrust(NamedTuple):
-    """What the last few days have shown of a site's dates."""
+    """How far the dates in a site's sitemaps can be trusted, going by the last few days."""
 
     is_telling: bool  # a date that moves means an edit, so all such pages are worth a request
-    is_complete: bool  # an edit moves a date, so few other pages are
+    is_complete: bool  # an edit moves a date, so few other pages are worth one
 
 
 def came_true(announcement: Announcement, first_read_at: datetime | None) -> bool | None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from xxhash import xxh3_64_intdigest
 
-# What two addresses of one document may differ by.
+# This matches the parts in which two addresses of one document may differ.
 _VARIANT = re.compile(r"^https?://(?:www\.)?|(?:/(?:index|default))?(?:\.(?:html?|php|aspx?))?/*(?:[?;].*)?$")
 
 
@@ -40,5 +40,5 @@ def document_name(url: str) -> str:
 
 
 def hash_of(content: str | bytes) -> int:
-    """63 bits, to fit SQLite's integers."""
+    """Hashes text or bytes to 63 bits, to fit SQLite's integers."""
     return xxh3_64_intdigest(content.encode(errors="replace") if isinstance(content, str) else content) >> 1

@@ -1,4 +1,4 @@
-"""Requests that store nothing, for rehearsals and the heartbeat."""
+"""Makes requests that store nothing, for rehearsals and the heartbeat."""
 
 import math
 from collections.abc import Iterable, Sequence

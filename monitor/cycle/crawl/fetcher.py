@@ -1,4 +1,4 @@
-"""Polite requests: at each host's pace, within robots.txt, with each site's own credentials."""
+"""Makes polite requests: at each host's pace, within robots.txt, and with each site's own credentials."""
 
 import time
 from collections import defaultdict

@@ -82,9 +82,9 @@ def _read(workers: Workers, visit: Visit, file: Path, site: Site) -> Result:
             return GoneError(say("it is not HTML"))
         if (body_hash := hash_of(body)) == entry.body_hash and visit.comparable:
             return Unchanged(Validators())
-        reading = parse_in(workers, read, Document(entry.url, body, "", site.ignore), entry.version is not None)
+        digest = parse_in(workers, read, Document(entry.url, body, "", site.ignore), entry.version is not None)
     except OSError as error:
         return FetchError(verbatim(error))
     except FetchError as error:
         return error
-    return Read(reading, body_hash, Validators())
+    return Read(digest, body_hash, Validators())

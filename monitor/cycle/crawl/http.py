@@ -104,7 +104,7 @@ class Reply:
         return document
 
     def validators(self) -> Validators:
-        """Gives none while the page's date is not yet past: it can change again, and keep its date and ETag."""
+        """Gives the reply's validators, or none while its date is not yet past, as it could change and keep them."""
         etag, modified = self.header("ETag"), self.header("Last-Modified")
         if (changed := _date(modified)) and self._sent_at() - changed < timedelta(seconds=1):
             return Validators()
@@ -129,7 +129,7 @@ class Reply:
         return is_plain or codings <= {"", "identity", *urllib3.HTTPResponse.CONTENT_DECODERS}
 
     def _sent_at(self) -> datetime:
-        """A server's dates count from its own clock, which may be wrong."""
+        """Gives the time of the reply by the server's own clock, from which its other dates count."""
         return _date(self.header("Date")) or datetime.now(UTC)
 
 
@@ -146,7 +146,7 @@ Cap = Callable[[Reply], int]
 
 
 def page_cap(reply: Reply) -> int:
-    """Wants the body of a page, and of nothing else."""
+    """Gives the cap on a reply's body: the largest allowed for a page, and 0 for anything else."""
     return LARGEST_BODY if reply.status in _WHOLE_PAGE and format_of(reply.url, reply.content_type) else 0
 
 
@@ -211,7 +211,7 @@ class Client:
         self._adapter = _Adapter(settings.concurrency, [settings.ca_file, *more_ca_files], raise_if_stopped)
 
     def get(self, url: str, headers: Mapping[str, str], cap: Cap, body: bytes | None = None) -> Reply:
-        """Raises FetchError unless a whole reply comes in time, or as much as the cap allows. A body is posted."""
+        """Makes one request, a POST if it has a body. Raises FetchError unless the reply comes whole and in time."""
         timeout: Any = urllib3.Timeout(total=self._seconds)
         try:
             request = requests.PreparedRequest()
@@ -272,7 +272,7 @@ class Client:
 
 
 def _root_cause(error: BaseException) -> BaseException:
-    """urllib3 wraps some errors as another's argument."""
+    """Finds the innermost cause of an error, also where urllib3 has wrapped it as another's argument."""
     inner = next((e for e in (error.__cause__, error.__context__, *error.args) if isinstance(e, BaseException)), None)
     return _root_cause(inner) if inner else error
 
@@ -308,7 +308,7 @@ def _shielded(url: str) -> str:
 
 
 class _Connection(http.client.HTTPConnection):
-    """Is mixed into urllib3's connections."""
+    """A mixin for urllib3's connections, which undoes the quoting of `_shielded`."""
 
     def putrequest(self, method: str, url: str, *args: Any, **options: Any) -> None:
         super().putrequest(method, unquote(url), *args, **options)
@@ -332,7 +332,7 @@ class _Adapter(HTTPAdapter):
         return super().proxy_manager_for(proxy, **options)
 
     def cert_verify(self, *_: Any) -> None:
-        """requests would add certifi's authorities here, and stop verifying a proxy for an `http` address."""
+        """Does nothing, as requests would add certifi's authorities and stop verifying a proxy for `http`."""
 
     def get_connection_with_tls_context(self, *args: Any, **options: Any) -> Any:
         pool: Any = super().get_connection_with_tls_context(*args, **options)
@@ -349,7 +349,7 @@ class _Response(http.client.HTTPResponse):
         self.fp = io.BufferedReader(_UntilDeadline(sock, self.fp, raise_if_stopped), 64 << 10)
 
     def begin(self) -> None:
-        """http.client skips only a 100, and would take 103 Early Hints for the reply."""
+        """Reads past interim replies. http.client skips only a 100, and would take a 103 for the reply."""
         super().begin()
         while 101 < self.status < 200:
             self.headers = None  # type: ignore[assignment]

@@ -1,4 +1,4 @@
-"""One crawl, one quick look and one check of published pages at a time for a site, across threads and processes."""
+"""Allows each site one crawl, one quick look and one check of published pages at a time, across processes."""
 
 from enum import StrEnum
 
@@ -31,5 +31,5 @@ def is_fetching(store: Store, site: str) -> bool:
 
 
 def _job(site: str, errand: Errand) -> str:
-    """A site's name may hold characters that a file's cannot."""
+    """Names the lock of a site's errand by a hash, since a site's name may hold characters that a file's cannot."""
     return f"{errand}-{xxh3_64_hexdigest(site.encode())}"

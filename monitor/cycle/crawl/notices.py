@@ -181,7 +181,7 @@ def _is_mostly_lost(new: Document, old: Document) -> bool:
 
 
 def _words_of(document: Document) -> set[str]:
-    """Numbers are left out, since an edit may well change all of a table's."""
+    """Returns a document's words without its numbers, since an edit may well change all of a table's."""
     return {word for word in words(skim_text(document)) if not word.isdecimal()}
 
 

@@ -29,7 +29,7 @@ class Recorder:
     def __init__(self, monitor: Monitor, scope: Scope, entries: dict[str, Entry], loaded: tuple[str, ...] = ()) -> None:
         self.entries = entries
         self.changed: set[str] = set()  # new, moved or gone, or with other text or links
-        self.renewed: set[str] = set()  # with a new version, if only of other markup
+        self.renewed: set[str] = set()  # pages with a new version, even if only the markup differs
         self.failed: set[str] = set()
         self._store, self._now = monitor.store, monitor.now
         self._scope = scope
@@ -70,8 +70,8 @@ class Recorder:
         before = copy(entry)
         self._update(entry)
         entry.site, entry.fetched_at, entry.link = name, now, link if link != entry.url else None
-        if isinstance(result, Read) and self._is_stand_in(before, result.reading, now):
-            entry.refused_hash, result = result.reading.text_hash, FetchError(_STAND_IN)
+        if isinstance(result, Read) and self._is_stand_in(before, result.digest, now):
+            entry.refused_hash, result = result.digest.text_hash, FetchError(_STAND_IN)
         if isinstance(result, FetchError):
             self._fail(entry, result, now, counts)
             return unpack(entry.links) if entry.version else []
@@ -151,39 +151,39 @@ class Recorder:
             self.failed.add(entry.url)
 
     def _read(self, entry: Entry, before: Entry, result: Read, now: datetime) -> None:
-        reading = result.reading
+        digest = result.digest
         self._release(entry)
         self._note_body(entry, result, now)
-        entry.title, entry.is_shell, entry.links = reading.title, reading.is_shell, reading.links
-        entry.text_hash, entry.markup_hash, entry.twin_key = reading.text_hash, reading.markup_hash, reading.twin_key
-        if not self._place(entry, reading.canonical):
+        entry.title, entry.is_shell, entry.links = digest.title, digest.is_shell, digest.links
+        entry.text_hash, entry.markup_hash, entry.twin_key = digest.text_hash, digest.markup_hash, digest.twin_key
+        if not self._place(entry, digest.canonical):
             return
         if not entry.version:
             entry.edited_at = now
             self._new.add(entry.url)
             self.changed.add(entry.url)
             self._update(entry).follows = before.same_as if before.twin_key else None
-            self._store_body(entry, reading, now)
+            self._store_body(entry, digest, now)
         elif entry.settings_hash != before.settings_hash:
-            self._store_body(entry, reading, now)
+            self._store_body(entry, digest, now)
         elif entry.text_hash != before.text_hash:
             entry.edited_at = now
             self._hold_edit(entry, before)
-            self._store_body(entry, reading, now)
+            self._store_body(entry, digest, now)
         elif entry.body_hash != before.body_hash:
             if entry.links != before.links:
                 self.changed.add(entry.url)
-            self._store_body(entry, reading, now, in_place=entry.markup_hash == before.markup_hash)
+            self._store_body(entry, digest, now, in_place=entry.markup_hash == before.markup_hash)
 
     def _note_body(self, entry: Entry, result: Read | None, now: datetime) -> None:
         entry.etag, entry.modified = result.validators if result else Validators()
         entry.body_hash, entry.settings_hash = result.body_hash if result else None, self._settings_of(entry.url)
         entry.read_at, entry.taken_on_trust, entry.refused_hash = now, 0, None
 
-    def _store_body(self, entry: Entry, reading: PageDigest, now: datetime, in_place: bool = False) -> None:
-        """Where only tokens differ, the present version takes the new bytes, and there is nothing to check."""
-        self._update(entry).content = Content(now, reading.content_type, reading.body, in_place)
-        self._bytes += len(reading.body)
+    def _store_body(self, entry: Entry, digest: PageDigest, now: datetime, in_place: bool = False) -> None:
+        """Queues a body for saving. `in_place` gives the present version the new bytes, with nothing to check."""
+        self._update(entry).content = Content(now, digest.content_type, digest.body, in_place)
+        self._bytes += len(digest.body)
         if not in_place:
             self.renewed.add(entry.url)
 
@@ -234,9 +234,9 @@ class Recorder:
             self.changed.add(entry.url)
         entry.version = None
 
-    def _is_stand_in(self, entry: Entry, reading: PageDigest, now: datetime) -> bool:
+    def _is_stand_in(self, entry: Entry, digest: PageDigest, now: datetime) -> bool:
         """Says whether several different pages now have this one text, and if so undoes the others' edits."""
-        text = reading.text_hash
+        text = digest.text_hash
         if not (entry.version and entry.read_at) or text == entry.text_hash:
             return False
         if now - entry.read_at > tuning.LONGEST_STAND_IN:
@@ -274,5 +274,5 @@ def _is_trusted(entry: Entry, now: datetime) -> bool:
 
 
 def _preference(url: str, canonical: str | None) -> tuple[bool, int, str]:
-    """Ranks the addresses of one document. It goes by the least."""
+    """Ranks the addresses of one document. The document goes by the address that ranks lowest."""
     return url != canonical, len(url), url

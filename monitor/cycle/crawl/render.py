@@ -1,4 +1,4 @@
-"""Pages drawn by JavaScript, through the installed Chromium. It has no network: we make its requests for it."""
+"""Draws pages that need JavaScript in the installed Chromium. It has no network: we make its requests for it."""
 
 import asyncio
 import os

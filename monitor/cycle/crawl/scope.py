@@ -1,4 +1,4 @@
-"""Which site owns an address, and which addresses a crawl may ask for."""
+"""Decides which site owns an address, and which addresses a crawl may ask for."""
 
 import re
 from collections import defaultdict
@@ -111,7 +111,7 @@ def is_same_host(origin: str, other: str) -> bool:
 
 
 def is_action(site: Site, link: str) -> bool:
-    """Says whether a link does something, which its address cannot show in a site that is named like an action."""
+    """Says whether a link does something, unless the site's own address already looks like an action."""
     return acts(link) and not acts(site.prefix)
 
 

@@ -67,7 +67,7 @@ class _HostFetch:
             }
         self._recorder = Recorder(monitor, visitor.fetcher.scope, {url: Entry(url) for url in links} | entries)
         self._visited: set[str] = set()
-        self._unanswered: list[NoAnswerError] = []  # in a row
+        self._unanswered: list[NoAnswerError] = []  # the latest failures in a row
 
     def run(self, since: datetime | None) -> Fetched:
         entries = self._recorder.entries

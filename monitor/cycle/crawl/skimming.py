@@ -1,4 +1,4 @@
-"""Works out a `Reading` from a fetched document alone. It may run in a worker process, so it imports little."""
+"""Makes a `PageDigest` from a fetched document alone. It may run in a worker process, so it imports little."""
 
 import zstandard
 
@@ -8,12 +8,12 @@ from monitor.store.links import pack
 from pages.document import Document, Format
 from pages.markup.skim import skim
 
-_LEVEL = 1  # of compression; the default takes half as long again, to save a twentieth
+_LEVEL = 1  # the level of compression; the default takes half as long again, to save a twentieth
 _SPACES = b" \t\r\n"
 
 
 def read(document: Document, is_known: bool) -> PageDigest:
-    """Raises PageError if it cannot be read. A page that `is_known` has a version to compare with, and needs more."""
+    """Digests a document, or raises PageError. A page that `is_known` also gets a hash of its markup."""
     page = skim(document, is_known)
     text_hash = hash_of(page.text.encode(errors="replace").translate(None, _SPACES))
     name = document_name(page.canonical or document.url)

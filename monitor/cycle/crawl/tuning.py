@@ -20,7 +20,7 @@ MOST_TAKEN_ON_TRUST = 8
 
 # Pages
 GONE_AFTER = timedelta(days=1)  # a deployment that loses pages is usually mended sooner
-DOUBTED_FOR = timedelta(days=1)  # and so is a server that shows an error in a page's place
+DOUBTED_FOR = timedelta(days=1)  # a server that shows an error in a page's place is usually mended sooner
 STAND_IN_PAGES = 3  # different pages that come to have one text are showing a notice in their place
 EDITS_HELD = 50  # edits wait this many others before they are saved, in case they turn out to be such a notice
 LONGEST_STAND_IN = timedelta(days=7)  # after this it is what the pages say now
@@ -36,25 +36,25 @@ FORGET_SINGLE_AFTER = timedelta(days=7)  # a page outside all sites that nothing
 # A crawl
 FAILURES_BEFORE_PROBE = 8  # failed pages in a row, after which the start page shows if the site is down
 LONGEST_PLAIN_CHAIN = 3  # links in a row between look-alike addresses; calendars and facets go on for ever
-MOST_REPEATS = 5  # of folder names in one path; a relative link on a catch-all page makes ever longer ones
+MOST_REPEATS = 5  # repeated folder names in one path; a relative link on a catch-all page makes ever longer ones
 VISITS_AHEAD = 200  # handed to the fetching threads, so that they stay busy while a batch is saved
 BATCH_PAGES = 1000  # saved in one transaction
 BATCH_BYTES = 4 << 20  # the last batch is saved while the workers stand idle
 BATCH_SECONDS = 5
 STOP_POLL = 0.1  # seconds between looks at whether to stop
-CHECK_EVERY = timedelta(minutes=2)  # in a long crawl, of the edits that it has found so far
+CHECK_EVERY = timedelta(minutes=2)  # how often a long crawl checks the edits that it has found so far
 
 # A quick look. Six hours hold 35 of them, so these shares come to 70% and 3.5% of a crawl.
-GUESSES = 0.02  # of a site's pages, which each look asks for with no sign that they changed
+GUESSES = 0.02  # the share of a site's pages that each look asks for with no sign that they changed
 GUESSES_WITH_LASTMOD = 0.001
 FEWEST_GUESSES = 0.5  # one page in every other look
 MOST_PER_LOOK = 200  # guesses, and as many announced pages; each takes 100 seconds at the default rate
 WEIGHT_OF_SIGN = 4  # how much more often the home page is asked for, and one whose doubtful date has moved
-WEIGHT_OF_FINDING = 2  # and a page that shares a fact with others, as a finding has shown
+WEIGHT_OF_FINDING = 2  # how much more often a page is asked for that a finding ties to others
 SHORTEST_QUIET = timedelta(days=1)  # added to the time since a page's last edit, so that no page takes all guesses
-UNKNOWN_QUIET = timedelta(days=90)  # of a page that was stored before edits were timed
+UNKNOWN_QUIET = timedelta(days=90)  # assumed for a page that was stored before edits were timed
 MOST_FOLLOWED = 5  # new links of edited pages, in one look
-MOST_FEEDS = 3  # of those that the home page names
+MOST_FEEDS = 3  # feeds that are read, of those that the home page names
 LONGEST_SITEMAP_TRUST = timedelta(days=1)  # after which a look asks for a file whole, even one with no dates
 FORGET_SITEMAP_AFTER = timedelta(days=40)  # longer than a monthly schedule
 
@@ -70,6 +70,6 @@ FEWEST_IN_FLOOD = 10  # dates that move at once; one person may well edit most o
 # Rendering
 TABS = 2  # pages drawn at once; each keeps a core busy
 REQUESTS_PER_TAB = 6  # open at once, as in a browser
-SCRIPT_SECONDS = 4  # that a page's timers are wound forward, for content that they put off
+SCRIPT_SECONDS = 4  # by which a page's timers are wound forward, for content that they put off
 QUIET_SECONDS = 0.05  # with no new request, for a script to act on the last reply
-MOST_SCRIPT_REQUESTS = 300  # of one page
+MOST_SCRIPT_REQUESTS = 300  # requests of one page

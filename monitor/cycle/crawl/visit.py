@@ -1,4 +1,4 @@
-"""One visit: requests an address, follows its redirects, and has what came parsed by a worker process."""
+"""Makes one visit: requests an address, follows its redirects, and has a worker process parse what came."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -57,7 +57,7 @@ class Unchanged:
 class Read:
     """The page came with new bytes, and was parsed."""
 
-    reading: PageDigest
+    digest: PageDigest
     body_hash: int
     validators: Validators
 
@@ -116,9 +116,9 @@ class Visitor:
             if chain.cookies and chain.url != entry.url:
                 reply = self._own_reply(visit, chain.link) or reply
             result = self._receive(visit, chain, reply)
-            if isinstance(result, Read) and result.reading.forwards_to:
+            if isinstance(result, Read) and result.digest.forwards_to:
                 stub = stub if chain.hops else result
-                chain.move(result.reading.forwards_to, permanently=True)
+                chain.move(result.digest.forwards_to, permanently=True)
             elif isinstance(result, Unchanged) or chain.url == entry.url:
                 return result
             else:
@@ -168,26 +168,26 @@ class Visitor:
         if reply.status == 304:
             raise AskAgainError(say("the server answers “not modified” without being asked"))
         entry, document = visit.entry, self.fetcher.document(reply, chain.url)
-        is_drawn = document.body is not reply.body  # by scripts, of which the validators know nothing
+        is_drawn = document.body is not reply.body  # validators know nothing of what scripts draw
         validators = Validators() if is_drawn else reply.validators()
         body_hash = hash_of(document.body) ^ hash_of(document.content_type)
         if chain.url == entry.url and visit.comparable and body_hash == entry.body_hash:
             return Unchanged(validators)
-        reading = parse_in(self._workers, read, document, entry.version is not None)
-        if not reading.forwards_to:
-            self._vet(visit, chain, reply, document, reading)
-        return Read(reading, body_hash, validators)
+        digest = parse_in(self._workers, read, document, entry.version is not None)
+        if not digest.forwards_to:
+            self._vet(visit, chain, reply, document, digest)
+        return Read(digest, body_hash, validators)
 
-    def _vet(self, visit: Visit, chain: Chain, reply: Reply, document: Document, reading: PageDigest) -> None:
+    def _vet(self, visit: Visit, chain: Chain, reply: Reply, document: Document, digest: PageDigest) -> None:
         """Raises FetchError if what came is not the page that was asked for."""
         entry, was_diverted = visit.entry, not chain.is_permanent
-        if entry.version and reading.text_hash == entry.text_hash and chain.url == entry.url:
+        if entry.version and digest.text_hash == entry.text_hash and chain.url == entry.url:
             return
         if old := self._last_version(entry, chain.url, document.ignore):
             has_length = "Content-Length" in reply.headers or "Transfer-Encoding" in reply.headers
             has_lasted = bool(entry.doubted_since and self.fetcher.now() - entry.doubted_since >= tuning.DOUBTED_FOR)
             parse_in(self._workers, vet_change, document, old, visit.is_second_try and has_length, has_lasted)
-        elif (reading.notice or was_diverted) and document.format is Format.HTML:
+        elif (digest.notice or was_diverted) and document.format is Format.HTML:
             parse_in(self._workers, vet_first, document, bool(visit.starts), was_diverted)
 
     def _last_version(self, entry: Entry, url: str, ignore: tuple[str, ...]) -> Document | None:
@@ -203,7 +203,7 @@ class Visitor:
 
 @contextmanager
 def open_visitor(monitor: Monitor) -> Iterator[Visitor]:
-    """When its `with` block ends, visits that other threads are still making raise StoppedError."""
+    """Opens a visitor. When its `with` block ends, visits that are still under way raise StoppedError."""
     with monitor.store.read() as db:
         scope = Scope.load(db, monitor.config.sites)
     defaults = monitor.config.defaults or SiteSettings()

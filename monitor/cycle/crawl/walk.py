@@ -1,4 +1,4 @@
-"""One crawl of one site: from its start page, sitemaps and known pages, along its links."""
+"""Crawls one site from its start page, sitemaps and known pages, along its links."""
 
 import heapq
 import re
@@ -35,7 +35,7 @@ class Rank(IntEnum):
     ANNOUNCED = 0  # known pages whose date in a sitemap has moved
     KNOWN = 1
     NEW = 2
-    KNOWN_GENERATED = 3  # and known pages that nothing links to any more
+    KNOWN_GENERATED = 3  # also known pages that nothing links to any more
     SECOND_ADDRESS = 4  # after the pages that they are compared with
     NEW_GENERATED = 5
 
@@ -64,36 +64,36 @@ class Frontier:
 
     @property
     def ahead(self) -> int:
-        """Counts the visits still to come, as far as they are known."""
+        """The number of visits still to come, as far as they are known."""
         return self._out.total() + min(len(self.waiting), self.room)
 
-    def add(self, lead: WaitingUrl) -> None:
+    def add(self, item: WaitingUrl) -> None:
         turn = 0
-        if lead.rank is Rank.NEW_GENERATED:  # families take turns, so that a calendar does not starve a list's pages
-            family = _shape(lead.url)
+        if item.rank is Rank.NEW_GENERATED:  # families take turns, so that a calendar does not starve a list's pages
+            family = _shape(item.url)
             turn = self._families[family] = self._families[family] + 1
-        heapq.heappush(self.waiting, (lead.rank, turn, next(self._order), lead))
+        heapq.heappush(self.waiting, (item.rank, turn, next(self._order), item))
 
     def hasten(self, urls: set[str]) -> None:
         """Puts these addresses first, as far as they are waiting and are known pages."""
-        for at, (rank, turn, order, lead) in enumerate(self.waiting):
-            if lead.url in urls and rank in (Rank.KNOWN, Rank.KNOWN_GENERATED):
-                self.waiting[at] = (Rank.ANNOUNCED, turn, order, lead._replace(rank=Rank.ANNOUNCED))
+        for at, (rank, turn, order, item) in enumerate(self.waiting):
+            if item.url in urls and rank in (Rank.KNOWN, Rank.KNOWN_GENERATED):
+                self.waiting[at] = (Rank.ANNOUNCED, turn, order, item._replace(rank=Rank.ANNOUNCED))
         heapq.heapify(self.waiting)
 
     def take(self) -> WaitingUrl | None:
         if not self.waiting or self.room <= 0 or (self._out and min(self._out) < self.waiting[0][0]):
             return None
-        lead = heapq.heappop(self.waiting)[-1]
-        self._out[lead.rank] += 1
+        item = heapq.heappop(self.waiting)[-1]
+        self._out[item.rank] += 1
         self.room -= 1
-        return lead
+        return item
 
-    def done(self, lead: WaitingUrl, was_page: bool) -> None:
+    def done(self, item: WaitingUrl, was_page: bool) -> None:
         self.room += not was_page
-        self._out[lead.rank] -= 1
-        if not self._out[lead.rank]:
-            del self._out[lead.rank]
+        self._out[item.rank] -= 1
+        if not self._out[item.rank]:
+            del self._out[item.rank]
 
     def has_reached(self, rank: Rank) -> bool:
         """Says whether all that comes before the rank has been visited."""
@@ -183,16 +183,16 @@ class Walk:
                 self.recorder.hand_over(entry, site)
 
     def _visit_start(self) -> Result:
-        lead = WaitingUrl(normalise(self.site.url), self.site.url, Rank.KNOWN, 0)
-        self._queued.add(lead.url)
-        self._frontier.add(lead)
+        item = WaitingUrl(normalise(self.site.url), self.site.url, Rank.KNOWN, 0)
+        self._queued.add(item.url)
+        self._frontier.add(item)
         self._frontier.take()
         result = self._probe()
         if isinstance(result, Read | Unchanged):
-            self._scope.follow(self.site, lead.url)
+            self._scope.follow(self.site, item.url)
         if (origin := origin_of(self._scope.prefix(self.site))) != origin_of(self.site.url):
             self._robots = self._fetcher.site_robots(origin, self.site, anew=True)
-        self._record(lead, result)
+        self._record(item, result)
         return result
 
     def _probe(self) -> Result:
@@ -253,37 +253,37 @@ class Walk:
     def _drain(self, until: Rank | None = None) -> None:
         """Visits all that the frontier hands out, or all that comes before a rank."""
         frontier, threads = self._frontier, ThreadPoolExecutor(self.site.concurrency)
-        leads: dict[Future[Result], WaitingUrl] = {}
+        active: dict[Future[Result], WaitingUrl] = {}
         done: SimpleQueue[Future[Result]] = SimpleQueue()
         try:
             while until is None or not frontier.has_reached(until):
-                if len(leads) < tuning.VISITS_AHEAD and (lead := frontier.take()):
-                    entry = self.recorder.entry(lead.url)
-                    if lead.url in self._just_read:
-                        self._go_on(lead, links_from(entry), True)
+                if len(active) < tuning.VISITS_AHEAD and (item := frontier.take()):
+                    entry = self.recorder.entry(item.url)
+                    if item.url in self._just_read:
+                        self._go_on(item, links_from(entry), True)
                     else:
-                        visit = threads.submit(self._visitor.visit, self.recorder.plan(entry, lead.link))
-                        leads[visit] = lead
+                        visit = threads.submit(self._visitor.visit, self.recorder.plan(entry, item.link))
+                        active[visit] = item
                         visit.add_done_callback(done.put)
-                elif leads:
-                    self._record(leads.pop(visit := done.get()), visit.result())
+                elif active:
+                    self._record(active.pop(visit := done.get()), visit.result())
                     self._check_if_due()
                 else:
                     return
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
 
-    def _record(self, lead: WaitingUrl, result: Result) -> None:
+    def _record(self, item: WaitingUrl, result: Result) -> None:
         if isinstance(result, ToldToWaitError):
             raise result
-        entry = self.recorder.entry(lead.url)
-        links = links_from(entry) if lead.url in self._just_read else self.recorder.record(entry, lead.link, result)
+        entry = self.recorder.entry(item.url)
+        links = links_from(entry) if item.url in self._just_read else self.recorder.record(entry, item.link, result)
         if isinstance(result, Moved) and result.found:
             self._just_read.add(result.url)
             self._answered.add(result.url)
         elif isinstance(result, Read | Unchanged):
-            self._answered.add(lead.url)
-        self._go_on(lead, links, bool(entry.version or entry.twin_key))
+            self._answered.add(item.url)
+        self._go_on(item, links, bool(entry.version or entry.twin_key))
         self.recorder.save_if_due()
         self._give_up_if_down(result)
 
@@ -306,17 +306,17 @@ class Walk:
             if _is_fault(probe := self._probe()):
                 raise probe
 
-    def _go_on(self, lead: WaitingUrl, links: list[str], was_page: bool) -> None:
-        self._frontier.done(lead, was_page)
-        self._add(links, lead)
+    def _go_on(self, item: WaitingUrl, links: list[str], was_page: bool) -> None:
+        self._frontier.done(item, was_page)
+        self._add(links, item)
         self._visits += 1
         if self._progress:
             self._progress(self.site.name, self._visits, self._visits + self._frontier.ahead)
 
     def _leave_rest(self) -> None:
         """Takes the pages that no longer fit under `max_pages` out of the site."""
-        for *_, lead in self._frontier.waiting:
-            entry = self.recorder.entries.get(lead.url)
+        for *_, item in self._frontier.waiting:
+            entry = self.recorder.entries.get(item.url)
             self.truncated |= not (entry and (entry.gone_since or entry.same_as))
             if entry and entry.version and entry.site:
                 self.recorder.make_single(entry)
