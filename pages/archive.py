@@ -61,7 +61,8 @@ def edition_of(page: Page) -> str:
     """Returns the year or version that a page's address names and its text repeats, such as `2.4`, or nothing."""
     path = _FILING_DATE.sub("/", _path(page.url))
     named = _YEAR.findall(path) or [number.removesuffix(".x") for number in _VERSION_FOLDER.findall(path)]
-    stated = (each for each in named if re.search(rf"(?<![\d.]){re.escape(each)}(?!\d)", page.text))
+    # A number that the text only has as part of a code, as in CS2010, is no year.
+    stated = (each for each in named if re.search(rf"(?<![\d.])(?<![A-Za-z]{{2}}){re.escape(each)}(?!\d)", page.text))
     return str(max(stated, default=""))
 
 

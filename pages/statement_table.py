@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -54,6 +55,14 @@ class StatementTable:
                 )
                 rows.append(IndexedStatement(said, family, key, frozenset(label_words.split())))
         return cls(rows)
+
+    def in_force(self) -> "StatementTable":
+        """Gives the same statements, with none taken for a record of the past or of another edition."""
+
+        def current(said: Statement) -> Statement:
+            return replace(said, edition="", force=Force.CURRENT if said.force is Force.PAST else said.force)
+
+        return StatementTable(row._replace(statement=current(row.statement)) for row in self.rows)
 
     def stating(self, value: Value) -> list[Statement]:
         found = (row.statement for row in self._by_value.get(value.key, ()))

@@ -2,11 +2,10 @@
 
 import re
 from functools import partial
-from urllib.parse import quote, unquote, urlsplit, urlunsplit
+from urllib.parse import quote, urlsplit, urlunsplit
 
 from ada_url import join_url
 from w3lib.url import canonicalize_url
-from xxhash import xxh3_64_hexdigest
 
 from pages.caches import WORDS, text_cache
 
@@ -67,10 +66,3 @@ def _respell(url: str) -> str:
 def origin_of(url: str) -> str:
     """Gives the scheme, host and port of an absolute address."""
     return "/".join(url.partition("?")[0].split("/", 3)[:3])
-
-
-@text_cache(WORDS)
-def link_key(url: str) -> str:
-    """Gives the index key of a link's target, whatever its scheme, `www.`, query, fragment or last slash."""
-    address = unquote(url.partition("#")[0].partition("?")[0]).strip().lower()
-    return "link" + xxh3_64_hexdigest(address.split("://", 1)[-1].removeprefix("www.").rstrip("/").encode())

@@ -1,5 +1,7 @@
 """Puts into plain words what a statement is about, and why two statements were taken to be one fact."""
 
+import re
+
 from constraints.findings import cut
 from constraints.matcher.pair import Pair, copied_words, in_any_language, same_passage, same_sentence
 from pages.message import Message, say
@@ -12,6 +14,8 @@ from pages.vocabulary import DEADLINE, telling
 LONGEST_NAMED = 50  # characters of a value, name or label that a sentence quotes
 LONGEST_TOPIC = 40  # characters that still leave room for the values in a subject line
 MANY_COPIED = 2  # telling words that run on unchanged beside a value, from which it was copied
+
+_CUT_WORD = re.compile(r"^…\w{0,15},? | \w{0,15}…$")
 
 VERBATIM = say("Apart from what differs, these places say the same, word for word.")
 
@@ -35,6 +39,7 @@ def described(statement: Statement) -> Message:
     if statement.value and telling(meanings_of(label, statement.language)) and DEADLINE not in statement.label_words:
         is_lead = bool(statement.clause[0]) and label in statement.live[: statement.span[0]]
         words = cut(label, [(len(label), len(label))] if is_lead else [], LONGEST_TOPIC)[0]
+        words = _CUT_WORD.sub("…", words)
         return say("{kind} (“{words}”)", kind=kind, words=words)
     return kind
 

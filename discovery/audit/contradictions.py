@@ -21,7 +21,6 @@ from pages.values import Value, ValueKind
 
 KEY_PREFIX = "suspect:"  # of their findings; weak drifts are suspects too, under other keys
 MOST_PLACES = 200  # on one side of a finding; more come from a template, and are mended there
-CURRENT_PLACES = 5  # quoted as right; more say nothing new
 # What a wrong value costs a visitor, by which the most harmful come first.
 HARM = {ValueKind.MONEY: 1.0, ValueKind.DATE: 1.0, ValueKind.TIME: 0.9, ValueKind.WEEKDAY: 0.9} | dict.fromkeys(
     CONTACTS, 1.0
@@ -114,7 +113,7 @@ def as_finding(
 ) -> Finding:
     first, second = ([side[at] for at in sorted(side, key=repr)] for _, side in sorted(contradiction.sides.items()))
     right, wrong, ground = _likelier_right(first, second, standing_of)
-    right, wrong = right[:CURRENT_PLACES], wrong[:MOST_PLACES]
+    right, wrong = right[:MOST_PLACES], wrong[:MOST_PLACES]
     assert right[0].value
     probability = round(contradiction.best.probability, 2)
     instead, remark = (right[0].value.written_out,), contradiction.remarks.get

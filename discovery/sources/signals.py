@@ -220,7 +220,7 @@ def _is_far(own: Value, stated: Value) -> bool:
     return own.hour is not None and stated.hour is not None and abs(own.hour - stated.hour) > 3
 
 
-# Log-odds. All but the first three are fitted to wrong values planted in pages, as docs/sources.md describes.
+# Log-odds. All but the first three are fitted to wrong values planted in pages, as docs/accuracy.md describes.
 SAME_CONTACT = 6.0
 AGREED_BEFORE = 3.0
 FORMER_VALUE = 1.5

@@ -123,12 +123,15 @@ class Snapshot:
         return index.search(self.db, query, limit)
 
     def statements_on(self, url: str) -> StatementTable:
+        """Gives a page's statements. None is of the past if the config says that the page is kept current."""
         if url not in self._tables:
             while self._statements > KEPT_STATEMENTS:
                 self._statements -= len(self._tables.popitem(last=False)[1].rows) + 1
             state = self.state(url)
             is_indexed = state and state.version == state.indexed_version
             table = index.load_statements(self.db, state.id, state.url) if state and is_indexed else StatementTable()
+            if (site := self.site_of(url)) and site.keeps_current(url):
+                table = table.in_force()
             self._tables[url] = table
             self._statements += len(table.rows) + 1
         self._tables.move_to_end(url)

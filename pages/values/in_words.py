@@ -39,6 +39,8 @@ _IN_KANJI = re.compile(
     r"(?<![\d第星期週周])(?!一[人日名点年回件個本])[一二三四五六七八九十百千][一二三四五六七八九十百千万]{0,8}(?=[円元名人室点回個本冊台件歳]|[日週年時]間|[かヶ]月)"
 )
 _WORD = re.compile(rf"{LETTERS}(?:-{LETTERS})?")
+# A number of several words is left as words, since each of its parts would be a wrong value.
+_HUNDREDS = re.compile(r"\b(?:[a-z-]{1,13} )?(?:hundred\b|thousand(?= and ))(?: and)?(?: [a-z-]{1,13})?")
 _LONGEST_UNIT = 14  # characters
 _SHORTEST_WEEKDAY = 5  # letters; a shorter name, such as "sat" or "do", needs a capital to be told from other words
 
@@ -66,6 +68,8 @@ def values_in_words(text: str, language: str = "") -> list[Value]:
             elif number := numbers.get(word):
                 found.append(_with_unit(text, (start, start + len(word)), number, language))
             start += len(word) + 1
+    long = [match.span() for match in _HUNDREDS.finditer(plain)] if found else []
+    found = [value for value in found if not any(start <= value.start < end for start, end in long)]
     found.sort(key=lambda value: value.start)
     return [value for at, value in enumerate(found) if not at or found[at - 1].end <= value.start]
 

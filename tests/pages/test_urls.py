@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from w3lib.url import canonicalize_url
 
 from pages.actions import acts
-from pages.urls import link_key, normalise, resolve
+from pages.urls import normalise, resolve
 
 paths = st.lists(st.sampled_from(["a", "B.html", "/", "../", "./", "..", "~", "-", "?q"]), max_size=6).map("".join)
 
@@ -59,11 +59,6 @@ def test_a_query_is_in_the_encoding_of_its_page_and_a_path_never(encoding, query
 @pytest.mark.parametrize("href", ["mailto:a@example.edu", "javascript:go()", "http://[", "ftp://example.edu/"])
 def test_only_web_addresses_resolve(href):
     assert resolve("https://example.edu/", href) is None
-
-
-def test_a_link_is_found_under_its_other_spellings():
-    assert link_key("http://www.example.edu/a/?v=2#b") == link_key("https://example.edu/a")
-    assert link_key("https://example.edu/a") != link_key("https://example.edu/b")
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, time
 from constraints.findings import Finding
 from discovery.audit import expired, weekdays
 from monitor.config import Site
-from monitor.cycle.audit.pagewise import merged, quote_of, statements_on, watched
+from monitor.cycle.audit.pagewise import merged, quote_of, watched
 from monitor.cycle.crawl.missing import file_addresses
 from monitor.findings.outcome import Outcome
 from monitor.findings.snapshot import Snapshot
@@ -25,7 +25,7 @@ def check_expired(snapshot: Snapshot) -> Outcome:
     for state in watched(snapshot, read):
         site = snapshot.site_of(state.url)
         assert site  # a page outside all sites is exempt
-        offers = expired.offers_in(statements_on(snapshot, state.url), _title_of(snapshot, site))
+        offers = expired.offers_in(snapshot.statements_on(state.url), _title_of(snapshot, site))
         if past := [offer for offer in offers if offer.expires <= today]:
             places = [quote_of(snapshot, offer.statement) for offer in past]
             found.append(expired.expired_finding(past, places, site.prefix))
@@ -42,7 +42,7 @@ def _wrong_weekdays(snapshot: Snapshot) -> Iterator[Finding]:
     for state in watched(snapshot, snapshot.changed_urls):
         site = snapshot.site_of(state.url)
         assert site
-        if found := list(weekdays.wrong_weekdays(statements_on(snapshot, state.url), today)):
+        if found := list(weekdays.wrong_weekdays(snapshot.statements_on(state.url), today)):
             places = [quote_of(snapshot, wrong.statement) for wrong in found]
             yield weekdays.weekday_finding(found, places, site.prefix, today)
 

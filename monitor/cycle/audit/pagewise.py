@@ -12,8 +12,7 @@ from monitor.store.audits import audited_versions
 from monitor.store.findings import LIVE, findings, load_findings, matching
 from monitor.store.pages import PageState
 from monitor.store.schema import among
-from pages.statement_table import StatementTable
-from pages.statements import Force, Statement
+from pages.statements import Statement
 
 
 def watched(snapshot: Snapshot, urls: Iterable[str]) -> Iterator[PageState]:
@@ -24,19 +23,6 @@ def watched(snapshot: Snapshot, urls: Iterable[str]) -> Iterator[PageState]:
             return
         if state and state.url == url and state.version and not snapshot.is_exempt(url):
             yield state
-
-
-def statements_on(snapshot: Snapshot, url: str) -> StatementTable:
-    """Gives a page's statements. None is a record of the past if the config says that the page is kept current."""
-    table, site = snapshot.statements_on(url), snapshot.site_of(url)
-    if not (site and site.keeps_current(url)):
-        return table
-    return StatementTable(
-        row._replace(statement=replace(row.statement, force=Force.CURRENT))
-        if row.statement.force is Force.PAST
-        else row
-        for row in table.rows
-    )
 
 
 def quote_of(snapshot: Snapshot, statement: Statement) -> Quote:

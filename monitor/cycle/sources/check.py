@@ -26,7 +26,6 @@ from monitor.store.sources import (
 from pages.document import SOURCE_SCHEME, is_source
 from pages.message import say, verbatim
 from pages.sheets.workbook import Workbook
-from pages.statements import Force
 
 MOST_ROWS_LOOKED_UP = 200  # that have changed; with more, it is as quick to read every page
 
@@ -132,8 +131,6 @@ class _SourceCheck:
         if self.snapshot.stopping.is_set():
             return
         statements = [row.statement for row in self.snapshot.statements_on(page.url).rows]
-        if (site := self.snapshot.site_of(page.url)) and site.keeps_current(page.url):
-            statements = [replace(s, force=Force.CURRENT) if s.force is Force.PAST else s for s in statements]
         known = {(place.cell, place.wording) for place in before if place.agreement != Agreement.MAY_DIFFER}
         for found in compare(statements, index, self.formers, known):
             if reviewed := self._review(found):

@@ -3,6 +3,7 @@
 import pytest
 
 import samepage
+from pages.terms import values_of
 from tests.constraints.drift.test_judge import findings, stale
 from tests.support.installation import site_table
 from tests.support.site import html
@@ -123,3 +124,17 @@ def test_word_for_word_is_said_only_where_every_stale_place_is_a_copy(serve, ins
 def test_a_course_in_history_is_no_record_of_the_past_but_a_chronicle_is():
     assert stale(FEE, "£240", "£260", "<h1>MA History</h1><p>The pottery course fee is £240.")
     assert not stale(FEE, "£240", "£260", "<h1>History</h1><p>In 1998 the pottery course fee is £240.")
+
+
+def test_a_course_code_in_an_address_is_no_edition(serve, install):
+    site = serve({"/fees": html(FEE.format("£240")), "/cs2010/": html(FEE.format("£240"), "CS2010")})
+    installation = install(site_table(site))
+    installation.check()
+    site.edit("/fees", "240", "260")
+    (stored,) = installation.check()
+    assert [quote.url for quote in stored.finding.stale] == [site.at("/cs2010/")]
+
+
+@pytest.mark.parametrize("number", ["two hundred", "three hundred and fifty", "two thousand and six"])
+def test_a_part_of_a_long_number_in_words_is_no_value(number):
+    assert [value.key for value in values_of(f"We have {number} members and four boats.", "en")] == ["4"]

@@ -98,3 +98,10 @@ def test_a_large_audit_in_worker_processes_finds_what_one_process_does(website, 
     found = install(site_table(website)).check()
     assert sorted(kinds(found)) == ["broken", "suspect"]
     assert [quote.marked for each in found for quote in each.finding.stale if not quote.target] == [[ODD]]
+
+
+@pytest.mark.parametrize(("extra", "found"), [("", []), ('current = "/old"', ["suspect"])])
+def test_a_record_of_the_past_contradicts_nothing_unless_it_is_kept_current(serve, install, extra, found):
+    fee = "<p>The pottery course fee is £{} a term."
+    site = serve({"/fees": html(fee.format(260)), "/old": html("<h1>Archive</h1>" + fee.format(240))})
+    assert kinds(install(site_table(site, extra=extra)).check()) == found
