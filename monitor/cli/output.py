@@ -58,7 +58,7 @@ def print_problems(problems: Iterable[object]) -> None:
 
 def print_quote(label: str, quote: Quote, note: str = "") -> None:
     """Prints a quote's address with a note, and below that its text with the point at issue in «brackets»."""
-    from monitor.cycle.reports.quotes import missing_label
+    from monitor.cycle.reports.quotes import missing_label, remarks
     from pages.document import is_source
 
     is_removed = quote.was and not quote.text
@@ -69,8 +69,8 @@ def print_quote(label: str, quote: Quote, note: str = "") -> None:
     page = f" (page {quote.page_number})" if quote.page_number else ""
     say_line(f"  {label:8}{quote.title if is_source(quote.url) else quote.url}{page}{note}", dim=True)
     say_wrapped(f"  {'':8}", f"{lead}: {text}" if lead else text)
-    if quote.remark:
-        say_wrapped(f"  {'':8}", quote.remark)
+    for remark in remarks(quote):
+        say_wrapped(f"  {'':8}", remark)
 
 
 def print_reason(reason: object) -> None:

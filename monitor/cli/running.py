@@ -136,7 +136,8 @@ def status(config: Path, as_json: bool) -> None:
     problems = [str(problem) for problem in now.problems]
     model = now.second_opinion and {**asdict(now.second_opinion), "problem": now.second_opinion.problem}
     parts = {"sites": sites, "findings": now.findings, "mail": asdict(now.mail), "second_opinion": model}
-    print_json({**parts, "daemon": running, "problems": problems})
+    unread = {name: str(error) for name, error in now.unread_sources.items()}
+    print_json({**parts, "unread_sources": unread, "daemon": running, "problems": problems})
 
 
 def _print_status(monitor: Monitor, now: Status, failures: dict[str, list[PageState]]) -> None:
@@ -161,6 +162,8 @@ def _print_status(monitor: Monitor, now: Status, failures: dict[str, list[PageSt
         say_line("No mail is waiting.")
     for refusal in now.mail.refused:
         say_line(f"Mail to {refusal.address} was refused: {refusal.error}")
+    for name, error in now.unread_sources.items():
+        say_line(f"The source {name} could not be read: {error}.")
     if model := now.second_opinion:
         counts = f"{counted(model.answers, 'question')} answered, {model.failures} failed and {model.skipped} skipped"
         say_line(f"Second opinion: {counts}. {model.problem or ''}".strip())

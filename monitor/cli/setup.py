@@ -46,7 +46,7 @@ def init(urls: tuple[str, ...], config: Path, as_json: bool) -> None:
 @config_option
 @json_option
 def validate(config: Path, as_json: bool) -> None:
-    """Try the config: each site, place and catalog. Nothing is stored."""
+    """Try the config: each site, source, place and catalog. Nothing is stored."""
     from monitor.config import load_config
     from monitor.operations.json_forms import quote_json
     from monitor.operations.validation import validate

@@ -192,8 +192,10 @@ def _save(snapshot: Snapshot, step: Step, finding: Finding, unstable: bool) -> N
             columns["unstable"] = False
         elif stored and _keeps_returning(db, stored.id, now):
             unstable = True
-    elif stored and step.what is Happening.GREW and stored.state is not State.SNOOZED:
-        columns = {"state": State.OPEN, "news_at": stored.news_at or now}
+    elif stored and step.what is Happening.GREW:
+        # A snooze goes on, but it may not cover the new pages.
+        state = State.SNOOZED if stored.state is State.SNOOZED else State.OPEN
+        columns = {"state": state, "news_at": stored.news_at or now}
     if unstable:
         columns["unstable"] = True
     if stored and stored.finding == finding and not columns:

@@ -9,6 +9,7 @@ from monitor.cycle.audit.run import audit
 from monitor.cycle.check.settle import SAMPLE, settle
 from monitor.cycle.crawl.single import fetch_pages
 from monitor.cycle.reports.quotes import clip, short_address
+from monitor.cycle.sources.refresh import reread_sources
 from monitor.findings.snapshot import Snapshot, snapshot_of
 from monitor.store.findings import AUDITED, Happening, StoredFinding, add_event, get_finding
 from monitor.store.history import moves_to
@@ -27,11 +28,11 @@ class Recheck(NamedTuple):
 
 
 def read_again(monitor: Monitor, finding_id: int, who: str | None = None) -> Recheck:
-    """Fetches and checks a finding's pages. The outcome goes into its history, since that may take minutes."""
+    """Fetches and checks a finding's pages and sources. The outcome goes into its history, as that may take minutes."""
     with snapshot_of(monitor) as snapshot:
         before = get_finding(snapshot.db, finding_id)
         urls = _pages_to_read(snapshot, before)
-    failed = fetch_pages(monitor, urls, fresh=True).failed & before.finding.urls
+    failed = (fetch_pages(monitor, urls, fresh=True).failed & before.finding.urls) | reread_sources(monitor, urls)
     settle(monitor)
     if before.finding.kind in AUDITED:
         audit(monitor)
@@ -43,7 +44,7 @@ def read_again(monitor: Monitor, finding_id: int, who: str | None = None) -> Rec
         first, *others = (
             *_progress(snapshot, before, after),
             *(say("{site} answers again, and a check of all its pages is due.", site=name) for name in back),
-            *_failures(sorted(failed)),
+            *_failures(snapshot, sorted(failed)),
         )
         for sentence in others:
             first = say("{first} {second}", first=first, second=sentence)
@@ -80,8 +81,12 @@ def _progress(snapshot: Snapshot, before: StoredFinding, after: StoredFinding) -
     yield say_count("{count} page is left.", "{count} pages are left.", len(left))
 
 
-def _failures(urls: list[str]) -> Iterator[Message]:
+def _failures(snapshot: Snapshot, urls: list[str]) -> Iterator[Message]:
+    sources = {source.address: source.name for source in snapshot.config.sources}
     for url in urls[:UNREAD_NAMED]:
-        yield say("{page} could not be read.", page=clip(short_address(url)))
+        if url in sources:
+            yield say("The source {name} could not be read.", name=sources[url])
+        else:
+            yield say("{page} could not be read.", page=clip(short_address(url)))
     if more := len(urls[UNREAD_NAMED:]):
         yield say_count("{count} more page could not be read.", "{count} more pages could not be read.", more)

@@ -1,7 +1,7 @@
 """How each site stands and whether Samepage itself is well, also in Prometheus's text format."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -15,6 +15,7 @@ from monitor.app import Monitor
 from monitor.config import Config, Site
 from monitor.config.schedule import next_due
 from monitor.cycle.crawl.locks import is_crawling
+from monitor.store.entries import entries_at
 from monitor.store.findings import count_by_kind, count_by_site
 from monitor.store.opinions import ModelState, model_key, model_state
 from monitor.store.outbox import OutboxState, outbox_state
@@ -52,6 +53,7 @@ class Status:
     mail: OutboxState
     problems: list[Message]  # of Samepage itself; none names a site, since /healthz shows them to anyone
     second_opinion: ModelState | None = None  # its problem is not among those, since all works without a model
+    unread_sources: dict[str, Message] = field(default_factory=dict)  # by name: why it could not be read the last time
 
 
 def status(monitor: Monitor) -> Status:
@@ -60,6 +62,7 @@ def status(monitor: Monitor) -> Status:
         findings, mail = count_by_kind(db), outbox_state(db, monitor.now())
         settings = monitor.config.second_opinion
         second_opinion = model_state(db, model_key(settings)) if settings else None
+        unread = _unread_sources(db, monitor.config)
     problems = []
     if any(site.overdue for site in sites):
         problems.append(say("A cycle is overdue."))
@@ -67,7 +70,12 @@ def status(monitor: Monitor) -> Status:
         problems.append(say("The last cycle failed; see the log."))
     if mail.stuck:
         problems.append(say("Mail cannot be delivered."))
-    return Status(sites, findings, mail, problems, second_opinion)
+    return Status(sites, findings, mail, problems, second_opinion, unread)
+
+
+def _unread_sources(db: Connection, config: Config) -> dict[str, Message]:
+    names = {source.address: source.name for source in config.sources}
+    return {names[url]: entry.error for url, entry in entries_at(db, names).items() if entry.error}
 
 
 def due_at(config: Config, site: Site, state: SiteState, now: datetime) -> datetime:

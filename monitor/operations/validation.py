@@ -3,25 +3,32 @@
 import os
 from collections.abc import Iterator
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from time import monotonic
 
 from constraints.checks.rehearsal import rehearse
 from constraints.constraint import Constraint
 from constraints.findings import Quote
+from monitor.app import Monitor
 from monitor.config import Catalog, Config, Site
 from monitor.config.opinion import SecondOpinion
 from monitor.cycle.catalogs.preview import segment_url
 from monitor.cycle.crawl.direct import fetch_documents
 from monitor.cycle.opinion.chat import ChatModel
 from monitor.cycle.opinion.exam import examine
+from monitor.cycle.sources.refresh import fetch_source, read_source
+from monitor.store.database import Store
 from monitor.system.errors import SamepageError
+from monitor.system.fetch_errors import FetchError
 from pages.document import Document
 from pages.page import Page
+from pages.sheets.workbook import Workbook
 
 
 @dataclass(frozen=True, slots=True)
 class Trial:
-    """The result of trying one site, constraint, catalog, model or secret of the config."""
+    """The result of trying one site, source, constraint, catalog, model or secret of the config."""
 
     subject: str
     ok: bool  # Samepage can do what the config asks; a constraint that does not hold today is still ok
@@ -35,9 +42,12 @@ def validate(config: Config) -> Iterator[Trial]:
         yield from unset
         return
     urls = [*(site.url for site in config.sites), *(place.url for rule in config.constraints for place in rule.places)]
-    fetched = fetch_documents(urls, config).items()
-    pages = {url: Page(result) if isinstance(result, Document) else result for url, result in fetched}
+    sources = _read_sources(config)
+    fetched = fetch_documents((url for url in urls if url not in sources), config)
+    fetched |= {url: _as_document(url, sources[url]) for url in sources.keys() & urls}
+    pages = {url: Page(result) if isinstance(result, Document) else result for url, result in fetched.items()}
     yield from (_try_site(site, pages[site.url]) for site in config.sites)
+    yield from (_try_source(source.name, sources[source.address]) for source in config.sources)
     yield from (_try_constraint(constraint, pages) for constraint in config.constraints)
     yield from (_try_list(config, catalog, url) for catalog in config.catalogs for url in catalog.url)
     if config.second_opinion:
@@ -60,6 +70,35 @@ def _try_site(site: Site, start: Page | str) -> Trial:
     if site.root and not site.root.is_dir():
         return Trial(subject, False, f"its root, {site.root}, is not a folder")
     return Trial(subject, True, f"“{start.title}” at {start.url}" if start.title else start.url)
+
+
+def _read_sources(config: Config) -> dict[str, Workbook | str]:
+    """Gives for each source's address its cells, or the reason why they cannot be read."""
+    read: dict[str, Workbook | str] = {}
+    if not config.sources:
+        return read
+    with (
+        TemporaryDirectory(prefix="samepage-") as folder,
+        Monitor(config, Store(Path(folder, "scratch.db"))) as monitor,
+    ):
+        for source in config.sources:
+            try:
+                read[source.address], _ = read_source(monitor, source, fetch_source(monitor, source))
+            except FetchError as error:
+                read[source.address] = str(error)
+    return read
+
+
+def _as_document(url: str, source: Workbook | str) -> Document | str:
+    return source if isinstance(source, str) else Document(url, source.pack(), "application/json")
+
+
+def _try_source(name: str, source: Workbook | str) -> Trial:
+    subject = f"source {name}"
+    if isinstance(source, str):
+        return Trial(subject, False, f"it cannot be read: {source}")
+    rows = sum(len(table.rows) for table in source.tables)
+    return Trial(subject, True, f"{rows:,} {'row' if rows == 1 else 'rows'}; see them with: samepage sources --preview")
 
 
 def _try_constraint(constraint: Constraint, pages: dict[str, Page | str]) -> Trial:

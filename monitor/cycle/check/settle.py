@@ -9,6 +9,7 @@ from constraints.kinds import ALARMS
 from monitor.app import Monitor
 from monitor.cycle.check.run import CheckResult, run_checks
 from monitor.cycle.crawl.single import fetch_pages
+from monitor.cycle.sources.refresh import reread_sources
 from monitor.findings.lifecycle import Step, record, wake_snoozed
 from monitor.findings.snapshot import Snapshot
 from monitor.store.findings import LIVE, Happening
@@ -40,9 +41,10 @@ def settle(monitor: Monitor, crawled: Collection[str] = (), confirm: bool = True
 
 
 def look_again(monitor: Monitor, findings: Iterable[Finding]) -> None:
-    """Fetches the pages of these findings, and settles whatever has changed."""
+    """Reads the pages and sources of these findings, and settles whatever has changed."""
     if urls := _pages_of(findings, set()):
         fetch_pages(monitor, urls, fresh=True)
+        reread_sources(monitor, urls)
     settle(monitor)
 
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 from constraints.findings import Quote
 from constraints.kinds import Kind, PlaceState, State
 from monitor.store.findings import Happening
+from pages.document import is_source
 from pages.message import Message, say, say_count
 
 # A state and the event that leads to it are one string where they have one name.
@@ -71,14 +72,20 @@ def heading_of(kind: Kind, quote: Quote, state: str, page: str) -> Message:
     is_current = state == PlaceState.CURRENT
     if kind is Kind.UNCHECKED:
         return say("It may now be this, on {page}", page=page) if is_current else say("Not checked: {page}", page=page)
+    if is_source(quote.url):
+        if quote.was is None:
+            return say("Stated in the source {cell}", cell=page)
+        return say("Changed in the source {cell}", cell=page)
     if quote.was and not quote.text:
         return say("Removed from {page}", page=page)
-    if quote.was is not None:
+    if quote.was is not None or (is_current and kind is Kind.LAGGING):
         return say("Changed on {page}", page=page)
     if is_current:
         return say("It may now be at {page}", page=page) if kind is Kind.BROKEN else say("Stated on {page}", page=page)
     if state == PlaceState.POSSIBLE:
-        return say("May be old on {page}", page=page)
+        return (
+            say("May differ on {page}", page=page) if kind is Kind.MISMATCH else say("May be old on {page}", page=page)
+        )
     headings = {
         Kind.DRIFT: say("Still old on {page}", page=page),
         Kind.BROKEN: say("Linked from {page}", page=page),

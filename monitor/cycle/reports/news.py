@@ -7,8 +7,9 @@ from sqlalchemy import Connection
 
 from constraints.findings import Quote
 from constraints.kinds import Kind, State
-from monitor.config import Catalog
+from monitor.config import Catalog, Config
 from monitor.cycle.reports.report import CatalogNews, FindingView, News, Report, ReportEntry, entries
+from monitor.cycle.reports.snoozes import outside_snooze
 from monitor.store.findings import (
     LIVE,
     Event,
@@ -31,18 +32,20 @@ from pages.urls import normalise
 _CALLS_FOR_ACTION = (Happening.OPENED, Happening.GREW, Happening.RETURNED, Happening.REOPENED, Happening.WOKE)
 
 
-def add_findings(db: Connection, reports: list[Report], ids: Collection[int]) -> None:
+def add_findings(db: Connection, config: Config, reports: list[Report], ids: Collection[int]) -> None:
     """Gives each report the findings that are news to its recipient, and notes what each has been told."""
     found, sites, events = load_findings(db, having_ids(ids)), stale_sites(db, ids), histories(db, ids)
     repairs = {id_: _last_repair(db, id_, events[id_]) for id_ in ids}
     doubted = doubted_sites(db, [stored.id for stored in found if stored.finding.possible or stored.finding.past])
+    awake = {id_: outside_snooze(config, events[id_], sites[id_]) for id_ in ids}
     for report in reports:
         recipient, items = report.recipient, []
         known = load_reported(db, recipient.key, ids)
         for stored in found:
             pages = recipient.pages_among(sites[stored.id])
             repaired = tuple(quote for site, quote in repairs[stored.id] if recipient.hears_of(site, quote.url))
-            if news := news_for(stored, events[stored.id], pages, known.get(stored.id), bool(repaired)):
+            news = news_for(stored, events[stored.id], pages, known.get(stored.id), bool(repaired), awake[stored.id])
+            if news:
                 shown = known[stored.id].pages if news is News.RESOLVED else pages
                 others = recipient.pages_among(doubted.get(stored.id, {}))
                 items.append(FindingView(stored, shown, news, repaired, others))
@@ -55,15 +58,23 @@ def add_findings(db: Connection, reports: list[Report], ids: Collection[int]) ->
 
 
 def news_for(
-    stored: StoredFinding, history: Sequence[Event], pages: frozenset[str], known: Reported | None, repaired: bool
+    stored: StoredFinding,
+    history: Sequence[Event],
+    pages: frozenset[str],
+    known: Reported | None,
+    repaired: bool,
+    awake: frozenset[str],
 ) -> News | None:
     """Returns why a recipient should hear of a finding now, or None if they should not.
 
     `pages` are the stale ones that concern them, and `repaired` says that a repair has written to a page of theirs.
+    `awake` are the stale pages that the finding's last snooze does not cover.
     """
     since = [event for event in history if not known or event.id > known.last_event]
     happened = [event.what for event in since]
-    if stored.state in (State.DISMISSED, State.SNOOZED):
+    if stored.state is State.DISMISSED:
+        return None
+    if stored.state is State.SNOOZED and not (pages & awake) - (known.pages if known else frozenset()):
         return None
     if repaired and _was_repaired(since):
         return News.REPAIRED
@@ -82,7 +93,7 @@ def news_for(
     grew = _last(happened, Happening.OPENED, Happening.GREW, Happening.RETURNED)
     if grew and pages - known.pages and stored.finding.kind is not Kind.UNCHECKED:
         return News.GREW
-    return News.WOKE if Happening.WOKE in happened else None
+    return News.WOKE if Happening.WOKE in happened and pages - awake else None
 
 
 def add_changes(db: Connection, reports: list[Report], catalog: Catalog, now: datetime) -> None:

@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection
 from constraints.kinds import Kind, State
 from monitor.config import Config, Site
 from monitor.cycle.reports.report import Backlog, FindingView, Report, SiteSummary, entries
+from monitor.cycle.reports.snoozes import outside_snooze
 from monitor.store.facts import count_repeated_facts
 from monitor.store.findings import (
     AUDITED,
@@ -19,6 +20,7 @@ from monitor.store.findings import (
     finding_ids,
     findings,
     having_ids,
+    histories,
     load_findings,
     matching,
     prompt_ones,
@@ -113,9 +115,11 @@ def _dismissed_part(stored: StoredFinding) -> FindingView:
 
 def _add_backlogs(db: Connection, config: Config, reports: list[Report]) -> None:
     """Adds the findings that are still open, by owner. Those with news are in their grace or in this report."""
-    still_open = (*matching(states=[State.OPEN, State.ACKNOWLEDGED]), prompt_ones())
+    still_open = (*matching(), prompt_ones())
     found = sorted(load_findings(db, *still_open, findings.c.news_at.is_(None)), key=lambda stored: stored.opened_at)
     sites = stale_sites(db, [stored.id for stored in found])
+    for id_, events in histories(db, [stored.id for stored in found if stored.state is State.SNOOZED]).items():
+        sites[id_] = {url: sites[id_][url] for url in outside_snooze(config, events, sites[id_])}
     for report in reports:
         above = {item.id for entry in report.alarms + report.repaired for item in entry.items}
         above |= {item.id for item in report.to_correct}

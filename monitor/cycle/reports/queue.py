@@ -18,6 +18,7 @@ from monitor.findings.snapshot import Snapshot
 from monitor.store import outbox
 from monitor.store.findings import (
     AUDITED,
+    LIVE,
     Pending,
     StoredFinding,
     having_ids,
@@ -134,7 +135,7 @@ def _read_agenda(db: Connection, monitor: Monitor, grace: timedelta) -> _Agenda:
     held, prompt = {}, {}
     for finding in (finding for finding in pending if finding.id not in with_summary):
         # A lagging translation has had a week of grace.
-        if finding.state in (State.OPEN, State.ACKNOWLEDGED) and finding.is_prompt and finding.kind is not Kind.LAGGING:
+        if finding.state in LIVE and finding.is_prompt and finding.kind is not Kind.LAGGING:
             # Someone may still be working through the pages. One that keeps coming and going must not start its
             # grace anew for ever.
             held[finding.id] = (finding.unstable_since or finding.news_at) + grace
@@ -222,7 +223,7 @@ def queue_reports(
     if due.upgrade:
         overview.add_upgrade(db, config, reports, now)
     if due.findings:
-        news.add_findings(db, reports, due.findings)
+        news.add_findings(db, config, reports, due.findings)
     for catalog in due.catalogs:
         news.add_changes(db, reports, catalog, now)
     if due.new_sites:

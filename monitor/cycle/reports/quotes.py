@@ -1,7 +1,9 @@
 """How a quote is shown: its text in marked pieces, and a link to that very text."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
+from dataclasses import replace
+from itertools import zip_longest
 from typing import NamedTuple
 from urllib.parse import quote as percent_encode
 from urllib.parse import unquote
@@ -16,6 +18,7 @@ from pages.words import words
 MOST_ALIKE = 3  # places of one page with the same fault; of more, a report shows one and a count
 LONGEST_NAME = 120  # characters of a title, an address or a record’s field
 LONGEST_BARE = 30  # characters beside the marks of a passage that does not say what it is about
+EXCERPT_LEAD = 60  # characters before the first mark that a list shows; it has room for two lines
 LONGEST_FRAGMENT = 80  # characters of a text that is put into a link whole; mail clients break long links
 
 
@@ -46,9 +49,40 @@ def replacements(quote: Quote) -> list[tuple[str, str]] | None:
 
 def missing_label(quote: Quote) -> str:
     """Returns the label of a place whose own words do not say what it is, as those of a table's cell do not."""
+    if is_source(quote.url):  # its title names the row and the column
+        return ""
     beside = len(quote.text) - sum(map(len, quote.marked))
     is_bare = quote.text and beside <= LONGEST_BARE and not set(words(quote.label)) <= set(words(quote.text))
     return clip(quote.label) if is_bare else ""
+
+
+def remarks(quote: Quote) -> list[Message]:
+    """Lists the sentences that follow a place. A reader would look for metadata on the page in vain."""
+    hidden = say("This is in the page’s metadata, such as its description, structured data or an image’s alt text.")
+    return list(filter(None, (hidden if _is_metadata(quote) else None, quote.remark)))
+
+
+def excerpt(quote: Quote) -> Quote:
+    """Cuts off the start of a long passage, so that its first mark is seen in a list."""
+    first = min(quote.marks, default=(0, 0))[0]
+    if first <= EXCERPT_LEAD:
+        return quote
+    start = quote.text.find(" ", first - EXCERPT_LEAD, first) + 1 or first - EXCERPT_LEAD
+    marks = tuple((begin - start + 1, end - start + 1) for begin, end in quote.marks)
+    return replace(quote, text="…" + quote.text[start:], marks=marks)
+
+
+def examples(quotes: Iterable[Quote]) -> list[list[Quote]]:
+    """Groups places for a mail, which shows only the first few groups. Each page has one before any has a second.
+
+    A page's places that read the same are one group, since nothing in a mail would tell them apart.
+    """
+    by_page: dict[str, dict[Hashable, list[Quote]]] = defaultdict(dict)
+    for group in alike(quotes):
+        first = group[0]
+        look = (first.text, first.marks, first.was, first.page_number, missing_label(first), _is_metadata(first))
+        by_page[first.url].setdefault(look, []).extend(group)
+    return [group for turn in zip_longest(*(groups.values() for groups in by_page.values())) for group in turn if group]
 
 
 def alike(quotes: Iterable[Quote]) -> list[list[Quote]]:
@@ -100,6 +134,10 @@ def clip(text: str, longest: int = LONGEST_NAME) -> str:
     """On one line, and no longer than that."""
     line = " ".join(text.split())
     return line if len(line) <= longest else line[: longest - 1] + "…"
+
+
+def _is_metadata(quote: Quote) -> bool:
+    return (quote.select or "").startswith("metadata >")
 
 
 def _directive(fragment: TextFragment) -> str:

@@ -15,30 +15,36 @@ from markupsafe import Markup, escape
 from constraints.dismissals import place_id
 from monitor.cycle.reports.names import count_of, heading_of, name_of
 from monitor.cycle.reports.quotes import (
-    alike,
     clip,
     correction,
+    examples,
+    excerpt,
     missing_label,
     page_name,
     pieces,
+    remarks,
     replacements,
     short_address,
     text_link,
     whereabouts,
 )
 from monitor.system import i18n
+from pages.document import is_source
 from pages.message import Message, say, say_count
 
 _FILTERS = (
-    alike,
     clip,
     correction,
     count_of,
+    examples,
+    excerpt,
+    is_source,
     missing_label,
     name_of,
     page_name,
     pieces,
     place_id,
+    remarks,
     replacements,
     short_address,
     text_link,

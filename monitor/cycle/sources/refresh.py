@@ -2,6 +2,8 @@
 
 import logging
 import stat
+from collections.abc import Collection
+from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
 from typing import NamedTuple
@@ -111,7 +113,26 @@ def refresh_sources(monitor: Monitor) -> SourceNews:
     return SourceNews(changed or bool(entries), problems)
 
 
-def _refresh(monitor: Monitor, source: SourceTable, entry: Entry) -> bool:
+def reread_sources(monitor: Monitor, urls: Collection[str]) -> set[str]:
+    """Reads the sources among these addresses again, and gives those that could not be read.
+
+    Like the second fetch of a page, this confirms, so it adds to no count of failures.
+    """
+    if not (sources := [source for source in monitor.config.sources if source.address in urls]):
+        return set()
+    unread = {source.address for source in sources}
+    with monitor.store.lock("sources"), suppress(StoppedError):
+        with monitor.store.read() as db:
+            entries = entries_at(db, unread)
+        for source in sources:
+            entry = entries.get(source.address) or Entry(source.address)
+            _refresh(monitor, source, entry, counts=False)
+            if not entry.error:
+                unread.remove(source.address)
+    return unread
+
+
+def _refresh(monitor: Monitor, source: SourceTable, entry: Entry, counts: bool = True) -> bool:
     """Says whether there is anything new to check, as there is when a source fails or is read again."""
     update, had_failed = Update(entry, entry.version), bool(entry.error)
     sites = [(site.url, site.archive, site.current, site.exclude) for site in monitor.config.sites]
@@ -125,7 +146,7 @@ def _refresh(monitor: Monitor, source: SourceTable, entry: Entry) -> bool:
     except FetchError as error:
         if not had_failed:
             log.warning("The source %s cannot be read: %s", source.name, error.reason)
-        entry.error, entry.failures = error.reason, entry.failures + 1
+        entry.error, entry.failures = error.reason, entry.failures + counts
     else:
         entry.body_hash, entry.settings_hash, entry.read_at = hash_of(body), settings, monitor.now()
         entry.error, entry.failures, entry.doubted_since, entry.refused_hash = None, 0, None, None

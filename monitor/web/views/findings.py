@@ -16,6 +16,7 @@ from monitor.cycle.repair.plan import plan_repair
 from monitor.cycle.reports.editors import Editors
 from monitor.cycle.reports.quotes import alike
 from monitor.cycle.reports.recipients import owners
+from monitor.cycle.reports.snoozes import snoozing_owner
 from monitor.findings.snapshot import snapshot_of
 from monitor.operations import actions
 from monitor.operations.queries import filtered, pages_of
@@ -88,6 +89,7 @@ def show(finding_id: int) -> str:
             shown=shown,
             asked=asked and asked[0],
             own=pages_of(db, snapshot.config, finding_id, None, _owner()),
+            snoozer=snoozing_owner(snapshot.config, events),
             places_on=Counter(quote.url for quote in finding.stale + finding.possible),
             edit_links={url: editors.link(url) for url in urls if finding.kind is not Kind.UNCHECKED},
             paging=part,

@@ -72,8 +72,11 @@ def _gaps(standing: Status, db: Connection) -> Iterator[Message]:
         yield say("{count} sites cannot be read", count=len(down))
     elif down:
         yield say("{site} cannot be read", site=down[0])
+    sources = [say("The source {name} cannot be read", name=name) for name in standing.unread_sources]
+    yield from sources
+    said = {str(gap) for gap in (*sources, *(say("{site} cannot be read", site=name) for name in down))}
     for stored in load_findings(db, *matching([Kind.UNCHECKED]), limit=FINDINGS_SHOWN):
-        if str(stored.finding.summary) not in (str(say("{site} cannot be read", site=name)) for name in down):
+        if str(stored.finding.summary) not in said:
             yield stored.finding.summary
     if late := sum(site.overdue for site in standing.sites):
         yield say_count("{count} site is overdue for its check", "{count} sites are overdue for their check", late)

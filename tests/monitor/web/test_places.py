@@ -169,3 +169,57 @@ def test_a_bare_cell_that_breaks_a_constraint_is_quoted_with_its_label(install, 
 def test_a_search_gives_a_total_and_says_how_a_date_was_read(reviewer):
     text = reviewer.open("/search?q=1/5/2027").text
     assert "3 pages have these words" in text and "either way round" in text
+
+
+def test_an_owner_s_snooze_does_not_keep_a_new_stale_page_from_others(office, stranger):
+    number = office.find(finding(APPLY))
+    office.mail()
+    stranger.open(finding_link(office.monitor, number, OWNER)).press("For 7 days")
+    assert f"for the pages of {OWNER} only" in stranger.text
+    office.find(finding(APPLY, COMPUTING + "visit"))
+    assert office.subjects() == {}
+    office.find(finding(APPLY, COMPUTING + "visit", FAQ))
+    assert office.subjects() == {WEBMASTER: "The fee changed"}
+    assert office.installation.findings()[0].state is State.SNOOZED
+
+
+def test_the_digest_lists_the_pages_that_an_owner_s_snooze_does_not_cover(office, shared):
+    office.read_for_the_first_time("main", "computing")
+    office.mail(discovered=True)
+    samepage.snooze(office.monitor, shared, timedelta(days=30), OWNER)
+    office.wait("7d")
+    mails = office.mail()
+    assert (list(mails), mails[WEBMASTER]["Subject"]) == ([WEBMASTER], "Weekly digest: 1 finding is still open")
+    assert OWNER not in text_of(mails[WEBMASTER])
+
+
+def test_the_end_of_an_owner_s_snooze_reminds_no_other_owner(office, shared):
+    config = office.installation.path.read_text()
+    office.installation.configure(config.replace('name = "main"', 'name = "main"\nowners = "main@example.edu"'))
+    assert "main@example.edu" in office.mail()
+    samepage.snooze(office.monitor, shared, timedelta(days=1), OWNER)
+    office.wait("1d")
+    assert set(office.mail()) == {WEBMASTER, OWNER}
+
+
+def test_a_list_shows_the_marked_words_of_a_long_passage(office, admin):
+    text = "Much is said first. " * 20 + "The fee is £50."
+    office.find(replace(finding(), stale=(Quote(FAQ, text, ((len(text) - 4, len(text) - 1),)),)))
+    (shown,) = admin.open("/findings").texts(".excerpt")
+    assert (shown[0], len(shown) < 70, admin.texts(".excerpt mark")) == ("…", True, ["£50"])
+
+
+def test_a_broken_link_with_no_new_address_offers_no_repair(office, admin):
+    number = office.find(replace(finding(kind=Kind.BROKEN), current=()))
+    assert "See the repair" not in admin.open(f"/findings/{number}").text
+    office.find(finding(kind=Kind.BROKEN))
+    assert "See the repair" in admin.open(f"/findings/{number}").text
+
+
+def test_a_mail_shows_each_page_before_a_second_place_and_counts_places_that_read_the_same(office):
+    twice = [Quote(FAQ, "The fee is £50.", ((11, 14),), select=select) for select in ("#a", "#b")]
+    others = [Quote(FAQ, "We ask for £50.", ((11, 14),)), Quote(APPLY, "Please pay £50.", ((11, 14),))]
+    office.find(replace(finding(), stale=(*twice, *others)))
+    text = text_of(office.mail()[WEBMASTER])
+    assert (text.count("The fee is «£50»"), text.count("1 more place like it")) == (1, 1)
+    assert text.index("Please pay") < text.index("We ask for")

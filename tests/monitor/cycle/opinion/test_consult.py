@@ -17,6 +17,7 @@ from monitor.store.verdicts import add_verdict
 from pages.message import verbatim
 from tests.support.installation import email_table, site_table
 from tests.support.mailbox import text_of
+from tests.support.review import Visitor, web_table
 from tests.support.site import html
 from tests.support.university import deadline_constraint, stale_paths, university
 
@@ -300,3 +301,13 @@ def test_diff_and_scan_ask_the_model_that_their_options_name(tmp_path, model):
         assert (result.exit_code, json.loads(result.stdout)["findings"]) == (0, [])
         assert model.questions
     assert "needs both" in CliRunner().invoke(main, ["diff", old, new, "--model", "mock"]).output
+
+
+def test_the_overview_shows_a_model_that_fails(drifted, model):
+    samepage, _ = drifted(tables=lambda _: web_table())
+    assert Visitor(samepage.monitor).sign_in().texts(".verdict h2")[1] == "Samepage is well"
+    model.answer = lambda _: "perhaps"
+    samepage.check()
+    health = Visitor(samepage.monitor).sign_in().texts(".verdict")[1]
+    assert health.startswith("Samepage needs attention")
+    assert f"Second opinion: {problem(samepage)}" in health

@@ -1,7 +1,11 @@
+from datetime import timedelta
+
 import pytest
 
 from constraints.kinds import Kind
+from monitor.cycle.run import report, watch
 from monitor.cycle.sources.refresh import may_follow, refresh_sources
+from monitor.operations.recheck import read_again
 from monitor.system.errors import SamepageError
 from tests.support.installation import email_table, site_table
 from tests.support.mailbox import text_of
@@ -176,6 +180,8 @@ def test_a_published_sheet_is_followed_to_its_second_host_and_serves_a_constrain
     assert (violation.stale[0].marked, violation.current[0].marked) == (["£60"], ["£45"])
     assert violation.current[0].title == "fees, B4 (Gown hire, Amount)"
     assert not school.installation.last_cycle.problems
+    trial = school.installation.json("validate")["trials"][-1]
+    assert (trial["subject"], trial["note"]) == ("constraint locker", "can be checked, and does not hold today")
 
 
 def test_a_source_is_not_followed_to_another_host_without_https():
@@ -250,3 +256,67 @@ def test_a_linked_word_document_is_a_page_and_a_broken_one_stops_nothing(college
 def test_a_bad_source_table_is_explained(install, tables, reason):
     with pytest.raises(SamepageError, match=reason):
         install(f'[[site]]\nurl = "https://www.example.edu/"\n{tables}')
+
+
+def test_a_recheck_reads_the_source_again(college):
+    school = college(fees=FEES.replace("£90", "£95"))
+    (stored,) = school.installation.check()
+    school.save(FEES)
+    assert str(read_again(school.installation.monitor, stored.id).outcome) == "Rechecked: it is resolved."
+
+
+def test_rechecks_name_a_source_that_fails_and_do_not_count_against_it(college):
+    school = college(fees=FEES.replace("£90", "£95"))
+    (stored,) = school.installation.check()
+    school.file.unlink()
+    for _ in range(3):
+        assert "The source fees could not be read." in str(read_again(school.installation.monitor, stored.id).outcome)
+    assert [each.id for each in school.installation.findings()] == [stored.id]
+
+
+@pytest.mark.parametrize(("fees", "mails"), [(FEES, 0), (FEES.replace("£90", "£900"), 1)])
+def test_a_slip_in_a_source_that_is_undone_within_the_grace_is_not_mailed(college, mailbox, fees, mails):
+    school, grace = college(extra=email_table(mailbox)), timedelta(minutes=30)
+    school.check()
+    mailbox.take()
+    monitor = school.installation.monitor
+    school.save(FEES.replace("£90", "£900"))
+    watch(monitor, monitor.config.sites, grace)
+    assert len(school.installation.findings()) == 1
+    school.save(fees)
+    school.installation.wait("31m")
+    assert report(monitor, grace).sent == mails
+
+
+def test_the_overview_and_the_status_show_a_source_from_its_first_failure(college):
+    school = college(extra=web_table())
+    school.check()
+    school.file.unlink()
+    for _ in range(3):  # the last one also makes it a finding
+        school.check()
+        overview = Visitor(school.installation.monitor).sign_in()
+        assert overview.texts(".verdict h2") == ["The source fees cannot be read", "Samepage needs attention"]
+        assert overview.text.count("The source fees cannot be read") == 1
+    assert "No such file" in overview.texts(".verdict")[1]
+    assert "No such file" in school.installation.json("status")["unread_sources"]["fees"]
+    assert "The source fees could not be read" in school.installation.run("status").stdout
+
+
+def test_validate_reads_each_source(college):
+    school = college()
+    assert "ok      source fees: 3 rows" in school.installation.run("validate").stdout
+    school.file.unlink()
+    result = school.installation.run("validate")
+    assert (result.exit_code, "FAILED  source fees: it cannot be read" in result.stdout) == (2, True)
+
+
+def test_a_mail_names_a_cell_once_and_says_that_a_place_is_in_the_metadata(college, mailbox):
+    school = college(extra=email_table(mailbox))
+    school.website.edit("/fees.html", "<title>", '<meta name="description" content="Parking permit: £90"><title>')
+    school.check()
+    mailbox.take()
+    school.save(FEES.replace("£90", "£95"))
+    school.check()
+    text = text_of(mailbox.wait())
+    assert "Changed in the source fees, B3 (Parking permit, Amount)\n  Was: «£90»" in text.replace("\r", "")
+    assert (text.count("Differs on Fees"), text.count("in the page’s metadata")) == (2, 1)
