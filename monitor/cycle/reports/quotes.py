@@ -9,6 +9,7 @@ from urllib.parse import quote as percent_encode
 from urllib.parse import unquote
 
 from constraints.findings import Quote
+from pages.context import LONGEST_LABEL
 from pages.document import is_source
 from pages.message import Message, say
 from pages.page import Span
@@ -53,7 +54,8 @@ def missing_label(quote: Quote) -> str:
         return ""
     beside = len(quote.text) - sum(map(len, quote.marked))
     is_bare = quote.text and beside <= LONGEST_BARE and not set(words(quote.label)) <= set(words(quote.text))
-    return clip(quote.label) if is_bare else ""
+    is_cut = len(quote.label) == LONGEST_LABEL
+    return clip(quote.label + "…" * is_cut) if is_bare else ""
 
 
 def remarks(quote: Quote) -> list[Message]:

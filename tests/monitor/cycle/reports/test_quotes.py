@@ -4,7 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from constraints.findings import Quote, quote
-from monitor.cycle.reports.quotes import pieces, replacements, short_address, text_link
+from monitor.cycle.reports.quotes import missing_label, pieces, replacements, short_address, text_link
+from pages.context import LONGEST_LABEL
 from tests.support.pages import page
 
 URL = "https://example.edu/faq"
@@ -57,3 +58,9 @@ def test_a_link_into_a_pdf_opens_its_page():
 def test_an_address_is_shown_as_people_read_it_unless_it_hides_something():
     assert short_address("https://www.example.jp/%E5%85%A5%E8%A9%A6/") == "example.jp/入試"
     assert short_address("https://example.jp/a%0Ab") == "example.jp/a%0Ab"
+
+
+def test_a_label_that_was_cut_off_ends_with_an_ellipsis():
+    cut = ("Evening classes " * LONGEST_LABEL)[: LONGEST_LABEL - 1] + "x"
+    labels = [missing_label(Quote(URL, "£50", ((0, 3),), label=label)) for label in ("Fee", cut)]
+    assert labels == ["Fee", cut + "…"]
