@@ -37,9 +37,9 @@ MOST_WORDINGS = 24  # wordings of one value that are weighed, times its stake; m
 NAMING_WORDS = 6  # words beside a value that name it where it has no label
 LONGEST_LABEL = 50  # characters; more is a sentence, which makes a poor name
 
-_IN_NAME = re.compile("[A-Z][A-Za-z]*[-’']$")  # as the 5 of "K-5" is
+_IN_NAME = re.compile("[A-Z][A-Za-z]{0,30}[-’']$")  # as the 5 of "K-5" is
 _BRACKET = re.compile(r"[()（）\[\]【】「」]")
-_BYLINE_CLASS = re.compile(r"\.\S*(?:byline|posted|published|(?:entry|post|article|blog|news)[-_]*(?:date|meta))", re.I)
+_BYLINE_CLASS = re.compile(r"byline|posted|published|(?:entry|post|article|blog|news)[-_]{0,2}(?:date|meta)", re.I)
 _BYLINE_WORDS = re.compile(
     r"(?:^|[|·•/—–-] )(?:(?:[Pp]osted|[Ww]ritten|[Pp]ublished) )?(?:[Bb]y|[Vv]on|[Pp][ao]r):? [A-Z]"
 )
@@ -57,7 +57,9 @@ def stake_of(statement: Statement) -> float:
     value = statement.value
     if not value or value.ambiguous or value.is_year or statement.context.region is Region.METADATA:
         return 0
-    if value.kind is ValueKind.NUMBER and _IN_NAME.search(statement.live, 0, statement.span[0]):
+    if value.kind is ValueKind.NUMBER and _IN_NAME.search(
+        statement.live, max(statement.span[0] - 32, 0), statement.span[0]
+    ):
         return 0
     is_spelt_out = value.kind not in CONTACTS and not any(map(str.isdigit, value.text))  # "one of", "feel free"
     if is_spelt_out or not can_contradict(statement) or _is_byline(statement, value) or _is_verse(statement, value):

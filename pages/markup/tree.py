@@ -150,7 +150,7 @@ def parse(document: Document) -> turbohtml.Element:
         case Format.WORKBOOK:  # its cells were counted when it was read
             return _build(outline_workbook(document.body))
         case None:
-            raise PageError(say("its type is {type}, not HTML, XML or PDF", type=document.content_type))
+            raise PageError(say("its type is {type}, not HTML, XML, PDF or DOCX", type=document.content_type))
     if root.xpath(f"count(descendant::*) > {MOST_ELEMENTS}"):
         raise PageError(say("it has more than {most} elements", most=format(MOST_ELEMENTS, ",")))
     return root

@@ -53,7 +53,7 @@ def store_folder(monitor: Monitor, site: Site, path: Path) -> Crawl:
     for url in missing_files(recorder.entries, files, path, scope, site):
         recorder.record(recorder.entry(url), url, GoneError(NO_SUCH_FILE))
     recorder.save()
-    error = None if files else say("{folder} holds no HTML, XML or PDF file", folder=str(path))
+    error = None if files else say("{folder} holds no HTML, XML, PDF or DOCX file", folder=str(path))
     with monitor.store.write() as db:
         first_read = site_state(db, site.name).first_read_at or started
         update_site(db, site.name, started_at=started, finished_at=monitor.now(), first_read_at=first_read, error=error)

@@ -96,7 +96,9 @@ class Reply:
             raise FetchError(say("it is compressed with {coding}, which cannot be read", coding=coding))
         document = Document(self.url, self.body, self.content_type, ignore)
         if not document.format:
-            raise GoneError(say("its type is {type}, not HTML, XML or PDF", type=self.content_type[:80] or "unknown"))
+            raise GoneError(
+                say("its type is {type}, not HTML, XML, PDF or DOCX", type=self.content_type[:80] or "unknown")
+            )
         if len(self.body) > LARGEST_BODY:
             raise FetchError(say("it is larger than {size} MB", size=LARGEST_BODY >> 20))
         if not self.body:

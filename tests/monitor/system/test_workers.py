@@ -56,7 +56,7 @@ def test_a_slow_job_keeps_no_other_waiting_and_ends_with_the_workers(listener):
 def test_a_script_without_a_main_guard_runs_once_and_its_workers_end_with_it(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
-        "import os\nfrom monitor.workers import Workers\n"
+        "import os\nfrom monitor.system.workers import Workers\n"
         "workers = Workers(1)\nprint(workers.run(abs, -7), flush=True)\nos.kill(os.getpid(), 9)"
     )
     # The worker shares the pipe for errors, so this returns only once it has ended too.

@@ -13,7 +13,6 @@ from monitor.cycle.constraints.toml import constraints_toml
 from monitor.store.findings import history
 from monitor.system.errors import SamepageError
 from pages.places import Place
-from tests.support.site import html
 
 
 def accept(campus, name="Fee", near=None):
@@ -135,7 +134,7 @@ PHRASE = "<p>{} by Professor Hollis Marchetti of the Institute{}.</p>"
     ],
 )
 def test_a_drift_becomes_a_constraint_and_stays_one_problem(campus, installation, one, other, old, new, rule):
-    campus.site(0).pages |= {f"/f/form-{letter}.pdf": html(f"<p>Form {letter}") for letter in "ab"}
+    installation.configure(campus.base + "[audit]\nbroken = false\n")
     campus.write(0, other)
     campus.write(1, one)
     campus.check()

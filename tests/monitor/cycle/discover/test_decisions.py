@@ -183,7 +183,7 @@ def test_a_list_page_is_offered_once_and_accepting_tracks_it(serve, install):
 
 
 def test_the_list_shows_places_and_reasons_and_says_when_there_are_more(installation):
-    shown = installation.run("proposals", "--limit", 1).stdout
+    shown = installation.run("proposals").stdout
     assert "«office@example.edu»" in shown
     assert "2 pages give this way to get in touch." in shown
-    assert "And 1 more" in shown
+    assert "And 1 more" in installation.run("proposals", "--limit", 1).stdout

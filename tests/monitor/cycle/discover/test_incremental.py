@@ -193,14 +193,14 @@ def test_a_fact_that_cannot_be_drafted_is_left_out_and_the_others_are_not(make, 
 def test_a_stop_ends_the_workers_in_the_middle_of_a_task(make):
     monitor = make(2).monitor
     monitor.stopping.set()
-    with job.Job(monitor, monitor.config) as running:
+    with job.WorkerRun(monitor, monitor.config) as running:
         list(running.map(signal.sigwait, [("endless", {signal.SIGUSR1})], lengthy=True))
         pytest.fail("The task ended by itself.")
 
 
 def test_a_lost_worker_is_an_error_that_names_the_likely_cause(make):
     monitor = make(2).monitor
-    with pytest.raises(SamepageError, match="lack of memory"), job.Job(monitor, monitor.config) as running:
+    with pytest.raises(SamepageError, match="lack of memory"), job.WorkerRun(monitor, monitor.config) as running:
         list(running.map(signal.raise_signal, [("fatal", signal.SIGKILL)], lengthy=True))
 
 
