@@ -24,8 +24,8 @@ _WORD_AFTER = re.compile(r"(?!(?:st|nd|rd|th)\b)[A-Za-z_/]")
 
 def can_contradict(statement: Statement) -> bool:
     """Whether a statement is in force and says enough. Code does not, nor a number with no noun beside it."""
-    value, context = statement.value, statement.context
-    if not value or statement.force is not Force.CURRENT or context.markup.startswith("pre"):
+    context = statement.context  # its value is asked for last, since that reads the passage
+    if statement.force is not Force.CURRENT or context.markup.startswith("pre") or not (value := statement.value):
         return False
     if value.family is not ValueKind.NUMBER or value.unit:
         return True
@@ -73,7 +73,7 @@ def rivals_of(statement: Statement, corpus: Corpus) -> Iterator[tuple[Statement,
 
 def may_contradict(one: Statement, other: Statement) -> bool:
     """Whether two statements surely differ in their values, and nothing plain accounts for that."""
-    if not (one.value and other.value and one.value.differs(other.value) and can_contradict(other)):
+    if not (can_contradict(other) and one.value and other.value and one.value.differs(other.value)):
         return False
     if one.edition != other.edition or (
         not same_unit(one.value.unit, other.value.unit) and one.value.kind is not ValueKind.TIME

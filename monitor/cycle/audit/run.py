@@ -38,8 +38,9 @@ from monitor.system.errors import SamepageError
 
 log = logging.getLogger(__name__)
 
-PAGES_PER_COMMIT = 1000  # so that a first audit holds no read transaction for long, and a kill loses little
+PAGES_PER_COMMIT = 2000  # so that a first audit holds no read transaction for long, and a kill loses little
 PAGES_WORTH_WORKERS = 300  # fewer are audited before a worker process has started
+PAGES_PER_SHARE = 250
 
 
 class AuditCheck(NamedTuple):
@@ -143,21 +144,38 @@ def _run_all(monitor: Monitor, audits: Sequence[AuditCheck], snapshot: Snapshot)
     if len(snapshot.changes) < PAGES_WORTH_WORKERS or snapshot.config.second_opinion:
         outcome = consult(monitor, snapshot, [partial(_run, each) for each in wanted])
     else:
-        outcome, run = (
-            Outcome(),
-            partial(_run_apart, monitor.store.path, snapshot.config, snapshot.now, snapshot.changes),
-        )
-        with WorkerRun(monitor, snapshot.config) as workers:
-            for _, part in workers.map(run, enumerate(wanted), lengthy=True):
-                outcome.add(part)
+        outcome = _run_in_workers(monitor, wanted, snapshot)
     for each in audits:
         if not each.is_on(snapshot.config):
             outcome.closed |= live_keys(snapshot.db, each.prefix)
     return outcome
 
 
-def _run_apart(path: Path, config: Config, now: datetime, pages: Sequence[PageState], audit: AuditCheck) -> Outcome:
-    """Runs one check in a worker process, which reads the database for itself."""
+def _run_in_workers(monitor: Monitor, audits: Sequence[AuditCheck], snapshot: Snapshot) -> Outcome:
+    """Gives each check to a worker process. The search for contradictions takes longest, so it is shared out.
+
+    A contradiction's places may be in several shares, so the few pages that have any are then searched together.
+    """
+    shares = batches(snapshot.changes, PAGES_PER_SHARE) if CONTRADICTIONS in audits else ()
+    tasks = [(CONTRADICTIONS, share) for share in shares]
+    tasks += [(each, snapshot.changes) for each in audits if each is not CONTRADICTIONS]
+    outcome, urls = Outcome(), set[str]()
+    run = partial(_run_apart, monitor.store.path, snapshot.config, snapshot.now)
+    with WorkerRun(monitor, snapshot.config) as workers:
+        for each, part in workers.map(run, ((task[0], task) for task in tasks), lengthy=True):
+            if each is CONTRADICTIONS:
+                urls.update(*(finding.urls for finding in part.found))
+                outcome.cleared |= part.cleared
+            else:
+                outcome.add(part)
+    if pages := [state for state in snapshot.changes if state.url in urls]:
+        outcome.add(_run(CONTRADICTIONS, _with_changes(snapshot, pages)))
+    return outcome
+
+
+def _run_apart(path: Path, config: Config, now: datetime, task: tuple[AuditCheck, Sequence[PageState]]) -> Outcome:
+    """Runs one check on some pages in a worker process, which reads the database for itself."""
+    audit, pages = task
     with closing(Store(path)) as store, store.read() as db:
         return _run(audit, Snapshot(db, config, now, pages))
 
