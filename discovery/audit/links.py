@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 from urllib.parse import unquote, urlsplit
 
 from constraints.findings import Finding, Quote, cut, quote
@@ -32,13 +33,7 @@ class AnchorSet:
 
     def __init__(self, document: Document) -> None:
         self._document = document
-        self._elements = {
-            name: element
-            for element in parse(document).select("[id], a[name]")
-            for name in (element.attr("id"), element.attr("name"))
-            if name
-        }
-        self.names = frozenset(self._elements)
+        self.names = frozenset(_anchors_of(document))  # its parsed elements are let go, since few are needed again
 
     def may_have(self, name: str) -> bool:
         """Says whether the anchor exists, or a script may make it because the source has its name outside a link."""
@@ -53,6 +48,11 @@ class AnchorSet:
         return heirs[0] if len(heirs) == 1 else None
 
     @cached_property
+    def _texts(self) -> dict[str, str]:
+        """The first characters of each anchor's text."""
+        return {name: element.text[:LONGEST_ADDRESS] for name, element in _anchors_of(self._document).items()}
+
+    @cached_property
     def _source(self) -> str:
         return self._document.decode()[1]
 
@@ -65,8 +65,13 @@ class AnchorSet:
         return found
 
     def _words_at(self, name: str) -> tuple[str, ...]:
-        element = self._elements.get(name)
-        return () if element is None else tuple(words(element.text[:LONGEST_ADDRESS]))
+        return tuple(words(self._texts.get(name, "")))
+
+
+def _anchors_of(document: Document) -> dict[str, Any]:
+    """Gives the parser's element for each name."""
+    elements = parse(document).select("[id], a[name]")
+    return {name: element for element in elements for name in (element.attr("id"), element.attr("name")) if name}
 
 
 def asks_for_anchor(link: Link) -> bool:

@@ -26,7 +26,7 @@ from pages.statement_table import StatementTable
 from pages.statements import Statement
 
 KEPT_ELEMENTS = 100_000  # of parsed pages, about 80 MB
-KEPT_STATEMENTS = 30_000  # about as much, once they have been matched
+KEPT_STATEMENTS = 100_000  # about as much, and up to three times that once all have been matched
 KEPT_ANSWERS = 1 << 14  # of the index
 
 

@@ -24,7 +24,7 @@ from pages.page import Link
 from pages.targets import anchor_of, target_at
 from pages.urls import normalised
 
-KEPT_ANCHOR_SETS = 64  # each holds a parsed document
+KEPT_ANCHOR_SETS = 1000  # each holds the bytes of a document
 
 # The reasons for which a visitor finds no page either. The crawler also gives up addresses that work in a browser.
 _DEAD = ("the server answers {status}", "a “not found” page stands in its place", NO_SUCH_FILE.template)
