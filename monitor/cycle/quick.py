@@ -21,7 +21,7 @@ from monitor.cycle.reports.deliver import Delivery
 from monitor.cycle.run import repair, report
 from monitor.cycle.sources.refresh import refresh_sources
 from monitor.store.entries import Entry, entries_at
-from monitor.store.links import unpack
+from monitor.store.packing import unpack
 from monitor.store.pages import PageActivity, load_document, page_activity, page_state
 from monitor.store.sitemaps import add_published, load_announcements, load_published, published_counts, remove_published
 from monitor.store.sites import SiteState, site_state, update_site

@@ -1,6 +1,5 @@
 """Stores the links of each page's last version, and looks up where addresses lead."""
 
-import zlib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from datetime import datetime
@@ -8,6 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Column, Connection, ForeignKey, LargeBinary, Table, Text, select
 
+from monitor.store.packing import pack, unpack
 from monitor.store.pages import has_versions, is_current, pages
 from monitor.store.schema import among, metadata
 from pages.message import Message
@@ -28,15 +28,6 @@ referrals = Table(
     Column("from_site", Text, primary_key=True),
     Column("targets", LargeBinary, nullable=False),
 )
-
-
-def pack(urls: list[str]) -> bytes:
-    return zlib.compress("\n".join(urls).encode(), 1)
-
-
-def unpack(packed: bytes | None) -> list[str]:
-    text = zlib.decompress(packed).decode() if packed else ""
-    return text.split("\n") if text else []
 
 
 class GoneAddress(NamedTuple):

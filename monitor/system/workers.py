@@ -8,6 +8,7 @@ import os
 import resource
 import signal
 import time
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor, wait
@@ -28,6 +29,9 @@ SLOW_SECONDS = 2.0  # after which a job stops keeping others waiting
 IDLE_SECONDS = 20  # then an idle process ends to free its memory; the steps of one cycle follow each other sooner
 PARENT_SECONDS = 0.2  # between a process's looks at whether its parent lives
 NICENESS = 5  # the parent goes first, as it feeds all the workers and answers the review pages
+
+# loky replaces a worker that has grown by 300 MB, between two jobs. That is wanted, and no user needs to hear of it.
+warnings.filterwarnings("ignore", "A worker was restarted", UserWarning)
 
 
 class WorkerError(Exception):

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 from monitor.config import Site
 from monitor.cycle.crawl.scope import Scope, may_be_page
 from monitor.store.entries import Entry
-from monitor.store.links import unpack
+from monitor.store.packing import unpack
 from pages.document import format_of
 from pages.message import say
 from pages.urls import normalised

@@ -13,7 +13,7 @@ from monitor.cycle.crawl.http import Validators
 from monitor.cycle.crawl.scope import Scope
 from monitor.cycle.crawl.visit import Moved, Read, Result, Unchanged, Visit
 from monitor.store.entries import Content, Entry, Update, entries_at, save_updates, save_visits
-from monitor.store.links import unpack
+from monitor.store.packing import unpack
 from monitor.system.fetch_errors import DoubtfulChangeError, FetchError, GoneError
 from pages.message import say
 

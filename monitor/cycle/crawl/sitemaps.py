@@ -18,7 +18,7 @@ from monitor.cycle.crawl.digest import hash_of
 from monitor.cycle.crawl.fetcher import Fetcher
 from monitor.cycle.crawl.http import Validators
 from monitor.store.entries import entries_at
-from monitor.store.links import pack, unpack
+from monitor.store.packing import pack, unpack
 from monitor.store.sitemaps import (
     Announcement,
     SitemapFile,

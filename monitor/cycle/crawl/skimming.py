@@ -4,7 +4,7 @@ import zstandard
 
 from monitor.cycle.crawl.digest import PageDigest, document_name, hash_of
 from monitor.cycle.crawl.notices import is_bare, is_empty, is_shell, notice_on
-from monitor.store.links import pack
+from monitor.store.packing import pack
 from pages.document import Document, Format
 from pages.markup.skim import skim
 
