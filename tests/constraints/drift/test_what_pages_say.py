@@ -3,6 +3,13 @@
 import pytest
 
 import samepage
+from constraints.drift.candidate import Candidate
+from constraints.drift.judge import EditCase, is_worth_weighing, judge
+from constraints.matcher.match import POSSIBLE, STALE, topic_of
+from pages.document import Document
+from pages.edits.find import find_edits
+from pages.page import Page
+from pages.statements import link_statement, statements_of
 from pages.terms import values_of
 from tests.constraints.drift.test_judge import findings, stale
 from tests.support.installation import site_table
@@ -138,3 +145,29 @@ def test_a_course_code_in_an_address_is_no_edition(serve, install):
 @pytest.mark.parametrize("number", ["two hundred", "three hundred and fifty", "two thousand and six"])
 def test_a_part_of_a_long_number_in_words_is_no_value(number):
     assert [value.key for value in values_of(f"We have {number} members and four boats.", "en")] == ["4"]
+
+
+def test_a_placeholder_is_followed_to_other_wordings_and_everyday_words_are_not():
+    def weighed(old, new):
+        (edit,) = find_edits(*(page_of(f"<p>Keynote venue: {text}") for text in (old, new)))
+        (other,) = Candidate.of(page_of(f"<p>The keynote venue is {old} this time.")).repeating(edit.was)
+        return is_worth_weighing(EditCase([edit]), other)
+
+    assert weighed("TBA", "Mill Hall")
+    assert not weighed("upstairs", "outdoors")
+
+
+def test_a_date_is_weighed_as_a_deadline_if_either_side_calls_it_one():
+    due, day = (statements_of(page_of(f"<p>{label}: 1 May 2027"))[0] for label in ("Deadline", "Regatta"))
+    assert [topic_of(*pair) for pair in ((due, day), (day, due), (day, day))] == ["deadline", "deadline", "day"]
+
+
+def test_a_link_to_another_file_on_the_edited_page_itself_is_only_possible():
+    links = '<p><a href="/files/{}.pdf">Entry form</a><h2>Last year</h2><p>See the <a href="/files/a.pdf">rules</a>.'
+    old, new = (page_of(links.format(name)) for name in "ab")
+    (edit,) = find_edits(old, new)
+    assert POSSIBLE <= judge(EditCase([edit]), link_statement(new.links[1]), None).probability < STALE
+
+
+def page_of(body):
+    return Page(Document("https://example.edu/page.html", html(body).encode()))

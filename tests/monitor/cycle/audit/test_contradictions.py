@@ -106,3 +106,11 @@ def test_a_record_of_the_past_contradicts_nothing_unless_it_is_kept_current(serv
     fee = "<p>The pottery course fee is £{} a term."
     site = serve({"/fees": html(fee.format(260)), "/old": html("<h1>Archive</h1>" + fee.format(240))})
     assert kinds(install(site_table(site, extra=extra)).check()) == found
+
+
+def test_the_sites_own_page_on_the_subject_is_taken_as_right(serve, install):
+    fee = "<h1>{}</h1><p>The pottery course fee is £{} a term."
+    site = serve({"/pottery-course": html(fee.format("Pottery course", 240)), "/faq": html(fee.format("Help", 260))})
+    (stored,) = install(site_table(site)).check()
+    assert [quote.url for quote in stored.finding.stale] == [site.at("/faq")]
+    assert "own page on the subject" in str(stored.finding.reason)
