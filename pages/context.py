@@ -51,6 +51,11 @@ class Context(NamedTuple):
     markup: str = ""  # the tags and classes around it
     region: Region = Region.CONTENT
 
+    @property
+    def is_code(self) -> bool:
+        """Whether the passage is preformatted, as a listing of code is."""
+        return self.markup.startswith("pre")
+
 
 @remembered
 def context_of(passage: Passage) -> Context:

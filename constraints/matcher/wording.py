@@ -24,7 +24,7 @@ def named(statement: Statement) -> str:
     """A statement's value, name or link target, short enough for a sentence."""
     if statement.href:
         return "…" * (len(statement.href) > LONGEST_NAMED) + statement.href[-LONGEST_NAMED:]
-    return _short(statement.value.written_out if statement.value else statement.part)
+    return shortened(statement.value.written_out if statement.value else statement.part)
 
 
 def described(statement: Statement) -> Message:
@@ -56,10 +56,12 @@ def reason_for(pair: Pair) -> Message:
     if one.url != other.url and any(target_at(b.url) in a.context.links for a, b in pair.both_ways if not a.framed):
         return say("One of these places links to the other’s page.")
     if one.label and one.label.casefold() == other.label.casefold():
-        return say("Both places are labelled “{label}”.", label=_short(one.label))
+        return say("Both places are labelled “{label}”.", label=shortened(one.label))
     if one.label and other.label and any(a.label_words & b.all_words for a, b in pair.both_ways):
         return say(
-            "“{one}” and “{other}” seem to be about the same thing.", one=_short(one.label), other=_short(other.label)
+            "“{one}” and “{other}” seem to be about the same thing.",
+            one=shortened(one.label),
+            other=shortened(other.label),
         )
     if pair.edit and (not one.value or one.value.kind in CONTACTS):
         return say("“{old}” is unlikely to stand for anything else on these pages.", old=named(one))
@@ -87,5 +89,6 @@ def _kind_of(statement: Statement) -> Message:
     return say("A name") if statement.is_name else say("The wording")
 
 
-def _short(text: str) -> str:
+def shortened(text: str) -> str:
+    """Cuts a value, name or label to the length that a sentence quotes."""
     return cut(text, (), LONGEST_NAMED)[0]

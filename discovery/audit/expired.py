@@ -132,7 +132,7 @@ def _with_neighbours(statement: Statement) -> str:
 
 def _is_in_force(statement: Statement) -> bool:
     context = statement.context
-    is_shown = context.region is not Region.METADATA and not context.markup.startswith("pre")
+    is_shown = context.region is not Region.METADATA and not context.is_code
     return is_shown and statement.force is Force.CURRENT
 
 

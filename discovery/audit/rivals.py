@@ -25,7 +25,7 @@ _WORD_AFTER = re.compile(r"(?!(?:st|nd|rd|th)\b)[A-Za-z_/]")
 def can_contradict(statement: Statement) -> bool:
     """Whether a statement is in force and says enough. Code does not, nor a number with no noun beside it."""
     context = statement.context  # its value is asked for last, since that reads the passage
-    if statement.force is not Force.CURRENT or context.markup.startswith("pre") or not (value := statement.value):
+    if statement.force is not Force.CURRENT or context.is_code or not (value := statement.value):
         return False
     if value.family is not ValueKind.NUMBER or value.unit:
         return True

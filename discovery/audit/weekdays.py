@@ -59,7 +59,7 @@ def wrong_weekdays(table: StatementTable, today: date) -> Iterator[WrongWeekday]
     full = {day for each, value in dates if each.force is not Force.VOLATILE and (day := day_of(value))}
     named = {year for row in table.rows if dates for year in years_in(row.statement.part)} | {day.year for day in full}
     for statement, value in dates:
-        if (said := _weekday_of(statement, value)) is None or statement.context.markup.startswith("pre"):
+        if (said := _weekday_of(statement, value)) is None or statement.context.is_code:
             continue
         years = named | set(years_in(statement.url))
         if any(

@@ -5,9 +5,9 @@ from enum import StrEnum
 from math import exp
 from typing import NamedTuple
 
-from constraints.findings import Finding, Quote, cut, joined
+from constraints.findings import Finding, Quote, joined
 from constraints.kinds import Kind
-from constraints.matcher.wording import LONGEST_NAMED
+from constraints.matcher.wording import shortened
 from discovery.sources.cells import CellIndex, SourceCell, clues_of, is_comparable
 from discovery.sources.signals import CellPair
 from discovery.sources.stated import StatedPage, StatedValue
@@ -110,10 +110,10 @@ def as_mismatch(
         "“{what}” is “{right}” in {source}, but “{wrong}” on {count} page",
         "“{what}” is “{right}” in {source}, but “{wrong}” on {count} pages",
         len({quote.url for quote in flagged}),
-        what=_short(cell.name if clues_of(cell.header, "").isdisjoint(cell.weights) else label),
-        right=_short(cell.text),
+        what=shortened(cell.name if clues_of(cell.header, "").isdisjoint(cell.weights) else label),
+        right=shortened(cell.text),
         source=source,
-        wrong=_short(flagged[0].marked[0]),
+        wrong=shortened(flagged[0].marked[0]),
     )
     if stale:
         reason = say("These places state what this cell is about, and the source is right by definition.")
@@ -130,7 +130,3 @@ def as_mismatch(
         memo={"formers": list(formers)},
         possible=possible,
     )
-
-
-def _short(text: str) -> str:
-    return cut(text, (), LONGEST_NAMED)[0]

@@ -78,7 +78,7 @@ def plan(snapshot: Snapshot, outcome: Outcome) -> list[Step]:
     stored = {each.finding.key: each for each in known + nearby}
     holding = {each.finding.key: each.finding for each in nearby} | found
     coverage, moves = Coverage(holding.values()), moves_to(snapshot.db, urls)
-    dismissals = [dismissal.after(moves) for dismissal in load_dismissals(snapshot.db)]
+    dismissals = _dismissals_after(snapshot.db, moves)
 
     steps = []
     for key, finding in holding.items():
@@ -105,8 +105,7 @@ def revise(snapshot: Snapshot, stored: StoredFinding, finding: Finding) -> None:
 
 def without_dismissed(snapshot: Snapshot, finding: Finding) -> Finding | None:
     """Returns the finding less the places that people have called right, or None if nothing is left of it."""
-    moves = moves_to(snapshot.db, finding.urls)
-    dismissals = [dismissal.after(moves) for dismissal in load_dismissals(snapshot.db)]
+    dismissals = _dismissals_after(snapshot.db, moves_to(snapshot.db, finding.urls))
     return narrowed(finding, {*finding.stale, *finding.possible}, dismissals)
 
 
@@ -124,6 +123,11 @@ def wake_snoozed(db: Connection, now: datetime) -> None:
     for finding_id, until in snoozes(db).items():
         if until <= now:
             enter_state(db, finding_id, State.OPEN, Happening.WOKE, now, news_at=now)
+
+
+def _dismissals_after(db: Connection, moves: Mapping[str, str]) -> list[Dismissal]:
+    """Loads the dismissals, with the addresses that their pages have now."""
+    return [dismissal.after(moves) for dismissal in load_dismissals(db)]
 
 
 def _happening(stored: StoredFinding | None, finding: Finding, moves: Mapping[str, str]) -> Happening | None:

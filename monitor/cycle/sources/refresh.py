@@ -141,14 +141,15 @@ def _refresh(monitor: Monitor, source: SourceTable, entry: Entry, counts: bool =
     entry.title, entry.fetched_at = source.name, monitor.now()
     try:
         body = fetch_source(monitor, source)
-        if is_set_anew or hash_of(body) != entry.body_hash:
+        body_hash = hash_of(body)
+        if is_set_anew or body_hash != entry.body_hash:
             update.content = _read(monitor, source, entry, body)
     except FetchError as error:
         if not had_failed:
             log.warning("The source %s cannot be read: %s", source.name, error.reason)
         entry.error, entry.failures = error.reason, entry.failures + counts
     else:
-        entry.body_hash, entry.settings_hash, entry.read_at = hash_of(body), settings, monitor.now()
+        entry.body_hash, entry.settings_hash, entry.read_at = body_hash, settings, monitor.now()
         entry.error, entry.failures, entry.doubted_since, entry.refused_hash = None, 0, None, None
     with monitor.store.write() as db:
         save_updates(db, [update])

@@ -15,6 +15,7 @@ from constraints.findings import Finding, Quote, overlap
 from constraints.kinds import PlaceState, State
 from monitor.cycle.check.drift.history import History
 from monitor.cycle.check.drift.search import Search
+from monitor.findings.lifecycle import CERTAIN
 from monitor.findings.outcome import Outcome
 from monitor.findings.snapshot import Snapshot
 from monitor.store.findings import StoredFinding, live_drift, resolved_drift, unsettled_drift
@@ -47,7 +48,7 @@ def with_stale(snapshot: Snapshot, stored: StoredFinding, places: Collection[Quo
         for own in list(drift.behind[quote.url]):
             if (own.quote.select, own.quote.text) == (quote.select, quote.text):
                 drift.release(own)
-                drift.hold(Leftover(replace(own.quote, probability=1.0)))
+                drift.hold(Leftover(replace(own.quote, probability=CERTAIN)))
     return _DriftCheck(snapshot, memo["drift_settings"])._finding(drift)
 
 
