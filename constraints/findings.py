@@ -54,10 +54,20 @@ class Finding:
     possible: tuple[Quote, ...] = ()  # places that may be stale; they cause no mail and no repair
     past: tuple[Quote, ...] = ()  # places with the old fact that were passed over as records of the past
     right: tuple[Quote, ...] = ()  # places that a person has said are right as they are
+    unlisted: dict[PlaceState, int] = field(default_factory=dict)  # further places that were counted but not quoted
+
+    def count(self, state: PlaceState) -> int:
+        """Counts the places in a state, including those that are not listed."""
+        return len(getattr(self, state)) + self.unlisted.get(state, 0)
 
     @property
     def places(self) -> list[tuple[PlaceState, Quote]]:
         return [(state, quote) for state in PlaceState for quote in getattr(self, state)]
+
+    @property
+    def flagged_state(self) -> PlaceState:
+        """The state of the places that the finding is about."""
+        return PlaceState.STALE if self.stale else PlaceState.POSSIBLE
 
     @property
     def flagged(self) -> tuple[Quote, ...]:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from constraints.kinds import Kind, State
+from constraints.kinds import Kind, PlaceState, State
 from monitor.cli.options import KINDS, NUMBER, config_option, json_option, open_monitor
 from monitor.cli.output import counted, print_json, print_quote, print_reason, say_line, say_wrapped
 
@@ -160,12 +160,13 @@ def _print_places(finding: Finding, in_full: bool) -> None:
     from constraints.dismissals import place_id
     from monitor.cycle.reports.quotes import alike
 
-    sides = {"current": finding.current, "stale": finding.stale, "check": finding.possible}
+    sides = {"current": PlaceState.CURRENT, "stale": PlaceState.STALE, "check": PlaceState.POSSIBLE}
     if finding.kind is Kind.UNCHECKED:
-        sides = {"at": finding.stale, "maybe": finding.current}
+        sides = {"at": PlaceState.STALE, "maybe": PlaceState.CURRENT}
     elif in_full:
-        sides |= {"past": finding.past, "right": finding.right}
-    for label, quotes in sides.items():
+        sides |= {"past": PlaceState.PAST, "right": PlaceState.RIGHT}
+    for label, state in sides.items():
+        quotes = getattr(finding, state)
         if label == "check" and quotes and finding.stale:
             say_line("  Also check:")
         groups = [[quote] for quote in quotes] if in_full else alike(quotes)[:PLACES_SHOWN]
@@ -173,7 +174,7 @@ def _print_places(finding: Finding, in_full: bool) -> None:
             print_quote(label, first, f" (place {place_id(first)})" if in_full and label != "current" else "")
             if others:
                 say_line(f"  {'':8}and {counted(len(others), 'more place')} like it on this page", dim=True)
-        if more := len(quotes) - sum(map(len, groups)):
+        if more := finding.count(state) - sum(map(len, groups)):
             say_line(f"  {label:8}and {counted(more, 'more place')}", dim=True)
     if not in_full and (past := len({quote.url for quote in finding.past})):
         say_line(f"  {'past':8}{counted(past, 'page')} passed over as past", dim=True)
@@ -184,7 +185,7 @@ def _print_standing(stored: StoredFinding) -> None:
     if stored.closed_at:
         say_line(f"Finding {stored.id} is {stored.state}.")
     else:
-        left = counted(len(stored.finding.flagged), "stale place" if stored.finding.stale else "possible place")
+        left = counted(stored.finding.count(state := stored.finding.flagged_state), f"{state} place")
         say_line(f"Finding {stored.id} is {stored.state}, with {left}.")
 
 

@@ -182,9 +182,12 @@ def narrowed(finding: Finding, uncovered: Collection[Quote], dismissals: Iterabl
 
 def _recounted(before: Finding, after: Finding) -> Finding:
     """Corrects the number of pages that a summary gives, after places have joined or left."""
-    if (summary := before.summary).values.get("count") != len(before.stale_urls):
+    summary, listed = before.summary, len(before.stale_urls)
+    count = summary.values.get("count")
+    if not isinstance(count, int) or not (count == listed or before.unlisted.get(before.flagged_state)):
         return after
-    return replace(after, summary=replace(summary, values={**summary.values, "count": len(after.stale_urls)}))
+    values = {**summary.values, "count": count - listed + len(after.stale_urls)}
+    return replace(after, summary=replace(summary, values=values))
 
 
 def _save(snapshot: Snapshot, step: Step, finding: Finding, unstable: bool) -> None:

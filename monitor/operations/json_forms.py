@@ -18,6 +18,7 @@ def finding_json(stored: StoredFinding) -> dict[str, object]:
         "opened": stored.opened_at,
         "unstable": stored.unstable,
         **{state: [{"id": place_id(q), **quote_json(q)} for q in getattr(finding, state)] for state in PlaceState},
+        "unlisted": {state: count for state, count in finding.unlisted.items() if count},
     }
 
 

@@ -280,7 +280,7 @@ def save_finding(
         db.execute(places.delete().where(places.c.finding == finding_id))
     page_ids = dict(db.execute(select(pages.c.url, pages.c.id).where(among(pages.c.url, finding.urls))).all())
     site_ids = {name: site_id(db, name) for name in set(names.values()) if name}
-    flagged = PlaceState.STALE if finding.stale else PlaceState.POSSIBLE
+    flagged = finding.flagged_state
     rows = [
         {"finding": finding_id, "position": at, "state": state, "flagged": state is flagged, "url": quote.url}
         | {"page": page_ids.get(quote.url), "site": site_ids.get(names.get(quote.url) or ""), "quote": quote}

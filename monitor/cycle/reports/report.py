@@ -7,7 +7,7 @@ from enum import StrEnum
 from typing import NamedTuple
 
 from constraints.findings import Quote
-from constraints.kinds import Kind, PlaceState
+from constraints.kinds import Kind
 from monitor.cycle.reports.recipients import Recipient
 from monitor.store.findings import LIVE, StoredFinding
 from monitor.store.proposals import StoredProposal
@@ -53,9 +53,10 @@ class FindingView(NamedTuple):
         return [quote for quote in quotes if quote.url in self.pages]
 
     @property
-    def state(self) -> PlaceState:
-        """What the finding says of the places in `stale`."""
-        return PlaceState.STALE if self.stored.finding.stale else PlaceState.POSSIBLE
+    def unlisted(self) -> int:
+        """The number of stale places that the finding only counts. It is 0 for an owner of only some pages."""
+        finding = self.stored.finding
+        return finding.unlisted.get(finding.flagged_state, 0) if finding.stale_urls <= self.pages else 0
 
     @property
     def also_check(self) -> list[Quote]:

@@ -138,7 +138,8 @@ def _outputs() -> Schema:
                 "stale": places,
                 "current": places,
             },
-            {state.value: places for state in PlaceState},
+            {state.value: places for state in PlaceState}
+            | {"unlisted": {"type": "object", "additionalProperties": _NUMBER}},
         ),
         "Findings": _object({"findings": _list(_named("Finding")), "total": _NUMBER}),
         "Receipt": _object(

@@ -8,11 +8,11 @@ from bs4 import BeautifulSoup
 
 import samepage
 from constraints.findings import Quote
-from constraints.kinds import Kind, State
+from constraints.kinds import Kind, PlaceState, State
 from monitor.cycle.check.settle import SAMPLE
 from monitor.cycle.reports.links import finding_link
 from monitor.store.sites import site_state
-from pages.message import say
+from pages.message import say, say_count
 from tests.support.installation import site_table
 from tests.support.mailbox import text_of
 from tests.support.reports import COMPUTING, MAIN, OWNER, WEBMASTER, finding, html_of
@@ -223,3 +223,18 @@ def test_a_mail_shows_each_page_before_a_second_place_and_counts_places_that_rea
     text = text_of(office.mail()[WEBMASTER])
     assert (text.count("The fee is «£50»"), text.count("1 more place like it")) == (1, 1)
     assert text.index("Please pay") < text.index("We ask for")
+
+
+def test_places_that_are_only_counted_are_in_every_count(office, admin):
+    summary = say_count("{count} page differs", "{count} pages differ", 302)
+    counted = replace(finding(FAQ, APPLY), summary=summary, unlisted={PlaceState.CURRENT: 40, PlaceState.STALE: 300})
+    number, mail = office.find(counted), office.mail()
+    for form in (text_of, html_of):
+        assert "and 40 more places" in form(mail[OWNER]) and "300 more" not in form(mail[OWNER])
+        assert "and 300 more places" in form(mail[WEBMASTER])
+    assert "and 301 more places" in admin.open("/findings").text
+    assert admin.open(f"/findings/{number}").texts("#current header small") == ["41 places"]
+    assert "300 of them are not listed." in admin.text
+    assert "and 40 more places" in office.installation.run("findings").stdout
+    assert office.installation.json("findings")["findings"][0]["unlisted"] == {"current": 40, "stale": 300}
+    assert str(samepage.mark_right(office.monitor, number, FAQ).finding.summary) == "301 pages differ"
