@@ -19,6 +19,7 @@ from zlib import crc32
 import numpy as np
 from xxhash import xxh3_64_intdigest
 
+from discovery.audit.keys import audit_keys
 from discovery.proposal import SketchedPage
 from discovery.search import Numbers
 from discovery.tuning import FEWEST_PART_WORDS
@@ -128,11 +129,11 @@ class Sketch:
 
 
 def sketch_page(page: Page) -> tuple[SketchedPage, set[str]]:
-    """Takes all that discovery needs from a parsed page, and the keys of its excerpts for the index of pages."""
+    """Takes all that discovery needs from a parsed page, and its keys for the index: of its excerpts and the audit."""
     is_left_out = is_post(page)  # a post rightly keeps old facts
     sketch = Sketch() if is_left_out or len(page.elements) > LARGEST_PAGE else Sketch.of(page)
     sketched = SketchedPage(len(page.elements), edition_of(page), 0 if is_left_out else list_size(page), sketch.pack())
-    return sketched, set(map(excerpt_key, sketch.excerpts["key"].tolist()))
+    return sketched, audit_keys(page).union(map(excerpt_key, sketch.excerpts["key"].tolist()))
 
 
 def excerpt_key(key: int) -> str:

@@ -4,12 +4,10 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from urllib.parse import urlsplit
 
 from constraints.matcher.pair import in_any_language
 from pages.context import Region, context_of, in_frame
 from pages.hidden import is_hidden_for_good
-from pages.markup.tree import Landmarks, parse
 from pages.page import Page, Passage, remembered
 from pages.targets import words_of
 from pages.urls import normalised, resolve
@@ -27,6 +25,7 @@ _CODE = "|".join(sorted(CODES, key=len, reverse=True))
 _MARKER = re.compile(
     rf"(?<=//)(?:{_CODE})\.(?=[^/]+\.)|/(?:{_CODE})(?=/|$)|[-_.](?:{_CODE}|[ej])(?=\.\w+$)|[?&]lang=(?:{_CODE})$", re.I
 )
+_INDEX_OR_WWW = re.compile(r"(?<=//)www\.|(?:/index\.html?|\.html|/)(?=\?|$)")  # spellings of one address
 _SWITCH = re.compile(
     rf"\W*(?:in |en |auf |简体|繁體)?(?:{_NAMES}|{_CODE})(?: (?:version|page|site)|版|ページ|\.\w{{3}})?\W*"
 )
@@ -47,21 +46,9 @@ MOST_DEPTH = 12  # levels of stretches within stretches; the limit keeps the wor
 SAME_LANGUAGE = 0.5  # the share of words in common from which two texts are variants, not translations
 
 
-def parallel_addresses(url: str) -> set[str]:
-    """Gives the addresses that differ from this one only in the language that they name, or in naming one."""
-    plain = _MARKER.sub("", url, count=1)
-    scheme, host, path, query, _ = urlsplit(plain)
-    origin, path, tail = f"{scheme}://{host}", path or "/", f"?{query}" if query else ""
-    stem, dot, suffix = path.rpartition(".")
-    cuts = [at for at, sign in enumerate(path) if sign == "/"]
-    found = {plain}
-    for code in CODES:
-        found.update(f"{origin}{path[:at]}/{code}{path[at:]}{tail}" for at in {*cuts[:3], cuts[-1]})
-        found.add(f"{scheme}://{code}.{host.removeprefix('www.')}{path}{tail}")
-        found.add(f"{plain}{'&' if query else '?'}lang={code}")
-    if dot and "/" not in suffix:
-        found.update(f"{origin}{stem}{sign}{code}.{suffix}{tail}" for code in (*CODES, "e", "j") for sign in "-_.")
-    return found - {url}
+def address_in_no_language(url: str) -> str:
+    """Gives what an address has in common with those that differ only in the language they name, or in naming one."""
+    return _INDEX_OR_WWW.sub("", _MARKER.sub("", url, count=1))
 
 
 def language_in(url: str) -> str:
@@ -84,11 +71,9 @@ def in_other_language(one: Page, other: Page) -> bool:
 
 
 def _named(page: Page) -> Iterator[str | None]:
-    if b"hreflang" in page.document.body:
-        marks = Landmarks(parse(page.document), page.url)
-        yield from (resolve(marks.base, href) for href in marks.values("link", "href", "[hreflang]"))
+    yield from (resolve(page.url, link.attr("href")) for link in page.select("link[hreflang]"))
     for link in page.links:
-        if link.url and (link.element.attr("hreflang") or _SWITCH.fullmatch(fold(words_of(link)))):
+        if link.url and (link.element.attr("hreflang") or _SWITCH.fullmatch(fold(link.element.text or words_of(link)))):
             yield link.url
 
 

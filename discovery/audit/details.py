@@ -2,22 +2,21 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from constraints.findings import Finding, Quote, joined
 from constraints.kinds import Kind
+from discovery.audit.contradictions import MOST_PLACES, PageStanding, _likelier_right
 from pages.context import LONGEST_BARE, is_heading
-from pages.keys import Query, text_query
 from pages.message import say
 from pages.page import Mention, Page, Passage, remembered
 from pages.statements import Force, Statement, statement_at
-from pages.vocabulary import is_name, spellings, usual_form
+from pages.vocabulary import is_name, usual_form
 from pages.words import fold, words
 
 KEY_PREFIX = "detail:"
 ADDRESS_LINES = 3  # passages from a street to its addressee, or to its postcode
-CURRENT_PLACES = 5  # places that are quoted as right; more say nothing new
 
 _WAYS = "Street St Road Rd Avenue Ave Boulevard Blvd Lane Ln Drive Dr Way Square Sq Place Court Parkway Highway Terrace"
 _WORD = r"[A-ZÀ-Þ][\w'’.-]{0,30}"
@@ -29,6 +28,7 @@ _STREET = re.compile(
     r"|(?:(?<=[市区町村])[^\W\d市区]{1,8})\d{1,2}(?:丁目|[-−ー－])\d{1,3}(?:(?:番地?|[-−ー－])\d{1,3})?"
 )
 _POSTCODE = re.compile(r"\b\d{4,5}\b|\b[A-Z]{1,2}\d[A-Z\d]? ?\d[A-Z]{2}\b|\b[A-Z]\d[A-Z] ?\d[A-Z]\d\b|〒")
+_POSTCODE_SIGN = re.compile(r"[\d〒](?:(?<=〒)|\d{3}|[A-Z][A-Z\d]\b)")  # finds every postcode, and much faster
 _COMPASS = frozenset({"n", "s", "e", "w", "north", "south", "east", "west", "ne", "nw", "se", "sw"})
 # These words say that an address is one of several.
 _ONE_OF_SEVERAL = re.compile(
@@ -45,6 +45,7 @@ _RANK = r"assistant|associate|deputy|vice|senior|junior|acting|interim|principal
 _TITLE = re.compile(
     rf"(?:(?:{_RANK})[ -])?(?P<ladder>{_LADDERS.replace(' ', '|')})\b(?! emerit)|(?P<kyoju>准教授|教授|助教)", re.I
 )
+_TITLE_SIGNS = (*_LADDERS.split(), "教授", "助教")
 _OF_WHAT = re.compile(r" (?:of|for|in|at) ([^,.;|()]+)")
 _BEFORE_TITLE = re.compile(r"(?:, | [-–—|] | ?[(（]|: | is (?:an? |the |our )?|(?<=[\u3400-\u9fff]) )\Z")
 
@@ -59,63 +60,60 @@ class Detail(NamedTuple):
     statement: Statement
 
     @property
-    def topic(self) -> tuple[str, str]:
-        return self.owner, self.ladder
-
-    @property
-    def query(self) -> Query:
-        """The query for the pages that name the owner along with a street, or with a rank of this ladder."""
-        if self.ladder:
-            return text_query(self.name)
-        ways = frozenset().union(*map(spellings, words(_WAYS)))
-        return (*text_query(self.name), *([ways] if ways.intersection(words(self.statement.part)) else ()))
+    def topic(self) -> str:
+        """What the detail is of, which is also the key of a finding about it."""
+        return f"{KEY_PREFIX}{self.owner}|{self.ladder}"
 
 
 @remembered
 def details_of(page: Page) -> list[Detail]:
-    found = (each for passage in page.passages for each in (*_addresses(passage), *_titles(passage)))
+    """Gives the addresses and job titles that a page states as current."""
+    ends = (page.passage_at(sign.start()).index for sign in _POSTCODE_SIGN.finditer(page.live))
+    near_postcode = {at for end in ends for at in range(max(end - ADDRESS_LINES + 1, 0), end + 2)}
+    found = [each for line in page.passages if line.index in near_postcode for each in _addresses(line)]
+    if signs := list(filter(page.live.lower().__contains__, _TITLE_SIGNS)):
+        titled = (line for line in page.passages if any(map(line.live.lower().__contains__, signs)))
+        found += (each for line in titled for each in _titles(line))
     return [each for each in found if each.statement.force is Force.CURRENT]
 
 
-def key_of(topic: tuple[str, str]) -> str:
-    return KEY_PREFIX + "|".join(topic)
-
-
-def detail_finding(details: Iterable[Detail], quote: Callable[[Statement], Quote]) -> Finding | None:
+def detail_finding(
+    details: Sequence[Detail], standing_of: Callable[[str], PageStanding], quote: Callable[[Statement], Quote]
+) -> Finding | None:
     """Makes the finding if one topic has exactly two versions, and no page gives both in its own content."""
-    sides: dict[str, list[Detail]] = defaultdict(list)
+    sides: dict[str, list[Statement]] = defaultdict(list)
     for detail in details:
-        sides[detail.key].append(detail)
-    if len(sides) != 2 or len({each.statement.edition for side in sides.values() for each in side}) > 1:
+        sides[detail.key].append(detail.statement)
+    if len(sides) != 2 or len({each.statement.edition for each in details}) > 1:
         return None
-    usual, odd = sorted(sides.values(), key=lambda side: (-len(_urls(side)), side[0].key))
-    if _urls(usual, in_content=True) & _urls(odd, in_content=True):
+    first, second = (side for _, side in sorted(sides.items()))
+    if _in_content(first) & _in_content(second):
         return None
+    usual, odd, ground = _likelier_right(first, second, standing_of)
+    model = next(each for each in details if each.statement is usual[0])
     summary = say(
         "{name} has “{odd}” in one place and “{usual}” in another",
-        name=usual[0].name,
-        odd=odd[0].statement.part,
-        usual=usual[0].statement.part,
+        name=model.name,
+        odd=odd[0].part,
+        usual=usual[0].part,
     )
-    if usual[0].ladder:
+    if model.ladder:
         reason = say("These places give one person different job titles.")
     else:
         reason = say("These places give one name different postal addresses.")
-    if len(_urls(usual)) > len(_urls(odd)):
-        ground = say("The value that more pages give is taken as right.")
-    else:
-        ground = say("Nothing shows which of the two is right.")
-    stale, current = (joined(quote(each.statement) for each in side) for side in (odd, usual[:CURRENT_PLACES]))
     reason = say("{reason} {ground}", reason=reason, ground=ground)
-    return Finding(Kind.SUSPECT, key_of(usual[0].topic), summary, reason, stale, current, 0.7)
+    if max(len(usual), len(odd)) >= MOST_PLACES:
+        early = say("The search stopped early, so there may be more places than these.")
+        reason = say("{reason} {ground}", reason=reason, ground=early)
+    return Finding(Kind.SUSPECT, model.topic, summary, reason, joined(map(quote, odd)), joined(map(quote, usual)), 0.7)
 
 
-def _urls(side: list[Detail], in_content: bool = False) -> set[str]:
-    return {each.statement.url for each in side if not (in_content and each.statement.framed)}
+def _in_content(side: list[Statement]) -> set[str]:
+    return {each.url for each in side if not each.framed}
 
 
 def _addresses(passage: Passage) -> Iterator[Detail]:
-    if not (street := any(map(str.isdigit, passage.live)) and _STREET.search(passage.live)):
+    if not (street := _STREET.search(passage.live)):
         return
     lines, at = passage.page.passages, passage.index
     rest = " ".join((passage.live, *(line.live for line in lines[at + 1 : at + ADDRESS_LINES])))

@@ -74,6 +74,13 @@ class Offer(NamedTuple):
         return self.last_day + LONG_PAST
 
 
+def may_offer(statement: Statement) -> bool:
+    """Says whether a statement is a date or price of the sort without which a page makes no offer."""
+    value = statement.value
+    is_dated = value and (value.kind is ValueKind.MONEY or (value.kind is ValueKind.DATE and value.year))
+    return bool(is_dated) and statement.force is not Force.VOLATILE
+
+
 def offers_in(table: StatementTable, site_title: str) -> list[Offer]:
     """Gives the last offer in each section of a page. A later date in the section keeps it alive, whatever it is of.
 

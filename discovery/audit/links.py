@@ -2,8 +2,9 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -13,11 +14,11 @@ from constraints.repair.markup import in_style_of
 from pages.context import in_frame
 from pages.document import Document
 from pages.hidden import is_hidden_for_good
-from pages.markup.tree import parse
+from pages.markup.tree import Landmarks, parse
 from pages.message import Message, say, say_count
 from pages.page import Link
 from pages.targets import anchor_of
-from pages.urls import origin_of
+from pages.urls import origin_of, resolve
 from pages.words import words
 
 KEY_PREFIX = "broken:"
@@ -74,9 +75,25 @@ def _anchors_of(document: Document) -> dict[str, Any]:
     return {name: element for element in elements for name in (element.attr("id"), element.attr("name")) if name}
 
 
+def link_ends(document: Document) -> Iterator[tuple[str, str]]:
+    """Yields the address and the anchor of each link in HTML, at a fraction of the cost of making a `Page`."""
+    root = parse(document)
+    base, encoding = Landmarks(root, document.url).base, document.decode()[0]
+    url_of = cache(lambda address: resolve(base, address, encoding))
+    for href in {link.attr("href") or "" for link in root.select("a[href], area[href]")}:
+        if url := url_of(href.partition("#")[0]):
+            yield url, anchor_in(href)
+
+
+def anchor_in(href: str) -> str:
+    """Gives the anchor that a link's target names, or nothing if it has none or its fragment is for a script."""
+    name = unquote(href.strip().partition("#")[2].partition(":~:")[0])
+    return name if _NAME.fullmatch(name) else ""
+
+
 def asks_for_anchor(link: Link) -> bool:
     """Says whether a link's fragment names an anchor, and is not there for a script."""
-    is_plain = bool(_NAME.fullmatch(anchor_of(link))) and not any(map(link.element.attr, _SCRIPTED))
+    is_plain = bool(anchor_in(link.href)) and not any(map(link.element.attr, _SCRIPTED))
     return is_plain and (bool(link.element.text) or not link.href.startswith("#"))
 
 

@@ -59,7 +59,7 @@ def wrong_weekdays(table: StatementTable, today: date) -> Iterator[WrongWeekday]
     full = {day for each, value in dates if each.force is not Force.VOLATILE and (day := day_of(value))}
     named = {year for row in table.rows if dates for year in years_in(row.statement.part)} | {day.year for day in full}
     for statement, value in dates:
-        if (said := _weekday_of(statement, value)) is None or statement.context.is_code:
+        if (said := weekday_of(statement)) is None or statement.context.is_code:
             continue
         years = named | set(years_in(statement.url))
         if any(
@@ -93,8 +93,10 @@ def weekday_finding(found: Sequence[WrongWeekday], places: Sequence[Quote], site
     return Finding(Kind.SUSPECT, key, summary, reason, tuple(places), weight=0.95 if wrong.day >= today else 0.5)
 
 
-def _weekday_of(statement: Statement, value: Value) -> int | None:
+def weekday_of(statement: Statement) -> int | None:
     """Gives the weekday that is said of this one day, and not of a range, a series or the date before it."""
+    if not (value := statement.value) or value.kind is not ValueKind.DATE:
+        return None
     before, after = ([term.value for term in side] for side in statement.beside(1))
     if value.weekday is None:
         is_bracketed = _IN_BRACKETS.match(statement.live, statement.span[1]) and not (before and before[0])

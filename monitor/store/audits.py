@@ -8,7 +8,7 @@ from sqlalchemy import JSON, Column, Connection, Index, Table, Text, func, selec
 
 from monitor.store.findings import findings, matching
 from monitor.store.pages import is_unaudited, pages, versions
-from monitor.store.schema import Instant, among, metadata
+from monitor.store.schema import Instant, among, metadata, read_rows
 
 reminders = Table(
     "audit_reminders",
@@ -74,6 +74,18 @@ def audited_versions(db: Connection, ids: Iterable[int]) -> dict[int, int]:
 def audited_among(db: Connection, urls: Iterable[str]) -> set[str]:
     """Gives those of the pages that are not waiting for an audit."""
     return set(db.scalars(select(pages.c.url).where(among(pages.c.url, urls), ~is_unaudited)))
+
+
+def versions_with(db: Connection, key: str, first: int, last: int) -> list[int]:
+    """Lists the versions in a range of ids that the index has under a key."""
+    query = "SELECT rowid FROM page_keys WHERE page_keys MATCH ? AND rowid BETWEEN ? AND ?"
+    return [version for (version,) in read_rows(db, query, key, first, last)]
+
+
+def search_without(db: Connection, key: str, unwanted: Iterable[str] = (), limit: int = -1) -> list[str]:
+    """Lists the addresses of the pages that the index has under one key, and under none of some others."""
+    query = "SELECT url FROM page_keys CROSS JOIN pages ON version = page_keys.rowid WHERE page_keys MATCH ? LIMIT ?"
+    return [url for (url,) in read_rows(db, query, " NOT ".join((key, *sorted(unwanted))), limit)]
 
 
 def live_keys(db: Connection, prefix: str, urls: Iterable[str] | None = None) -> set[str]:

@@ -53,12 +53,6 @@ def second_addresses(db: Connection) -> dict[str, str]:
     return dict(db.execute(select(pages.c.url, pages.c.same_as).where(pages.c.same_as.is_not(None))).all())
 
 
-def known_addresses(db: Connection, urls: Iterable[str]) -> list[str]:
-    """Gives those of the addresses that lead to a page."""
-    leads_on = is_current | pages.c.same_as.is_not(None)
-    return list(db.scalars(select(pages.c.url).where(among(pages.c.url, urls), leads_on)))
-
-
 def page_links(db: Connection, urls: Iterable[str]) -> dict[str, list[str]]:
     """Returns where each current page links to, normalised and followed past moves and second addresses."""
     query = select(pages.c.url, links.c.targets).join_from(pages, links).where(is_current, among(pages.c.url, urls))

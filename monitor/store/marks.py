@@ -1,10 +1,12 @@
-"""Stores how far discovery and the audit have come."""
+"""Stores how far discovery and the audit have come, and makes the digests by which a step sees its input change."""
 
 from typing import NamedTuple
 
 from sqlalchemy import Boolean, Column, Connection, Integer, Table, Text, select
 from sqlalchemy.dialects.sqlite import insert
+from xxhash import xxh3_64_hexdigest
 
+from monitor.config import Config
 from monitor.store.schema import metadata
 
 marks = Table(
@@ -25,6 +27,19 @@ class ProgressMarks(NamedTuple):
     offering: str = ""
     paired: bool = False  # no link has changed since the pages were paired
     auditing: str = ""
+
+
+def digest(*parts: object) -> str:
+    return xxh3_64_hexdigest(ascii(parts).encode())
+
+
+def settings_digest(config: Config, *more: object) -> str:
+    """Makes a digest of the settings that say which pages count and which are right, and of whatever `more` is."""
+    sites = [
+        (site.name, site.url, site.authority, site.archive, site.current, site.exclude, site.ignore)
+        for site in config.sites
+    ]
+    return digest(sites, config.discovery.enabled, *more)
 
 
 def load_marks(db: Connection) -> ProgressMarks:

@@ -5,9 +5,9 @@ from datetime import UTC, datetime, time
 
 from constraints.findings import Finding
 from discovery.audit import expired, weekdays
+from discovery.audit.keys import Trait
 from monitor.config import Site
-from monitor.cycle.audit.pagewise import merged, quote_of, watched
-from monitor.cycle.crawl.missing import file_addresses
+from monitor.cycle.audit.pagewise import changed_with, merged, page_at, quote_of, watched
 from monitor.findings.outcome import Outcome
 from monitor.findings.snapshot import Snapshot
 from monitor.store.audits import Reminder, due_urls
@@ -20,9 +20,10 @@ def check_weekdays(snapshot: Snapshot) -> Outcome:
 
 def check_expired(snapshot: Snapshot) -> Outcome:
     today, found = snapshot.now.date(), []
-    read = snapshot.changed_urls.union(due_urls(snapshot.db, expired.KEY_PREFIX, snapshot.now))
+    waiting = due_urls(snapshot.db, expired.KEY_PREFIX, snapshot.now)
+    read = snapshot.changed_urls.union(waiting)
     reminders: dict[str, Reminder | None] = dict.fromkeys(read)
-    for state in watched(snapshot, read):
+    for state in watched(snapshot, changed_with(snapshot, Trait.OFFERS).union(waiting)):
         site = snapshot.site_of(state.url)
         assert site  # a page outside all sites is exempt
         offers = expired.offers_in(snapshot.statements_on(state.url), _title_of(snapshot, site))
@@ -39,7 +40,7 @@ def check_expired(snapshot: Snapshot) -> Outcome:
 
 def _wrong_weekdays(snapshot: Snapshot) -> Iterator[Finding]:
     today = snapshot.now.date()
-    for state in watched(snapshot, snapshot.changed_urls):
+    for state in watched(snapshot, changed_with(snapshot, Trait.WEEKDAYS)):
         site = snapshot.site_of(state.url)
         assert site
         if found := list(weekdays.wrong_weekdays(snapshot.statements_on(state.url), today)):
@@ -49,5 +50,4 @@ def _wrong_weekdays(snapshot: Snapshot) -> Iterator[Finding]:
 
 def _title_of(snapshot: Snapshot, site: Site) -> str:
     """Gives the title of a site's start page."""
-    states = map(snapshot.state, file_addresses(normalise(site.url)))
-    return next((state.title for state in states if state and state.version), "")
+    return start.title if (start := page_at(snapshot, normalise(site.url))) else ""

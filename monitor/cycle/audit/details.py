@@ -1,37 +1,60 @@
 """Compares the postal addresses and job titles on the changed pages with those that other pages give the same names."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import partial
 
-from discovery.audit.details import KEY_PREFIX, Detail, detail_finding, details_of, key_of
-from monitor.cycle.audit.pagewise import quote_of, watched
+from discovery.audit.contradictions import MOST_PLACES
+from discovery.audit.details import KEY_PREFIX, Detail, detail_finding, details_of
+from discovery.audit.keys import Trait, detail_key, details_key, topic_key
+from monitor.cycle.audit.contradictions import _standing
+from monitor.cycle.audit.pagewise import PagesByKey, parsing, quote_of, watched
 from monitor.findings.outcome import Outcome
 from monitor.findings.snapshot import Snapshot
-from monitor.store.audits import live_keys
+from monitor.store.audits import live_keys, search_without
 from monitor.store.findings import findings, load_findings, matching
 from monitor.store.schema import among
 
-MOST_READ = 30  # other pages for one name; one that is on more is in a template, and these show what that says
+MOST_DISSENTERS = 10  # pages that are read to learn what else is said of a name; a few may be archives
 
 
 def check(snapshot: Snapshot) -> Outcome:
-    by_key: dict[str, list[Detail]] = defaultdict(list)
-    read: set[str] = set()
-
-    def take(urls: set[str]) -> None:
-        for state in watched(snapshot, urls - read):
-            for detail in details_of(page) if (page := snapshot.page(state.url)) else ():
-                by_key[key_of(detail.topic)].append(detail)
-        read.update(urls)
-
-    take(set(snapshot.changed_urls))
-    keys = by_key.keys() | live_keys(snapshot.db, KEY_PREFIX, snapshot.changed_urls)
-    live = load_findings(snapshot.db, *matching(), among(findings.c.key, keys))
-    take({url for stored in live for url in stored.finding.urls})
-    take({url for key in keys for detail in by_key[key][:1] for url in snapshot.search(detail.query, MOST_READ)})
-    found = (detail_finding(sorted(by_key[key], key=_place), partial(quote_of, snapshot)) for key in sorted(keys))
-    return Outcome(list(filter(None, found)), cleared=keys)
+    details, changed = _Details(snapshot), PagesByKey(snapshot, snapshot.changes)
+    alike = set[str]()
+    for url in sorted(changed.having(Trait.DETAILS)):
+        if url not in alike and (own := details.read([url])):
+            alike |= changed.having(details_key(own))
+    topics = details.by_topic.keys() | live_keys(snapshot.db, KEY_PREFIX, snapshot.changed_urls)
+    for stored in load_findings(snapshot.db, *matching(), among(findings.c.key, topics)):
+        details.read(stored.finding.urls)
+    word = partial(detail_finding, standing_of=partial(_standing, snapshot), quote=partial(quote_of, snapshot))
+    return Outcome(list(filter(None, map(word, map(details.on, sorted(topics))))), cleared=topics)
 
 
-def _place(detail: Detail) -> tuple[str, int]:
-    return detail.statement.url, detail.statement.start
+class _Details:
+    """Gathers details by their topics, and reads each page once."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self.by_topic: dict[str, list[Detail]] = defaultdict(list)
+        self._snapshot = snapshot
+        self._read = set[str]()
+
+    def read(self, urls: Iterable[str]) -> list[Detail]:
+        """Gives the details of those of the pages that were not read before."""
+        found = list[Detail]()
+        for state in watched(self._snapshot, set(urls) - self._read):
+            self._read.add(state.url)
+            with parsing(self._snapshot) as parse:
+                found += details_of(parse(state))
+        for detail in found:
+            self.by_topic[detail.topic].append(detail)
+        return found
+
+    def on(self, topic: str) -> list[Detail]:
+        """Gives what the sites say on a topic. The pages that agree are read only if there are just two sides."""
+        while len(sides := {detail_key(each) for each in self.by_topic[topic]}) <= 2:
+            if not self.read(search_without(self._snapshot.db, topic_key(topic), sides, MOST_DISSENTERS)):
+                break
+        for side in sides if len(sides) == 2 else ():
+            self.read(self._snapshot.search((frozenset({side}),), MOST_PLACES))
+        return sorted(self.by_topic[topic], key=lambda each: (each.statement.url, each.statement.start))

@@ -6,9 +6,18 @@ from datetime import datetime
 from functools import cache, lru_cache
 
 from constraints.findings import Finding, Quote
-from discovery.audit.links import KEY_PREFIX, AnchorSet, asks_for_anchor, can_be_followed, dead_anchor, dead_page
+from discovery.audit.keys import Trait
+from discovery.audit.links import (
+    KEY_PREFIX,
+    AnchorSet,
+    asks_for_anchor,
+    can_be_followed,
+    dead_anchor,
+    dead_page,
+    link_ends,
+)
 from monitor.config import Site
-from monitor.cycle.audit.pagewise import former_versions, merged, watched
+from monitor.cycle.audit.pagewise import changed_with, former_versions, merged, page_at, parsing, watched
 from monitor.cycle.crawl.missing import NO_SUCH_FILE, file_addresses
 from monitor.cycle.crawl.scope import Scope
 from monitor.findings.outcome import Outcome
@@ -35,11 +44,10 @@ def check(snapshot: Snapshot) -> Outcome:
     noted, standing = load_notes(snapshot.db, KEY_PREFIX), {url: links.moved_to(url) or "" for url in links.dead}
     turned = {url for url in noted.keys() | standing.keys() if noted.get(url) != standing.get(url)}
     # A page that still waits for its audit is read in its own turn.
-    read = snapshot.changed_urls | audited_among(snapshot.db, turned | links.affected_by(turned))
-    found = [
-        each for state in watched(snapshot, read) if state.url not in links.dead for each in links.broken_on(state)
-    ]
-    outcome = merged(snapshot, KEY_PREFIX, read, found)
+    affected = audited_among(snapshot.db, turned | links.affected_by(turned))
+    linking = (changed_with(snapshot, Trait.LINKS) | affected) - links.dead.keys()
+    found = [each for state in watched(snapshot, linking) for each in links.broken_on(state)]
+    outcome = merged(snapshot, KEY_PREFIX, snapshot.changed_urls | affected, found)
     if notes := {url: Reminder(note=standing[url]) if url in standing else None for url in turned}:
         outcome.reminders[KEY_PREFIX] = notes
     return outcome
@@ -71,6 +79,7 @@ class _Links:
         self._onward = second_addresses(snapshot.db) if snapshot.changes or self.dead else {}
         self._start = audits_start(snapshot.db) or snapshot.now
         self._anchors = lru_cache(KEPT_ANCHOR_SETS)(self._read_anchors)
+        self._destinations: dict[tuple[str, str], str | None] = {}
         self._page_at, self._replaced = cache(self._find_page), cache(self._find_replaced)
 
     def moved_to(self, url: str) -> str | None:
@@ -92,38 +101,55 @@ class _Links:
         return {url for key in keys for url in self._snapshot.search((frozenset({key}),))}
 
     def broken_on(self, state: PageState) -> Iterator[Finding]:
-        page, site = self._snapshot.page(state.url), self._snapshot.site_of(state.url)
-        for link in page.links if page and site else ():
-            assert site
-            if (url := self._destination(link, site)) is None:
-                continue
-            finding, is_news = self._page_fault(link, url) if url in self.dead else self._anchor_fault(link, url, site)
-            if finding and can_be_followed(link):
-                yield replace(finding, memo={"prompt": True}) if is_news or self._was_added(link, state) else finding
+        """Yields a finding for each broken link of a page. Few pages have one, and only those are laid out."""
+        site = self._snapshot.site_of(state.url)
+        assert site  # a page outside all sites is not watched
+        assert state.version
+        document = self._snapshot.document(state, state.version)
+        if document.format is Format.HTML and not any(self._is_dead_end(site, *end) for end in link_ends(document)):
+            return
+        with parsing(self._snapshot) as parse:
+            for link in parse(state).links:
+                if not (url := link.url and self._destination(site, link.url)):
+                    continue
+                fault, is_news = (
+                    self._page_fault(link, url) if url in self.dead else self._anchor_fault(link, url, site)
+                )
+                if fault and can_be_followed(link):
+                    yield replace(fault, memo={"prompt": True}) if is_news or self._was_added(link, state) else fault
 
-    def _destination(self, link: Link, site: Site) -> str | None:
+    def _is_dead_end(self, site: Site, address: str, anchor: str) -> bool:
+        url = self._destination(site, address)
+        return url is not None and (url in self.dead or self._page_lacking(url, anchor) is not None)
+
+    def _destination(self, site: Site, address: str) -> str | None:
         """Gives the address at the end of a link's redirects."""
-        url = link.url and normalised(self._scope.respell(site, link.url))
-        for _ in range(LONGEST_MOVE):
-            if url not in self._onward:
-                break
-            url = self._onward[url]
-        return url
+        if (site.name, address) not in self._destinations:
+            url = normalised(self._scope.respell(site, address))
+            for _ in range(LONGEST_MOVE):
+                url = self._onward.get(url or "", url)
+            self._destinations[site.name, address] = url
+        return self._destinations[site.name, address]
+
+    def _page_lacking(self, url: str, anchor: str) -> tuple[PageState, AnchorSet] | None:
+        """Gives the page at an address with its anchors, if this one is surely not among them."""
+        target = self._page_at(url) if anchor else None
+        anchors = self._anchors(target, target.version) if target else None
+        return (target, anchors) if target and anchors and not anchors.may_have(anchor) else None
 
     def _page_fault(self, link: Link, url: str) -> tuple[Finding, bool]:
         """Gives the finding for a link to a dead address, and whether a page was seen to go from there."""
         gone, new = self.dead[url], self.moved_to(url)
         moved = Quote(new, "", title=state.title) if new and (state := self._snapshot.state(new)) else None
-        was_page = gone.was_page or (gone.error == NO_SUCH_FILE and any(map(self._snapshot.state, self._files(url))))
+        was_page = gone.was_page or (gone.error == NO_SUCH_FILE and self._had_file(url))
         return dead_page(link, url, gone.error, moved), was_page and gone.since > self._start
 
     def _anchor_fault(self, link: Link, url: str, site: Site) -> tuple[Finding | None, bool]:
         """Gives the finding for a link to a missing anchor, if it is one, and whether an edit took the anchor away."""
         name = anchor_of(link)
-        if not (name and asks_for_anchor(link) and (target := self._page_at(url))):
+        if not ((lacking := self._page_lacking(url, name)) and asks_for_anchor(link)):
             return None, False
-        if not (anchors := self._anchors(target, target.version)) or anchors.may_have(name):
-            return None, False
+        target, anchors = lacking
         old = self._anchors(target, self._replaced(target))
         was_there = old is not None and name in old.names
         successor = anchors.successor_of(name, old) if old and was_there else None
@@ -148,13 +174,14 @@ class _Links:
         return versions[1][0] if len(versions) > 1 and self._is_news(state) else None
 
     def _find_page(self, url: str) -> PageState | None:
-        """Finds the page at an address. In a folder, pages are stored under the names of their files."""
+        """Finds the page at an address, or in the file that stands for it unless a server has said that it is gone."""
         is_asked = url in self.dead and self.dead[url].error != NO_SUCH_FILE
-        states = map(self._snapshot.state, [url] if is_asked else [url, *self._files(url)])
-        return next((state for state in states if state and state.version), None)
+        if is_asked or not self._scope.owner(url):
+            return state if (state := self._snapshot.state(url)) and state.version else None
+        return page_at(self._snapshot, url)
 
-    def _files(self, url: str) -> list[str]:
-        return [each for each in file_addresses(url) if each != url] if self._scope.owner(url) else []
+    def _had_file(self, url: str) -> bool:
+        return any(self._snapshot.state(each) for each in file_addresses(url) if each != url)
 
     def _targets(self, url: str) -> set[str]:
         """Gives the index's spellings of an address, and of those that lead to it."""

@@ -1,18 +1,66 @@
-"""What the audits share that read page by page: which pages count, what they were, and findings that span them."""
+"""Chooses and reads the pages that a check of the audit needs, and joins the findings that span several of them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from constraints.findings import Finding, Quote, joined, quote_statement
 from constraints.kinds import State
+from discovery.audit.keys import Trait
+from monitor.cycle.crawl.missing import file_addresses
 from monitor.findings.outcome import Outcome
 from monitor.findings.snapshot import Snapshot
-from monitor.store.audits import audited_versions
+from monitor.store.audits import audited_versions, versions_with
 from monitor.store.findings import LIVE, findings, load_findings, matching
 from monitor.store.pages import PageState
 from monitor.store.schema import among
+from pages.page import Page
 from pages.statements import Statement
+
+
+class PagesByKey:
+    """Picks from some pages those that the index has under a key, at a cost that does not grow with the site."""
+
+    def __init__(self, snapshot: Snapshot, states: Iterable[PageState]) -> None:
+        self._db = snapshot.db
+        self._urls = {state.version: state.url for state in states if state.version}
+        self._range = min(self._urls, default=0), max(self._urls, default=0)
+
+    def having(self, key: str) -> set[str]:
+        return set(filter(None, map(self._urls.get, versions_with(self._db, key, *self._range))))
+
+
+def changed_with(snapshot: Snapshot, trait: Trait) -> set[str]:
+    """Gives the addresses of the changed pages that have a trait."""
+    return PagesByKey(snapshot, snapshot.changes).having(trait)
+
+
+@contextmanager
+def parsing(snapshot: Snapshot) -> Iterator[Callable[[PageState], Page]]:
+    """Gives a function that parses pages, each once, and frees them at the end of the block.
+
+    The snapshot leaves its own pages to the garbage collector, which is too late for a check that reads thousands.
+    """
+    parsed: dict[str, Page] = {}
+
+    def parse(state: PageState) -> Page:
+        assert state.version
+        if state.url not in parsed:
+            parsed[state.url] = Page(snapshot.document(state, state.version))
+        return parsed[state.url]
+
+    try:
+        yield parse
+    finally:
+        for page in parsed.values():
+            page.discard()
+
+
+def page_at(snapshot: Snapshot, url: str) -> PageState | None:
+    """Finds the page at an address. In a folder, pages are stored under the names of their files."""
+    states = map(snapshot.state, dict.fromkeys((url, *file_addresses(url))))
+    return next((state for state in states if state and state.version), None)
 
 
 def watched(snapshot: Snapshot, urls: Iterable[str]) -> Iterator[PageState]:

@@ -25,14 +25,13 @@ from monitor.cycle.audit.pagewise import former_versions
 from monitor.cycle.batches import WorkerRun, batches
 from monitor.cycle.check.blame import pages_to_blame
 from monitor.cycle.crawl.single import fetch_pages
-from monitor.cycle.discover.marks import digest
 from monitor.cycle.opinion.consult import consult
 from monitor.findings import lifecycle
 from monitor.findings.outcome import Outcome
 from monitor.findings.snapshot import Snapshot, snapshot_of
 from monitor.store.audits import live_keys, mark_start
 from monitor.store.database import Store
-from monitor.store.marks import load_marks, set_marks
+from monitor.store.marks import load_marks, set_marks, settings_digest
 from monitor.store.pages import PageState, forget_audits, mark_audited, unaudited_pages
 from monitor.system.errors import SamepageError
 
@@ -103,9 +102,7 @@ def audit_edits(monitor: Monitor) -> None:
 def _follow_settings(monitor: Monitor) -> None:
     """Has every page audited again once the config says otherwise which pages count, or what to look for."""
     config = monitor.config
-    sites = [(site.url, site.archive, site.current, site.exclude, site.authority) for site in config.sites]
-    model = config.second_opinion and config.second_opinion.model
-    settings = digest(sites, config.discovery.enabled, config.audit, model)
+    settings = settings_digest(config, config.audit, config.second_opinion and config.second_opinion.model)
     with monitor.store.read() as db:
         if load_marks(db).auditing == settings:
             return
@@ -124,7 +121,7 @@ def _confirm_dead_pages(monitor: Monitor) -> None:
 
 def _audit(monitor: Monitor, run: Callable[[Snapshot], Outcome], progress: Progress | None) -> None:
     with monitor.store.read() as db:
-        waiting = unaudited_pages(db)
+        waiting = sorted(unaudited_pages(db), key=translations.side_by_side)
     done = 0
     for pages in batches(waiting, PAGES_PER_COMMIT) if waiting else [[]]:
         with monitor.store.read() as db:

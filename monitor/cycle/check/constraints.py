@@ -2,21 +2,19 @@
 
 from dataclasses import replace
 
-from xxhash import xxh3_64_hexdigest
-
 from constraints.constraint import Rule
 from constraints.kinds import Kind, State
-from monitor.config import Config
 from monitor.cycle.constraints.registry import load_registry, removal
 from monitor.cycle.constraints.review import review_absent, review_places, watches_for
 from monitor.findings.outcome import Outcome
 from monitor.findings.snapshot import Snapshot
 from monitor.store.constraints import ConstraintStanding, Registered, due_constraints, load_watches
+from monitor.store.marks import settings_digest
 
 
 def check(snapshot: Snapshot) -> Outcome:
     registry, outcome = load_registry(snapshot.db, snapshot.config), Outcome()
-    touched, settings, vouched = due_constraints(snapshot.db), _settings(snapshot.config), _vouched(snapshot)
+    touched, settings, vouched = due_constraints(snapshot.db), settings_digest(snapshot.config), _vouched(snapshot)
     for registered in registry.removed:
         outcome.add(removal(registered))
     for registered in registry.in_force:
@@ -32,7 +30,6 @@ def check(snapshot: Snapshot) -> Outcome:
 
 
 def _review(snapshot: Snapshot, registered: Registered, settings: str, vouched: list[int]) -> Outcome:
-
     if registered.constraint.kind is Rule.ABSENT:
         review, watches, outcome = review_absent(snapshot, registered, settings)
         outcome.closed.add(registered.unchecked_key)  # it may have had places before an edit
@@ -51,9 +48,3 @@ def _vouched(snapshot: Snapshot) -> dict[str, list[int]]:
     """By a finding's key, the places that departed from several other sites and whose owner stands by the change."""
     found = (stored.finding for stored in snapshot.findings(Kind.VIOLATION, states=[State.ACKNOWLEDGED]))
     return {finding.key: finding.memo.get("asked", []) for finding in found}
-
-
-def _settings(config: Config) -> str:
-    """A digest of what, besides the pages, a verdict depends on."""
-    sites = [(site.name, site.url, site.authority, site.archive, site.ignore) for site in config.sites]
-    return xxh3_64_hexdigest(repr(sites).encode())

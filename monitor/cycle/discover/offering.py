@@ -19,11 +19,10 @@ from monitor.config import Config
 from monitor.cycle.batches import WorkerRun
 from monitor.cycle.catalogs.tracked import all_catalogs
 from monitor.cycle.constraints.registry import all_constraints
-from monitor.cycle.discover.marks import digest
 from monitor.findings.snapshot import Snapshot
 from monitor.store import repeats
 from monitor.store.catalogs import watched_pages
-from monitor.store.marks import set_marks
+from monitor.store.marks import digest, set_marks
 from monitor.store.proposals import Draft, RankedProposal, load_decided, load_drafts, save_drafts, save_offers
 from monitor.store.sketches import list_pages, load_sketches
 from pages.page import Page

@@ -1,6 +1,6 @@
 import pytest
 
-from discovery.audit.alignment import counterparts, parallel_addresses
+from discovery.audit.alignment import address_in_no_language, counterparts
 from discovery.audit.lag import is_substantial
 from discovery.audit.translations import divergences
 from tests.support.pages import page
@@ -24,12 +24,13 @@ def setting(name, label, value):
         ("https://a.edu/law/fees.html", "https://a.edu/law/en/fees.html"),
         ("https://a.edu/fees.html", "https://a.edu/fees-e.html"),
         ("https://de.a.edu/fees", "https://fr.a.edu/fees"),
+        ("https://www.a.edu/fees/", "https://fr.a.edu/fees/index.html"),
         ("https://a.edu/fees", "https://a.edu/fees?lang=cy"),
     ],
 )
-def test_parallel_addresses_are_found_from_either_side(one, other):
-    assert other in parallel_addresses(one)
-    assert one in parallel_addresses(other)
+def test_parallel_addresses_are_alike_without_their_language(one, other):
+    assert address_in_no_language(one) == address_in_no_language(other)
+    assert address_in_no_language(one) != address_in_no_language(other.replace("fees", "dates"))
 
 
 def test_passages_pair_around_a_section_that_one_page_lacks_where_that_is_sure():

@@ -3,10 +3,15 @@ from collections import defaultdict
 import pytest
 
 from constraints.findings import Quote
+from discovery.audit.contradictions import PageStanding
 from discovery.audit.details import detail_finding, details_of
 from tests.support.pages import page
 
 POST = "<p>Lantern Maps Inc.<br>{}<br>Fairview, CA 90210</p>"
+
+
+def quote(said):
+    return Quote(said.url, said.part)
 
 
 def differing(*bodies):
@@ -14,7 +19,7 @@ def differing(*bodies):
     for number, body in enumerate(bodies):
         for detail in details_of(page(body, f"/{number}")):
             by_topic[detail.topic].append(detail)
-    found = (detail_finding(each, lambda said: Quote(said.url, said.part)) for each in by_topic.values())
+    found = (detail_finding(each, lambda _: PageStanding(False, None), quote) for each in by_topic.values())
     return [{quote.text for _, quote in finding.places} for finding in found if finding]
 
 

@@ -141,7 +141,7 @@ def test_an_anchor_that_returns_resolves_its_finding(website, installation):
 def test_an_edit_reads_no_page_that_only_links_to_the_edited_one(website, installation, monkeypatch):
     read, broken_on = [], links._Links.broken_on
     monkeypatch.setattr(links._Links, "broken_on", lambda self, state: read.append(state.url) or broken_on(self, state))
-    website.edit("/apply.html", "<p>", '<p id="advice">Do ')
+    website.edit("/apply.html", "<p>", '<p id="advice"><a href="#advice">Do</a> ')
     installation.check()
     assert read == [website.at("/apply.html")]
 
