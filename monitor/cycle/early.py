@@ -12,9 +12,9 @@ from monitor.config import Site
 from monitor.cycle.catalogs.fetching import fetch_catalogs
 from monitor.cycle.check.run import run_checks
 from monitor.cycle.check.settle import SAMPLE, settle
+from monitor.cycle.crawl.choice import MOST_PER_LOOK
 from monitor.cycle.crawl.locks import is_crawling
 from monitor.cycle.crawl.single import fetch_pages
-from monitor.cycle.crawl.tuning import MOST_PER_LOOK
 from monitor.store.entries import entries_at
 from monitor.store.findings import Happening
 from monitor.store.pages import unchecked_pages

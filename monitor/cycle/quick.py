@@ -8,8 +8,7 @@ from datetime import datetime, timedelta
 
 from monitor.app import Monitor
 from monitor.config import Site
-from monitor.cycle.crawl import tuning
-from monitor.cycle.crawl.choice import LastmodTrust, choose_pages, judge_lastmod
+from monitor.cycle.crawl.choice import MOST_PER_LOOK, LastmodTrust, choose_pages, judge_lastmod
 from monitor.cycle.crawl.digest import document_name
 from monitor.cycle.crawl.locks import Errand, crawl_lock, is_crawling
 from monitor.cycle.crawl.scope import Scope
@@ -28,6 +27,8 @@ from monitor.store.sites import SiteState, site_state, update_site
 from monitor.system.errors import SamepageError
 from monitor.system.fetch_errors import FetchError, StoppedError
 from pages.urls import normalise, origin_of, resolve
+
+MOST_FOLLOWED = 5  # new links of edited pages, in one look
 
 MOST_PUBLISHED = 5000  # addresses that may wait for one site; at the default rate they take 40 minutes
 
@@ -106,7 +107,7 @@ def check_published(monitor: Monitor, site: Site, grace: timedelta) -> LookResul
     """Checks the addresses that the publish hook was given, past any cache, and mails."""
     began = monitor.now()
     with monitor.store.read() as db:
-        waiting = load_published(db, site.name, tuning.MOST_PER_LOOK)
+        waiting = load_published(db, site.name, MOST_PER_LOOK)
     with crawl_lock(monitor.store, site.name, Errand.HOOK):
         links = _within_site(monitor, site, list(waiting.values()))
         fetched = _fetch(monitor, site, links, fresh=True)
@@ -140,7 +141,7 @@ def _fetch(monitor: Monitor, site: Site, links: list[str], fresh: bool) -> Fetch
     if not (gained := [link for url, link in new.items() if url not in old and url not in known]):
         return fetched
     lost = [link for url, link in old.items() if url not in new and url in known and known[url].version]
-    further = lost[: tuning.MOST_FOLLOWED] + gained[: tuning.MOST_FOLLOWED]
+    further = lost[:MOST_FOLLOWED] + gained[:MOST_FOLLOWED]
     return fetched | fetch_pages(monitor, _within_site(monitor, site, further), fresh)
 
 
@@ -171,7 +172,7 @@ def _choose(monitor: Monitor, site: Site, state: SiteState, dated: int) -> tuple
     # Even where dates mean nothing, an address that is new does.
     sure = [each for each in awaited.values() if trust.is_telling or not each.fetched_at]
     sure.sort(key=lambda each: (not each.fetched_at, now - each.at))
-    links = _within_site(monitor, site, [each.link for each in sure], pages)[: tuning.MOST_PER_LOOK]
+    links = _within_site(monitor, site, [each.link for each in sure], pages)[:MOST_PER_LOOK]
     if is_crawling(monitor.store, site.name):  # a crawl is on its way to every page
         return links, [], trust
     chosen = set(map(normalise, links))

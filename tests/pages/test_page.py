@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from monitor.cycle.crawl.skimming import read
+from monitor.cycle.crawl.digest import digest_of
 from pages.document import Document, PageError
 from pages.keys import page_keys
 from pages.page import Page
@@ -104,7 +104,7 @@ def test_a_pdf_has_headings_paragraphs_tables_and_page_numbers():
 )
 def test_a_document_past_a_limit_fails_with_the_reason(body, content_type, reason):
     with pytest.raises(PageError, match=reason):
-        read(Document(URL, body, content_type), is_known=False)
+        digest_of(Document(URL, body, content_type), is_known=False)
 
 
 def test_html_is_flattened_where_a_browser_flattens_it():

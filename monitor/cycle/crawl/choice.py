@@ -6,9 +6,23 @@ from datetime import datetime, timedelta
 from math import floor, sqrt
 from typing import NamedTuple
 
-from monitor.cycle.crawl import tuning
 from monitor.store.pages import PageActivity
 from monitor.store.sitemaps import Announcement
+
+GUESSES = 0.02  # the share of a site's pages that each look asks for with no sign that they changed
+GUESSES_WITH_LASTMOD = 0.001
+FEWEST_GUESSES = 0.5  # one page in every other look
+MOST_PER_LOOK = 200  # guesses, and as many announced pages; each takes 100 seconds at the default rate
+WEIGHT_OF_SIGN = 4  # how much more often the home page is asked for, and one whose doubtful date has moved
+WEIGHT_OF_FINDING = 2  # how much more often a page is asked for that a finding ties to others
+SHORTEST_QUIET = timedelta(days=1)  # added to the time since a page's last edit, so that no page takes all guesses
+UNKNOWN_QUIET = timedelta(days=90)  # assumed for a page that was stored before edits were timed
+LASTMOD_MEMORY = timedelta(days=3)
+LASTMOD_LAG = timedelta(days=1)  # between an edit and the move of its date; sitemaps are often made nightly
+LASTMOD_SLIPS = 3  # mistakes of each sort that prove nothing
+FALSE_PER_TRUE = 3  # a needless request costs little
+MISSED_PER_TRUE = 0.25  # a missed edit costs hours
+FEWEST_IN_FLOOD = 10  # dates that move at once; one person may well edit most of a smaller site
 
 
 class LastmodTrust(NamedTuple):
@@ -24,7 +38,7 @@ def came_true(announcement: Announcement, first_read_at: datetime | None) -> boo
         return announcement.last_was_true
     edited_at = announcement.edited_at
     is_edited = edited_at and first_read_at and edited_at > first_read_at
-    return bool(edited_at and is_edited and edited_at >= announcement.at - tuning.LASTMOD_LAG)
+    return bool(edited_at and is_edited and edited_at >= announcement.at - LASTMOD_LAG)
 
 
 def judge_lastmod(
@@ -35,22 +49,22 @@ def judge_lastmod(
     now: datetime,
 ) -> LastmodTrust:
     """Compares the dates that moved lately with the pages that were edited. `dated` pages have a date at all."""
-    since = max(now - tuning.LASTMOD_MEMORY, first_read_at)
+    since = max(now - LASTMOD_MEMORY, first_read_at)
     outcomes = [came_true(each, first_read_at) for each in announcements.values() if each.at >= since]
     true, false = outcomes.count(True), outcomes.count(False)
     # Dates that all move at once are those of the build or of the request.
     awaited = sum(page.url in announcements and announcements[page.url].is_awaited for page in pages)
-    is_flooded = awaited > max(tuning.FEWEST_IN_FLOOD, len(pages) / 2)
-    is_telling = not is_flooded and false <= tuning.LASTMOD_SLIPS + tuning.FALSE_PER_TRUE * true
+    is_flooded = awaited > max(FEWEST_IN_FLOOD, len(pages) / 2)
+    is_telling = not is_flooded and false <= LASTMOD_SLIPS + FALSE_PER_TRUE * true
     missed = sum(_is_unannounced(page, announcements.get(page.url), since) for page in pages)
-    is_complete = 2 * dated >= len(pages) and missed <= tuning.LASTMOD_SLIPS + tuning.MISSED_PER_TRUE * true
+    is_complete = 2 * dated >= len(pages) and missed <= LASTMOD_SLIPS + MISSED_PER_TRUE * true
     return LastmodTrust(is_telling, is_telling and is_complete)
 
 
 def _is_unannounced(page: PageActivity, announcement: Announcement | None, since: datetime) -> bool:
     if not page.edited_at or page.edited_at <= since:
         return False
-    return not announcement or announcement.at < page.edited_at - tuning.LASTMOD_LAG
+    return not announcement or announcement.at < page.edited_at - LASTMOD_LAG
 
 
 def choose_pages(
@@ -65,18 +79,18 @@ def choose_pages(
 
     `awaited` are announced pages that the look does not fetch anyway.
     """
-    share = tuning.GUESSES_WITH_LASTMOD if trust.is_complete else tuning.GUESSES
-    rate = min(max(share * len(pages), tuning.FEWEST_GUESSES), tuning.MOST_PER_LOOK)
+    share = GUESSES_WITH_LASTMOD if trust.is_complete else GUESSES
+    rate = min(max(share * len(pages), FEWEST_GUESSES), MOST_PER_LOOK)
     budget = floor((looks + 1) * rate + 0.5) - floor(looks * rate + 0.5)  # fractions add up over the looks
 
     def urgency(page: PageActivity) -> float:
         # Edits come in bursts, so a page's rate is taken from the time since its last. Asking for each page as often
         # as the root of its rate gives the shortest mean wait.
-        quiet = abs(now - page.edited_at) if page.edited_at else tuning.UNKNOWN_QUIET
-        weight: int = tuning.WEIGHT_OF_SIGN ** ((page.url == home) + (page.url in awaited))
-        weight *= tuning.WEIGHT_OF_FINDING if page.is_in_finding else 1
+        quiet = abs(now - page.edited_at) if page.edited_at else UNKNOWN_QUIET
+        weight: int = WEIGHT_OF_SIGN ** ((page.url == home) + (page.url in awaited))
+        weight *= WEIGHT_OF_FINDING if page.is_in_finding else 1
         unseen = abs(now - page.fetched_at) if page.fetched_at else timedelta.max
-        return weight * unseen.total_seconds() / sqrt((quiet + tuning.SHORTEST_QUIET).total_seconds())
+        return weight * unseen.total_seconds() / sqrt((quiet + SHORTEST_QUIET).total_seconds())
 
     # On a small site, the home page in every look would alone cost more than all its crawls.
     sure = [home] if trust.is_complete or rate >= 2 else []

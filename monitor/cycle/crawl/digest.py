@@ -1,37 +1,54 @@
-"""What the crawler keeps of a fetched document, and the names and hashes by which it compares documents."""
+"""Reduces a fetched document to what the crawler stores and compares. It runs in workers, so it imports little."""
 
 import re
-from enum import Enum, auto
 from typing import NamedTuple
 
+import zstandard
 from xxhash import xxh3_64_intdigest
 
+from monitor.cycle.crawl.notices import is_bare, is_empty, is_shell, notice_on
+from monitor.store.packing import pack
+from pages.document import Document, Format
+from pages.markup.skim import Skim
+
+_LEVEL = 1  # the level of compression; the default takes half as long again, to save a twentieth
 # This matches the parts in which two addresses of one document may differ.
 _VARIANT = re.compile(r"^https?://(?:www\.)?|(?:/(?:index|default))?(?:\.(?:html?|php|aspx?))?/*(?:[?;].*)?$")
 
 
-class Notice(Enum):
-    """What a server may send in a page's place."""
-
-    MAINTENANCE = auto()
-    BOT_CHECK = auto()
-    SIGN_IN = auto()
-    NOT_FOUND = auto()
-
-
 class PageDigest(NamedTuple):
+    """What the crawler keeps of one fetched document."""
+
     content_type: str
     body: bytes  # compressed
     title: str
     links: bytes  # packed
     text_hash: int
     markup_hash: int | None
-    twin_key: int
+    twin_key: int  # equal for all addresses at which a server has one document
     canonical: str | None
     forwards_to: str | None
-    notice: Notice | None  # what it reads like, as a real page may too
-    is_empty: bool
-    is_shell: bool
+    may_be_notice: bool  # it has little text and few links, and reads like an error or sign-in page
+    is_shell: bool  # it is empty until a script fills it
+
+
+def digest_of(document: Document, is_known: bool) -> PageDigest:
+    """Digests a document, or raises PageError. A page that is stored already also gets a hash of its markup."""
+    page, is_html = Skim(document), document.format is Format.HTML
+    text_hash, name = hash_of(page.letters), document_name(page.canonical or document.url)
+    return PageDigest(
+        content_type=document.content_type,
+        body=zstandard.compress(document.body, _LEVEL),
+        title=page.title,
+        links=pack(page.links),
+        text_hash=text_hash,
+        markup_hash=hash_of(page.markup) if is_known else None,
+        twin_key=hash_of(f"{name} {document.url if is_empty(page) else text_hash}"),
+        canonical=page.canonical,
+        forwards_to=page.forwards_to if page.forwards_to != document.url else None,
+        may_be_notice=is_html and is_bare(page) and bool(notice_on(page)),
+        is_shell=is_html and is_shell(page),
+    )
 
 
 def document_name(url: str) -> str:

@@ -13,10 +13,10 @@ from monitor.app import page_workers
 from monitor.config import Config
 from monitor.config.fields import is_local
 from monitor.config.site import SiteSettings
+from monitor.cycle.crawl.digest import digest_of
 from monitor.cycle.crawl.fetcher import Fetcher
 from monitor.cycle.crawl.http import Chain, Client, page_cap
 from monitor.cycle.crawl.scope import Scope, is_same_host
-from monitor.cycle.crawl.skimming import read
 from monitor.cycle.crawl.visit import parse_in
 from monitor.system.fetch_errors import FetchError
 from monitor.system.hosts import Hosts
@@ -52,7 +52,7 @@ def _fetch(fetcher: Fetcher, workers: Workers, url: str) -> Document | str:
             if not (is_same_host(origin, origin_of(chain.url)) or fetcher.scope.owner(chain.url)):
                 return f"it redirects to {chain.url.partition('?')[0]}, on another host"
         document = replace(fetcher.document(reply, chain.url), url=chain.url)
-        parse_in(workers, read, document, False)
+        parse_in(workers, digest_of, document, False)
     except FetchError as error:
         return str(error)
     return document

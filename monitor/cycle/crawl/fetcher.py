@@ -3,14 +3,13 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from threading import Event, Lock
 from typing import TYPE_CHECKING, Self
 
 from monitor.config import Site
 from monitor.config.site import SiteSettings
-from monitor.cycle.crawl import tuning
-from monitor.cycle.crawl.http import Cap, Chain, Client, Reply, with_credentials
+from monitor.cycle.crawl.http import STOP_POLL, Cap, Chain, Client, Reply, with_credentials
 from monitor.cycle.crawl.scope import Scope, is_same_host
 from monitor.system.errors import SamepageError
 from monitor.system.fetch_errors import FetchError, GoneError, NoAnswerError, PassingError, StoppedError
@@ -21,6 +20,10 @@ from pages.urls import origin_of
 
 if TYPE_CHECKING:
     from monitor.cycle.crawl.render import Renderer
+
+ATTEMPTS = 2  # a second try gets past a connection that the server had closed, and most passing faults
+ATTEMPTS_WHEN_TOLD_TO_WAIT = 4
+ROBOTS_LIFE = timedelta(hours=24)  # RFC 9309, 2.4; every crawl reads its own anew
 
 _PASSING_STATUSES = (408, 500, 502, 503, 504)
 
@@ -94,7 +97,7 @@ class Fetcher:
     def robots(self, origin: str, site: Site | None, anew: bool = False) -> Robots:
         """Gives a host's robots.txt. Raises FetchError if it cannot be read; this fetcher then does not ask again."""
         known = self._hosts.robots
-        if not anew and (robots := known.get(origin)) and abs(self.now() - robots.read_at) < tuning.ROBOTS_LIFE:
+        if not anew and (robots := known.get(origin)) and abs(self.now() - robots.read_at) < ROBOTS_LIFE:
             return robots
         before = known.get(origin)
         with self._robots_locks[origin]:
@@ -158,19 +161,19 @@ class Fetcher:
             try:
                 reply = client.get(chain.link, headers, cap)
             except PassingError:
-                if attempt >= tuning.ATTEMPTS:
+                if attempt >= ATTEMPTS:
                     raise
                 continue
             if (seconds := reply.seconds_to_wait(attempt)) is not None:
                 host.pause(seconds, self.now())
-                if attempt >= tuning.ATTEMPTS_WHEN_TOLD_TO_WAIT:
+                if attempt >= ATTEMPTS_WHEN_TOLD_TO_WAIT:
                     return reply
-            elif reply.status not in _PASSING_STATUSES or attempt >= tuning.ATTEMPTS:
+            elif reply.status not in _PASSING_STATUSES or attempt >= ATTEMPTS:
                 host.refusing_since = None
                 return reply
 
     def _sleep(self, seconds: float) -> None:
         until = time.monotonic() + seconds
         while (left := until - time.monotonic()) > 0:
-            time.sleep(min(left, tuning.STOP_POLL))
+            time.sleep(min(left, STOP_POLL))
             self.raise_if_stopped()

@@ -7,15 +7,13 @@ from urllib.parse import quote
 
 from monitor.app import Monitor
 from monitor.config import Site
-from monitor.cycle.crawl import tuning
-from monitor.cycle.crawl.digest import hash_of
+from monitor.cycle.crawl.digest import digest_of, hash_of
 from monitor.cycle.crawl.http import Validators
 from monitor.cycle.crawl.missing import NO_SUCH_FILE, missing_files
 from monitor.cycle.crawl.recorder import Recorder
 from monitor.cycle.crawl.scope import Scope
 from monitor.cycle.crawl.sites import Crawl
-from monitor.cycle.crawl.skimming import read
-from monitor.cycle.crawl.visit import Read, Result, Unchanged, Visit, parse_in
+from monitor.cycle.crawl.visit import VISITS_AHEAD, Read, Result, Unchanged, Visit, parse_in
 from monitor.store.entries import entries_under
 from monitor.store.pages import page_counts
 from monitor.store.sites import site_state, update_site
@@ -47,7 +45,7 @@ def store_folder(monitor: Monitor, site: Site, path: Path) -> Crawl:
     for second_addresses in (False, True):
         entries = [entry for entry in map(recorder.entry, files) if bool(entry.same_as) == second_addresses]
         visits = (recorder.plan(entry, entry.url) for entry in entries)
-        for visit, result in map_in_threads(visit_file, visits, 2 * monitor.workers.count, tuning.VISITS_AHEAD):
+        for visit, result in map_in_threads(visit_file, visits, 2 * monitor.workers.count, VISITS_AHEAD):
             recorder.record(visit.entry, visit.link, result)
             recorder.save_if_due()
     for url in missing_files(recorder.entries, files, path, scope, site):
@@ -82,7 +80,7 @@ def _read(workers: Workers, visit: Visit, file: Path, site: Site) -> Result:
             return GoneError(say("it is not HTML"))
         if (body_hash := hash_of(body)) == entry.body_hash and visit.comparable:
             return Unchanged(Validators())
-        digest = parse_in(workers, read, Document(entry.url, body, "", site.ignore), entry.version is not None)
+        digest = parse_in(workers, digest_of, Document(entry.url, body, "", site.ignore), entry.version is not None)
     except OSError as error:
         return FetchError(verbatim(error))
     except FetchError as error:

@@ -27,7 +27,6 @@ from w3lib.url import safe_url_string
 
 from monitor.config.fields import secret
 from monitor.config.site import SiteSettings
-from monitor.cycle.crawl import tuning
 from monitor.system.errors import SamepageError
 from monitor.system.fetch_errors import ConnectError, FetchError, GoneError, NoAnswerError, PassingError
 from monitor.system.hosts import PRODUCT
@@ -35,6 +34,10 @@ from monitor.system.trust import tls_context
 from pages.document import LARGEST_BODY, Document, format_of
 from pages.message import say, verbatim
 from pages.urls import normalise, origin_of, resolve
+
+MOST_REDIRECTS = 10  # RFC 9309 asks for at least five
+WAIT_AFTER_429 = 2  # seconds, where the server names none; doubled at each further attempt
+STOP_POLL = 0.1  # seconds between looks at whether to stop
 
 HEADERS = {
     "User-Agent": f"{PRODUCT}/0.1 (website consistency monitor)",
@@ -122,7 +125,7 @@ class Reply:
                 return max(seconds, 0)
         if until := _date(value):
             return max((until - self._sent_at()).total_seconds(), 0)
-        return tuning.WAIT_AFTER_429 * 2.0 ** (attempt - 1) if self.status == 429 else None
+        return WAIT_AFTER_429 * 2.0 ** (attempt - 1) if self.status == 429 else None
 
     def _is_decoded(self) -> bool:
         """Says whether the body is plain now. Some servers name a coding such as `none` or `utf-8`, and use none."""
@@ -185,8 +188,8 @@ class Chain:
     def move(self, target: str | None, permanently: bool) -> None:
         if not target:
             raise FetchError(say("it redirects, but not to a web address"))
-        if self.hops == tuning.MOST_REDIRECTS:
-            raise FetchError(say("it redirects more than {most} times", most=tuning.MOST_REDIRECTS))
+        if self.hops == MOST_REDIRECTS:
+            raise FetchError(say("it redirects more than {most} times", most=MOST_REDIRECTS))
         self.hops += 1
         self.is_permanent &= permanently
         self._arrive(target)
@@ -323,6 +326,7 @@ class _Adapter(HTTPAdapter):
         super().__init__(pool_maxsize=connections)
         self._context = cache(partial(tls_context, *ca_files))  # made when needed, as that reads many certificates
         self._members = {"response_class": staticmethod(partial(_Response, raise_if_stopped))}
+        self._pools: dict[str, Any] = {}  # by origin; a client's proxy and authorities never change
 
     def build_connection_pool_key_attributes(self, request: Any, verify: Any, cert: Any = None) -> Any:
         host, _ = super().build_connection_pool_key_attributes(request, verify, cert)
@@ -336,11 +340,17 @@ class _Adapter(HTTPAdapter):
     def cert_verify(self, *_: Any) -> None:
         """Does nothing, as requests would add certifi's authorities and stop verifying a proxy for `http`."""
 
-    def get_connection_with_tls_context(self, *args: Any, **options: Any) -> Any:
-        pool: Any = super().get_connection_with_tls_context(*args, **options)
-        if not issubclass(usual := pool.ConnectionCls, _Connection):
-            pool.ConnectionCls = type(usual.__name__, (usual, _Connection), self._members)
-        return pool
+    def get_connection_with_tls_context(self, request: Any, *args: Any, **options: Any) -> Any:
+        if (origin := origin_of(request.url)) not in self._pools:
+            pool: Any = super().get_connection_with_tls_context(request, *args, **options)
+            if not issubclass(usual := pool.ConnectionCls, _Connection):
+                pool.ConnectionCls = type(usual.__name__, (usual, _Connection), self._members)
+            self._pools[origin] = pool
+        return self._pools[origin]
+
+    def close(self) -> None:
+        super().close()
+        self._pools.clear()
 
 
 class _Response(http.client.HTTPResponse):
@@ -373,7 +383,7 @@ class _UntilDeadline(io.RawIOBase):
     def readinto(self, buffer: Any) -> int:
         while (left := self._deadline - time.monotonic()) > 0:
             self._raise_if_stopped()
-            self._sock.settimeout(min(left, tuning.STOP_POLL))
+            self._sock.settimeout(min(left, STOP_POLL))
             with suppress(TimeoutError):
                 return self._sock.recv_into(buffer)
         raise TimeoutError

@@ -1,16 +1,33 @@
-"""Judges whether a 200 is the page that was asked for: not a notice in its place, an empty one, or half of it."""
+"""Tells a real page from an error notice, an empty shell or half a page that a server sends with status 200."""
 
 import re
 from dataclasses import replace
+from enum import Enum, auto
 from urllib.parse import quote
 
-from monitor.cycle.crawl import tuning
-from monitor.cycle.crawl.digest import Notice
 from monitor.system.fetch_errors import AskAgainError, DoubtfulChangeError, FetchError, GoneError
 from pages.document import Document, Format
-from pages.markup.skim import Skim, skim, skim_text
+from pages.markup.skim import Skim
 from pages.message import say
 from pages.words import words
+
+LOST_TO_NOTICE = 0.6  # share of its words that a page loses when a notice replaces it; edits lose far fewer
+FEWEST_LOST = 6  # different words; a shorter page loses most of them in any edit
+NOTICE_WORDS = 60  # different words that an error message may have, however short the page that it replaces
+NOTICE_LINKS = 3  # a start page with more is a real one, whatever its title
+SAME_START = 256  # bytes at the start that show two documents to come from one template
+SHELL_WORDS = 3  # a page with scripts and no more words than this has yet to be drawn
+LONGEST_SHELL = 400  # characters of menu and footer around an empty mount point
+
+
+class Notice(Enum):
+    """What a server may send in a page's place."""
+
+    MAINTENANCE = auto()
+    BOT_CHECK = auto()
+    SIGN_IN = auto()
+    NOT_FOUND = auto()
+
 
 # For each notice: phrases that give it away anywhere, and words that do so only as a title or heading by themselves.
 _WORDING = {
@@ -55,26 +72,16 @@ _REFUSALS = {
     Notice.NOT_FOUND: say("a “not found” page stands in its place"),
 }
 # What stays when an error is shown inside the site's template.
-_TEMPLATE = (
-    "title",
-    "a",
-    "nav",
-    "header",
-    "footer",
-    "aside",
-    "[role=navigation]",
-    "[role=banner]",
-    "[role=contentinfo]",
-)
+_TEMPLATE = ("title, a, nav, header, footer, aside", "[role=navigation], [role=banner], [role=contentinfo]")
 _REFUSED_PART = re.compile(rb"<!-- samepage: (4\d\d) for (\S+) -->")
 _END = re.compile(rb"</html\s*>", re.I)
 _CLOSING_TAGS = re.compile(rb"(?:\s*</\w+>)*\s*")
 
 
-def notice_on(page: Skim) -> Notice | None:
+def notice_on(page: Skim, by_heading_only: bool = False) -> Notice | None:
     """Says which notice a page reads like. A real page may read so too, so this alone fails no known page."""
     top = f"{page.title[:200]}\n{page.heading[:200]}".lower()
-    text = page.text.lower() if page.is_sparse else top
+    text = page.text.lower() if page.is_sparse and not by_heading_only else top
     for notice in Notice:
         if _TITLES[notice].search(top) or _PHRASES[notice].search(text):
             return notice
@@ -83,30 +90,30 @@ def notice_on(page: Skim) -> Notice | None:
 
 def is_bare(page: Skim) -> bool:
     """Says whether a page has as little text and as few links as a notice outside the site's template."""
-    return page.is_sparse and len(page.links) <= tuning.NOTICE_LINKS
+    return page.is_sparse and len(page.links) <= NOTICE_LINKS
 
 
 def is_empty(page: Skim) -> bool:
     """Says whether a page has no text but its title."""
-    return len(page.text) <= 2 * len(page.title) + 80 and " ".join(page.text.split()) == page.title
+    return page.is_sparse and " ".join(page.text.split()) == page.title
 
 
 def is_shell(page: Skim) -> bool:
     """Says whether a page is waiting for a script to fill it."""
-    if not page.has_script or len(page.text) > tuning.LONGEST_SHELL:
+    if not (page.has_script and page.is_sparse) or len(page.text) > LONGEST_SHELL:
         return False
     lines = page.text.removeprefix(page.title).lower().splitlines()
     rest = " ".join(line for line in lines if not _WAITING.search(line))
-    is_wordless = len(rest.split()) <= tuning.SHELL_WORDS and len(words(rest)) <= tuning.SHELL_WORDS
+    is_wordless = len(rest.split()) <= SHELL_WORDS and len(words(rest)) <= SHELL_WORDS
     return page.has_empty_mount or (is_wordless and not any(map(str.isdigit, rest)))
 
 
 def vet_first(document: Document, is_start: bool, was_diverted: bool) -> None:
     """Raises FetchError if a new address plainly shows a notice. A real page may well be about maintenance."""
-    page = skim(document)
+    page = Skim(document)
     if not (page.is_sparse and (notice := notice_on(page))):
         return
-    is_plain_notice = is_bare(page) and notice_on(replace(page, text=f"{page.title}\n{page.heading}"))
+    is_plain_notice = is_bare(page) and notice_on(page, by_heading_only=True)
     is_never_a_page = is_start or notice in (Notice.BOT_CHECK, Notice.NOT_FOUND)
     if (was_diverted and notice is Notice.SIGN_IN) or (is_plain_notice and (was_diverted or is_never_a_page)):
         raise _refusal(notice)
@@ -115,8 +122,8 @@ def vet_first(document: Document, is_start: bool, was_diverted: bool) -> None:
 def vet_change(new: Document, old: Document, is_confirmed_whole: bool, has_lasted: bool) -> None:
     """Raises FetchError if a known page's new text seems to come from a fault, and not from an edit.
 
-    It `is_confirmed_whole` if the server has sent it for the second time, and stated its length. What can only be
-    doubted is believed once it `has_lasted`.
+    `is_confirmed_whole` means that the server has sent the page a second time and stated its length. `has_lasted`
+    means that the page has been doubted for a day, after which a loss of text is believed.
     """
     is_mostly_lost = new.format is not Format.PDF and _is_mostly_lost(new, old)
     known = {url for _, url in _REFUSED_PART.findall(old.body)}
@@ -141,7 +148,7 @@ def note_refused_part(status: int, url: str) -> str:
 
 def _vet_html(new: Document, old: Document, is_confirmed_whole: bool) -> None:
     """Raises FetchError for a notice that is known by its wording, an empty page, or the old one cut short."""
-    page, before = skim(new), skim(old)
+    page, before = Skim(new), Skim(old)
     notice = notice_on(page)
     always_read_so = notice is notice_on(before) and (page.title, page.heading) == (before.title, before.heading)
     if notice and not always_read_so and _replaces(page, before):
@@ -163,7 +170,7 @@ def _replaces(new: Skim, old: Skim) -> bool:
     """Says whether the old page's content is gone, which it is not when a banner is added to it."""
     before, after = (set(words(page.text.removeprefix(page.title))) for page in (old, new))
     lost = len(before - after)
-    if lost > tuning.LOST_TO_NOTICE * len(before):
+    if lost > LOST_TO_NOTICE * len(before):
         return True
     # Inside the site's template, menus and footer stay; there it is the heading that goes with the text.
     return (new.title, new.heading) != (old.title, old.heading) and lost > len(after - before) / 2
@@ -174,15 +181,15 @@ def _is_mostly_lost(new: Document, old: Document) -> bool:
     for left_out in ((), _TEMPLATE):
         before, after = (_words_of(replace(page, ignore=page.ignore + left_out)) for page in (old, new))
         lost, gained = len(before - after), len(after - before)
-        is_most = lost >= tuning.FEWEST_LOST and lost > tuning.LOST_TO_NOTICE * len(before)
-        if is_most and gained <= max(tuning.NOTICE_WORDS, lost / 2):
+        is_most = lost >= FEWEST_LOST and lost > LOST_TO_NOTICE * len(before)
+        if is_most and gained <= max(NOTICE_WORDS, lost / 2):
             return True
     return False
 
 
 def _words_of(document: Document) -> set[str]:
     """Returns a document's words without its numbers, since an edit may well change all of a table's."""
-    return {word for word in words(skim_text(document)) if not word.isdecimal()}
+    return {word for word in words(Skim(document).text) if not word.isdecimal()}
 
 
 def _is_closed(document: Document) -> bool:
@@ -193,4 +200,4 @@ def _is_closed(document: Document) -> bool:
 
 def _is_start_of(new: bytes, old: bytes) -> bool:
     """Says whether the new page is the old page cut short, perhaps with an edit before the cut."""
-    return old.startswith(new[: tuning.SAME_START]) and not _CLOSING_TAGS.fullmatch(old, len(new))
+    return old.startswith(new[:SAME_START]) and not _CLOSING_TAGS.fullmatch(old, len(new))

@@ -3,11 +3,10 @@
 import time
 from collections.abc import Iterable
 from copy import copy
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from monitor.app import Monitor
 from monitor.config import Site
-from monitor.cycle.crawl import tuning
 from monitor.cycle.crawl.digest import PageDigest, hash_of
 from monitor.cycle.crawl.http import Validators
 from monitor.cycle.crawl.scope import Scope
@@ -16,6 +15,16 @@ from monitor.store.entries import Content, Entry, Update, entries_at, save_updat
 from monitor.store.packing import unpack
 from monitor.system.fetch_errors import DoubtfulChangeError, FetchError, GoneError
 from pages.message import say
+
+LONGEST_TRUST = timedelta(days=7)
+MOST_TAKEN_ON_TRUST = 8
+GONE_AFTER = timedelta(days=1)  # a deployment that loses pages is usually mended sooner
+STAND_IN_PAGES = 3  # different pages that come to have one text are showing a notice in their place
+EDITS_HELD = 50  # edits wait this many others before they are saved, in case they turn out to be such a notice
+LONGEST_STAND_IN = timedelta(days=7)  # after this it is what the pages say now
+BATCH_PAGES = 1000  # saved in one transaction
+BATCH_BYTES = 4 << 20  # the last batch is saved while the workers stand idle
+BATCH_SECONDS = 5
 
 _STAND_IN = say("it shows the same text as other pages now, like a notice in their place")
 
@@ -104,8 +113,8 @@ class Recorder:
         self._update(entry).entry.site = None
 
     def save_if_due(self) -> None:
-        is_full = len(self._updates) + len(self._visited) >= tuning.BATCH_PAGES or self._bytes > tuning.BATCH_BYTES
-        if is_full or time.monotonic() - self._saved_at > tuning.BATCH_SECONDS:
+        is_full = len(self._updates) + len(self._visited) >= BATCH_PAGES or self._bytes > BATCH_BYTES
+        if is_full or time.monotonic() - self._saved_at > BATCH_SECONDS:
             self.save(but=self._held)
 
     def save(self, but: Iterable[str] = ()) -> None:
@@ -144,7 +153,7 @@ class Recorder:
         entry.error, entry.failures = error.reason, entry.failures + counts
         entry.gone_since = min(entry.gone_since or now, now) if isinstance(error, GoneError) else None
         entry.doubted_since = min(entry.doubted_since or now, now) if isinstance(error, DoubtfulChangeError) else None
-        if entry.gone_since and (not entry.version or now - entry.gone_since >= tuning.GONE_AFTER):
+        if entry.gone_since and (not entry.version or now - entry.gone_since >= GONE_AFTER):
             self._withdraw(entry)
             entry.same_as = entry.twin_key = None
         else:
@@ -192,7 +201,7 @@ class Recorder:
             entry.validators_lie = True
         self.changed.add(entry.url)
         self._held[entry.url] = before
-        if len(self._held) > tuning.EDITS_HELD:
+        if len(self._held) > EDITS_HELD:
             del self._held[next(iter(self._held))]
 
     def _release(self, entry: Entry) -> None:
@@ -239,12 +248,12 @@ class Recorder:
         text = digest.text_hash
         if not (entry.version and entry.read_at) or text == entry.text_hash:
             return False
-        if now - entry.read_at > tuning.LONGEST_STAND_IN:
+        if now - entry.read_at > LONGEST_STAND_IN:
             return False
         if text == entry.refused_hash or text in self._stand_ins:
             return True
         others = [before for url, before in self._held.items() if self.entries[url].text_hash == text]
-        if len({entry.text_hash, *(before.text_hash for before in others)}) < tuning.STAND_IN_PAGES:
+        if len({entry.text_hash, *(before.text_hash for before in others)}) < STAND_IN_PAGES:
             return False
         self._stand_ins.add(text)
         for before in others:
@@ -269,8 +278,8 @@ def _is_trusted(entry: Entry, now: datetime) -> bool:
     """Says whether the server's word may be taken that a page did not change."""
     if entry.validators_lie or not (entry.read_at and (entry.etag or entry.modified)):
         return False
-    most = tuning.MOST_TAKEN_ON_TRUST + (entry.body_hash or 0) % tuning.MOST_TAKEN_ON_TRUST
-    return entry.taken_on_trust < most and now - entry.read_at < tuning.LONGEST_TRUST
+    most = MOST_TAKEN_ON_TRUST + (entry.body_hash or 0) % MOST_TAKEN_ON_TRUST
+    return entry.taken_on_trust < most and now - entry.read_at < LONGEST_TRUST
 
 
 def _preference(url: str, canonical: str | None) -> tuple[bool, int, str]:

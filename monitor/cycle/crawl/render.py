@@ -18,14 +18,19 @@ from playwright.async_api import Browser, Error, Page, Playwright, Route, async_
 
 from monitor.app import READING_MEMORY
 from monitor.config import Site
-from monitor.cycle.crawl import tuning
-from monitor.cycle.crawl.http import Cap, Chain, Reply
+from monitor.cycle.crawl.http import STOP_POLL, Cap, Chain, Reply
 from monitor.cycle.crawl.notices import note_refused_part
 from monitor.system.fetch_errors import FetchError, StoppedError
 from pages.actions import acts
 from pages.document import LARGEST_BODY, Document
 from pages.message import say
 from pages.urls import origin_of
+
+TABS = 2  # pages drawn at once; each keeps a core busy
+REQUESTS_PER_TAB = 6  # open at once, as in a browser
+SCRIPT_SECONDS = 4  # by which a page's timers are wound forward, for content that they put off
+QUIET_SECONDS = 0.05  # with no new request, for a script to act on the last reply
+MOST_SCRIPT_REQUESTS = 300  # requests of one page
 
 _PROGRAMS = ("chromium", "chromium-browser", "google-chrome", "chrome")
 _OPTIONS = (
@@ -55,9 +60,9 @@ class Renderer:
         self._folder = TemporaryDirectory(prefix="samepage-", ignore_cleanup_errors=True)
         self._browser: Browser | None = None
         self._launching = asyncio.Lock()
-        self._tabs = asyncio.Semaphore(tuning.TABS)
+        self._tabs = asyncio.Semaphore(TABS)
         self._loop = asyncio.new_event_loop()
-        self._loop.set_default_executor(ThreadPoolExecutor(tuning.TABS * tuning.REQUESTS_PER_TAB))
+        self._loop.set_default_executor(ThreadPoolExecutor(TABS * REQUESTS_PER_TAB))
         self._thread = Thread(target=self._loop.run_forever, daemon=True)
         self._thread.start()
 
@@ -65,7 +70,7 @@ class Renderer:
         """Gives a page as its scripts leave it. Raises FetchError if it is not drawn whole and in time."""
         drawing = asyncio.run_coroutine_threadsafe(self._render(document, site), self._loop)
         try:
-            while not wait([drawing], tuning.STOP_POLL).done:
+            while not wait([drawing], STOP_POLL).done:
                 self._raise_if_stopped()
             html = drawing.result()
         except StoppedError:
@@ -100,7 +105,7 @@ class Renderer:
                     await context.clock.install()
                     page = await context.new_page()
                     await page.goto(document.url, timeout=0)
-                    for _ in range(tuning.SCRIPT_SECONDS):
+                    for _ in range(SCRIPT_SECONDS):
                         await traffic.settled()
                         with suppress(Error):  # it raises what the page's own timers throw
                             await context.clock.run_for(1000)
@@ -135,7 +140,7 @@ class Renderer:
             raise
 
     async def _shut_down(self) -> None:
-        for _ in range(tuning.TABS):  # pages that are still being drawn are about to be cancelled
+        for _ in range(TABS):  # pages that are still being drawn are about to be cancelled
             await self._tabs.acquire()
         with suppress(Error):
             if self._browser:
@@ -181,7 +186,7 @@ class _Traffic:
         seen = -1
         while self._open_requests or seen != self._requests:
             seen = self._requests
-            await asyncio.sleep(tuning.QUIET_SECONDS)
+            await asyncio.sleep(QUIET_SECONDS)
         if self._fault:
             raise self._fault
 
@@ -194,7 +199,7 @@ class _Traffic:
                 await route.fulfill(body=self._document.decode()[1], content_type=f"{kind}; charset=utf-8")
             elif request.resource_type not in ("script", "xhr", "fetch"):
                 await route.fulfill(status=204, content_type="text/css")
-            elif request.method == "GET" and self._allows(request.url) and self._requests < tuning.MOST_SCRIPT_REQUESTS:
+            elif request.method == "GET" and self._allows(request.url) and self._requests < MOST_SCRIPT_REQUESTS:
                 await self._pass_on(route)
             else:
                 await route.abort()

@@ -8,11 +8,12 @@ from urllib.parse import urlsplit
 from sqlalchemy import Connection
 
 from monitor.config import Site
-from monitor.cycle.crawl.tuning import MOST_REPEATS
 from monitor.store.sites import site_state
 from pages.actions import acts
 from pages.document import LONGEST_URL
 from pages.urls import normalise, origin_of
+
+MOST_REPEATS = 5  # repeated folder names in one path; a relative link on a catch-all page makes ever longer ones
 
 _CDN_FOLDER = "/cdn-cgi/"  # Cloudflare keeps it on every host, for its e-mail decoder and its checks for robots
 _NOT_A_PAGE = re.compile(

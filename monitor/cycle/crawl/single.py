@@ -9,9 +9,8 @@ from datetime import datetime
 from itertools import filterfalse
 
 from monitor.app import Monitor
-from monitor.cycle.crawl import tuning
 from monitor.cycle.crawl.recorder import Recorder
-from monitor.cycle.crawl.visit import Moved, Result, Visit, Visitor, open_visitor
+from monitor.cycle.crawl.visit import FAILURES_BEFORE_PROBE, VISITS_AHEAD, Moved, Result, Visit, Visitor, open_visitor
 from monitor.store.entries import Entry, entries_at
 from monitor.store.sites import site_state
 from monitor.system.fetch_errors import NoAnswerError, StoppedError
@@ -87,12 +86,12 @@ class _HostFetch:
         threads = self._visitor.fetcher.settings(next(iter(self._links))).concurrency
         entries = [self._recorder.entries[url] for url in urls if url not in self._visited]
         visits = (self._recorder.plan(e, e.link or self._links.get(e.url, e.url), self._fresh) for e in entries)
-        for visit, result in map_in_threads(self._visit, visits, threads, tuning.VISITS_AHEAD):
+        for visit, result in map_in_threads(self._visit, visits, threads, VISITS_AHEAD):
             self._record(visit, result)
 
     def _visit(self, visit: Visit) -> tuple[Visit, Result]:
         """Makes a visit, unless the host has stopped answering: it is not waited for once for every page."""
-        if len(unanswered := self._unanswered) >= tuning.FAILURES_BEFORE_PROBE:
+        if len(unanswered := self._unanswered) >= FAILURES_BEFORE_PROBE:
             return visit, unanswered[-1]
         result = self._visitor.visit(visit)
         self._unanswered = [*self._unanswered, result] if isinstance(result, NoAnswerError) else []

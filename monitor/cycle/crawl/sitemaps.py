@@ -4,6 +4,7 @@ import re
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
+from datetime import timedelta
 from io import BytesIO, StringIO
 from itertools import chain, islice
 
@@ -12,7 +13,6 @@ from w3lib.encoding import html_to_unicode
 
 from monitor.app import Monitor
 from monitor.config import Site
-from monitor.cycle.crawl import tuning
 from monitor.cycle.crawl.choice import came_true
 from monitor.cycle.crawl.digest import hash_of
 from monitor.cycle.crawl.fetcher import Fetcher
@@ -33,6 +33,13 @@ from monitor.system.hosts import Robots
 from pages.document import Document, Format
 from pages.markup.tree import Landmarks, parse
 from pages.urls import normalise, origin_of, resolve
+
+LARGEST_SITEMAP = 50 << 20  # bytes; this and the next are the sitemap protocol's
+MOST_SITEMAP_ENTRIES = 50_000
+MOST_SITEMAPS = 500
+ENTRIES_PER_PAGE = 5  # times `max_pages`: no more sitemaps are read once they have listed so many addresses
+MOST_FEEDS = 3  # feeds that are read, of those that the home page names
+LONGEST_SITEMAP_TRUST = timedelta(days=1)  # after which a look asks for a file whole, even one with no dates
 
 _GZIP = b"\x1f\x8b"
 # An `&` that starts none of XML's own entities. A CDATA section is matched too, in order to leave it alone.
@@ -59,7 +66,7 @@ class Sitemaps:
         """Requests, conditionally, the files that may have news. Gives the number of pages that have a date."""
         scope = self._fetcher.scope
         own = [link for link in self._on_host(self._prefix, dict.fromkeys(feeds, "")) if self._allows(link)]
-        own = [link for link in own if scope.site_for(link) is self._site][: tuning.MOST_FEEDS]
+        own = [link for link in own if scope.site_for(link) is self._site][:MOST_FEEDS]
         roots = list(dict.fromkeys(self._roots() + own))
         return sum(file.dated for file in self._read(roots, is_quick=True) if file.url not in own)
 
@@ -76,13 +83,13 @@ class Sitemaps:
     def _read(self, roots: list[str], is_quick: bool) -> list[SitemapFile]:
         waiting, lastmods = list(roots), dict.fromkeys(roots, "")
         files: list[SitemapFile] = []
-        for url in islice(waiting, tuning.MOST_SITEMAPS):  # an index adds to the list as it is walked
+        for url in islice(waiting, MOST_SITEMAPS):  # an index adds to the list as it is walked
             if file := self._file(url, lastmods[url], is_quick):
                 files.append(file)
                 further = {link: date for link, date in _dates(file.sitemaps).items() if link not in lastmods}
                 waiting += further
                 lastmods |= further
-            if sum(file.listed for file in files) > tuning.ENTRIES_PER_PAGE * self._site.max_pages:
+            if sum(file.listed for file in files) > ENTRIES_PER_PAGE * self._site.max_pages:
                 break
         self._save(files, roots)
         return files
@@ -90,14 +97,14 @@ class Sitemaps:
     def _file(self, url: str, lastmod: str, is_quick: bool) -> SitemapFile | None:
         """Gives a file as it is now, or as it is stored if it cannot be read or need not be."""
         old, now = self._stored.get(url), self._monitor.now()
-        recent = old if is_quick and old and abs(now - old.read_at) < tuning.LONGEST_SITEMAP_TRUST else None
+        recent = old if is_quick and old and abs(now - old.read_at) < LONGEST_SITEMAP_TRUST else None
         if recent and not _may_have_news(recent, lastmod):
             return recent
         conditions = Validators(recent.etag, recent.modified).conditions if recent else {}
         conditions = {name: value for name, value in conditions.items() if value}
         delay = self._robots.delay if self._robots and self._site.robots else 0
         try:
-            reply = self._fetcher.get_file(url, tuning.LARGEST_SITEMAP, self._site, delay, conditions)
+            reply = self._fetcher.get_file(url, LARGEST_SITEMAP, self._site, delay, conditions)
         except FetchError:
             return old
         if reply and (reply.status in (304, 429) or reply.status >= 500):
@@ -110,7 +117,7 @@ class Sitemaps:
             return SitemapFile(url, now, seen, *validators, body_hash, old.listed, old.dated, old.sitemaps, old.pages)
         listed, further = parse_sitemap(body)
         pages = {link: date for link, date in self._on_host(url, listed).items() if link.startswith(self._prefix)}
-        sitemaps = self._on_host(url, dict(islice(further.items(), tuning.MOST_SITEMAPS)))
+        sitemaps = self._on_host(url, dict(islice(further.items(), MOST_SITEMAPS)))
         dated = sum(map(bool, pages.values()))
         return SitemapFile(url, now, lastmod, *validators, body_hash, len(pages), dated, _pack(sitemaps), _pack(pages))
 
@@ -190,16 +197,16 @@ def parse_sitemap(body: bytes) -> tuple[dict[str, str], dict[str, str]]:
     """
     if body.startswith(_GZIP):
         try:
-            body = zlib.decompressobj(wbits=31).decompress(body, tuning.LARGEST_SITEMAP)
+            body = zlib.decompressobj(wbits=31).decompress(body, LARGEST_SITEMAP)
         except zlib.error:
             return {}, {}
     text = html_to_unicode(None, body)[1].lstrip()
     if not text.startswith("<"):
-        lines = (line.strip() for line in islice(StringIO(text, newline=None), tuning.MOST_SITEMAP_ENTRIES))
+        lines = (line.strip() for line in islice(StringIO(text, newline=None), MOST_SITEMAP_ENTRIES))
         return {line: "" for line in lines if line.lower().startswith(("http://", "https://"))}, {}
     pages: dict[str, str] = {}
     sitemaps: dict[str, str] = {}
-    for kind, address, date in islice(_entries(text), tuning.MOST_SITEMAP_ENTRIES):
+    for kind, address, date in islice(_entries(text), MOST_SITEMAP_ENTRIES):
         (sitemaps if kind == "sitemap" else pages).setdefault(address, date)
     return pages, sitemaps
 

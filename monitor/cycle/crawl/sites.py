@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import partial
 
 from filelock import Timeout
 
 from monitor.app import Monitor, Progress
 from monitor.config import Site
-from monitor.cycle.crawl import tuning
+from monitor.cycle.crawl.http import STOP_POLL
 from monitor.cycle.crawl.locks import crawl_lock
 from monitor.cycle.crawl.recorder import Recorder
 from monitor.cycle.crawl.scope import Scope
@@ -24,6 +24,9 @@ from monitor.store.sitemaps import forget_sitemaps
 from monitor.store.sites import site_state, update_site
 from monitor.system.fetch_errors import FetchError, NoAnswerError, StoppedError
 from pages.message import Message, say
+
+FORGET_SINGLE_AFTER = timedelta(days=7)  # a page outside all sites that nothing has asked for is no longer named
+FORGET_SITEMAP_AFTER = timedelta(days=40)  # longer than a monthly schedule
 
 STOPPED = say("the crawl was stopped")
 
@@ -105,7 +108,7 @@ class _SiteCrawl:
         while not lock.is_locked:
             self._visitor.fetcher.raise_if_stopped()
             with suppress(Timeout):
-                lock.acquire(tuning.STOP_POLL)
+                lock.acquire(STOP_POLL)
         try:
             yield
         finally:
@@ -117,7 +120,7 @@ class _SiteCrawl:
             last = site_state(db, name)
             save_referrals(db, name, walk.referrals)
             forget_addresses(db, name, last_asked_for_before=min(last.started_at or started, started))
-            forget_sitemaps(db, before=started - tuning.FORGET_SITEMAP_AFTER)
+            forget_sitemaps(db, before=started - FORGET_SITEMAP_AFTER)
             update_site(
                 db,
                 name,
@@ -158,7 +161,7 @@ def _retire_unwatched(monitor: Monitor, scope: Scope) -> None:
     with monitor.store.read() as db:
         orphans = entries_at(db, pages_of_other_sites(db, (site.name for site in sites)))
         last_round = min(site_state(db, site.name).started_at or monitor.now() for site in sites)
-        singles = entries_at(db, single_pages(db, last_round - tuning.FORGET_SINGLE_AFTER))
+        singles = entries_at(db, single_pages(db, last_round - FORGET_SINGLE_AFTER))
     recorder = Recorder(monitor, scope, orphans | singles)
     for url, entry in recorder.entries.items():
         recorder.hand_over(entry, scope.crawler_of(url) if url in orphans else None)

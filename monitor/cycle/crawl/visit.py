@@ -4,18 +4,17 @@ import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from typing import TypeVar
 
 from monitor.app import READING_MEMORY, READING_SECONDS, Monitor
 from monitor.config import Site
 from monitor.config.site import SiteSettings
-from monitor.cycle.crawl import tuning
-from monitor.cycle.crawl.digest import PageDigest, hash_of
+from monitor.cycle.crawl.digest import PageDigest, digest_of, hash_of
 from monitor.cycle.crawl.fetcher import Fetcher
 from monitor.cycle.crawl.http import Chain, Reply, Validators, page_cap
 from monitor.cycle.crawl.notices import vet_change, vet_first
 from monitor.cycle.crawl.scope import Scope, is_same_host
-from monitor.cycle.crawl.skimming import read
 from monitor.store.database import Store
 from monitor.store.entries import Entry
 from monitor.store.pages import load_document, page_state
@@ -27,6 +26,10 @@ from pages.message import say
 from pages.urls import origin_of
 
 log = logging.getLogger(__name__)
+
+DOUBTED_FOR = timedelta(days=1)  # a server that shows an error in a page's place is usually mended sooner
+FAILURES_BEFORE_PROBE = 8  # failed pages in a row, after which the start page shows if the site is down
+VISITS_AHEAD = 200  # handed to the fetching threads, so that they stay busy while a batch is saved
 
 T = TypeVar("T")
 
@@ -173,7 +176,7 @@ class Visitor:
         body_hash = hash_of(document.body) ^ hash_of(document.content_type)
         if chain.url == entry.url and visit.comparable and body_hash == entry.body_hash:
             return Unchanged(validators)
-        digest = parse_in(self._workers, read, document, entry.version is not None)
+        digest = parse_in(self._workers, digest_of, document, entry.version is not None)
         if not digest.forwards_to:
             self._vet(visit, chain, reply, document, digest)
         return Read(digest, body_hash, validators)
@@ -185,9 +188,9 @@ class Visitor:
             return
         if old := self._last_version(entry, chain.url, document.ignore):
             has_length = "Content-Length" in reply.headers or "Transfer-Encoding" in reply.headers
-            has_lasted = bool(entry.doubted_since and self.fetcher.now() - entry.doubted_since >= tuning.DOUBTED_FOR)
+            has_lasted = bool(entry.doubted_since and self.fetcher.now() - entry.doubted_since >= DOUBTED_FOR)
             parse_in(self._workers, vet_change, document, old, visit.is_second_try and has_length, has_lasted)
-        elif (digest.notice or was_diverted) and document.format is Format.HTML:
+        elif (digest.may_be_notice or was_diverted) and document.format is Format.HTML:
             parse_in(self._workers, vet_first, document, bool(visit.starts), was_diverted)
 
     def _last_version(self, entry: Entry, url: str, ignore: tuple[str, ...]) -> Document | None:

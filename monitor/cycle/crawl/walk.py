@@ -4,20 +4,20 @@ import heapq
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from datetime import timedelta
 from enum import IntEnum
 from itertools import count
-from queue import SimpleQueue
 from typing import NamedTuple, TypeGuard
 
 from monitor.app import Monitor, Progress
 from monitor.config import Site
-from monitor.cycle.crawl import tuning
+from monitor.cycle.crawl.http import STOP_POLL
 from monitor.cycle.crawl.recorder import Recorder, links_from
 from monitor.cycle.crawl.scope import is_action, may_be_page
 from monitor.cycle.crawl.sitemaps import Sitemaps
-from monitor.cycle.crawl.visit import Moved, Read, Result, Unchanged, Visitor
+from monitor.cycle.crawl.visit import FAILURES_BEFORE_PROBE, VISITS_AHEAD, Moved, Read, Result, Unchanged, Visitor
 from monitor.store.entries import entries_under
 from monitor.store.links import referred_to
 from monitor.store.sitemaps import load_announcements
@@ -25,6 +25,9 @@ from monitor.system.fetch_errors import DoubtfulChangeError, FetchError, GoneErr
 from monitor.system.hosts import Robots
 from pages.message import say
 from pages.urls import normalise, origin_of
+
+LONGEST_PLAIN_CHAIN = 3  # links in a row between look-alike addresses; calendars and facets go on for ever
+CHECK_EVERY = timedelta(minutes=2)  # how often a long crawl checks the edits that it has found so far
 
 _WITH_DIGITS = re.compile(r"[^/]*\d[^/]*")
 
@@ -104,8 +107,8 @@ def _chain_to(url: str, source: WaitingUrl | None) -> int:
     """Counts the look-alike links that led to an address. A query is a whole chain, and so is all beyond one."""
     if not source:
         return 0
-    if "?" in url or source.chain >= tuning.LONGEST_PLAIN_CHAIN:
-        return tuning.LONGEST_PLAIN_CHAIN
+    if "?" in url or source.chain >= LONGEST_PLAIN_CHAIN:
+        return LONGEST_PLAIN_CHAIN
     is_alike = url.startswith(source.url) or _shape(url) == _shape(source.url)
     return source.chain + 1 if is_alike else 0
 
@@ -233,7 +236,7 @@ class Walk:
         chain = _chain_to(url, source)
         if entry and entry.same_as and entry.twin_key:
             rank = Rank.SECOND_ADDRESS
-        elif chain >= tuning.LONGEST_PLAIN_CHAIN:
+        elif chain >= LONGEST_PLAIN_CHAIN:
             rank = Rank.KNOWN_GENERATED if is_known else Rank.NEW_GENERATED
         else:
             rank = Rank.KNOWN if is_known else Rank.NEW
@@ -248,26 +251,26 @@ class Walk:
                 if is_action(self.site, link):  # it is fetched only while a constraint or catalog names it
                     self.recorder.make_single(entry)
                 else:
-                    self._frontier.add(WaitingUrl(url, link, Rank.KNOWN_GENERATED, tuning.LONGEST_PLAIN_CHAIN))
+                    self._frontier.add(WaitingUrl(url, link, Rank.KNOWN_GENERATED, LONGEST_PLAIN_CHAIN))
 
     def _drain(self, until: Rank | None = None) -> None:
         """Visits all that the frontier hands out, or all that comes before a rank."""
         frontier, threads = self._frontier, ThreadPoolExecutor(self.site.concurrency)
         active: dict[Future[Result], WaitingUrl] = {}
-        done: SimpleQueue[Future[Result]] = SimpleQueue()
         try:
             while until is None or not frontier.has_reached(until):
-                if len(active) < tuning.VISITS_AHEAD and (item := frontier.take()):
+                if len(active) < VISITS_AHEAD and (item := frontier.take()):
                     entry = self.recorder.entry(item.url)
                     if item.url in self._just_read:
                         self._go_on(item, links_from(entry), True)
                     else:
-                        visit = threads.submit(self._visitor.visit, self.recorder.plan(entry, item.link))
-                        active[visit] = item
-                        visit.add_done_callback(done.put)
+                        active[threads.submit(self._visitor.visit, self.recorder.plan(entry, item.link))] = item
                 elif active:
-                    self._record(active.pop(visit := done.get()), visit.result())
-                    self._check_if_due()
+                    # Waking for each result would take the interpreter's lock from the threads that fetch.
+                    done = wait(active, STOP_POLL).done
+                    for visit in [visit for visit in active if visit in done]:
+                        self._record(active.pop(visit), visit.result())
+                        self._check_if_due()
                 else:
                     return
         finally:
@@ -292,7 +295,7 @@ class Walk:
         recorder = self.recorder
         if not self._check or recorder.has_new_pages or len(recorder.changed) == self._changes_checked:
             return
-        if abs(self._monitor.now() - self._checked_at) >= tuning.CHECK_EVERY:
+        if abs(self._monitor.now() - self._checked_at) >= CHECK_EVERY:
             recorder.save()
             if not self._check():
                 self._check = None
@@ -301,7 +304,7 @@ class Walk:
     def _give_up_if_down(self, result: Result) -> None:
         """Raises FetchError if the site is down, so that it is not asked for each of its pages."""
         self._failures_in_a_row = self._failures_in_a_row + 1 if _is_fault(result) else 0
-        if self._failures_in_a_row >= tuning.FAILURES_BEFORE_PROBE:
+        if self._failures_in_a_row >= FAILURES_BEFORE_PROBE:
             self._failures_in_a_row = 0
             if _is_fault(probe := self._probe()):
                 raise probe

@@ -4,7 +4,7 @@ from itertools import count
 
 import pytest
 
-from monitor.cycle.crawl.tuning import MOST_TAKEN_ON_TRUST
+from monitor.cycle.crawl.recorder import MOST_TAKEN_ON_TRUST
 from monitor.findings.snapshot import snapshot_of
 from tests.support.crawling import FEES, answer, asked, in_turn, links, raw, redirect
 from tests.support.site import html

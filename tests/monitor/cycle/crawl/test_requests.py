@@ -16,11 +16,11 @@ import brotli
 import pytest
 import zstandard
 
+from monitor.cycle.crawl.digest import digest_of
 from monitor.cycle.crawl.direct import fetch_documents, ping
 from monitor.cycle.crawl.locks import is_crawling
 from monitor.cycle.crawl.single import fetch_pages
 from monitor.cycle.crawl.sites import STOPPED, crawl_sites
-from monitor.cycle.crawl.skimming import read
 from monitor.system.hosts import Hosts
 from monitor.system.workers import Workers
 from tests.support.crawling import FEES, answer, asked, in_turn, links, raw, redirect
@@ -260,9 +260,9 @@ def test_a_ping_says_why_it_failed(serve):
 
 def test_a_page_that_outlasts_the_limit_fails_alone(crawler_of, monkeypatch, cleanup):
     def read_for_ever_if_slow(document, is_known):
-        return signal.pause() if document.url.endswith("slow") else read(document, is_known)
+        return signal.pause() if document.url.endswith("slow") else digest_of(document, is_known)
 
-    monkeypatch.setattr("monitor.cycle.crawl.visit.read", read_for_ever_if_slow)
+    monkeypatch.setattr("monitor.cycle.crawl.visit.digest_of", read_for_ever_if_slow)
     crawler = crawler_of({"/slow": html("<p>Slow</p>"), "/long": html("<br>" * 200_001), "/fees": html("<p>Fees</p>")})
     crawler.monitor.workers = cleanup.enter_context(Workers(seconds=4))
     crawler.crawl()
