@@ -8,24 +8,31 @@ from itertools import chain, islice, permutations
 from typing import NamedTuple
 
 from constraints.findings import Finding, Quote, joined
-from constraints.kinds import Kind
-from constraints.matcher.match import SUSPECT, Match, Question, match, passes_screen
+from constraints.kinds import Kind, PlaceState
+from constraints.matcher.match import STALE, SUSPECT, Match, Question, match, passes_screen
 from constraints.matcher.pair import Corpus, Pair, share
 from constraints.matcher.wording import described, named
-from discovery.audit.rivals import in_order, rivals_of
+from discovery.audit.rivals import Rivals, in_order
 from pages.context import Region
+from pages.edits.edit import Change, Edit
+from pages.keys import value_keys
 from pages.message import Message, say, say_count
-from pages.statements import CONTACTS, Statement
+from pages.statements import CONTACTS, Force, Statement
 from pages.targets import target_at
 from pages.values import Value, ValueKind
 
 KEY_PREFIX = "suspect:"  # of their findings; weak drifts are suspects too, under other keys
-MOST_PLACES = 200  # on one side of a finding; more come from a template, and are mended there
+MOST_PLACES = 200  # that are quoted on one side of a finding; more come from a template, and are mended there
+MOST_COUNTED = 5000  # pages with one statement of a menu or footer
+MOST_RESTATED = 60  # statements of a value; one that is more common is not searched for further places of its fact
 # What a wrong value costs a visitor, by which the most harmful come first.
 HARM = {ValueKind.MONEY: 1.0, ValueKind.DATE: 1.0, ValueKind.TIME: 0.9, ValueKind.WEEKDAY: 0.9} | dict.fromkeys(
     CONTACTS, 1.0
 )
 USUAL_HARM = 0.8
+STOPPED_EARLY = say("The search stopped early, so there may be more places than these.")
+
+Stored = tuple[int, Statement]  # a statement after its id in the index
 
 
 class PageStanding(NamedTuple):
@@ -55,49 +62,70 @@ class Contradictions:
     ) -> None:
         self.found: dict[str, Contradiction] = {}
         self._corpus, self._is_exempt, self._review = corpus, is_exempt, review
-        self._weighed: dict[int, Match | None] = {}
+        self.rivals = Rivals(corpus)
+        self._weighed: dict[tuple[int, int], Match | None] = {}
+        self._placed: set[tuple[str, int]] = set()
 
-    def examine(self, statement: Statement, copies: Callable[[], Iterable[Statement]]) -> None:
-        """Adds the contradictions of a statement. `copies` gives the statement as each page makes it."""
-        for rival, others in rivals_of(statement, self._corpus):
-            if not (found := self._weigh(statement, rival)):
+    def examine(self, number: int, statement: Statement, rival_ids: Iterable[int]) -> None:
+        """Adds the contradictions between a statement, whose id is `number`, and the rivals that the index gave."""
+        for theirs, rival in self.rivals.of(statement, rival_ids):
+            if not (found := self._weigh((number, statement), (theirs, rival))):
                 continue
+            sides = (number, statement), (theirs, rival)
             if found.probability >= SUSPECT:
-                shares = [self._among_rivals(one, other, found) for one, other in permutations((statement, rival))]
-                found = found._replace(probability=min(shares))
+                found = found._replace(probability=min(self._among_rivals(a, b, found) for a, b in permutations(sides)))
             if (found := self._review(*in_order(statement, rival), found)) and found.probability >= SUSPECT:
-                self.add(found, self._watched(copies()), self._watched(chain([rival], others)))
+                self._add(found, *sides)
 
-    def _weigh(self, statement: Statement, rival: Statement) -> Match | None:
-        one, other = in_order(statement, rival)
-        identity = hash(tuple(each.digest or (each.url, each.spot) for each in (one, other)))
+    def _weigh(self, one: Stored, other: Stored) -> Match | None:
+        identity = min(one[0], other[0]), max(one[0], other[0])
         if identity not in self._weighed:
-            pair = Pair(one, other, self._corpus)
+            pair = Pair(*in_order(one[1], other[1]), self._corpus)
             self._weighed[identity] = match(pair, Question.CONTRADICTION) if passes_screen(pair) else None
         return self._weighed[identity]
 
-    def _among_rivals(self, statement: Statement, rival: Statement, found: Match) -> float:
-        """Returns the probability of a match, given that the statement's fact has at most one other value.
+    def _among_rivals(self, one: Stored, other: Stored, found: Match) -> float:
+        """Returns the probability of a match, given that the first statement's fact has at most one other value.
 
         A statement that seems to contradict several values is one of a series, in which each has its own.
         """
-        assert rival.value
+        assert other[1].value
         odds: dict[str, float] = defaultdict(float)
-        for third, _ in rivals_of(statement, self._corpus):
-            if third.value and third.value.differs(rival.value) and (weighed := self._weigh(statement, third)):
-                odds[third.value.key] = max(odds[third.value.key], _odds(weighed))
+        for third in self.rivals.of(one[1]):
+            if (value := third[1].value) and value.differs(other[1].value) and (weighed := self._weigh(one, third)):
+                odds[value.key] = max(odds[value.key], _odds(weighed))
         return _odds(found) / (1 + _odds(found) + sum(odds.values()))
 
-    def add(self, found: Match, ours: list[Statement], theirs: list[Statement]) -> None:
-        if ours and theirs and ours[0].value and theirs[0].value:
-            contradiction = self.found.setdefault(key_of(ours[0].value, theirs[0].value), Contradiction(found))
-            contradiction.best = max(contradiction.best, found, key=lambda each: each.probability)
-            for name, side in zip(_names(ours[0].value, theirs[0].value), (ours, theirs), strict=True):
-                contradiction.sides[name] |= {(each.url, each.spot): each for each in side}
-                contradiction.remarks |= dict.fromkeys(side, found.remark) if found.remark else {}
+    def _add(self, found: Match, one: Stored, other: Stored) -> None:
+        ours, theirs = self._places(one[0]), self._places(other[0])
+        if not (ours and theirs and one[1].value and other[1].value):
+            return
+        key = key_of(one[1].value, other[1].value)
+        contradiction = self.found.setdefault(key, Contradiction(found))
+        contradiction.best = max(contradiction.best, found, key=lambda each: each.probability)
+        names = _names(one[1].value, other[1].value)
+        for name, side, (number, statement) in zip(names, (ours, theirs), (one, other), strict=True):
+            contradiction.remarks |= dict.fromkeys(side, found.remark) if found.remark else {}
+            if (key, number) not in self._placed:
+                self._placed.add((key, number))
+                places = chain(side, *map(self._places, self._restating(number, statement)))
+                contradiction.sides[name] |= {(each.url, each.spot): each for each in places}
 
-    def _watched(self, statements: Iterable[Statement]) -> list[Statement]:
-        return [each for each in islice(statements, MOST_PLACES) if not self._is_exempt(each.url)]
+    def _restating(self, number: int, statement: Statement) -> Iterator[int]:
+        """Yields the other statements that an edit of this one would leave stale, and so stand or fall with it."""
+        assert statement.value
+        ids = self._corpus.statement_ids((value_keys(statement.value),), MOST_RESTATED + 1)
+        for theirs, copies in zip(ids, self._corpus.copies_of(ids), strict=True) if len(ids) <= MOST_RESTATED else ():
+            other = next(copies, None)
+            if theirs != number and other and other.force is Force.CURRENT and statement.same(other):
+                edit = Edit(Change.VALUE, statement, replace(statement, span=(statement.span[0],) * 2))
+                if match(Pair(statement, other, self._corpus, edit)).probability >= STALE:
+                    yield theirs
+
+    def _places(self, number: int) -> list[Statement]:
+        """Returns a statement as each watched page makes it."""
+        (copies,) = self._corpus.copies_of([number])
+        return [each for each in islice(copies, MOST_COUNTED) if not self._is_exempt(each.url)]
 
 
 def key_of(one: Value, other: Value) -> str:
@@ -113,6 +141,8 @@ def as_finding(
 ) -> Finding:
     first, second = ([side[at] for at in sorted(side, key=repr)] for _, side in sorted(contradiction.sides.items()))
     right, wrong, ground = _likelier_right(first, second, standing_of)
+    pages, is_cut = len({each.url for each in wrong}), max(len(right), len(wrong)) >= MOST_COUNTED
+    unlisted = {PlaceState.CURRENT: len(right[MOST_PLACES:]), PlaceState.STALE: len(wrong[MOST_PLACES:])}
     right, wrong = right[:MOST_PLACES], wrong[:MOST_PLACES]
     assert right[0].value
     probability = round(contradiction.best.probability, 2)
@@ -121,14 +151,17 @@ def as_finding(
     summary = say_count(
         "{what} is “{odd}” on {count} page and “{usual}” elsewhere",
         "{what} is “{odd}” on {count} pages and “{usual}” elsewhere",
-        len({each.url for each in wrong}),
+        pages,
         what=described(min((*right, wrong[0]), key=lambda each: (not each.label, len(each.label)))),
         odd=named(wrong[0]),
         usual=named(right[0]),
     )
     reason = say("{reason} {ground}", reason=contradiction.best.reason, ground=ground)
+    if is_cut:
+        reason = say("{reason} {ground}", reason=reason, ground=STOPPED_EARLY)
     weight = contradiction.best.probability * HARM.get(right[0].value.kind, USUAL_HARM)
-    return Finding(Kind.SUSPECT, key, summary, reason, joined(stale), joined(map(quote, right)), round(weight, 2))
+    found = Finding(Kind.SUSPECT, key, summary, reason, joined(stale), joined(map(quote, right)), round(weight, 2))
+    return replace(found, unlisted={state: count for state, count in unlisted.items() if count})
 
 
 def _odds(found: Match) -> float:

@@ -1,78 +1,99 @@
 """Finds the statements that may contradict one: those with another value and a like label."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from heapq import nlargest
 
 from constraints.matcher.pair import Corpus, Pair
 from constraints.matcher.signals import OPPOSITE_ENDS, same_period, same_range, strangers
-from pages.keys import Query, company_keys, label_key, label_keys, subject_key
+from pages.keys import SUBJECT, Clue, company_keys, says_enough, statement_keys
 from pages.statements import Force, Statement
-from pages.terms import meanings_in
 from pages.values import ValueKind
 from pages.values.units import same_unit
 from pages.vocabulary import tax_basis
 
-COMMON_WORD = 60  # statements of one kind under a word, past which it does not say which of them is meant
-MOST_RANKED = 80  # statements with words in common whose values are looked up
-MOST_RIVALS = 10  # of one statement that are read
+# These were chosen on the edit histories, to keep the true rivals while reading as few others as can be.
+WEIGHTS: dict[str, float] = {
+    Clue.WORD: 1.0,
+    Clue.LABEL: 2.0,
+    Clue.PHRASE: 1.0,
+    Clue.COMPANY: 1.0,
+    Clue.NOUN: 0.35,
+    Clue.NUMBER_LABEL: 0.7,
+    Clue.NUMBER_PHRASE: 0.35,
+}
+SUBJECT_WEIGHT = 0.7  # for a word that is in one's label and in the other's heading or title
+LEAST_SCORE = 0.35  # which one word reaches if the site has up to seven values under it
+MOST_VALUES = 10  # under one key; with more it names a field, such as "fee", and not one fact
+MOST_HOLDERS = 200  # statements under one key that are looked at
 MOST_OF_VALUE = 3  # rivals with one value
+MOST_RIVALS = 6  # of one statement that are read
+KEPT_KEYS = 1 << 16
 
-_WORD_BEFORE = re.compile("[A-Za-z_/#]")
-_WORD_AFTER = re.compile(r"(?!(?:st|nd|rd|th)\b)[A-Za-z_/]")
+
+class Rivals:
+    """Searches the index for rivals. That takes keys alone, so a statement with no rival is never read."""
+
+    def __init__(self, corpus: Corpus) -> None:
+        self._corpus = corpus
+        self._holders: dict[str, tuple[float, Sequence[tuple[int, str]]]] = {}
+
+    def ids(self, value: str, keys: Sequence[str]) -> list[int]:
+        """Returns the statements that share the most telling keys with one, and whose value has another key."""
+        scores: dict[int, float] = defaultdict(float)
+        for key, weight in _weighted(keys):
+            rarity, holders = self._holders.get(key) or self._look_up(key)
+            for number, theirs in holders:
+                if theirs != value:
+                    scores[number] += weight * rarity
+        return nlargest(MOST_RIVALS, (number for number in scores if scores[number] >= LEAST_SCORE), scores.__getitem__)
+
+    def of(self, statement: Statement, ids: Iterable[int] | None = None) -> Iterator[tuple[int, Statement]]:
+        """Yields each rival that is worth weighing, with its id. A caller that has the `ids` passes them."""
+        assert statement.value
+        for number in self.ids(statement.value.key, statement_keys(statement)) if ids is None else ids:
+            (copies,) = self._corpus.copies_of([number])
+            if (rival := next(copies, None)) and may_contradict(statement, rival):
+                pair = Pair(statement, rival, self._corpus)
+                # The start of one range is not the end of another, nor is a monthly sum an unrelated single one.
+                if same_range(pair) != OPPOSITE_ENDS and not (same_period(pair) < 0 and strangers(pair)):
+                    yield number, rival
+
+    def _look_up(self, key: str) -> tuple[float, Sequence[tuple[int, str]]]:
+        """Returns how telling a key is, and a few statements for each of the values under it."""
+        ids = self._corpus.statement_ids((frozenset({key}),), MOST_HOLDERS)
+        values, taken, holders = self._corpus.values_of(ids) if ids else {}, Counter[str](), []
+        for number in ids:
+            taken[values[number]] += 1
+            if taken[values[number]] <= MOST_OF_VALUE:
+                holders.append((number, values[number]))
+        if len(self._holders) >= KEPT_KEYS:
+            self._holders.clear()
+        self._holders[key] = (1 + max(len(taken), 2)) ** -0.5, holders if len(taken) <= MOST_VALUES else ()
+        return self._holders[key]
+
+
+def _weighted(keys: Sequence[str]) -> Iterator[tuple[str, float]]:
+    """Yields the keys under which a statement's rivals are filed, each with what a match counts for."""
+    clues = [key for key in keys if key[0] in WEIGHTS]
+    yield from ((key, WEIGHTS[key[0]]) for key in clues)
+    if label := [key[1:] for key in clues if key[0] == Clue.WORD]:
+        yield from ((SUBJECT + key, SUBJECT_WEIGHT) for key in label)
+        yield from ((Clue.WORD + key[1:], SUBJECT_WEIGHT) for key in keys if key[0] == SUBJECT)
+
+
+def rivals_of(statement: Statement, corpus: Corpus) -> Iterator[tuple[Statement, int]]:
+    """Yields the rivals of one statement, each with its id."""
+    return ((rival, number) for number, rival in Rivals(corpus).of(statement))
 
 
 def can_contradict(statement: Statement) -> bool:
-    """Whether a statement is in force and says enough. Code does not, nor a number with no noun beside it."""
-    context = statement.context  # its value is asked for last, since that reads the passage
-    if statement.force is not Force.CURRENT or context.is_code or not (value := statement.value):
-        return False
-    if value.family is not ValueKind.NUMBER or value.unit:
-        return True
-    (start, end), before = statement.span, statement.sentence[0][:1]
-    if value.is_year:  # of an edition, after its name
-        return any(statement.live[term.start].isupper() and not term.value for term in before)
-    is_in_word = _WORD_BEFORE.match(statement.live, max(start - 1, 0), start) or _WORD_AFTER.match(statement.live, end)
-    has_noun = meanings_in(term for side in statement.sentence for term in side[:2]) or context.label
-    return bool(has_noun) and not is_in_word
-
-
-def rival_ids(statement: Statement, corpus: Corpus) -> list[int]:
-    """The stored statements that share the rarest words with it, and have another value."""
-    assert statement.value
-    own, subject = sorted(statement.label_words), sorted(statement.subject_words - statement.label_words)
-    queries: list[tuple[float, Query]] = [(1.0, (frozenset({label_key(statement, word)}),)) for word in own]
-    queries += [(0.5, (frozenset({subject_key(statement, word)}),)) for word in own]
-    queries += [(0.5, (frozenset({label_key(statement, word)}),)) for word in subject]
-    queries += [(1.0, (frozenset({key}),)) for key in sorted(company_keys(statement))]
-    if len(own) > 1:
-        queries.append((2, tuple(frozenset({key}) for key in label_keys(statement))))
-    scores: dict[int, float] = defaultdict(float)
-    for weight, query in queries:
-        if len(ids := corpus.statement_ids(query, COMMON_WORD + 1)) <= COMMON_WORD:
-            for number in ids:
-                scores[number] += weight / (1 + len(ids)) ** 0.5
-    ranked = sorted(scores, key=scores.__getitem__, reverse=True)[:MOST_RANKED]
-    values, taken, rivals = corpus.values_of(ranked), Counter({statement.value.key: MOST_OF_VALUE}), []
-    for number in ranked:
-        taken[values[number]] += 1
-        if taken[values[number]] <= MOST_OF_VALUE:
-            rivals.append(number)
-    return rivals[:MOST_RIVALS]
-
-
-def rivals_of(statement: Statement, corpus: Corpus) -> Iterator[tuple[Statement, Iterator[Statement]]]:
-    """Each statement that is worth weighing against this one, as its first page makes it, and then the others."""
-    for copies in corpus.copies_of(rival_ids(statement, corpus)):
-        if (first := next(copies, None)) and may_contradict(statement, first):
-            pair = Pair(statement, first, corpus)
-            # The start of one range is not the end of another, nor is a monthly sum an unrelated single one.
-            if same_range(pair) != OPPOSITE_ENDS and not (same_period(pair) < 0 and strangers(pair)):
-                yield first, copies
+    """Says whether a statement is in force, and says enough to be compared with another."""
+    return statement.force is Force.CURRENT and says_enough(statement)
 
 
 def may_contradict(one: Statement, other: Statement) -> bool:
-    """Whether two statements surely differ in their values, and nothing plain accounts for that."""
+    """Says whether two statements surely differ in their values, and nothing plain accounts for that."""
     if not (can_contradict(other) and one.value and other.value and one.value.differs(other.value)):
         return False
     if one.edition != other.edition or (
@@ -90,5 +111,5 @@ def may_contradict(one: Statement, other: Statement) -> bool:
 
 
 def in_order(one: Statement, other: Statement) -> tuple[Statement, Statement]:
-    """A pair is weighed the same way round, whichever of its statements it was found from."""
+    """Orders a pair, so that it is weighed the same way round whichever of its statements it was found from."""
     return (one, other) if (one.url, one.spot) < (other.url, other.spot) else (other, one)

@@ -142,10 +142,11 @@ def statement_values(db: Connection, ids: Iterable[int]) -> dict[int, str]:
     return dict(read_rows(db, query, json.dumps(list(ids))))
 
 
-def statements_placed_on(db: Connection, page: int) -> list[int]:
-    """Returns the id of each statement of a page, in order."""
-    query = "SELECT statement FROM statement_places WHERE page = ? ORDER BY position"
-    return list(db.exec_driver_sql(query, (page,)).scalars())
+def statements_placed_on(db: Connection, page: int) -> list[tuple[int, int, str, str]]:
+    """Returns the position, id, value and keys of each statement of a page, in order."""
+    query = """SELECT position, id, value, keys FROM statement_places CROSS JOIN statements ON id = statement
+        WHERE page = ? ORDER BY position"""
+    return read_rows(db, query, page)
 
 
 def places_of(db: Connection, statement: int) -> Iterator[tuple[str, int]]:

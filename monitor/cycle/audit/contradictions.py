@@ -37,17 +37,17 @@ def check(snapshot: Snapshot) -> Outcome:
 def _examine(
     snapshot: Snapshot, search: Contradictions, url: str, seen: set[int], only: list[str] | None = None
 ) -> None:
-    """Takes all the statements of a page that have not been `seen`, or `only` those of some values."""
-    if not (state := snapshot.state(url)) or snapshot.is_exempt(state.url):
+    """Examines all the statements of a page that have not been `seen`, or `only` those of some values."""
+    if not (state := snapshot.state(url)) or state.version != state.indexed_version or snapshot.is_exempt(state.url):
         return
-    for row, number in zip(
-        snapshot.statements_on(state.url).rows, statements_placed_on(snapshot.db, state.id), strict=False
-    ):
-        statement = row.statement
-        if number not in seen and (only is None or statement.part in only or statement.href in only):
+    for position, number, value, keys in statements_placed_on(snapshot.db, state.id):
+        if number in seen or not (rival_ids := search.rivals.ids(value, keys.split())):
+            continue
+        statement = snapshot.statements_on(state.url).rows[position].statement
+        if only is None or statement.part in only or statement.href in only:
             seen.add(number)
             if can_contradict(statement):
-                search.examine(statement, lambda number=number: next(snapshot.copies_of([number]), ()))  # type: ignore[misc]
+                search.examine(number, statement, rival_ids)
 
 
 def _live(snapshot: Snapshot, urls: Iterable[str] | None = None) -> dict[str, Finding]:
