@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from constraints.drift.drift import Drift
-from constraints.drift.places import Leftover, written
+from constraints.drift.places import THIRD_VALUE, Leftover, written
 from constraints.findings import Finding, Quote, joined
 from constraints.kinds import Kind, PlaceState
-from constraints.matcher.wording import described, named
+from constraints.matcher.wording import described, lasting_reason, named, reason_for_all
 from pages.edits.edit import Change, Edit
 from pages.message import Message, say, say_count
 
@@ -41,14 +41,19 @@ def as_finding(drift: Drift, edited: Sequence[Quote], site_of: Callable[[str], P
     flagged = stale or possible
     leaders = _leaders(drift, flagged, site_of)
     first, *others = _unfollowed(drift, flagged)
-    memo = Memo(drift.edits, drift.reason, drift.confirmed, [*stale, *possible] if leaders else [])
+    current = joined(edited)
+    places = (*(quote for quote in current if quote.text), *flagged)
+    reason = reason_for_all(places, drift.reason) if places != flagged else drift.reason
+    memo = Memo(
+        drift.edits, lasting_reason(places, drift.reason), drift.confirmed, [*stale, *possible] if leaders else []
+    )
     finding = Finding(
         kind=Kind.DRIFT if stale else Kind.SUSPECT,
         key=drift.key,
-        summary=_summary(first, len(others), len({quote.url for quote in flagged}), bool(stale)),
-        reason=drift.reason,
+        summary=_summary(first, len(others), flagged, bool(stale)),
+        reason=reason,
         stale=stale,
-        current=joined(edited),
+        current=current,
         possible=tuple(sorted(possible, key=lambda quote: -(quote.probability or 0))),
         past=past,
         weight=max(quote.probability or 0 for quote in flagged) * (1 if first.was.value else 0.8),
@@ -60,7 +65,7 @@ def as_finding(drift: Drift, edited: Sequence[Quote], site_of: Callable[[str], P
     return replace(
         finding,
         summary=_departure_summary(first, site.name if site.authority else None, sites),
-        reason=_departure_reason(drift.reason, site.authority),
+        reason=_departure_reason(reason, site.authority),
         stale=departed if stale else (),
         possible=() if stale else departed,
         current=tuple(replace(quote, instead=()) for quote in leaders),
@@ -99,13 +104,21 @@ def _unfollowed(drift: Drift, behind: Sequence[Quote]) -> list[Edit]:
     return sorted(lacked.values(), key=drift.edits.index) or drift.edits[:1]
 
 
-def _summary(edit: Edit, others: int, pages: int, sure: bool) -> Message:
+def _summary(edit: Edit, others: int, flagged: Sequence[Quote], sure: bool) -> Message:
     """Words a drift's summary. `others` counts the further changes that the same pages missed."""
     what, old, new = _topic(edit), named(edit.was), named(edit.now)
+    pages = len({quote.url for quote in flagged})
     if not sure:
         return say_count(
             "{change}, and {count} page may need the same change",
             "{change}, and {count} pages may need the same change",
+            pages,
+            change=_change(edit),
+        )
+    if any(quote.remark == THIRD_VALUE for quote in flagged):
+        return say_count(
+            "{change}, and {count} page still differs",
+            "{change}, and {count} pages still differ",
             pages,
             change=_change(edit),
         )
@@ -119,9 +132,10 @@ def _summary(edit: Edit, others: int, pages: int, sure: bool) -> Message:
         )
     if edit.change is Change.LINK:
         return say_count(
-            "A link changed from {old} to {new}, and {count} page still has the old one",
-            "A link changed from {old} to {new}, and {count} pages still have the old one",
+            "{what} changed from {old} to {new}, and {count} page still has the old one",
+            "{what} changed from {old} to {new}, and {count} pages still have the old one",
             pages,
+            what=what,
             old=old,
             new=new,
         )
@@ -175,4 +189,4 @@ def _change(edit: Edit) -> Message:
 
 
 def _topic(edit: Edit) -> Message:
-    return say("A link") if edit.change is Change.LINK else described(edit.now if edit.now.value else edit.was)
+    return described(edit.now if edit.now.value else edit.was, say("A link") if edit.change is Change.LINK else None)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import click
 
 from monitor.cli.options import NUMBER, config_option, json_option, open_monitor
-from monitor.cli.output import print_json, print_problems, print_quote, print_table, say_line
+from monitor.cli.output import counted, print_json, print_problems, print_quote, print_table, say_line
 
 if TYPE_CHECKING:
     from monitor.app import Monitor
@@ -101,8 +101,11 @@ def find(words: tuple[str, ...], limit: int, everywhere: bool, config: Path, as_
             {**{key: value for key, value in asdict(place).items() if value}, "text": quote.text, "marks": quote.marks}
             for place, quote in zip(found.places, found.quotes, strict=True)
         ]
-        print_json({"places": places, "complete": found.next is None})
+        remark = found.remark and str(found.remark)
+        print_json({"places": places, "complete": found.next is None, "pages": found.pages, "remark": remark})
         return
+    if found.remark:
+        say_line(found.remark)
     for number, quote in enumerate(found.quotes, start=1):
         print_quote(str(number), quote)
     if found.places:
@@ -110,6 +113,6 @@ def find(words: tuple[str, ...], limit: int, everywhere: bool, config: Path, as_
     if found.gave_up:
         say_line("Many pages have these words, and not all were read. Add a rarer word, or read them all with --all.")
     elif found.next:
-        say_line("There are more places. List them all with --all.")
+        say_line(f"There are more places, on up to {counted(found.pages, 'page')} in all. List them all with --all.")
     elif not found.places:
         say_line(f"No page that has been crawled says “{text}”.")

@@ -13,6 +13,7 @@ import click
 from constraints.kinds import Kind, PlaceState, State
 from monitor.cli.options import KINDS, NUMBER, config_option, json_option, open_monitor
 from monitor.cli.output import counted, print_json, print_quote, print_reason, say_line, say_wrapped
+from monitor.system.errors import for_each
 
 if TYPE_CHECKING:
     from constraints.findings import Finding
@@ -104,8 +105,9 @@ def dismiss(ids: tuple[int, ...], always: bool, site: str | None, owner: str | N
     from monitor.operations import actions
 
     monitor = open_monitor(config)
-    for finding_id in dict.fromkeys(ids):
-        _print_standing(actions.dismiss(monitor, finding_id, always, user_name(), site=site, owner=owner))
+    for_each(
+        ids, lambda id_: _print_standing(actions.dismiss(monitor, id_, always, user_name(), site=site, owner=owner))
+    )
 
 
 @click.command("mark-right")
@@ -199,6 +201,9 @@ def user_name() -> str:
 
 def _each(config: Path, ids: Sequence[int], done: str, action: Callable[[Monitor, int, str], None]) -> None:
     monitor = open_monitor(config)
-    for finding_id in dict.fromkeys(ids):
+
+    def act(finding_id: int) -> None:
         action(monitor, finding_id, user_name())
         say_line(f"Finding {finding_id} is {done}.")
+
+    for_each(ids, act)

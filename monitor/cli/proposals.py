@@ -11,6 +11,7 @@ import click
 from monitor.cli.findings import ids_argument, user_name
 from monitor.cli.options import NUMBER, config_option, json_option, open_monitor
 from monitor.cli.output import counted, print_json, print_quote, print_reason, say_line, say_wrapped
+from monitor.system.errors import for_each
 
 if TYPE_CHECKING:
     from monitor.store.proposals import StoredProposal
@@ -65,13 +66,18 @@ def accept(ids: tuple[int, ...], config: Path) -> None:
 
 @click.command()
 @ids_argument
+@click.option("--undo", is_flag=True, help="Offer rejected proposals again.")
 @config_option
-def reject(ids: tuple[int, ...], config: Path) -> None:
-    """Turn proposals down, for good."""
+def reject(ids: tuple[int, ...], undo: bool, config: Path) -> None:
+    """Turn proposals down, so that they are not offered again."""
     from monitor.operations import proposals as decisions
 
-    decisions.reject(open_monitor(config), ids, user_name())
-    say_line(f"Rejected {_listed(ids)}.")
+    monitor = open_monitor(config)
+    if undo:
+        for_each(ids, lambda each: decisions.offer_again(monitor, each))
+    else:
+        decisions.reject(monitor, ids, user_name())
+    say_line(f"{'Brought back' if undo else 'Rejected'} {_listed(ids)}.")
 
 
 def proposal_json(stored: StoredProposal) -> dict[str, object]:

@@ -15,7 +15,7 @@ from monitor.cycle.constraints.toml import constraints_toml
 from monitor.findings.snapshot import Snapshot
 from monitor.store.findings import count_findings, findings
 from monitor.store.proposals import ProposalState, StoredProposal, close_proposals, get_proposal
-from monitor.system.errors import SamepageError
+from monitor.system.errors import SamepageError, for_each
 from monitor.system.i18n import translate
 from pages.message import say
 
@@ -25,14 +25,7 @@ def accept(monitor: Monitor, ids: Iterable[int], who: str | None = None) -> None
 
     One that cannot be accepted does not hold up the others: the error at the end names each such one.
     """
-    problems = []
-    for each in dict.fromkeys(ids):
-        try:
-            accept_one(monitor, each, who)
-        except SamepageError as error:
-            problems.append(str(error))
-    if problems:
-        raise SamepageError("\n".join(problems))
+    for_each(ids, lambda each: accept_one(monitor, each, who))
 
 
 def accept_one(monitor: Monitor, proposal_id: int, who: str | None) -> None:

@@ -29,13 +29,16 @@ CHECKS = (reach.check, constraints.check, catalogs.check, sources.check, drift.c
 
 @dataclass(frozen=True, slots=True)
 class CheckResult:
+    """What the checks conclude, with a forecast of what saving that would do to the stored findings."""
+
     outcome: Outcome
     steps: list[Step]
     checked: Sequence[PageState]
     failed: list[str]  # pages on which a check broke; they stay unchecked
 
 
-def run_checks(monitor: Monitor, crawled: Collection[str]) -> CheckResult:
+def run_checks(monitor: Monitor, crawled: Collection[str], waiting: Collection[str] = ()) -> CheckResult:
+    """Runs the checks on the changed pages, except those that are `waiting` to be confirmed. It saves no finding."""
     # Half a crawl looks like half an update, so a site's changes wait until its crawl has ended.
     crawling = {site.name for site in monitor.config.sites if is_fetching(monitor.store, site.name)} - set(crawled)
     index_pages(monitor)
@@ -43,7 +46,7 @@ def run_checks(monitor: Monitor, crawled: Collection[str]) -> CheckResult:
         index_pages(monitor)
     with monitor.store.read() as db:
         ready = (state for state in unchecked_pages(db) if state.version == state.indexed_version)
-        changes = [state for state in ready if state.site not in crawling]
+        changes = [state for state in ready if state.site not in crawling and state.url not in waiting]
         try:
             return _check(monitor, db, changes, [])
         except SamepageError:

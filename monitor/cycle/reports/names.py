@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from constraints.drift.places import THIRD_VALUE
 from constraints.findings import Quote
 from constraints.kinds import Kind, PlaceState, State
 from monitor.store.findings import Happening
@@ -86,6 +87,8 @@ def heading_of(kind: Kind, quote: Quote, state: str, page: str) -> Message:
         return (
             say("May differ on {page}", page=page) if kind is Kind.MISMATCH else say("May be old on {page}", page=page)
         )
+    if quote.remark == THIRD_VALUE:
+        return say("Differs on {page}", page=page)
     headings = {
         Kind.DRIFT: say("Still old on {page}", page=page),
         Kind.BROKEN: say("Linked from {page}", page=page),

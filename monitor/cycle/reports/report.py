@@ -93,7 +93,10 @@ class FindingView(NamedTuple):
             )
         if self.stored.unstable:
             remarks.append(
-                say("Unstable: a page differs from one request to the next, as if two servers were out of step.")
+                say(
+                    "Unstable: a page keeps changing back and forth, as if two servers were out of step. "
+                    "No more mail follows until it has been right for a day."
+                )
             )
         return remarks
 

@@ -36,7 +36,9 @@ _FINDING = f"/findings/<int(max={(1 << 63) - 1}):id>"
 ACTIONS: dict[str, Callable[[Monitor, int, ActionInput], object]] = {
     "acknowledge": lambda monitor, id_, given: actions.acknowledge(monitor, id_, given.who),
     "snooze": lambda monitor, id_, given: actions.snooze(monitor, id_, given.duration, given.who),
-    "dismiss": lambda monitor, id_, given: actions.dismiss(monitor, id_, given.always, given.who),
+    "dismiss": lambda monitor, id_, given: actions.dismiss(
+        monitor, id_, given.always, given.who, site=given.site, owner=given.owner
+    ),
     "reopen": lambda monitor, id_, given: actions.reopen(monitor, id_, given.who),
     "right": lambda monitor, id_, given: actions.mark_right(monitor, id_, given.url, given.who, given.place),
     "stale": lambda monitor, id_, given: actions.mark_stale(monitor, id_, given.url, given.who, given.place),

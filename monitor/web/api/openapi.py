@@ -50,6 +50,8 @@ class ActionInput(Table):
     who: str = Field("API", pattern=r"^[^\x00-\x1f\x7f]{1,100}$", description="For the finding's history.")
     duration: Duration = Field(timedelta(days=7), gt=timedelta(), description="Of a snooze, such as 12h or 2w.")
     always: bool = Field(False, description="Whether a dismissal holds for every later fact at these places too.")
+    site: str | None = Field(None, min_length=1, description="Limits a dismissal to the site of this name.")
+    owner: str | None = Field(None, min_length=1, description="Limits a dismissal to the pages of this owner.")
     url: Url = Field("", description="The page, for an action on one place.")
     place: str | None = Field(None, description="The id of one place of that page. The default is all its places.")
 
@@ -123,7 +125,7 @@ def _outputs() -> Schema:
     return {
         "Place": _object(
             {"url": _TEXT, "text": _TEXT, "marks": _list(span)},
-            dict.fromkeys(("id", "label", "was", "select", "remark"), _TEXT)
+            dict.fromkeys(("id", "label", "was", "select", "remark", "cell"), _TEXT)
             | {"page": _NUMBER, "probability": {"type": "number"}},
         ),
         "Finding": _object(

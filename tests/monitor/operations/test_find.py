@@ -71,3 +71,10 @@ def test_a_phone_number_is_found_where_only_a_link_has_it(install, serve):
     samepage = install(site_table(serve({"/a": html('<p><a href="tel:+44%2020%207946%200958">Call us</a> today.')})))
     samepage.check()
     assert [place["text"][:7] for place in samepage.json("find", "020 7946 0958")["places"]] == ["Call us"]
+
+
+def test_the_command_says_that_a_date_was_read_both_ways(crawled):
+    _, installation = crawled
+    assert "can be read either way round" in installation.run("find", "1/5/2027").stdout
+    found = installation.json("find", "01/05/2027")
+    assert (len(found["places"]), "2027-01-05" in found["remark"]) == (3, True)

@@ -87,6 +87,7 @@ def test_one_page_of_a_finding_can_be_called_right(call):
     call.drift()
     first, *others = call("GET", "/findings/1")[1]["stale"]
     assert call("POST", "/findings/1/right")[0] == 409
+    assert "has the owner" in call("POST", "/findings/1/dismiss", {"owner": "nobody@example.edu"})[1]["error"]
     _, finding = call("POST", "/findings/1/right", {"url": first["url"], "place": first["id"]})
     assert (finding["right"], finding["stale"]) == ([first], others)
 

@@ -238,3 +238,17 @@ def test_places_that_are_only_counted_are_in_every_count(office, admin):
     assert "and 40 more places" in office.installation.run("findings").stdout
     assert office.installation.json("findings")["findings"][0]["unlisted"] == {"current": 40, "stale": 300}
     assert str(samepage.mark_right(office.monitor, number, FAQ).finding.summary) == "301 pages differ"
+
+
+def test_a_command_on_several_findings_goes_on_past_one_that_it_cannot_handle(office, shared):
+    result = office.installation.run("ack", 999, shared)
+    assert (result.exit_code, result.stdout) == (2, f"Finding {shared} is acknowledged.\n")
+    assert "There is no finding 999" in result.stderr
+
+
+def test_a_mail_that_tells_of_a_new_difference_does_not_say_that_the_pages_agree(office, shared):
+    office.mail()
+    office.clear()
+    office.find(finding(FAQ, key="other"))
+    mail = office.mail()
+    assert "agree again" in text_of(mail[OWNER]) and "agree again" not in text_of(mail[WEBMASTER])

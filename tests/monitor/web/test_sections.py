@@ -96,6 +96,8 @@ def test_a_rejected_proposal_leaves_the_list_and_makes_no_constraint(reviewer):
 def test_a_rejection_can_be_undone(crawled, reviewer):
     listed = reviewer.follow("Proposals").texts(".row h2")
     assert reviewer.press("Reject").press("Undo").texts(".row h2") == listed
+    number = crawled.json("proposals")["proposals"][0]["id"]
+    assert [crawled.run("reject", number, *undo).exit_code for undo in ([], ["--undo"])] == [0, 0]
     crawled.check()
     assert reviewer.follow("Proposals").texts(".row h2") == listed
 

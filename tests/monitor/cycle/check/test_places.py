@@ -11,6 +11,7 @@ from monitor.cycle.check.settle import settle
 from monitor.cycle.crawl.sites import crawl_sites
 from monitor.operations import actions
 from tests.support.installation import email_table, site_table
+from tests.support.mailbox import text_of
 from tests.support.site import html
 
 TOPICS = {
@@ -93,6 +94,7 @@ def test_a_third_value_stays_and_says_so(watched, site, drift, mailbox):
     (place,) = stored.finding.stale
     assert (stored.id, place.marked, place.instead) == (drift.id, ["16 May"], ("18 May",))
     assert "third value" in str(place.remark) and mailbox.take() == []
+    assert str(stored.finding.summary).endswith("and 1 page still differs")
     site.edit("/visas", "16 May", "18 May")
     assert watched.check() == []
 
@@ -200,3 +202,73 @@ def test_on_any_timeline_nothing_resolves_too_soon_and_no_mail_comes_without_new
         after = [(stored.id, stored.finding.stale_urls) for stored in watched.check()]
         assert mailbox.take() == [] or before != after
     assert mailed
+
+
+@pytest.fixture
+def pair(serve, install, mailbox):
+    """Makes a drift between two pages that have the same passage, and returns the site and the installation."""
+
+    def make(passage="The application deadline is {}.", old="1 May", new="18 May"):
+        said = f"<p>{passage.format(old)}</p>"
+        site = serve({f"/{name}": html(f"{said}<p>{TOPICS[name]}.", name) for name in ("admissions", "housing")})
+        installation = install(email_table(mailbox) + site_table(site))
+        installation.check()
+        site.edit("/admissions", old, new)
+        (installation.drift,) = installation.check()
+        mailbox.take()
+        return site, installation
+
+    return make
+
+
+def answers_once(page):
+    """Makes a page that the crawl reads, and that fails from then on."""
+    answers = iter([page])
+    return lambda request: request.send_page(page) if next(answers, None) else request.reply(500)
+
+
+@pytest.mark.parametrize("failing", [["/admissions"], ["/housing", "/bursaries", "/visas"]])
+def test_an_edit_waits_while_one_side_fails_to_confirm_it(watched, site, mailbox, failing):
+    site.edit("/admissions", "1 May", "18 May")
+    pages = dict(site.pages)
+    site.pages |= {path: answers_once(pages[path]) for path in failing}
+    watched.check()
+    assert (watched.findings(kinds=[Kind.DRIFT]), mailbox.take()) == ([], [])
+    site.pages = pages
+    assert ([stored.finding.kind for stored in watched.check()], len(mailbox.take())) == ([Kind.DRIFT], 1)
+
+
+def test_an_edit_does_not_wait_for_one_of_several_stale_pages(watched, site):
+    site.edit("/admissions", "1 May", "18 May")
+    site.pages["/visas"] = answers_once(site.pages["/visas"])
+    assert [stored.finding.kind for stored in watched.check()] == [Kind.DRIFT]
+
+
+def test_a_correction_waits_for_its_second_fetch_but_not_beyond_the_next_crawl(pair, mailbox):
+    site, installation = pair()
+    corrected = site.pages["/housing"].replace("1 May", "18 May")
+    for live, pause in (([installation.drift.id], "1m"), ([], "6h")):
+        installation.wait(pause)
+        site.pages["/housing"] = answers_once(corrected)
+        assert ([stored.id for stored in installation.check()], len(mailbox.take())) == (live, 1 - len(live))
+
+
+def test_a_page_that_is_copied_first_and_deleted_later_is_followed(pair):
+    site, installation = pair()
+    site.pages["/study"] = site.pages["/admissions"]
+    installation.check()
+    del site.pages["/admissions"]
+    installation.check()
+    installation.wait("25h")
+    assert [paths(stored.finding.current) for stored in installation.check()] == [["/study"]]
+
+
+def test_a_price_that_alternates_every_six_hours_is_soon_unstable_and_then_quiet(pair, mailbox):
+    site, installation = pair("The application fee is {}.", "£75", "£90")
+    mails = []
+    for old, new in [("£90", "£75"), ("£75", "£90")] * 4:
+        site.edit("/admissions", old, new)
+        installation.wait("6h")
+        installation.check()
+        mails.append([text_of(message) for message in mailbox.take()])
+    assert "Unstable" in mails[3][0] and not any(mails[4:])

@@ -90,6 +90,6 @@ def test_a_few_pages_that_keep_failing_are_one_finding_and_one_mail_until_they_a
     assert summaries(installation, 2) == []
     assert summaries(installation, 4) == ["2 pages of site cannot be read"]
     (mail,) = mailbox.take()
-    assert "403" in mail.get_body("plain").get_content()
+    assert all("403 Forbidden" in mail.get_body(form).get_content() for form in ("plain", "html"))
     website.pages |= pages
     assert summaries(installation) == []
