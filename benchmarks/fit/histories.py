@@ -1,5 +1,6 @@
 """Reads labelled pairs, and the two builds of a site that each is about, from a folder of edit histories."""
 
+import io
 import json
 import re
 import subprocess
@@ -35,13 +36,16 @@ def labelled_builds(folder: Path) -> Iterator[tuple[Build, Build, list[Labelled]
         git("clone", "--quiet", "--bare", (folder / "history.bundle").resolve(), ".")
         commits = git("rev-list", "--reverse", "HEAD").decode().split()
 
+        @cache
         def listing(step):
             entries = git("ls-tree", "-rz", commits[step]).decode().split("\0")[:-1]
             return {path: info.split()[2] for info, path in (entry.split("\t", 1) for entry in entries)}
 
+        blobs = _blobs(git("cat-file", "--batch", "--batch-all-objects", "--unordered"))
+
         @cache
         def reading(path, blob):
-            return PageVersion(path, git("cat-file", "blob", blob))
+            return PageVersion(path, blobs[blob])
 
         for (step, held, patch), pairs in groups.items():
             old, new = (
@@ -54,3 +58,11 @@ def labelled_builds(folder: Path) -> Iterator[tuple[Build, Build, list[Labelled]
                 body = new[path].page.document.body
                 new[path] = PageVersion(path, body[:at] + now.encode() + body[at + len(was) :])
             yield Build(old.values()), Build(new.values()), pairs
+
+
+def _blobs(batch: bytes) -> dict[str, bytes]:
+    """Splits the output of `git cat-file --batch` into its objects, by name."""
+    found, stream = {}, io.BytesIO(batch)
+    while header := stream.readline().split():
+        found[header[0].decode()] = stream.read(int(header[2]) + 1)[:-1]
+    return found
