@@ -1,5 +1,6 @@
 """Quotes the places that an edit left behind, and follows them when their pages change."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -9,6 +10,7 @@ from constraints.drift.sorts import EditSort, sort_of
 from constraints.findings import LONGEST_QUOTE, Quote, cut, find_quote, overlap, quote_statement
 from constraints.kinds import PlaceState
 from constraints.matcher.match import STALE
+from pages.context import in_frame
 from pages.edits.align import successors
 from pages.edits.edit import Edit
 from pages.edits.find import find_edits
@@ -20,6 +22,7 @@ from pages.statements import Statement, link_statement, statement_at
 from pages.terms import meanings_in
 from pages.urls import resolve
 from pages.values import ValueKind
+from pages.words import words
 
 THIRD_VALUE = say("This place was changed, but to a third value.")
 
@@ -57,6 +60,14 @@ class Revision:
     def edits(self) -> list[Edit]:
         return find_edits(self.old, self.new) if self.old and self.old is not self.new else []
 
+    @cached_property
+    def is_replaced(self) -> bool:
+        """Whether the newer version has lost most of the page's own words, as a lasting error page has."""
+        if not self.old or self.old is self.new:
+            return False
+        own = {word for passage in self.old.passages if not in_frame(passage) for word in words(passage.live)}
+        return len(own.intersection(words(self.new.text))) < len(own) / 2
+
     def gained(self, quote: Quote) -> bool:
         """Says whether a place of the newer version is one that the older lacked, or did not show."""
         if not self.old or self.old is self.new:
@@ -86,8 +97,12 @@ class Revision:
     def _successor(self, quote: Quote, passage: Passage, position: int, edit: Edit) -> Statement | None:
         now = self._successors.get(passage) if self.old and self.old is not self.new else passage
         if quote.target:
-            links = [link for link in self.new.links if link.href == quote.target]
-            same = [link for link in links if Mention.of_link(link).passage is now]
+            links = [link for link in self.new.links if Mention.of_link(link).passage is now]
+            # A link that keeps its words has the same purpose, wherever it now leads.
+            said = {link.element.text for link in passage.links if link.href == quote.target} - {""}
+            kept = {link.href for link in passage.links}
+            same = [link for link in links if link.href == quote.target]
+            same = same or [link for link in links if link.element.text in said and link.href not in kept]
             return link_statement(same[0]) if same else None
         start, marked = position - passage.start, quote.marked[0]
         span = (start, start + len(marked))
@@ -110,15 +125,20 @@ class Revision:
 
 def _is_third_value(later: Edit, edit: Edit) -> bool:
     """Says whether a stale place was changed to another value or name of the same kind, right or wrong."""
-    if later.now.value and edit.now.value:
-        return later.now.value.family is edit.now.value.family
+    if later.now.value and edit.now.value and later.now.value.family is edit.now.value.family:
+        return True
+    if edit.now.value:  # a slip may spoil the value's form too, as "16 Mya" does
+        typed, wanted = (set(re.findall(r"\d+", each.now.part)) for each in (later, edit))
+        return len(later.now.terms) <= len(words(edit.now.part)) and not typed <= wanted
     is_like_new = not meanings_in(edit.now.terms).isdisjoint(later.now.near_words | meanings_in(later.now.terms))
     return sort_of(edit) is sort_of(later) is EditSort.NAME and not is_like_new
 
 
 def quote_leftover(statement: Statement, page: Page, edit: Edit, probability: float, note: Message | None) -> Quote:
     """Quotes a place that an edit left behind. `note` is its remark, unless it has changed to a third value."""
-    remark = note if statement.same(edit.was) or not (statement.value or statement.is_name) else THIRD_VALUE
+    remark = (
+        note if statement.same(edit.was) or not (edit.now.value or statement.is_name or statement.href) else THIRD_VALUE
+    )
     if statement.value and edit.was.value and statement.value.key == edit.was.value.key:
         remark = note
     quoted = quote_statement(statement, page)

@@ -7,10 +7,11 @@ from datetime import timedelta
 from pydantic import TypeAdapter
 from xxhash import xxh3_64_hexdigest
 
+from constraints.dismissals import same_places
 from constraints.doubts import REMARKS
 from constraints.drift.drift import Drift, Drifts, cases_of, locate
 from constraints.drift.finding import Memo, PageSite, as_drift, as_finding
-from constraints.drift.places import Leftover, quote_edit, quote_leftover
+from constraints.drift.places import THIRD_VALUE, Leftover, quote_edit, quote_leftover
 from constraints.findings import Finding, Quote, overlap
 from constraints.kinds import PlaceState, State
 from monitor.cycle.check.drift.history import History
@@ -77,14 +78,21 @@ class _DriftCheck:
         return self.outcome
 
     def _relapses(self) -> list[tuple[StoredFinding, Drift]]:
-        """A page that was corrected and goes back to the old text brings its finding back, and is no new edit."""
-        since, found = self.snapshot.now - RELAPSE_WITHIN, []
-        for stored in resolved_drift(self.snapshot.db, list(self.edits), since) if self.edits else ():
+        """Takes up the ended drifts that hold again, as a page went back to the old text or is back from a failure."""
+        since, changed, found = self.snapshot.now - RELAPSE_WITHIN, self.snapshot.changed_urls, []
+        for stored in resolved_drift(self.snapshot.db, changed, since) if changed else ():
             drift = _drift_of(stored)
-            relapses = [edit for url in drift.behind for edit in self.edits.get(url, ()) if drift.is_reverse(edit)]
-            if relapses and not self.edits.get(drift.edits[0].url) and self._located(drift.edits[:1]):
-                self._drop(relapses)
-                drift.behind.clear()
+            if any(map(drift.has, self.edits.get(drift.edits[0].url, ()))) or not self._located(drift.edits[:1]):
+                continue  # the edit was taken back, or has just been made again and is looked up like any other
+            reversals = [edit for url in drift.behind for edit in self.edits.get(url, ()) if drift.is_reverse(edit)]
+            self._drop(reversals)  # going back to the old text is no new fact
+            earlier = [leftover.quote for leftover in drift.leftovers(PlaceState.STALE)]
+            drift.behind.clear()
+            for leftovers in self.search.leftovers(cases_of(drift.edits), {quote.url for quote in earlier}):
+                for leftover in leftovers:
+                    if leftover.state is PlaceState.STALE and same_places([leftover.quote], earlier):
+                        drift.hold(leftover)
+            if reversals or drift.behind:
                 found.append((stored, drift))
         return found
 
@@ -121,7 +129,8 @@ class _DriftCheck:
                 # A slip in a correction is no new fact that other pages should follow.
                 own = self.edits.get(statement.url, ())
                 self._drop([e for e in own if e.now.start == statement.start and overlap(e.now.span, statement.span)])
-        return revision.new.url
+        is_gone = revision.is_replaced and not any(each.quote.instead[0] in revision.new.text for each in leftovers)
+        return None if is_gone and not drift.behind.get(revision.new.url) else revision.new.url
 
     def _add_new_places(self, drift: Drift, urls: frozenset[str]) -> bool:
         """Takes in the passages that these pages have gained with the old text. Returns whether there are any."""
@@ -154,7 +163,8 @@ class _DriftCheck:
             drifts.claim(drift, edit)
         had_edits = bool(drift.edits)
         drift.keep_edits(self._located(drift.edits))
-        if had_edits and not drift.edits:
+        has_slip = any(each.quote.remark == THIRD_VALUE for each in drift.leftovers(PlaceState.STALE))
+        if not drift.edits and (had_edits or has_slip):
             self.outcome.closed.add(drift.key)  # the new text has gone, which does not show that the pages agree
 
     def _look_up_edits(self, drifts: Drifts) -> None:
