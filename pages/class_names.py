@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from itertools import islice, pairwise
 
 from pages.former import SUCCESSOR_REACH
-from pages.page import Element, Page, Span
+from pages.page import Element, Page, Span, remembered
 from pages.spans import element_at, upwards
 from pages.values import Value, ValueKind
 
@@ -34,10 +34,13 @@ def is_struck_by_class(element: Element) -> bool:
 def struck_by_class(page: Page, values: Mapping[Span, Value]) -> set[Span]:
     """Returns the spans of the prices that a class strikes out and that have a successor. `values` is in text order."""
     prices = [span for span, value in values.items() if value.kind is ValueKind.MONEY]
-    struck = {
-        span
-        for span in (prices if len(prices) > 1 else ())
-        if any(map(is_struck_by_class, islice(upwards(element_at(page, span[0])), STRUCK_DEPTH)))
-    }
+    if len(prices) < 2 or not (marked := _elements_struck_by_class(page)):
+        return set()
+    struck = {span for span in prices if marked.intersection(islice(upwards(element_at(page, span[0])), STRUCK_DEPTH))}
     neighbours = (pair for pair in pairwise(prices) if pair[1][0] - pair[0][1] <= SUCCESSOR_REACH)
     return {span for pair in neighbours if len(struck.intersection(pair)) == 1 for span in struck.intersection(pair)}
+
+
+@remembered
+def _elements_struck_by_class(page: Page) -> set[Element]:
+    return set(filter(is_struck_by_class, page.select("[class]")))

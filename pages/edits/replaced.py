@@ -10,7 +10,7 @@ from rapidfuzz import distance
 from pages.edits.align import Hunk, PassagePair, hunks, span_of
 from pages.edits.edit import LONGEST_PHRASE, REACH, Change, Edit
 from pages.page import Mention, Passage
-from pages.statements import statement_at
+from pages.statements import Force, Statement, statement_at
 from pages.terms import Term, meanings_in, terms_in
 from pages.values import Value, ValueKind
 from pages.vocabulary import POSTPONED, is_name, is_unspaced, tax_basis, telling, topic_words
@@ -19,6 +19,7 @@ from pages.words import fold
 
 LEAST_KEPT = 0.4  # share of a passage's terms; with fewer left, it was rewritten rather than edited
 SHORTEST_WORD = 2  # characters, in a script without spaces
+_ONE_NAME = re.compile(r"[A-Z]\w+(?: [A-Z]\w+){1,2}")
 _PERSON = re.compile(r"[A-Z][^\W\d]+ [A-Z][^\W\d]+(?:, | \()\w")
 
 
@@ -37,6 +38,7 @@ class _Loose(NamedTuple):
 
 
 def replacements(pairs: Sequence[PassagePair]) -> list[Edit]:
+    """Finds the edits of values and words in the passages that differ, leaving out text that changes by itself."""
     swaps: list[_Swap] = []
     lost: list[_Loose] = []
     gained: list[_Loose] = []
@@ -54,8 +56,14 @@ def replacements(pairs: Sequence[PassagePair]) -> list[Edit]:
             taken = set(answers.values())
             gained += _loose(rank, new, [j for part in parts for j in part.new if j not in taken])
     swaps += _values_across(lost, gained)
-    lasting = (swap for swap in swaps if not (is_volatile(*swap.old) or is_volatile(*swap.new)))
-    return [Edit(change, statement_at(old), statement_at(new)) for change, old, new in lasting]
+    sides = ((change, _lasting_statement(old), _lasting_statement(new)) for change, old, new in swaps)
+    return [Edit(change, was, now) for change, was, now in sides if was and now]
+
+
+def _lasting_statement(mention: Mention) -> Statement | None:
+    """Returns the statement that a mention makes, or None if its text changes by itself."""
+    said = statement_at(mention)
+    return None if said.force is Force.VOLATILE or (said.force is Force.HIDDEN and is_volatile(*mention)) else said
 
 
 def _changes_tax_basis(old: Passage, new: Passage) -> bool:
@@ -123,11 +131,22 @@ def _join_names(old: Passage, new: Passage, parts: list[Hunk]) -> list[Hunk]:
     gone, came = sorted(parts, key=lambda part: len(part.new) - len(part.old))
     if gone.new or came.old:
         return parts
+    first, last = parts
+    kept = _mention(old, range(first.old.stop, last.old.start))
+    whole = Hunk(range(first.old.start, last.old.stop), range(first.new.start, last.new.stop))
+    names = [_mention(old, whole.old).text, _mention(new, whole.new).text]
+    # One name may lose a word at one end and gain one at the other, as when "Media Studies" becomes "Digital Media".
+    if kept.text and all(_ONE_NAME.fullmatch(name) for name in names) and len({*map(_sorted_words, names)}) > 1:
+        return [whole]
     joined = Hunk(_without_fillers(terms_in(old), gone.old), _without_fillers(terms_in(new), came.new))
     was, now = _mention(old, joined.old).text, _mention(new, joined.new).text
     if was == now:
         return []
     return [joined] if is_name(was) and is_name(now) else parts
+
+
+def _sorted_words(text: str) -> str:
+    return " ".join(sorted(text.split()))
 
 
 def _bridged(terms: Sequence[Term], parts: list[Hunk]) -> list[Hunk]:
