@@ -176,7 +176,8 @@ def _choose(monitor: Monitor, site: Site, state: SiteState, dated: int) -> tuple
     if is_crawling(monitor.store, site.name):  # a crawl is on its way to every page
         return links, [], trust
     chosen = set(map(normalise, links))
-    guesses = choose_pages(pages, awaited, home.url if home else normalise(site.url), trust, state.looks, now)
+    home_url = home.url if home else normalise(site.url)
+    guesses = choose_pages(pages, awaited, home_url, trust, state.looks, site.quick_look is not None, now)
     return links, [url for url in guesses if url not in chosen], trust
 
 

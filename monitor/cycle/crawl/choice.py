@@ -9,9 +9,11 @@ from typing import NamedTuple
 from monitor.store.pages import PageActivity
 from monitor.store.sitemaps import Announcement
 
+# Six hours hold 35 looks, so these shares come to 70% and 3.5% of a crawl.
 GUESSES = 0.02  # the share of a site's pages that each look asks for with no sign that they changed
 GUESSES_WITH_LASTMOD = 0.001
 FEWEST_GUESSES = 0.5  # one page in every other look
+MOST_BY_DEFAULT = 0.025  # the share of its pages that even a small site is asked for, unless it sets `quick_look`
 MOST_PER_LOOK = 200  # guesses, and as many announced pages; each takes 100 seconds at the default rate
 WEIGHT_OF_SIGN = 4  # how much more often the home page is asked for, and one whose doubtful date has moved
 WEIGHT_OF_FINDING = 2  # how much more often a page is asked for that a finding ties to others
@@ -73,14 +75,17 @@ def choose_pages(
     home: str,
     trust: LastmodTrust,
     looks: int,
+    is_asked_for: bool,
     now: datetime,
 ) -> list[str]:
     """Gives the home page and the likeliest others, within the budget of a site that has had so many `looks`.
 
-    `awaited` are announced pages that the look does not fetch anyway.
+    `awaited` are announced pages that the look does not fetch anyway. `is_asked_for` means that the config sets
+    `quick_look`. If it does not, the guesses between two crawls come to less than one crawl.
     """
     share = GUESSES_WITH_LASTMOD if trust.is_complete else GUESSES
-    rate = min(max(share * len(pages), FEWEST_GUESSES), MOST_PER_LOOK)
+    fewest = FEWEST_GUESSES if is_asked_for else min(FEWEST_GUESSES, MOST_BY_DEFAULT * len(pages))
+    rate = min(max(share * len(pages), fewest), MOST_PER_LOOK)
     budget = floor((looks + 1) * rate + 0.5) - floor(looks * rate + 0.5)  # fractions add up over the looks
 
     def urgency(page: PageActivity) -> float:

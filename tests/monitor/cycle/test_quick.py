@@ -177,13 +177,19 @@ def test_edits_that_move_no_date_make_the_looks_guess(lookout_of):
 
 
 def test_without_a_sitemap_the_few_requests_favour_the_home_page_and_what_was_edited_lately(lookout_of):
-    lookout = lookout_of(notes(6), dated=False)
+    lookout = lookout_of(notes(6), dated=False, extra='quick_look = "10m"')
     lookout.samepage.wait("60d")
     lookout.website.edit("/note-5", "stands", "stood")
     lookout.samepage.check()
     counts = Counter(path for _ in range(30) for path in lookout.look())
     assert counts.total() == 15
     assert [path for path, _ in counts.most_common(2)] == ["/note-5", "/"]
+
+
+def test_the_default_looks_ask_a_small_site_for_less_than_a_crawl_does(lookout_of):
+    lookout = lookout_of(dated=False)
+    crawled = len(lookout.website.pages)
+    assert crawled / 2 < sum(len(lookout.look()) for _ in range(35)) <= crawled < 17
 
 
 def test_an_update_of_every_page_is_not_taken_for_drift(lookout_of):
