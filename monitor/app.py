@@ -35,9 +35,9 @@ class Allowance:
         return Allowance(self.resting_until)
 
 
-def page_workers() -> Workers:
+def page_workers(most: int = MOST_WORKERS) -> Workers:
     """Makes the pool that parses fetched pages, each within the limits of time and memory."""
-    return Workers(MOST_WORKERS, READING_SECONDS, READING_MEMORY)
+    return Workers(most, READING_SECONDS, READING_MEMORY)
 
 
 @dataclass

@@ -91,6 +91,8 @@ has_versions = exists().where(versions.c.page == pages.c.id)
 
 @dataclass(frozen=True, slots=True)
 class PageState:
+    """What is stored of one address: its present version, and how the last request for it went."""
+
     id: int
     url: str  # normalised
     site: str | None  # None for a single page that the config names outside all sites
@@ -107,7 +109,7 @@ class PageState:
 
 
 class PageActivity(NamedTuple):
-    """What tells how likely a page is to have changed, and to matter."""
+    """The facts about a page by which a quick look decides whether to request it."""
 
     url: str
     fetched_at: datetime | None

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from datetime import datetime
 
-from sqlalchemy import Boolean, Column, Connection, Integer, Table, Text, select
+from sqlalchemy import Boolean, Column, Connection, Integer, Table, Text, bindparam, select
 from sqlalchemy.dialects.sqlite import insert
 
 from monitor.store.schema import Instant, JsonOf, metadata
@@ -32,6 +32,8 @@ sites = Table(
 
 @dataclass(frozen=True, slots=True)
 class SiteState:
+    """How the crawls and quick looks of one site have gone."""
+
     name: str
     prefix: str | None = None  # where the site turned out to be, after its start URL's redirects
     started_at: datetime | None = None  # the start of the last crawl that came to an end
@@ -46,9 +48,13 @@ class SiteState:
     looks: int = 0  # quick looks so far
 
 
+# Built once, since that takes longer than running it.
+_STATE = select(*(sites.c[field.name] for field in fields(SiteState))).where(sites.c.name == bindparam("name"))
+
+
 def site_state(db: Connection, name: str) -> SiteState:
-    row = db.execute(select(*(sites.c[field.name] for field in fields(SiteState))).where(sites.c.name == name)).first()
-    return SiteState(**row._mapping) if row else SiteState(name)
+    row = db.execute(_STATE, {"name": name}).first()
+    return SiteState(*row) if row else SiteState(name)
 
 
 def update_site(db: Connection, name: str, **columns: object) -> None:
@@ -56,6 +62,7 @@ def update_site(db: Connection, name: str, **columns: object) -> None:
 
 
 def site_id(db: Connection, name: str) -> int:
+    """Gives the id of a site, which gets a row if it has none."""
     db.execute(insert(sites).values(name=name).on_conflict_do_nothing())
     return int(db.execute(select(sites.c.id).where(sites.c.name == name)).scalar_one())
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
@@ -28,18 +29,21 @@ THREADS = 8
 PING_SECONDS = 10
 
 
-def fetch_documents(urls: Iterable[str], config: Config | None = None) -> dict[str, Document | str]:
+def fetch_documents(
+    urls: Iterable[str], config: Config | None = None, workers: Workers | None = None
+) -> dict[str, Document | str]:
     """Gives for each address a document that can be parsed, past redirects on its host, or the reason why not.
 
     With a config, its sites' settings apply. Without one, the defaults do, but this machine is asked at full speed.
+    A caller that fetches several times passes its `workers`, since starting one takes as long as parsing 1,000 pages.
     """
     urls = list(dict.fromkeys(urls))
     is_unlimited = not config and all(map(is_local, urls))
     defaults = SiteSettings(requests_per_second=math.inf) if is_unlimited else config and config.defaults
     scope, now = Scope(config.sites if config else ()), partial(datetime.now, UTC)
     fetcher = Fetcher(scope, Hosts(), now, defaults or SiteSettings(), Event())
-    with ThreadPoolExecutor(THREADS) as threads, page_workers() as workers, fetcher:
-        return dict(zip(urls, threads.map(partial(_fetch, fetcher, workers), urls), strict=True))
+    with ThreadPoolExecutor(THREADS) as threads, nullcontext(workers) if workers else page_workers(1) as pool, fetcher:
+        return dict(zip(urls, threads.map(partial(_fetch, fetcher, pool), urls), strict=True))
 
 
 def _fetch(fetcher: Fetcher, workers: Workers, url: str) -> Document | str:

@@ -24,6 +24,7 @@ from pages.document import LARGEST_BODY, Document, format_of
 from pages.message import say, verbatim
 from pages.urls import normalise
 
+BYTES_PER_THREAD = 4 << 20  # a second thread starts a second worker process, which a small folder does not repay
 _SOURCES = (".php", ".asp", ".aspx", ".jsp")  # on disk these are programs, not what they would send
 
 
@@ -39,13 +40,17 @@ def store_folder(monitor: Monitor, site: Site, path: Path) -> Crawl:
         if url not in files and entry.site == site.name:
             recorder.retire(entry)
 
+    threads = min(
+        1 + sum(file.stat().st_size for file in files.values()) // BYTES_PER_THREAD, 2 * monitor.workers.count
+    )
+
     def visit_file(visit: Visit) -> tuple[Visit, Result]:
         return visit, _read(monitor.workers, visit, files[visit.entry.url], site)
 
     for second_addresses in (False, True):
         entries = [entry for entry in map(recorder.entry, files) if bool(entry.same_as) == second_addresses]
         visits = (recorder.plan(entry, entry.url) for entry in entries)
-        for visit, result in map_in_threads(visit_file, visits, 2 * monitor.workers.count, VISITS_AHEAD):
+        for visit, result in map_in_threads(visit_file, visits, threads, VISITS_AHEAD):
             recorder.record(visit.entry, visit.link, result)
             recorder.save_if_due()
     for url in missing_files(recorder.entries, files, path, scope, site):
