@@ -272,3 +272,52 @@ def test_a_price_that_alternates_every_six_hours_is_soon_unstable_and_then_quiet
         installation.check()
         mails.append([text_of(message) for message in mailbox.take()])
     assert "Unstable" in mails[3][0] and not any(mails[4:])
+
+
+@pytest.mark.parametrize("path", ["/admissions", "/housing"])
+@pytest.mark.parametrize("failure", [None, error_page(7)], ids=["404", "200"])
+def test_a_failure_of_days_is_no_agreement_and_the_finding_returns_with_the_page(pair, mailbox, path, failure):
+    site, installation = pair()
+    page, site.pages[path] = site.pages[path], failure
+    installation.check()
+    installation.wait("25h")
+    installation.check()
+    assert installation.findings(kinds=[Kind.DRIFT]) == []
+    assert not any("Resolved" in message["Subject"] for message in mailbox.take())
+    site.pages[path] = page
+    installation.check()
+    installation.wait("25h")  # the page's return loses most of the error's text, and is doubted in turn
+    installation.check()
+    assert [stored.id for stored in installation.findings(kinds=[Kind.DRIFT])] == [installation.drift.id]
+
+
+def test_it_returns_with_a_passage_that_failed_to_load(pair):
+    site, installation = pair()
+    site.edit("/housing", "The application deadline is 1 May.", "Inhalt fehlt.")
+    installation.check()
+    site.edit("/housing", "Inhalt fehlt.", "The application deadline is 1 May.")
+    assert [stored.id for stored in installation.check()] == [installation.drift.id]
+
+
+@pytest.mark.parametrize(
+    ("drift_of", "old", "slip"),
+    [
+        ((), "1 May", "16 Mya"),
+        (("Get the <a href='https://example.org/{}.pdf'>application form</a>.", "form-a", "form-b"), "m-a", "m-c"),
+    ],
+)
+def test_a_wrong_correction_in_any_form_stays(pair, mailbox, drift_of, old, slip):
+    site, installation = pair(*drift_of)
+    site.edit("/housing", old, slip)
+    (stored,) = installation.check()
+    assert (stored.id, mailbox.take()) == (installation.drift.id, [])
+    assert "third value" in str(stored.finding.stale[0].remark)
+
+
+def test_an_edit_that_is_taken_back_beside_a_third_value_is_no_agreement(pair, mailbox):
+    site, installation = pair()
+    site.edit("/housing", "1 May", "16 May")
+    installation.check()
+    site.edit("/admissions", "18 May", "1 May")
+    installation.check()
+    assert mailbox.take() == []
