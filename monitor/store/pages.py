@@ -197,6 +197,11 @@ def mark_checked(db: Connection, checked: Iterable[PageState]) -> None:
         )
 
 
+def mark_all_seen(db: Connection) -> None:
+    """Marks every page as checked and audited, so that only what changes from now on is news."""
+    db.execute(pages.update().values(checked_version=pages.c.version, audited_version=pages.c.version))
+
+
 def load_document(db: Connection, version: int, ignore: tuple[str, ...] = ()) -> Document:
     url, body, content_type = db.execute(_DOCUMENT, {"version": version}).one()
     return Document(url, zstandard.decompress(body), content_type, ignore)
