@@ -3,7 +3,7 @@
 import subprocess
 import sys
 
-TIMINGS = ("crawl", "hosts", "builds", "scale", "web", "drift", "segmentation", "inclusion", "latency")
+TIMINGS = ("crawl", "hosts", "builds", "scale", "commands", "web", "drift", "segmentation", "inclusion", "latency")
 
 for name in sys.argv[1:] or TIMINGS:
     print(f"\n== {name}", flush=True)

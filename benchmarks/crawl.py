@@ -1,27 +1,29 @@
 """Whole `samepage check` processes beside other monitors and crawlers, on Debian manuals that nginx serves on loopback.
 
-Each manual takes a few minutes; name some as arguments to run only those.
+Each manual takes a few minutes; name some to run only those.
 The server's log shows that each program asked for every page.
 """
 
+import argparse
+import gc
 import os
-import resource
 import shutil
 import subprocess
-import sys
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 from urllib.parse import quote
 
-from benchmarks.peers import CHANGEDETECTION, PEERS, URLWATCH_TEXT, Command, Peer
-from benchmarks.process import SAMEPAGE, nginx
+from benchmarks.peers import CHANGEDETECTION, PEERS, URLWATCH_TEXT, Command
+from benchmarks.process import SAMEPAGE, children_cpu, nginx
 from monitor.app import Monitor
 from monitor.cycle.run import run_cycle
 from monitor.demo.stage import free_port
+from pages.collector import GC_THRESHOLD
 from tests.support.mailbox import Mailbox
 
 MANUALS = {
@@ -55,9 +57,9 @@ class Server:
         log = self.folder / "access.log"
         log.write_text("")
         variables = {"PATH": os.environ["PATH"], "HOME": str(folder), "LANG": "C.UTF-8", **environment}
-        cpu, start = _children_cpu(), time.perf_counter()
+        cpu, start = children_cpu(), time.perf_counter()
         done = subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True)
-        seconds, cpu = time.perf_counter() - start, _children_cpu() - cpu
+        seconds, cpu = time.perf_counter() - start, children_cpu() - cpu
         times, asked = zip(*map(str.split, log.read_text().splitlines() or ["0 -"]), strict=True)
         if missed := {f"/{quote(path)}" for path in self.paths[: pages or None]} - set(asked):
             raise SystemExit(f"{command[0]} did not ask for {len(missed)} pages:\n{done.stderr[-2000:]}")
@@ -72,17 +74,12 @@ class Run:
     output: str
 
 
-def _children_cpu() -> float:
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
-
-
 @contextmanager
-def serve(manual: Path) -> Iterator[Server]:
-    """A copy of the manual's pages, with a sitemap and one fact that two of them state."""
+def serve(manual: Path, pages: int | None = None) -> Iterator[Server]:
+    """Serves a copy of the manual's pages, with a sitemap and one fact that two of them state."""
     with TemporaryDirectory() as scratch:
         folder, port = Path(scratch), free_port()
-        paths = sorted(path.relative_to(manual).as_posix() for path in manual.rglob("*.html"))
+        paths = sorted(path.relative_to(manual).as_posix() for path in manual.rglob("*.html"))[:pages]
         server = Server(folder, paths, f"http://127.0.0.1:{port}/")
         for number, path in enumerate(paths):
             (copy := folder / "pages" / path).parent.mkdir(parents=True, exist_ok=True)
@@ -111,9 +108,16 @@ def edit_one_in_a_hundred(server: Server) -> None:
         file.write_text(page.replace("$1,200", "$1,350") if FACT in page else added)
 
 
-def peer_recheck(server: Server, peer: Peer) -> Run:
-    command = peer.command(folder := server.scratch(), server.urls(server.url))
-    return middle([server.run(command, folder) for _ in range(1 + RUNS)][1:])
+def peer_rechecks(server: Server) -> dict[str, Run]:
+    """Times one recheck of each peer. Only the fastest decides the ratio, so it alone gets the middle of several."""
+    repeats: dict[str, Callable[[], Run]] = {}
+    for peer in PEERS:
+        command = peer.command(folder := server.scratch(), server.urls(server.url))
+        repeats[peer.package] = partial(server.run, command, folder)
+        server.run(command, folder)
+    runs = {name: repeat() for name, repeat in repeats.items()}
+    best = min(runs, key=lambda name: runs[name].seconds)
+    return runs | {best: middle([runs[best], *(repeats[best]() for _ in range(RUNS - 1))])}
 
 
 def warm_cycle(monitor: Monitor) -> Run:
@@ -137,14 +141,16 @@ def middle(runs: list[Run]) -> Run:
     return sorted(runs, key=lambda run: run.seconds)[len(runs) // 2]
 
 
-def measure(server: Server, mailbox: Mailbox) -> None:
-    first = server.run(samepage(folder := server.scratch(), server.url, mailbox.port), folder)
+def compare_first_cycle(server: Server, first: Run) -> None:
     texts = server.run(URLWATCH_TEXT.command(other := server.scratch(), server.urls(server.url)), other)
     show("whole first cycle", first, {"urlwatch with html2text": texts}, "1×")
     show("whole first cycle", first, {CHANGEDETECTION.package: changedetection(server)}, "8×")
+
+
+def compare_recheck(server: Server, folder: Path, mailbox: Mailbox) -> None:
     with Monitor.open(folder / "samepage.toml") as monitor:
-        again = middle([warm_cycle(monitor) for _ in range(RUNS)])
-        show("recheck in the daemon", again, {peer.package: peer_recheck(server, peer) for peer in PEERS}, "8×")
+        warm_cycle(monitor)  # the first cycle of a process compiles its queries
+        show("recheck in the daemon", middle([warm_cycle(monitor) for _ in range(RUNS)]), peer_rechecks(server), "8×")
         edit_one_in_a_hundred(server)
         mailbox.take()
         print(f"  recheck with 1% edited, to mail: {warm_cycle(monitor).seconds:.2f} s", flush=True)
@@ -160,14 +166,26 @@ def show(work: str, ours: Run, others: Mapping[str, Run], goal: str) -> None:
     print(f"  {work:28} {ratio:4.2f}× the speed (goal {goal}): {times}", flush=True)
 
 
-def main(names: list[str]) -> None:
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("manuals", nargs="*", metavar="MANUAL", help=", ".join(MANUALS))
+    parser.add_argument("--only", choices=("first", "recheck"), help="a recheck still needs our own first cycle")
+    parser.add_argument("--pages", type=int, help="serve only the first so many, for a trial run")
+    options = parser.parse_args()
+    if unknown := set(options.manuals) - MANUALS.keys():
+        parser.error(f"there is no manual {min(unknown)}; choose from {', '.join(MANUALS)}")
+    gc.set_threshold(GC_THRESHOLD)  # as the daemon does
     with closing(Mailbox()) as mailbox:
-        for name in names or MANUALS:
-            with serve(MANUALS[name]) as server:
+        for name in options.manuals or MANUALS:
+            with serve(MANUALS[name], options.pages) as server:
                 size = sum((MANUALS[name] / path).stat().st_size for path in server.paths)
                 print(f"{name}: {len(server.paths):,} pages, {size / 1e6:.0f} MB; CPU seconds in brackets", flush=True)
-                measure(server, mailbox)
+                first = server.run(samepage(folder := server.scratch(), server.url, mailbox.port), folder)
+                if options.only != "recheck":
+                    compare_first_cycle(server, first)
+                if options.only != "first":
+                    compare_recheck(server, folder, mailbox)
 
 
 if __name__ == "__main__":
-    main(sys.argv[1:])
+    main()

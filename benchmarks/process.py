@@ -1,5 +1,6 @@
 """Runs the `samepage` command and nginx, and measures whole processes."""
 
+import resource
 import shutil
 import socket
 import subprocess
@@ -29,26 +30,28 @@ http {{
 @dataclass
 class Measured:
     seconds: float
+    cpu: float
     megabytes: float  # the peak of the process and its workers together
     output: str
 
     def __str__(self) -> str:
-        return f"{self.seconds:.2f} s, {self.megabytes:.0f} MB"
+        return f"{self.seconds:.2f} s ({self.cpu:.2f} of CPU), {self.megabytes:.0f} MB"
 
 
 def samepage(folder: Path, *arguments: object) -> Measured:
-    with TemporaryFile("w+") as output:
-        start, peak = time.perf_counter(), 0.0
-        process = subprocess.Popen([SAMEPAGE, *map(str, arguments)], cwd=folder, stdout=output)
+    with TemporaryFile("w+") as output, TemporaryFile("w+") as errors:
+        start, cpu, peak = time.perf_counter(), children_cpu(), 0.0
+        process = subprocess.Popen([SAMEPAGE, *map(str, arguments)], cwd=folder, stdout=output, stderr=errors)
         while process.poll() is None:
             peak = max(peak, megabytes(process.pid))
             with suppress(subprocess.TimeoutExpired):
                 process.wait(0.02 if time.perf_counter() - start < 2 else 0.25)
         seconds = time.perf_counter() - start
         if process.returncode > 1:
-            raise SystemExit(f"samepage {arguments[0]} exited with {process.returncode}")
+            errors.seek(0)
+            raise SystemExit(f"samepage {arguments[0]} exited with {process.returncode}:\n{errors.read()}")
         output.seek(0)
-        return Measured(seconds, peak, output.read())
+        return Measured(seconds, children_cpu() - cpu, peak, output.read())
 
 
 def megabytes(pid: int) -> float:
@@ -56,6 +59,21 @@ def megabytes(pid: int) -> float:
         process = psutil.Process(pid)
         return sum(each.memory_info().rss for each in (process, *process.children())) / 1e6
     return 0
+
+
+def children_cpu() -> float:
+    """Gives the processor time of the child processes that have ended."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def cpu_seconds() -> float:
+    """Gives the processor time so far of this process and its children, whether those have ended or not."""
+    seconds = time.process_time() + children_cpu()
+    for child in psutil.Process().children():
+        with suppress(psutil.Error):
+            seconds += sum(child.cpu_times()[:4])
+    return seconds
 
 
 @contextmanager
