@@ -27,8 +27,9 @@ STAKES = {
     Form.BLOCK: 0.5,
     Form.PASSAGE: 0.45,
     Form.LINK: 0.35,
-    Form.NAME: 0.35,  # people and venues are replaced every year or two, but most names are of things that stay
+    Form.NAME: 0.35,  # people and venues are replaced every year or two
 }
+LEAST_WEIGHT = 0.28  # a lighter fact is not offered, however few others a site has
 FULL_LENGTH = 80  # characters; shorter text says less, and has less at stake
 HIGH_STAKE = 0.7  # from here up, a fact must be seen in the quotes of the proposal that watches it
 MOST_WHOLES = 12  # wholes of one inclusion; a part that more include is a stock phrase
@@ -235,10 +236,11 @@ def _what_is_at_stake(fact: Fact) -> Message:
 
 
 def ranked(facts: Iterable[Fact]) -> list[tuple[float, Fact]]:
-    """Gives facts with their scores, best first. Each sinks for every better one like it, for variety."""
+    """Gives the facts worth offering with their scores, best first. Each sinks for every better one like it."""
     better: dict[str, list[Copy]] = defaultdict(list)
     alike, scored = Counter[object](), []
-    for weight, fact in sorted(((weigh(fact)[0], fact) for fact in facts), key=_best_first):
+    worthy = (fact for fact in facts if weigh(replace(fact, arrival=Arrival.WITH_PAGES))[0] >= LEAST_WEIGHT)
+    for weight, fact in sorted(((weigh(fact)[0], fact) for fact in worthy), key=_best_first):
         sort, pages = Form.WHOLE if fact.is_inclusion else fact.kind or fact.form, frozenset(fact.pages)
         seen = sum(_is_shown(copy, better[copy.page.url]) for copy in fact.copies) / len(fact.copies)
         novelty = OVERLAP ** (seen**OVERLAP_POWER) * SAME_AGAIN ** alike[sort, pages] * SAME_SORT ** alike[sort]

@@ -24,10 +24,11 @@ from discovery.proposal import SketchedPage
 from discovery.search import Numbers
 from discovery.tuning import FEWEST_PART_WORDS
 from discovery.values import value_stakes
+from discovery.worth import has_role, is_replaceable, is_written_once
 from pages.archive import edition_of, is_post
 from pages.page import Element, Mention, Page, Passage, Span
 from pages.statements import Statement, statement_at, statements_of
-from pages.targets import is_file, target_of
+from pages.targets import target_of
 from pages.terms import values_of
 from pages.vocabulary import is_placeholder, meanings, telling, topic_words
 from pages.words import words
@@ -80,6 +81,7 @@ class _PassageText(NamedTuple):
     words: bytes
     value_bits: int = 0
     names: tuple[Span, ...] = ()
+    may_change: bool = False  # it is no line of code, citation or notice of copyright
 
 
 # These layouts are part of the database format. Two words in 32,768 look alike to the search, which can only suggest
@@ -133,12 +135,19 @@ def sketch_page(page: Page) -> tuple[SketchedPage, set[str]]:
     is_left_out = is_post(page)  # a post rightly keeps old facts
     sketch = Sketch() if is_left_out or len(page.elements) > LARGEST_PAGE else Sketch.of(page)
     sketched = SketchedPage(len(page.elements), edition_of(page), 0 if is_left_out else list_size(page), sketch.pack())
-    return sketched, audit_keys(page).union(map(excerpt_key, sketch.excerpts["key"].tolist()))
+    names = sketch.excerpts[sketch.excerpts["form"] == Form.NAME][["key", "start", "end"]].tolist()
+    roles = {role_key(excerpt_key(key)) for key, start, end in names if _has_role(page, start, end)}
+    return sketched, roles | audit_keys(page).union(map(excerpt_key, sketch.excerpts["key"].tolist()))
 
 
 def excerpt_key(key: int) -> str:
     """Spells an excerpt's key for the index of pages, where no word can be the same."""
     return f"0x{key:x}"
+
+
+def role_key(name_key: str) -> str:
+    """Gives the key of the pages on which a name has a role. A name that has none anywhere is not proposed."""
+    return f"{name_key}role"
 
 
 def wording_of(text: str) -> int:
@@ -175,7 +184,7 @@ class _ExcerptReader:
         written = frozenset(self.page.text.split())
         for passage, text in zip(self.page.passages, self.texts, strict=True):
             key, start, at = _key_of(text.words), passage.start, passage.index
-            if len(text.words) >= FEWEST_PART_WORDS * WORD.itemsize and passage.element.tag != "pre":
+            if len(text.words) >= FEWEST_PART_WORDS * WORD.itemsize and text.may_change:
                 # A title is mostly the site's name, so it would include every other.
                 searched = self._searched(at, at + (passage.element.tag != "title"))
                 yield Excerpt(key, Form.PASSAGE, start, passage.end, key, *searched)
@@ -186,12 +195,11 @@ class _ExcerptReader:
             yield from _placeholders(passage, key)
 
     def links(self) -> Iterator[Excerpt]:
-        """Yields the links with words that lead to another host or to a file: a form, a profile, a programme."""
-        home = "/".join(self.page.url.split("/")[:3]) + "/"
+        """Yields the links with words that lead to a file or a form."""
         for link in self.page.links:
             start, end = link.element.start, link.element.end
             target = target_of(link) if start < end and link.url else None
-            if target and (is_file(target) or not str(link.url).startswith(home)):
+            if target and is_replaceable(link, target):
                 wording = _key_of(self.texts[self.page.passage_at(start).index].words)
                 yield Excerpt(_key_of(f"link {target}".encode(errors="replace")), Form.LINK, start, end, wording)
 
@@ -201,6 +209,11 @@ class _ExcerptReader:
         if not FEWEST_PART_WORDS <= count <= MOST_SEARCHED_WORDS:
             return 0, 0, 0
         return self.offsets[first], count, reduce(or_, [text.value_bits for text in self.texts[first:after]])
+
+
+def _has_role(page: Page, start: int, end: int) -> bool:
+    passage = page.passage_at(start)
+    return has_role(passage, (start - passage.start, end - passage.start))
 
 
 def _outside_code(page: Page) -> list[Statement]:
@@ -225,7 +238,7 @@ def _placeholders(passage: Passage, wording: int) -> Iterator[Excerpt]:
 def _read(text: str, language: str) -> _PassageText:
     values = (value for value in values_of(text, language) if any(map(str.isdigit, value.text)))
     bits = {1 << crc32(value.key.encode(errors="replace")) % 32 for value in values}
-    return _PassageText(_word_numbers(text), sum(bits), tuple(_names(text)))
+    return _PassageText(_word_numbers(text), sum(bits), tuple(_names(text)), not is_written_once(text))
 
 
 def _names(text: str) -> Iterator[Span]:

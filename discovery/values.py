@@ -10,6 +10,7 @@ from typing import NamedTuple
 from constraints.matcher.match import match
 from constraints.matcher.pair import Corpus, Pair, likeness
 from discovery.audit.rivals import can_contradict
+from discovery.worth import is_in_bibliography
 from pages.archive import years_in
 from pages.context import LONGEST_BARE, Region
 from pages.edits.edit import Change, Edit
@@ -63,6 +64,8 @@ def stake_of(statement: Statement) -> float:
         return 0
     is_spelt_out = value.kind not in CONTACTS and not any(map(str.isdigit, value.text))  # "one of", "feel free"
     if is_spelt_out or not can_contradict(statement) or _is_byline(statement, value) or _is_verse(statement, value):
+        return 0
+    if value.kind not in CONTACTS and is_in_bibliography(statement):
         return 0
     is_quantity = value.kind is ValueKind.NUMBER and (value.unit or not value.key.isdecimal())
     return QUANTITY_STAKE if is_quantity or (value.kind is ValueKind.DATE and not value.day) else STAKES[value.kind]

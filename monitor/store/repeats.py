@@ -34,7 +34,7 @@ _STATEMENTS = """statement_keys CROSS JOIN statement_places ON statement = state
 _HOLDERS = """SELECT url, site, version, elements, edition, id, position FROM
     (SELECT url, site, version, id, {} FROM {} AND version = indexed_version LIMIT ?) CROSS JOIN sketches ON page = id
     ORDER BY row_number() OVER (PARTITION BY statement ORDER BY url), url, position"""
-_COUNTS = """SELECT value, (SELECT count(*) FROM (SELECT DISTINCT pages.id FROM {} LIMIT ?)) FROM json_each(?)"""
+_COUNTS = """SELECT value, (SELECT count(*) FROM (SELECT {} FROM {} LIMIT ?)) FROM json_each(?)"""
 _SAVE = """INSERT INTO repeats VALUES (?, ?, ?, ?, NULL)
     ON CONFLICT DO UPDATE SET promise = excluded.promise, arrival = coalesce(arrival, excluded.arrival), facts = NULL"""
 _SAVE_INCLUDED = f"""INSERT INTO repeats (key, sort, promise)
@@ -48,10 +48,17 @@ _SORTS = """WITH RECURSIVE sorts(name) AS (SELECT min(sort) FROM repeats
 def count_pages(db: Connection, keys: Collection[str], most: int) -> dict[str, int]:
     """Counts the pages that have each key, up to `most`."""
     counts: dict[str, int] = {}
-    for source, of_values in ((_PAGES, False), (_STATEMENTS, True)):
+    for counted, source, of_values in (("1", _PAGES, False), ("DISTINCT pages.id", _STATEMENTS, True)):
         asked = json.dumps(sorted(key for key in keys if (" " in key) == of_values))
-        counts |= dict(db.exec_driver_sql(_COUNTS.format(source.format("value")), (most, asked)).all())
+        counts |= dict(db.exec_driver_sql(_COUNTS.format(counted, source.format("value")), (most, asked)).all())
     return counts
+
+
+def shared_excerpts(db: Connection) -> set[str]:
+    """Gives the keys of all excerpts that several versions have, in one pass over the index."""
+    db.exec_driver_sql("CREATE VIRTUAL TABLE IF NOT EXISTS temp.key_counts USING fts5vocab(main, page_keys, row)")
+    query = "SELECT term FROM key_counts WHERE term > '0x' AND term < '0y' AND doc > 1"
+    return set(db.exec_driver_sql(query).scalars())
 
 
 def holders_of(db: Connection, key: str) -> Sequence[Row[Any]]:

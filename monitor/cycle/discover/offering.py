@@ -32,8 +32,8 @@ from pages.values import ValueKind
 
 log = logging.getLogger(__name__)
 
-MOST_OPEN = 100  # a webmaster reads fifty; as those are decided, the next best take their place
-KEYS_PER_SORT = 100  # that are looked at, beside one for each decided proposal
+MOST_OPEN = 50  # a webmaster reads no more; as those are decided, the next best take their place
+KEYS_PER_SORT = 50  # that are looked at, beside one for each decided proposal
 MOST_STATEMENTS = 60  # of one value that are weighed
 DRAFTS_PER_PROPOSAL = 3  # that are tried, as each may parse pages
 KEPT_SKETCHES = 1024

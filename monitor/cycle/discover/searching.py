@@ -11,7 +11,7 @@ from sqlalchemy import Connection
 from discovery.facts import Arrival
 from discovery.included import INCLUDED, InclusionSearch, Partners, find_included
 from discovery.reduction import pair_pages
-from discovery.sketch import Form, Sketch
+from discovery.sketch import Form, Sketch, role_key
 from discovery.tuning import MOST_PAGES, MOST_PARTNERS
 from monitor.cycle.batches import PAGES_PER_COMMIT, WorkerRun, batches
 from monitor.store import repeats, sketches
@@ -20,7 +20,7 @@ from monitor.store.marks import load_marks, set_marks
 from monitor.store.sketches import SketchChange
 from pages.statements import CONTACTS
 
-PAGES_PER_STEP = 128  # with more, shared keys and partners are loaded less often, but writers wait longer
+PAGES_PER_STEP = 512  # with more, shared keys and partners are loaded less often, but writers wait longer
 MOST_LINKS = 256  # of one page that are followed to find its partners
 MOST_EDITS = 1000  # pages whose former sketches are kept in memory; with more, it is as quick to search afresh
 PAGE_NUMBERS = np.dtype("<u4")
@@ -30,21 +30,23 @@ FormerSketches = dict[int, bytes]
 
 
 def take_in(job: WorkerRun, changed: Sequence[int]) -> FormerSketches | None:
-    """Returns None if there are too many changes, or an earlier run left its search unfinished."""
+    """Takes in the changed pages and gives their former sketches, unless they are many or a search is unfinished."""
     with job.store.read() as db:
         is_small = len(changed) <= MOST_EDITS and not sketches.unsearched_pages(db)
+        # Most text is on one page only. For many pages, it is quicker to list the rest than to ask about each key.
+        shared = repeats.shared_excerpts(db) if len(changed) >= PAGES_PER_STEP else None
     formers, done = dict[int, bytes](), 0
     for ids in batches(changed, PAGES_PER_STEP):
         with job.store.write() as db:
             changes = sketches.load_changes(db, ids)
-            _count_repeats(db, changes)
+            _count_repeats(db, changes, shared)
             _mark_for_search(db, changes, job.config.discovery.exhaustive)
         formers |= {change.page: change.former for change in changes if is_small}
         job.advance("Looking for repeats", done := done + len(ids), len(changed))
     return formers if is_small else None
 
 
-def _count_repeats(db: Connection, changes: Sequence[SketchChange]) -> None:
+def _count_repeats(db: Connection, changes: Sequence[SketchChange], shared: set[str] | None) -> None:
     """Asks the indexes how many pages have each key that these pages have or had, and keeps those that several do."""
     promises: dict[str, tuple[str, float]] = {}
     gained, excerpts = Counter[str](), set[int]()
@@ -54,7 +56,11 @@ def _count_repeats(db: Connection, changes: Sequence[SketchChange]) -> None:
         promises |= had | has
         gained.update(has.keys() - had.keys() if change.former else ())
         excerpts.update(former.excerpts["key"].tolist(), present.excerpts["key"].tolist())
-    counts, rows = repeats.count_pages(db, promises, MOST_PAGES), []
+    asked = [key for key in promises if shared is None or " " in key or key in shared]
+    counts, rows = dict.fromkeys(promises, 0) | repeats.count_pages(db, asked, MOST_PAGES), []
+    names = [key for key, (sort, _) in promises.items() if sort == Form.NAME.name and counts[key] > 1]
+    roles = repeats.count_pages(db, list(map(role_key, names)), 1)
+    counts |= {key: 0 for key in names if not roles[role_key(key)]}
     for key, (sort, promise) in promises.items():
         if counts[key] > 1:
             # Many copies speak for a text or an address, but a date or price on many pages is mostly chance.

@@ -174,6 +174,21 @@ def test_a_name_is_tied_to_the_sentences_that_use_it(propose):
     assert (paths(proposal), proposal.quotes[1].marked) == (["a", "b"], ["Ada Quill"])
 
 
+@pytest.mark.parametrize(
+    ("one", "other"),
+    [
+        ("<h3>Ada Quill</h3>", "<p>The bridge was drawn by Ada Quill long ago.</p>"),
+        ("<h3>Northfield College</h3>", "<p>Send your questions to Northfield College.</p>"),
+        ("<p>© Riverside Trust and its members, all rights reserved</p>",) * 2,
+        ("<p>Quill A., Marsh H., On the tides of rivers and of lakes, 3 May 2026</p>",) * 2,
+        ('<p><a href="https://video.example.org/us">Watch</a></p>', '<p><a href="https://video.example.org/us">TV</a>'),
+    ],
+    ids=["a name with no role", "an institution", "copyright", "a citation", "a profile"],
+)
+def test_what_never_changes_is_no_proposal_even_where_there_is_no_other(propose, one, other):
+    assert not propose(a=f"{one}<p>a</p>", b=f"<p>b</p>{other}")
+
+
 def test_a_japanese_name_is_tied_to_the_sentences_that_use_it(propose):
     (proposal,) = propose(a="<p>学生支援センターは北門の近くです。</p>", b="<p>ご質問は学生支援センターまで。</p>")
     assert [quote.marked for quote in proposal.quotes] == [["学生支援センター"]] * 2
