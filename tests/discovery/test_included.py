@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from discovery import included
+from discovery.audit.keys import audit_keys
 from discovery.included import InclusionSearch, find_included
 from discovery.sketch import Form, Sketch, sketch_page, wording_of
 from discovery.tuning import LARGEST_WHOLE
@@ -95,7 +96,7 @@ def test_a_sketch_is_the_same_after_packing():
 
 def test_a_page_too_large_for_a_proposal_has_an_empty_sketch(monkeypatch):
     large = page("<h1>Fees</h1><ul><li>The yearly fee for the course is <b>$900</b><li>Pay</ul>")
-    assert sketch_page(large)[1]
+    assert sketch_page(large)[1] > audit_keys(large)
     monkeypatch.setattr("discovery.sketch.LARGEST_PAGE", 5)
     sketched, keys = sketch_page(large)
-    assert (sketched.sketch, keys) == (Sketch().pack(), set())
+    assert (sketched.sketch, keys) == (Sketch().pack(), audit_keys(large))
