@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial, wraps
-from typing import Any, NamedTuple, Self, TypeVar, cast
+from typing import Any, NamedTuple, Self, TypeVar
 
 from pages.document import Document
 from pages.markup.layout import Box, Node, lay_out
@@ -266,6 +266,7 @@ def remembered(function: Callable[[Part], Result]) -> Callable[[Part], Result]:
         memory, key = (part if isinstance(part, Page) else part.page).memory, (function, part)
         if key not in memory:
             memory[key] = function(part)
-        return cast(Result, memory[key])
+        result: Result = memory[key]
+        return result
 
     return lookup

@@ -1,10 +1,10 @@
 """Splits text into terms, the units in which texts are compared: whole values, and the words between them."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
-from pages.caches import PASSAGES, text_cache
+from pages.caches import PASSAGES, WORDS, text_cache
 from pages.page import Passage
 from pages.values import Value, find_values
 from pages.values.in_words import values_in_words
@@ -70,6 +70,10 @@ def meanings_of(text: str, language: str = "") -> frozenset[str]:
     return meanings_in(terms_of(text, language))
 
 
-def _words(text: str, start: int, end: int) -> Iterator[Term]:
-    for match in _TERM.finditer(text, start, end):
-        yield Term(usual_form(fold(match.group()).replace("’", "'")), *match.span())
+def _words(text: str, start: int, end: int) -> list[Term]:
+    return [Term(_key_of(match[0]), *match.span()) for match in _TERM.finditer(text, start, end)]
+
+
+@text_cache(WORDS)
+def _key_of(word: str) -> str:
+    return usual_form(fold(word).replace("’", "'"))

@@ -140,7 +140,7 @@ def as_finding(
     quote: Callable[[Statement], Quote],
 ) -> Finding:
     first, second = ([side[at] for at in sorted(side, key=repr)] for _, side in sorted(contradiction.sides.items()))
-    right, wrong, ground = _likelier_right(first, second, standing_of)
+    right, wrong, ground = likelier_right(first, second, standing_of)
     pages, is_cut = len({each.url for each in wrong}), max(len(right), len(wrong)) >= MOST_COUNTED
     unlisted = {PlaceState.CURRENT: len(right[MOST_PLACES:]), PlaceState.STALE: len(wrong[MOST_PLACES:])}
     right, wrong = right[:MOST_PLACES], wrong[:MOST_PLACES]
@@ -173,7 +173,7 @@ def _names(one: Value, other: Value) -> tuple[str, str]:
     return (one.key, other.key) if one.key != other.key else (one.exact, other.exact)
 
 
-def _likelier_right(
+def likelier_right(
     first: list[Statement], second: list[Statement], standing_of: Callable[[str], PageStanding]
 ) -> tuple[list[Statement], list[Statement], Message]:
     """The side that is likelier right, the other, and the ground for that."""

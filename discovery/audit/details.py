@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from constraints.findings import Finding, Quote, joined
 from constraints.kinds import Kind
-from discovery.audit.contradictions import MOST_PLACES, PageStanding, _likelier_right
+from discovery.audit.contradictions import MOST_PLACES, PageStanding, likelier_right
 from pages.context import LONGEST_BARE, is_heading
 from pages.message import say
 from pages.page import Mention, Page, Passage, remembered
@@ -89,7 +89,7 @@ def detail_finding(
     first, second = (side for _, side in sorted(sides.items()))
     if _in_content(first) & _in_content(second):
         return None
-    usual, odd, ground = _likelier_right(first, second, standing_of)
+    usual, odd, ground = likelier_right(first, second, standing_of)
     model = next(each for each in details if each.statement is usual[0])
     summary = say(
         "{name} has “{odd}” in one place and “{usual}” in another",

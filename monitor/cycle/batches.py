@@ -1,15 +1,14 @@
-"""One run of discovery: its config, its worker processes and its progress."""
+"""Runs a long step of the cycle as many small tasks, in worker processes, with progress and a way to stop."""
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
-from threading import Event, Thread
 from typing import Self, TypeVar
 
 from monitor.app import Monitor, Progress
 from monitor.config import Config
 from monitor.system.errors import SamepageError
-from monitor.system.workers import WorkerError, Workers
+from monitor.system.workers import WorkerError
 
 Label = TypeVar("Label")
 Task = TypeVar("Task")
@@ -17,7 +16,6 @@ Result = TypeVar("Result")
 
 TASKS_WORTH_WORKERS = 4  # a task takes about a quarter of a second, and a process half a second to get going
 PAGES_PER_COMMIT = 512
-STOP_SECONDS = 0.2
 
 
 class _StoppedError(Exception):
@@ -25,25 +23,19 @@ class _StoppedError(Exception):
 
 
 class WorkerRun:
-    """Its `with` block ends early, and quietly, once the monitor is stopping."""
+    """One run of a step. Its `with` block ends early, and quietly, once the monitor is stopping."""
 
     def __init__(self, monitor: Monitor, config: Config, progress: Progress | None = None) -> None:
         self.monitor = monitor
         self.store = monitor.store
         self.config = config
         self._progress = progress
-        self._workers = Workers()
         self._has_workers = False
-        self._finished = Event()
-        self._keeper = Thread(target=self._keep_workers, daemon=True)
 
     def __enter__(self) -> Self:
-        self._keeper.start()
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> bool:
-        self._finished.set()
-        self._keeper.join()
         if isinstance(error, WorkerError) and not self.monitor.stopping.is_set():
             raise SamepageError("A worker process was lost, most likely for lack of memory.") from error
         return isinstance(error, _StoppedError | WorkerError)
@@ -51,7 +43,7 @@ class WorkerRun:
     def map(
         self, work: Callable[[Task], Result], tasks: Iterable[tuple[Label, Task]], *, lengthy: bool = False
     ) -> Iterator[tuple[Label, Result]]:
-        """Each task's label with its result, in order. Many tasks, or `lengthy` ones, go to worker processes."""
+        """Yields each task's label with its result, in order. Many tasks, or `lengthy` ones, go to worker processes."""
         tasks, labels = iter(tasks), deque[Label]()
         first = list(islice(tasks, TASKS_WORTH_WORKERS))
         self._has_workers |= lengthy or len(first) == TASKS_WORTH_WORKERS
@@ -61,7 +53,8 @@ class WorkerRun:
                 labels.append(label)
                 yield task
 
-        for result in (self._workers.map if self._has_workers else map)(work, unlabelled()):
+        workers, stop = self.monitor.workers, self.monitor.stopping
+        for result in workers.map(work, unlabelled(), stop) if self._has_workers else map(work, unlabelled()):
             yield labels.popleft(), result
 
     def advance(self, step: str, done: int, total: int) -> None:
@@ -70,12 +63,6 @@ class WorkerRun:
             self._progress(step, done, total)
         if self.monitor.stopping.is_set():
             raise _StoppedError
-
-    def _keep_workers(self) -> None:
-        """Ends the processes on a stop too, as one exhaustive search can take minutes."""
-        with self._workers:
-            while not self._finished.wait(STOP_SECONDS) and not self.monitor.stopping.is_set():
-                pass
 
 
 def batches(items: Sequence[Task], size: int) -> Iterator[Sequence[Task]]:

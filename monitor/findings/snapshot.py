@@ -4,7 +4,7 @@ from collections import OrderedDict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from threading import Event
 
 from sqlalchemy import Connection
@@ -26,7 +26,7 @@ from pages.statement_table import StatementTable
 from pages.statements import Statement
 
 KEPT_ELEMENTS = 100_000  # of parsed pages, about 80 MB
-KEPT_STATEMENTS = 100_000  # about as much, and up to three times that once all have been matched
+KEPT_STATEMENTS = 30_000  # about as much, once all have been matched
 KEPT_ANSWERS = 1 << 14  # of the index
 
 
@@ -46,8 +46,8 @@ class Snapshot:
         self.now = now
         self.changes = changes  # the pages to check: new, edited, moved or gone since they were last checked
         self.stopping = stopping or Event()  # once it is set, the outcome will not be used
-        self.statement_ids = lru_cache(KEPT_ANSWERS)(self._statement_ids)
-        self.count_pages = lru_cache(KEPT_ANSWERS)(self._count_pages)
+        self.statement_ids = lru_cache(KEPT_ANSWERS)(partial(index.statement_ids, db))
+        self.count_pages = lru_cache(KEPT_ANSWERS)(lambda query, most: len(index.search(db, query, most)))
         self._states: dict[str, PageState | None] = {}
         self._parsed: OrderedDict[int, Page] = OrderedDict()
         self._tables: OrderedDict[str, StatementTable] = OrderedDict()
@@ -161,12 +161,6 @@ class Snapshot:
     @cached_property
     def _verdicts(self) -> dict[tuple[str, str, str], bool]:
         return load_verdicts(self.db)
-
-    def _statement_ids(self, query: Query, limit: int | None = None) -> list[int]:
-        return index.statement_ids(self.db, query, limit)
-
-    def _count_pages(self, query: Query, most: int) -> int:
-        return len(self.search(query, most))
 
 
 @contextmanager

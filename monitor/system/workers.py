@@ -13,8 +13,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor, wait
 from contextlib import suppress
-from functools import partial
-from threading import Lock, Semaphore, Thread
+from threading import Event, Lock, Semaphore, Thread
 from typing import Any, Self, TypeVar
 
 import loky
@@ -27,7 +26,7 @@ R = TypeVar("R")
 
 SLOW_SECONDS = 2.0  # after which a job stops keeping others waiting
 IDLE_SECONDS = 20  # then an idle process ends to free its memory; the steps of one cycle follow each other sooner
-PARENT_SECONDS = 0.2  # between a process's looks at whether its parent lives
+POLL_SECONDS = 0.2  # between looks at whether a process's parent lives, or a job is to stop
 NICENESS = 5  # the parent goes first, as it feeds all the workers and answers the review pages
 
 # loky replaces a worker that has grown by 300 MB, between two jobs. That is wanted, and no user needs to hear of it.
@@ -41,8 +40,8 @@ class WorkerError(Exception):
 class Workers:
     """Runs one job for each core at a time, up to the `most`, and slow jobs besides. Processes start as needed.
 
-    `seconds` limits one job, and `memory` a process's bytes. Each process has an executor of its own, since an executor
-    fails all its jobs when one of its processes dies.
+    `seconds` and `memory`, in bytes, limit each job of `run`. Each process has an executor of its own, since an
+    executor fails all its jobs when one of its processes dies.
     """
 
     def __init__(self, most: int | None = None, seconds: int = 0, memory: int = 0) -> None:
@@ -68,37 +67,45 @@ class Workers:
                 executor.shutdown(kill_workers=True)
 
     def run(self, function: Callable[..., R], *arguments: object) -> R:
-        """Calls a top-level function in a worker, and raises what it raised. Any thread may call this."""
+        """Calls a top-level function in a worker, within the limits, and raises what it raised. Any thread may call."""
         with self._turns:
-            executor, job = self._submit(_run_limited, self._seconds, function, *arguments)
+            executor, job = self._submit(_run_limited, self._seconds, self._memory, function, *arguments)
             wait([job], SLOW_SECONDS)
-        try:
-            result: R = job.result()
+        result: R = self._result(executor, job, None)
+        return result
+
+    def map(self, function: Callable[[T], R], items: Iterable[T], stop: Event | None = None) -> Iterator[R]:
+        """Yields the function's result for each item, in order and with no limits. `stop` ends the jobs under way."""
+
+        def call(item: T) -> R:
+            result: R = self._result(*self._submit(function, item), stop)
             return result
+
+        return map_in_threads(call, items, self.count, ahead=2 * self.count)
+
+    def _submit(self, *call: object) -> tuple[loky.ProcessPoolExecutor, Future[Any]]:
+        with self._lock:
+            while not self._closed:
+                executor = self._idle.pop() if self._idle else _new_executor()
+                with suppress(BrokenExecutor, ShutdownExecutorError):  # its process has ended, so it is dropped
+                    job = executor.submit(*call)
+                    self._busy.add(executor)
+                    return executor, job
+        raise WorkerError("the workers were stopped")
+
+    def _result(self, executor: loky.ProcessPoolExecutor, job: Future[Any], stop: Event | None) -> Any:
+        try:
+            while stop and not wait([job], POLL_SECONDS).done:
+                if stop.is_set():
+                    with self._lock:
+                        executor.shutdown(kill_workers=True)
+            return job.result()
         except (BrokenExecutor, ShutdownExecutorError) as error:
             raise WorkerError(str(error)) from None
         finally:
             with self._lock:
                 self._busy.remove(executor)
                 self._idle.append(executor)
-
-    def map(self, function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-        """Yields the function's result for each item, in order."""
-        return map_in_threads(partial(self.run, function), items, self.count, ahead=2 * self.count)
-
-    def _submit(self, *call: object) -> tuple[loky.ProcessPoolExecutor, Future[Any]]:
-        with self._lock:
-            while not self._closed:
-                executor = self._idle.pop() if self._idle else self._new_executor()
-                with suppress(BrokenExecutor):  # its process has died, so it is dropped
-                    job = executor.submit(*call)
-                    self._busy.add(executor)
-                    return executor, job
-        raise WorkerError("the workers were stopped")
-
-    def _new_executor(self) -> loky.ProcessPoolExecutor:
-        settings = os.getpid(), self._memory
-        return loky.ProcessPoolExecutor(1, timeout=IDLE_SECONDS, initializer=_prepare, initargs=settings)
 
 
 def map_in_threads(function: Callable[[T], R], items: Iterable[T], threads: int, ahead: int) -> Iterator[R]:
@@ -115,25 +122,33 @@ def map_in_threads(function: Callable[[T], R], items: Iterable[T], threads: int,
         pool.shutdown(wait=False, cancel_futures=True)
 
 
-def _prepare(parent: int, memory: int) -> None:
+def _new_executor() -> loky.ProcessPoolExecutor:
+    # NumPy would start a thread for each core, with buffers that count against the limit of memory.
+    options = {"initializer": _prepare, "initargs": (os.getpid(),), "env": {"OPENBLAS_NUM_THREADS": "1"}}
+    return loky.ProcessPoolExecutor(1, timeout=IDLE_SECONDS, **options)
+
+
+def _prepare(parent: int) -> None:
     os.setpgid(0, 0)  # a process group of its own keeps Ctrl-C for the parent
     os.nice(NICENESS)
     gc.set_threshold(GC_THRESHOLD)
     Thread(target=_end_with, args=(parent,), daemon=True).start()
-    if memory:
-        with suppress(ValueError, OSError):  # a lower limit holds already, or the system has none
-            resource.setrlimit(resource.RLIMIT_DATA, (memory, memory))
 
 
 def _end_with(parent: int) -> None:
     while os.getppid() == parent:
-        time.sleep(PARENT_SECONDS)
+        time.sleep(POLL_SECONDS)
     os._exit(0)
 
 
-def _run_limited(seconds: int, function: Callable[..., R], *arguments: object) -> R:
+def _run_limited(seconds: int, memory: int, function: Callable[..., R], *arguments: object) -> R:
+    usual = resource.getrlimit(resource.RLIMIT_DATA)
+    if memory:
+        with suppress(ValueError, OSError):  # a lower limit holds already, or the system has none
+            resource.setrlimit(resource.RLIMIT_DATA, (memory, usual[1]))
     signal.alarm(seconds)  # with no handler it ends the process, even inside a library's C code
     try:
         return function(*arguments)
     finally:
         signal.alarm(0)
+        resource.setrlimit(resource.RLIMIT_DATA, usual)

@@ -38,6 +38,7 @@ _AFTER_ORDINAL = re.compile(r" ?(?:\d|(?:und|oder|bis) \d+\.(?:-?[a-z]| ))|[a-z]
 _WEEKDAY = re.compile(r"\b(?:mo|di|mi|do|sa|so)\b")
 _UNIT = re.compile(rf"[ -]?({any_of(UNITS)}){_WORD_END}(?!(?<=[a-z])\d)")
 _NEXT_AMOUNT = re.compile(rf" ?{NUMERAL}")
+_SIGN_AND_AMOUNT = re.compile(rf" ?({any_of(CURRENCY_SIGNS)}) ?\d")
 _RANGE = re.compile(THROUGH)
 _MINUS = re.compile(r"(?:(?<![^ (])(?<![\d\0] ))-")
 _HAS_DOTTED = re.compile(r"\.(?<=\d\.)\d")
@@ -157,8 +158,10 @@ def _sign_after(scan: Scan, end: int, before: re.Match[str] | None) -> re.Match[
     if not match or not _is_currency(scan, match):
         return None
     following = match[1] in CURRENCY_SIGNS and _NEXT_AMOUNT.match(text, match.end())
-    if before:  # as in `$5 USD`
-        return match if match[1].upper() in CURRENCY_CODES and not following else None
+    if before:  # a code may say which dollar is meant, as in `$5 CAD`, unless it opens the next amount
+        sign = _SIGN_AND_AMOUNT.match(text, match.end())
+        opens_next = following or (sign and _CURRENCIES[sign[1]] == _CURRENCIES[match[1]] != _CURRENCIES[before[1]])
+        return match if match[1].upper() in CURRENCY_CODES and not opens_next else None
     if not following:
         return match
     # Between two numbers, a sign belongs to the one that it touches, or else to the one that has no other.

@@ -29,7 +29,7 @@ def check(snapshot: Snapshot) -> Outcome:
     for finding in again.values():
         for _, quote in finding.places:
             _examine(snapshot, search, quote.url, seen, quote.marked)
-    standing_of, quoted = partial(_standing, snapshot), partial(quote_of, snapshot)
+    standing_of, quoted = partial(page_standing, snapshot), partial(quote_of, snapshot)
     found = [as_finding(key, each, standing_of, quoted) for key, each in sorted(search.found.items())]
     return Outcome(_undecided(snapshot, _continued(snapshot, found)), cleared=set(again))
 
@@ -72,7 +72,7 @@ def _at_issue(finding: Finding) -> set[tuple[str, str, str]]:
     return {(quote.url, quote.text, text) for quote in finding.stale for text in quote.marked}
 
 
-def _standing(snapshot: Snapshot, url: str) -> PageStanding:
+def page_standing(snapshot: Snapshot, url: str) -> PageStanding:
     site, modified = snapshot.site_of(url), None
     with suppress(ValueError):
         modified = parsedate_to_datetime(last_modified(snapshot.db, url) or "")

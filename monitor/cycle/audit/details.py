@@ -7,7 +7,7 @@ from functools import partial
 from discovery.audit.contradictions import MOST_PLACES
 from discovery.audit.details import KEY_PREFIX, Detail, detail_finding, details_of
 from discovery.audit.keys import Trait, detail_key, details_key, topic_key
-from monitor.cycle.audit.contradictions import _standing
+from monitor.cycle.audit.contradictions import page_standing
 from monitor.cycle.audit.pagewise import PagesByKey, parsing, quote_of, watched
 from monitor.findings.outcome import Outcome
 from monitor.findings.snapshot import Snapshot
@@ -27,7 +27,7 @@ def check(snapshot: Snapshot) -> Outcome:
     topics = details.by_topic.keys() | live_keys(snapshot.db, KEY_PREFIX, snapshot.changed_urls)
     for stored in load_findings(snapshot.db, *matching(), among(findings.c.key, topics)):
         details.read(stored.finding.urls)
-    word = partial(detail_finding, standing_of=partial(_standing, snapshot), quote=partial(quote_of, snapshot))
+    word = partial(detail_finding, standing_of=partial(page_standing, snapshot), quote=partial(quote_of, snapshot))
     return Outcome(list(filter(None, map(word, map(details.on, sorted(topics))))), cleared=topics)
 
 

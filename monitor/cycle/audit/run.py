@@ -1,5 +1,6 @@
 """Runs every audit on the pages that have not had it, and stores the findings."""
 
+import gc
 import logging
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -174,7 +175,9 @@ def _run_apart(path: Path, config: Config, now: datetime, task: tuple[AuditCheck
     """Runs one check on some pages in a worker process, which reads the database for itself."""
     audit, pages = task
     with closing(Store(path)) as store, store.read() as db:
-        return _run(audit, Snapshot(db, config, now, pages))
+        outcome = _run(audit, Snapshot(db, config, now, pages))
+    gc.collect()  # the pages that were read refer to themselves, and would pile up from task to task
+    return outcome
 
 
 def _run(audit: AuditCheck, snapshot: Snapshot) -> Outcome:

@@ -1,10 +1,12 @@
 import os
+import resource
 import signal
 import socket
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from threading import Event
 
 import pytest
 
@@ -40,6 +42,24 @@ def test_a_job_past_the_limits_or_that_crashes_fails_alone():
         with pytest.raises(MemoryError):
             workers.run(bytearray, 400 << 20)
         assert workers.run(abs, -1) == 1
+
+
+def test_the_limits_of_one_job_do_not_hold_for_the_long_tasks_that_follow_in_its_process():
+    with Workers(1, memory=200 << 20) as workers:
+        process = workers.run(os.getpid)
+        assert list(workers.map(resource.getrlimit, [resource.RLIMIT_DATA])) == [
+            resource.getrlimit(resource.RLIMIT_DATA)
+        ]
+        assert workers.run(os.getpid) == process
+
+
+def test_a_stop_ends_the_tasks_under_way_and_leaves_the_workers_usable(listener, workers):
+    with ThreadPoolExecutor() as threads:
+        tasks = threads.submit(list, workers.map(hang, [listener.getsockname()], stop := Event()))
+        listener.accept()[0].close()
+        stop.set()
+        assert isinstance(tasks.exception(PATIENCE), WorkerError)
+    assert workers.run(abs, -1) == 1
 
 
 def test_a_slow_job_keeps_no_other_waiting_and_ends_with_the_workers(listener):

@@ -303,3 +303,7 @@ def test_the_months_and_weekdays_of_widespread_languages_are_known_on_any_page(l
 
 def test_only_a_capital_letter_names_an_era():
     assert [[value.year for value in find_values(text)] for text in ("R7.4.1", "r7.4.1")] == [[2025], [None]]
+
+
+def test_a_currency_code_between_two_amounts_goes_with_the_one_whose_sign_it_names():
+    assert [each.unit for each in find_values("Silver US$3,000 INR ₹2,80,000")] == ["USD", "INR"]
