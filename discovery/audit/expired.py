@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from constraints.findings import Finding, Quote
 from constraints.kinds import Kind
-from discovery.audit.weekdays import dates_in, day_of
+from discovery.audit.days import dates_in, day_of
 from pages.archive import NEWS_TITLE, years_in
 from pages.context import LONGEST_BARE, Region
 from pages.message import say, say_count
@@ -31,14 +31,14 @@ _OPEN = re.compile(
     r"|are invited|join us|save the date|(?:we are|we.re) (?:hiring|recruiting)|valid (?:until|through|till|to)"
     r"|(?:applications?|registrations?|bookings?|entries|nominations) (?:will )?(?:closes?|are due|must be)"
     r"|offer ends|closing date|jetzt (?:anmelden|bewerben|buchen)|(?:bewerben|melden) sie sich|gültig bis|wir laden"
-    r"|inscrivez-vous|postulez|sont ouvertes|valables? jusqu|inscríbete|abiertas?|válid[oa]s? hasta"
+    r"|inscrivez-vous|postulez|sont ouvertes|valables? jusqu|inscríbete|abiertas?|abertas|válid[oa]s? hasta"
     r"|iscriviti|inscreva-se|meld je aan)|募集中|受付中|募集して(?:い|おり)ます|募集します|お申し?込みください|まで有効"
 )
 _COMING = re.compile(
     r"\b(?:upcoming|forthcoming|coming (?:up|soon)|(?:^|our |the )next (?!day|page|post|article|step|generation)\w+"
     r"|will (?:be held|take place|be closed|(?:re)?open|start|begin|run)|takes place"
     r"|nächste[rsn]?|kommende[rn]?|prochaine?s?|aura lieu|à venir|próxim[oa]s?|tendrá lugar|prossim[oaie])\b"
-    r"|次回|今後の予定|開催予定|開催(?:いた)?します|開催されます"
+    r"|次回|今後の予定|開催予定|開催(?:いた)?します|開催されます|予定(?:です|しています|しております)"
 )
 # A deadline must be for one of these, if nothing else says that it is open, since homework is due too.
 _APPLYING = re.compile(

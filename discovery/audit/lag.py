@@ -11,6 +11,7 @@ from rapidfuzz.distance import OSA
 from constraints.findings import Finding, Quote, cut, joined, quote
 from constraints.kinds import Kind
 from discovery.audit.alignment import SAME_LANGUAGE, are_in_one_language, counterparts, length_of, own_passages
+from discovery.audit.days import named_day
 from pages.archive import records_the_past
 from pages.edits.align import align, successors
 from pages.edits.find import GARBLED
@@ -92,7 +93,7 @@ def lagging_finding(lags: Sequence[Lag], source: Page, translation: Page) -> Fin
     )
     reason = say(
         "The page in the other language changed on {day}, and this spot has stayed as it was.",
-        day=min(lag.since for lag in lags).date().isoformat(),
+        day=named_day(min(lag.since for lag in lags).date()),
     )
     stale = joined(_spot_quote(lag, translation) for lag in lags)
     current = tuple(_change_quote(lag, source) for lag in lags)

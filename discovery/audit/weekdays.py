@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from constraints.findings import Finding, Quote
 from constraints.kinds import Kind
+from discovery.audit.days import WEEKDAYS, dates_in, day_of, named_day
 from pages.archive import years_in
 from pages.message import say, say_count
 from pages.statement_table import StatementTable
@@ -20,15 +21,6 @@ FORGOTTEN = 730  # days after which a date's weekday matters to nobody
 
 _REPEATS = re.compile(r"(?:\b(?:every|each|jeden|chaque|cada|ogni|elke)|毎週)\s*$")
 _IN_BRACKETS = re.compile(r"\s?[(（]")
-_NAMES = (
-    say("Monday"),
-    say("Tuesday"),
-    say("Wednesday"),
-    say("Thursday"),
-    say("Friday"),
-    say("Saturday"),
-    say("Sunday"),
-)
 
 
 class WrongWeekday(NamedTuple):
@@ -37,20 +29,6 @@ class WrongWeekday(NamedTuple):
     statement: Statement  # covers the date and the weekday together
     day: date
     said: int  # Monday is 0
-
-
-def day_of(value: Value, year: int | None = None) -> date | None:
-    """Gives the day that a date names, in its own year or else in `year`. None if there is no such day."""
-    try:
-        return date(value.year or year or 0, value.month or 0, value.day or 0)
-    except ValueError:
-        return None
-
-
-def dates_in(table: StatementTable) -> list[tuple[Statement, Value]]:
-    """Gives a page's dates, without reading its other values again."""
-    statements = (row.statement for row in table.rows if row.family == ValueKind.DATE)
-    return [(each, each.value) for each in statements if each.value and each.value.kind is ValueKind.DATE]
 
 
 def wrong_weekdays(table: StatementTable, today: date) -> Iterator[WrongWeekday]:
@@ -85,9 +63,9 @@ def weekday_finding(found: Sequence[WrongWeekday], places: Sequence[Quote], site
     )
     reason = say(
         "{day} is a {weekday}, not a {said}. Either the date or the weekday is wrong.",
-        day=wrong.day.isoformat(),
-        weekday=_NAMES[wrong.day.weekday()],
-        said=_NAMES[wrong.said],
+        day=named_day(wrong.day),
+        weekday=WEEKDAYS[wrong.day.weekday()],
+        said=WEEKDAYS[wrong.said],
     )
     key = f"{KEY_PREFIX}{wrong.day} {wrong.said} {site}"
     return Finding(Kind.SUSPECT, key, summary, reason, tuple(places), weight=0.95 if wrong.day >= today else 0.5)

@@ -1,4 +1,4 @@
-"""What the demo runs on: the sample university on a web server, a mailbox and the real daemon."""
+"""Sets up what the demo runs on: the sample university on a web server, a mailbox and the real daemon."""
 
 import email
 import email.policy
@@ -10,6 +10,7 @@ import tomllib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
+from datetime import UTC, date, datetime, timedelta
 from email.message import EmailMessage
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -33,10 +34,12 @@ STOP_SECONDS = 10
 
 
 def build_site(root: Path) -> None:
-    """Writes it as plain files, which anyone may then edit."""
+    """Writes the sample university as plain files, which anyone may then edit. It has one fault of each common kind."""
     sources = Environment(loader=PackageLoader(__package__, "university"), autoescape=True, trim_blocks=True)
     courses = tomllib.loads((files(__package__) / "university/courses/_courses.toml").read_text("utf-8"))["course"]
     names = sources.list_templates(filter_func=lambda name: not Path(name).name.startswith("_"))
+    open_day = date(datetime.now(UTC).year + 1, 6, 12)  # always to come, so that its wrong weekday matters
+    sources.globals.update(open_day=open_day, day_before_open_day=open_day - timedelta(days=1))
     pages = {name: sources.get_template(name).render(courses=courses) for name in names}
     for course in courses:
         pages[f"courses/{course['page']}"] = sources.get_template("courses/_course.html").render(course=course)
@@ -48,7 +51,7 @@ def build_site(root: Path) -> None:
 
 
 def edit(path: Path, old: str, new: str) -> None:
-    """In one step, so that no crawl sees half of it."""
+    """Replaces text in a file in one step, so that no crawl sees half of the edit."""
     draft = path.with_suffix(".draft")
     draft.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
     draft.replace(path)
@@ -56,7 +59,7 @@ def edit(path: Path, old: str, new: str) -> None:
 
 @contextmanager
 def serve_site(root: Path) -> Iterator[str]:
-    """Gives its address."""
+    """Serves a folder on loopback, and gives the address of the server."""
     with ThreadingHTTPServer(("127.0.0.1", 0), partial(_QuietHandler, directory=str(root))) as server:
         Thread(target=server.serve_forever, args=(0.1,), daemon=True).start()
         try:
@@ -72,6 +75,8 @@ class _QuietHandler(SimpleHTTPRequestHandler):
 
 @dataclass(frozen=True, slots=True)
 class Mail:
+    """A mail that the demo received."""
+
     to: str
     subject: str
     text: str
@@ -96,6 +101,8 @@ class Mailbox:
 
 @dataclass(frozen=True, slots=True)
 class Stage:
+    """A running demo, with its folder, the address of its site, its mailbox and its daemon."""
+
     folder: Path
     url: str
     mailbox: Mailbox
@@ -114,7 +121,7 @@ class Stage:
         return self.folder / "fees.csv"
 
     def arrivals(self, seconds: float = float("inf")) -> Iterator[Mail]:
-        """Each mail as it comes. Raises SamepageError when the time is up or the daemon has ended."""
+        """Yields each mail as it comes. Raises SamepageError when the time is up or the daemon has ended."""
         deadline = monotonic() + seconds
         while self.daemon.poll() is None and monotonic() < deadline:
             with suppress(Empty):

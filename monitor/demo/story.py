@@ -1,4 +1,4 @@
-"""What the demo plays: three edits that leave other pages behind, and the mail that follows each."""
+"""Plays the demo: a first report, three edits that leave other pages behind, and the mail that follows each."""
 
 from collections.abc import Iterator
 from datetime import timedelta
@@ -16,8 +16,8 @@ PATIENCE_SECONDS = 60  # for one mail, on a busy machine; it usually takes three
 def play(stage: Stage) -> Iterator[str | Mail]:
     """Tells the story as it happens."""
     yield f"Samepage is crawling a sample university, with two departments and a course list, at {stage.url}"
-    summary = _await(stage, "")
-    yield f"It mailed a summary of what it found, saved as {summary.saved.as_uri()}"
+    yield "Its first report says what is wrong already, before anyone has edited a page."
+    yield _await(stage, "")
 
     yield "Now someone raises the application fee from £60 to £75 on the fees page, and nowhere else."
     edit(stage.site / "fees.html", "£60", "£75")
@@ -42,5 +42,5 @@ def stay(stage: Stage) -> Iterator[str | Mail]:
 
 
 def _await(stage: Stage, words: str) -> Mail:
-    """The departments' owners get their share of it too, which is saved but not shown."""
+    """Waits for the webmaster's next mail with these words. The owners' mails are saved, but not shown."""
     return next(mail for mail in stage.arrivals(PATIENCE_SECONDS) if mail.to == WEBMASTER and words in mail.text)

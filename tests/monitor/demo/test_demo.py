@@ -12,14 +12,17 @@ from monitor.demo.stage import set_stage
 from monitor.system.errors import SamepageError
 
 
-def test_the_demo_shows_a_drift_a_course_change_and_a_changed_cell_then_serves_the_review_pages(tmp_path):
+def test_the_demo_shows_a_first_report_a_drift_a_course_change_and_a_changed_cell_then_the_review_pages(tmp_path):
     command, environment = [sys.executable, "-m", "monitor", "demo"], {**os.environ, "TMPDIR": str(tmp_path)}
     with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, encoding="utf-8") as demo:
         try:
             shown = ""
             while "Ctrl-C" not in shown and (line := demo.stdout.readline()):
                 shown += line
-            _, drift, course, *shares = shown.split("│ To: ")
+            _, first, drift, course, *shares = shown.split("│ To: ")
+            assert "3 suspects" in first
+            for fault in ("020 7946 0110", "wrong weekday", "17:00", "14 July", "/halls.html"):
+                assert fault in first
             assert "Drift" in drift and "/faq.html" in drift and "/computing/apply.html" in drift
             assert "/news/" not in drift and "parking" not in drift.partition("Also check")[0]
             assert "Mismatch" in course and "£240 → £265" in course
