@@ -32,6 +32,7 @@ class Fingerprint:
         return cls(quote.url, quote.select, " ".join(words(rest)), fact, quote.label)
 
     def same_place(self, other: Self) -> bool:
+        """Says whether two fingerprints of one page are of the same place, whatever each states there."""
         if self.has_twin or other.has_twin:
             return (self.select, self.wording, self.label) == (other.select, other.wording, other.label)
         if self.label and other.label and not self.wording:  # a bare cell, which keeps its label when rows move
@@ -41,6 +42,8 @@ class Fingerprint:
 
 @dataclass(frozen=True, slots=True)
 class Dismissal:
+    """A person's statement that some places of a finding differ from its current places on purpose."""
+
     key: str  # the key of the finding
     always: bool  # it also covers every later fact at these places
     stale: tuple[Fingerprint, ...]
@@ -48,6 +51,7 @@ class Dismissal:
 
     @classmethod
     def of(cls, finding: Finding, places: Iterable[Quote], always: bool) -> Self:
+        """Makes the dismissal of these places of a finding."""
         chosen, others = dict.fromkeys(places), defaultdict(list)
         for quote in finding.stale + finding.possible:
             if quote not in chosen:

@@ -18,7 +18,7 @@ LONGEST_QUOTE = 600  # characters
 
 @dataclass(frozen=True, slots=True)
 class Quote:
-    """What one place says."""
+    """What one place on a page says, with the point at issue marked."""
 
     url: str
     text: str
@@ -42,6 +42,8 @@ class Quote:
 
 @dataclass(frozen=True, slots=True)
 class Finding:
+    """One problem for a person to look at, with its places sorted by their state."""
+
     kind: Kind
     key: str  # the same for as long as it is the same problem, and unique among all kinds
     summary: Message  # what is wrong, fit for a subject line

@@ -1,4 +1,4 @@
-"""The command line. Commands parse options and print; the rules live in the functions that they call."""
+"""Defines the command line. A command parses its options, calls an operation and prints the result."""
 
 import atexit
 import gc
@@ -32,6 +32,8 @@ _MODULES = {
 
 
 class _Commands(click.Group):
+    """The group of all commands. It loads a command's module only when that is needed."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for names in _MODULES.values() for name in names]
 
@@ -45,7 +47,7 @@ class _Commands(click.Group):
         return None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        """Click would cut each summary at the end of its line."""
+        """Lists the commands with their whole summaries, which Click would cut at the end of the line."""
         commands = {name: self.get_command(ctx, name) for name in self.list_commands(ctx)}
         with formatter.section("Commands"):
             formatter.write_dl([(name, each.get_short_help_str(200)) for name, each in commands.items() if each])
@@ -65,6 +67,7 @@ class _Commands(click.Group):
         return super().resolve_command(ctx, args)
 
     def invoke(self, ctx: click.Context) -> Any:
+        """Runs a command, and turns any error into a message and the exit status 2."""
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")  # a page may hold characters that the locale has not
         try:

@@ -1,4 +1,4 @@
-"""Commands for list pages and their records."""
+"""Defines the commands that show list pages and their records."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Commands that list constraints, and find the places for a new one."""
+"""Defines the commands that list constraints, and that find the places for a new one."""
 
 from __future__ import annotations
 

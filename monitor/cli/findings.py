@@ -1,4 +1,4 @@
-"""Commands that list and handle findings."""
+"""Defines the commands that list and handle findings."""
 
 from __future__ import annotations
 
@@ -20,9 +20,9 @@ if TYPE_CHECKING:
     from monitor.app import Monitor
     from monitor.store.findings import StoredFinding
 
-PLACES_SHOWN = 5  # of each side of a finding in a list
+PLACES_SHOWN = 5  # places of each side of a finding in a list
 FINDINGS_SHOWN = 50
-_STATES = click.Choice(("open", "acknowledged", "snoozed", "dismissed", "resolved"), case_sensitive=False)
+_STATES = click.Choice([state.value for state in State], case_sensitive=False)
 ids_argument = click.argument("ids", metavar="ID...", type=NUMBER, nargs=-1, required=True)
 place_option = click.option(
     "--place", metavar="ID", help="Only this place of the page. `samepage findings ID` shows the ids."
@@ -49,8 +49,7 @@ def findings(
     as_json: bool,
 ) -> None:
     """List findings, most important first, or show some in full."""
-    from monitor.operations.json_forms import finding_json
-    from monitor.operations.queries import filtered
+    from monitor.operations.queries import filtered, finding_json
     from monitor.store.findings import LIVE, count_findings, get_finding, load_findings
 
     monitor = open_monitor(config)
@@ -145,6 +144,7 @@ def reopen(ids: tuple[int, ...], config: Path) -> None:
 
 
 def print_findings(listed: Sequence[StoredFinding], total: int, in_full: bool = False) -> None:
+    """Prints findings with their places, and says how many of the `total` are left out."""
     for stored in listed:
         finding = stored.finding
         notes = [finding.kind, *[stored.state] * (stored.state != "open"), *["unstable"] * stored.unstable]
@@ -192,7 +192,7 @@ def _print_standing(stored: StoredFinding) -> None:
 
 
 def user_name() -> str:
-    """For the history. In a container, the user may have only a number."""
+    """Returns the user's name for the history of a finding. In a container, a user may have only a number."""
     try:
         return getpass.getuser()
     except (KeyError, OSError):
@@ -200,6 +200,7 @@ def user_name() -> str:
 
 
 def _each(config: Path, ids: Sequence[int], done: str, action: Callable[[Monitor, int, str], None]) -> None:
+    """Applies an action to each of the findings, and prints that it is `done`."""
     monitor = open_monitor(config)
 
     def act(finding_id: int) -> None:

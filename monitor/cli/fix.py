@@ -1,4 +1,4 @@
-"""The command that repairs what a finding says is stale."""
+"""Defines the command that shows, writes or undoes the repair of a finding."""
 
 from __future__ import annotations
 

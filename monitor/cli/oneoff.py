@@ -1,4 +1,4 @@
-"""Commands that need no config."""
+"""Defines `scan` and `diff`, the commands that need no config."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -10,7 +10,6 @@ import click
 from constraints.kinds import Kind
 from monitor.cli.options import NUMBER, fail_on_option, json_option
 from monitor.cli.output import counted, print_json, print_problems, progress_bars, say_line
-from monitor.cli.proposals import proposal_json
 from monitor.cli.running import conclude, exit_with
 
 SCANNED_PAGES = 2000  # about a quarter of an hour at the default rate
@@ -56,8 +55,8 @@ def _with_model(model_url: str | None, model: str | None, model_key_env: str | N
 def scan(targets: tuple[str, ...], output: Path, as_json: bool, fail_on: tuple[str, ...], **settings: Any) -> None:
     """Crawl sites once, with no config, and write a report of what to correct and what to watch."""
     from monitor.cycle.reports.names import count_of
-    from monitor.operations.json_forms import finding_json
     from monitor.operations.oneoff import scan
+    from monitor.operations.queries import finding_json, proposal_json
 
     if not output.parent.is_dir():
         raise click.BadParameter(f"There is no folder {output.parent}.", param_hint="--output")

@@ -1,4 +1,4 @@
-"""The options that commands share."""
+"""Defines the options that several commands share."""
 
 from __future__ import annotations
 
@@ -30,7 +30,7 @@ fail_on_option = click.option(
 
 
 def number(text: str | int) -> int:
-    """An id or a count that SQLite can hold. `click.IntRange` would print that bound in every help text."""
+    """Reads an id or a count that SQLite can hold. `click.IntRange` would print that bound in every help text."""
     if not re.fullmatch(r"[1-9][0-9]{0,17}", str(text)):
         raise click.BadParameter(f"“{text}” is not a whole number above 0, of at most 18 digits.")
     return int(text)
@@ -40,7 +40,7 @@ NUMBER = click.types.FuncParamType(number)
 
 
 def open_monitor(config: Path) -> Monitor:
-    """Closed when the command ends."""
+    """Opens the installation that a config file describes, and closes it when the command ends."""
     from monitor.app import Monitor
 
     return click.get_current_context().with_resource(Monitor.open(config))

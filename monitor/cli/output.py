@@ -1,4 +1,4 @@
-"""Prints for people and for programs, with progress bars on a terminal. Text from pages stays text."""
+"""Prints results for people and for programs, and keeps text from pages from driving the terminal."""
 
 from __future__ import annotations
 
@@ -88,10 +88,10 @@ def print_table(headers: Sequence[str], rows: Iterable[Sequence[object]]) -> Non
 
 @contextmanager
 def progress_bars() -> Iterator[Callable[[str, int, int], None] | None]:
+    """Yields a function that draws a bar for each site or step, or None if there is no terminal."""
     if not sys.stderr.isatty():
         yield None
         return
-    from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())

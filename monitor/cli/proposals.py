@@ -1,4 +1,4 @@
-"""Commands that list proposals and decide about them."""
+"""Defines the commands that list proposals and decide about them."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ from monitor.system.errors import for_each
 if TYPE_CHECKING:
     from monitor.store.proposals import StoredProposal
 
-PLACES_SHOWN = 3  # of a proposal in a list
+PLACES_SHOWN = 3  # places of a proposal in a list
 PROPOSALS_SHOWN = 20
 
 
@@ -31,6 +31,7 @@ def proposals(
     ids: tuple[int, ...], site: str | None, limit: int | None, as_toml: bool, config: Path, as_json: bool
 ) -> None:
     """List proposed constraints and catalogs, best first, or show some in full."""
+    from monitor.operations.queries import proposal_json
     from monitor.store.proposals import count_proposals, get_proposal, list_proposals
 
     if as_toml and as_json:
@@ -78,21 +79,6 @@ def reject(ids: tuple[int, ...], undo: bool, config: Path) -> None:
     else:
         decisions.reject(monitor, ids, user_name())
     say_line(f"{'Brought back' if undo else 'Rejected'} {_listed(ids)}.")
-
-
-def proposal_json(stored: StoredProposal) -> dict[str, object]:
-    from monitor.operations.json_forms import quote_json
-
-    proposal = stored.proposal
-    return {
-        "id": stored.id,
-        "kind": proposal.kind,
-        "compare": proposal.constraint.compare if proposal.constraint else None,
-        "state": stored.state,
-        "summary": str(proposal.summary),
-        "reason": " ".join(map(str, proposal.reasons)),
-        "places": [quote_json(quote) for quote in proposal.quotes],
-    }
 
 
 def _print(listed: Sequence[StoredProposal], total: int, in_full: bool) -> None:

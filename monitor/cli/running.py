@@ -1,4 +1,4 @@
-"""Commands that run cycles and look after the installation."""
+"""Defines the commands that run cycles and look after the installation."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from monitor.store.findings import StoredFinding
     from monitor.store.pages import PageState
 
-FAILURES_SHOWN = 10  # for each site
+FAILURES_SHOWN = 10  # failed pages for each site
 
 
 @click.command()
@@ -82,7 +82,7 @@ def conclude(
 ) -> NoReturn:
     """Prints the result of a check and exits with its status. Findings that are `stored` are shown in brief."""
     from monitor.cycle.reports.names import count_of
-    from monitor.operations.json_forms import finding_json
+    from monitor.operations.queries import finding_json
     from monitor.store.findings import is_prompt
 
     if as_json:

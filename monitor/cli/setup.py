@@ -1,4 +1,4 @@
-"""Commands that get a user started: they write and rehearse a config, play the demo, and print a sign-in link."""
+"""Defines the commands that write and try a config, play the demo, and print a sign-in link."""
 
 from __future__ import annotations
 
@@ -16,6 +16,9 @@ from monitor.cli import COULD_NOT_FINISH, main
 from monitor.cli.options import config_option, json_option, open_monitor
 from monitor.cli.output import counted, print_json, print_problems, print_quote, say_line
 from monitor.system.errors import SamepageError
+
+if TYPE_CHECKING:
+    from monitor.demo.stage import Mail
 
 
 @click.command()
@@ -48,7 +51,7 @@ def init(urls: tuple[str, ...], config: Path, as_json: bool) -> None:
 def validate(config: Path, as_json: bool) -> None:
     """Try the config: each site, source, place and catalog. Nothing is stored."""
     from monitor.config import load_config
-    from monitor.operations.json_forms import quote_json
+    from monitor.operations.queries import quote_json
     from monitor.operations.validation import validate
 
     trials = list(validate(load_config(config)))
@@ -72,7 +75,7 @@ def validate(config: Path, as_json: bool) -> None:
 def test_email(config: Path, as_json: bool) -> None:
     """Send a test message to every recipient and chat. Nothing is stored."""
     from monitor.config import load_config
-    from monitor.cycle.reports.rehearsal import send_test
+    from monitor.cycle.reports.deliver import send_test
 
     recipients = send_test(load_config(config))
     if as_json:
@@ -119,10 +122,6 @@ def login(config: Path, who: str, revoke: bool, as_json: bool) -> None:
         minutes = SIGN_IN_LINK_LASTS.seconds // 60
         click.echo(f"Open this within {minutes} minutes, while `samepage run` is running:", err=True)
         click.echo(link)
-
-
-if TYPE_CHECKING:
-    from monitor.demo.stage import Mail
 
 
 @click.command()

@@ -1,1 +1,1 @@
-"""What a check reads and concludes, and what that does to the stored findings."""
+"""Gives a check the pages to read, takes its conclusions, and applies them to the stored findings."""

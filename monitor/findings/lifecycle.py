@@ -1,4 +1,4 @@
-"""The life of a finding: what an outcome does to the stored ones."""
+"""Opens, changes and ends the stored findings as the outcome of a check demands."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import replace
@@ -41,7 +41,7 @@ _FOR_OWNERS = (Happening.OPENED, Happening.GREW)
 
 
 class Step(NamedTuple):
-    """One finding, before and after a check."""
+    """What an outcome does to one finding: its stored form, its new form, and the event that this makes."""
 
     key: str
     stored: StoredFinding | None
@@ -50,9 +50,10 @@ class Step(NamedTuple):
 
 
 def record(snapshot: Snapshot, outcome: Outcome, unstable: Collection[str] = ()) -> None:
-    """Saves an outcome. It is planned again in this transaction, as someone may have just handled a finding.
+    """Saves an outcome. A finding that may be worth a mail gets a `news_at`, from which `reports.queue` takes it up.
 
-    What may be worth a mail gets a `news_at`, which is where `reports.queue` takes it up.
+    The steps are worked out here, inside the write transaction. Those that `check.settle` saw earlier were only a
+    forecast, since a person may have dismissed a finding, or a mail may have gone out, while pages were being fetched.
     """
     _follow_config(snapshot)
     for step in plan(snapshot, outcome):
@@ -67,7 +68,7 @@ def record(snapshot: Snapshot, outcome: Outcome, unstable: Collection[str] = ())
 
 
 def plan(snapshot: Snapshot, outcome: Outcome) -> list[Step]:
-    """The steps that an outcome calls for, without what is dismissed or reported under a stronger kind."""
+    """Works out the steps of an outcome, leaving out what is dismissed or is reported under a stronger kind."""
     found = {finding.key: finding for finding in outcome.found}
     ended = (outcome.cleared | outcome.closed) - found.keys()
     if not found and not ended:
@@ -120,6 +121,7 @@ def called_stale(finding: Finding, places: Collection[Quote]) -> Finding:
 
 
 def wake_snoozed(db: Connection, now: datetime) -> None:
+    """Opens the findings whose snooze has run out."""
     for finding_id, until in snoozes(db).items():
         if until <= now:
             enter_state(db, finding_id, State.OPEN, Happening.WOKE, now, news_at=now)
@@ -131,7 +133,7 @@ def _dismissals_after(db: Connection, moves: Mapping[str, str]) -> list[Dismissa
 
 
 def _happening(stored: StoredFinding | None, finding: Finding, moves: Mapping[str, str]) -> Happening | None:
-    """What it means for the stored finding that a check now finds this."""
+    """Returns the event that leads from the stored finding to the one that a check has now found, if any."""
     if stored is None:
         return Happening.OPENED
     if stored.state not in LIVE:
@@ -163,13 +165,14 @@ def _rest_agrees(snapshot: Snapshot, earlier: Finding, finding: Finding, dismiss
 
 
 def _ending(stored: StoredFinding | None, corrected: bool) -> Happening | None:
+    """Returns the event by which a live finding ends: resolved if its places were corrected, and else closed."""
     if not stored or stored.state not in LIVE:
         return None
     return Happening.RESOLVED if corrected else Happening.CLOSED
 
 
 def narrowed(finding: Finding, uncovered: Collection[Quote], dismissals: Iterable[Dismissal]) -> Finding | None:
-    """The finding with only these places, less those that people have called right. None if it has none left."""
+    """Keeps a finding's `uncovered` places, less those that people have called right. Returns None if none is left."""
     right = silenced(finding, dismissals)
     stale, possible = (
         tuple(q for q in side if q in uncovered and q not in right) for side in (finding.stale, finding.possible)
@@ -191,6 +194,7 @@ def _recounted(before: Finding, after: Finding) -> Finding:
 
 
 def _save(snapshot: Snapshot, step: Step, finding: Finding, unstable: bool) -> None:
+    """Stores a finding that holds, with the state, the mark as news and the event that its step calls for."""
     db, stored, now = snapshot.db, step.stored, snapshot.now
     columns: dict[str, object] = {}
     if step.what in _OPENINGS:
@@ -218,7 +222,7 @@ def _save(snapshot: Snapshot, step: Step, finding: Finding, unstable: bool) -> N
 
 
 def _keeps_returning(db: Connection, finding_id: int, now: datetime) -> bool:
-    """Whether a finding comes back for the second time in a short while, as when a page shows two prices in turn."""
+    """Says whether a finding returns for the second time in two days, as when a page alternates."""
     return any(
         event.what is Happening.RETURNED and now - event.at < 2 * STABLE_AFTER for event in history(db, finding_id)
     )
@@ -230,7 +234,7 @@ def _end(snapshot: Snapshot, finding_id: int, what: Happening) -> None:
 
 
 def _follow_config(snapshot: Snapshot) -> None:
-    """A finding closes when all its sites have left the config. A site that was only renamed keeps its findings."""
+    """Closes the findings whose sites have all left the config. A site that was renamed keeps its findings."""
     db = snapshot.db
     if not (ids := on_other_sites(db, [site.name for site in snapshot.config.sites])):
         return

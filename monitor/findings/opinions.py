@@ -24,12 +24,12 @@ if TYPE_CHECKING:
 
 FAINT = 0.03  # the probability from which two different values are worth a question; any site has thousands below it
 MANY_COPIES = 4  # pages with one passage, from which it is one question; fewer are told apart by their surroundings
-COPY_PAGES = 30  # that are searched for those copies
-COPY_TERMS = 6  # on each side of a value, by which the index finds those pages
+COPY_PAGES = 30  # pages that are searched for those copies
+COPY_TERMS = 6  # terms on each side of a value, by which the index finds those pages
 
 
 class Opinions:
-    """Each `on_` method gives the verdict that counts: the model's if it has answered, and else the built-in one.
+    """A language model's stored answers. Each `on_` method returns its verdict if any, and else the built-in one.
 
     Nothing here uses the network. `monitor.cycle.opinion.consult` asks what is `wanted`, and runs the check again.
     """

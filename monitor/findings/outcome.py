@@ -1,4 +1,4 @@
-"""What a check concludes, as plain data: its findings, and what it has learned for its next turn."""
+"""Defines what a check concludes, as plain data: its findings, and what it has learned for its next turn."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -28,6 +28,7 @@ class Outcome:
     reminders: dict[str, dict[str, Reminder | None]] = field(default_factory=dict)  # by audit and address
 
     def add(self, other: "Outcome") -> None:
+        """Merges the outcome of another check into this one."""
         self.found += other.found
         self.cleared |= other.cleared
         self.closed |= other.closed

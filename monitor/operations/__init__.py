@@ -1,1 +1,1 @@
-"""What people and programs ask for. The command line, the review pages and both APIs all call these."""
+"""Does what people and programs ask for. The command line, the review pages and both APIs call these functions."""

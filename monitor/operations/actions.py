@@ -1,4 +1,4 @@
-"""What people do with findings and sites, from the command line or the review pages."""
+"""Carries out what people decide about findings, such as snoozing one or calling a place right."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -38,13 +38,13 @@ from pages.urls import normalised
 
 
 def acknowledge(monitor: Monitor, finding_id: int, who: str | None = None) -> None:
-    """Says that someone is on it. It is mailed again only if it gains a place or resolves."""
+    """Records that someone is working on a finding. It is mailed again only if it gains a page or resolves."""
     with _handling(monitor, finding_id) as (snapshot, _):
         enter_state(snapshot.db, finding_id, State.ACKNOWLEDGED, Happening.ACKNOWLEDGED, snapshot.now, who)
 
 
 def snooze(monitor: Monitor, finding_id: int, duration: timedelta, who: str | None = None) -> None:
-    """Sets it aside. If it still holds afterwards, it opens and is mailed again."""
+    """Sets a finding aside for a time. If it still holds afterwards, it opens and is mailed again."""
     with _handling(monitor, finding_id) as (snapshot, _):
         now, length = snapshot.now, length_of(duration)
         enter_state(
@@ -62,7 +62,7 @@ def dismiss(
     site: str | None = None,
     owner: str | None = None,
 ) -> StoredFinding:
-    """Says that its places differ on purpose: in this fact or, with `always`, in every later one too.
+    """Records that a finding's places differ on purpose, in this fact or, with `always`, in every later one too.
 
     Given the name of a `site` or the address of an `owner`, it touches only their places. The finding then stays open
     for the others.
@@ -136,12 +136,12 @@ def reopen(monitor: Monitor, finding_id: int, who: str | None = None) -> None:
 
 
 def recheck(monitor: Monitor, finding_id: int, who: str | None = None) -> StoredFinding:
-    """Fetches its pages now, checks them, and returns the finding as it then is."""
+    """Fetches a finding's pages now, checks them, and returns the finding as it then is."""
     return read_again(monitor, finding_id, who).stored
 
 
 def request_check(monitor: Monitor, site: str | None = None) -> None:
-    """Makes one site, or all, due now."""
+    """Makes the next cycle of one site, or of all sites, due now."""
     with monitor.store.write() as db:
         for each in [monitor.config.require_site(site)] if site else monitor.config.sites:
             update_site(db, each.name, requested_at=monitor.now())
@@ -161,6 +161,7 @@ def _handling(monitor: Monitor, finding_id: int, *also: State) -> Iterator[tuple
 
 
 def _on_page(quotes: Sequence[Quote], url: str, place: Quote | str | None) -> list[Quote]:
+    """Picks the quotes of one page or, given a place or its id, that place alone."""
     wanted, urls = place_id(place) if isinstance(place, Quote) else place, (url, normalised(url))
     return [quote for quote in quotes if quote.url in urls and wanted in (None, place_id(quote))]
 
@@ -187,6 +188,7 @@ def _close(snapshot: Snapshot, finding_id: int, who: str | None, detail: Message
 
 
 def _open_again(snapshot: Snapshot, stored: StoredFinding, who: str | None) -> None:
+    """Opens a finding again, and has the next check read its stale pages afresh."""
     # Its pages may have been corrected while nothing watched it, so the next check takes them as new.
     db = snapshot.db
     pages = filter(None, (page_state(db, url) for url in stored.finding.stale_urls))

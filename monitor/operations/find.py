@@ -23,7 +23,9 @@ MOST_MISSED_BYTES = 8 << 20
 
 
 class Position(NamedTuple):
-    page: int  # among those that have the text's words
+    """The point in the results of a search from which the next part goes on."""
+
+    page: int  # the index among the pages that have the text's words
     passage: int = 0
 
 
@@ -32,16 +34,18 @@ BEGINNING = Position(0)
 
 @dataclass(slots=True)
 class Found:
+    """One part of the results of a search."""
+
     quotes: list[Quote] = field(default_factory=list)
     places: list[Place] = field(default_factory=list)  # one for each quote
     next: Position | None = None  # where to go on, unless these are all
     gave_up: bool = False  # too many pages have its words without saying it, so not all were read
-    pages: int = 0  # that have the text's words and values, whether or not in its order
+    pages: int = 0  # the pages that have the text's words and values, whether or not in its order
     remark: Message | None = None  # how the text was read, if that was not plain
 
 
 def find(monitor: Monitor, text: str, limit: int | None = 50, start: Position = BEGINNING) -> Found:
-    """The passages that state the text, in any spelling of a value. With no limit, however long that takes."""
+    """Finds the passages that state a text, in any spelling of its values. With no `limit`, it reads every page."""
     if len(text) > LONGEST_TEXT:
         raise SamepageError(say("That is too long to look for; give at most {most} characters.", most=LONGEST_TEXT))
     if not (phrase := Phrase(text)).query:
@@ -52,6 +56,7 @@ def find(monitor: Monitor, text: str, limit: int | None = 50, start: Position = 
 
 
 def _read_pages(snapshot: Snapshot, phrase: Phrase, limit: int | None, start: Position) -> Found:
+    """Reads the pages that have the phrase's words, from `start` on, until `limit` places are found."""
     urls = snapshot.search(phrase.query)
     found, missed_pages, missed_bytes = Found(pages=len(urls)), 0, 0
     if dates := [f"{date.year or ''}-{date.month:02}-{date.day:02}".lstrip("-") for date in phrase.readings]:

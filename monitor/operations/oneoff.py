@@ -1,4 +1,4 @@
-"""Work that needs no config and keeps nothing: a scan of sites with its report, and the comparison of two builds."""
+"""Scans sites and compares two builds of a site. Neither needs a config, and neither keeps anything."""
 
 import math
 import re
@@ -22,7 +22,7 @@ from monitor.cycle.crawl.folder import store_folder
 from monitor.cycle.crawl.sites import crawl_sites
 from monitor.cycle.discover import discover
 from monitor.cycle.reports.deliver import Delivery
-from monitor.cycle.reports.editors import Editors
+from monitor.cycle.reports.links import Editors
 from monitor.cycle.reports.overview import BEST_SHOWN, count_facts, list_to_correct, sum_up
 from monitor.cycle.reports.recipients import Recipient
 from monitor.cycle.reports.render import ReportLinks, render_part
@@ -78,7 +78,7 @@ class Result:
 def diff(
     old: str | Path, new: str | Path, url: str | None = None, second_opinion: Keys | None = None, **settings: Any
 ) -> Result:
-    """The drift between two builds of a site. `url` is where it is served; `settings` are keys of a `[[site]]`."""
+    """Finds the drift between two builds. `url` is where the site is served; `settings` are keys of a `[[site]]`."""
     address = url.rstrip("/") + "/" if url else _address_for(Path(new), {})
     with _scratch([{**settings, "url": address}], second_opinion) as monitor:
         (site,) = monitor.config.sites
@@ -98,7 +98,7 @@ def diff(
 def scan(
     *targets: str | Path, progress: Progress | None = None, second_opinion: Keys | None = None, **settings: Any
 ) -> Result:
-    """The suspects and proposals on sites, each an address or a folder. `settings` are keys of a `[[site]]`."""
+    """Audits sites once, each given as an address or a folder. `settings` are keys of a `[[site]]`."""
 
     folders: Folders = {}
     tables = [_site_table(target, folders) | settings for target in dict.fromkeys(targets)]
@@ -122,6 +122,7 @@ def scan(
 
 @contextmanager
 def _scratch(sites: list[Keys], second_opinion: Keys | None) -> Iterator[Monitor]:
+    """Yields an installation for these sites whose database is deleted afterwards."""
     with TemporaryDirectory(prefix="samepage-") as folder:
         tables = {"site": sites, "storage": {"path": f"{folder}/scratch.db"}, "second_opinion": second_opinion}
         config = make_config(tables, Path(), "The options")
@@ -130,7 +131,7 @@ def _scratch(sites: list[Keys], second_opinion: Keys | None) -> Iterator[Monitor
 
 
 def _site_table(target: str | Path, folders: Folders) -> dict[str, Any]:
-    """Adds a folder to `folders`."""
+    """Makes the `[[site]]` table for an address or a folder. A folder is also added to `folders`."""
     if isinstance(target, Path) or Path(target).is_dir() or not _STARTS_WITH_HOST.match(target):
         folders[address := _address_for(Path(target), folders)] = Path(target)
         return {"name": str(target), "url": address}
@@ -142,11 +143,13 @@ def _site_table(target: str | Path, folders: Folders) -> dict[str, Any]:
 
 
 def _address_for(folder: Path, taken: Folders) -> str:
+    """Makes up the address under which a folder's pages are stored."""
     name = re.sub(r"[^a-z0-9]+", "-", folder.resolve().name.lower())[:40].strip("-") or "site"
     return f"http://{name}{len(taken) + 1 if taken else ''}.localhost/"
 
 
 def _on_disk(url: str, folders: Folders) -> str:
+    """Turns the made-up address of a folder's page into the `file:` address of its file."""
     for address, folder in folders.items():
         if url.startswith(address):
             return f"{folder.resolve().as_uri()}/{url.removeprefix(address)}"

@@ -1,4 +1,4 @@
-"""Accepting and rejecting proposals, and writing them as config."""
+"""Accepts and rejects proposals, and writes them as config."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace

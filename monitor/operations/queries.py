@@ -1,15 +1,18 @@
-"""Reads what is stored, as the Python API, the commands and the review pages ask for it."""
+"""Reads stored findings, proposals and records, and gives them the form that `--json` and the API have."""
 
 from collections.abc import Collection
 
 from sqlalchemy import ColumnElement, Connection
 
-from constraints.kinds import Kind, State
+from constraints.dismissals import place_id
+from constraints.findings import Quote
+from constraints.kinds import Kind, PlaceState, State
 from monitor.app import Monitor
 from monitor.config import Config
 from monitor.cycle.catalogs.tracked import catalog_named
 from monitor.cycle.reports.recipients import require_owner
 from monitor.store import findings, proposals, records
+from pages.document import is_source
 
 
 def list_findings(
@@ -19,7 +22,7 @@ def list_findings(
     site: str | None = None,
     owner: str | None = None,
 ) -> list[findings.StoredFinding]:
-    """The most important first. By default, all that are neither resolved nor dismissed."""
+    """Lists findings, the most important first. By default these are all that are not resolved or dismissed."""
     with monitor.store.read() as db:
         return findings.load_findings(db, *filtered(db, monitor.config, kinds, states, site, owner))
 
@@ -52,12 +55,51 @@ def _on_site(sites: dict[str, str | None], site: str | None) -> dict[str, str | 
 
 
 def list_proposals(monitor: Monitor, limit: int | None = None) -> list[proposals.StoredProposal]:
-    """The open ones, best first."""
+    """Lists the open proposals, the best first."""
     with monitor.store.read() as db:
         return proposals.list_proposals(db, limit=limit)
 
 
 def list_records(monitor: Monitor, catalog: str) -> list[records.StoredRecord]:
-    """In the order of the list."""
+    """Lists a catalog's records in the order of its list pages."""
     with monitor.store.read() as db:
         return records.load_records(db, catalog_named(db, monitor.config, catalog).name)
+
+
+def finding_json(stored: findings.StoredFinding) -> dict[str, object]:
+    """Returns a finding with all its places, as `--json` and the API give it."""
+    finding = stored.finding
+    return {
+        "id": stored.id,
+        "kind": finding.kind,
+        "state": stored.state,
+        "summary": str(finding.summary),
+        "reason": str(finding.reason),
+        "opened": stored.opened_at,
+        "unstable": stored.unstable,
+        **{state: [{"id": place_id(q), **quote_json(q)} for q in getattr(finding, state)] for state in PlaceState},
+        "unlisted": {state: count for state, count in finding.unlisted.items() if count},
+    }
+
+
+def quote_json(quote: Quote) -> dict[str, object]:
+    """Returns a place as `--json` and the API give it, without the optional fields that are empty."""
+    optional = {"was": quote.was, "select": quote.select, "page": quote.page_number, "probability": quote.probability}
+    optional["remark"] = str(quote.remark or "")
+    optional["cell"] = quote.title if is_source(quote.url) else None
+    always = {"url": quote.url, "text": quote.text, "marks": quote.marks, "label": quote.label}
+    return always | {name: value for name, value in optional.items() if value}
+
+
+def proposal_json(stored: proposals.StoredProposal) -> dict[str, object]:
+    """Returns a proposal as `--json` gives it."""
+    proposal = stored.proposal
+    return {
+        "id": stored.id,
+        "kind": proposal.kind,
+        "compare": proposal.constraint.compare if proposal.constraint else None,
+        "state": stored.state,
+        "summary": str(proposal.summary),
+        "reason": " ".join(map(str, proposal.reasons)),
+        "places": [quote_json(quote) for quote in proposal.quotes],
+    }

@@ -1,6 +1,9 @@
 """Reads all the pages of one finding again when someone asks, and says what came of it."""
 
+import logging
 from collections.abc import Iterator
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from threading import Lock
 from typing import NamedTuple
 
 from constraints.kinds import Kind, State
@@ -18,6 +21,10 @@ from pages.message import Message, say, say_count
 from pages.urls import normalise, normalised, resolve
 
 UNREAD_NAMED = 3  # pages that could not be read; the others are counted
+log = logging.getLogger(__name__)
+
+PATIENCE = 15  # seconds that a request waits for the result; proxies give up after 30 or 60
+AT_ONCE = 2
 
 
 class Recheck(NamedTuple):
@@ -53,6 +60,36 @@ def read_again(monitor: Monitor, finding_id: int, who: str | None = None) -> Rec
     return Recheck(after, first)
 
 
+class Rechecks:
+    """Runs rechecks in the background, since polite fetching takes longer than a browser or a proxy waits.
+
+    Asking for a recheck that is under way joins it, so no number of clicks adds work.
+    """
+
+    def __init__(self, monitor: Monitor) -> None:
+        self._monitor = monitor
+        self._pool = ThreadPoolExecutor(AT_ONCE, "recheck")
+        self._running: dict[int, Future[Recheck]] = {}
+        self._lock = Lock()
+
+    def result(self, finding_id: int, who: str) -> Recheck | None:
+        """Returns what came of a new look at a finding's pages, or None if that is still going on."""
+        with self._lock:
+            self._running = {other: future for other, future in self._running.items() if not future.done()}
+            if finding_id not in self._running:
+                self._running[finding_id] = self._pool.submit(read_again, self._monitor, finding_id, who)
+            future = self._running[finding_id]
+        if wait([future], PATIENCE).done:
+            return future.result()
+        future.add_done_callback(_log_failure)
+        return None
+
+
+def _log_failure(future: Future[Recheck]) -> None:
+    if error := future.exception():
+        log.error("A recheck failed: %s", error, exc_info=error)
+
+
 def _pages_to_read(snapshot: Snapshot, stored: StoredFinding) -> set[str]:
     """Lists every page that may need correcting, a sample of the current ones, and where broken links lead."""
     finding = stored.finding
@@ -70,6 +107,7 @@ def _sites_that_are_back(snapshot: Snapshot, read: set[str]) -> list[str]:
 
 
 def _progress(snapshot: Snapshot, before: StoredFinding, after: StoredFinding) -> Iterator[Message]:
+    """Yields the sentences that say whether a recheck resolved a finding, and how many pages are left."""
     is_resolved = after.state is State.RESOLVED
     yield say("Rechecked: it is resolved.") if is_resolved else say("Rechecked: it is not resolved yet.")
     if is_resolved or after.finding.kind is Kind.UNCHECKED:
@@ -82,6 +120,7 @@ def _progress(snapshot: Snapshot, before: StoredFinding, after: StoredFinding) -
 
 
 def _failures(snapshot: Snapshot, urls: list[str]) -> Iterator[Message]:
+    """Yields the sentences that name the pages and sources that a recheck could not read."""
     sources = {source.address: source.name for source in snapshot.config.sources}
     for url in urls[:UNREAD_NAMED]:
         if url in sources:

@@ -1,4 +1,4 @@
-"""A first config for some addresses, with the linked hosts that may be further sites."""
+"""Writes a first config for some addresses, and suggests the linked hosts that may be further sites."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -42,12 +42,15 @@ _SITE_KEYS = """\
 
 @dataclass(frozen=True, slots=True)
 class Starter:
+    """A first config, with the hosts that it suggests and the addresses that could not be read."""
+
     text: str
     suggested: list[str]
     unreadable: dict[str, str]  # the reason, by address
 
 
 def starter_config(urls: Sequence[str]) -> Starter:
+    """Reads the start page of each address, and makes a commented config for those sites."""
     sites = make_config({"site": [{"url": url} for url in dict.fromkeys(urls)]}, Path(), "The addresses").sites
     documents = fetch_documents(site.url for site in sites)
     pages = [Page(document) for document in documents.values() if isinstance(document, Document)]
@@ -60,7 +63,7 @@ def starter_config(urls: Sequence[str]) -> Starter:
 
 
 def linked_hosts(pages: list[Page], own: list[str]) -> list[str]:
-    """The most linked first."""
+    """Lists the other hosts of the sites' own domains that the pages link to, the most linked first."""
     suffixes = PublicSuffixList()
     hosts = {_host(url) for url in own}
     domains = {suffixes.privatesuffix(host) for host in hosts if not host[-1].isdigit()} - {None}

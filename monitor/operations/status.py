@@ -1,4 +1,4 @@
-"""How each site stands and whether Samepage itself is well, also in Prometheus's text format."""
+"""Reports how each site stands and whether Samepage itself is well, also in Prometheus's text format."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -23,8 +23,8 @@ from monitor.store.pages import failed_counts, page_counts
 from monitor.store.sites import SiteState, site_state
 from pages.message import Message, say
 
-OVERDUE_AFTER = timedelta(minutes=15)  # beyond the time that the site's last crawl took
-LONGEST_CRAWL = timedelta(days=1)  # one that runs past its due time by more has hung
+OVERDUE_AFTER = timedelta(minutes=15)  # lateness that is allowed beyond the time that the site's last crawl took
+LONGEST_CRAWL = timedelta(days=1)  # a crawl that runs past its due time by more has hung
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,12 +51,13 @@ class Status:
     sites: list[SiteStatus]
     findings: dict[Kind, int]
     mail: OutboxState
-    problems: list[Message]  # of Samepage itself; none names a site, since /healthz shows them to anyone
+    problems: list[Message]  # Samepage's own; none names a site, since /healthz shows them to anyone
     second_opinion: ModelState | None = None  # its problem is not among those, since all works without a model
     unread_sources: dict[str, Message] = field(default_factory=dict)  # by name: why it could not be read the last time
 
 
 def status(monitor: Monitor) -> Status:
+    """Gathers the state of every site, the counts of findings, and Samepage's own problems."""
     with monitor.store.read() as db:
         sites = list(_site_statuses(monitor, db))
         findings, mail = count_by_kind(db), outbox_state(db, monitor.now())
@@ -109,6 +110,7 @@ def _site_statuses(monitor: Monitor, db: Connection) -> Iterator[SiteStatus]:
 
 
 def render_metrics(monitor: Monitor) -> bytes:
+    """Returns the status in Prometheus's text format."""
     now, registry = status(monitor), CollectorRegistry()
 
     def gauge(name: str, meaning: str, *labels: str) -> Gauge:

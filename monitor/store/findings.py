@@ -92,6 +92,8 @@ _departs = func.json_array_length(findings.c.finding, "$.memo.drift.behind") > 0
 
 
 class Happening(StrEnum):
+    """The kinds of event in the history of a finding."""
+
     OPENED = "opened"
     GREW = "grew"  # it gained a stale page
     SHRANK = "shrank"  # one of its stale pages was corrected
@@ -112,6 +114,8 @@ class Happening(StrEnum):
 
 
 class Event(NamedTuple):
+    """One entry in the history of a finding."""
+
     id: int  # in the order in which they happened
     at: datetime
     what: Happening
@@ -121,6 +125,8 @@ class Event(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class StoredFinding:
+    """A finding with its id, its state and the times at which that changed."""
+
     id: int
     finding: Finding
     state: State
@@ -209,6 +215,7 @@ def having_ids(ids: Iterable[int]) -> ColumnElement[bool]:
 
 
 def pending_findings(db: Connection) -> list[Pending]:
+    """Lists the findings with news that no report has dealt with, the oldest news first."""
     first = select(func.min(events.c.at)).where(events.c.finding == findings.c.id, findings.c.unstable)
     columns = (findings.c.id, findings.c.kind, findings.c.state, findings.c.news_at)
     query = select(*columns, first.scalar_subquery(), prompt_ones())

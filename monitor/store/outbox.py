@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from typing import NamedTuple
 
 from sqlalchemy import Column, Connection, Integer, Table, Text, exists, select
 
 from monitor.store.schema import Instant, among, metadata
+from monitor.system.errors import SamepageError
 
 STUCK_AFTER = timedelta(hours=1)  # longer than greylisting or a mail server's restart takes
 REFUSAL_SHOWN = timedelta(days=7)
@@ -34,6 +35,8 @@ _FINISHED = {"next_attempt": None, "text": "", "html": ""}
 
 
 class Channel(StrEnum):
+    """The way by which a report reaches its recipient."""
+
     MAIL = "mail"
     CHAT = "chat"
     FILE = "file"
@@ -58,6 +61,24 @@ class Envelope(NamedTuple):
     attempts: int
     next_attempt: datetime
     error: str | None  # why the last attempt failed
+
+
+class Fault(Enum):
+    """Says where the trouble lies, which decides how long the report is kept."""
+
+    SERVER = auto()  # no mail gets through until the server or the config is mended, so all of it is kept
+    SENDER = auto()  # we may not write to this recipient, and perhaps to nobody; the report is kept until we may
+    RECIPIENT = auto()  # this recipient cannot be reached for now, so the report is kept for some days
+    PERMANENT = auto()  # trying again would get the same answer
+
+
+class DeliveryError(SamepageError):
+    """A report could not be delivered by mail, by chat or as a file."""
+
+    def __init__(self, message: str, fault: Fault, *, may_be_content: bool = False) -> None:
+        super().__init__(message)
+        self.fault = fault
+        self.may_be_content = may_be_content  # another report to the same recipient might be accepted
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,6 +136,7 @@ def put_off(db: Connection, envelopes: list[Envelope], error: str, until: dateti
 
 
 def outbox_state(db: Connection, now: datetime) -> OutboxState:
+    """Sums up the reports that wait, and those that were given up in the last week."""
     envelopes = waiting(db)
     oldest = envelopes[0].queued_at if envelopes else None
     next_attempt = min((envelope.next_attempt for envelope in envelopes), default=None)

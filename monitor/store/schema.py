@@ -45,7 +45,10 @@ class Instant(TypeDecorator[datetime]):
 
 
 class JsonOf(TypeDecorator[T], Generic[T]):
-    """A dataclass as JSON. Its field names are part of the database format."""
+    """Stores a dataclass as JSON, under the names that tests/migrations/fields-FORMAT.json lists.
+
+    A field that is renamed keeps its stored name with `field(metadata={"alias": "old name"})`, and needs no migration.
+    """
 
     impl = Text
     cache_ok = True
@@ -59,7 +62,7 @@ class JsonOf(TypeDecorator[T], Generic[T]):
         return TypeAdapter(self.shape)
 
     def process_bind_param(self, value: T | None, dialect: Dialect) -> str | None:
-        return None if value is None else self._adapter.dump_json(value, exclude_defaults=True).decode()
+        return None if value is None else self._adapter.dump_json(value, by_alias=True, exclude_defaults=True).decode()
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> T | None:
         return None if value is None else self._adapter.validate_json(value)

@@ -1,1 +1,1 @@
-"""The review pages."""
+"""Serves the review pages and the JSON API."""

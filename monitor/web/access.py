@@ -1,4 +1,4 @@
-"""Who may see and do what: the hosts and path that the pages answer to, sign-in, and the tokens of programs."""
+"""Decides who may see and do what: the hosts and path that are answered, sign-in, mailed links and tokens."""
 
 import secrets
 from collections.abc import Iterable
@@ -20,21 +20,26 @@ from monitor.config import Config
 from monitor.config.fields import secret
 from monitor.cycle.reports.links import base_url, is_wildcard, read_key, signing_secret
 from monitor.cycle.reports.recipients import recipient_at
-from monitor.store.access import add_sign_out, is_signed_out
-from monitor.store.outbox import Channel
-from monitor.web.forms import current_monitor
+from monitor.cycle.reports.render import render_link
+from monitor.store.access import add_renewal, add_sign_out, is_signed_out, renewed_findings
+from monitor.store.findings import get_finding
+from monitor.store.outbox import Channel, enqueue
+from monitor.web.forms import current_monitor, notice, or_not_found
 from pages.message import say
 
 SESSION_LASTS = timedelta(days=30)
 
 # These tell a stranger nothing or check a token of their own, and probes call them by any name of the machine.
-FOR_MACHINES = frozenset({"health.healthz", "health.metrics"})
+FOR_MACHINES = frozenset({"overview.healthz", "overview.metrics"})
 FOR_ANYONE = frozenset({"static", "access.sign_in"})
 # The link in a mail opens these, for its own finding.
 FOR_OWNERS = frozenset({"findings.show", "findings.handle", "findings.repair"})
-FOR_EXPIRED_LINKS = frozenset({"renewal.renew"})
+FOR_EXPIRED_LINKS = frozenset({"access.renew"})
 
 blueprint = Blueprint("access", __name__)
+# Whoever holds an old link can ask, so within this time a mailbox gets one mail for a finding, and few in all.
+RENEWAL_WINDOW = timedelta(hours=1)
+MOST_RENEWALS = 5
 
 
 def under_public_path(app: WSGIApplication, monitor: Monitor) -> WSGIApplication:
@@ -58,7 +63,7 @@ def under_public_path(app: WSGIApplication, monitor: Monitor) -> WSGIApplication
 
 
 def is_our_host(config: Config, header: str) -> bool:
-    """Whether a request names this server. Under another name, its owner could read these pages through a browser."""
+    """Says whether a request names this server. The owner of another name could otherwise read these pages."""
     listening = config.web.listen.rpartition(":")[0].lower() if config.web else ""
     try:
         host = urlsplit(f"//{header}").hostname or ""
@@ -78,16 +83,22 @@ def has_token(variable: str) -> bool:
 
 @blueprint.before_app_request
 def guard() -> ResponseReturnValue | None:
+    """Refuses a request that names another host, comes from nobody known, or posts a form that is not ours."""
     if request.endpoint in FOR_MACHINES:
         return None
     if not is_our_host(current_monitor().config, request.headers.get("Host", "")):
-        return render_template("access/wrong_host.html"), 400
+        advice = say("If this is the right address, set public_url to it under [web] in the config.")
+        return notice(say("Samepage does not answer to this address"), advice), 400
     if request.endpoint in FOR_ANYONE:
         return None
     if refusal := _identify():
         return refusal
     if request.method not in ("GET", "HEAD") and not _form_is_ours():
-        return render_template("access/old_form.html"), 403
+        advice = say(
+            "The form was out of date, or came from another site. Go back, reload the page and try again. "
+            "Cookies must be allowed."
+        )
+        return notice(say("Nothing was changed"), advice), 403
     return None
 
 
@@ -98,14 +109,18 @@ def _identify() -> ResponseReturnValue | None:
         return None
     key = request.args.get("key", "")
     if not key or request.endpoint not in FOR_OWNERS | FOR_EXPIRED_LINKS:
-        return render_template("access/sign_in.html"), 403
+        return render_template("sign_in.html"), 403
     grant = read_key(current_monitor(), key)
     recipient = grant and recipient_at(current_monitor().config, Channel.MAIL, grant.who)
     if not grant or not recipient or grant.finding != (request.view_args or {})["finding_id"]:
-        return render_template("access/bad_link.html"), 403
+        advice = say(
+            "It may have been cut short, or withdrawn. Try the link in your newest mail from Samepage, "
+            "or ask whoever runs it."
+        )
+        return notice(say("This link is not valid"), advice), 403
     g.who, g.key, g.recipient = grant.who, key, recipient
     if grant.expired and request.endpoint not in FOR_EXPIRED_LINKS:
-        return render_template("access/expired.html", finding_id=grant.finding), 403
+        return render_template("expired.html", finding_id=grant.finding), 403
     return None
 
 
@@ -136,10 +151,11 @@ def keep_key(endpoint: str, values: dict[str, Any]) -> None:
 
 @blueprint.get("/sign-in")
 def sign_in() -> ResponseReturnValue:
+    """Starts a session for the holder of a sign-in link."""
     grant = read_key(current_monitor(), request.args.get("key", ""))
     if not grant or grant.finding is not None or grant.expired:
         problem = say("That sign-in link has expired or is not valid.") if "key" in request.args else None
-        return render_template("access/sign_in.html", problem=problem), 403
+        return render_template("sign_in.html", problem=problem), 403
     session.clear()
     session.permanent = True
     until = current_monitor().now() + SESSION_LASTS
@@ -149,6 +165,7 @@ def sign_in() -> ResponseReturnValue:
 
 @blueprint.post("/sign-out")
 def sign_out() -> ResponseReturnValue:
+    """Ends the session on the server too, so that a copy of its cookie is worthless."""
     monitor = current_monitor()
     with monitor.store.write() as db:
         add_sign_out(db, session["id"], monitor.now() + SESSION_LASTS, monitor.now())
@@ -156,8 +173,35 @@ def sign_out() -> ResponseReturnValue:
     return redirect(url_for("access.sign_in"), 303)
 
 
+@blueprint.post("/findings/<id:finding_id>/new-link")
+def renew(finding_id: int) -> ResponseReturnValue:
+    """Mails a new link in place of an expired one, to the address that the old one was made for."""
+    monitor, recipient = current_monitor(), g.recipient
+    later = {"Retry-After": str(RENEWAL_WINDOW.seconds)}
+    with monitor.store.write() as db:
+        recent = renewed_findings(db, recipient.key, monitor.now() - RENEWAL_WINDOW)
+        if finding_id in recent:
+            advice = say(
+                "A new link was already mailed to {address}. If it has not come, try again in an hour.", address=g.who
+            )
+            return notice(say("Look in your mail"), advice, "mail"), 429, later
+        if len(recent) >= MOST_RENEWALS:
+            advice = say(
+                "A mailbox gets at most {most} new links in an hour, and {address} has had them. Try again later.",
+                most=MOST_RENEWALS,
+                address=g.who,
+            )
+            return notice(say("No link was sent"), advice, "mail"), 429, later
+        with or_not_found():
+            letter = render_link(monitor, get_finding(db, finding_id), recipient)
+        enqueue(db, recipient.channel, recipient.address, letter, monitor.now())
+        add_renewal(db, recipient.key, finding_id, monitor.now())
+    monitor.wakeups.put(0)
+    return notice(say("Look in your mail"), say("A new link is on its way to {address}.", address=g.who), "mail")
+
+
 class SessionCookie(SecureCookieSessionInterface):
-    """Flask's signed cookie, following the secret and the config as they are now."""
+    """Flask's signed cookie, changed to follow the secret and the config as they are at each request."""
 
     def get_signing_serializer(self, app: Flask) -> URLSafeTimedSerializer | None:
         app.secret_key = signing_secret(current_monitor().store)

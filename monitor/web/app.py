@@ -8,7 +8,7 @@ from http import HTTPStatus
 from threading import Thread
 from typing import Any
 
-from flask import Flask, Response, render_template, request
+from flask import Flask, Response, request
 from flask.typing import ResponseReturnValue
 from waitress import create_server, wasyncore
 from waitress.trigger import trigger
@@ -19,23 +19,21 @@ from constraints.kinds import Kind, State
 from monitor.app import Monitor
 from monitor.cycle.reports.links import signing_secret
 from monitor.cycle.reports.names import name_of
-from monitor.cycle.reports.templating import equip
+from monitor.cycle.reports.render import equip
+from monitor.operations.recheck import Rechecks
 from monitor.system import i18n
 from monitor.system.errors import SamepageError
 from monitor.web import access
 from monitor.web.access import under_public_path
-from monitor.web.api.app import with_api
-from monitor.web.forms import ID_DIGITS, back, here, is_fault, list_query, note, reason_of, to_list
-from monitor.web.rechecks import Rechecks
+from monitor.web.api import with_api
+from monitor.web.forms import ID_DIGITS, back, here, is_fault, list_query, note, notice, reason_of, to_list
 from monitor.web.views import (
     catalogs,
     constraints,
     findings,
-    health,
     overview,
     pages,
     proposals,
-    renewal,
     search,
     sources,
 )
@@ -54,13 +52,14 @@ _HEADERS = {
     "Cross-Origin-Resource-Policy": "same-origin",
     "X-Robots-Tag": "noindex, nofollow",
 }
-_SECTIONS = (access, renewal, health, overview, findings, proposals, constraints, search, pages, catalogs, sources)
+_SECTIONS = (access, overview, findings, proposals, constraints, search, pages, catalogs, sources)
 
 THREADS = 8  # a recheck holds one while it fetches, and the other pages must still answer
-STOP_SECONDS = 2  # for requests under way to finish
+STOP_SECONDS = 2  # how long requests that are under way get to finish
 
 
 def create_app(monitor: Monitor) -> Flask:
+    """Makes the Flask application of the review pages, with the API mounted inside it."""
     app = Flask(__package__)
     app.extensions.update(monitor=monitor, rechecks=Rechecks(monitor))
     app.config.update(
@@ -124,7 +123,7 @@ def _http_error(error: HTTPException) -> ResponseReturnValue:
         heading, advice = say("Something went wrong"), say("The log of Samepage says what happened.")
     else:
         heading, advice = say("That request was not understood"), say("Go back, reload the page and try again.")
-    return render_template("error.html", heading=heading, advice=advice), status, error.get_headers()
+    return notice(heading, advice, "alert"), status, error.get_headers()
 
 
 def _user_error(error: SamepageError) -> ResponseReturnValue:

@@ -1,4 +1,4 @@
-"""What all views share: reading a request's query and form, paging, and answering a form with a note."""
+"""Does what all views need: it reads a request's query and form, pages a list, and answers a form with a note."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from math import ceil
 from urllib.parse import parse_qsl, quote, urlencode
 
-from flask import abort, current_app, flash, redirect, request, url_for
+from flask import abort, current_app, flash, redirect, render_template, request, url_for
 from sqlalchemy.exc import DBAPIError
 from werkzeug import Response
 
@@ -18,7 +18,7 @@ from pages.message import Message, say, say_count, verbatim
 PER_PAGE = 25
 ID_DIGITS = 18  # SQLite refuses longer numbers
 LONGEST_NOTE = 300  # characters; notes travel in the cookie, which holds 4 KB
-MOST_REASONS = 2  # that a bulk action gives for the rows that it left out; they travel in the cookie too
+MOST_REASONS = 2  # reasons that a bulk action gives for the rows that it left out; they travel in the cookie too
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +48,7 @@ def current_monitor() -> Monitor:
 
 
 def paging(total: int, size: int = PER_PAGE) -> Paging:
-    """The page asked for, or the nearest that there is: deciding about rows shortens a list."""
+    """Returns the part of a list that was asked for, or the nearest one, since deciding about rows shortens a list."""
     return Paging(max(1, min(request.args.get("page", 1, int), ceil(total / size))), total, size)
 
 
@@ -63,13 +63,13 @@ def as_ids(texts: list[str]) -> list[int]:
 
 
 def here(**changes: object) -> str:
-    """This page's address with some of its query changed. A change to None drops that part."""
+    """Returns this page's address with some of its query changed. A change to None drops that parameter."""
     query = {name: value for name, value in {**request.args.to_dict(), **changes}.items() if value not in (None, "")}
     return quote(request.root_path + request.path) + f"?{urlencode(query)}" * bool(query)
 
 
 def list_query() -> str | None:
-    """The filters and page of the list that the visitor is on or came from, to be passed on in a link as `list`."""
+    """Returns the query of the list that the visitor is on or came from. Links pass it on as `list`."""
     is_on_list = not request.view_args
     return (urlencode(request.args) if is_on_list else request.args.get("list")) or None
 
@@ -79,7 +79,7 @@ def list_filters() -> dict[str, str]:
 
 
 def to_list(endpoint: str, **defaults: str) -> str:
-    """The address of the list that the visitor came from, as it was filtered."""
+    """Returns the address of the list that the visitor came from, with its filters."""
     query = urlencode(defaults | list_filters())
     return url_for(endpoint) + f"?{query}" * bool(query)
 
@@ -91,13 +91,18 @@ def note(message: Message, tone: str = "good", undo: Mapping[str, Sequence[str |
     flash(shown, tone)  # type: ignore[arg-type]
 
 
+def notice(heading: Message, advice: Message, symbol: str = "lock") -> str:
+    """Renders a page that has one thing to say, under the icon of that name."""
+    return render_template("notice.html", heading=heading, advice=advice, symbol=symbol)
+
+
 def reason_of(error: SamepageError) -> Message:
-    """What an error says, in a form that can be translated if it was raised with a Message."""
+    """Returns what an error says as a Message, which can be translated if the error was raised with one."""
     return error.args[0] if isinstance(error.args[0], Message) else verbatim(error)
 
 
 def act_on_each(ids: Sequence[int], act: Callable[[int], object]) -> list[int]:
-    """Returns the ids that the action succeeded on, and notes why it failed on the others."""
+    """Acts on each id, and notes why it failed on some. Returns the ids that it succeeded on."""
     if not ids:
         note(say("Tick at least one first."), "warn")
     done, reasons = [], []
@@ -122,7 +127,7 @@ def back() -> Response:
 
 
 def is_fault(error: SamepageError) -> bool:
-    """Whether the database failed, as against the request asking for something that cannot be."""
+    """Says whether an error is a failure of the database, and not a request for something impossible."""
     return isinstance(error.__cause__, DBAPIError)
 
 

@@ -1,4 +1,4 @@
-"""Where the marks of a plot go. Positions are percentages from the top left, so a plot fits any width."""
+"""Lays out the plots of the review pages. Positions are percentages from the top left, so a plot fits any width."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -15,6 +15,8 @@ THICKEST_ARC = 9
 
 
 class Tick(NamedTuple):
+    """A labelled line across a plot."""
+
     value: float
     y: float
 
@@ -44,6 +46,8 @@ def round_scale(low: float, high: float) -> Scale:
 
 
 class Day(NamedTuple):
+    """The numbers of findings that opened and resolved on one day."""
+
     start: datetime
     opened: int
     resolved: int
@@ -63,6 +67,8 @@ def bars(days: Sequence[Day]) -> Bars:
 
 
 class PlotStep(NamedTuple):
+    """A price, and the stretch of the plot for which it held."""
+
     at: datetime
     value: float
     x: float
@@ -93,12 +99,16 @@ def steps(points: Sequence[tuple[datetime, float | None]], now: datetime) -> Ste
 
 
 class SiteDot(NamedTuple):
+    """A site in the picture of which sites repeat which."""
+
     site: str
     y: int
     others: int  # sites that it shares statements with
 
 
 class Arc(NamedTuple):
+    """The line between two sites that share statements."""
+
     sites: tuple[str, str]
     statements: int
     path: str

@@ -9,8 +9,8 @@ from pages.context import in_frame
 from pages.page import Page
 from pages.words import words
 
-SAME_PAGE = 0.6  # of the words of two pages' own content, that they must share to be one page
-TELLING_WORDS = 8  # the longest of a page, by which the index finds it again
+SAME_PAGE = 0.6  # the share of their own words that two pages must have in common to be one page
+TELLING_WORDS = 8  # a page's longest words, by which the index finds it again
 MOST_TRIED = 10  # pages that are read for each missing one
 
 

@@ -17,6 +17,7 @@ _OUTAGE = f"{_KEY}outage"
 
 
 def check(snapshot: Snapshot) -> Outcome:
+    """Makes an `unchecked` finding for each site, or set of pages, that is not being read."""
     sites = snapshot.config.sites
     states = {site.name: site_state(snapshot.db, site.name) for site in sites}
     live = {stored.finding.key for stored in snapshot.findings(Kind.UNCHECKED) if stored.finding.key.startswith(_KEY)}
@@ -47,7 +48,7 @@ def check(snapshot: Snapshot) -> Outcome:
 
 
 def _outage(sites: tuple[Site, ...], states: dict[str, SiteState], is_known: bool) -> Finding | None:
-    """No server answers at all. Sites are crawled at different times, so one not yet tried again says nothing."""
+    """Makes one finding for all sites if no server answers. A site that was not tried since does not count."""
     down = [state for state in states.values() if state.unreachable]
     if len(down) < 2 or not (is_known or max(state.failures for state in down) >= CYCLES_UNREAD):
         return None

@@ -1,1 +1,1 @@
-"""Repairs of a site's own files: plan, apply and undo."""
+"""Plans the repair of a site's own files, writes it, and takes it back."""

@@ -88,6 +88,7 @@ def _is_due(snapshot: Snapshot, stored: StoredFinding) -> bool:
 
 
 def _apply(monitor: Monitor, finding_id: int, repair: Repair, who: str | None) -> Repair:
+    """Writes each patch that has a file, and notes the repair in the finding's history. `who` is None if unasked."""
     now = monitor.now()
     patches: list[Patch] = []
     for patch in repair.patches:

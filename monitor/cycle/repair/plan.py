@@ -1,4 +1,4 @@
-"""Works out the repair of a finding, and changes nothing."""
+"""Works out the repair of a finding and shows it as a diff or as excerpts. Nothing here changes a file."""
 
 import os
 import re
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from constraints.dismissals import place_id
+from constraints.edited import differing_spans, differing_units
 from constraints.findings import Quote
 from constraints.repair.correction import Unrepairable
 from constraints.repair.patch import patch
@@ -23,9 +24,11 @@ from monitor.store.sites import site_state
 from monitor.system.errors import SamepageError
 from pages.document import Document
 from pages.message import Message, say
-from pages.page import Page
+from pages.page import Page, Span
 
 CURRENT_PAGES = 3  # this many are read to see how the new text is meant; the others say the same
+AROUND = 80  # characters of the same line that are shown on each side of a change
+_WORD_OR_SIGN = re.compile(r"[A-Za-z0-9]+|.", re.DOTALL)
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,6 +132,7 @@ def _known_contents(snapshot: Snapshot, page: Page) -> dict[str, set[int]]:
 
 
 def _file(root: Path, names: list[str], known: dict[str, set[int]]) -> tuple[str, Path, bytes]:
+    """Finds the file, among these names, whose digest is a known one. Returns its name, path and bytes."""
     others = []
     for name in names:
         path = files.inside(root, name)
@@ -152,3 +156,37 @@ def _diff(name: str, old: str, new: str) -> str:
 def _lines(text: str) -> Iterator[str]:
     """Splits at line feeds alone, as `patch` does. `splitlines` also splits at other characters."""
     return (match.group() for match in re.finditer(r"[^\n]*\n|[^\n]+", text))
+
+
+class SourceChange(NamedTuple):
+    """A stretch of the source before and after the repair, with what differs in each."""
+
+    line: int  # where it starts before the repair, counted from 1
+    old: str
+    old_marks: list[Span]
+    new: str
+    new_marks: list[Span]
+
+
+def source_changes(patch: Patch) -> list[SourceChange]:
+    """Lists a patch's changes as excerpts, however long the lines are. Changes that are close share one."""
+    old, new = patch.old.decode()[1], replace(patch.old, body=patch.new).decode()[1]
+    changes = []
+    stretches = differing_units(_WORD_OR_SIGN.findall(old), _WORD_OR_SIGN.findall(new), joined_within=2 * AROUND)
+    for (start, end), (new_start, new_end) in stretches:
+        before, after = _line_before(old, start), _line_after(old, end)
+        was, now = before + old[start:end] + after, before + new[new_start:new_end] + after
+        marks = differing_spans(was, now)
+        line = old.count("\n", 0, start) + 1
+        changes.append(SourceChange(line, was, [span for span, _ in marks], now, [span for _, span in marks]))
+    return changes
+
+
+def _line_before(text: str, position: int) -> str:
+    start = text.rfind("\n", 0, position) + 1
+    return text[start:position] if position - start <= AROUND else "…" + text[position - AROUND : position]
+
+
+def _line_after(text: str, position: int) -> str:
+    rest = text[position : position + AROUND + 1].partition("\n")[0].removesuffix("\r")
+    return rest if len(rest) <= AROUND else rest[:AROUND] + "…"

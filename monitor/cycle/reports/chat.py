@@ -6,8 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from monitor.config.fields import secret
-from monitor.cycle.reports.failure import DeliveryError, Fault
-from monitor.store.outbox import Letter
+from monitor.store.outbox import DeliveryError, Fault, Letter
 from monitor.system.errors import SamepageError
 
 LARGEST_CHAT = 3_500  # characters, unless the service takes fewer; Slack advises at most 4,000

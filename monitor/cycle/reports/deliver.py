@@ -3,7 +3,7 @@
 import logging
 import os
 from collections import defaultdict, deque
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -11,19 +11,21 @@ from pathlib import Path
 from filelock import Timeout
 
 from monitor.app import Monitor
+from monitor.config import Config
 from monitor.cycle.reports import chat
-from monitor.cycle.reports.failure import DeliveryError, Fault
-from monitor.cycle.reports.recipients import key_of, recipient_at
+from monitor.cycle.reports.recipients import key_of, recipient_at, recipients
+from monitor.cycle.reports.render import render
 from monitor.cycle.reports.smtp import MailServer
 from monitor.store import outbox
 from monitor.store.database import Store
-from monitor.store.outbox import Channel, Envelope, Letter
+from monitor.store.outbox import Channel, DeliveryError, Envelope, Fault, Letter
+from monitor.system.errors import SamepageError
 
 _STAMP = "%Y-%m-%d-%H%M%SZ"
 
 FIRST_RETRY = timedelta(seconds=30)  # most failures are a restart of the mail server
 LONGEST_RETRY = timedelta(minutes=30)  # RFC 5321, 4.5.4.1
-GIVE_UP_AFTER = timedelta(days=5)  # on one recipient; the same section
+GIVE_UP_AFTER = timedelta(days=5)  # on a recipient who cannot be reached; RFC 5321, 4.5.4.1
 TRIES_BEFORE_OVERTAKING = 3  # a report that is refused this often has met more than a passing fault
 MOST_OVERTAKEN = 5  # if more reports in a row are refused, their content is not the cause
 
@@ -47,6 +49,7 @@ def write_file(store: Store, envelope: Envelope, letter: Letter) -> Path:
 
 
 def prune_files(store: Store, before: datetime) -> None:
+    """Deletes the report files that were queued before that time."""
     oldest = f"{before.astimezone(UTC):{_STAMP}}"
     for path in store.beside("reports").glob("????-??-??-??????Z-*.html"):
         if path.name < oldest:
@@ -166,3 +169,29 @@ class _Courier:
         with self._monitor.store.write() as db:
             outbox.put_off(db, envelopes, str(failure), until)
         self.errors.append(str(failure))
+
+
+def send_test(config: Config) -> list[str]:
+    """Writes to every chat and to `to`, or else to the owners. Returns who got it, or raises SamepageError."""
+    readers = [each for each in recipients(config) if each.channel is Channel.MAIL]
+    chats = [each for each in recipients(config) if each.channel is Channel.CHAT]
+    if not readers and not chats:
+        raise SamepageError("There is no [email] or [[chat]] in the config, so reports are files beside the database.")
+    reached, errors = [], []
+    with ExitStack() as stack:
+        server = config.email and stack.enter_context(closing(MailServer(config.email)))
+        for recipient in ([reader for reader in readers if reader.oversees] or readers) + chats:
+            sites = [site for site in config.sites if not recipient.sites or site.name in recipient.sites]
+            letter = render(config, "test", sites=sites)
+            try:
+                if server and recipient.channel is Channel.MAIL:
+                    server.send(letter, recipient.address, datetime.now(config.zone))
+                else:
+                    chat.post(letter, recipient.address)
+                reached.append(recipient.address)
+            except DeliveryError as failure:
+                errors.append(str(failure))
+    if errors:
+        lines = [*dict.fromkeys(errors), *(f"The test did reach {address}." for address in reached)]
+        raise SamepageError("\n".join(lines))
+    return reached

@@ -1,7 +1,8 @@
-"""Signed links into the review pages, and the secret beside the database that signs them and the cookies."""
+"""Makes the links in reports: signed ones into the review pages, and those to the editor of a page."""
 
 import os
 import secrets
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from hashlib import sha256
@@ -14,8 +15,12 @@ from itsdangerous import BadData, URLSafeSerializer
 
 from monitor.app import Monitor
 from monitor.config import Config
+from monitor.config.site import fill_edit_url
+from monitor.findings.snapshot import Snapshot
 from monitor.store.database import Store
 from monitor.system.errors import SamepageError
+from pages.document import PageError
+from pages.markup.editor import editor_of
 
 SECRET_BYTES = 32
 
@@ -66,25 +71,25 @@ class Grant:
 
 
 def sign_in_link(monitor: Monitor, who: str = "admin", lasts: timedelta = SIGN_IN_LINK_LASTS) -> str:
-    """A link that opens all pages. `who` is the name that the history of findings shows."""
+    """Makes a link that opens all the review pages. `who` is the name that the history of findings shows."""
     return f"{base_url(monitor.config)}sign-in?key={_sign(monitor, who, None, lasts)}"
 
 
 def finding_link(monitor: Monitor, finding_id: int, recipient: str | None) -> str | None:
-    """A link that opens one finding for one recipient. Without a recipient it is unsigned, and needs a sign-in."""
+    """Makes a link that opens one finding for one recipient. Without a recipient, the link needs a sign-in."""
     if not (address := public_link(monitor, f"findings/{finding_id}")) or not recipient:
         return address
     return f"{address}?key={_sign(monitor, recipient, finding_id, FINDING_LINK_LASTS)}"
 
 
 def public_link(monitor: Monitor, path: str = "") -> str | None:
-    """An unsigned link for a report, such as to `proposals`. None without a `public_url`."""
+    """Makes an unsigned link to a review page, such as `proposals`. Returns None without a `public_url`."""
     web = monitor.config.web
     return base_url(monitor.config) + path if web and web.public_url else None
 
 
 def read_key(monitor: Monitor, key: str) -> Grant | None:
-    """What the key of a link grants. None unless this installation signed it."""
+    """Returns what the key of a link grants, or None unless this installation signed it."""
     try:
         who, finding, until = _serializer(monitor).loads(key)
     except BadData:
@@ -93,7 +98,7 @@ def read_key(monitor: Monitor, key: str) -> Grant | None:
 
 
 def base_url(config: Config) -> str:
-    """Where the review pages are, ending in a slash."""
+    """Returns the address of the review pages, ending in a slash."""
     if not config.web:
         raise SamepageError("The review pages are off. Add a [web] table to the config, then start: samepage run")
     if config.web.public_url:
@@ -103,7 +108,7 @@ def base_url(config: Config) -> str:
 
 
 def is_wildcard(host: str) -> bool:
-    """Whether listening on it means listening on every address of the machine."""
+    """Says whether a host to listen on stands for every address of the machine."""
     try:
         return host == "*" or ip_address(host.strip("[]")).is_unspecified
     except ValueError:
@@ -116,3 +121,27 @@ def _sign(monitor: Monitor, who: str, finding: int | None, lasts: timedelta) -> 
 
 def _serializer(monitor: Monitor) -> URLSafeSerializer:
     return URLSafeSerializer(signing_secret(monitor.store), salt="link", signer_kwargs={"digest_method": sha256})
+
+
+class Editors:
+    """Knows where the pages of a snapshot are edited. Each page is read once, however many reports name it."""
+
+    def __init__(self, snapshot: Snapshot) -> None:
+        self._snapshot = snapshot
+        self._links: dict[str, str | None] = {}
+
+    def link(self, url: str) -> str | None:
+        """Returns the address at which a page is edited, or None if that is not known."""
+        if url not in self._links:
+            self._links[url] = self._find(url)
+        return self._links[url]
+
+    def _find(self, url: str) -> str | None:
+        if not (site := self._snapshot.site_of(url)) or not site.edit_url:
+            return None
+        if isinstance(site.edit_url, str):
+            return fill_edit_url(site.edit_url, url, site.prefix)
+        if (state := self._snapshot.state(url)) and state.version:
+            with suppress(PageError):
+                return editor_of(self._snapshot.document(state, state.version))
+        return None

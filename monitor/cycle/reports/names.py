@@ -1,4 +1,4 @@
-"""What mail and the review pages call the kinds, states and history of findings."""
+"""Gives the names that mail and the review pages use for the kinds, states and history of findings."""
 
 from datetime import timedelta
 

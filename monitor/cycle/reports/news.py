@@ -8,8 +8,8 @@ from sqlalchemy import Connection
 from constraints.findings import Quote
 from constraints.kinds import Kind, State
 from monitor.config import Catalog, Config
+from monitor.cycle.reports.recipients import outside_snooze
 from monitor.cycle.reports.report import CatalogNews, FindingView, News, Report, ReportEntry, entries
-from monitor.cycle.reports.snoozes import outside_snooze
 from monitor.store.findings import (
     LIVE,
     Event,

@@ -8,8 +8,8 @@ from sqlalchemy import ColumnElement, Connection
 
 from constraints.kinds import Kind, State
 from monitor.config import Config, Site
+from monitor.cycle.reports.recipients import outside_snooze
 from monitor.cycle.reports.report import Backlog, FindingView, Report, SiteSummary, entries
-from monitor.cycle.reports.snoozes import outside_snooze
 from monitor.store.facts import count_repeated_facts
 from monitor.store.findings import (
     AUDITED,

@@ -10,7 +10,7 @@ from monitor.app import Monitor
 from monitor.config import Catalog, Config, Site
 from monitor.cycle.catalogs.tracked import all_catalogs
 from monitor.cycle.reports import news, overview
-from monitor.cycle.reports.editors import Editors
+from monitor.cycle.reports.links import Editors
 from monitor.cycle.reports.recipients import recipients
 from monitor.cycle.reports.render import render_report
 from monitor.cycle.reports.report import Report
@@ -68,6 +68,8 @@ class _Summary(NamedTuple):
 
 
 class _Agenda(NamedTuple):
+    """Everything that waits to be reported, with the time at which each part falls due."""
+
     held: dict[int, datetime]  # findings that wait out the grace
     prompt: dict[int, datetime]  # findings with other news
     with_summary: set[int]  # findings that go out with the summary, whenever that does
@@ -125,6 +127,7 @@ def next_week(last: datetime, zone: tzinfo) -> datetime:
 
 
 def _read_agenda(db: Connection, monitor: Monitor, grace: timedelta) -> _Agenda:
+    """Reads from the database what waits to be reported, and works out when."""
     config, report_times, pending = monitor.config, load_report_times(db), pending_findings(db)
     upgrade_deadline = None
     if report_times.owes_audit:

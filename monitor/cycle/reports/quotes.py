@@ -1,4 +1,4 @@
-"""How a quote is shown: its text in marked pieces, and a link to that very text."""
+"""Prepares a quote for display: its text in marked pieces, its label, and a link to that very text."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable
@@ -24,12 +24,14 @@ LONGEST_FRAGMENT = 80  # characters of a text that is put into a link whole; mai
 
 
 class QuotePiece(NamedTuple):
+    """A stretch of a quote's text that is either all marked or all unmarked."""
+
     text: str  # empty where a mark says that something is missing
     marked: bool
 
 
 def pieces(text: str, marks: Iterable[Span] = ()) -> list[QuotePiece]:
-    """The whole text, cut at the ends of the marks."""
+    """Cuts a text into pieces at the ends of its marks."""
     found, at = [], 0
     for start, end in sorted(marks):
         if start > at:
@@ -41,7 +43,7 @@ def pieces(text: str, marks: Iterable[Span] = ()) -> list[QuotePiece]:
 
 
 def replacements(quote: Quote) -> list[tuple[str, str]] | None:
-    """The old and new form of each piece, if the edit changed nothing but what is marked."""
+    """Pairs the old and new form of each piece of an edit. Returns None if more changed than is marked."""
     old, new = pieces(quote.was or "", quote.was_marks), pieces(quote.text, quote.marks)
     if len(old) != len(new) or any(a != b and not (a.marked and b.marked) for a, b in zip(old, new, strict=True)):
         return None
@@ -99,14 +101,14 @@ def alike(quotes: Iterable[Quote]) -> list[list[Quote]]:
 
 
 def correction(quote: Quote) -> str:
-    """What a stale place should say at its marks, where that is known and its own earlier text does not show it."""
+    """Returns what a stale place should say at its marks, unless its own earlier text already shows that."""
     if quote.was is not None:
         return ""
     return clip(" … ".join(dict.fromkeys(filter(None, quote.instead))))
 
 
 def text_link(quote: Quote) -> str:
-    """An address that opens the page at the quoted text, or a PDF at its page."""
+    """Returns an address that opens the page at the quoted text, or a PDF at the quoted page."""
     if is_source(quote.url):
         return ""
     if quote.page_number:
@@ -118,7 +120,7 @@ def text_link(quote: Quote) -> str:
 
 
 def short_address(url: str) -> str:
-    """For reading, not for following."""
+    """Shortens an address for people to read. The result is not a link."""
     address = (url.partition("://")[2] or url).removeprefix("www.").removesuffix("/")
     return decoded if (decoded := unquote(address)).isprintable() and "\ufffd" not in decoded else address
 
@@ -133,7 +135,7 @@ def whereabouts(quote: Quote) -> Message | str:
 
 
 def clip(text: str, longest: int = LONGEST_NAME) -> str:
-    """On one line, and no longer than that."""
+    """Puts a text on one line, and cuts it to at most `longest` characters."""
     line = " ".join(text.split())
     return line if len(line) <= longest else line[: longest - 1] + "…"
 

@@ -1,4 +1,4 @@
-"""All that one recipient is told at one time, before it is put into words."""
+"""Defines a report, which holds all that one recipient is told at one time, before it is put into words."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
@@ -163,9 +163,9 @@ class Report:
     backlogs: list[Backlog] = field(default_factory=list)
     dismissals: list[tuple[FindingView, str]] = field(default_factory=list)  # each with who dismissed it
     to_correct: list[FindingView] = field(default_factory=list)  # the most harmful of those that have no mail
-    counts: dict[Kind, int] = field(default_factory=dict)  # of all those, shown or not
+    counts: dict[Kind, int] = field(default_factory=dict)  # of all the findings that `to_correct` was chosen from
     is_upgrade: bool = False  # it sums up the first audit of sites that an earlier version watched
-    facts: int = 0  # that are stated in more than one place
+    facts: int = 0  # the number of facts that are stated in more than one place
     proposals: list[StoredProposal] = field(default_factory=list)
     more_proposals: int = 0
 

@@ -16,13 +16,14 @@ from typing import cast
 
 from monitor.config.email import Email
 from monitor.config.fields import secret
-from monitor.cycle.reports.failure import DeliveryError, Fault
 from monitor.cycle.reports.oauth import GREETING_SECONDS, access_token
-from monitor.store.outbox import Letter
+from monitor.store.outbox import DeliveryError, Fault, Letter
 from monitor.system.errors import SamepageError
 from monitor.system.trust import tls_context
 
-SENDING_SECONDS = 120  # for each later one; giving up on a server that is still scanning a mail would repeat it
+SENDING_SECONDS = (
+    120  # for each reply after signing in; giving up on a server that is still scanning a mail would repeat it
+)
 _PORTS = {"starttls": 587, "tls": 465, "none": 25}
 _POLICY = SMTP.clone(cte_type="7bit", refold_source="none")
 _SIGNED_IN, _GO_ON, _CLOSING, _SIGN_IN_FIRST = 235, 334, 421, 530
@@ -65,6 +66,8 @@ def _shorter_encoding(text: str) -> str:
 
 
 class _Session(smtplib.SMTP):
+    """An SMTP connection whose timeout holds for each whole reply."""
+
     def getreply(self) -> tuple[int, bytes]:
         """Applies the timeout to the whole reply. A socket applies it to each read, so a reply could drip for ever."""
         sock, late = cast(socket.socket, self.sock), Event()
@@ -124,6 +127,7 @@ class MailServer:
         self._smtp = None
 
     def _connect(self) -> smtplib.SMTP:
+        """Connects to the server, secures the connection and signs in, as the config says."""
         settings = self._settings
         host, security = settings.host, settings.security
         username = settings.username or parseaddr(settings.sender)[1]
@@ -152,6 +156,7 @@ class MailServer:
         return self._smtp
 
     def _explain(self, error: Exception, recipient: str) -> DeliveryError:
+        """Turns an error of smtplib into a sentence for the user, with the side that is at fault."""
         server = f"The mail server {self._settings.host}:{self._port}"
         match error:
             case smtplib.SMTPRecipientsRefused(recipients=replies):
@@ -213,6 +218,7 @@ def _enhanced_code(reply: str) -> str:
 
 
 def _refused_sign_in(reply: str, with_token: bool) -> str:
+    """Words a refused sign-in, as the end of a sentence that begins with the server."""
     if reply.startswith("4"):
         return f"cannot sign anyone in just now: {reply}"
     if with_token:

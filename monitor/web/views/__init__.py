@@ -1,1 +1,1 @@
-"""One module for each section. They read the request, call the functions that commands call, and render."""
+"""Has one module for each section of the review pages. A view reads the request, calls an operation and renders."""

@@ -1,4 +1,4 @@
-"""Catalogs, their records, and each record's history."""
+"""Shows the catalogs, their records, and the history of each record."""
 
 from typing import Any
 
@@ -19,7 +19,7 @@ from pages.message import say
 from pages.urls import normalised
 
 RECORDS_PER_PAGE = 50
-MOST_COLUMNS = 4  # of fields; a record's own page and the CSV have them all
+MOST_COLUMNS = 4  # columns of fields; a record's own page and the CSV have them all
 
 blueprint = Blueprint("catalogs", __name__, url_prefix="/catalogs")
 
@@ -52,6 +52,7 @@ def change() -> ResponseReturnValue:
 
 @blueprint.get("/records")
 def records() -> str:
+    """Shows one part of a catalog's records, filtered and sorted as the query says."""
     with current_monitor().store.read() as db:
         catalog = _asked_catalog(db)
         part = paging(count_records(db, catalog.name, **_filter()), RECORDS_PER_PAGE)
@@ -64,6 +65,7 @@ def records() -> str:
 
 @blueprint.get("/records.csv")
 def export() -> Response:
+    """Sends a catalog's records as CSV, filtered and sorted as the query says."""
     with current_monitor().store.read() as db:
         catalog = _asked_catalog(db)
         body = records_csv(load_records(db, catalog.name, **_filter(), **_order()))
@@ -73,6 +75,7 @@ def export() -> Response:
 
 @blueprint.get("/records/<id:record_id>")
 def record(record_id: int) -> str:
+    """Shows one record with its history and a plot of its price."""
     monitor = current_monitor()
     with monitor.store.read() as db, or_not_found():
         stored, changes = get_record(db, record_id), record_history(db, record_id)
@@ -88,7 +91,7 @@ def record(record_id: int) -> str:
 
 
 def _asked_catalog(db: Connection) -> Catalog:
-    """The catalog that the query names. A name may hold slashes, which proxies would rewrite in a path."""
+    """Returns the catalog that the query names. A name may hold slashes, which proxies would rewrite in a path."""
     with or_not_found():
         return catalog_named(db, current_monitor().config, request.args.get("catalog", ""))
 

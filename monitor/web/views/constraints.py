@@ -1,4 +1,4 @@
-"""The constraints, and how each stands."""
+"""Lists the constraints with the state of each, and removes those that were accepted."""
 
 from itertools import takewhile
 

@@ -1,4 +1,4 @@
-"""The list of findings, one finding, and its repair."""
+"""Shows the list of findings, one finding and its repair, and takes people's decisions about them."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -12,11 +12,10 @@ from constraints.dismissals import place_id
 from constraints.findings import Quote
 from constraints.kinds import Kind, PlaceState, State
 from monitor.cycle.constraints.accepted import constraint_from_finding
-from monitor.cycle.repair.plan import plan_repair
-from monitor.cycle.reports.editors import Editors
+from monitor.cycle.repair.plan import plan_repair, source_changes
+from monitor.cycle.reports.links import Editors
 from monitor.cycle.reports.quotes import alike
-from monitor.cycle.reports.recipients import owners
-from monitor.cycle.reports.snoozes import snoozing_owner
+from monitor.cycle.reports.recipients import owners, snoozing_owner
 from monitor.findings.snapshot import snapshot_of
 from monitor.operations import actions
 from monitor.operations.queries import filtered, pages_of
@@ -29,7 +28,6 @@ from monitor.store.findings import (
     load_findings,
 )
 from monitor.system.errors import SamepageError
-from monitor.web.diffs import source_changes
 from monitor.web.forms import act_on_each, back, current_monitor, list_filters, note, or_not_found, paging, ticked_ids
 from monitor.web.views.constraints import to_constraint
 from pages.message import say, say_count
@@ -45,6 +43,7 @@ blueprint = Blueprint("findings", __name__, url_prefix="/findings")
 
 @blueprint.get("")
 def index() -> str:
+    """Shows one part of the findings that match the filters."""
     kind, state = request.args.get("kind"), request.args.get("state")
     try:
         kinds = [Kind(kind)] if kind else []
@@ -65,12 +64,14 @@ def index() -> str:
 
 @blueprint.post("")
 def handle_ticked() -> ResponseReturnValue:
+    """Acknowledges, snoozes or dismisses the ticked findings. A dismissal keeps to the list's site and owner."""
     _set_aside(ticked_ids(), request.args.get("site") or None, request.args.get("owner") or None)
     return back()
 
 
 @blueprint.get("/<id:finding_id>")
 def show(finding_id: int) -> str:
+    """Shows one finding with its places and history. The visitor's own pages come first."""
     with snapshot_of(current_monitor()) as snapshot, or_not_found():
         db = snapshot.db
         stored, events = get_finding(db, finding_id), history(db, finding_id)
@@ -100,6 +101,7 @@ def show(finding_id: int) -> str:
 
 @blueprint.post("/<id:finding_id>")
 def handle(finding_id: int) -> ResponseReturnValue:
+    """Carries out the button that was pressed on a finding's page."""
     match request.form["do"]:
         case "reopen":
             actions.reopen(current_monitor(), finding_id, g.who)
@@ -119,6 +121,7 @@ def handle(finding_id: int) -> ResponseReturnValue:
 
 @blueprint.get("/<id:finding_id>/repair")
 def repair(finding_id: int) -> ResponseReturnValue:
+    """Shows what a repair would change on some of a finding's stale pages."""
     with current_monitor().store.read() as db, or_not_found():
         stored = get_finding(db, finding_id)
         urls = list(dict.fromkeys(quote.url for quote in _in_order(stored.finding.stale, _first_pages(db, stored))))
@@ -207,6 +210,7 @@ def _dismiss(ids: list[int], always: bool, site: str | None, owner: str | None) 
 
 
 def _recheck(finding_id: int) -> None:
+    """Starts a recheck, and notes its outcome if that comes in time."""
     if done := current_app.extensions["rechecks"].result(finding_id, g.who):
         note(done.outcome, "good" if done.stored.state is State.RESOLVED else "warn")
     else:

@@ -1,4 +1,4 @@
-"""A page's versions, and what changed between them."""
+"""Shows a page's stored versions, and what changed between them."""
 
 from flask import Blueprint, abort, render_template, request
 
@@ -12,7 +12,7 @@ from pages.edits.align import PassagePair
 from pages.urls import normalise
 
 CHANGES_PER_PAGE = 50
-NEARBY_VERSIONS = 8  # listed on each side of the one that is shown
+NEARBY_VERSIONS = 8  # versions listed on each side of the one that is shown
 MOST_FINDINGS = 5
 LONGEST_PASSAGE = 3000  # characters
 
@@ -21,6 +21,7 @@ blueprint = Blueprint("pages", __name__)
 
 @blueprint.get("/page")
 def show() -> str:
+    """Shows what changed in one version of a page, or the whole text of the oldest version."""
     with snapshot_of(current_monitor()) as snapshot:
         try:
             state = snapshot.state(normalise(request.args.get("url", ""))) or abort(404)

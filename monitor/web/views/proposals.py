@@ -1,4 +1,4 @@
-"""Proposals, to accept or reject."""
+"""Lists the proposals, and takes people's decisions about them."""
 
 from flask import Blueprint, g, render_template, request
 from flask.typing import ResponseReturnValue

@@ -46,6 +46,7 @@ def index(problem: Message | None = None) -> str:
 
 @blueprint.post("")
 def constrain() -> ResponseReturnValue:
+    """Turns the page of the results, forbids the text, or makes a constraint of the ticked places."""
     text, form = request.args.get("q", "").strip(), request.form
     if "go" in form:
         return index()

@@ -9,7 +9,7 @@ from openapi_spec_validator import validate
 from monitor.cycle import quick
 from monitor.daemon.jobs import Timetable
 from monitor.store.findings import history
-from monitor.web.api.app import PREFIX, create_api
+from monitor.web.api import PREFIX, create_api
 from monitor.web.app import create_app
 from tests.support.crawling import asked
 from tests.support.looks import Lookout

@@ -4,8 +4,7 @@ import pytest
 from apprise.plugins.discord import NotifyDiscord
 from markdown_it import MarkdownIt
 
-from monitor.cycle.reports.deliver import Delivery, deliver
-from monitor.cycle.reports.rehearsal import send_test
+from monitor.cycle.reports.deliver import Delivery, deliver, send_test
 from monitor.store import outbox
 from tests.support.pages import page
 from tests.support.reports import COMPUTING, MAIN, OWNER, WEBMASTER, finding

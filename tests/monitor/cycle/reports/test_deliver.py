@@ -10,8 +10,7 @@ from aiosmtpd.smtp import AuthResult
 
 from monitor.app import Monitor
 from monitor.cycle.reports import smtp
-from monitor.cycle.reports.deliver import Delivery, deliver
-from monitor.cycle.reports.rehearsal import send_test
+from monitor.cycle.reports.deliver import Delivery, deliver, send_test
 from monitor.cycle.retention import prune_daily
 from monitor.operations.status import status
 from monitor.store import outbox

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from constraints.findings import Quote
 from constraints.kinds import Kind
 from monitor.cycle.reports.quotes import clip
+from monitor.cycle.reports.render import equip
 from monitor.cycle.reports.smtp import compose
-from monitor.cycle.reports.templating import equip
 from monitor.store.outbox import Letter
 from tests.support.mailbox import text_of
 from tests.support.pages import page

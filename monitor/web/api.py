@@ -1,4 +1,4 @@
-"""The routes of the JSON API. It is an application of its own, so no cookie, form or page of HTML has a part in it."""
+"""Defines the JSON API. It is an application of its own, so no cookie, form or page of HTML has a part in it."""
 
 import logging
 from collections.abc import Callable
@@ -18,19 +18,19 @@ from werkzeug.middleware.dispatcher import DispatcherMiddleware
 from monitor.app import Monitor
 from monitor.cycle.quick import HookFullError, accept_published
 from monitor.operations import actions
-from monitor.operations.json_forms import finding_json
+from monitor.operations.queries import finding_json
 from monitor.store.findings import count_findings, get_finding, load_findings, matching
 from monitor.system.errors import SamepageError
 from monitor.web.access import has_token
-from monitor.web.api.openapi import ActionInput, CrawlInput, FindingsInput, PublishedInput, describe_api
 from monitor.web.forms import current_monitor, is_fault
+from monitor.web.openapi import ActionInput, CrawlInput, FindingsInput, PublishedInput, describe_api
 
 log = logging.getLogger(__name__)
 
 Input = TypeVar("Input", bound=BaseModel)
 
 PREFIX = "/api/v1"
-RETRY_SECONDS = 60  # after which a full hook has room again, at the default rate
+RETRY_SECONDS = 60  # after this time a full hook has room again, at the default rate
 _FINDING = f"/findings/<int(max={(1 << 63) - 1}):id>"
 
 ACTIONS: dict[str, Callable[[Monitor, int, ActionInput], object]] = {
@@ -89,6 +89,7 @@ def description() -> ResponseReturnValue:
 
 @blueprint.post("/published")
 def published() -> ResponseReturnValue:
+    """Takes the addresses of pages that were just published, so that they are checked at once."""
     try:
         accepted, refused = accept_published(current_monitor(), _body(PublishedInput).urls)
     except HookFullError as error:
@@ -108,6 +109,7 @@ def crawl() -> ResponseReturnValue:
 
 @blueprint.get("/findings")
 def findings() -> ResponseReturnValue:
+    """Lists one part of the findings that match the query, with their total."""
     monitor = current_monitor()
     query = {name: values if name in ("kind", "state") else values[-1] for name, values in request.args.lists()}
     given = FindingsInput.model_validate(query)
@@ -128,6 +130,7 @@ def finding(id: int) -> ResponseReturnValue:
 
 @blueprint.post(f"{_FINDING}/<action>")
 def handle(id: int, action: str) -> ResponseReturnValue:
+    """Applies an action to a finding, and answers with the finding as it then is."""
     if action not in ACTIONS:
         abort(HTTPStatus.NOT_FOUND, f"There is no action “{action}”. The actions are: {', '.join(ACTIONS)}.")
     finding(id)

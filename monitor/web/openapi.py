@@ -1,4 +1,4 @@
-"""What a request to the JSON API may hold, and the OpenAPI 3.1 description that is made from that."""
+"""Defines what a request to the JSON API may hold, and makes the OpenAPI 3.1 description from that."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -13,7 +13,7 @@ from monitor.config.fields import Duration, Table, Url
 from monitor.store.findings import LIVE
 from pages.document import LONGEST_URL
 
-MOST_URLS = 1000  # in one request
+MOST_URLS = 1000  # addresses in one request
 MOST_LISTED = 1000  # findings in one answer
 
 Schema = dict[str, Any]
@@ -75,6 +75,7 @@ def describe_api(base: str, actions: Sequence[str]) -> Schema:
 
 
 def _paths(query: Schema, actions: Sequence[str]) -> Schema:
+    """Describes each route of the API."""
     id_ = {"name": "id", "in": "path", "required": True, "schema": _NUMBER}
     action = {"name": "action", "in": "path", "required": True, "schema": _TEXT | {"enum": list(actions)}}
     filters = [{"name": name, "in": "query", "schema": schema} for name, schema in query.items()]
@@ -120,6 +121,7 @@ def _paths(query: Schema, actions: Sequence[str]) -> Schema:
 
 
 def _outputs() -> Schema:
+    """Describes the objects that the API answers with."""
     places = _list(_named("Place"))
     span = _list(_NUMBER) | {"minItems": 2, "maxItems": 2}
     return {

@@ -1,1 +1,0 @@
-"""The JSON API: the publish hook, and findings for other programs."""
