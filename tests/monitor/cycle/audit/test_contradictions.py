@@ -1,5 +1,6 @@
 import pytest
 
+from constraints.kinds import PlaceState
 from monitor.cycle.constraints.accepted import constraint_from_finding
 from monitor.operations.actions import dismiss
 from tests.support.installation import site_table
@@ -114,3 +115,22 @@ def test_the_sites_own_page_on_the_subject_is_taken_as_right(serve, install):
     (stored,) = install(site_table(site)).check()
     assert [quote.url for quote in stored.finding.stale] == [site.at("/faq")]
     assert "own page on the subject" in str(stored.finding.reason)
+
+
+def test_a_contradiction_names_the_other_places_of_its_fact_and_not_those_of_its_value(serve, install):
+    pages = {
+        "/events": "<p>The summer fair takes place on 12 June 2027.</p>",
+        "/fair": "<p>The summer fair takes place on 19 June 2027.</p>",
+        "/letter": "<pre>The summer fair takes place on 12 June 2027.</pre>",  # preformatted, so no rival by itself
+        "/library": "<p>Library books are due back by 12 June 2027.</p>",
+    }
+    website = serve({path: html(body) for path, body in pages.items()})
+    (stored,) = install(site_table(website)).check()
+    assert [quote.url for quote in stored.finding.stale] == [website.at("/fair")]
+    assert {quote.url for quote in stored.finding.current} == {website.at("/events"), website.at("/letter")}
+
+
+def test_places_past_those_that_are_quoted_are_still_counted(website, install, monkeypatch):
+    monkeypatch.setattr("discovery.audit.contradictions.MOST_PLACES", 2)
+    (stored,) = install(site_table(website)).check()
+    assert (len(stored.finding.current), stored.finding.count(PlaceState.CURRENT)) == (2, 3)
