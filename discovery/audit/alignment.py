@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 
 from constraints.matcher.pair import in_any_language
-from pages.context import Region, context_of, in_frame
+from pages.context import MOST_LINKS, Region, context_of, in_frame
 from pages.hidden import is_hidden_for_good
 from pages.page import Page, Passage, remembered
 from pages.targets import words_of
@@ -93,12 +93,14 @@ def own_passages(page: Page) -> list[Passage]:
         and passage.words
         and not in_frame(passage)
         and not is_hidden_for_good(passage)
-        and (not passage.links or context_of(passage).region is Region.CONTENT)
+        and (len(passage.links) <= MOST_LINKS or context_of(passage).region is Region.CONTENT)  # else a menu
     ]
 
 
 def are_in_one_language(one: Page, other: Page) -> bool:
     """Says whether the passages that differ between two pages still have most of their words in common."""
+    if one.text == other.text:  # many sites serve the original until it has been translated
+        return True
     mine, theirs = ({passage.live: passage.words for passage in own_passages(page)} for page in (one, other))
     ours, others = (
         {word for text in a.keys() - b.keys() for word in a[text] if word.isalpha()}

@@ -1,1 +1,1 @@
-"""The audit's pass: looks at the pages that changed since the last one for what is wrong as they stand."""
+"""Looks at the pages that changed since the last audit for what is wrong with them as they stand."""

@@ -19,6 +19,7 @@ def check_weekdays(snapshot: Snapshot) -> Outcome:
 
 
 def check_expired(snapshot: Snapshot) -> Outcome:
+    """Finds the offers that have run out, and sets a reminder for the day on which each page's next one will."""
     today, found = snapshot.now.date(), []
     waiting = due_urls(snapshot.db, expired.KEY_PREFIX, snapshot.now)
     read = snapshot.changed_urls.union(waiting)

@@ -19,6 +19,7 @@ MOST_DISSENTERS = 10  # pages that are read to learn what else is said of a name
 
 
 def check(snapshot: Snapshot) -> Outcome:
+    """Looks at each topic that the changed pages speak of. Of pages with the same details, it reads only one."""
     details, changed = _Details(snapshot), PagesByKey(snapshot, snapshot.changes)
     alike = set[str]()
     for url in sorted(changed.having(Trait.DETAILS)):

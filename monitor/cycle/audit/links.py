@@ -40,6 +40,7 @@ _DEAD = ("the server answers {status}", "a “not found” page stands in its pl
 
 
 def check(snapshot: Snapshot) -> Outcome:
+    """Finds the broken links, and notes which addresses are dead, so that the next pass sees what has changed."""
     links = _Links(snapshot)
     noted, standing = load_notes(snapshot.db, KEY_PREFIX), {url: links.moved_to(url) or "" for url in links.dead}
     turned = {url for url in noted.keys() | standing.keys() if noted.get(url) != standing.get(url)}
@@ -60,7 +61,7 @@ def newly_dead_pages(snapshot: Snapshot) -> list[str]:
 
 
 def _dead_addresses(snapshot: Snapshot) -> dict[str, GoneAddress]:
-    """Leaves out what died during a crawl that has not ended, which may yet find that the links have gone too."""
+    """Gives the dead addresses, but none that died in an unfinished crawl, which may find the links gone too."""
     ended = {site.name: site_state(snapshot.db, site.name).finished_at for site in snapshot.config.sites}
     return {
         gone.url: gone

@@ -34,8 +34,8 @@ from monitor.store.pages import PageState
 from pages.document import Format
 from pages.page import Page
 
-PATIENCE = timedelta(days=7)  # that a translator is given
-MOST_LANGUAGES = 30  # of one page that are read
+PATIENCE = timedelta(days=7)  # the time that a translator is given
+MOST_LANGUAGES = 30  # translations of one page that are read
 
 _LAGS = TypeAdapter(list[Lag])
 
@@ -117,7 +117,7 @@ class _TranslationFinder:
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
         self._with_switch = changed_with(snapshot, Trait.LANGUAGE_SWITCH)
-        self._named: dict[str, set[str]] = {}  # is kept, since every page may name one home page
+        self._named: dict[str, set[str]] = {}  # by address, since every page may name the same home page
 
     def pairs(self, state: PageState, parse: Callable[[PageState], Page]) -> list[tuple[Page, Page]]:
         """Gives the pairs of an original and its translation that a page is in.

@@ -33,11 +33,11 @@ from pages.values import ValueKind
 log = logging.getLogger(__name__)
 
 MOST_OPEN = 50  # a webmaster reads no more; as those are decided, the next best take their place
-KEYS_PER_SORT = 50  # that are looked at, beside one for each decided proposal
-MOST_STATEMENTS = 60  # of one value that are weighed
-DRAFTS_PER_PROPOSAL = 3  # that are tried, as each may parse pages
+KEYS_PER_SORT = 50  # keys that are looked at, beside one for each decided proposal
+MOST_STATEMENTS = 60  # statements of one value that are weighed
+DRAFTS_PER_PROPOSAL = 3  # drafts that are tried, as each may parse pages
 KEPT_SKETCHES = 1024
-LIST_PAGES = 200  # that are looked at
+LIST_PAGES = 200  # list pages that are looked at
 
 _FACTS = TypeAdapter(list[Fact])
 
@@ -113,7 +113,7 @@ def _counts(config: Config, site_name: str, url: str) -> bool:
 
 
 def _without_tracked_prices(job: WorkerRun, db: Connection, facts: Iterable[Fact]) -> list[Fact]:
-    """A catalog already holds its list against its detail pages, and two products at one price are not one fact."""
+    """Leaves out the prices on a catalog's pages, since the catalog already holds its list against those."""
     tracked = {url for catalog in all_catalogs(db, job.config) for url in watched_pages(db, catalog.name)}
     return [fact for fact in facts if fact.kind is not ValueKind.MONEY or not tracked.issuperset(fact.pages)]
 

@@ -21,7 +21,7 @@ from monitor.store.sketches import SketchChange
 from pages.statements import CONTACTS
 
 PAGES_PER_STEP = 512  # with more, shared keys and partners are loaded less often, but writers wait longer
-MOST_LINKS = 256  # of one page that are followed to find its partners
+MOST_LINKS = 256  # links of one page that are followed to find its partners
 MOST_EDITS = 1000  # pages whose former sketches are kept in memory; with more, it is as quick to search afresh
 PAGE_NUMBERS = np.dtype("<u4")
 
