@@ -36,6 +36,7 @@ SCHEDULE = timedelta(hours=6)
 PACE = timedelta(seconds=0.5)  # of fake time for each request, as at the default rate
 EDITS = 30  # in each six hours of the large site
 LOOKED_PERIODS = 5  # of a history's six-hour periods with an edit, evenly spread, that are replayed with their looks
+SMALL_SITE = 20  # pages, below which the size of a site limits its guesses
 HOOK_RUNS = 3
 NO_DISCOVERY = "[discovery]\nenabled = false\n"
 
@@ -192,6 +193,9 @@ def replay(stage, steps, waits, totals):
                     waits["no looks"].append(end - at)
                     waits["first page"].append(min(seen))
                     waits["last page"].append(max(seen))
+                    if len(known) < SMALL_SITE:
+                        waits["small, no looks"].append(end - at)
+                        waits["small, first page"].append(min(seen))
         stage.crawl(end)
 
 
@@ -204,9 +208,9 @@ def with_histories(*folders):
                 replay(Stage(cleanup, workers), read_steps(folder), waits, totals)
     print(f"{len(folders)} sites with no sitemap; {len(totals)} periods of six hours")
     for name, each in waits.items():
-        print(f"  {name:12}{minutes(each)}")
+        print(f"  {name:20}{minutes(each)}")
     pooled, ratios = sum(n for n, _ in totals) / sum(n for _, n in totals), [n / plain for n, plain in totals]
-    print(f"  requests    {pooled:.2f} times a crawl's in all, median {median(ratios):.2f}, most {max(ratios):.2f}")
+    print(f"  {'requests':20}{pooled:.2f} times a crawl's in all, median {median(ratios):.2f}, most {max(ratios):.2f}")
 
 
 def with_hook():

@@ -1,4 +1,4 @@
-"""What keeps the wait short between full crawls: the quick look, and the check of pages that were just published."""
+"""Finds edits between full crawls, by quick looks and by checking the pages that the publish hook was given."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -10,7 +10,7 @@ from monitor.app import Monitor
 from monitor.config import Site
 from monitor.cycle.crawl.choice import MOST_PER_LOOK, LastmodTrust, choose_pages, judge_lastmod
 from monitor.cycle.crawl.digest import document_name
-from monitor.cycle.crawl.locks import Errand, crawl_lock, is_crawling
+from monitor.cycle.crawl.locks import Purpose, crawl_lock, is_crawling
 from monitor.cycle.crawl.scope import Scope
 from monitor.cycle.crawl.single import Fetched, fetch_pages
 from monitor.cycle.crawl.sitemaps import Sitemaps, feeds_of
@@ -62,7 +62,7 @@ def quick_look(monitor: Monitor, site: Site, grace: timedelta) -> LookResult:
     with monitor.store.write() as db:
         state = site_state(db, site.name)
         update_site(db, site.name, looked_at=began, looks=state.looks + 1)
-    with crawl_lock(monitor.store, site.name, Errand.LOOK):
+    with crawl_lock(monitor.store, site.name, Purpose.LOOK):
         announced, guesses, trust = _choose(monitor, site, state, _read_sitemaps(monitor, site))
         # A cache may still hold an announced page as it was.
         fetched = _fetch(monitor, site, announced, fresh=True) | _fetch(monitor, site, guesses, fresh=False)
@@ -108,7 +108,7 @@ def check_published(monitor: Monitor, site: Site, grace: timedelta) -> LookResul
     began = monitor.now()
     with monitor.store.read() as db:
         waiting = load_published(db, site.name, MOST_PER_LOOK)
-    with crawl_lock(monitor.store, site.name, Errand.HOOK):
+    with crawl_lock(monitor.store, site.name, Purpose.HOOK):
         links = _within_site(monitor, site, list(waiting.values()))
         fetched = _fetch(monitor, site, links, fresh=True)
         is_checked = check_early(monitor, site, began)
@@ -146,12 +146,13 @@ def _fetch(monitor: Monitor, site: Site, links: list[str], fresh: bool) -> Fetch
 
 
 def _act(monitor: Monitor, grace: timedelta) -> Delivery:
+    """Makes the automatic repairs, and mails what is due."""
     repair(monitor)
     return report(monitor, grace)
 
 
 def _read_sitemaps(monitor: Monitor, site: Site) -> int:
-    """Gives the number of pages that have a date."""
+    """Reads the sitemaps and feeds, which stores what they announce. Gives the number of pages that have a date."""
     with monitor.store.read() as db:
         home = page_state(db, normalise(site.url))
         feeds = feeds_of(load_document(db, home.version)) if home and home.version else []

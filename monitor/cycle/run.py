@@ -1,4 +1,4 @@
-"""A cycle, step by step: crawl, check, repair, mail, discover."""
+"""Takes the steps of a cycle in order: crawl, check, repair, mail, audit and discover."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -43,7 +43,7 @@ class Cycle:
 
     @property
     def problems(self) -> list[str]:
-        """The parts of its job that it could not do."""
+        """A sentence for each part of the cycle that could not be done."""
         return [
             *(f"The site {crawl.site} could not be read: {crawl.error}" for crawl in self.crawls if crawl.error),
             *self.unread_sources,
@@ -53,7 +53,7 @@ class Cycle:
 
 
 def run_cycle(monitor: Monitor, sites: Sequence[Site] | None = None, progress: Progress | None = None) -> Cycle:
-    """One whole cycle now, over these sites or all, with mail sent at once."""
+    """Runs one whole cycle over these sites, or over all, and sends its mail at once."""
     cycle = watch(monitor, sites or monitor.config.sites, NO_GRACE, progress, retry=True)
     late = explore(monitor, NO_GRACE, progress)
     delivery = Delivery(cycle.delivery.sent + late.sent, late.waiting, late.error or cycle.delivery.error)
@@ -63,7 +63,7 @@ def run_cycle(monitor: Monitor, sites: Sequence[Site] | None = None, progress: P
 def watch(
     monitor: Monitor, sites: Sequence[Site], grace: timedelta, progress: Progress | None = None, retry: bool = False
 ) -> Cycle:
-    """The half of a cycle that must be prompt: from fetching a changed page to mailing what it left stale."""
+    """Runs the half of a cycle that must be prompt: from fetching a changed page to mailing what it left stale."""
     started = monitor.now()
     with monitor.store.write() as db:
         register_sites(db, {site.name: site.url for site in monitor.config.sites})
@@ -86,7 +86,7 @@ def repair(monitor: Monitor) -> None:
 
 
 def explore(monitor: Monitor, grace: timedelta, progress: Progress | None = None) -> Delivery:
-    """The half that can wait: proposals and suspects, the summary of a new site, and housekeeping."""
+    """Runs the half of a cycle that can wait: the audit, proposals, the summary of a new site, and housekeeping."""
     began = monitor.now()
     audit(monitor, progress)
     discover(monitor, progress)
@@ -126,7 +126,7 @@ def _check_busy_sites(monitor: Monitor, since: datetime) -> None:
 
 
 def _fetch_named_pages(monitor: Monitor, sites: Sequence[Site], started: datetime) -> None:
-    """The pages of constraints that no crawl reaches. Those outside all sites go by the first site's schedule."""
+    """Fetches the pages of constraints that the crawl did not reach. Those of no site go with the first site."""
     names: set[str | None] = {site.name for site in sites}
     if monitor.config.sites[0].name in names:
         names.add(None)

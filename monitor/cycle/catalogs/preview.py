@@ -1,6 +1,6 @@
 """Fetches one list page and finds its records, storing nothing."""
 
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 
 from monitor.app import page_workers
 from monitor.config import Config
@@ -15,7 +15,9 @@ from segmentation.record import Record
 from segmentation.segment import segment
 
 
-def segment_url(url: str, select: str | None = None, config: Config | None = None) -> tuple[str, list[Record]]:
+def segment_url(
+    url: str, select: str | None = None, config: Config | None = None, *, workers: Workers | None = None
+) -> tuple[str, list[Record]]:
     """Gives a page's final address and its records. Only the few detail pages that help as evidence are requested."""
     try:
         url = web_address(url)
@@ -23,8 +25,8 @@ def segment_url(url: str, select: str | None = None, config: Config | None = Non
             check_selector(select)
     except ValueError as error:
         raise SamepageError(f"Cannot segment: {error}.") from None
-    with page_workers(1) as workers:
-        return _segment(url, select, config, workers)
+    with nullcontext(workers) if workers else page_workers(1) as pool:
+        return _segment(url, select, config, pool)
 
 
 def _segment(url: str, select: str | None, config: Config | None, workers: Workers) -> tuple[str, list[Record]]:

@@ -1,4 +1,7 @@
-"""Chooses the pages of a quick look, by how far the dates in the site's sitemaps have proved right."""
+"""Chooses the pages of a quick look, by how far the dates in the site's sitemaps have proved right.
+
+A page is announced when its date in a sitemap moves, and awaited until it is fetched. Any other page is a guess.
+"""
 
 import heapq
 from collections.abc import Collection, Mapping
@@ -12,8 +15,8 @@ from monitor.store.sitemaps import Announcement
 # Six hours hold 35 looks, so these shares come to 70% and 3.5% of a crawl.
 GUESSES = 0.02  # the share of a site's pages that each look asks for with no sign that they changed
 GUESSES_WITH_LASTMOD = 0.001
-FEWEST_GUESSES = 0.5  # one page in every other look
-MOST_BY_DEFAULT = 0.025  # the share of its pages that even a small site is asked for, unless it sets `quick_look`
+FEWEST_GUESSES = 0.5  # one page in every other look, on a site that sets `quick_look` itself
+SMALLEST_WITH_HOME = 150  # pages, from which the home page in every look still leaves the looks within one crawl
 MOST_PER_LOOK = 200  # guesses, and as many announced pages; each takes 100 seconds at the default rate
 WEIGHT_OF_SIGN = 4  # how much more often the home page is asked for, and one whose doubtful date has moved
 WEIGHT_OF_FINDING = 2  # how much more often a page is asked for that a finding ties to others
@@ -84,7 +87,7 @@ def choose_pages(
     `quick_look`. If it does not, the guesses between two crawls come to less than one crawl.
     """
     share = GUESSES_WITH_LASTMOD if trust.is_complete else GUESSES
-    fewest = FEWEST_GUESSES if is_asked_for else min(FEWEST_GUESSES, MOST_BY_DEFAULT * len(pages))
+    fewest = FEWEST_GUESSES if is_asked_for else min(FEWEST_GUESSES, GUESSES * len(pages))
     rate = min(max(share * len(pages), fewest), MOST_PER_LOOK)
     budget = floor((looks + 1) * rate + 0.5) - floor(looks * rate + 0.5)  # fractions add up over the looks
 
@@ -97,7 +100,6 @@ def choose_pages(
         unseen = abs(now - page.fetched_at) if page.fetched_at else timedelta.max
         return weight * unseen.total_seconds() / sqrt((quiet + SHORTEST_QUIET).total_seconds())
 
-    # On a small site, the home page in every look would alone cost more than all its crawls.
-    sure = [home] if trust.is_complete or rate >= 2 else []
+    sure = [home] if trust.is_complete or len(pages) >= SMALLEST_WITH_HOME else []
     others = (page for page in pages if page.url not in sure)
     return sure + [page.url for page in heapq.nlargest(budget, others, key=urgency)]

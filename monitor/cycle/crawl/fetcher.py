@@ -64,10 +64,11 @@ class Fetcher:
             raise StoppedError
 
     def settings(self, url: str) -> SiteSettings:
+        """Gives the settings for an address: its site's, those of a site on its host, or the defaults."""
         return self.scope.owner(url) or self.scope.neighbour(url) or self._defaults
 
     def get(self, chain: Chain, headers: Mapping[str, str], cap: Cap, site: Site | None = None) -> Reply:
-        """Requests the chain's present address, if robots.txt allows it, as that site or else as its owner."""
+        """Requests the chain's present address, if robots.txt allows it. `site` lends its credentials."""
         site = site or self.scope.owner(chain.url)
         settings = site or self.settings(chain.url)
         if not settings.robots:
@@ -116,7 +117,7 @@ class Fetcher:
             return robots
 
     def site_robots(self, origin: str, site: Site, anew: bool = False) -> Robots | None:
-        """Gives robots.txt even where it is not obeyed, since it names the sitemaps. There it may be unreadable."""
+        """Gives a site's robots.txt. A site that ignores it still needs its sitemaps, and gets None if it fails."""
         try:
             return self.robots(origin, site, anew)
         except FetchError as error:
@@ -144,6 +145,7 @@ class Fetcher:
             return self._renderer
 
     def _request(self, chain: Chain, headers: Mapping[str, str], cap: Cap, site: Site | None, delay: float) -> Reply:
+        """Waits for the host's turn and makes a request, again if it fails in passing or is told to wait."""
         settings = site or self.settings(chain.url)
         try:
             if not (client := self._clients.get(id(settings))):

@@ -1,4 +1,4 @@
-"""The one road to the network: one request under a total deadline and a cap on its size, and what its reply says."""
+"""Makes one HTTP request, under a total deadline and a cap on its size, and reads its reply."""
 
 import http.client
 import io
@@ -51,7 +51,7 @@ _LARGEST_DRAINED = 32 << 10  # bytes of an unwanted body; reading them is cheape
 
 
 class Validators(NamedTuple):
-    """What a server knows one version of a page by."""
+    """The ETag and Last-Modified date by which a server knows one version of a page."""
 
     etag: str | None = None
     modified: str | None = None
@@ -109,7 +109,7 @@ class Reply:
         return document
 
     def validators(self) -> Validators:
-        """Gives the reply's validators, or none while its date is not yet past, as it could change and keep them."""
+        """Gives the reply's validators. A page modified this very second has none, since it may change again."""
         etag, modified = self.header("ETag"), self.header("Last-Modified")
         if (changed := _date(modified)) and self._sent_at() - changed < timedelta(seconds=1):
             return Validators()
@@ -146,7 +146,7 @@ def _date(value: str) -> datetime | None:
     return moment if moment.tzinfo else moment.replace(tzinfo=UTC)
 
 
-# From a reply whose body has not been read, the most bytes of it that are wanted.
+# A cap is given a reply before its body is read, and says how many bytes of the body are wanted at most.
 Cap = Callable[[Reply], int]
 
 
@@ -304,7 +304,7 @@ def _read(raw: urllib3.HTTPResponse, largest: int) -> bytes:
 
 
 def _shielded(url: str) -> str:
-    """Quotes all that follows the host once more, which `_Connection` undoes.
+    """Quotes the path and query once more, which `_Connection` undoes.
 
     urllib3 would re-spell it, as `%2C` for `%2c`, and some servers route on the raw query.
     """

@@ -8,7 +8,7 @@ from xxhash import xxh3_64_hexdigest
 from monitor.store.database import Store
 
 
-class Errand(StrEnum):
+class Purpose(StrEnum):
     """Why a site's pages are being fetched."""
 
     CRAWL = "crawl"
@@ -16,20 +16,20 @@ class Errand(StrEnum):
     HOOK = "hook"
 
 
-def crawl_lock(store: Store, site: str, errand: Errand = Errand.CRAWL) -> BaseFileLock:
-    return store.lock(_job(site, errand))
+def crawl_lock(store: Store, site: str, purpose: Purpose = Purpose.CRAWL) -> BaseFileLock:
+    return store.lock(_job(site, purpose))
 
 
 def is_crawling(store: Store, site: str) -> bool:
     """Says whether a full crawl of the site is under way."""
-    return store.is_locked(_job(site, Errand.CRAWL))
+    return store.is_locked(_job(site, Purpose.CRAWL))
 
 
 def is_fetching(store: Store, site: str) -> bool:
-    """Says whether any errand is under way, so that the site's stored pages may show half an update."""
-    return any(store.is_locked(_job(site, errand)) for errand in Errand)
+    """Says whether any crawl, look or hook is at work, so that the site's stored pages may show half an update."""
+    return any(store.is_locked(_job(site, purpose)) for purpose in Purpose)
 
 
-def _job(site: str, errand: Errand) -> str:
-    """Names the lock of a site's errand by a hash, since a site's name may hold characters that a file's cannot."""
-    return f"{errand}-{xxh3_64_hexdigest(site.encode())}"
+def _job(site: str, purpose: Purpose) -> str:
+    """Names the lock of a site by a hash, since a site's name may hold characters that a file's cannot."""
+    return f"{purpose}-{xxh3_64_hexdigest(site.encode())}"

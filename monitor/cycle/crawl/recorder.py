@@ -16,6 +16,8 @@ from monitor.store.packing import unpack
 from monitor.system.fetch_errors import DoubtfulChangeError, FetchError, GoneError
 from pages.message import say
 
+# Validators can lie, so a page is fetched whole after this time, or after this many 304s. The count is up to twice
+# as large for some pages, so that not all fall due in one crawl.
 LONGEST_TRUST = timedelta(days=7)
 MOST_TAKEN_ON_TRUST = 8
 GONE_AFTER = timedelta(days=1)  # a deployment that loses pages is usually mended sooner
@@ -23,16 +25,17 @@ STAND_IN_PAGES = 3  # different pages that come to have one text are showing a n
 EDITS_HELD = 50  # edits wait this many others before they are saved, in case they turn out to be such a notice
 LONGEST_STAND_IN = timedelta(days=7)  # after this it is what the pages say now
 BATCH_PAGES = 1000  # saved in one transaction
-BATCH_BYTES = 4 << 20  # the last batch is saved while the workers stand idle
+BATCH_BYTES = 4 << 20  # of bodies, saved in one transaction
 BATCH_SECONDS = 5
 
 _STAND_IN = say("it shows the same text as other pages now, like a notice in their place")
 
 
 class Recorder:
-    """Keeps the entries of one crawl up to date, for one thread.
+    """Keeps the entries of one crawl up to date. Only one thread may use it.
 
-    `loaded` are the prefixes under which `entries` has all that is stored.
+    An entry is what is known of one address. Where several addresses show one document, one of them is the page, and
+    the others are its second addresses. `loaded` are the prefixes under which `entries` has all that is stored.
     """
 
     def __init__(self, monitor: Monitor, scope: Scope, entries: dict[str, Entry], loaded: tuple[str, ...] = ()) -> None:
@@ -44,12 +47,12 @@ class Recorder:
         self._scope = scope
         self._loaded = loaded
         self._settings = {site.name: hash_of(repr((site.ignore, site.render))) for site in monitor.config.sites}
-        self._holders = {entry.twin_key: url for url, entry in entries.items() if entry.version}
+        self._page_of = {entry.twin_key: url for url, entry in entries.items() if entry.version}  # by document
         self._new: set[str] = set()  # pages that had no version when the crawl began
         self._held: dict[str, Entry] = {}  # the latest edited pages, as they were before
-        self._stand_ins: set[int] = set()
+        self._stand_ins: set[int] = set()  # hashes of the texts that have replaced several pages at once
         self._updates: dict[str, Update] = {}
-        self._visited: list[Entry] = []
+        self._visited: list[Entry] = []  # unchanged pages, of which only the time of the visit is saved
         self._bytes, self._saved_at = 0, time.monotonic()
 
     @property
@@ -57,6 +60,7 @@ class Recorder:
         return bool(self._new)
 
     def entry(self, url: str) -> Entry:
+        """Gives the entry of an address, which is a new one if none is stored."""
         if url not in self.entries:
             if not url.startswith(self._loaded):
                 with self._store.read() as db:
@@ -65,9 +69,9 @@ class Recorder:
         return self.entries[url]
 
     def plan(self, entry: Entry, link: str, fresh: bool = False) -> Visit:
-        """Says how much of the work on an address may be spared, by what is stored of it."""
-        stands = entry.version or (entry.twin_key in self._holders if entry.twin_key else entry.same_as)
-        comparable = bool(stands) and entry.settings_hash == self._settings_of(entry.url)
+        """Plans the visit of an address. It may be cheap if a page is stored that was read with today's settings."""
+        is_stored = entry.version or (entry.twin_key in self._page_of if entry.twin_key else entry.same_as)
+        comparable = bool(is_stored) and entry.settings_hash == self._settings_of(entry.url)
         return Visit(entry, link, comparable and not fresh and _is_trusted(entry, self._now()), comparable, fresh)
 
     def record(self, entry: Entry, link: str, result: Result, counts: bool = True) -> list[str]:
@@ -118,6 +122,7 @@ class Recorder:
             self.save(but=self._held)
 
     def save(self, but: Iterable[str] = ()) -> None:
+        """Saves all that is waiting in one transaction, except the pages in `but`."""
         kept = {url: self._updates.pop(url) for url in but if url in self._updates}
         if self._updates or self._visited:
             with self._store.write() as db:
@@ -135,7 +140,7 @@ class Recorder:
         return self._updates.get(entry.url) or self._updates.setdefault(entry.url, Update(entry, entry.version))
 
     def _only_visited(self, entry: Entry, result: Unchanged, site: str | None, now: datetime) -> bool:
-        """Notes the visit, and says whether that is all there is to save."""
+        """Notes the visit of an unchanged page, and says whether its time is all that needs saving."""
         entry.fetched_at = now
         entry.taken_on_trust += 1
         if result.validators:
@@ -143,13 +148,14 @@ class Recorder:
             if result.validators != (entry.etag, entry.modified):
                 entry.etag, entry.modified = result.validators
                 return False
-        is_placed = not entry.twin_key or self._holders.get(entry.twin_key) == (entry.same_as or entry.url)
+        is_placed = not entry.twin_key or self._page_of.get(entry.twin_key) == (entry.same_as or entry.url)
         if entry.error or entry.site != site or not is_placed:
             return False
         self._visited.append(entry)
         return True
 
     def _fail(self, entry: Entry, error: FetchError, now: datetime, counts: bool) -> None:
+        """Notes a failure. A page that has been missing for long enough stops being one."""
         entry.error, entry.failures = error.reason, entry.failures + counts
         entry.gone_since = min(entry.gone_since or now, now) if isinstance(error, GoneError) else None
         entry.doubted_since = min(entry.doubted_since or now, now) if isinstance(error, DoubtfulChangeError) else None
@@ -160,6 +166,7 @@ class Recorder:
             self.failed.add(entry.url)
 
     def _read(self, entry: Entry, before: Entry, result: Read, now: datetime) -> None:
+        """Stores a page that came with new bytes. `before` is a copy of its entry from before the visit."""
         digest = result.digest
         self._release(entry)
         self._note_body(entry, result, now)
@@ -197,6 +204,7 @@ class Recorder:
             self.renewed.add(entry.url)
 
     def _hold_edit(self, entry: Entry, before: Entry) -> None:
+        """Notes an edit, and keeps it unsaved for a while in case other pages get the same text."""
         if (entry.etag or entry.modified) and (entry.etag, entry.modified) == (before.etag, before.modified):
             entry.validators_lie = True
         self.changed.add(entry.url)
@@ -206,22 +214,23 @@ class Recorder:
 
     def _release(self, entry: Entry) -> None:
         """Notes that an address no longer stands for the content that it had."""
-        if self._holders.get(entry.twin_key) == entry.url:
-            del self._holders[entry.twin_key]
+        if self._page_of.get(entry.twin_key) == entry.url:
+            del self._page_of[entry.twin_key]
 
     def _place(self, entry: Entry, canonical: str | None = None) -> bool:
         """Makes the address a page, or a second address of the page with its content. Says whether it is a page."""
-        holder = self._holders.setdefault(entry.twin_key, entry.url)
+        page = self._page_of.setdefault(entry.twin_key, entry.url)
         has_history = bool(entry.version) and entry.url not in self._new
-        if holder in self._new and (has_history or _preference(entry.url, canonical) < _preference(holder, canonical)):
-            self._withdraw(self.entries[holder])
-            self.entries[holder].same_as = holder = self._holders[entry.twin_key] = entry.url
-        if holder != entry.url:
+        if page in self._new and (has_history or _preference(entry.url, canonical) < _preference(page, canonical)):
+            self._withdraw(self.entries[page])
+            self.entries[page].same_as = page = self._page_of[entry.twin_key] = entry.url
+        if page != entry.url:
             self._withdraw(entry)
-        entry.same_as = holder if holder != entry.url else None
+        entry.same_as = page if page != entry.url else None
         return not entry.same_as
 
     def _move(self, entry: Entry, result: Moved, now: datetime) -> None:
+        """Notes a redirect. A new page at its end takes over the history of the old one."""
         target, was_page = self.entry(result.url), bool(entry.version)
         self._withdraw(entry)
         self._note_body(entry, result.stub, now)
@@ -260,7 +269,7 @@ class Recorder:
             self._withdraw(self.entries[before.url])
             self.changed.discard(before.url)
             self.renewed.discard(before.url)
-            self.entries[before.url], self._holders[before.twin_key] = before, before.url
+            self.entries[before.url], self._page_of[before.twin_key] = before, before.url
             self._updates[before.url] = Update(before, before.version)
             before.fetched_at, before.refused_hash = now, text
             self._fail(before, FetchError(_STAND_IN), now, counts=True)
@@ -275,7 +284,7 @@ def links_from(entry: Entry) -> list[str]:
 
 
 def _is_trusted(entry: Entry, now: datetime) -> bool:
-    """Says whether the server's word may be taken that a page did not change."""
+    """Says whether an answer of 304 would be believed for a page."""
     if entry.validators_lie or not (entry.read_at and (entry.etag or entry.modified)):
         return False
     most = MOST_TAKEN_ON_TRUST + (entry.body_hash or 0) % MOST_TAKEN_ON_TRUST

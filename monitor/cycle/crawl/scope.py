@@ -25,7 +25,7 @@ _NOT_A_PAGE = re.compile(
 
 
 class Scope:
-    """The registered sites, each at the origin where it turned out to be."""
+    """The registered sites by address. A site whose start page redirects to https or `www.` is taken to be there."""
 
     def __init__(self, sites: Iterable[Site]) -> None:
         self._by_origin: dict[str, list[tuple[str, Site]]] = defaultdict(list)  # folders, the longest first
@@ -55,6 +55,7 @@ class Scope:
             self._by_origin[new] = sorted(known + added, key=lambda pair: -len(pair[0]))
 
     def prefix(self, site: Site) -> str:
+        """Gives the address of a site's folder, where the site is now."""
         origin = origin_of(site.prefix)
         return self._moves.get(origin, origin) + site.prefix.removeprefix(origin)
 
@@ -89,7 +90,7 @@ class Scope:
         return next((site for _, site in reversed(self._by_origin.get(origin_of(url), ()))), None)
 
     def respell(self, site: Site, link: str) -> str:
-        """Rewrites a link to the site under its other scheme or name to where the site is now."""
+        """Gives a link to the site the scheme and host name that the site has now. Other links stay as they are."""
         origin, home = origin_of(link), origin_of(self.prefix(site))
         if origin == home or (origin in self._by_origin and self._moves.get(origin) != home):
             return link

@@ -21,7 +21,7 @@ from pages.urls import normalise, origin_of
 
 @dataclass(frozen=True, slots=True)
 class Fetched:
-    """What came of the pages, by normalised address: those asked for, and those that they lead to."""
+    """The pages of one fetch that changed or failed, by normalised address. A redirect counts with its target."""
 
     changed: set[str] = field(default_factory=set)  # moved, gone, or with a new version
     failed: set[str] = field(default_factory=set)  # not read just now, whatever the reason
@@ -31,9 +31,9 @@ class Fetched:
 
 
 def fetch_pages(monitor: Monitor, urls: Iterable[str], fresh: bool = False, since: datetime | None = None) -> Fetched:
-    """Fetches and stores the pages, but for those that were asked for at `since` or later.
+    """Fetches and stores the pages, except those that were requested at `since` or later.
 
-    A `fresh` fetch confirms: it trusts no validator or cache, and adds to no count of failures.
+    A `fresh` fetch is for confirming a finding: it trusts no validator or cache, and adds to no count of failures.
     """
     by_host: dict[str, dict[str, str]] = defaultdict(dict)
     fetched = Fetched()
@@ -90,7 +90,7 @@ class _HostFetch:
             self._record(visit, result)
 
     def _visit(self, visit: Visit) -> tuple[Visit, Result]:
-        """Makes a visit, unless the host has stopped answering: it is not waited for once for every page."""
+        """Makes a visit. Once the host has stopped answering, it fails at once and waits for no more timeouts."""
         if len(unanswered := self._unanswered) >= FAILURES_BEFORE_PROBE:
             return visit, unanswered[-1]
         result = self._visitor.visit(visit)
@@ -98,6 +98,7 @@ class _HostFetch:
         return visit, result
 
     def _record(self, visit: Visit, result: Result) -> None:
+        """Records a result. A page's failures count at most once between two crawls."""
         entry = self._recorder.entries[visit.entry.url]
         crawled_at = self._crawled_at.get(entry.site or "")
         counted = bool(entry.failures and crawled_at and entry.fetched_at and entry.fetched_at >= crawled_at)

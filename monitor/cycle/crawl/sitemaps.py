@@ -71,6 +71,7 @@ class Sitemaps:
         return sum(file.dated for file in self._read(roots, is_quick=True) if file.url not in own)
 
     def _roots(self) -> list[str]:
+        """Lists the sitemaps to start from: those in robots.txt, and those at the usual addresses."""
         named = list(self._on_host(self._prefix, dict.fromkeys(self._robots.sitemaps if self._robots else (), "")))
         # robots.txt speaks for the host, and seldom names the sitemap of a site in a folder.
         of_host = f"{self._origin}/sitemap.xml"
@@ -81,6 +82,7 @@ class Sitemaps:
         return not self._robots or self._robots.allows(link)
 
     def _read(self, roots: list[str], is_quick: bool) -> list[SitemapFile]:
+        """Reads and stores these files, and those that they list in turn."""
         waiting, lastmods = list(roots), dict.fromkeys(roots, "")
         files: list[SitemapFile] = []
         for url in islice(waiting, MOST_SITEMAPS):  # an index adds to the list as it is walked
@@ -122,6 +124,7 @@ class Sitemaps:
         return SitemapFile(url, now, lastmod, *validators, body_hash, len(pages), dated, _pack(sitemaps), _pack(pages))
 
     def _on_host(self, base: str, dates: Mapping[str, str]) -> dict[str, str]:
+        """Resolves the addresses in a file, and keeps those on the site's host with their dates."""
         resolved = ((link, date) for href, date in dates.items() if (link := resolve(base, href)))
         links = ((self._fetcher.scope.respell(self._site, link), date) for link, date in resolved)
         return {link: date for link, date in links if link.startswith(f"{self._origin}/")}
@@ -150,6 +153,7 @@ class Sitemaps:
         return moved | former.difference(*(_dates(file.pages) for file in files))
 
     def _announce(self, links: set[str]) -> list[Announcement]:
+        """Makes an announcement for each of the site's pages among the links, unless one is waiting already."""
         name, now = self._site.name, self._monitor.now()
         own = {normalise(link): link for link in links if self._fetcher.scope.site_for(link) is self._site}
         if not own:

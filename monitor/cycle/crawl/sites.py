@@ -75,6 +75,7 @@ class _SiteCrawl:
         self._error: Message | None = None
 
     def run(self) -> None:
+        """Crawls the site. A failure is stored, not raised."""
         try:
             with self._alone():
                 started = self._monitor.now()
@@ -90,6 +91,7 @@ class _SiteCrawl:
             self._error = STOPPED
 
     def run_referred(self) -> bool:
+        """Goes on with the links that other sites' crawls have found since, and says whether there were any."""
         if self._walk and not self._error:
             with suppress(FetchError, StoppedError), self._alone():
                 if self._walk.walk_referred():
@@ -104,6 +106,7 @@ class _SiteCrawl:
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
+        """Waits for the site's lock, or for a stop, and holds it."""
         lock = crawl_lock(self._monitor.store, self.site.name)
         while not lock.is_locked:
             self._visitor.fetcher.raise_if_stopped()

@@ -1,4 +1,4 @@
-"""Makes one visit: requests an address, follows its redirects, and has a worker process parse what came."""
+"""Visits one address: requests it, follows its redirects, and has a worker process parse the page."""
 
 import logging
 from collections.abc import Callable, Iterator
@@ -38,12 +38,12 @@ _NO_CACHE = {"Cache-Control": "no-cache", "Pragma": "no-cache"}
 
 @dataclass(slots=True)
 class Visit:
-    """An address to request, and how much of the work on it may be spared."""
+    """An address to request, and which of the shortcuts for an unchanged page are allowed."""
 
     entry: Entry
-    link: str
+    link: str  # the address as it is spelled in the request
     conditional: bool  # the server may answer 304
-    comparable: bool  # the same bytes as last time need no reading
+    comparable: bool  # if the bytes are the same as last time, they need no parsing
     fresh: bool = False  # no cache on the way may answer
     starts: Site | None = None  # the site whose start URL this is
     is_second_try: bool = False
@@ -53,7 +53,7 @@ class Visit:
 class Unchanged:
     """The page is as it was stored."""
 
-    validators: Validators | None  # None if the server's word was taken for it
+    validators: Validators | None  # None if the server answered 304
 
 
 @dataclass(slots=True)
@@ -88,7 +88,7 @@ class Visitor:
         self._workers = workers
 
     def visit(self, visit: Visit) -> Result:
-        """Gives what came of a visit, even if it failed. It raises nothing but StoppedError."""
+        """Makes a visit and returns its result, which is an error if it failed. It raises only StoppedError."""
         try:
             try:
                 return self._follow(visit)
@@ -105,6 +105,7 @@ class Visitor:
             return FetchError(say("reading it failed ({detail})", detail=type(error).__name__))
 
     def _follow(self, visit: Visit) -> Result:
+        """Requests the address, and follows its redirects and `meta refresh` tags to a page."""
         entry, chain = visit.entry, Chain(visit.link)
         found: Read | None = None
         stub: Read | None = None
@@ -144,7 +145,7 @@ class Visitor:
         return reply if chain.url == url and not is_refused else None
 
     def _ends_here(self, visit: Visit, chain: Chain) -> bool:
-        """Says whether a redirect has led to a page with a visit of its own. One that is barred raises FetchError."""
+        """Says whether a redirect has led to a page that gets its own visit. Raises FetchError if it is barred."""
         entry, scope = visit.entry, self._scope
         if chain.url == entry.url:
             return False
@@ -168,6 +169,7 @@ class Visitor:
         return bool(state and state.url == url and state.version)
 
     def _receive(self, visit: Visit, chain: Chain, reply: Reply) -> Read | Unchanged:
+        """Parses and checks the page in a reply, unless its bytes are the stored ones."""
         if reply.status == 304:
             raise AskAgainError(say("the server answers “not modified” without being asked"))
         entry, document = visit.entry, self.fetcher.document(reply, chain.url)
@@ -182,7 +184,7 @@ class Visitor:
         return Read(digest, body_hash, validators)
 
     def _vet(self, visit: Visit, chain: Chain, reply: Reply, document: Document, digest: PageDigest) -> None:
-        """Raises FetchError if what came is not the page that was asked for."""
+        """Raises FetchError if the reply is not the page that was asked for."""
         entry, was_diverted = visit.entry, not chain.is_permanent
         if entry.version and digest.text_hash == entry.text_hash and chain.url == entry.url:
             return
@@ -194,7 +196,7 @@ class Visitor:
             parse_in(self._workers, vet_first, document, bool(visit.starts), was_diverted)
 
     def _last_version(self, entry: Entry, url: str, ignore: tuple[str, ...]) -> Document | None:
-        """Gives what a reply from `url` would replace: the page there, or else the one whose address was asked for."""
+        """Loads the version that a reply from `url` would replace: that page's, or else the requested page's."""
         stands_for_another = url != entry.url or bool(entry.same_as and entry.twin_key)
         if not (entry.version or stands_for_another):
             return None

@@ -33,7 +33,11 @@ _WITH_DIGITS = re.compile(r"[^/]*\d[^/]*")
 
 
 class Rank(IntEnum):
-    """The order of a crawl, in which endless calendars and facets get only the room that real pages leave."""
+    """The order in which addresses are visited.
+
+    An address counts as generated if it has a query or ends a chain of look-alikes, as those of an endless calendar do.
+    Such addresses come last, so they get only the room under `max_pages` that real pages leave.
+    """
 
     ANNOUNCED = 0  # known pages whose date in a sitemap has moved
     KNOWN = 1
@@ -53,16 +57,16 @@ class WaitingUrl(NamedTuple):
 
 
 class Frontier:
-    """Hands out addresses until `room` of them have turned out to be pages.
+    """The queue of a crawl. It hands out addresses until `room` of them have turned out to be pages.
 
-    None is handed out while one of an earlier rank waits or is being visited.
+    No address is handed out while one of an earlier rank waits or is being visited.
     """
 
     def __init__(self, room: int) -> None:
         self.room = room
         self.waiting: list[tuple[Rank, int, int, WaitingUrl]] = []
-        self._out: Counter[Rank] = Counter()
-        self._families: Counter[str] = Counter()
+        self._out: Counter[Rank] = Counter()  # counts the addresses that are being visited
+        self._families: Counter[str] = Counter()  # counts the generated addresses of each shape
         self._order = count()
 
     @property
@@ -85,6 +89,7 @@ class Frontier:
         heapq.heapify(self.waiting)
 
     def take(self) -> WaitingUrl | None:
+        """Hands out the next address, or None if none may be visited yet."""
         if not self.waiting or self.room <= 0 or (self._out and min(self._out) < self.waiting[0][0]):
             return None
         item = heapq.heappop(self.waiting)[-1]
@@ -114,14 +119,15 @@ def _chain_to(url: str, source: WaitingUrl | None) -> int:
 
 
 def _shape(url: str) -> str:
+    """Gives an address's path with each numbered part replaced, so that look-alike addresses have one shape."""
     return _WITH_DIGITS.sub("#", url.partition("?")[0].split("/", 3)[-1])
 
 
 class Walk:
     """Visits the pages of one site in its own threads, and records the results in the thread that calls it.
 
-    In a long crawl it calls `check` every few minutes, with all that it has read saved, if pages have changed, until
-    that says that the rest must wait for the end.
+    Every few minutes in which pages have changed, it saves them and calls `check`. It stops doing so once `check`
+    returns False.
     """
 
     def __init__(
@@ -144,8 +150,8 @@ class Walk:
         self._robots: Robots | None = None
         self._seen_links: set[str] = set()
         self._queued: set[str] = set()
-        self._just_read: set[str] = set()  # at the end of a redirect
-        self._answered: set[str] = set()
+        self._just_read: set[str] = set()  # pages that were read at the end of a redirect, and need no visit
+        self._answered: set[str] = set()  # pages that the server sent, or called unchanged
         self._visits = self._failures_in_a_row = 0
         self._check, self._checked_at, self._changes_checked = check, monitor.now(), 0
 
@@ -167,7 +173,7 @@ class Walk:
             raise start if isinstance(start, FetchError) else FetchError(say("none of its pages can be read"))
 
     def walk_referred(self) -> bool:
-        """Goes on with what other sites were found to link to meanwhile. Says whether there was any."""
+        """Visits the addresses that other sites' crawls have found meanwhile. Says whether there were any."""
         visits = self._visits
         try:
             self._add(self._referred())
@@ -181,11 +187,13 @@ class Walk:
             return referred_to(db, self.site.name)
 
     def _retire_strays(self) -> None:
+        """Takes out of the site the pages that the config now excludes or gives to another site."""
         for entry in self.recorder.entries.values():
             if entry.site == self.site.name and (site := self._scope.crawler_of(entry.url)) is not self.site:
                 self.recorder.hand_over(entry, site)
 
     def _visit_start(self) -> Result:
+        """Visits the start page before all others, since its redirects show where the site is."""
         item = WaitingUrl(normalise(self.site.url), self.site.url, Rank.KNOWN, 0)
         self._queued.add(item.url)
         self._frontier.add(item)
@@ -199,6 +207,7 @@ class Walk:
         return result
 
     def _probe(self) -> Result:
+        """Requests the start page, and records nothing."""
         visit = self.recorder.plan(self.recorder.entry(normalise(self.site.url)), self.site.url)
         visit.starts = self.site
         return self._visitor.visit(visit)
@@ -218,6 +227,7 @@ class Walk:
                 self._consider(self._scope.respell(self.site, link), source)
 
     def _consider(self, link: str, source: WaitingUrl | None) -> None:
+        """Queues a link that the crawl may follow, or notes it for the other site that it leads to."""
         if not self._scope.neighbour(normalise(f"{origin_of(link)}/")):  # cheaper than normalising all of it
             return
         url = normalise(link)
@@ -291,7 +301,7 @@ class Walk:
         self._give_up_if_down(result)
 
     def _check_if_due(self) -> None:
-        """Has the edits so far checked. A new page waits for the end, when it may turn out to be one that moved."""
+        """Has the edits so far checked, unless there is a new page: only the end shows whether that one moved."""
         recorder = self.recorder
         if not self._check or recorder.has_new_pages or len(recorder.changed) == self._changes_checked:
             return
@@ -310,6 +320,7 @@ class Walk:
                 raise probe
 
     def _go_on(self, item: WaitingUrl, links: list[str], was_page: bool) -> None:
+        """Ends a visit: queues the page's links, and reports progress."""
         self._frontier.done(item, was_page)
         self._add(links, item)
         self._visits += 1
@@ -326,5 +337,5 @@ class Walk:
 
 
 def _is_fault(result: Result) -> TypeGuard[FetchError]:
-    """Says whether a failure may mean that the site is down. Those that are believed after a day must each be seen."""
+    """Says whether a result may mean that the site is down. A missing or doubtful page does not."""
     return isinstance(result, FetchError) and not isinstance(result, GoneError | DoubtfulChangeError)
