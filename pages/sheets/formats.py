@@ -9,10 +9,12 @@ from contextlib import suppress
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
 from io import BytesIO, StringIO
-from itertools import islice
+from itertools import islice, product
 from typing import Any, NamedTuple
+from zipfile import ZipFile
 
 import openpyxl
+from lxml import etree
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 from w3lib.encoding import read_bom
 
@@ -28,6 +30,7 @@ _DELIMITERS = "\t;,|"  # where two fit as well, the first is meant: commas also 
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"  # opens an XLS file, and an XLSX file that has a password
 _JAPANESE = re.compile(rb"[\x80-\xff]{3}")  # Western text hardly ever has three such bytes in a row
 _CURRENCY = re.compile(r'\[\$([^\]-]+)|"\s*([A-Z]{3}|円|kr\.?|zł|R\$)\s*"|(?<!\[)([$£€¥￥₹₩])')
+_TABLE, _OFFICE = (f"{{urn:oasis:names:tc:opendocument:xmlns:{each}:1.0}}" for each in ("table", "office"))
 _WORD_BREAK = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
 
 
@@ -112,7 +115,7 @@ def _read_workbook(body: bytes, settings: SheetSettings) -> list[Grid]:
     except CalamineError as error:
         raise PageError(say("it is not a spreadsheet that can be opened ({detail})", detail=str(error))) from None
     check_size(sum((sheet.end[0] + 1) * (sheet.end[1] + 1) for sheet in sheets if sheet.end))
-    units = _units(body, names) if is_excel else {}
+    units = _excel_units(body, names) if is_excel else _open_document_units(body)
     return [_grid(sheet, units, decimal, is_excel) for sheet in sheets if sheet.start]
 
 
@@ -126,7 +129,7 @@ def _chosen_sheets(workbook: CalamineWorkbook, named: tuple[str, ...]) -> list[s
     return list(named) or [each.name for each in shown if each.typ == SheetTypeEnum.WorkSheet]
 
 
-def _units(body: bytes, sheets: list[str]) -> dict[tuple[str, int, int], str]:
+def _excel_units(body: bytes, sheets: list[str]) -> dict[tuple[str, int, int], str]:
     """Finds the currency or per cent sign that each cell's format shows, which calamine does not tell."""
     found = {}
     try:
@@ -138,6 +141,25 @@ def _units(body: bytes, sheets: list[str]) -> dict[tuple[str, int, int], str]:
                     found[name, cell.row - 1, cell.column - 1] = unit
     except Exception as error:  # openpyxl lets the errors of its zip and XML readers through
         raise PageError(say("it is not a spreadsheet that can be opened ({detail})", detail=str(error))) from error
+    return found
+
+
+def _open_document_units(body: bytes) -> dict[tuple[str, int, int], str]:
+    """Finds the same in an ODS file, in which each cell names its type and currency, and may stand for many."""
+    found, row = dict[tuple[str, int, int], str](), Counter[str]()
+    with ZipFile(BytesIO(body)) as archive, suppress(KeyError, ValueError, etree.XMLSyntaxError):  # calamine reads more
+        for _, line in etree.iterparse(archive.open("content.xml"), tag=f"{_TABLE}table-row", resolve_entities=False):
+            sheet = next(line.iterancestors(f"{_TABLE}table"), line).get(f"{_TABLE}name", "")
+            height, column = int(line.get(f"{_TABLE}number-rows-repeated", 1)), 0
+            for cell in line:
+                width = int(cell.get(f"{_TABLE}number-columns-repeated", 1))
+                if unit := "%" if cell.get(f"{_OFFICE}value-type") == "percentage" else cell.get(f"{_OFFICE}currency"):
+                    check_size(len(found) + width * height)
+                    spots = product(range(row[sheet], row[sheet] + height), range(column, column + width))
+                    found |= {(sheet, *spot): unit for spot in spots}
+                column += width
+            row[sheet] += height
+            line.clear()
     return found
 
 

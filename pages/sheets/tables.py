@@ -22,6 +22,10 @@ MOST_WORDS_BESIDE = 4  # in a cell that states a value, as in "£30 per hour, fr
 _MAY_BE_AMBIGUOUS = re.compile(r"\d[.,]\d{3}(?!\d)|(?<![\d./-])\d\d?[./-]\d\d?[./-]\d")
 _ODD_NUMBER = re.compile(r"[1-9]\d{0,2} \d{3}(?:[.,]\d\d?)?|\d(?:[.,]\d+)?(?P<exponent>[eE][-+]\d\d)")
 _DAY_NUMBER = re.compile(r"[45]\d{4}")  # as Excel counts the days from 2009 to 2064
+_CODE = re.compile(r"\S*\d\S*|[A-Z_-]+( \d+)?")
+_REMARKS = re.compile(
+    r"(?:note|remark|comment|description|remarque)s?|(?:be|an)merkung(?:en)?|obs\.?|observa\w+|備考|摘要|备注"
+)
 _DAY_ZERO = date(1899, 12, 30)
 _DATE_IN_DIGITS = re.compile(r"(?<![\d./-])(\d\d?)[./-](\d\d?)[./-](\d{4}|\d\d)(?!\d)")
 
@@ -180,21 +184,32 @@ def _table(sheet: str, title: str, headers: list[str], lines: list[_Line], setti
     first = next((at for at in used if at not in valued), used[0] if used else 0)
     naming = [first, *takewhile(lambda at: at not in valued, (at for at in used if at > first))]
     naming = naming[:-1] if len(naming) > 1 and not valued else naming
-    naming = [at for at in naming if at == first or not _holds_remarks(headers[at], columns[at])]
-    numbering = [at for at in used if at < first and all(map(str.isdecimal, columns[at]))]
+    remarks = [at for at in used if at != first and _holds_remarks(headers[at], columns[at])]
+    naming = _fewest_naming([at for at in naming if at not in remarks], lines)
+    passed_over = remarks + [at for at in used if at < first and all(map(str.isdecimal, columns[at]))]
     wanted = set(map(fold, settings.columns))
     checked = [
         at
         for at in range(len(headers))
-        if at not in naming and (fold(headers[at]) in wanted if wanted else at not in numbering)
+        if at not in naming and (fold(headers[at]) in wanted if wanted else at not in passed_over)
     ]
     return SheetTable(sheet, title, headers, naming, checked, list(_rows(lines, naming)))
 
 
+def _fewest_naming(columns: list[int], lines: list[_Line]) -> list[int]:
+    """Keeps as many leading columns of words as tell the rows apart. The others, such as a tutor, state facts."""
+    rows = [cells for _, cells in lines if _filled(cells) > 1]
+    for count, last in enumerate(columns[:-1], 1):
+        is_code = all(_CODE.fullmatch(cells[last]) for cells in rows[:SAMPLE_ROWS])  # which pages seldom go by
+        names = {tuple(cells[at] for at in columns[:count]) for cells in rows if cells[last]}
+        if len(names) == len(rows) > 1 and not is_code:
+            return columns[:count]
+    return columns
+
+
 def _holds_remarks(header: str, texts: list[str]) -> bool:
     """Says whether a column describes its rows, by a header such as "Notes" or by the length of its texts."""
-    is_remark = bool(meant := meanings_of(header)) and meant <= meanings_of("notes remarks comments description")
-    return is_remark or sum(map(len, texts)) > LONGEST_BARE * len(texts)
+    return bool(_REMARKS.fullmatch(fold(header))) or sum(map(len, texts)) > LONGEST_BARE * len(texts)
 
 
 def _rows(lines: list[_Line], naming: list[int]) -> Iterator[SheetRow]:

@@ -34,8 +34,11 @@ def xlsx(sheets, formats=(), merged=(), hidden=()):
 
 
 def ods(name, rows):
+    """Makes a sheet. A cell is a text, a number, or a number with the attributes that give its type."""
+
     def cell(value):
-        kind = 'value-type="string"' if isinstance(value, str) else f'value-type="float" office:value="{value}"'
+        value, *typed = value if isinstance(value, tuple) else (value, 'value-type="float"')
+        kind = 'value-type="string"' if isinstance(value, str) else f'{typed[0]} office:value="{value}"'
         return f"<table:table-cell office:{kind}><text:p>{value}</text:p></table:table-cell>"
 
     spaces = " ".join(f'xmlns:{each}="{_ODF}:{each}:1.0"' for each in ("office", "table", "text"))

@@ -98,6 +98,17 @@ def test_excel_cells_are_read_as_their_formats_show_them():
     assert list(found.values()) == ["£1250.5", "€30", "15%", "2027-02-01", "09:30", "1.2340", "7", "9", "9"]
 
 
+def test_ods_cells_keep_their_currency_and_per_cent():
+    euros = (30, 'value-type="currency" office:currency="EUR" table:number-columns-repeated="2"')
+    rows = [["Item", "Early", "Late", "Discount"], ["Judo", euros, (0.15, 'value-type="percentage"')]]
+    assert list(cells(ods("Fees", rows)).values()) == ["30 EUR", "30 EUR", "15%"]
+
+
+def test_a_row_is_named_by_as_few_columns_as_tell_it_apart_and_notes_are_not_compared():
+    found = cells("Course,Tutor,Fee,Notes\nJudo,Ann Lee,£5,two terms\nHarp,Ann Lee,£6,\n")
+    assert [text for (name, _), text in found.items() if name == "Judo"] == ["Ann Lee", "£5"]
+
+
 def test_a_formula_gives_the_value_that_was_saved_with_it():
     with ZipFile(BytesIO(xlsx({"Fees": [["Item", "Fee"], ["Pair", "=2*60"]]}))) as archive:
         files = {name: archive.read(name) for name in archive.namelist()}
