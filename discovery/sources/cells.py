@@ -6,26 +6,52 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property, lru_cache
+from itertools import pairwise
+from operator import attrgetter
 from typing import NamedTuple
 
+from pages.context import LONGEST_LABEL
 from pages.keys import line_keys, value_keys
+from pages.sheets.formats import SAMPLE_ROWS
 from pages.sheets.tables import values_in_cell
 from pages.sheets.workbook import SheetRow, SheetTable, Workbook, cell_title, reference
-from pages.terms import Term, meanings_in, terms_of, values_of
+from pages.terms import Term, meanings_in, meanings_of, terms_of, values_of
 from pages.values import Value, ValueKind
 from pages.values.numerals import amount_key
 from pages.values.units import same_unit
-from pages.vocabulary import PRICE, telling, topic_words
+from pages.vocabulary import PRICE, is_name, is_placeholder, meaning, telling, topic_words
+from pages.words import fold
 
 MOST_ROWS = 40  # rows compared with a statement for one of its words; a commoner word only narrows down
 GENERIC_WEIGHT = 0.25  # the weight of a word such as "fee" or "date", which a page need not repeat
 ASIDE_WEIGHT = 0.7  # the weight of a word in brackets
 
 _ASIDE = re.compile(r"[(（][^()（）]*[)）]")
+_ANSWERS = frozenset({"yes", "no", "true", "false", "n/a", "none", "ja", "nein", "oui", "non", "あり", "なし"})
+_CODE = re.compile(r"[A-Z]{1,5}[ -]?\d{2,}[A-Z]?")
 _IDEOGRAPH = re.compile("[\u3400-\u9fff]")
 _IMPLIED = frozenset({PRICE, "=date", "=time", "=phone", "=email"})  # meanings that a value's kind implies
 _NAMING_VALUES = (ValueKind.NUMBER, ValueKind.WEEKDAY)
 _UNIT_IN_HEADER = re.compile(r"[(（\[] ?(?:in )?([^()（）\[\]]{1,4}) ?[)）\]]|\b([A-Z]{3})\b|([$£€¥￥₹%])")
+# This cache has the index keys of each text in a source's last version, so that a changed cell costs only its own.
+_KEYS: dict[tuple[str, str], dict[str, str]] = {}
+# An office and a web editor often choose different ones of these for the same thing.
+_SYNONYMS = (
+    "extra additional supplementary",
+    "standard regular normal ordinary",
+    "decision notification acceptance result outcome",
+    "registration enrolment enrollment",
+    "dinner banquet",
+    "child kid junior",
+    "concession reduced",
+    "accommodation housing lodging",
+)
+_USUAL = {meaning(word): meaning(words.split()[0]) for words in _SYNONYMS for word in words.split()}
+
+
+def with_synonyms(meanings: frozenset[str]) -> frozenset[str]:
+    """Replaces each meaning that has synonyms with the one that stands for them all."""
+    return meanings if _USUAL.keys().isdisjoint(meanings) else frozenset(_USUAL.get(each, each) for each in meanings)
 
 
 def clues_in(terms: Iterable[Term], text: str) -> frozenset[str]:
@@ -35,7 +61,7 @@ def clues_in(terms: Iterable[Term], text: str) -> frozenset[str]:
     single = [term for term in terms if len(term.key) == 1]
     letters = (term.key for term in single if term.start and text[term.start].isupper())
     ideographs = (term.key for term in single if _IDEOGRAPH.match(term.key))  # one may be a whole name
-    return meanings_in(terms).union(ideographs, (f"#{key}" for key in (*numbers, *letters)))
+    return with_synonyms(meanings_in(terms)).union(ideographs, (f"#{key}" for key in (*numbers, *letters)))
 
 
 @lru_cache(maxsize=1 << 14)
@@ -52,14 +78,16 @@ class NamedRow(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class SourceCell:
-    """One cell that states a value, or a range of two."""
+    """One cell that states a value, a range of two, or words such as a name."""
 
     key: str
     line: NamedRow
     column: int
-    values: tuple[Value, ...]  # with the unit that the header gives them
+    values: tuple[Value, ...]  # with the unit that the header gives them; none in a cell of words
+    alike: tuple[int, ...]  # the columns in which its row has values of this kind
     weights: Mapping[str, float]  # the weight of each word of its row's name and its header
     names: tuple[frozenset[str], ...]  # the words of each cell that names its row
+    code: frozenset[str]  # those of a code beside them, such as "CS101", which a page may give or leave out
     known: frozenset[str]  # all that the sheet says of it, with its title and remarks
 
     @property
@@ -81,22 +109,35 @@ class SourceCell:
     def title(self, source: str) -> str:
         return cell_title(source, self.reference, self.name, self.header)
 
+    def follows(self, other: "SourceCell") -> bool:
+        """Says whether this cell comes next after another of its kind, for someone who reads across or down."""
+        if self.line.table is not other.line.table:
+            return False
+        if self.line is other.line:
+            return (other.column, self.column) in pairwise(self.alike)
+        starts_row = self.column == self.alike[0] and other.column == other.alike[-1]
+        return self.line.position == other.line.position + 1 and (starts_row or self.column == other.column)
+
 
 class CellIndex:
     """Finds a source's cells by their words. Values are read only in the rows that something asks about."""
 
-    def __init__(self, workbook: Workbook) -> None:
+    def __init__(self, workbook: Workbook, earlier: "CellIndex | None" = None) -> None:
+        """Indexes a workbook. With an `earlier` version, only the rows that have come or gone are read for that."""
         self.name, self.language = workbook.name, workbook.language
         self.rows = {line.key: line for line in _named_rows(workbook)}
         self._cells: dict[str, list[SourceCell]] = {}
-
-    @cached_property
-    def rows_by_word(self) -> dict[str, set[str]]:
-        found = defaultdict(set)
-        for key, line in self.rows.items():
-            for word in self.name_words(line):
-                found[word].add(key)
-        return dict(found)
+        if earlier and earlier.language != self.language:
+            earlier = None
+        former = earlier.rows if earlier else {}
+        come, gone = (
+            self._by_word(self.rows, self.rows.keys() - former),
+            self._by_word(former, former.keys() - self.rows),
+        )
+        self.rows_by_word: dict[str, set[str]] = dict(earlier.rows_by_word) if earlier else {}
+        for word in come.keys() | gone.keys():
+            if rows := self.rows_by_word.pop(word, set()).difference(gone.get(word, ())).union(come.get(word, ())):
+                self.rows_by_word[word] = rows
 
     @cached_property
     def header_words(self) -> Counter[str]:
@@ -104,8 +145,15 @@ class CellIndex:
         tables = {id(line.table): line.table for line in self.rows.values()}.values()
         return Counter(w for table in tables for at in table.checked for w in self._clues(table.headers[at]))
 
-    def name_words(self, line: NamedRow) -> frozenset[str]:
-        return frozenset().union(*(self._clues(line.row.cells[at]) for at in line.table.naming))
+    @cached_property
+    def has_words(self) -> bool:
+        """Whether there are cells of words, as far as the first rows of each table show."""
+        first = (key for key, line in self.rows.items() if line.position < SAMPLE_ROWS)
+        return any(not cell.values for key in first for cell in self.cells_of(key))
+
+    @cached_property
+    def _texts(self) -> set[str]:
+        return {text for line in self.rows.values() for text in line.row.cells}
 
     def rows_with(self, words: Mapping[str, float]) -> set[str]:
         """Finds the rows that have one of the rarer words, and those that have the most of the common ones."""
@@ -134,21 +182,25 @@ class CellIndex:
             return ""
         return next((line.row.cells[at] for at in line.table.checked if _cell_key(line, at) == cell.key), "")
 
+    def has_text(self, text: str) -> bool:
+        """Says whether any cell has exactly this text."""
+        return text in self._texts
+
     def search_keys(self, row: str) -> Iterator[str]:
-        """Yields the keys under which the index of pages has the words of a row's name, and its values."""
+        """Yields the keys under which the index of pages has the words of a row's name and cells, and its values."""
         if line := self.rows.get(row):
-            for term in terms_of(line.table.name_of(line.row), self.language):
-                yield from topic_words(term.key)
-            for at in line.table.checked:
-                for value in values_in_cell(line.row.cells[at], self.language):
-                    yield from value_keys(value)
+            cells = self.cells_of(row)
+            for text in (line.table.name_of(line.row), *(cell.text for cell in cells if not cell.values)):
+                for term in terms_of(text, self.language):
+                    yield from value_keys(term.value) if term.value else topic_words(term.key)
+            yield from (key for cell in cells for value in cell.values for key in value_keys(value))
 
     def cell(self, key: str) -> SourceCell | None:
         return next((cell for cell in self.cells_of(row_key(key)) if cell.key == key), None)
 
     def cells_of(self, row: str) -> list[SourceCell]:
         if row not in self._cells:
-            self._cells[row] = list(self._read(self.rows[row])) if row in self.rows else []
+            self._cells[row] = sorted(self._read(self.rows[row]), key=attrgetter("column")) if row in self.rows else []
         return self._cells[row]
 
     def values_for(self, text: str, table: SheetTable, column: int) -> tuple[Value, ...]:
@@ -156,8 +208,19 @@ class CellIndex:
         values = values_in_cell(text, self.language)
         if not (values and values[0].kind is ValueKind.NUMBER and not values[0].unit):
             return values
-        unit = _unit_in(table.headers[column]) or _unit_in(table.title)
+        if len(values) > 2 or (is_name(text) and len(re.findall(r"[^\W\d]{2,}", text)) > 1):  # such as "12 Mill Road"
+            return ()
+        unit = unit_in(table.headers[column]) or unit_in(table.title)
         return tuple(replace(value, kind=unit.kind, unit=unit.unit) for value in values) if unit else values
+
+    def _by_word(self, rows: Mapping[str, NamedRow], keys: Iterable[str]) -> dict[str, list[str]]:
+        """Lists these rows under each word of their names."""
+        found = defaultdict(list)
+        for key in keys:
+            for at in rows[key].table.naming:
+                for word in self._clues(rows[key].row.cells[at]):
+                    found[word].append(key)
+        return found
 
     def _read(self, line: NamedRow) -> Iterator[SourceCell]:
         table, row = line.table, line.row
@@ -165,15 +228,20 @@ class CellIndex:
         remarks = (text for at, text in enumerate(row.cells) if at not in stated)
         kinds = (table.headers[at] for at in table.naming)  # such as "Programme", which a page may say for its name
         shared = frozenset().union(*map(self._clues, (table.sheet, table.title, row.group, *remarks, *kinds)))
-        names = tuple(filter(None, (self._clues(row.cells[at]) for at in table.naming)))
+        texts = [row.cells[at] for at in table.naming if row.cells[at]]
+        code = self._clues(texts.pop(0)) if len(texts) > 1 and _CODE.fullmatch(texts[0]) else frozenset()
+        names, named = tuple(filter(None, map(self._clues, texts))), self._weights(" · ".join(texts))
         for at, values in stated.items():
             header = table.headers[at]
-            has_rivals = any(other != at and stated[other][0].kind is values[0].kind for other in stated)
+            alike = tuple(other for other in stated if stated[other][0].kind is values[0].kind)
             # The header of the only column with such values is often just "Amount", which a page need not repeat.
-            weights = self._weights(header) if has_rivals or not names else {}
-            weights |= self._weights(table.name_of(row))
-            known = shared | self._clues(header) | meanings_in(terms_of(row.cells[at], self.language))
-            yield SourceCell(_cell_key(line, at), line, at, values, weights, names, known)
+            weights = self._weights(header) if len(alike) > 1 or not names else {}
+            weights |= named
+            known = shared | self._clues(header) | with_synonyms(meanings_of(row.cells[at], self.language))
+            yield SourceCell(_cell_key(line, at), line, at, values, alike, weights, names, code, known)
+        for at in table.checked:
+            if at not in stated and _may_state_fact(row.cells[at]):
+                yield SourceCell(_cell_key(line, at), line, at, (), (at,), named, names, code, shared)
 
     def _weights(self, text: str) -> dict[str, float]:
         """Weighs a text's words. One counts for less the more rows have it, and if it is generic or in brackets."""
@@ -195,7 +263,14 @@ def workbook_keys(packed: bytes) -> set[str]:
     name, language, tables = Workbook.unpack(packed)
     texts = {name, *(text for table in tables for text in (table.title or table.sheet, *table.headers))}
     texts.update(text for table in tables for row in table.rows for text in row.cells)
-    return {key for text in texts for key in line_keys(text, language)}
+    known = _KEYS.get((name, language), {})
+    keys = _KEYS[name, language] = {text: known.get(text) or " ".join(line_keys(text, language)) for text in texts}
+    return set(" ".join(keys.values()).split())
+
+
+def _may_state_fact(text: str) -> bool:
+    """Says whether a cell's words are worth looking for on pages, as a remark or a "yes" is not."""
+    return 1 < len(text) <= LONGEST_LABEL and fold(text) not in _ANSWERS and not is_placeholder(text)
 
 
 def _cell_key(line: NamedRow, column: int) -> str:
@@ -246,7 +321,7 @@ def _one_unit(own: Value, stated: Value) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _unit_in(header: str) -> Value | None:
+def unit_in(header: str) -> Value | None:
     """Finds the currency or other unit that a header names, as the value that one of it would be."""
     signs = (found[found.lastindex or 0] for found in _UNIT_IN_HEADER.finditer(header))
     return next((value for sign in signs for value in values_of(f"100 {sign}") if value.unit), None)

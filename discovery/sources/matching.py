@@ -1,25 +1,42 @@
 """Finds the cell that each statement of a page is about, and words the finding where they disagree."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+import json
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from enum import StrEnum
+from functools import cache, lru_cache
+from importlib.resources import files
+from itertools import islice
 from math import exp
+from operator import itemgetter
+from types import MappingProxyType
 from typing import NamedTuple
 
 from constraints.findings import Finding, Quote, joined
-from constraints.kinds import Kind
+from constraints.kinds import Kind, PlaceState
+from constraints.matcher.match import STALE, Topic, topic_of
 from constraints.matcher.wording import shortened
-from discovery.sources.cells import CellIndex, SourceCell, clues_of, is_comparable
-from discovery.sources.signals import CellPair
-from discovery.sources.stated import StatedPage, StatedValue
+from discovery.sources.cells import SourceCell, clues_of, is_comparable
+from discovery.sources.signals import SIGNALS, CellPair, may_be_sibling, usual_label
+from discovery.sources.stated import StatedPage, StatedText, StatedValue, stated_values
 from pages.message import Message, say, say_count
 from pages.statements import CONTACTS, Statement
 from pages.terms import values_of
 from pages.values.spelling import respell
 
-STALE_FROM = 0.7  # the probability at which at most one report in twenty was false
-POSSIBLE_FROM = 0.3
-
+POSSIBLE_FROM = 0.25
+AT_MOST_IF_SIBLING = 0.85  # the probability of a place whose words are not the cell's: enough to mail, not to repair
+WEIGHTS = files("discovery.sources") / "weights.json"
+ASSIGNMENT_ROUNDS = 4  # the probabilities hardly move after so many
+MOST_WORDINGS = 12  # the commonest wordings of a cell on the sites, with which a place is compared
+KEPT_PAGES, KEPT_CELLS = 200, 2000  # whose wordings stay in memory during a check
 AGREEING_PLACES = 20  # places that are quoted beside the cell
+
+# The places that stated a cell the last time, by its key and their wording. One that differed has its probability.
+Known = Mapping[tuple[str, int], float | None]
+Odds = dict[StatedValue, dict[SourceCell, float]]
 
 
 class Agreement(StrEnum):
@@ -29,7 +46,9 @@ class Agreement(StrEnum):
 
 
 class CellMatch(NamedTuple):
-    said: StatedValue
+    """A place on a page, and the cell that it is about."""
+
+    said: StatedText
     cell: SourceCell
     agreement: Agreement
     probability: float = 1  # the probability that the two are one fact
@@ -37,59 +56,147 @@ class CellMatch(NamedTuple):
 
     def instead(self, language: str) -> str:
         """Gives the cell's value in the page's spelling, unless the source's `language` would misread that."""
+        if not isinstance(self.said, StatedValue):
+            return self.cell.text
         own, stated = self.said.counterpart(self.cell.values), self.said.value
         spelt = respell(stated, own, self.said.statement.language) or ""
-        return spelt if any(map(own.same, values_of(spelt, language))) else own.written_out
+        readings = (replace(each, kind=own.kind) if not each.unit else each for each in values_of(spelt, language))
+        return spelt if any(map(own.same, readings)) else own.written_out
+
+
+def match_at(said: StatedText, cell: SourceCell, probability: float, is_equal: bool = False) -> CellMatch:
+    """Makes a match that differs surely or only possibly, by its probability, unless it agrees."""
+    differs = Agreement.DIFFERS if probability >= STALE else Agreement.MAY_DIFFER
+    return CellMatch(said, cell, Agreement.AGREES if is_equal else differs, probability)
+
+
+class SiteWordings:
+    """Finds how the sites word each cell, from the places that agree with it.
+
+    `usual` gives each wording of a cell with a page that has it, commonest first. `read` gives a page's statements.
+    """
+
+    def __init__(
+        self, usual: Callable[[SourceCell], Iterable[tuple[int, str]]], read: Callable[[str], Iterable[Statement]]
+    ) -> None:
+        self._usual = usual
+        self._values = lru_cache(KEPT_PAGES)(lambda url: stated_values(read(url)))
+        self.of = lru_cache(KEPT_CELLS)(self._places_of)
+
+    def _places_of(self, cell: SourceCell) -> list[StatedValue]:
+        found: list[StatedValue] = []
+        for wording, url in islice(self._usual(cell), MOST_WORDINGS):
+            equal = (said for said in self._values(url) if said.states(cell.values))
+            found += islice((said for said in equal if said.wording == wording), 1)
+        return found
 
 
 def compare(
-    statements: Iterable[Statement],
-    index: CellIndex,
-    formers: Mapping[str, Sequence[str]],
-    known: Collection[tuple[str, int]] = (),
+    page: StatedPage,
+    wordings: SiteWordings | None = None,
+    formers: Mapping[str, Sequence[str]] = MappingProxyType({}),
+    known: Known = MappingProxyType({}),
 ) -> Iterator[CellMatch]:
-    """Matches the statements of one page with a source.
+    """Matches the values of one page with a source.
 
-    `formers` has the texts that changed cells had before, by their keys. `known` has the key of each cell that the
-    page was found to state the last time, with the wording of that place.
+    `formers` has the texts that changed cells had before, by their keys.
     """
-    page = StatedPage(statements, index)
-    others = {said: candidates_for(said, index) for said in page.values if not said.agreed}
-    for said, cells in others.items():
-        wording = said.wording if known and cells else 0
-        for cell in cells:
-            had = (index.values_for(text, cell.line.table, cell.column) for text in formers.get(cell.key, ()))
-            if (is_known := (cell.key, wording) in known) or any(values and said.states(values) for values in had):
-                page.linked[cell][said] = is_known
+    pairs = {(pair.said, pair.cell): pair for pair in pairs_on(page, wordings, formers, known)}
+    odds: Odds = defaultdict(dict)
+    for (said, cell), pair in pairs.items():
+        odds[said][cell] = exp(_log_odds(pair))
+    likeliest = assign(odds)
     for said in page.values:
         yield from (CellMatch(said, cell, Agreement.AGREES) for cell in said.agreed)
-        odds = {cell: exp(CellPair(said, cell, page).log_odds()) for cell in others.get(said, ())}
-        if odds and (found := _likeliest(said, odds)):
-            yield found
+        if said in likeliest:
+            cell, probability = likeliest[said]
+            if probability > AT_MOST_IF_SIBLING and may_be_sibling(pairs[said, cell]):
+                probability = AT_MOST_IF_SIBLING
+            elif pairs[said, cell].is_linked and pairs[said, cell].fit:  # an old value by a word of its cell is listed
+                probability = max(probability, POSSIBLE_FROM)
+            earlier = ((each, known.get((each.key, said.wording)) or 0) for each in odds[said] if known)
+            cell, probability = max(((cell, probability), *earlier), key=itemgetter(1))
+            if probability >= POSSIBLE_FROM:
+                yield match_at(said, cell, probability, said.states(cell.values))
 
 
-def candidates_for(said: StatedValue, index: CellIndex) -> list[SourceCell]:
-    """Lists the cells that share a word with a place, and those whose row its neighbours state."""
-    named = (cell for cell, fit in said.fits.items() if fit or said.value.kind in CONTACTS or said.partner)
-    beside = (cell for other in said.near for agreed in other.agreed for cell in index.cells_of(agreed.line.key))
-    return list(dict.fromkeys((*named, *(cell for cell in beside if is_comparable(cell, said.value)))))
+def pairs_on(
+    page: StatedPage,
+    wordings: SiteWordings | None,
+    formers: Mapping[str, Sequence[str]],
+    known: Known,
+) -> list[CellPair]:
+    """Pairs each value that states no cell as it is with the cells that anything speaks for."""
+    pairs = []
+    if known:
+        page.keep_to(known)
+    for said in (said for said in page.values if not said.agreed):
+        neighbours = (each for each in (said.previous, said.following, *said.near) if each)
+        rows = dict.fromkeys(cell.line.key for each in neighbours for cell in each.agreed)
+        beside = [cell for row in rows for cell in page.index.cells_of(row) if is_comparable(cell, said.value)]
+        for cell in dict.fromkeys((*said.fits, *beside)):
+            had = (page.index.values_for(text, cell.line.table, cell.column) for text in formers.get(cell.key, ()))
+            is_known = bool(known) and known.get((cell.key, said.wording), 0) is None
+            if is_known or any(values and said.states(values) for values in had):
+                page.linked[cell][said] = is_known
+            pair = CellPair(said, cell, page, wordings.of(cell) if wordings else ())
+            is_named = pair.fit or said.value.kind in CONTACTS or said.partner or usual_label(pair)
+            is_placed = cell in beside or said.in_order(cell, lambda each: each.agreed)
+            if is_named or pair.is_linked or is_placed or (known and (cell.key, said.wording) in known):
+                pairs.append(pair)
+    return pairs
 
 
-def _likeliest(said: StatedValue, odds: dict[SourceCell, float]) -> CellMatch | None:
-    """Matches a value with its likeliest cell. Cells with another text take their share of the probability."""
-    cell = max(odds, key=odds.__getitem__)
-    rivals = sum(each for other, each in odds.items() if other.text != cell.text)
-    probability = round(odds[cell] / (1 + odds[cell] + rivals), 2)
-    if probability < POSSIBLE_FROM:
-        return None
-    if said.states(cell.values):
-        return CellMatch(said, cell, Agreement.AGREES, probability)
-    return CellMatch(said, cell, Agreement.DIFFERS if probability >= STALE_FROM else Agreement.MAY_DIFFER, probability)
+def assign(odds: Odds) -> dict[StatedValue, tuple[SourceCell, float]]:
+    """Gives each value its likeliest cell and the probability, where cells and values compete for each other.
+
+    A value is about one cell at most, and a list gives one value for a cell. This is belief propagation for matchings.
+    """
+    left = {said: dict.fromkeys(cells, 1.0) for said, cells in odds.items()}  # the share of a cell that rivals leave
+    rivals = {said: [other for other in said.near if other in odds and said.excludes(other)] for said in odds}
+    for _ in range(ASSIGNMENT_ROUNDS):
+        bids = {said: _bids({cell: each * left[said][cell] for cell, each in odds[said].items()}) for said in odds}
+        claims = {said: {cell: bid / left[said][cell] for cell, bid in bids[said].items()} for said in odds}
+        for said, shares in left.items():
+            for cell in shares:
+                shares[cell] = 1 / (1 + sum(claims[other].get(cell, 0) for other in rivals[said]))
+    best = {said: max(cells.items(), key=itemgetter(1)) for said, cells in bids.items()}
+    return {said: (cell, round(bid / (1 + bid), 2)) for said, (cell, bid) in best.items()}
+
+
+def _bids(odds: dict[SourceCell, float]) -> dict[SourceCell, float]:
+    """Turns a value's odds for each cell alone into its odds against all else. Cells with one text are no rivals."""
+    by_text: dict[str, float] = defaultdict(float)
+    for cell, each in odds.items():
+        by_text[cell.text] += each
+    total = sum(by_text.values())
+    return {cell: each / (1 + max(total - by_text[cell.text], 0)) for cell, each in odds.items()}
+
+
+def _log_odds(pair: CellPair) -> float:
+    bias, weights = _weights()[topic_of(pair.said.statement, pair.said.statement)]
+    return bias + sum(weight * SIGNALS[name][0](pair) for name, weight in weights.items())
+
+
+@cache
+def _weights() -> dict[Topic, tuple[float, dict[str, float]]]:
+    """Reads the file of weights, which has a row for each signal and for the bias, with a number for each topic."""
+    rows = json.loads(WEIGHTS.read_text())
+    bias = rows.pop("bias")
+    return {
+        topic: (bias[column], {name: row[column] for name, row in rows.items() if row[column]})
+        for column, topic in enumerate(Topic)
+    }
 
 
 def mismatch_key(address: str, cell_key: str = "") -> str:
     """Returns the key of a cell's finding or, without a cell, the prefix of all the source's findings."""
     return f"{address} {cell_key}"
+
+
+def _is_bare_number(cell: SourceCell) -> bool:
+    """Says whether a cell is a number alone, which reads better with the page's unit and spelling."""
+    return len(cell.values) == 1 and bool(re.fullmatch(r"[\d.,]+", cell.text)) and cell.values[0].amount is not None
 
 
 def as_mismatch(
@@ -99,19 +206,19 @@ def as_mismatch(
     stale, possible = (joined(places.get(each, ())) for each in (Agreement.DIFFERS, Agreement.MAY_DIFFER))
     flagged, was = stale or possible, formers[-1] if formers else None
     label = " · ".join(filter(None, (cell.name, cell.header)))
-    marks = tuple((value.start, value.end) for value in cell.values)
+    marks = tuple((value.start, value.end) for value in cell.values) or ((0, len(cell.text)),)
     was_marks = ((0, len(was)),) if was else ()
     if was:
         marks = ((0, len(cell.text)),) if len(marks) > 1 else marks
     own = Quote(address, cell.text, marks, cell.title(source), was=was, was_marks=was_marks, label=label)
     # When one page is edited away from the source, these keep the others from being reported as left behind.
-    agreeing = () if was else joined(places.get(Agreement.AGREES, ())[:AGREEING_PLACES])
+    agreeing = () if was else places.get(Agreement.AGREES, ())
     summary = say_count(
         "“{what}” is “{right}” in {source}, but “{wrong}” on {count} page",
         "“{what}” is “{right}” in {source}, but “{wrong}” on {count} pages",
         len({quote.url for quote in flagged}),
-        what=shortened(cell.name if clues_of(cell.header, "").isdisjoint(cell.weights) else label),
-        right=shortened(cell.text),
+        what=shortened(cell.name if cell.values and clues_of(cell.header, "").isdisjoint(cell.weights) else label),
+        right=shortened(flagged[0].instead[0] if _is_bare_number(cell) else cell.text),
         source=source,
         wrong=shortened(flagged[0].marked[0]),
     )
@@ -125,8 +232,9 @@ def as_mismatch(
         summary,
         reason,
         stale,
-        (own, *agreeing),
+        (own, *joined(agreeing[:AGREEING_PLACES])),
         max(quote.probability or 0 for quote in flagged),
         memo={"formers": list(formers)},
         possible=possible,
+        unlisted={PlaceState.CURRENT: len(rest)} if (rest := agreeing[AGREEING_PLACES:]) else {},
     )

@@ -64,7 +64,7 @@ def _preview(monitor: Monitor, chosen: list[SourceTable], limit: int, as_json: b
         except FetchError as error:
             raise SamepageError(f"The source {source.name} could not be read: {error}.") from None
         for cell in (cell for key in islice(index.rows, limit) for cell in index.cells_of(key)):
-            value = " to ".join(value.exact for value in cell.values)
+            value = " to ".join(value.exact for value in cell.values) or "words"
             rows.append((source.name, cell.reference, cell.name, cell.header, cell.text, value))
     if as_json:
         print_json({"cells": [dict(zip(headers, row, strict=True)) for row in rows]})

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Column, ColumnElement, Connection, ForeignKey, Index, Integer, Table, Text, select
+from sqlalchemy import Column, ColumnElement, Connection, ForeignKey, Index, Integer, Table, Text, func, select
 
 from constraints.findings import Quote
 from monitor.store.pages import is_current, pages
@@ -45,6 +45,16 @@ def places_on_pages(db: Connection, source: str, ids: Iterable[int]) -> list[Sou
 
 def places_of_cells(db: Connection, source: str, cells: Iterable[str]) -> list[SourcePlace]:
     return _load(db, source, among(source_places.c.cell, cells))
+
+
+def usual_wordings(
+    db: Connection, source: str, cell: str, agreement: str, but: Iterable[int]
+) -> list[tuple[int, str, int]]:
+    """Lists the wordings of a cell's places outside some pages, each with the address of a page and their number."""
+    places = source_places.c
+    query = select(places.wording, func.min(pages.c.url), func.count()).join_from(source_places, pages)
+    query = query.where(places.source == source, places.cell == cell, places.agreement == agreement)
+    return [tuple(row) for row in db.execute(query.where(~among(places.page, but)).group_by(places.wording))]
 
 
 def cell_agreements(db: Connection, source: str) -> list[tuple[str, str]]:

@@ -1,7 +1,8 @@
 import pytest
 
 from discovery.sources.cells import CellIndex
-from discovery.sources.matching import compare
+from discovery.sources.matching import AT_MOST_IF_SIBLING, compare
+from discovery.sources.stated import StatedPage
 from pages.sheets.formats import SheetSettings
 from pages.sheets.tables import read_workbook
 from pages.statements import statements_of
@@ -24,7 +25,8 @@ GRID = "Course,Home,Overseas\nNursing,9200,18000\nHistory,8000,15000\n"
 def matches(body, sheet=SHEET, language="", lang="en", formers=()):
     index = CellIndex(read_workbook("fees", sheet.encode(), SheetSettings(language))[0])
     keys = {cell.name: cell.key for row in index.rows for cell in index.cells_of(row)}
-    return list(compare(statements_of(page(body, lang=lang)), index, {keys[name]: [was] for name, was in formers}))
+    stated = StatedPage(statements_of(page(body, lang=lang)), index)
+    return list(compare(stated, None, {keys[name]: [was] for name, was in formers}))
 
 
 def stale(*arguments, **options):
@@ -99,15 +101,54 @@ def test_a_value_of_another_row_is_still_wrong():
     assert stale("<h2>Nursing</h2><p>Home: £8,000</p>", GRID) == [("B2", "£8,000", "£9,200")]
 
 
-def test_a_place_that_two_cells_fit_is_only_possible():
-    (found,) = matches("<p>Nursing: £12,000</p>", GRID)
-    assert found.agreement == "may_differ"
+def test_a_place_that_two_cells_fit_is_not_stale():
+    assert stale("<p>Nursing: £12,000</p>", GRID) == []
+
+
+SERVICES = "Service,Price\nAdditional lesson hour,£25\nFull valet,£90\nQuick wash,£15\n"
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "<p>Lesson packages from £40</p>",
+        "<p>Mini valet: £60</p>",
+        "<p>Full valet: £90</p><p>Full valet with wax: £110</p>",
+        "<p>Full valet: £80</p><p>Full valet: £110</p>",
+    ],
+)
+def test_a_like_service_that_the_sheet_lacks_is_not_stale(body):
+    assert stale(body, SERVICES) == []
+
+
+def test_a_place_with_other_words_than_its_cell_is_never_sure_enough_to_repair():
+    body = "<p>Additional lesson hour: £20</p><p>Complete valet: £80</p><p>Quick wash: £15</p>"
+    exact, reworded, _ = matches(body, SERVICES)
+    assert exact.probability > AT_MOST_IF_SIBLING >= reworded.probability
+
+
+def test_a_list_in_the_order_of_the_sheet_is_matched_whatever_its_words():
+    sheet = "Step,Date\nForms in,2027-03-01\nShortlist,2027-04-12\nOffers,2027-05-20\n"
+    body = "<p>Send in forms: 1 March</p><p>We choose candidates: 12 April</p><p>Offers: 20 May</p>"
+    assert [(each.cell.name, each.agreement) for each in matches(body, sheet)][1] == ("Shortlist", "agrees")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        '<script type="application/ld+json">{"@type": "Offer", "name": "Parking permit", "price": "80"}</script>',
+        "<table><tr><th>Item<th>Fee (£)<tr><td>Parking permit<td>80</table>",
+    ],
+)
+def test_a_bare_number_is_an_amount_if_its_label_says_so(body):
+    assert stale(body) == [("B3", "80", "90")]
 
 
 def test_the_old_value_of_a_changed_cell_needs_fewer_words_but_some():
-    body = "<p>To park on campus you need a pass, which is £30 from the porters.</p><p>A locker is £30.</p>"
+    body = "<p>Parking on campus costs £30 at the lodge.</p><p>A locker is £30.</p>"
     assert stale(body) == []
-    assert stale(body, formers=[("Parking permit", "£30")]) == [("B3", "£30", "£90")]
+    (found,) = matches(body, formers=[("Parking permit", "£30")])
+    assert (found.said.statement.text[:7], found.cell.reference, found.instead("")) == ("Parking", "B3", "£90")
 
 
 def test_a_changed_cell_does_not_spread_to_the_lines_beside_its_old_value():

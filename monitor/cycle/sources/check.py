@@ -1,15 +1,27 @@
 """Compares changed pages with every source, and a changed source with the pages that it may concern."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import lru_cache
+from itertools import takewhile
 
 from constraints.doubts import cell_statement
 from constraints.findings import Finding, Quote, cut, quote_statement
 from constraints.kinds import Kind, State
 from constraints.matcher.match import STALE, Match
-from discovery.sources.cells import CellIndex, row_key
-from discovery.sources.matching import Agreement, CellMatch, as_mismatch, compare, mismatch_key
+from discovery.sources.cells import CellIndex, SourceCell, row_key
+from discovery.sources.matching import (
+    KEPT_PAGES,
+    Agreement,
+    CellMatch,
+    SiteWordings,
+    as_mismatch,
+    compare,
+    mismatch_key,
+)
+from discovery.sources.stated import StatedPage
+from discovery.sources.words import compare_words
 from monitor.config.source import SourceTable
 from monitor.findings.outcome import Outcome
 from monitor.findings.snapshot import Snapshot
@@ -22,15 +34,17 @@ from monitor.store.sources import (
     places_of_cells,
     places_on_pages,
     site_page_ids,
+    usual_wordings,
 )
 from pages.document import SOURCE_SCHEME, is_source
 from pages.message import say, verbatim
 from pages.sheets.workbook import Workbook
+from pages.statements import Statement
 
 MOST_ROWS_LOOKED_UP = 200  # that have changed; with more, it is as quick to read every page
 
 _UNREAD = "unread"  # in place of a cell's key
-_INDEXES: dict[str, tuple[bytes, CellIndex]] = {}  # a cache, with one version of each source
+_INDEXES: dict[str, dict[bytes, CellIndex]] = {}  # a cache, with the last two versions of each source
 
 
 def check(snapshot: Snapshot) -> Outcome:
@@ -54,12 +68,14 @@ def source_findings(snapshot: Snapshot, states: Collection[State] = (*LIVE, Stat
 
 
 def cells_in(snapshot: Snapshot, version: int) -> CellIndex:
-    """Reads a source's cells, or has them from the last time. Indexing 50,000 rows takes seconds."""
+    """Reads one version of a source's cells. Indexing 50,000 rows takes seconds, so it starts from one that is kept."""
     document = load_document(snapshot.db, version)
-    kept = _INDEXES.get(document.url)
-    if not kept or kept[0] != document.body:
-        kept = _INDEXES[document.url] = document.body, CellIndex(Workbook.unpack(document.body))
-    return kept[1]
+    kept = _INDEXES.get(document.url, {})
+    if document.body not in kept:
+        latest = dict(list(kept.items())[-1:])
+        index = CellIndex(Workbook.unpack(document.body), next(iter(latest.values()), None))
+        kept = _INDEXES[document.url] = latest | {document.body: index}
+    return kept[document.body]
 
 
 def _readability(source: SourceTable, state: PageState) -> Outcome:
@@ -83,6 +99,7 @@ class _SourceCheck:
     def __init__(self, snapshot: Snapshot, state: PageState, stored: dict[str, Finding]) -> None:
         self.snapshot, self.state, self.stored = snapshot, state, stored
         self.formers: dict[str, list[str]] = {key: each.memo["formers"] for key, each in stored.items()}
+        self._stated = lru_cache(KEPT_PAGES)(self._stated_page)  # each page is gone through twice
 
     def run(self) -> Outcome:
         snapshot, state = self.snapshot, self.state
@@ -90,14 +107,16 @@ class _SourceCheck:
         has_changed = state.url in snapshot.changed_urls
         if not (state.version and (ids or has_changed)):
             return Outcome()
+        old = cells_in(snapshot, state.checked_version) if state.checked_version else None
         index = cells_in(snapshot, state.version)
         if has_changed:
-            ids |= self._concerned_pages(index)
+            ids |= self._concerned_pages(index, old) if old else set(site_page_ids(snapshot.db))
         before: dict[int, list[SourcePlace]] = defaultdict(list)
         for place in places_on_pages(snapshot.db, state.url, ids):
             before[place.page].append(place)
         pages = [page for page in states_of(snapshot.db, ids) if page.version and not snapshot.is_exempt(page.url)]
-        after = [place for page in pages for place in self._places_on(page, index, before[page.id])]
+        wordings = self._wordings(pages, index, ids)
+        after = [place for page in pages for place in self._places_on(page, index, wordings, before[page.id])]
         gone = [place for places in before.values() for place in places]
         # Any cell may have moved to another row, so a changed source has all its findings worded again.
         touched = {place.cell for place in (*gone, *after) if place.agreement != Agreement.AGREES}
@@ -107,12 +126,9 @@ class _SourceCheck:
         outcome.sources.append(SourceUpdate(state.url, ids, after))
         return outcome
 
-    def _concerned_pages(self, index: CellIndex) -> set[int]:
+    def _concerned_pages(self, index: CellIndex, old: CellIndex) -> set[int]:
         """Finds the pages that state a changed row, or have one of its words or values. Also notes the old texts."""
         snapshot, state = self.snapshot, self.state
-        if not state.checked_version:
-            return set(site_page_ids(snapshot.db))
-        old = CellIndex(Workbook.unpack(load_document(snapshot.db, state.checked_version).body))
         rows = index.changed_rows(old)
         stated = {cell for cell, _ in cell_agreements(snapshot.db, state.url) if row_key(cell) in rows}
         is_few = len(rows) <= MOST_ROWS_LOOKED_UP
@@ -127,20 +143,49 @@ class _SourceCheck:
         found = (snapshot.state(url) for url in snapshot.search((keys,)))
         return {page.id for page in found if page} | {p.page for p in places_of_cells(snapshot.db, state.url, stated)}
 
-    def _places_on(self, page: PageState, index: CellIndex, before: list[SourcePlace]) -> Iterator[SourcePlace]:
+    def _wordings(self, pages: list[PageState], index: CellIndex, ids: set[int]) -> SiteWordings:
+        """Learns how each cell is worded, from these pages as they are now and from what is stored of the others."""
+        fresh: dict[str, Counter[int]] = defaultdict(Counter)
+        urls: dict[tuple[str, int], str] = {}
+        for page in takewhile(lambda _: not self.snapshot.stopping.is_set(), pages):
+            for cell, agreeing in self._stated(page.url, index).agreeing.items():
+                for said in agreeing:
+                    fresh[cell.key][said.wording] += 1
+                    urls.setdefault((cell.key, said.wording), page.url)
+
+        def usual(cell: SourceCell) -> list[tuple[int, str]]:
+            stored = usual_wordings(self.snapshot.db, self.state.url, cell.key, Agreement.AGREES, ids)
+            counts = fresh[cell.key] + Counter({wording: count for wording, _, count in stored})
+            elsewhere = {wording: url for wording, url, _ in stored}
+            return [(each, urls.get((cell.key, each)) or elsewhere[each]) for each, _ in counts.most_common()]
+
+        return SiteWordings(usual, self._statements)
+
+    def _statements(self, url: str) -> list[Statement]:
+        return [row.statement for row in self.snapshot.statements_on(url).rows]
+
+    def _stated_page(self, url: str, index: CellIndex) -> StatedPage:
+        return StatedPage(self._statements(url), index)
+
+    def _places_on(
+        self, page: PageState, index: CellIndex, wordings: SiteWordings, before: list[SourcePlace]
+    ) -> Iterator[SourcePlace]:
+        """Compares one page. A place that differed stays as sure as it was, and grows no surer by being seen again."""
         if self.snapshot.stopping.is_set():
             return
-        statements = [row.statement for row in self.snapshot.statements_on(page.url).rows]
-        known = {(place.cell, place.wording) for place in before if place.agreement != Agreement.MAY_DIFFER}
-        for found in compare(statements, index, self.formers, known):
-            if reviewed := self._review(found):
-                quote = replace(self._quote(reviewed, page, index.language), remark=reviewed.remark)
-                yield SourcePlace(found.cell.key, page.id, reviewed.agreement, found.said.wording, quote)
+        sure = (place for place in before if place.agreement != Agreement.MAY_DIFFER)
+        known = {(place.cell, place.wording): place.quote.probability for place in sure}
+        matches = list(compare(self._stated(page.url, index), wordings, self.formers, known))
+        if index.has_words and (parsed := self.snapshot.page(page.url)):
+            matches += compare_words(parsed, index, self.formers, known)
+        for found in filter(None, map(self._review, matches)):
+            quote = replace(self._quote(found, page, index.language), remark=found.remark)
+            yield SourcePlace(found.cell.key, page.id, found.agreement, found.said.wording, quote)
 
     def _review(self, found: CellMatch) -> CellMatch | None:
         """Lets a language model decide a place that differs, if there is one. None stands for a dropped place."""
         opinions, cell = self.snapshot.opinions, found.cell
-        if found.agreement is Agreement.AGREES or not opinions.is_on:
+        if found.agreement is Agreement.AGREES or not (opinions.is_on and cell.values):
             return found
         name = next(source.name for source in self.snapshot.config.sources if source.address == self.state.url)
         right, built_in = cell_statement(cell.text, cell.name, cell.header), Match(found.probability, verbatim(""))

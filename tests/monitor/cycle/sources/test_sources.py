@@ -48,7 +48,7 @@ def college(serve, install):
 def test_the_first_crawl_finds_a_mismatch_and_quotes_the_sheet_row_and_column(college):
     school = college(fees=xlsx({"Charges": [["Item", "Amount"], ["Application fee", 60], ["Parking permit", 95]]}))
     (finding,) = school.check()
-    assert str(finding.summary) == "“Parking permit” is “95” in fees, but “£90” on 1 page"
+    assert str(finding.summary) == "“Parking permit” is “£95” in fees, but “£90” on 1 page"
     assert (finding.stale[0].marked, finding.stale[0].instead) == (["£90"], ("£95",))
     cell = "fees, Charges!B3 (Parking permit, Amount)"
     assert finding.current[0].title == cell
@@ -83,6 +83,48 @@ def test_a_page_that_is_edited_away_from_the_source_is_the_stale_one(college):
     school.website.edit("/fees.html", "£60", "£600")
     (stored,) = school.installation.check()
     assert (stored.finding.kind, stored.finding.stale_urls) == (Kind.MISMATCH, {school.website.at("/fees.html")})
+
+
+def test_a_place_is_recognised_by_the_wording_of_other_pages_that_agree(college):
+    school = college(fees="Item,Value\nOffice line,020 7946 0142\nGown hire,£45\n")
+    footer = "<footer>Fen College, Mill Road. Ring us on {}</footer>"
+    school.website.pages["/a.html"] = html(footer.format("020 7946 0142"), "A")
+    school.website.pages["/b.html"] = html("<h1>Catering</h1><p>Orders: 020 7946 0177</p>", "B")
+    assert school.stale() == []
+    school.website.pages["/c.html"] = html(footer.format("020 7946 0177"), "C")
+    assert school.stale() == ["/c.html"]
+
+
+def test_a_place_stays_with_its_changed_cell_although_a_like_row_has_its_value(college):
+    fees = "Class,Fee\nYoga early,£30\nPilates,£20\nYoga late,£30\nJudo,£25\n"
+    school = college(fees=fees)
+    school.website.pages["/a.html"] = html("<p>Pilates: £20</p><p>Yoga: £30</p><p>Judo: £25</p>", "A")
+    assert school.stale() == []
+    school.save(fees.replace("late,£30", "late,£35"))
+    assert school.stale() == ["/a.html"]
+
+
+def test_cells_of_words_are_compared_and_a_changed_one_names_the_pages_with_its_old_words(college):
+    fees = "Course,Tutor,Room,Fee\nPottery,Ann Lee,B12,£120\nWelding,Raj Rao,B12,£95\n"
+    school = college(fees=fees)
+    school.website.pages |= {
+        "/pottery.html": html("<h1>Pottery</h1><p>Ann Lee teaches this class in B12.</p>", "Pottery"),
+        "/welding.html": html("<h1>Welding</h1><p>Tutor: Dr R. Rao</p><p>Room: B12</p>", "Welding"),
+        "/list.html": html("<table><tr><th>Course<th>Tutor<tr><td>Welding<td>Sam Fox</table>", "Courses"),
+        "/staff.html": html("<h1>Staff</h1><p>Ann Lee joined us from Leeds.</p>", "Staff"),
+    }
+    assert school.stale() == ["/list.html"]
+    school.save(fees.replace("Ann Lee,B12", "Bea Ward,C3"))
+    room, tutor, _ = sorted(school.check(), key=lambda finding: finding.key)
+    assert [(q.url, q.marked, q.instead) for q in room.stale] == [
+        (school.website.at("/pottery.html"), ["B12"], ("C3",))
+    ]
+    assert [q.url for q in (*tutor.stale, *tutor.possible)] == [
+        *map(school.website.at, ("/pottery.html", "/staff.html"))
+    ]
+    assert str(tutor.summary) == "“Pottery · Tutor” is “Bea Ward” in fees, but “Ann Lee” on 1 page"
+    school.website.edit("/pottery.html", "Ann Lee teaches this class in B12", "Bea Ward teaches this class in C3")
+    assert school.stale() == ["/list.html"]
 
 
 def test_a_finding_follows_its_row_and_ends_with_it(college):
