@@ -27,6 +27,7 @@ from pages.terms import values_of
 from pages.values.spelling import respell
 
 POSSIBLE_FROM = 0.25
+AT_MOST = 0.99  # the probability 1 is kept for a place that a person has called stale
 AT_MOST_IF_SIBLING = 0.85  # the probability of a place whose words are not the cell's: enough to mail, not to repair
 WEIGHTS = files("discovery.sources") / "weights.json"
 ASSIGNMENT_ROUNDS = 4  # the probabilities hardly move after so many
@@ -161,7 +162,7 @@ def assign(odds: Odds) -> dict[StatedValue, tuple[SourceCell, float]]:
             for cell in shares:
                 shares[cell] = 1 / (1 + sum(claims[other].get(cell, 0) for other in rivals[said]))
     best = {said: max(cells.items(), key=itemgetter(1)) for said, cells in bids.items()}
-    return {said: (cell, round(bid / (1 + bid), 2)) for said, (cell, bid) in best.items()}
+    return {said: (cell, min(round(bid / (1 + bid), 2), AT_MOST)) for said, (cell, bid) in best.items()}
 
 
 def _bids(odds: dict[SourceCell, float]) -> dict[SourceCell, float]:
