@@ -1,4 +1,4 @@
-"""Finds anchors, of which each record has one, such as its title's link, and groups like anchors into series."""
+"""Finds the anchors of a page, and groups those in like markup into series, each of which may be a list."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -10,8 +10,17 @@ from pages.context import position_of
 from pages.page import HEADINGS, Element, Link, Page, Passage
 from pages.spans import element_at, nearest
 from segmentation import tuning
-from segmentation.amounts import has_amount
-from segmentation.markup import BlockPaths, folder_of, kind_of, lineage, page_of, same_host, spans_lines, target_of
+from segmentation.markup import (
+    BlockPaths,
+    detail_target,
+    folder_of,
+    holders_within,
+    markup_kind,
+    page_of,
+    same_host,
+    spans_lines,
+)
+from segmentation.prices import has_amount
 from segmentation.reading import ListLayout
 from segmentation.vocabulary import BUTTON_NAME
 
@@ -20,7 +29,7 @@ _UNLINKED_TAGS = frozenset({"tr", "li", "dt", "article", "div", "section", *HEAD
 
 @dataclass(eq=False, slots=True)
 class Anchor:
-    """Something of which each record has one, such as the link on its title."""
+    """The one part by which a record is recognised. It is usually the link on the record's title."""
 
     element: Element
     holders: tuple[Element | Passage, ...]  # the blocks around it, outermost first, then its line
@@ -42,52 +51,54 @@ class Series(NamedTuple):
     anchors: list[Anchor]
 
     def unit(self, anchor: Anchor) -> Element | Passage:
-        """Returns the largest part of the page that holds this anchor and no other. A record may have several."""
+        """Returns the largest element or line that holds this anchor and no other. Its record may be larger."""
         return anchor.holders[self.layout.level]
 
     def container(self, anchor: Anchor) -> Element:
+        """Returns the element whose children are the units of this anchor and of its neighbours."""
         holder = anchor.holders[self.layout.level - 1]
         assert isinstance(holder, Element)
         return holder
 
 
 def linked_series(
-    links: list[Link], outline: BlockPaths, known: ListLayout | None, fewest: int = tuning.FEWEST_RECORDS
+    links: list[Link], paths: BlockPaths, known: ListLayout | None, fewest: int = tuning.FEWEST_RECORDS
 ) -> Iterator[Series]:
+    """Groups links into series by the blocks around them. In the `known` layout, a single link is enough."""
     by_path: dict[str, list[Link]] = defaultdict(list)
     for link in links:
-        by_path[outline.around(link.element)[1]].append(link)
+        by_path[paths.around(link.element)[1]].append(link)
     for path, group in by_path.items():
         level = known.level if known and known.path == path else None
         if level or len(group) >= fewest:
             anchors = [
-                Anchor(link.element, (*outline.around(link.element)[0], outline.line_of(link.element)), target)
+                Anchor(link.element, (*paths.around(link.element)[0], paths.line_of(link.element)), target)
                 for link in group
-                if (target := target_of(link))
+                if (target := detail_target(link))
             ]
             for alike in _by_text(anchors):
                 yield from _series(path, alike, level)
 
 
-def unlinked_series(page: Page, elements: list[Element], outline: BlockPaths) -> Iterator[Series]:
+def unlinked_series(page: Page, elements: list[Element], paths: BlockPaths) -> Iterator[Series]:
     """Finds series for lists whose records lead nowhere: repeated blocks, and cells and lines with a price."""
     alike: dict[tuple[Element | None, str], list[Element]] = defaultdict(list)
     for element in elements:
         if element.tag in _UNLINKED_TAGS and element.start < element.end and not element.hidden:
-            alike[element.parent, kind_of(element)].append(element)
+            alike[element.parent, markup_kind(element)].append(element)
     by_path: dict[tuple[str, str], list[Anchor]] = defaultdict(list)
     for (_, kind), siblings in alike.items():
         if len(siblings) > tuning.FEWEST_RECORDS:
-            blocks, path = outline.around(siblings[0])
+            blocks, path = paths.around(siblings[0])
             by_path[path, kind] += [Anchor(element, (*blocks, element)) for element in siblings]
     for cell in (cell for row in elements if row.tag == "tr" for cell in _cards_in(row)):
-        blocks, path = outline.around(cell)
+        blocks, path = paths.around(cell)
         by_path[path, cell.tag].append(Anchor(cell, (*blocks, cell)))
     broken = {element.parent for element in elements if element.tag == "br" and not element.hidden}
     broken = {holder for holder in broken if holder and (holder.tag != "td" or _priced_lines(holder) > 1)}
     for line in page.passages:
         if line.element in broken and _is_priced(line):
-            blocks, path = outline.around(line.element)
+            blocks, path = paths.around(line.element)
             by_path[path, f"{line.element.tag} line"].append(Anchor(line.element, (*blocks, line.element, line)))
     for (path, kind), anchors in by_path.items():
         if len(anchors) > tuning.FEWEST_RECORDS:
@@ -102,13 +113,13 @@ def _cards_in(row: Element) -> list[Element]:
 
 
 def _by_text(anchors: list[Anchor]) -> list[list[Anchor]]:
-    """Sorts links into pictures, each button's label or icon, and the first and second other link of a line."""
-    labels = _labels(anchors)
+    """Groups links by their text: pictures, each button's label, and the first and second titled link of a line."""
+    labels = _button_labels(anchors)
     groups: dict[str | int, list[Anchor]] = defaultdict(list)
     in_line: dict[Element | Passage, set[str | None]] = defaultdict(set)
     for anchor in anchors:
         text, line = anchor.element.text, anchor.holders[-1]
-        if (label := _label(anchor)) in labels:
+        if (label := _text_or_target(anchor)) in labels:
             groups[label].append(anchor)
         elif not text:
             groups[""].append(anchor)
@@ -118,11 +129,11 @@ def _by_text(anchors: list[Anchor]) -> list[list[Anchor]]:
             groups[len(earlier)].append(anchor)
             earlier.add(anchor.target)
     _adopt_untitled(anchors, groups)
-    return [*map(_without_strays, filter(None, groups.values())), *_mixed_buttons(anchors, groups)]
+    return [*map(_without_prose_links, filter(None, groups.values())), *_mixed_buttons(anchors, groups)]
 
 
 def _adopt_untitled(anchors: list[Anchor], groups: dict[str | int, list[Anchor]]) -> None:
-    """Moves the few empty links that lead to pages like the titled ones among those: they only lack a title."""
+    """Moves a few links without text to the titled group if they lead to like pages, as they only lack a title."""
     titled, empty = groups.get(0, []), groups.get("", [])
     targets = {page_of(anchor.target) for anchor in titled}
     folders = set(map(folder_of, targets))
@@ -135,17 +146,17 @@ def _adopt_untitled(anchors: list[Anchor], groups: dict[str | int, list[Anchor]]
         groups[""] = [anchor for anchor in empty if anchor not in adopted]
 
 
-def _labels(anchors: list[Anchor]) -> set[str]:
+def _button_labels(anchors: list[Anchor]) -> set[str]:
     """Returns the link texts that recur, as buttons do. A link in both a list and its sidebar is still a title."""
-    links = [link for link, _ in groupby((_label(anchor), anchor.target) for anchor in anchors)]
+    links = [link for link, _ in groupby((_text_or_target(anchor), anchor.target) for anchor in anchors)]
     often = max(tuning.LABEL_REPEATS, tuning.ROLE_SHARE * len(anchors))
     often = min(often, max(len(anchors) / 3, 2))  # in a short list, twice is often
     repeats, targets = Counter(label for label, _ in links), Counter(label for label, _ in set(links))
     return {label for label, n in repeats.items() if n >= often and (n >= tuning.LABEL_REPEATS or targets[label] > 1)}
 
 
-def _label(anchor: Anchor) -> str:
-    """Returns an anchor's text or, for an icon, where it leads."""
+def _text_or_target(anchor: Anchor) -> str:
+    """Returns an anchor's text or, if it is an icon, the address that it leads to."""
     return anchor.element.text or anchor.target or ""
 
 
@@ -167,18 +178,19 @@ def _is_prose(link: Element, line: Passage) -> bool:
     return letters > tuning.LONGEST_PREFIX or prefix[-2:-1].islower()
 
 
-def _without_strays(anchors: list[Anchor]) -> list[Anchor]:
+def _without_prose_links(anchors: list[Anchor]) -> list[Anchor]:
     leading = [anchor for anchor in anchors if not anchor.in_prose]
     return leading if len(leading) >= tuning.USUAL * len(anchors) else anchors
 
 
 def _series(path: str, anchors: list[Anchor], known_level: int | None) -> Iterator[Series]:
-    anchors = _without_echoes(anchors)
+    """Yields the series that a group of links makes, with one anchor for each record."""
+    anchors = _without_second_links(anchors)
     # Links that recur, as to a category, may stand beside a title, but records are told apart by the others.
     visits = Counter(target for target, _ in groupby(anchor.target for anchor in anchors))
     single = [anchor for anchor in anchors if visits[anchor.target] == 1]
-    telling = single if len(single) >= tuning.USUAL * len(anchors) else anchors
-    if not (level := _level(telling) or known_level):
+    distinctive = single if len(single) >= tuning.USUAL * len(anchors) else anchors
+    if not (level := _level(distinctive) or known_level):
         return
     if _share_a_price(anchors, level):
         by_container = {anchor.holders[level - 1]: anchor for anchor in anchors}
@@ -196,14 +208,14 @@ def _series(path: str, anchors: list[Anchor], known_level: int | None) -> Iterat
     yield Series(ListLayout(path, level), anchors)
 
 
-def _without_echoes(anchors: list[Anchor]) -> list[Anchor]:
-    """Drops the second link where records link to their page twice. Elsewhere a repeat is an item's other name."""
+def _without_second_links(anchors: list[Anchor]) -> list[Anchor]:
+    """Drops the second of two links to one page, if many records have two. If few do, each is a record."""
     firsts = anchors[:1] + [after for before, after in pairwise(anchors) if before.target != after.target]
     return firsts if len(firsts) <= (1 - tuning.ROLE_SHARE) * len(anchors) else anchors
 
 
 def _level(anchors: list[Anchor]) -> int | None:
-    """Returns the depth at which neighbouring anchors part, ignoring the few that part deeper, within a record."""
+    """Returns the depth in the markup at which neighbouring anchors separate, ignoring a few that do so deeper."""
     partings = []
     for before, after in pairwise(anchors):
         depth = len(before.holders)
@@ -215,37 +227,37 @@ def _level(anchors: list[Anchor]) -> int | None:
 
 
 def _roles(anchors: list[Anchor], level: int) -> list[list[Anchor]]:
-    """Splits links that take turns, such as titles and authors, or the columns of a table."""
+    """Splits a group of links that alternate, such as titles and authors, or the columns of a table."""
     units = [anchor.holders[level] for anchor in anchors]
     if _are_columns(anchors, level):
-        looks: Sequence[object] = [position_of(unit) for unit in units if isinstance(unit, Element)]
+        traits: Sequence[object] = [position_of(unit) for unit in units if isinstance(unit, Element)]
     elif all(isinstance(unit, Element) and unit.tag != "td" and spans_lines(unit) for unit in units):
-        looks = []  # each is a whole card, so its classes tell a state, such as being on sale
+        traits = []  # each is a whole card, so its classes tell a state, such as being on sale
     else:
-        looks = [_look(anchor, level) for anchor in anchors]
-    if not (apart := _taking_turns(looks)):
+        traits = [_markup_of(anchor, level) for anchor in anchors]
+    if not (apart := _taking_turns(traits)):
         # Addresses differ among the records of one list too, so they count only where nearly all take turns.
-        looks = [folder_of(anchor.target) for anchor in anchors]
-        apart = _taking_turns(looks)
-        nearly_all = max((1 - tuning.STRAY / 2) * len(looks), 2 * tuning.LABEL_REPEATS)
-        if sum(look in apart for look in looks) < nearly_all:
+        traits = [folder_of(anchor.target) for anchor in anchors]
+        apart = _taking_turns(traits)
+        nearly_all = max((1 - tuning.STRAY / 2) * len(traits), 2 * tuning.LABEL_REPEATS)
+        if sum(trait in apart for trait in traits) < nearly_all:
             return [anchors]
     roles: dict[object, list[Anchor]] = defaultdict(list)
-    for anchor, look in zip(anchors, looks, strict=True):
-        roles[look if look in apart else None].append(anchor)
+    for anchor, trait in zip(anchors, traits, strict=True):
+        roles[trait if trait in apart else None].append(anchor)
     return list(roles.values())
 
 
-def _taking_turns(looks: Sequence[object]) -> set[object]:
-    """Returns the kinds of markup that are common and hardly ever follow themselves."""
-    counts = Counter(looks)
-    following = Counter(after for before, after in pairwise(looks) if before == after)
+def _taking_turns(traits: Sequence[object]) -> set[object]:
+    """Returns the traits that are common in a sequence, yet hardly ever occur twice in a row."""
+    counts = Counter(traits)
+    following = Counter(after for before, after in pairwise(traits) if before == after)
     least = max(tuning.ROLE_SHARE * max(counts.values(), default=0), tuning.FEWEST_RECORDS)
-    return {look for look, count in counts.items() if count >= least and following[look] < tuning.STRAY * count}
+    return {trait for trait, count in counts.items() if count >= least and following[trait] < tuning.STRAY * count}
 
 
 def _are_columns(anchors: list[Anchor], level: int) -> bool:
-    """Says whether cells hold the fields of a row. In a grid each is a record, so each has an anchor."""
+    """Says whether the anchors' cells are the fields of a row, and not a grid in which each cell is a record."""
     cells = [cell for anchor in anchors if isinstance(cell := anchor.holders[level], Element) and cell.tag == "td"]
     if len(cells) < len(anchors):
         return False
@@ -276,7 +288,10 @@ def _priced_lines(holder: Element | Passage) -> int:
     return sum(map(_is_priced, holder.passages if isinstance(holder, Element) else [holder]))
 
 
-def _look(anchor: Anchor, level: int) -> object:
+def _markup_of(anchor: Anchor, level: int) -> object:
+    """Returns the kinds of the elements with a class that lie between an anchor and its container."""
     container, unit = anchor.holders[level - 1 : level + 1]
-    kinds = map(kind_of, takewhile(lambda e: e is not container, lineage(anchor.element, (unit.start, unit.end))))
+    kinds = map(
+        markup_kind, takewhile(lambda e: e is not container, holders_within(anchor.element, (unit.start, unit.end)))
+    )
     return tuple(kind for kind in kinds if "." in kind or "/" in kind)

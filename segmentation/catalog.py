@@ -1,11 +1,11 @@
-"""Reads one page of a catalog in the light of what was read before, and finds the link to its following page."""
+"""Reads one list page of a catalog, using what was read before, and finds the link to the list's next page."""
 
 import re
 
 from pages.page import Link, Page
 from pages.urls import resolve
 from segmentation.claims import claims_of
-from segmentation.markup import names_of, same_host, target_of
+from segmentation.markup import class_and_id, detail_target, same_host
 from segmentation.proposing import list_size
 from segmentation.reading import ListReading
 from segmentation.record import identify
@@ -16,22 +16,22 @@ _PAGE_NUMBER = re.compile(r"\W*(?:page\s*)?(\d{1,6})\W*", re.IGNORECASE)
 _PAGE_MARK = re.compile(r"(?:[-_/]?(?:index|page|p)?[-_/=]?\d{1,6}|/index)?(?:\.\w{1,8})?/?$")
 
 
-def read_list(page: Page, fetch: Fetch, select: str | None, number: int, model: ListReading) -> ListReading:
+def read_list(page: Page, fetch: Fetch, select: str | None, number: int, earlier: ListReading) -> ListReading:
     """Reads the records of one list page. `number` counts the page within its list, from 1.
 
-    The `model` of a first page is its last reading, and that of a following page is the reading of the first.
+    `earlier` is the last reading of this page if it is the first, and otherwise the reading of the first page.
     """
-    listed = segment(page, fetch, select, model.layout)
-    if number == 1 and _is_emptied(listed, model):
-        return ListReading(layout=model.layout)
-    if number > 1 and not _continues(listed, model):
+    listed = segment(page, fetch, select, earlier.layout)
+    if number == 1 and _is_emptied(listed, earlier):
+        return ListReading(layout=earlier.layout)
+    if number > 1 and not _continues(listed, earlier):
         return ListReading()
     entries = tuple((each.record, claims_of(each)) for each in listed.segments)
     return ListReading(entries, listed.layout, next_page(page, listed.segments, number) if entries else None)
 
 
 def _is_emptied(listed: SegmentedPage, before: ListReading) -> bool:
-    """Says whether the list is now empty, so that other links of its page rank first without being its records."""
+    """Says whether a list has lost all its records, so that a menu or other links were taken for it."""
     if not before.layout or listed.layout == before.layout or list_size(listed.page):
         return False
     known = {str(index): record for index, record in enumerate(before.records)}
@@ -39,14 +39,15 @@ def _is_emptied(listed: SegmentedPage, before: ListReading) -> bool:
 
 
 def _continues(listed: SegmentedPage, first: ListReading) -> bool:
-    """Says whether a following page continues the list, which it does only in the markup of the first."""
+    """Says whether a following page continues the list, for which it must have the first page's markup."""
     return bool(listed.layout and first.layout and listed.layout.path == first.layout.path)
 
 
 def next_page(page: Page, segments: list[Segment], number: int) -> str | None:
-    """Returns the address of the list's following page. `number` counts this page within its list, from 1.
+    """Returns the address of the list's next page. `number` counts this page within its list, from 1.
 
-    In a manual, "Next" leads to the next chapter, so a word alone counts only if the address is this one, paged.
+    In a manual, "Next" leads to the next chapter. That word alone therefore counts only if its address is this page's
+    with a page number.
     """
     details = {segment.extent.detail_page for segment in segments}
     inside = {link.element for segment in segments for link in segment.extent.links}
@@ -56,9 +57,9 @@ def next_page(page: Page, segments: list[Segment], number: int) -> str | None:
         if link.url and link.url not in details and link.element not in inside and same_host(link.url, page.url)
     ]
     named = [resolve(page.url, link.attr("href")) for link in page.select("link[rel~=next][href]")]
-    named += [link.url for link in links if _says_next(link) and target_of(link)]
+    named += [link.url for link in links if _says_next(link) and detail_target(link)]
     paged = [url for url in named if url and url != page.url and same_host(url, page.url) and _is_paged(page.url, url)]
-    numbered = [link.url for link in links if _is_number(link, number + 1) and target_of(link)]
+    numbered = [link.url for link in links if _is_number(link, number + 1) and detail_target(link)]
     agreed = [url for url in numbered if url in named]
     pager = [url for url in numbered if url and "?" not in url and _is_paged(page.url, url)] or numbered
     return next(iter(agreed or paged or pager), None)
@@ -68,18 +69,14 @@ def _says_next(link: Link) -> bool:
     element = link.element
     if "next" in element.attr("rel").split():
         return True
-    labels = [
-        element.text,
-        element.attr("aria-label"),
-        element.attr("title"),
-        *(e.attr("alt") for e in element.children),
-    ]
-    names = f"{names_of(element)} {names_of(element.parent) if element.parent else ''}"
+    labels = [element.text, element.attr("aria-label"), element.attr("title")]
+    labels += [child.attr("alt") for child in element.children]
+    names = f"{class_and_id(element)} {class_and_id(element.parent) if element.parent else ''}"
     return any(map(NEXT_TEXT.match, labels)) or bool(NEXT_NAME.search(names))
 
 
 def _is_number(link: Link, number: int) -> bool:
-    """Says whether a link is that number in a pager, which has the number before it just ahead."""
+    """Says whether a link is a pager's link to this page number, which must come just after the number before it."""
     found = _PAGE_NUMBER.fullmatch(link.element.text)
     if not found or int(found[1]) != number:
         return False
@@ -88,7 +85,7 @@ def _is_number(link: Link, number: int) -> bool:
 
 
 def _is_paged(url: str, following: str) -> bool:
-    """Says whether two addresses differ only in their query or in a number at the end, and the second has either."""
+    """Says whether `following` is `url` with a query, or with another page number at its end."""
     (path, _, _), (next_path, query, _) = url.partition("?"), following.partition("?")
     if query and path == next_path:
         return True

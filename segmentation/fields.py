@@ -35,7 +35,7 @@ class FieldText(NamedTuple):
     """The text of one field of one record."""
 
     text: str
-    label: str  # as the record itself gives it
+    label: str  # the label that the record itself gives it, if any
     element: Element
     is_link: bool
 
@@ -72,16 +72,16 @@ def _is_fixed_wording(cells: list[FieldText]) -> bool:
 
 
 def _is_caption(cell: FieldText) -> bool:
-    """Says whether a text shares its parent with just one other text, which has a value for it to name."""
+    """Says whether a text is the caption of a value: its parent holds just one other text, which has that value."""
     parent = cell.element.parent
     others = [child.text for child in parent.children if child is not cell.element and child.text] if parent else []
     return len(others) == 1 and "\n" not in others[0] and bool(find_values(others[0])) and not find_values(cell.text)
 
 
 def _by_slot(extent: Extent, taken: list[Span]) -> dict[object, FieldText]:
-    """Returns a record's fields by slot, which is their label or else their markup, so a missing one shifts none."""
+    """Maps each field of a record to its slot: its label or else its markup, so a missing field shifts no other."""
     slots: dict[object, FieldText] = {}
-    for cell in _cells(extent, taken):
+    for cell in _field_texts(extent, taken):
         place = cell.label or extent.slot_of(cell.element)[:2]
         slots[next(slot for number in count() if (slot := (place, number)) not in slots)] = cell
         if len(slots) == tuning.MOST_FIELDS:
@@ -89,7 +89,7 @@ def _by_slot(extent: Extent, taken: list[Span]) -> dict[object, FieldText]:
     return slots
 
 
-def _cells(extent: Extent, taken: list[Span]) -> Iterator[FieldText]:
+def _field_texts(extent: Extent, taken: list[Span]) -> Iterator[FieldText]:
     label = ""
     for start, end, element in _stretches(extent, taken):
         text = extent.page.text[start:end]
@@ -105,10 +105,10 @@ def _cells(extent: Extent, taken: list[Span]) -> Iterator[FieldText]:
 
 
 def _stretches(extent: Extent, taken: list[Span]) -> Iterator[Run]:
-    """Yields the runs outside a record's title and prices, joined where they are in one line and one field."""
+    """Yields a record's text outside its title and prices, in stretches that are each one line of one field."""
     text, current = extent.page.text, None
     for start, end, element in _free_runs(extent, taken):
-        holder = next(filter(_divides, upwards(element)))
+        holder = next(filter(_sets_field_apart, upwards(element)))
         if current and holder is current.element and text[current.end : start] in ("", " "):
             current = Run(current.start, end, holder)
             continue
@@ -120,6 +120,7 @@ def _stretches(extent: Extent, taken: list[Span]) -> Iterator[Run]:
 
 
 def _free_runs(extent: Extent, taken: list[Span]) -> Iterator[Run]:
+    """Yields the runs of a record's text, without its buttons and without the spans that are `taken`."""
     taken = sorted(taken)
     for start, end, element in extent.runs:
         if any(left <= start and end <= right for left, right in taken):
@@ -139,7 +140,7 @@ def _is_control(element: Element) -> bool:
     return element.tag in _CONTROLS or (element.tag == "a" and bool(BUTTON_NAME.search(element.attr("class"))))
 
 
-def _divides(element: Element) -> bool:
+def _sets_field_apart(element: Element) -> bool:
     """Says whether an element sets a field apart. Emphasis and links within a sentence do not."""
     if element.block or element.tag in ("time", "del", "s") or element.attr("itemprop"):
         return True

@@ -1,23 +1,172 @@
-"""Finds the lists of a page and ranks them, so that the main one comes before menus, filters and related strips."""
+"""Finds the lists of a page and ranks them, so that the main one comes before menus, filters and related strips.
+
+One series of anchors may run through several lists that share their markup, so it is first cut into sections.
+"""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property
 from itertools import accumulate
 from math import sqrt
 from statistics import fmean
 
-from pages.page import HEADINGS, Element, Link, Page, Span
+from pages.context import position_of
+from pages.page import HEADINGS, Element, Link, Page, Passage, Span
+from pages.spans import links_within
 from segmentation import tuning
-from segmentation.amounts import has_amount
 from segmentation.anchors import Anchor, Series, linked_series, unlinked_series
-from segmentation.markup import BlockPaths, page_of, same_host
+from segmentation.markup import BlockPaths, class_and_id, markup_kind, page_of, same_host
+from segmentation.prices import has_amount
 from segmentation.reading import ListLayout
-from segmentation.sections import Sections
+from segmentation.vocabulary import MENU_NAME, RELATED_NAME, RELATED_TEXT, SLIDER_NAME
 
-# Detail pages by the address that the list links to, without its fragment. None is one that could not be read.
+_FRAME_TAGS = frozenset({"nav", "header", "footer", "aside"})
+_FRAME_ROLES = frozenset({"navigation", "banner", "contentinfo", "complementary", "menu", "menubar"})
+
+# Detail pages by the address that the list links to, without its fragment. A page that could not be read is None.
 DetailPages = Mapping[str, Page | None]
+
+
+@dataclass
+class ListSection:
+    """The anchors of a series that are in one container, with no heading between them."""
+
+    context: tuple[str, ...]  # the kinds of the blocks around it
+    prominence: float  # 1 in the page's own content, less in a menu or a strip of related items
+    anchors: list[Anchor] = field(default_factory=list)
+
+
+class Sections:
+    """Cuts the series of one page into sections, and rates how prominent each section is on the page."""
+
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._content = page.select("main, [role=main]")
+        self._headline = _headline(page)
+        self._prominence_of = cache(self._prominence)
+
+    def listings(self, series: Series) -> Iterator[tuple[list[Anchor], float]]:
+        """Yields each set of anchors that could be one list, with a factor for its score."""
+        by_prominence: dict[float, list[ListSection]] = defaultdict(list)
+        for section in self._cut(series):
+            by_prominence[section.prominence].append(section)
+        for prominence, sections in by_prominence.items():
+            by_context: dict[tuple[object, ...], list[ListSection]] = defaultdict(list)
+            styles = [_style_of(section, series) for section in sections]
+            style = next(filter(None, styles), None)
+            for section, own in zip(sections, styles, strict=True):
+                style = own or style
+                by_context[section.context, style].append(section)
+            choices = [(alike, prominence) for alike in by_context.values()]
+            if len(choices) > 1:
+                choices.append((sections, prominence * tuning.MIXED))
+            for chosen, factor in choices:
+                listings = _without_repeats(chosen)
+                for listing in listings:
+                    anchors = [anchor for section in listing for anchor in section.anchors]
+                    yield anchors, factor * (tuning.SCATTERED if len(listing) > min(map(len, listings)) else 1)
+
+    def _cut(self, series: Series) -> list[ListSection]:
+        sections: list[ListSection] = []
+        container, end, related = None, 0, False
+        for anchor in series.anchors:
+            unit = series.unit(anchor)
+            captions = self._captions(end, unit.start)
+            moved = series.container(anchor) is not container
+            if moved or any(line.element.tag in HEADINGS for line in captions):
+                container = series.container(anchor)
+                blocks = [holder for holder in anchor.holders[: series.layout.level] if isinstance(holder, Element)]
+                context = _context(blocks, unit)
+                if captions or not sections or sections[-1].context != context:
+                    related = any(map(_announces_related, _heading_among(captions)))
+                prominence = min(map(self._prominence_of, blocks))
+                sections.append(ListSection(context, min(prominence, tuning.RELATED if related else 1)))
+            sections[-1].anchors.append(anchor)
+            end = unit.end
+        return sections
+
+    def _captions(self, start: int, end: int) -> list[Passage]:
+        """Returns the last few short lines between two positions."""
+        if end - start < 2:
+            return []
+        last = self._page.passage_at(end - 1).index
+        lines = self._page.passages[max(last - 2, 0) : last + 1]
+        earliest = max(start, end - 4 * tuning.SHORT_LINE + 1)
+        return [line for line in lines if earliest <= line.start and line.end <= end]
+
+    def _prominence(self, block: Element) -> float:
+        """Returns 1 for a block of the page's own content, and less for a menu, a carousel or related items."""
+        # A wrapper of the whole page is often named for what it has, as in "with-sidebar".
+        if block.tag in ("html", "body") or any(block.start <= e.start and e.end <= block.end for e in self._content):
+            return 1
+        if block.tag in _FRAME_TAGS or block.attr("role") in _FRAME_ROLES:
+            bulk = block.end - block.start > (1 - tuning.STRAY) * len(self._page.text)
+            within = any(e.start <= block.start and block.end <= e.end for e in self._content)
+            return tuning.NAMED_MENU if bulk or (within and block.tag == "nav") else tuning.IN_FRAME
+        if block.end - block.start > tuning.USUAL * len(self._page.text):
+            return 1
+        names = class_and_id(block)
+        if RELATED_NAME.search(names):
+            return tuning.RELATED
+        if block.end <= self._headline or MENU_NAME.search(names):
+            return tuning.NAMED_MENU
+        return tuning.SLIDING if SLIDER_NAME.search(names) else 1
+
+
+def _context(blocks: list[Element], unit: Element | Passage) -> tuple[str, ...]:
+    """Returns the kinds of the blocks around a unit, by which the sections of one list are recognised.
+
+    A table row counts only if it is the unit, since the last row of a grid may be short. A cell counts with its
+    position, since nothing else tells the sidebar from the content where a table lays the page out.
+    """
+    kinds = [f"td{position_of(b)}" if b.tag == "td" else markup_kind(b) for b in blocks if b.tag != "tr"]
+    return (*kinds, markup_kind(unit)) if isinstance(unit, Element) and unit.tag == "tr" else tuple(kinds)
+
+
+def _headline(page: Page) -> int:
+    """Returns where the heading starts that the page's title repeats, or 0. A list above it is likely a menu."""
+    early = (h for h in page.select("h1, h2") if h.start < h.end and h.start < tuning.USUAL * len(page.text))
+    return next((h.start for h in early if page.title.startswith(h.text) and not links_within(page, h.start, h.end)), 0)
+
+
+def _style_of(section: ListSection, series: Series) -> tuple[bool, bool] | None:
+    """Says whether a section's links stand bare, and whether they lead to one page. Returns None for a short one."""
+    anchors = section.anchors
+    if len(anchors) < tuning.LABEL_REPEATS:
+        return None
+    linked = sum(len(anchor.element.text.partition("\n")[0]) + tuning.BULLET for anchor in anchors)
+    pages = {page_of(anchor.target) for anchor in anchors}
+    start, end = series.unit(anchors[0]).start, series.unit(anchors[-1]).end
+    priced = has_amount(anchors[0].element.page, start, end)
+    return linked >= (1 - tuning.STRAY) * (end - start) and not priced, len(pages) <= tuning.ROLE_SHARE * len(anchors)
+
+
+def _heading_among(lines: list[Passage]) -> list[Passage]:
+    """Returns the last heading, or else the last line if it is short."""
+    headings = [line for line in lines if line.element.tag in HEADINGS]
+    return headings[-1:] or [line for line in lines[-1:] if len(line.text) <= tuning.SHORT_LINE]
+
+
+def _announces_related(line: Passage) -> bool:
+    """Says whether a line heads related items. On a page that is itself called "Best sellers", it does not."""
+    return bool(RELATED_TEXT.search(line.text)) and line.element.tag != "h1" and line.text not in line.page.title
+
+
+def _without_repeats(sections: list[ListSection]) -> list[list[ListSection]]:
+    """Groups sections into lists, and starts a new list where one repeats the links of the earlier sections."""
+    listings: list[list[ListSection]] = [[]]
+    seen: set[str] = set()
+    for section in sections:
+        targets = {anchor.target for anchor in section.anchors if anchor.target}
+        again = len(targets & seen)
+        if again > tuning.FEWEST_RECORDS and again >= tuning.USUAL * min(len(targets), len(seen)):
+            listings.append([])
+            seen = set()
+        listings[-1].append(section)
+        seen |= targets
+    return listings
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +176,11 @@ class CandidateList:
     series: Series
     score: float
     worth: float  # the mean worth of its records; 1 is a bare link
-    standing: float
+    prominence: float  # 1 in the page's own content, less in a menu or a strip of related items
 
     @property
-    def is_shelf(self) -> bool:
-        """Whether the list's records have a price and more."""
+    def lists_goods(self) -> bool:
+        """Whether the list's records have a price and something more, such as a picture or a description."""
         return self.worth > 1 + tuning.PRICE_WORTH
 
     @cached_property
@@ -46,19 +195,19 @@ def find_lists(page: Page, select: str | None = None, known: ListLayout | None =
     if select:
         inside = {inner for region in page.select(select) for inner in (region, *region.descendants())}
         links, elements = [link for link in links if link.element in inside], [e for e in elements if e in inside]
-    outline = BlockPaths()
+    paths = BlockPaths()
     ranking = ListRanking(page, known, chosen=bool(select))
-    found = ranking.rank(linked_series(links, outline, known))
+    found = ranking.rank(linked_series(links, paths, known))
     if not found or found[0].worth < tuning.PRICE_WORTH:
-        found += ranking.rank(unlinked_series(page, elements, outline))
+        found += ranking.rank(unlinked_series(page, elements, paths))
     return sorted(found, key=lambda candidate: -candidate.score)
 
 
-def rivals(candidates: list[CandidateList]) -> list[CandidateList]:
-    """Returns the best candidate, and those that lead elsewhere and that evidence could put before it."""
+def contenders(candidates: list[CandidateList]) -> list[CandidateList]:
+    """Returns the best candidate, and those with other detail pages that score nearly enough to overtake it."""
     kept: list[CandidateList] = []
     for candidate in candidates:
-        if len(kept) > tuning.MOST_RIVALS or candidate.score < tuning.RIVAL * candidates[0].score:
+        if len(kept) > tuning.MOST_CONTENDERS or candidate.score < tuning.CONTENDER_SHARE * candidates[0].score:
             break
         if all(candidate.pages != other.pages for other in kept):
             kept.append(candidate)
@@ -66,41 +215,41 @@ def rivals(candidates: list[CandidateList]) -> list[CandidateList]:
 
 
 def main_lists(candidates: list[CandidateList], details: DetailPages) -> list[CandidateList]:
-    """Ranks the candidates for the main list in the light of their detail pages, and drops the unlikely ones."""
-    scores = {candidate: candidate.score * _evidence(candidate, details) for candidate in candidates}
+    """Ranks the candidates again with the evidence of their detail pages, and drops the unlikely ones."""
+    scores = {candidate: candidate.score * _evidence_factor(candidate, details) for candidate in candidates}
     return sorted((each for each in candidates if scores[each] >= tuning.LEAST_SCORE), key=lambda each: -scores[each])
 
 
-def spread(urls: list[str], count: int) -> list[str]:
+def even_sample(urls: list[str], count: int) -> list[str]:
     """Returns a few of the addresses, taken evenly from all of them."""
     return list(dict.fromkeys(urls[len(urls) * (2 * n + 1) // (2 * count)] for n in range(count) if urls))
 
 
-def _evidence(candidate: CandidateList, details: DetailPages) -> float:
-    """Returns a factor for a list's score. Links that its detail pages show too, in the same markup, are a menu."""
-    tried = [details[url] for url in spread(candidate.pages, tuning.RIVAL_PAGES) if url in details]
+def _evidence_factor(candidate: CandidateList, details: DetailPages) -> float:
+    """Returns a factor for a list's score. It is low if the detail pages repeat the links, as they do a menu."""
+    tried = [details[url] for url in even_sample(candidate.pages, tuning.CONTENDER_PAGES) if url in details]
     if not (read := [page for page in tried if page]):
         return tuning.UNREADABLE if tried else 1
-    labels = {_label(anchor.element) for anchor in candidate.series.anchors}
+    labels = {_text_or_href(anchor.element) for anchor in candidate.series.anchors}
     if len(labels) <= tuning.FEWEST_RECORDS:
         return 1
     counts = [_count_repeated(labels, candidate.series.layout, page) for page in read]
-    if candidate.is_shelf:
+    if candidate.lists_goods:
         # In a small shop, a strip of related products shows all the others too, but not the open one.
         return tuning.REPEATED if min(counts) == len(labels) else 1
-    if not any(counts) and candidate.standing in (tuning.IN_FRAME, tuning.NAMED_MENU):
-        return 1 / sqrt(candidate.standing)  # marked up as a menu, but the page's own
+    if not any(counts) and candidate.prominence in (tuning.IN_FRAME, tuning.NAMED_MENU):
+        return 1 / sqrt(candidate.prominence)  # it is marked up as a menu, but no other page has it
     share = min(min(counts) / (len(labels) - 1), 1)  # a menu may leave the open page unlinked
     return max((1 - share) ** 2, tuning.REPEATED)
 
 
 def _count_repeated(labels: set[str], layout: ListLayout, page: Page) -> int:
-    outline = BlockPaths()
-    again = (link for link in page.select("a[href]") if _label(link) in labels)
-    return len({_label(link) for link in again if outline.around(link)[1] == layout.path})
+    paths = BlockPaths()
+    again = (link for link in page.select("a[href]") if _text_or_href(link) in labels)
+    return len({_text_or_href(link) for link in again if paths.around(link)[1] == layout.path})
 
 
-def _label(link: Element) -> str:
+def _text_or_href(link: Element) -> str:
     return link.text or link.attr("href")
 
 
@@ -118,27 +267,28 @@ class ListRanking:
         self._whole = {link.url: link.element.start for link in reversed(page.links) if "#" not in link.href}
 
     def rank(self, every: Iterable[Series]) -> list[CandidateList]:
+        """Scores every list that these series make, and returns the lists best first."""
         found = []
         for series in every:
             known = series.layout == self._known
-            for anchors, standing in self._sections.listings(series):
+            for anchors, prominence in self._sections.listings(series):
                 if known or len(anchors) >= tuning.FEWEST_RECORDS:
-                    factor = 1 if self._chosen else standing
-                    boost = tuning.KNOWN_LAYOUT if known and standing > tuning.NAMED_MENU else 1
+                    factor = 1 if self._chosen else prominence
+                    boost = tuning.KNOWN_LAYOUT if known and prominence > tuning.NAMED_MENU else 1
                     found.append(self._candidate(Series(series.layout, anchors), factor, boost))
-        if any(c.is_shelf and c.standing == 1 and len(c.series.anchors) > tuning.FEWEST_RECORDS for c in found):
+        if any(c.lists_goods and c.prominence == 1 and len(c.series.anchors) > tuning.FEWEST_RECORDS for c in found):
             # However many they are, bare links beside goods are the shop's menu.
             found = [c if c.worth >= tuning.PROPOSED_WORTH else replace(c, score=c.score * tuning.BARE) for c in found]
         return sorted(found, key=lambda candidate: -candidate.score)
 
-    def _candidate(self, series: Series, standing: float, boost: float) -> CandidateList:
+    def _candidate(self, series: Series, prominence: float, boost: float) -> CandidateList:
         anchors = series.anchors
         step = -(-len(anchors) // tuning.SAMPLE)
         worth = fmean(self._worth(series, index) for index in range(0, len(anchors), step))
-        score = self._size(anchors) ** tuning.SIZE_POWER * worth**tuning.WORTH_POWER * standing * boost
+        score = self._size(anchors) ** tuning.SIZE_POWER * worth**tuning.WORTH_POWER * prominence * boost
         if not anchors[0].titled:
             score *= tuning.UNTITLED if anchors[0].target else tuning.UNLINKED
-        return CandidateList(series, score, worth, standing)
+        return CandidateList(series, score, worth, prominence)
 
     def _size(self, anchors: list[Anchor]) -> float:
         """Counts a list's records, each by how much it looks like one."""
@@ -159,6 +309,7 @@ class ListRanking:
         return size
 
     def _worth(self, series: Series, index: int) -> float:
+        """Rates a record by what stands beside its link: a description, a price, a picture. A bare link rates 1."""
         anchor, (start, end) = series.anchors[index], _rough_span(series, index)
         if end - start > tuning.LONGEST_RECORD:
             return 1 if anchor.target else tuning.IN_PROSE

@@ -2,20 +2,22 @@
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import takewhile
 
 from pages.actions import acts
 from pages.page import Element, Link, Passage, Span
+from pages.spans import upwards
 from segmentation.vocabulary import POSITION_NAME
 
 _PICTURES = (".jpg", ".jpeg", ".png", ".gif", ".webp")
 
 BOLD = frozenset({"b", "strong", "th", "caption"})
 CONTROLS = frozenset({"button", "option"})
-# These are items by their tag, so their classes only tell stripes and states apart.
+# These tags make an element a list item. Its classes are ignored, as they only mark odd rows, sales and the like.
 ITEMS = frozenset({"li", "tr", "dt", "dd"})
 
 
-def target_of(link: Link) -> str | None:
+def detail_target(link: Link) -> str | None:
     """Returns where a link leads, with its fragment, if that could be a detail page."""
     if not link.url or link.element.hidden or link.url == link.element.page.url or link.href.startswith("#"):
         return None
@@ -34,7 +36,7 @@ def page_of(url: str | None) -> str:
 
 @lru_cache(maxsize=1 << 12)  # asked several times for each link of a list
 def folder_of(url: str | None) -> str:
-    """Returns an address's folder, or the script that serves it, which the addresses of one kind of page share."""
+    """Returns what the addresses of one kind of page share: their folder, or the script that serves them."""
     address, query, _ = page_of(url).partition("?")
     return address if query else address.removesuffix("index.html").rstrip("/").rpartition("/")[0]
 
@@ -43,7 +45,7 @@ def same_host(url: str, other: str) -> bool:
     return url.split("/", 3)[2:3] == other.split("/", 3)[2:3]
 
 
-def kind_of(element: Element) -> str:
+def markup_kind(element: Element) -> str:
     """Returns an element's tag, with its main class or, for a table row, the number of its cells."""
     if element.tag == "tr":
         return f"tr/{len(element.children)}"
@@ -59,16 +61,13 @@ def main_class(classes: str) -> str:
     return next(steady, "")
 
 
-def names_of(element: Element) -> str:
+def class_and_id(element: Element) -> str:
     return f"{element.attr('class')} {element.attr('id')}"
 
 
-def lineage(element: Element, span: Span) -> Iterator[Element]:
+def holders_within(element: Element, span: Span) -> Iterator[Element]:
     """Yields the element and those around it, as far as they lie within the span."""
-    holder: Element | None = element
-    while holder and span[0] <= holder.start and holder.end <= span[1]:
-        yield holder
-        holder = holder.parent
+    return takewhile(lambda holder: span[0] <= holder.start and holder.end <= span[1], upwards(element))
 
 
 def spans_lines(element: Element) -> bool:
@@ -76,7 +75,7 @@ def spans_lines(element: Element) -> bool:
 
 
 class BlockPaths:
-    """The blocks around each element of one page, worked out once."""
+    """Finds and remembers the blocks around each element of one page."""
 
     def __init__(self) -> None:
         self._around: dict[Element, tuple[tuple[Element, ...], str]] = {}
@@ -97,7 +96,7 @@ class BlockPaths:
         return blocks, path
 
     def line_of(self, element: Element) -> Element | Passage:
-        """Returns the passage that an inline element is in, or the inline element that is styled as its block."""
+        """Returns the passage that an inline element is in or, if it is in a strip of like inline items, its item."""
         found = element if element.start == element.end or spans_lines(element) else None
         inline = element
         while inline.parent and not inline.block:
@@ -113,6 +112,6 @@ class BlockPaths:
             return False
         if parent not in self._strips:
             covered = sum(child.end - child.start + 1 for child in children) > parent.end - parent.start
-            alike = covered and not children[0].block and len({kind_of(child) for child in children}) == 1
+            alike = covered and not children[0].block and len({markup_kind(child) for child in children}) == 1
             self._strips[parent] = alike
         return self._strips[parent]

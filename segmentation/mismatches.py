@@ -16,9 +16,9 @@ _WEIGHTS = {Aspect.PRICE: 0.9, Aspect.LINK: 0.8, Aspect.DATE: 0.7, Aspect.AVAILA
 
 
 class Disagreement(NamedTuple):
-    """A verdict against one record."""
+    """One claim of a record that its detail page contradicts."""
 
-    record: str  # its key
+    record: str  # the record's key
     title: str
     verdict: ClaimVerdict
 
@@ -46,20 +46,21 @@ def find_mismatches(catalog: str, disagreements: list[Disagreement], agreed: Map
 
 
 def _is_credible(aspect: Aspect, verdicts: list[ClaimVerdict], agreed: int) -> bool:
-    """Says whether a list means to repeat an aspect of its detail pages, where there is no history to go by."""
+    """Says whether disagreements that never agreed are faults, by how often the other records agree."""
     few = len(verdicts) < tuning.COMMON_CAUSE
     if aspect is Aspect.LINK:
         return True
     if aspect is Aspect.PRICE:
-        # One amount on every page, and on no record, is the shop's: a delivery charge, a minimum order.
+        # An amount that every detail page has, and no record, is a delivery charge or a minimum order.
         return few or agreed > 0 or len({tuple(verdict.detailed.marked) for verdict in verdicts}) > 1
     if aspect is Aspect.AVAILABILITY and few:
         # Templates keep a “sold out” on every detail page for a script to show.
         return agreed > 0 or not any(SOLD_OUT.search(verdict.detailed.text) for verdict in verdicts)
-    return agreed >= tuning.HABIT * (agreed + len(verdicts)) or agreed > len(verdicts) == 1
+    return agreed >= tuning.USUAL_AGREEMENT * (agreed + len(verdicts)) or agreed > len(verdicts) == 1
 
 
 def _causes(catalog: str, aspect: Aspect, disagreements: list[Disagreement]) -> dict[str, Message]:
+    """Maps records to a cause that several share, such as one discount, so that a mail reports them together."""
     if aspect is Aspect.LINK and len(disagreements) >= tuning.COMMON_CAUSE:
         return dict.fromkeys(
             (d.record for d in disagreements), say("{catalog} lists pages that are gone", catalog=catalog)

@@ -1,4 +1,4 @@
-"""Cuts a list into the pieces between which records begin, and gives the stretch that a record takes up."""
+"""Cuts a list into pieces, which are its blocks and lines, and describes the run of pieces that is one record."""
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
@@ -10,13 +10,13 @@ from pages.context import position_of
 from pages.page import HEADINGS, Element, Page, Passage, Run
 from pages.spans import links_within, passages_within, runs_within
 from segmentation import tuning
-from segmentation.amounts import has_amount
 from segmentation.anchors import Anchor, Series
-from segmentation.markup import BOLD, kind_of, lineage, page_of, spans_lines, target_of
+from segmentation.markup import BOLD, detail_target, holders_within, markup_kind, page_of, spans_lines
+from segmentation.prices import has_amount
 from segmentation.vocabulary import ADVERT_NAME, ADVERT_TEXT
 
 _STRESSED = HEADINGS | BOLD
-# How strongly two pieces are set apart.
+# These are the gaps between two pieces, from the weakest to the strongest.
 SAME_LINE, NEW_LINE, BLANK_LINE, RULE, NEW_CONTAINER = range(5)
 
 
@@ -33,7 +33,7 @@ class Piece:
 
     def __post_init__(self) -> None:
         self.tag = self.element.tag if self.element else ""
-        self.kind = kind_of(self.element) if self.element else "line"
+        self.kind = markup_kind(self.element) if self.element else "line"
 
     @property
     def text(self) -> str:
@@ -50,14 +50,14 @@ class Piece:
     @cached_property
     def shape(self) -> frozenset[str]:
         """The kinds of all the elements in the piece other than links, and "price" if it states one."""
-        holders = {holder for run in self.runs for holder in lineage(run.element, (self.start, self.end))}
-        kinds = {kind_of(holder) for holder in holders if holder.tag != "a"}
+        holders = {holder for run in self.runs for holder in holders_within(run.element, (self.start, self.end))}
+        kinds = {markup_kind(holder) for holder in holders if holder.tag != "a"}
         return frozenset({self.kind, *kinds, *["price"] * self.is_priced})
 
     @cached_property
     def is_heading(self) -> bool:
         span = self.start, self.end
-        stressed = (any(holder.tag in _STRESSED for holder in lineage(run.element, span)) for run in self.runs)
+        stressed = (any(holder.tag in _STRESSED for holder in holders_within(run.element, span)) for run in self.runs)
         return all(stressed) and not self.is_priced
 
     @cached_property
@@ -67,6 +67,7 @@ class Piece:
 
 
 def cut_pieces(series: Series) -> list[Piece]:
+    """Cuts the containers of a series into pieces, and gives each anchor to the piece that holds it."""
     units = {series.unit(anchor): anchor for anchor in series.anchors}
     boxes = {unit: anchor for unit, anchor in units.items() if isinstance(unit, Element)}
     lines = {unit.index: anchor for unit, anchor in units.items() if not isinstance(unit, Element)}
@@ -115,11 +116,11 @@ def _pieces_of(container: Element, units: dict[Element, Anchor]) -> Iterator[Pie
 
 def _boxes(container: Element, units: dict[Element, Anchor]) -> Iterator[Element]:
     """Yields the blocks directly in a container, seen through inline wrappers such as an unclosed `font`."""
-    inline_kinds = {kind_of(child) for child in container.children if not child.block and child in units}
+    inline_kinds = {markup_kind(child) for child in container.children if not child.block and child in units}
     stack = container.children[::-1]
     while stack:
         element = stack.pop()
-        sibling = element.start < element.end and "." in (kind := kind_of(element)) and kind in inline_kinds
+        sibling = element.start < element.end and "." in (kind := markup_kind(element)) and kind in inline_kinds
         if element.block or element in units or sibling or (element.tag == "a" and spans_lines(element)):
             yield element
         else:
@@ -142,7 +143,7 @@ def _break_before(page: Page, position: int) -> int:
 
 
 class Extent:
-    """The runs, lines and links of one record."""
+    """The part of a list page that one record takes up, with its text, lines and links."""
 
     def __init__(self, pieces: list[Piece], beneath: Sequence[Element] = ()) -> None:
         """Takes the record's pieces, and any cells further down a table that belong to it too."""
@@ -179,10 +180,10 @@ class Extent:
         return lines
 
     def slot_of(self, element: Element) -> tuple[str | int, ...]:
-        """Returns the markup of an element and those around it, which is the same for that part of every record."""
+        """Returns a key for an element's markup, which is the same for the like part of every record."""
         if element not in self._slots:
-            holders = islice(lineage(element, (self.start, self.end)), 3)
-            self._slots[element] = tuple(position_of(e) if e.tag == "td" else kind_of(e) for e in holders)
+            holders = islice(holders_within(element, (self.start, self.end)), 3)
+            self._slots[element] = tuple(position_of(e) if e.tag == "td" else markup_kind(e) for e in holders)
         return self._slots[element]
 
     @cached_property
@@ -190,7 +191,7 @@ class Extent:
         """Where the record's anchor leads or, if it has none, its first link with a text."""
         if self.anchor and self.anchor.target:
             return self.anchor.target
-        return next(filter(None, (target_of(link) for link in self.links if link.element.text)), None)
+        return next(filter(None, (detail_target(link) for link in self.links if link.element.text)), None)
 
     @property
     def detail_page(self) -> str:
@@ -205,13 +206,13 @@ class Extent:
 
 
 def cells_beneath(pieces: list[Piece]) -> dict[Element | None, list[Element]]:
-    """Maps each cell with an anchor to the cells beneath it that belong to its record. Other layouts give nothing."""
+    """Maps each cell with an anchor to the cells beneath it, in a table whose records run down the columns."""
     cells = [piece.element for piece in pieces if piece.anchor and piece.element and piece.tag == "td"]
     rows = {cell.parent for cell in cells if cell.parent}
     if len(rows) == len(cells):
         return {}
     beneath = {row: _rows_beneath(row, rows) for row in rows}
-    depth = min(map(len, beneath.values()))  # the others lead the next row of records
+    depth = min(map(len, beneath.values()))  # any further rows belong to the next row of records
     return {
         cell: [row.children[position_of(cell)] for row in beneath[cell.parent][:depth]] for cell in cells if cell.parent
     }

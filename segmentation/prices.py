@@ -1,6 +1,7 @@
-"""Reads the amounts of money in a part of a page, and decides which of them is the price charged."""
+"""Finds the amounts of money in a part of a page, and decides which of them is the price charged."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from decimal import Decimal
@@ -15,27 +16,68 @@ from pages.spans import element_at, upwards
 from pages.values import Value, ValueKind, find_values
 from pages.words import words
 from segmentation import tuning, vocabulary
-from segmentation.amounts import money_in
-from segmentation.markup import names_of
+from segmentation.markup import class_and_id
 from segmentation.reading import Price, PriceRole
+from segmentation.tuning import LONGEST_SIGN
 
 _DIGITS = re.compile(r"\d+")
 _NOTES = re.compile(r"[(（][^()（）]*[)）]|[-−]?\d{1,3}\s?%(?i: ?off)?\n?")  # an amount's tax or reduction
+
+
+def money_in(line: Passage) -> list[Value]:
+    """Returns the amounts of money in a line, also where the currency's sign is on the line above or below."""
+    values = line.values
+    if "\\" in line.text and (line.page.language.startswith("ja") or not line.text.isascii()):
+        values = find_values(line.live.replace("\\", "¥"), line.page.language)  # as Japanese fonts draw it
+    found = [value for value in values if value.kind is ValueKind.MONEY]
+    if found or len(values) != 1 or values[0].text != line.text:
+        return found
+    above, below = (_sign_at(line.page, line.index + step) for step in (-1, 1))
+    if line.index + 2 < len(line.page.passages) and line.page.passages[line.index + 2].text[0].isdigit():
+        below = ""  # it may lead the next amount
+    read = (value for text in (f"{above} {line.text}", f"{line.text} {below}") for value in _money(text, line.page))
+    return [replace(value, text=line.text, start=0, end=len(line.text)) for value in read][:1]
+
+
+def first_amount(page: Page, start: int, end: int) -> int | None:
+    """Returns the position of the first amount of money between two positions of a page's text."""
+    starts = _amount_starts(page)
+    number = bisect_left(starts, start)
+    return starts[number] if number < len(starts) and starts[number] < end else None
+
+
+def has_amount(page: Page, start: int, end: int) -> bool:
+    return first_amount(page, start, end) is not None
+
+
+@lru_cache(maxsize=4)  # a list page, and the detail pages that are read beside it
+def _amount_starts(page: Page) -> list[int]:
+    return [line.start + value.start for line in page.passages for value in money_in(line)]
+
+
+def _sign_at(page: Page, index: int) -> str:
+    """Returns the text of a line, if it is short enough to be a currency's sign."""
+    text = page.passages[index].text if 0 <= index < len(page.passages) else ""
+    return text if len(text) <= LONGEST_SIGN and not any(map(str.isdigit, text)) else ""
+
+
+def _money(text: str, page: Page) -> list[Value]:
+    return [value for value in find_values(text, page.language) if value.kind is ValueKind.MONEY]
 
 
 def prices_in(lines: Sequence[Passage]) -> list[Price]:
     """Returns the amounts in some lines, in page order and without those that are struck out."""
     prices: list[Price] = []
     for line in lines:
-        if values := money_in(line) or _bare_prices(line) or _free(line):
+        if values := money_in(line) or _bare_prices(line) or _free_prices(line):
             prices += _read_line(line, values)
-    return [_settled(price, prices[max(n - 2, 0) : n + 3], lines[0].page) for n, price in enumerate(prices)]
+    return [_with_final_role(price, prices[max(n - 2, 0) : n + 3], lines[0].page) for n, price in enumerate(prices)]
 
 
-def label_of(line: Passage, start: int, after: int = 0) -> str:
-    """Returns the words that label the value at `start` of a line. `after` is where the value before it ends.
+def _label_of(line: Passage, start: int, after: int = 0) -> str:
+    """Returns the words that label the value at `start` of a line. `after` is where the previous value ends.
 
-    They are those before it in its line or, if it opens the line, its column's header or its term.
+    The label is the words between the two or, if the value opens the line, its column's header or its row's label.
     """
     if (before := " ".join(line.live[after:start].split())) or after:
         return before
@@ -47,14 +89,14 @@ def label_of(line: Passage, start: int, after: int = 0) -> str:
 def doubtful_label(span: Span, page: Page, known: Set[str]) -> str:
     """Returns the words, if any, that may make an amount something other than the price, such as a deposit.
 
-    This needs no word for "deposit": any label counts, unless it calls the amount a price or has only `known` words.
+    There is no list of such words. Any label counts, unless it calls the amount a price or has only `known` words.
     """
     line = page.passage_at(span[0])
     start, end = (position - line.start for position in span)
     others = money_in(line)
     previous = max((other.end for other in others if other.end <= start), default=0)
     following = min((other.start for other in others if other.start >= end), default=len(line.text))
-    label = label_of(line, start, previous)
+    label = _label_of(line, start, previous)
     if not words(label) and not _is_named_price(page, span):
         label = line.live[end:following] if words(line.live[end:following]) else _caption(line)
     label = label[-tuning.LONGEST_LABEL :]
@@ -73,8 +115,11 @@ def _caption(line: Passage) -> str:
     return above.text if (is_pair or is_heading(above)) and not money_in(above) else ""
 
 
-def charged(prices: list[Price], page: Page) -> list[Price]:
-    """Returns the prices charged. The one to show is first: not free, with tax, marked up as a price, and reduced."""
+def charged_prices(prices: list[Price], page: Page) -> list[Price]:
+    """Returns the prices that a buyer pays, with the one to show first.
+
+    That is, for preference, one that is not zero, includes tax, is marked up as a price, and has been reduced.
+    """
     best = min((price.role for price in prices), default=PriceRole.EXTRA)
     found = [price for price in prices if price.role == best < PriceRole.EXTRA]
     if len(found) > 1:
@@ -84,7 +129,7 @@ def charged(prices: list[Price], page: Page) -> list[Price]:
 
 
 def _is_reduced(price: Price, prices: list[Price], page: Page) -> bool:
-    """Says whether a price's line shows a former one. A fee for a warranty or for gift wrap has none."""
+    """Says whether a price's line also shows a former price, which the fee for a warranty or gift wrap never does."""
     line = page.passage_at(price.span[0])
     return line.live != line.text or any(
         p.role is PriceRole.FORMER and line.start <= p.span[0] < line.end for p in prices
@@ -92,8 +137,8 @@ def _is_reduced(price: Price, prices: list[Price], page: Page) -> bool:
 
 
 def _is_named_price(page: Page, span: Span) -> bool:
-    holders = _holders(element_at(page, span[1] - 1), page.text[span[0] : span[1]])
-    return any(vocabulary.PRICE_NAME.search(f"{names_of(e)} {e.attr('itemprop')}") for e in holders)
+    holders = _own_elements(element_at(page, span[1] - 1), page.text[span[0] : span[1]])
+    return any(vocabulary.PRICE_NAME.search(f"{class_and_id(e)} {e.attr('itemprop')}") for e in holders)
 
 
 def _bare_prices(line: Passage) -> list[Value]:
@@ -104,18 +149,18 @@ def _bare_prices(line: Passage) -> list[Value]:
         return []
     (number,) = numbers
     before, after = line.text[: number.start], line.text[number.end :]
-    is_labelled = vocabulary.PRICE_LABEL.search(label_of(line, number.start))
+    is_labelled = vocabulary.PRICE_LABEL.search(_label_of(line, number.start))
     if any(sum(map(str.isalpha, side)) > tuning.LONGEST_SIGN for side in (after, "" if is_labelled else before)):
         return []
     is_price = is_labelled or _is_named_price(line.page, (line.start + number.start, line.start + number.end))
     return [replace(number, unit="")] if is_price else []
 
 
-def _free(line: Passage) -> list[Value]:
+def _free_prices(line: Passage) -> list[Value]:
     """Reads a word such as "Free" as a price of nothing, if it stands alone or under a label that means the price."""
     if line.end - line.start > tuning.LONGEST_LABEL or not (word := vocabulary.FREE.search(line.live.rstrip())):
         return []
-    label = label_of(line, word.start())
+    label = _label_of(line, word.start())
     names_row = line.element.tag == "td" and not word.start() and label == context_of(line).label
     if label and not names_row and not vocabulary.PRICE_LABEL.search(label):
         return []
@@ -123,18 +168,19 @@ def _free(line: Passage) -> list[Value]:
 
 
 def _read_line(line: Passage, values: list[Value]) -> Iterator[Price]:
+    """Yields a price for each amount or range in a line, with the role that the words around it give it."""
     groups = _ranges(line.live, values)
     edges = [0, *(edge for first, last in groups for edge in (first.start, last.end)), len(line.text)]
-    gaps = [_squeezed(line.live[start:end]) for start, end in zip(edges[::2], edges[1::2], strict=True)]
+    gaps = [_with_single_spaces(line.live[start:end]) for start, end in zip(edges[::2], edges[1::2], strict=True)]
     in_sentence = sum(map(len, gaps)) > tuning.SHORT_LINE * len(groups)
-    gaps[0] = gaps[0].lstrip() or label_of(line, edges[1])
+    gaps[0] = gaps[0].lstrip() or _label_of(line, edges[1])
     taxes = _taxes([*gaps[:-1], gaps[-1].strip() or _footnote(line)])
     for (first, last), (before, after), taxed in zip(groups, pairwise(gaps), taxes, strict=True):
         start, end = line.start + first.start, line.start + last.end
         if (element := element_at(line.page, end - 1)).hidden:
             continue
         shown = line.page.text[start:end]
-        holders = list(_holders(element, shown))
+        holders = list(_own_elements(element, shown))
         names = " ".join(holder.attr("class") for holder in holders)
         role, is_lowest = _role(before[-tuning.LONGEST_LABEL :], after[: tuning.LONGEST_LABEL], names)
         if role < PriceRole.FORMER and any(map(is_struck_by_class, holders)):
@@ -150,7 +196,7 @@ def _read_line(line: Passage, values: list[Value]) -> Iterator[Price]:
         yield Price(shown, (start, end), _amount(first) / scale, high, last.unit, role, taxed, ambiguous)
 
 
-def _squeezed(text: str) -> str:
+def _with_single_spaces(text: str) -> str:
     """Collapses each run of spaces, which stands for struck-out text, into one space."""
     return " ".join(f"<{text}>".split())[1:-1]
 
@@ -176,7 +222,7 @@ def _amount(value: Value) -> Decimal:
     return value.amount
 
 
-def _holders(element: Element, amount: str) -> Iterator[Element]:
+def _own_elements(element: Element, amount: str) -> Iterator[Element]:
     """Yields the nearest elements around an amount that hold no other number, so that their names are about it."""
     for holder in islice(upwards(element), 4):
         if holder.end - holder.start > 2 * tuning.LONGEST_LABEL:
@@ -191,6 +237,7 @@ def _count_numbers(text: str) -> int:
 
 
 def _footnote(line: Passage) -> str:
+    """Returns the next line's text, if it is short enough to be a note on this line's price, such as "incl. VAT"."""
     following = line.page.passages[line.index + 1 : line.index + 2]
     text = following[0].text if following else ""
     is_note = len(text) <= tuning.LONGEST_LABEL and not any(map(money_in, following)) and not text.endswith(":")
@@ -215,7 +262,10 @@ def _role(before: str, after: str, names: str) -> tuple[PriceRole, bool]:
 
 
 def _taxes(gaps: list[str]) -> list[bool | None]:
-    """Says for each amount whether it includes tax. A label between two goes to the side that is usual in the line."""
+    """Says for each amount of a line whether it includes tax, given the texts before, between and after them.
+
+    A label between two amounts belongs to the first if the line's labels follow their amounts, and else to the second.
+    """
     trailing = _taxed(gaps[-1]) is not None or _taxed(gaps[0]) is None
     labels = [gaps[0], *[""] * (len(gaps) - 2)]
     for index, gap in enumerate(gaps[1:-1]):
@@ -237,8 +287,8 @@ def _taxed(label: str) -> bool | None:
     return False if vocabulary.WITHOUT_TAX.search(label) else None
 
 
-def _settled(price: Price, around: list[Price], page: Page) -> Price:
-    """Gives a price its final role. A regular price is a former one only beside one that is lower or replaces it."""
+def _with_final_role(price: Price, around: list[Price], page: Page) -> Price:
+    """Corrects a price's role by its neighbours. A "regular price" is a former one only if another replaces it."""
     near = [other for other in around if other.low != price.low and other.currency == price.currency]
     if not near and price.role is not PriceRole.FORMER:
         return price
@@ -254,7 +304,7 @@ def _settled(price: Price, around: list[Price], page: Page) -> Price:
             price = replace(price, role=PriceRole.PLAIN)
     elif price.role is PriceRole.PLAIN and any(_replaces(other, price, page) for other in lower):
         price = replace(price, role=PriceRole.FORMER)
-    if price.taxed is None and any(other.taxed and _are_twins(other, price, page) for other in near):
+    if price.taxed is None and any(other.taxed and _is_net_of(other, price, page) for other in near):
         price = replace(price, taxed=False)
     return price
 
@@ -267,15 +317,15 @@ def _between(one: Price, other: Price, page: Page) -> str:
     return page.text[min(one.span[1], other.span[1]) : max(one.span[0], other.span[0])]
 
 
-def _are_twins(taxed: Price, other: Price, page: Page) -> bool:
-    """Says whether a price is without tax by contrast with the next, as in 1,000円 (税込1,100円)."""
+def _is_net_of(taxed: Price, other: Price, page: Page) -> bool:
+    """Says whether the `other` price is without tax because the `taxed` one follows it: 1,000円 (税込1,100円)."""
     return other.span < taxed.span and _between(taxed, other, page).lstrip().startswith(("(", "（"))
 
 
 def _replaces(lower: Price, higher: Price, page: Page) -> bool:
-    """Says whether a style sheet is likely to strike out the higher of two bare amounts that stand together.
+    """Says whether the lower of two amounts that stand together replaces the higher.
 
-    A label such as "Now" between them says the same.
+    It does if a label such as "Now" stands between them, or if nothing does, as a style sheet then strikes one out.
     """
     if lower.role is not PriceRole.PLAIN or lower.low < higher.low * Decimal(tuning.DEEPEST_CUT):
         return False

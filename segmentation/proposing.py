@@ -5,20 +5,18 @@ from collections.abc import Iterator
 
 from pages.page import Element, Page
 from segmentation import tuning
-from segmentation.amounts import has_amount
 from segmentation.anchors import linked_series
 from segmentation.lists import CandidateList, ListRanking
 from segmentation.markup import BlockPaths, page_of, spans_lines
+from segmentation.prices import has_amount
 
 
 def list_size(page: Page) -> int:
     """Returns the number of records on a page, or 0 if it is no list worth proposing."""
-    links, outline = page.select("a[href]"), BlockPaths()
-    if _is_bare_index(page, links) or not _may_have_records(page, links, outline):
+    links, paths = page.select("a[href]"), BlockPaths()
+    if _is_bare_index(page, links) or not _may_have_records(page, links, paths):
         return 0
-    found = ListRanking(page, None, chosen=False).rank(
-        linked_series(page.links, outline, None, tuning.PROPOSED_RECORDS)
-    )
+    found = ListRanking(page, None, chosen=False).rank(linked_series(page.links, paths, None, tuning.PROPOSED_RECORDS))
     return len(found[0].series.anchors) if found and _is_worth_proposing(found[0], page) else 0
 
 
@@ -26,20 +24,20 @@ def _is_worth_proposing(best: CandidateList, page: Page) -> bool:
     anchors = best.series.anchors
     start, end = best.series.unit(anchors[0]).start, best.series.unit(anchors[-1]).end
     length = len(page.text)
-    if best.is_shelf:  # a shop's menus often have more text than its goods
+    if best.lists_goods:  # a shop's menus often have more text than its goods
         others = (link.element for link in page.links if not start <= link.element.start <= end)
         length -= sum(link.end - link.start for link in others)
     return (
         len(best.pages) >= max(tuning.PROPOSED_RECORDS, tuning.USUAL * len(anchors))
         and not any(anchor.in_prose for anchor in anchors)
         and best.worth >= tuning.PROPOSED_WORTH
-        and best.standing > tuning.NAMED_MENU
+        and best.prominence > tuning.NAMED_MENU
         and end - start >= tuning.STRAY * length
     )
 
 
 def _is_bare_index(page: Page, links: list[Element]) -> bool:
-    """Says whether a page is links and almost nothing else, as a long index is. Those are slowest to rank."""
+    """Says whether a page is a long index of links with almost nothing else. Such pages are the slowest to rank."""
     unlinked = len(page.text) - sum(link.end - link.start for link in links)
     is_bare = len(links) > tuning.LONG_INDEX and unlinked <= tuning.BULLET * len(links)
     return is_bare and not any(map(spans_lines, links)) and not _shows_goods(page)
@@ -49,12 +47,12 @@ def _shows_goods(page: Page) -> bool:
     return len(page.select("a[href] img")) >= tuning.PROPOSED_RECORDS or has_amount(page, 0, len(page.text))
 
 
-def _may_have_records(page: Page, links: list[Element], outline: BlockPaths) -> bool:
-    """Says whether links in like markup could begin enough records. Menus and prose fail this at little cost."""
+def _may_have_records(page: Page, links: list[Element], paths: BlockPaths) -> bool:
+    """Says whether enough links in like markup could each begin a record. This quickly rules out most pages."""
     targets: dict[str, set[str]] = defaultdict(set)
     for link in _record_links(page, links):
         if target := page_of(link.attr("href")):
-            alike = targets[outline.around(link)[1]]
+            alike = targets[paths.around(link)[1]]
             alike.add(target)
             if len(alike) >= tuning.PROPOSED_RECORDS:
                 return True

@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from constraints.findings import Quote
 from pages.page import Span
-from pages.words import words
+from pages.words import fold, words
 from segmentation.record import Record
 
 
 class ListLayout(NamedTuple):
-    """Where a list sits in a page's markup, by which it is known on its following pages and in later versions."""
+    """Where a list sits in a page's markup. It identifies the list on following pages and in later versions."""
 
     path: str  # the tags of the blocks around an anchor
     level: int  # how many of those blocks hold several records
@@ -22,9 +22,9 @@ class PriceRole(IntEnum):
     """What an amount of money stands for. The role likeliest to be the price charged comes first."""
 
     PLAIN = 0
-    SECOND = 1  # by the unit, for members, in a sentence, or zero
-    FORMER = 2  # before a reduction
-    EXTRA = 3  # a saving, a delivery charge
+    SECOND = 1  # the price only if there is no plain one: by the unit, for members, in a sentence, or zero
+    FORMER = 2  # the price before a reduction
+    EXTRA = 3  # never the price: a saving, a delivery charge
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +34,7 @@ class Price:
     text: str  # as the page shows it
     span: Span = field(compare=False)  # in the page's text
     low: Decimal
-    high: Decimal | None  # equal to `low` unless it is a range; None for "from"
+    high: Decimal | None  # equal to `low` unless it is a range; None for "from $10"
     currency: str = ""
     role: PriceRole = PriceRole.PLAIN
     taxed: bool | None = None  # whether it includes tax, if a label says so
@@ -75,18 +75,18 @@ class RecordClaims:
 
 @dataclass(frozen=True, slots=True)
 class ClaimVerdict:
-    """Says whether a detail page agrees with one claim of its record."""
+    """The result of checking one claim of a record against the record's detail page."""
 
     aspect: Aspect
     agrees: bool
     listed: Quote  # either quote has `was` if it changed since the two last agreed
     detailed: Quote
     ratio: float | None = None  # the list's price divided by the detail page's
-    label: str = ""  # the words that may make the detail page's amount something else than the price
+    label: str = ""  # the words that may make the detail page's amount something other than the price
 
     @property
-    def habits(self) -> set[str]:
-        """The keys under which the verdict counts as agreeing: its aspect, and its aspect with its label."""
+    def agreements(self) -> set[str]:
+        """The keys under which an agreement is counted: its aspect, and its aspect with its label."""
         return {self.aspect.value, self.labelled_aspect} if self.repeats else set()
 
     @property
@@ -95,7 +95,7 @@ class ClaimVerdict:
 
     @property
     def repeats(self) -> bool:
-        """Whether the list repeats what the page says. A title can agree with a heading and not be taken from it."""
+        """Whether the list copies what the page says. Two titles can agree though one is not a copy of the other."""
         if self.aspect is not Aspect.TITLE or not self.agrees:
             return self.agrees
         listed = self.listed.marked[0]
@@ -120,4 +120,10 @@ class ListReading:
 
 
 def is_cut(title: str) -> bool:
+    """Says whether a title ends with an ellipsis, so that the list has cut it short."""
     return title.endswith(("…", ".."))
+
+
+def letters_and_digits(text: str) -> str:
+    """Returns a text without case, spaces and punctuation."""
+    return "".join(filter(str.isalnum, fold(text)))

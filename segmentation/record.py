@@ -1,7 +1,7 @@
 """Defines a record, which is one item of a list, compares its versions, and recognises it in a later list."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import NamedTuple
@@ -100,27 +100,26 @@ def _magnitude(value: Value) -> tuple[float, ...]:
     return tuple(part or 0 for part in (value.year, value.month, value.day, value.hour, value.minute))
 
 
-def address(record: Record) -> str | None:
+def detail_address(record: Record) -> str | None:
     """Returns the normalised address of a record's detail page."""
     return record.detail and normalised(record.detail)
 
 
-def likeness(record: Record) -> tuple[str | None, str]:
-    """Returns the key that two records share if they are one item, listed twice."""
-    return (_place(record), record.title) if record.detail else (None, record.text)
+def item_key(record: Record) -> tuple[str | None, str]:
+    """Returns a key that is the same for two records if they are one item that is listed twice."""
+    return (_address_with_fragment(record), record.title) if record.detail else (None, record.text)
 
 
 def identify(known: Mapping[str, Record], found: Sequence[Record]) -> dict[int, str]:
-    """Maps the index of each found record that is a known one to its key. The surest signs are tried first."""
+    """Maps the index of each `found` record that is also a `known` one to its key, trying the surest match first."""
     keys: dict[int, str] = {}
     left = dict(known)
-    signs: tuple[Callable[[Record], Hashable], ...] = (likeness, _place, attrgetter("text"), attrgetter("title"))
-    for sign in signs:
+    for identity in (item_key, _address_with_fragment, attrgetter("text"), attrgetter("title")):
         waiting: dict[Hashable, deque[str]] = defaultdict(deque)
         for key, record in left.items():
-            waiting[sign(record)].append(key)
+            waiting[identity(record)].append(key)
         for index, record in enumerate(found):
-            if index not in keys and (mark := sign(record)) and waiting[mark]:
+            if index not in keys and (mark := identity(record)) and waiting[mark]:
                 keys[index] = waiting[mark].popleft()
                 del left[keys[index]]
     unlinked = {index: record for index, record in enumerate(found) if index not in keys and not record.detail}
@@ -128,7 +127,7 @@ def identify(known: Mapping[str, Record], found: Sequence[Record]) -> dict[int, 
 
 
 def _renamed(left: Mapping[str, Record], unlinked: Mapping[int, Record]) -> dict[int, str]:
-    """Pairs records that have no link and were renamed, by the rest of their text."""
+    """Matches records that have no link, and whose title changed, to known records with nearly the same text."""
     keys = {}
     texts = {key: record.text for key, record in left.items() if not record.detail}
     for index, record in unlinked.items():
@@ -138,5 +137,5 @@ def _renamed(left: Mapping[str, Record], unlinked: Mapping[int, Record]) -> dict
     return keys
 
 
-def _place(record: Record) -> str | None:
-    return record.detail and f"{address(record)}#{record.detail.partition('#')[2]}"
+def _address_with_fragment(record: Record) -> str | None:
+    return record.detail and f"{detail_address(record)}#{record.detail.partition('#')[2]}"

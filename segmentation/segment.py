@@ -8,11 +8,10 @@ from pages.former import NOTE
 from pages.page import Page, Span
 from segmentation import tuning
 from segmentation.fields import find_fields
-from segmentation.graph import CutGraph
-from segmentation.lists import DetailPages, find_lists, main_lists, rivals, spread
-from segmentation.pattern import RecordPattern
+from segmentation.graph import CutGraph, RecordPattern
+from segmentation.lists import DetailPages, contenders, even_sample, find_lists, main_lists
 from segmentation.pieces import Extent, cells_beneath, cut_pieces
-from segmentation.prices import charged, prices_in
+from segmentation.prices import charged_prices, prices_in
 from segmentation.reading import ListLayout, Price, PriceRole
 from segmentation.record import Record
 from segmentation.titles import find_titles
@@ -44,9 +43,9 @@ def segment(page: Page, fetch: Fetch, select: str | None = None, known: ListLayo
 
     `select` narrows the region, and `known` is the layout of an earlier page or version of the same list.
     """
-    candidates = rivals(find_lists(page, select, known))
-    probes = [url for candidate in candidates for url in spread(candidate.pages, tuning.RIVAL_PAGES)]
-    details = _with_pages({}, probes, fetch)
+    candidates = contenders(find_lists(page, select, known))
+    probes = [url for candidate in candidates for url in even_sample(candidate.pages, tuning.CONTENDER_PAGES)]
+    details = _with_fetched({}, probes, fetch)
     ranked = main_lists(candidates, details)
     for main in ranked:
         pieces = cut_pieces(main.series)
@@ -54,25 +53,27 @@ def segment(page: Page, fetch: Fetch, select: str | None = None, known: ListLayo
             continue
         pattern = RecordPattern(pieces)
         doubtful = [url for anchor in pattern.unexplained() if (url := anchor.detail_page)]
-        details = _with_pages(details, spread(doubtful, tuning.DOUBTFUL_PAGES), fetch)
+        details = _with_fetched(details, even_sample(doubtful, tuning.DOUBTFUL_PAGES), fetch)
         own = {url: details[url] for url in main.pages if url in details}
         records = (pieces[edge.start : edge.end] for edge in CutGraph(pattern, own).records())
         beneath = cells_beneath(pieces)
         extents = (Extent(record, beneath.get(record[0].element, [])) for record in records)
         if shown := [extent for extent in extents if extent.runs]:
-            return SegmentedPage(page, main.series.layout, _read(shown, own))
+            return SegmentedPage(page, main.series.layout, _read_records(shown, own))
     return SegmentedPage(page, ranked[0].series.layout if ranked else None, [])
 
 
-def _with_pages(details: DetailPages, urls: list[str], fetch: Fetch) -> DetailPages:
+def _with_fetched(details: DetailPages, urls: list[str], fetch: Fetch) -> DetailPages:
+    """Returns the detail pages that were read so far, together with those at `urls`, which it fetches."""
     wanted = [url for url in dict.fromkeys(urls) if url not in details]
     return {**details, **dict(zip(wanted, fetch(wanted), strict=True))} if wanted else details
 
 
-def _read(extents: list[Extent], details: DetailPages) -> list[Segment]:
+def _read_records(extents: list[Extent], details: DetailPages) -> list[Segment]:
+    """Reads the title, prices and fields of each record. All are read together, since they share their markup."""
     titles = find_titles(extents, details)
     amounts = [_amounts(extent, title) for extent, title in zip(extents, titles, strict=True)]
-    prices = [charged(found, extents[0].page) for found in amounts]
+    prices = [charged_prices(found, extents[0].page) for found in amounts]
     titles = [_without_price(extent, title, best) for extent, title, best in zip(extents, titles, prices, strict=True)]
     taken = [
         [title, *(price.span for price in found if best and price.low == best[0].low)]

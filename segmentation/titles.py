@@ -11,12 +11,11 @@ from pages.context import context_of
 from pages.page import HEADINGS, Element, Page, Span
 from pages.values import ValueKind, find_values
 from segmentation import tuning
-from segmentation.amounts import has_amount
-from segmentation.detail import squeezed
 from segmentation.lists import DetailPages
-from segmentation.markup import BOLD, CONTROLS, lineage, spans_lines
+from segmentation.markup import BOLD, CONTROLS, holders_within, spans_lines
 from segmentation.pieces import Extent
-from segmentation.reading import is_cut
+from segmentation.prices import has_amount
+from segmentation.reading import is_cut, letters_and_digits
 from segmentation.vocabulary import BUTTON_NAME, TITLE_LABEL, TITLE_NAME
 
 _TITLE_SEPARATORS = str.maketrans(dict.fromkeys("–—｜·»", "|"))
@@ -28,8 +27,8 @@ class TitleOption(NamedTuple):
 
     span: Span
     text: str
-    slot: object  # the same for the like part of every record
-    place: object  # its slot, and how many parts of its record have had that before it
+    slot: object  # a key for its markup, which the like part of every record shares
+    place: object  # its slot, and the number of earlier parts of its record in the same slot
     element: Element
     priced: bool
 
@@ -59,7 +58,7 @@ def find_titles(extents: Sequence[Extent], details: DetailPages) -> list[Span]:
 
 
 def _options(extent: Extent) -> Iterator[TitleOption]:
-    """Yields each run of a record, and each element around it that is within one line or a heading, outermost first."""
+    """Yields a record's possible titles: each run, and each element around it that is one line or a heading."""
     text = extent.page.text
     seen: set[Span] = set()
     earlier: Counter[object] = Counter()
@@ -68,7 +67,7 @@ def _options(extent: Extent) -> Iterator[TitleOption]:
         reach = min(reach, bisect_left(extent.runs, extent.anchor.element.end, key=attrgetter("start")) + 1)
     for start, end, element in extent.runs[:reach]:
         holders = [((start, end), element)]
-        for holder in lineage(element, (extent.start, extent.end)):
+        for holder in holders_within(element, (extent.start, extent.end)):
             if (span := (holder.start, holder.end)) != holders[-1][0]:
                 if span in seen or (spans_lines(holder) and holder.tag not in HEADINGS):
                     break
@@ -82,6 +81,7 @@ def _options(extent: Extent) -> Iterator[TitleOption]:
 
 
 def _slot_scores(extents: Sequence[Extent], options: list[list[TitleOption]]) -> dict[object, float]:
+    """Scores each slot by how much its markup is that of a title, and by how many records have it."""
     usual = Counter(slot for choices in options for slot in {option.slot for option in choices})
     scores: dict[object, float] = {}
     for extent, choices in zip(extents, options, strict=True):
@@ -99,7 +99,7 @@ def _priced_slots(options: list[list[TitleOption]]) -> set[object]:
 
 
 def _markup_score(option: TitleOption, extent: Extent) -> float:
-    around = list(lineage(option.element, (extent.start, extent.end)))
+    around = list(holders_within(option.element, (extent.start, extent.end)))
     exact = [holder for holder in around if (holder.start, holder.end) == option.span]
     return (
         tuning.TITLE_IN_HEADING * any(holder.tag in HEADINGS or holder.tag == "dt" for holder in around)
@@ -117,6 +117,7 @@ def _is_only_values(option: TitleOption) -> bool:
 
 
 def _own_score(option: TitleOption, extent: Extent) -> float:
+    """Scores a possible title by its own text, and by whether it links to the detail page."""
     start, end = option.span
     score = 0.0
     for link in extent.detail_links:
@@ -140,10 +141,10 @@ def _is_named_title(element: Element) -> bool:
 def _confirmed_places(
     extents: Sequence[Extent], options: list[list[TitleOption]], details: DetailPages
 ) -> dict[object, float]:
-    """Maps each place in a record to the share of the detail pages that call their item by the text there."""
+    """Maps each place in the records to the share of the detail pages whose own name is the text at that place."""
     pages = (details.get(extent.detail_page) for extent in extents)
     read = [(choices, page) for choices, page in zip(options, pages, strict=True) if page]
-    names = {page: _names(page) for _, page in read}
+    names = {page: _own_names(page) for _, page in read}
     # What several pages call themselves is the name of the site or of a category.
     pages_by_name = Counter(name for ranks in names.values() for name in set().union(*ranks))
     matches: Counter[object] = Counter()
@@ -154,12 +155,16 @@ def _confirmed_places(
     return {place: count / len(read) for place, count in matches.items()}
 
 
-def _names(page: Page) -> list[set[str]]:
+def _own_names(page: Page) -> list[set[str]]:
     """Lists what a detail page calls itself, surest first: in its main heading, its title, and a second heading."""
     main, second = ([heading.text for heading in page.select(tag)] for tag in ("h1", "h2"))
     parts = page.title.translate(_TITLE_SEPARATORS).replace(" - ", "|").split("|")
-    return [set(map(squeezed, texts)) - {""} for texts in (main, [page.title], parts, second[:1])]
+    return [set(map(letters_and_digits, texts)) - {""} for texts in (main, [page.title], parts, second[:1])]
 
 
 def _is_among(text: str, names: set[str]) -> bool:
-    return any(name.startswith(squeezed(text)) for name in names) if is_cut(text) else squeezed(text) in names
+    return (
+        any(name.startswith(letters_and_digits(text)) for name in names)
+        if is_cut(text)
+        else letters_and_digits(text) in names
+    )

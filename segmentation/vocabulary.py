@@ -1,4 +1,4 @@
-"""Words that sites of many systems and languages use for the parts of a list. They are hints, never conditions."""
+"""Lists the words that sites in many languages use for the parts of a list. They are hints, never conditions."""
 
 import re
 
@@ -10,7 +10,7 @@ def _any(pattern: str) -> re.Pattern[str]:
     return re.compile(pattern, re.IGNORECASE)
 
 
-# In class names and ids
+# These are looked for in class names and ids.
 POSITION_NAME = name_pattern("odd|even|alt|first|last|active|current|selected|clearfix|clear|light|dark")
 MENU_NAME = name_pattern(
     r"(?:sub|mega|main|top|side|g|global)?(?:menu|nav|navi)|navbar|navigation|side|sidebar|footer|breadcrumbs?"
@@ -30,7 +30,7 @@ FIELD_NAME = name_pattern(
     "|availability|sku|code|size|colou?r|badge|label|status|tags?|note"
 )
 
-# In text
+# These are looked for in text.
 RELATED_TEXT = _any(
     r"\brelated\b|\bmay also\b|\bmight (?:also )?like\b"
     r"|\balso (?:like|bought|viewed)\b|\brecently viewed\b|\bsee also\b"
@@ -54,7 +54,7 @@ NAVIGATION_TEXT = _any(
 )
 TITLE_LABEL = _any(r"\b(?:name|title|product|item)\b|商品名|品名|名称|名前|タイトル|書名|科目名")
 
-# Around a price. A pattern that ends in $ is for the text before an amount, and the others are matched after it.
+# These are looked for around a price: those named BEFORE in the text before it, and those named AFTER just after it.
 PRICE_NAME = name_pattern(r"(?:product|item|goods|sale|sell|selling)?price|amount|cost|fee|preis|prix|precio|kakaku")
 PRICE_LABEL = _any(
     r"\b(?:prices?|tuition|preis|prix|precio|prezzo|preço|prijs|pris|cena|цена)\b|価格|値段|単価|受講料|价格|가격"
@@ -64,7 +64,7 @@ FREE = _any(
     r"(?:free(?: of charge| entry| admission)?|no charge|gr[aá]tis|gratuit[eoa]?|kosten(?:los|frei)|eintritt frei"
     r"|бесплатно|無料|免费|무료)(?=[.!。]?$)"
 )
-# What is never the price: a saving, a delivery charge, a threshold, a surcharge, the tax.
+# These mark an amount that is never the price: a saving, a delivery charge, a threshold, a surcharge, the tax.
 EXTRA_BEFORE = _any(
     r"(?:\b(?:save(?: up to)?|savings?|discount|deposit"
     r"|(?<!free )(?<!incl\. )(?<!including )(?:shipping|delivery|postage)(?: cost| fee| from)?"
@@ -73,8 +73,8 @@ EXTRA_BEFORE = _any(
     r"|送料|手数料|割引額?|値引き?)\W{0,4}$|(?:^|[\s(（])[-−+＋]$|(?:\(\s*[-−+]|^[+＋]|\badd)\s$"
 )
 EXTRA_AFTER = _any(r"\s?(?:off\b|discount\b|cashback|or more|引き?|以上|オフ|割引|相当|分)")
-# What is the price only where no other stands: by the unit, in instalments, in bulk, for members, or as a bound.
-# A class says less than a label does: "price-and-shipping" holds the price.
+# These mark an amount that is the price only if there is no other: by the unit, in instalments or for members.
+# A class such as "shipping" is among them, and not among the extras, because "price-and-shipping" holds the price.
 SECOND_NAME = name_pattern("save|saving|savings|shipping|delivery|postage")
 SECOND_BEFORE = _any(
     r"(?:\b(?:unit price|or more|over|above|under|(?:payments|instal+ments) of"

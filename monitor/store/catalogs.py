@@ -56,8 +56,8 @@ class RecordComparison:
     verdicts: tuple[ClaimVerdict, ...] = ()
 
     @property
-    def habits(self) -> list[str]:
-        return sorted({habit for verdict in self.verdicts for habit in verdict.habits})
+    def agreements(self) -> list[str]:
+        return sorted({agreement for verdict in self.verdicts for agreement in verdict.agreements})
 
 
 @dataclass(frozen=True, slots=True)
@@ -205,7 +205,7 @@ def count_agreed(db: Connection, name: str, but: Collection[str]) -> list[tuple[
     """Counts a catalog's records by the aspects in which they agree, leaving out the records in `but`."""
     query = select(comparisons.c.agreed, func.count()).group_by(comparisons.c.agreed)
     rows = db.execute(query.where(comparisons.c.catalog == name, ~among(comparisons.c.record, but)))
-    return [(habits.split(), count) for habits, count in rows]
+    return [(agreements.split(), count) for agreements, count in rows]
 
 
 def _save_comparisons(db: Connection, name: str, changed: Mapping[str, RecordComparison]) -> None:
@@ -214,7 +214,7 @@ def _save_comparisons(db: Connection, name: str, changed: Mapping[str, RecordCom
             "catalog": name,
             "record": key,
             "detail": comparison.detail,
-            "agreed": " ".join(comparison.habits),
+            "agreed": " ".join(comparison.agreements),
             "disputed": not all(verdict.agrees for verdict in comparison.verdicts),
             "comparison": comparison,
         }

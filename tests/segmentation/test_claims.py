@@ -95,7 +95,7 @@ def reported(shown, others="<p>Ask us</p>", listed="$24.00"):
         for name, price, body in (("Blue Mug", listed, shown), ("Tin Cup", "$7.00", others))
     ]
     disagreements = [Disagreement("mug", "Blue Mug", verdict) for verdict in verdicts[0] if not verdict.agrees]
-    agreed = Counter(habit for verdict in verdicts[1] for habit in verdict.habits)
+    agreed = Counter(agreement for verdict in verdicts[1] for agreement in verdict.agreements)
     return [finding.current[0].marked[0] for finding in find_mismatches("shop", disagreements, agreed)]
 
 

@@ -5,9 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from segmentation.graph import CutGraph, DetailEvidence, Edge, contiguity, shortest_path
+from segmentation.graph import CutGraph, DetailEvidence, Edge, RecordPattern, contiguity, shortest_path
 from segmentation.lists import find_lists
-from segmentation.pattern import RecordPattern
 from segmentation.pieces import cut_pieces
 from tests.support.pages import page
 
@@ -80,5 +79,5 @@ def test_the_path_by_the_full_weights_is_the_best_of_all_segmentations(gaps, rea
     linked = next(found for found in find_lists(page("".join(parts))) if found.pages)
     pattern = RecordPattern(cut_pieces(linked.series))
     graph = CutGraph(pattern, {f"https://example.edu/{n}": page(parts[n], f"/{n}") for n in read})
-    for phase in pattern.phases:
-        assert_is_shortest(len(pattern.pieces), list(graph.edges(phase)))
+    for split in pattern.splits:
+        assert_is_shortest(len(pattern.pieces), list(graph.edges(split)))

@@ -15,7 +15,7 @@ from monitor.store.sites import site_state
 from pages.urls import normalise
 from segmentation.markup import page_of, same_host
 from segmentation.reading import ListReading
-from segmentation.record import likeness
+from segmentation.record import item_key
 
 MOST_ROUNDS = 3  # of reading a catalog's lists again because what was just fetched may change them
 
@@ -70,5 +70,5 @@ def _details(list_pages: list[FollowedPage]) -> list[str]:
 
 
 def _lost_records(stored: dict[str, ListVersion], list_pages: list[FollowedPage]) -> bool:
-    present = {likeness(record) for each in list_pages for record in each.reading.records}
-    return any(likeness(record) not in present for listed in stored.values() for record in listed.reading.records)
+    present = {item_key(record) for each in list_pages for record in each.reading.records}
+    return any(item_key(record) not in present for listed in stored.values() for record in listed.reading.records)

@@ -19,11 +19,11 @@ from monitor.store.pages import CYCLES_UNREAD, PageState
 from monitor.store.records import StoredRecord, load_records
 from monitor.store.sites import site_state
 from pages.message import say
-from segmentation.claims import compare, gone, with_history
+from segmentation.claims import compare, gone_verdict, with_history
 from segmentation.markup import same_host
 from segmentation.mismatches import Disagreement, find_mismatches, mismatch_key
 from segmentation.reading import RecordClaims
-from segmentation.record import Record, address, differences, identify, likeness
+from segmentation.record import Record, detail_address, differences, identify, item_key
 
 
 @dataclass
@@ -62,17 +62,17 @@ def update_of(records: list[StoredRecord], list_pages: list[FollowedPage]) -> Re
 def _distinct(list_pages: list[FollowedPage]) -> list[tuple[str, Record, RecordClaims]]:
     """Lists each item once, though it be on two pages. A page that was just read goes before one that failed."""
     entries: dict[object, tuple[str, Record, RecordClaims]] = {}
-    fresh = {likeness(record) for each in list_pages if each.is_sure for record in each.reading.records}
+    fresh = {item_key(record) for each in list_pages if each.is_sure for record in each.reading.records}
     for each in list_pages:
         for record, claims in each.reading.entries:
-            if each.is_sure or likeness(record) not in fresh:
-                entries.setdefault(likeness(record), (each.url, record, claims))
+            if each.is_sure or item_key(record) not in fresh:
+                entries.setdefault(item_key(record), (each.url, record, claims))
     return list(entries.values())
 
 
 def _new_key(record: Record, taken: dict[str, StoredRecord]) -> str:
     """A key for a new record. It is the same on every run, so that a finding keeps its own while being confirmed."""
-    key = xxh3_64_hexdigest(repr(likeness(record)).encode())
+    key = xxh3_64_hexdigest(repr(item_key(record)).encode())
     while key in taken:
         key = xxh3_64_hexdigest(key.encode())
     return key
@@ -140,16 +140,16 @@ class CatalogReview:
 
     def _compared(self, comparison: RecordComparison, state: PageState | None) -> RecordComparison:
         if state and state.gone_since:
-            return replace(comparison, verdicts=(gone(comparison.claims, comparison.detail),))
+            return replace(comparison, verdicts=(gone_verdict(comparison.claims, comparison.detail),))
         if not (page := self.snapshot.page(comparison.detail)):
             return replace(comparison, verdicts=())
         verdicts = (with_history(verdict, comparison.verdicts) for verdict in compare(comparison.claims, page))
         return replace(comparison, verdicts=tuple(verdicts))
 
     def _report_mismatches(self, stored: dict[str, RecordComparison], fresh: dict[str, RecordComparison]) -> None:
-        agreed = Counter(habit for comparison in fresh.values() for habit in comparison.habits)
-        for habits, count in store.count_agreed(self.snapshot.db, self.name, but=stored):
-            agreed.update(dict.fromkeys(habits, count))
+        agreed = Counter(agreement for comparison in fresh.values() for agreement in comparison.agreements)
+        for agreements, count in store.count_agreed(self.snapshot.db, self.name, but=stored):
+            agreed.update(dict.fromkeys(agreements, count))
         self.outcome.found += find_mismatches(self.name, _disagreements(fresh), agreed)
         self.outcome.cleared |= {mismatch_key(self.name, d.record, d.verdict.aspect) for d in _disagreements(stored)}
 
@@ -181,7 +181,7 @@ def _comparisons_of(update: RecordUpdate, stored: dict[str, RecordComparison]) -
     """For each record with a detail page on its list's host: its present claims, and the verdicts so far."""
     present = {key: stored[key] for key in update.unseen if key in stored}
     for key, (record, claims) in update.listed.items():
-        if (detail := address(record)) and same_host(detail, claims.title.url):
+        if (detail := detail_address(record)) and same_host(detail, claims.title.url):
             present[key] = RecordComparison(detail, claims, stored[key].verdicts if key in stored else ())
     return present
 
