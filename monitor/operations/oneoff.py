@@ -19,7 +19,7 @@ from monitor.config.fields import is_local, web_address
 from monitor.cycle.audit.run import audit, audit_edits, skip_audit
 from monitor.cycle.check.settle import settle
 from monitor.cycle.crawl.folder import store_folder
-from monitor.cycle.crawl.sites import crawl_sites
+from monitor.cycle.crawl.sites import Crawl, crawl_sites
 from monitor.cycle.discover import discover
 from monitor.cycle.reports.deliver import Delivery
 from monitor.cycle.reports.links import Editors
@@ -33,7 +33,7 @@ from monitor.operations.proposals import proposals_toml
 from monitor.store.database import Store
 from monitor.store.findings import StoredFinding, load_findings, matching
 from monitor.store.outbox import Channel
-from monitor.store.pages import failed_pages
+from monitor.store.pages import failed_pages, mark_all_seen
 from monitor.store.proposals import StoredProposal, count_proposals, list_proposals
 from monitor.system.errors import SamepageError
 
@@ -82,17 +82,25 @@ def diff(
     address = url.rstrip("/") + "/" if url else _address_for(Path(new), {})
     with _scratch([{**settings, "url": address}], second_opinion) as monitor:
         (site,) = monitor.config.sites
-        for build, audit_build in ((old, skip_audit), (new, audit_edits)):
-            if (crawl := store_folder(monitor, site, Path(build))).error:
-                raise SamepageError(f"{crawl.error}.")
-            unchecked = settle(monitor, confirm=False)
-            audit_build(monitor)
+        _store_build(monitor, Path(old))
+        skip_audit(monitor)
+        with monitor.store.write() as db:
+            mark_all_seen(db)  # the old build is not indexed, since only the new one is searched
+        crawl = _store_build(monitor, Path(new))
+        unchecked = settle(monitor, confirm=False)
+        audit_edits(monitor)
         with monitor.store.read() as db:
             kinds = set(Kind) - {Kind.UNCHECKED}
             found, failed = load_findings(db, *matching(kinds)), failed_pages(db, site.name)
     cycle, folders = Cycle([crawl], unchecked, Delivery()), {} if url else {site.prefix: Path(new)}
     unread = [f"{_on_disk(page.url, folders)} cannot be read: {page.error}. Mend or exclude it." for page in failed]
     return Result(cycle.pages, cycle.problems + unread, [_finding_on_disk(stored, folders) for stored in found])
+
+
+def _store_build(monitor: Monitor, folder: Path) -> Crawl:
+    if (crawl := store_folder(monitor, monitor.config.sites[0], folder)).error:
+        raise SamepageError(f"{crawl.error}.")
+    return crawl
 
 
 def scan(

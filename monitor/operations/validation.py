@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,7 +11,7 @@ from time import monotonic
 from constraints.checks.rehearsal import rehearse
 from constraints.constraint import Constraint
 from constraints.findings import Quote
-from monitor.app import Monitor
+from monitor.app import Monitor, page_workers
 from monitor.config import Catalog, Config, Site
 from monitor.config.opinion import SecondOpinion
 from monitor.cycle.catalogs.preview import segment_url
@@ -21,6 +22,7 @@ from monitor.cycle.sources.refresh import fetch_source, read_source
 from monitor.store.database import Store
 from monitor.system.errors import SamepageError
 from monitor.system.fetch_errors import FetchError
+from monitor.system.workers import Workers
 from pages.document import Document
 from pages.page import Page
 from pages.sheets.workbook import Workbook
@@ -41,15 +43,20 @@ def validate(config: Config) -> Iterator[Trial]:
     if unset := list(_unset_secrets(config)):
         yield from unset
         return
+    with page_workers(1) as workers:  # one process for all parts, since starting it takes longer than their work
+        yield from _try_parts(config, workers)
+
+
+def _try_parts(config: Config, workers: Workers) -> Iterator[Trial]:
     urls = [*(site.url for site in config.sites), *(place.url for rule in config.constraints for place in rule.places)]
-    sources = _read_sources(config)
-    fetched = fetch_documents((url for url in urls if url not in sources), config)
+    sources = _read_sources(config, workers)
+    fetched = fetch_documents((url for url in urls if url not in sources), config, workers)
     fetched |= {url: _as_document(url, sources[url]) for url in sources.keys() & urls}
     pages = {url: Page(result) if isinstance(result, Document) else result for url, result in fetched.items()}
     yield from (_try_site(site, pages[site.url]) for site in config.sites)
     yield from (_try_source(source.name, sources[source.address]) for source in config.sources)
     yield from (_try_constraint(constraint, pages) for constraint in config.constraints)
-    yield from (_try_list(config, catalog, url) for catalog in config.catalogs for url in catalog.url)
+    yield from (_try_list(config, catalog, url, workers) for catalog in config.catalogs for url in catalog.url)
     if config.second_opinion:
         yield _try_model(config.second_opinion)
 
@@ -72,15 +79,13 @@ def _try_site(site: Site, start: Page | str) -> Trial:
     return Trial(subject, True, f"“{start.title}” at {start.url}" if start.title else start.url)
 
 
-def _read_sources(config: Config) -> dict[str, Workbook | str]:
+def _read_sources(config: Config, workers: Workers) -> dict[str, Workbook | str]:
     """Gives for each source's address its cells, or the reason why they cannot be read."""
     read: dict[str, Workbook | str] = {}
     if not config.sources:
         return read
-    with (
-        TemporaryDirectory(prefix="samepage-") as folder,
-        Monitor(config, Store(Path(folder, "scratch.db"))) as monitor,
-    ):
+    with TemporaryDirectory(prefix="samepage-") as folder, closing(Store(Path(folder, "scratch.db"))) as store:
+        monitor = Monitor(config, store, workers=workers)
         for source in config.sources:
             try:
                 read[source.address], _ = read_source(monitor, source, fetch_source(monitor, source))
@@ -120,10 +125,10 @@ def _try_model(settings: SecondOpinion) -> Trial:
     return Trial(f"model {settings.model}", bool(grade.passed), str(grade.note))
 
 
-def _try_list(config: Config, catalog: Catalog, url: str) -> Trial:
+def _try_list(config: Config, catalog: Catalog, url: str, workers: Workers) -> Trial:
     subject = f"catalog {catalog.name}"
     try:
-        _, records = segment_url(url, catalog.select, config)
+        _, records = segment_url(url, catalog.select, config, workers=workers)
     except SamepageError as error:
         return Trial(subject, False, str(error))
     if not records:

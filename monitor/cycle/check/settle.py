@@ -16,6 +16,7 @@ from monitor.findings.lifecycle import Step, record, wake_snoozed
 from monitor.findings.snapshot import Snapshot, snapshot_of
 from monitor.store.findings import LIVE, Happening
 from monitor.store.pages import CYCLES_UNREAD, PageState, mark_checked, page_versions
+from pages.document import is_source
 
 log = logging.getLogger(__name__)
 
@@ -110,6 +111,8 @@ def _unconfirmed_edits(snapshot: Snapshot, step: Step, finding: Finding, changed
 
     def may_answer_soon(url: str) -> bool:
         state = snapshot.state(url)
+        if is_source(url):  # it keeps its last good version, which was read whole
+            return False
         if not (state and state.error) or state.gone_since or state.failures >= CYCLES_UNREAD:
             return False
         return age < (LONGEST_WAIT if state.failures else LONGEST_WAIT_IF_CRAWLED)

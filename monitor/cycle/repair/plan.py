@@ -15,6 +15,7 @@ from constraints.findings import Quote
 from constraints.repair.correction import Unrepairable
 from constraints.repair.patch import patch
 from constraints.repair.wording import Current
+from discovery.sources.matching import AT_MOST_IF_SIBLING
 from monitor.app import Monitor
 from monitor.cycle.repair import files
 from monitor.findings.snapshot import Snapshot, snapshot_of
@@ -22,7 +23,7 @@ from monitor.store.findings import LIVE, StoredFinding, get_finding
 from monitor.store.repairs import written_to
 from monitor.store.sites import site_state
 from monitor.system.errors import SamepageError
-from pages.document import Document
+from pages.document import Document, is_source
 from pages.message import Message, say
 from pages.page import Page, Span
 
@@ -91,10 +92,20 @@ def plan(snapshot: Snapshot, stored: StoredFinding, urls: Collection[str] | None
     """Plans the repair of a finding from the pages in the snapshot."""
     current = [Current(quote, snapshot.page(quote.url)) for quote in stored.finding.current[:CURRENT_PAGES]]
     stale: dict[str, list[Quote]] = defaultdict(list)
-    for quote in stored.finding.stale:
-        if urls is None or quote.url in urls or place_id(quote) in urls:
-            stale[quote.url].append(quote)
     repair = Repair()
+    for quote in stored.finding.stale:
+        is_named = urls is not None and place_id(quote) in urls
+        if not (is_named or urls is None or quote.url in urls):
+            continue
+        if is_source(stored.finding.key) and (quote.probability or 1) <= AT_MOST_IF_SIBLING and not is_named:
+            reason = say(
+                "“{text}” may be about a like thing that the source lacks. If it is stale, run: {command}",
+                text=quote.marked[0],
+                command=f"samepage fix {stored.id} --place {place_id(quote)}",
+            )
+            repair.declined.append(Declined(quote.url, reason))
+        else:
+            stale[quote.url].append(quote)
     for url, quotes in stale.items():
         try:
             if not (page := snapshot.page(url)):

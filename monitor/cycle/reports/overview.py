@@ -1,7 +1,7 @@
 """Gathers the reports that look over everything: the summary of a first crawl, and the digest."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
 
 from sqlalchemy import ColumnElement, Connection
@@ -143,15 +143,24 @@ def _add_quiet_findings(db: Connection, reports: list[Report], most: int, *condi
         reader = f"digest:{report.recipient.key}"
         shown = load_reported(db, reader, sites)
         items = (FindingView(stored, report.recipient.pages_among(sites[stored.id])) for stored in found)
-        list_to_correct(report, [item for item in items if item.pages and item.id not in shown], most)
+        list_to_correct(report, [item for item in items if item.pages and item.id not in shown], most, sites)
         save_reported(db, reader, {item.id: Reported(item.pages, 0) for item in report.to_correct})
 
 
-def list_to_correct(report: Report, items: Iterable[FindingView], most: int) -> None:
-    """Gives a report the most harmful of these findings, with at least the worst of each kind, and counts them all."""
+def list_to_correct(
+    report: Report, items: Iterable[FindingView], most: int, sites: Mapping[int, Mapping[str, str | None]] | None = None
+) -> None:
+    """Gives a report the most harmful of these findings, with at least the worst of each kind, and counts them all.
+
+    Given the site of each finding's pages, the sites take turns, so that one neglected site does not hide the others.
+    """
     ranked = sorted(items, key=_harm, reverse=True)
     worst = {item.stored.finding.kind: item.id for item in reversed(ranked)}.values()
-    chosen = sorted(ranked, key=lambda item: item.id not in worst)[:most]
+    taken, turns = Counter[str | None](), dict[int, int]()
+    for item in ranked:
+        site = sites[item.id][min(item.pages)] if sites else None
+        turns[item.id] = taken[site] = taken[site] + 1
+    chosen = sorted(ranked, key=lambda item: (item.id not in worst, turns[item.id]))[:most]
     report.to_correct = sorted(chosen, key=_harm, reverse=True)
     report.counts = Counter(item.stored.finding.kind for item in ranked)
 

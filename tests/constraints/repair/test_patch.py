@@ -134,10 +134,11 @@ def test_a_link_gets_its_new_target_in_the_form_of_the_old(markup, new, expected
     assert patch(page, [place]).decode() == expected
 
 
-def test_a_script_is_never_written_as_a_target():
+@pytest.mark.parametrize("target", ["javascript:x()", "https://example.edu/a\nb"])
+def test_a_script_or_a_control_character_is_never_written_as_a_target(target):
     page = parsed('<a href="a">Fees</a>')
     with pytest.raises(Unrepairable, match="not a web address"):
-        patch(page, [replace(quote(page.passages[0], target="a"), instead=("javascript:x()",))])
+        patch(page, [replace(quote(page.passages[0], target="a"), instead=(target,))])
 
 
 @pytest.mark.parametrize(
@@ -264,3 +265,18 @@ def test_no_item_is_added_with_the_picture_of_its_neighbour():
     missing = replace(quote(page.select("ul")[0], [(3, 3)]), instead=("Law",))
     with pytest.raises(Unrepairable, match="parts that the new one does not give"):
         patch(page, [missing])
+
+
+def test_only_the_tag_that_has_the_stale_description_is_corrected():
+    markup = '<meta name="description" content="Apply by {}"><meta name="author" content="Registry"><p>Welcome'
+    page = parsed(markup.format("1 May"))
+    assert patch(page, [stale(page.metadata, "1 May", "15 May")]).decode() == markup.format("15 May")
+
+
+@pytest.mark.parametrize(
+    ("text", "at", "new", "expected"),
+    [("Open daily", 4, "twice", "Open twice daily"), ("毎日開館", 2, "午後", "毎日午後開館")],
+)
+def test_words_that_are_put_in_get_a_space_only_in_a_script_that_has_them(text, at, new, expected):
+    page = parsed(f"<meta charset=utf-8><p>{text}")
+    assert patch(page, [replace(quote(page.passages[0], [(at, at)]), instead=(new,))]).decode().endswith(expected)

@@ -15,6 +15,7 @@ from constraints.repair.correction import Unrepairable
 from monitor.cycle.repair import files
 from monitor.cycle.repair.apply import drop_old_backups, repair_automatically
 from monitor.cycle.run import report
+from monitor.store.findings import update_finding
 from monitor.store.repairs import prune, written_for
 from tests.support.installation import email_table, site_table
 from tests.support.site import html
@@ -396,3 +397,20 @@ def test_control_characters_reach_the_output_only_when_asked_for(host):
     assert escapes.decode() in site.installation.json("fix", site.findings[0].id)["patches"][0]["diff"]
     subprocess.run(["git", "apply"], input=site.fix("--raw").stdout_bytes, cwd=site.source.parent, check=True)
     assert site.faq.read_bytes() == REPAIRED + escapes
+
+
+def test_a_site_without_a_root_does_not_keep_another_from_being_repaired(host):
+    site = host()
+    site.installation.configure(site.installation.path.read_text() + '[[site]]\nurl = "https://other.example/"\n')
+    assert (site.fix("--apply").exit_code, site.faq.read_bytes()) == (0, REPAIRED)
+
+
+def test_an_unstable_finding_is_not_repaired_automatically(host):
+    site = host(extra='repair = "auto"', settings="# no root yet")
+    installation = site.installation
+    installation.configure(installation.path.read_text().replace("# no root yet", f'root = "{site.source.parent}"'))
+    for is_unstable, written in ((True, FAQ), (False, REPAIRED)):
+        with installation.monitor.store.write() as db:
+            update_finding(db, site.findings[0].id, unstable=is_unstable)
+        repair_automatically(installation.monitor)
+        assert site.faq.read_bytes() == written

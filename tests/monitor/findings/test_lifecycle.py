@@ -119,3 +119,19 @@ def test_a_field_that_is_renamed_keeps_its_stored_name():
     column = JsonOf(Renamed)
     assert column.process_bind_param(Renamed("a"), None) == '{"url":"a"}'
     assert column.process_result_value('{"url":"a"}', None) == Renamed("a")
+
+
+def test_a_place_that_is_called_stale_leaves_the_possible_ones_and_alone_stays_stale(samepage):
+    maybe, other = (replace(OLD, url=f"https://example.edu/{name}", probability=0.3) for name in ("maybe", "other"))
+    summary = say_count("{count} page", "{count} pages", 1)
+    first = replace(DRIFT, summary=summary, possible=(maybe, other))
+    called = actions.mark_stale(samepage.monitor, found(samepage, first)[0].id, maybe.url).finding
+    assert (called.stale, called.possible) == ((OLD, replace(maybe, probability=1)), (other,))
+    assert str(called.summary) == "2 pages"
+    (again,) = found(samepage, replace(first, stale=(other,), possible=(OLD, maybe)))
+    assert (again.finding.stale_urls, again.finding.possible) == ({other.url, maybe.url}, (OLD,))
+
+
+def test_a_weaker_kind_is_reported_in_the_same_check_in_which_the_stronger_one_ends(samepage):
+    found(samepage, replace(DRIFT, kind=Kind.VIOLATION, key="rule"))
+    assert [stored.finding.kind for stored in found(samepage, DRIFT, cleared=["rule"])] == [Kind.DRIFT]

@@ -10,6 +10,7 @@ from constraints.kinds import Kind, State
 from monitor.cycle.check.settle import settle
 from monitor.cycle.crawl.sites import crawl_sites
 from monitor.operations import actions
+from monitor.store.pages import page_state
 from tests.support.installation import email_table, site_table
 from tests.support.mailbox import text_of
 from tests.support.site import html
@@ -321,3 +322,20 @@ def test_an_edit_that_is_taken_back_beside_a_third_value_is_no_agreement(pair, m
     site.edit("/admissions", "18 May", "1 May")
     installation.check()
     assert mailbox.take() == []
+
+
+def test_a_finding_that_only_loses_a_page_causes_no_second_fetch(watched, site, drift):
+    site.edit("/visas", "1 May", "18 May")
+    site.requests.clear()
+    watched.check()
+    assert [path for path, _ in site.requests].count("/housing") == 1
+
+
+def test_reopening_a_finding_loses_no_edit_that_waits_on_its_stale_page(watched, site, drift):
+    site.edit("/housing", "the estuary", "the harbour")
+    crawl_sites(watched.monitor, watched.monitor.config.sites)
+    with watched.monitor.store.read() as db:
+        waiting = page_state(db, site.at("/housing"))
+    actions.reopen(watched.monitor, drift.id)
+    with watched.monitor.store.read() as db:
+        assert page_state(db, site.at("/housing")) == waiting

@@ -10,7 +10,7 @@ from aiosmtpd.smtp import AuthResult
 
 from monitor.app import Monitor
 from monitor.cycle.reports import smtp
-from monitor.cycle.reports.deliver import Delivery, deliver, send_test
+from monitor.cycle.reports.deliver import MOST_OVERTAKEN, Delivery, deliver, send_test
 from monitor.cycle.retention import prune_daily
 from monitor.operations.status import status
 from monitor.store import outbox
@@ -376,3 +376,11 @@ def test_a_test_mail_that_fails_says_why(office, mailbox):
     mailbox.refuse[WEBMASTER] = "550 No such user"
     with pytest.raises(SamepageError, match=r"refused webmaster@example\.edu: 550 No such user"):
         send_test(office.monitor.config)
+
+
+def test_after_many_refusals_in_a_row_the_later_mails_wait_too(office, mailbox):
+    mailbox.refuse_text["Casino"] = "550 5.7.1 Message rejected"
+    for number, summary in enumerate(["Casino"] * (MOST_OVERTAKEN + 1) + ["The fee changed"]):
+        office.find(finding(key=str(number), summary=summary))
+        office.queue()
+    assert [deliver(office.monitor, at_once=True).sent for _ in range(4)] == [0] * 4

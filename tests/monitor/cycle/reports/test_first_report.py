@@ -76,6 +76,13 @@ def test_an_upgrade_sends_one_mail_whatever_its_first_cycle_finds(upgraded):
     assert upgraded.subjects(discovered=True) == {}
 
 
+def test_the_summary_of_an_upgrade_spreads_over_the_sites(upgraded):
+    upgraded.find(*(of_kind(Kind.SUSPECT, f"Fee{number:02}", weight=0.9) for number in range(12)))
+    upgraded.find(finding(f"{MAIN}rent", key="Rent", kind=Kind.SUSPECT, summary="Rent", weight=0.5))
+    text = text_of(upgraded.mail(discovered=True)[WEBMASTER])
+    assert (text.count("* Fee"), text.count("* Rent")) == (9, 1)
+
+
 def test_a_database_of_the_released_format_gets_one_summary_of_its_first_audit(tmp_path):
     (tmp_path / "samepage.db").write_bytes(lzma.decompress(RELEASED.read_bytes()))
     installation = Installation(tmp_path, story.CONFIG)

@@ -244,6 +244,18 @@ def test_find_lists_cells_and_fix_writes_them_into_the_pages_files(college, tmp_
     assert "fee of 75.50 GBP." in (tmp_path / "root/science/apply.html").read_text("utf-8")
 
 
+def test_fix_leaves_a_place_in_other_words_alone_until_it_is_named(college, tmp_path):
+    (root := tmp_path / "root").mkdir()
+    school = college(site=f'root = "{root}"', fees="Service,Price\nWax,£25\nFull valet,£90\nQuick wash,£15\n")
+    school.website.pages["/cars.html"] = html("<p>Wax: £25</p><p>Complete valet: £80</p><p>Quick wash: £15</p>", "Cars")
+    (file := root / "cars.html").write_text(school.website.pages["/cars.html"], "utf-8")
+    (stored,) = school.installation.check()
+    refusal = school.installation.run("fix", stored.id, "--apply").output
+    assert "“£80” may be about a like thing" in refusal and "£80" in file.read_text("utf-8")
+    named = school.installation.run("fix", stored.id, "--apply", "--place", refusal.split("--place ")[1].split()[0])
+    assert "Complete valet: £90" in file.read_text("utf-8"), named.output
+
+
 def test_coverage_shows_the_rows_that_differ_agree_and_are_on_no_page(college):
     school = college(extra=web_table(), fees=FEES.replace("£90", "£95") + "<b>Venue</b>,Town Hall\n")
     assert "have not been compared" in school.installation.run("sources").stdout
