@@ -1,4 +1,4 @@
-"""Indexes the cells of a source that state values, each with the words that say what it is about."""
+"""Indexes the cells of a source that state facts, each with the words that say what it is about."""
 
 import re
 from collections import Counter, defaultdict
@@ -27,7 +27,7 @@ GENERIC_WEIGHT = 0.25  # the weight of a word such as "fee" or "date", which a p
 ASIDE_WEIGHT = 0.7  # the weight of a word in brackets
 
 _ASIDE = re.compile(r"[(（][^()（）]*[)）]")
-_ANSWERS = frozenset({"yes", "no", "true", "false", "n/a", "none", "ja", "nein", "oui", "non", "あり", "なし"})
+_NO_FACT = re.compile(r"yes|no|true|false|n/a|none|null|nan|-?inf|#.*|ja|nein|oui|non|あり|なし")
 _CODE = re.compile(r"[A-Z]{1,5}[ -]?\d{2,}[A-Z]?")
 _IDEOGRAPH = re.compile("[\u3400-\u9fff]")
 _IMPLIED = frozenset({PRICE, "=date", "=time", "=phone", "=email"})  # meanings that a value's kind implies
@@ -66,10 +66,13 @@ def clues_in(terms: Iterable[Term], text: str) -> frozenset[str]:
 
 @lru_cache(maxsize=1 << 14)
 def clues_of(text: str, language: str) -> frozenset[str]:
+    """Gives the meanings of a whole text, with its telling numbers and letters."""
     return clues_in(terms_of(text, language), text)
 
 
 class NamedRow(NamedTuple):
+    """A row with its table and its position there."""
+
     key: str  # stays the same when other rows come and go
     table: SheetTable
     row: SheetRow
@@ -269,8 +272,8 @@ def workbook_keys(packed: bytes) -> set[str]:
 
 
 def _may_state_fact(text: str) -> bool:
-    """Says whether a cell's words are worth looking for on pages, as a remark or a "yes" is not."""
-    return 1 < len(text) <= LONGEST_LABEL and fold(text) not in _ANSWERS and not is_placeholder(text)
+    """Says whether a cell's words are worth looking for on pages, as a remark, a "yes" or a formula's error is not."""
+    return 1 < len(text) <= LONGEST_LABEL and not _NO_FACT.fullmatch(fold(text)) and not is_placeholder(text)
 
 
 def _cell_key(line: NamedRow, column: int) -> str:

@@ -26,6 +26,12 @@ _CODE = re.compile(r"\S*\d\S*|[A-Z_-]+( \d+)?")
 _REMARKS = re.compile(
     r"(?:note|remark|comment|description|remarque)s?|(?:be|an)merkung(?:en)?|obs\.?|observa\w+|備考|摘要|备注"
 )
+_DATE_HEADERS = "date deadline start begin end open when beginn 開始 終了"
+_NAME_HEADERS = re.compile(  # these name a row wherever they stand, as in JSON with sorted keys
+    r"(?:\w+ )?(?:name|title|item|course|class|programm?e?|service|product|event)|kurs|titel|nom|名称|項目|\w{1,4}名"
+)
+_TOTAL = re.compile(r"(?:grand |sub-?)?total:?|sum(?:me)?|gesamt|合計|小計")
+_UNIT = re.compile(r"[(\[（]\D{1,12}[)\]）]|[^\w\s]|[A-Z]{3}|[a-z]{1,3}|円")
 _DAY_ZERO = date(1899, 12, 30)
 _DATE_IN_DIGITS = re.compile(r"(?<![\d./-])(\d\d?)[./-](\d\d?)[./-](\d{4}|\d\d)(?!\d)")
 
@@ -116,6 +122,11 @@ def _head(lines: list[_Line], language: str, named: int | None) -> tuple[str, li
         for text in upper[1:]:  # a merged cell leaves its other columns empty in CSV and ODS
             groups.append(text or (groups[-1] if len(groups) > 1 else ""))
         headers = [" ".join(dict.fromkeys(filter(None, pair))) for pair in zip(groups, headers, strict=True)]
+    if (below := lines[at + 1 : at + 2]) and all(_UNIT.fullmatch(text) for text in below[0][1] if text):
+        units = (
+            text and f" ({text.strip('()[]（）')})" for text in below[0][1]
+        )  # a row of units belongs to the header
+        headers, at = [header + unit for header, unit in zip(headers, units, strict=True)], at + 1
     return next((text for _, cells in lines[:top] for text in cells if text), ""), headers, at + 1
 
 
@@ -185,7 +196,9 @@ def _table(sheet: str, title: str, headers: list[str], lines: list[_Line], setti
     naming = [first, *takewhile(lambda at: at not in valued, (at for at in used if at > first))]
     naming = naming[:-1] if len(naming) > 1 and not valued else naming
     remarks = [at for at in used if at != first and _holds_remarks(headers[at], columns[at])]
-    naming = _fewest_naming([at for at in naming if at not in remarks], lines)
+    naming = [at for at in naming if at not in remarks]
+    titled = next((at for at in used if at not in valued and _NAME_HEADERS.fullmatch(fold(headers[at]))), first)
+    naming = _fewest_naming(naming, titled, lines) if titled in naming else [titled]
     passed_over = remarks + [at for at in used if at < first and all(map(str.isdecimal, columns[at]))]
     wanted = set(map(fold, settings.columns))
     checked = [
@@ -196,14 +209,17 @@ def _table(sheet: str, title: str, headers: list[str], lines: list[_Line], setti
     return SheetTable(sheet, title, headers, naming, checked, list(_rows(lines, naming)))
 
 
-def _fewest_naming(columns: list[int], lines: list[_Line]) -> list[int]:
+def _fewest_naming(columns: list[int], needed: int, lines: list[_Line]) -> list[int]:
     """Keeps as many leading columns of words as tell the rows apart. The others, such as a tutor, state facts."""
+    if len(columns) == 1:
+        return columns
     rows = [cells for _, cells in lines if _filled(cells) > 1]
-    for count, last in enumerate(columns[:-1], 1):
-        is_code = all(_CODE.fullmatch(cells[last]) for cells in rows[:SAMPLE_ROWS])  # which pages seldom go by
-        names = {tuple(cells[at] for at in columns[:count]) for cells in rows if cells[last]}
-        if len(names) == len(rows) > 1 and not is_code:
-            return columns[:count]
+    codes = [at for at in columns if all(_CODE.fullmatch(cells[at]) for cells in rows[:SAMPLE_ROWS])]
+    alone = [at for at in columns if at == needed or (at < needed and at in codes)]
+    for choice in (alone, *(columns[:count] for count in range(columns.index(needed) + 1, len(columns)))):
+        names = {tuple(cells[at] for at in choice) for cells in rows if cells[choice[-1]]}
+        if len(names) == len(rows) > 1 and choice[-1] not in codes:  # pages seldom go by a code alone
+            return choice
     return columns
 
 
@@ -222,14 +238,14 @@ def _rows(lines: list[_Line], naming: list[int]) -> Iterator[SheetRow]:
         if above and any(cells[at] for at in naming):
             for at in takewhile(lambda at: not cells[at], naming):  # noqa: B023
                 cells[at] = above[at]
-        if any(cells[at] for at in naming):
+        if (name := "".join(cells[at] for at in naming)) and not _TOTAL.fullmatch(fold(name)):
             yield SheetRow(number, group, above := cells)
 
 
 def _spell_day_numbers(table: SheetTable, column: int) -> None:
     """Makes dates of a column that has lost its date format, if its header says that it holds dates."""
     meant, rows = meanings_of(table.headers[column]), [row for row in table.rows if row.cells[column]]
-    is_dated = PRICE not in meant and not meant.isdisjoint(meanings_of("date deadline"))
+    is_dated = PRICE not in meant and not meant.isdisjoint(meanings_of(_DATE_HEADERS))
     if is_dated and all(_DAY_NUMBER.fullmatch(row.cells[column]) for row in rows):
         for row in rows:
             row.cells[column] = str(_DAY_ZERO + timedelta(int(row.cells[column])))

@@ -48,6 +48,7 @@ _INDEXES: dict[str, dict[bytes, CellIndex]] = {}  # a cache, with the last two v
 
 
 def check(snapshot: Snapshot) -> Outcome:
+    """Finds the mismatches with every source, and the sources that cannot be read."""
     outcome = Outcome()
     stored = {each.finding.key: each.finding for each in source_findings(snapshot)}
     for source in snapshot.config.sources:
@@ -79,7 +80,7 @@ def cells_in(snapshot: Snapshot, version: int) -> CellIndex:
 
 
 def _readability(source: SourceTable, state: PageState) -> Outcome:
-    """A source that has a good version may fail for a while, as it does when someone is saving it."""
+    """Reports a source that cannot be read. One with a good version may fail for a while, as when it is being saved."""
     key = mismatch_key(source.address, _UNREAD)
     if not state.error:
         return Outcome(cleared={key})
@@ -196,14 +197,14 @@ class _SourceCheck:
         return decided if verdict.remark else found
 
     def _quote(self, found: CellMatch, state: PageState, language: str) -> Quote:
-        """A place that agrees is quoted from its statement, which spares parsing its page."""
+        """Quotes a place. One that agrees is quoted from its statement, which spares parsing its page."""
         said = found.said.statement
         if found.agreement is Agreement.AGREES or not (page := self.snapshot.page(state.url)):
             return Quote(state.url, *cut(said.text.replace("\n", " "), [said.span]), state.title, label=said.label)
         return replace(quote_statement(said, page), instead=(found.instead(language),), probability=found.probability)
 
     def _conclude(self, index: CellIndex, cells: set[str], places: list[SourcePlace], read: set[str]) -> Outcome:
-        """`read` are the addresses of the pages that were compared just now."""
+        """Makes, clears or closes the findings of these cells. `read` has the pages that were compared just now."""
         quotes: dict[str, dict[Agreement, list[Quote]]] = defaultdict(lambda: defaultdict(list))
         for place in sorted(places, key=lambda place: place.quote.url):
             quotes[place.cell][Agreement(place.agreement)].append(place.quote)

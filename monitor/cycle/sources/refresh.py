@@ -36,7 +36,7 @@ BELIEVED_AFTER = timedelta(hours=1)  # a file that looks cut short and stays so 
 
 
 def fetch_source(monitor: Monitor, source: SourceTable) -> bytes:
-    """Raises FetchError if there is nothing to read, or too much."""
+    """Gets a source's bytes. Raises FetchError if there is nothing to read, or too much."""
     body = _read_file(source.path) if source.path else _download(monitor, source.url or "")
     if len(body) > LARGEST_BODY:
         raise FetchError(say("it is larger than {size} MB", size=LARGEST_BODY >> 20))
@@ -46,7 +46,7 @@ def fetch_source(monitor: Monitor, source: SourceTable) -> bytes:
 
 
 def read_source(monitor: Monitor, source: SourceTable, body: bytes) -> tuple[Workbook, bool]:
-    """Also says whether the file may be cut short. Raises FetchError if it cannot be read within the limits."""
+    """Reads a source's tables, and says whether it may be cut short. Raises FetchError if it cannot be read."""
     settings = SheetSettings(source.language, source.encoding, source.sheets, source.header_row, source.columns)
     return parse_in(monitor.workers, read_workbook, source.name, body, settings)
 
@@ -62,7 +62,7 @@ def _read_file(path: Path) -> bytes:
 
 
 def _download(monitor: Monitor, url: str) -> bytes:
-    """Outside the sites, robots.txt is not asked: the config names this one file, and nothing is crawled."""
+    """Downloads a source. Outside the sites robots.txt is not asked, since the config names this one file."""
     with monitor.store.read() as db:
         scope = Scope.load(db, monitor.config.sites)
     defaults = (monitor.config.defaults or SiteSettings()).model_copy(update={"robots": False})
@@ -86,12 +86,14 @@ def may_follow(url: str, target: str) -> bool:
 
 
 class SourceNews(NamedTuple):
+    """What reading the sources came to."""
+
     changed: bool  # so that a check is due, even if no page has changed
     problems: list[str]  # a sentence for each source that could not be read
 
 
 def refresh_sources(monitor: Monitor) -> SourceNews:
-    """Costs one read or request for a source that has not changed. One that fails keeps its last good version."""
+    """Reads every source and stores those that have changed. One that fails keeps its last good version."""
     sources = monitor.config.sources
     with monitor.store.read() as db:
         if not (addresses := {*stored_sources(db), *(source.address for source in sources)}):
@@ -133,7 +135,7 @@ def reread_sources(monitor: Monitor, urls: Collection[str]) -> set[str]:
 
 
 def _refresh(monitor: Monitor, source: SourceTable, entry: Entry, counts: bool = True) -> bool:
-    """Says whether there is anything new to check, as there is when a source fails or is read again."""
+    """Reads one source, and says whether there is anything new to check, as there is when it fails or recovers."""
     update, had_failed = Update(entry, entry.version), bool(entry.error)
     sites = [(site.url, site.archive, site.current, site.exclude) for site in monitor.config.sites]
     settings = hash_of(repr((source, sites, monitor.config.discovery.enabled)))
@@ -159,7 +161,7 @@ def _refresh(monitor: Monitor, source: SourceTable, entry: Entry, counts: bool =
 
 
 def _read(monitor: Monitor, source: SourceTable, entry: Entry, body: bytes) -> Content | None:
-    """Gives None if the cells are as they were, as when a workbook was only saved again."""
+    """Makes a source's new version, or None if its cells are as they were, as when it was only saved again."""
     workbook, may_be_cut = read_source(monitor, source, body)
     if len(packed := workbook.pack()) > LARGEST_BODY:
         raise FetchError(say("its cells hold more than {size} MB of text", size=LARGEST_BODY >> 20))

@@ -43,6 +43,7 @@ def cells(body, **settings):
         "Fees for 2027,\nUpdated:,2027-01-05\n,\n" + PLAIN,
         ",,\n" + "".join(f",{line}\n,,\n" for line in PLAIN.splitlines()),
         PLAIN + "\nAll prices include tax.\n",
+        PLAIN + "Total,£65\n",
         "No.,Item,Fee\n1,Application,£60\n2,Café voucher,£5\n",
         xlsx({"Fees": [["Item", "Fee"], ["Application", "£60"], ["Café voucher", "£5"]]}),
         ods("Fees", [["Item", "Fee"], ["Application", "£60"], ["Café voucher", "£5"]]),
@@ -107,6 +108,19 @@ def test_ods_cells_keep_their_currency_and_per_cent():
 def test_a_row_is_named_by_as_few_columns_as_tell_it_apart_and_notes_are_not_compared():
     found = cells("Course,Tutor,Fee,Notes\nJudo,Ann Lee,£5,two terms\nHarp,Ann Lee,£6,\n")
     assert [text for (name, _), text in found.items() if name == "Judo"] == ["Ann Lee", "£5"]
+
+
+def test_the_column_that_names_a_row_may_stand_anywhere():
+    expected = {("Judo", "Tutor"): "Ann Lee", ("Judo", "Fee"): "£5", ("Harp", "Tutor"): "Bo Roy", ("Harp", "Fee"): "£6"}
+    assert cells("Tutor,Fee,Course\nAnn Lee,£5,Judo\nBo Roy,£6,Harp\n") == expected
+    assert cells("Tutor,Course,Fee\nAnn Lee,Judo,£5\nBo Roy,Harp,£6\n") == expected
+
+
+def test_a_row_of_units_belongs_to_the_header():
+    assert cells("Course,Fee,Starts\n,(£),\nJudo,5,46419\n") == {
+        ("Judo", "Fee (£)"): "5",
+        ("Judo", "Starts"): "2027-02-01",
+    }
 
 
 def test_a_formula_gives_the_value_that_was_saved_with_it():
