@@ -12,12 +12,16 @@ DEFAULT_RATIO = 0.7  # the ratio that the paper on inclusions uses
 
 
 class Rule(StrEnum):
+    """The kind of a constraint: one place's text is in others, places agree, or no page says a text."""
+
     INCLUSION = "inclusion"
     EQUAL = "equal"
     ABSENT = "absent"
 
 
 class Comparison(StrEnum):
+    """What must agree between the places of an `equal` constraint: all their text, or one kind of value."""
+
     TEXT = "text"
     PHONE = "phone"
     EMAIL = "email"
@@ -32,6 +36,8 @@ class Comparison(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Constraint:
+    """A rule that must hold between some places, or on every page."""
+
     name: str
     kind: Rule
     places: tuple[Place, ...] = ()  # for an inclusion: the part, then each whole that must include it

@@ -55,6 +55,8 @@ _Fields = dict[str, str | list[str]]
 
 
 class Answer(StrEnum):
+    """The three words that a language model may answer with."""
+
     STALE = "stale"
     FINE = "fine"
     UNSURE = "unsure"
@@ -79,9 +81,8 @@ def doubt_of_edit(edit: Edit, copies: Sequence[Statement]) -> Doubt:
     place = _describe(copies, with_hosts)
     if listing := edit.listing:
         is_added = edit.change is Change.ADDED
-        edited["added to its list" if is_added else "removed from its list"] = _marked(
-            edit.now if is_added else edit.was
-        )
+        item = edit.now if is_added else edit.was
+        edited["added to its list" if is_added else "removed from its list"] = _marked(item)
         edited["other items"] = [*map(_plain, listing.before[:LIST_NEIGHBOURS][::-1] + listing.after[:LIST_NEIGHBOURS])]
         place["its list"] = "lacks the added item" if is_added else "still has the removed item"
     else:
@@ -92,7 +93,7 @@ def doubt_of_edit(edit: Edit, copies: Sequence[Statement]) -> Doubt:
 
 
 def doubt_of_pair(ones: Sequence[Statement], others: Sequence[Statement]) -> Doubt:
-    """Asks whether two places with different values contradict each other. Their order makes no difference."""
+    """Words the question whether two places with different values contradict each other, in either order."""
     with_hosts = _spans_hosts([*ones, *others])
     one, other = sorted((_describe(copies, with_hosts) for copies in (ones, others)), key=repr)
     return _doubt(one=one, other=other)
@@ -104,20 +105,15 @@ def cell_statement(text: str, row_name: str, header: str, title: str = "") -> St
 
 
 def doubt_of_source(cell: Statement, copies: Sequence[Statement]) -> Doubt:
-    """Asks whether a place misstates a cell of a source. The source's address is left out, as it may be a secret."""
+    """Words the question whether a place misstates a source's cell."""
     source = _describe([cell], with_hosts=False)
-    source.pop("page", None)
+    source.pop("page", None)  # the address of a source may be a secret
     return _doubt(source=source, place=_describe(copies, with_hosts=False))
 
 
 def is_copy(one: Statement, other: Statement) -> bool:
     """Says whether two statements are the same passage, with the same label, row and column."""
-    return (one.live, one.span, one.href, _own_context(one)) == (
-        other.live,
-        other.span,
-        other.href,
-        _own_context(other),
-    )
+    return _copy_key(one) == _copy_key(other)
 
 
 def read_answer(reply: str) -> Answer | None:
@@ -127,7 +123,7 @@ def read_answer(reply: str) -> Answer | None:
 
 
 def decided(found: Match | None, answer: Answer) -> Match | None:
-    """Gives what becomes of the built-in verdict on a place. None stands for a place that is dropped."""
+    """Returns a place's match once the model has answered, or None if the place is fine and is dropped."""
     reason = found.reason if found else _UNLIKE
     if answer is Answer.STALE:
         return Match(CERTAIN, reason, SAME_FACT)
@@ -143,7 +139,7 @@ def _describe(copies: Sequence[Statement], with_hosts: bool) -> _Fields:
 
 
 def _surroundings(copies: Sequence[Statement], with_hosts: bool) -> _Fields:
-    """Gives what all the copies have around them. A menu or footer is the same on any page, so it names none."""
+    """Returns the context that all copies of a place share, and lists their pages unless it is a menu or footer."""
     first, *others = (_around(each, with_hosts) for each in copies)
     shared: _Fields = {name: text for name, text in first.items() if text and all(o[name] == text for o in others)}
     if others and not copies[0].framed:
@@ -171,9 +167,9 @@ def _around(statement: Statement, with_hosts: bool) -> dict[str, str]:
     return {name: _plain(text) for name, text in fields.items()}
 
 
-def _own_context(statement: Statement) -> tuple[str, ...]:
+def _copy_key(statement: Statement) -> tuple[object, ...]:
     context = statement.context
-    return context.label, context.row, context.column, context.region
+    return statement.live, statement.span, statement.href, context.label, context.row, context.column, context.region
 
 
 def _marked(statement: Statement) -> str:

@@ -1,4 +1,4 @@
-"""Lists and quotes all that a visitor could see changed between two versions of a page."""
+"""Lists and quotes every visible change between two versions of a page."""
 
 import re
 from collections import Counter, defaultdict, deque

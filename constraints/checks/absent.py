@@ -13,6 +13,7 @@ from pages.phrases import Phrase
 
 
 def mentions(phrase: Phrase, page: Page) -> list[Quote]:
+    """Quotes each place where a page says a phrase."""
     marks: dict[Passage, set[Span]] = defaultdict(set)
     for passage, span in phrase.find(page):
         marks[passage].add(span)
@@ -30,7 +31,8 @@ def _over_line_breaks(phrase: Phrase, page: Page) -> Iterator[Quote]:
                 yield quote(element, broken)
 
 
-def presence(key: str, constraint: Constraint, stale: Iterable[Quote]) -> Finding:
+def absent_violation(key: str, constraint: Constraint, stale: Iterable[Quote]) -> Finding:
+    """Makes the finding for the places that still say a text which must be absent."""
     places = tuple(stale)
     summary = say_count(
         "{count} page still says “{text}”",

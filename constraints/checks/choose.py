@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from constraints.checks.content import LISTS, PlaceContent
 from constraints.checks.dispute import failing
 from constraints.checks.rehearsal import rehearse
-from constraints.checks.statement import LISTS, PlaceTerms
 from constraints.constraint import Comparison, Constraint, Rule
 from constraints.findings import Finding, Quote, cut, find_quote, overlap, quoted_links
 from pages.context import context_of
@@ -31,7 +31,10 @@ _ITEM_DEPTH = 4  # elements from an item's text up to its list: a cell, its row,
 def constraint_between(
     name: str, places: Sequence[Place], pages: Mapping[str, Page], compare: Comparison | None = None
 ) -> Constraint:
-    """Chooses a constraint between places: the first that holds, or else can be checked. Raises ValueError if none."""
+    """Chooses the first constraint between places that holds or, if none does, the first that can be checked.
+
+    Raises ValueError if none can be checked.
+    """
     if missing := [place.url for place in places if place.url not in pages]:
         raise ValueError(say("{url} is not among the pages that were fetched.", url=missing[0]))
     tried = {choice: rehearse(choice, pages) for choice in _choices(places, pages, compare)}
@@ -39,32 +42,33 @@ def constraint_between(
     if tried[chosen].problems:
         raise ValueError(next(iter(tried.values())).problems[0])
     spot = locate(places[0], pages[places[0].url], chosen.value_kind)
-    return replace(chosen, name=name.strip() or (name_for(spot) if spot else places[0].url))
+    return replace(chosen, name=name.strip() or (_name_for(spot) if spot else places[0].url))
 
 
 def _choices(places: Sequence[Place], pages: Mapping[str, Page], compare: Comparison | None) -> Iterator[Constraint]:
+    """Yields the constraints that could tie the places together, the strictest first."""
     equal = Constraint("", Rule.EQUAL, tuple(places), compare or Comparison.TEXT)
     if compare:
         yield equal
         return
     spots = {place: spot for place in places if (spot := locate(place, pages[place.url]))}
-    if kind := kind_of(spots.values()):
+    if kind := _only_kind(spots.values()):
         yield replace(equal, compare=Comparison(kind))
     yield equal
-    stated = {term.value.kind.value for spot in spots.values() for term in PlaceTerms(spot).terms if term.value}
+    stated = {term.value.kind.value for spot in spots.values() for term in PlaceContent(spot).terms if term.value}
     yield from (replace(equal, compare=comparison) for comparison in _BY_VALUE if comparison in {*stated, "link"})
     shortest_first = sorted(places, key=lambda place: len(spots[place].live) if place in spots else 0)
     yield Constraint("", Rule.INCLUSION, tuple(shortest_first))
 
 
-def kind_of(spots: Iterable[Spot]) -> ValueKind | None:
+def _only_kind(spots: Iterable[Spot]) -> ValueKind | None:
     """Returns the one kind of value that the spots hold and nothing else, if any. A bare number goes with any kind."""
-    kinds = {term.value.kind if term.value else None for spot in spots for term in PlaceTerms(spot).terms}
+    kinds = {term.value.kind if term.value else None for spot in spots for term in PlaceContent(spot).terms}
     kinds = kinds - {ValueKind.NUMBER} or kinds
     return kinds.pop() if len(kinds) == 1 else None
 
 
-def name_for(spot: Spot) -> str:
+def _name_for(spot: Spot) -> str:
     """Names a spot after its label, the words before it, or its heading."""
     passage = spot.page.passage_at(spot.span[0])
     context = context_of(passage)
@@ -98,7 +102,7 @@ def constraints_of_finding(finding: Finding, pages: Mapping[str, Page]) -> tuple
 
 
 def _by_fact(finding: Finding, pages: Mapping[str, Page]) -> list[Finding]:
-    """Splits a finding by what its marks should say instead. Gives nothing if it is about one fact."""
+    """Splits a finding into one for each text that its marks should say. The list is empty if there is only one."""
 
     def spelt(said: Quote, text: str, mark: Span | None = None) -> str:
         terms = terms_of(text, pages[said.url].language if said.url in pages else "")
@@ -124,7 +128,7 @@ def _constraint_of(finding: Finding, pages: Mapping[str, Page]) -> FactConstrain
         raise ValueError(say("its places have no text, or are no longer on their pages."))
     kind, compare, spots = _rule_for(found)
     places = {replace(place_at(spot), url=said.url): said for said, spot in spots.items()}
-    constraint = Constraint(name_for(next(iter(spots.values()))), kind, tuple(places), compare)
+    constraint = Constraint(_name_for(next(iter(spots.values()))), kind, tuple(places), compare)
     quotes = list(places.values())
     other_side = {at for at, said in enumerate(quotes) if (said in finding.flagged) != (quotes[0] in finding.flagged)}
     if rehearse(constraint, pages).problems or not other_side or failing(constraint, pages) != other_side:
@@ -144,11 +148,12 @@ def _spot_of(said: Quote, page: Page | None) -> Spot | None:
 
 
 def _rule_for(spots: dict[Quote, Spot]) -> tuple[Rule, Comparison, dict[Quote, Spot]]:
+    """Chooses the rule and the comparison for a finding's spots, and widens the spots to what must be compared."""
     if all(said.target for said in spots):
         target = link_value(next(iter(spots)).target or "", next(iter(spots)).url)
         return Rule.EQUAL, Comparison(target.kind if target else "link"), spots
     marked = {said: spot for said, spot in spots.items() if spot.lines}
-    if marked == spots and (kind := kind_of(spots.values())):
+    if marked == spots and (kind := _only_kind(spots.values())):
         return Rule.EQUAL, Comparison(kind), spots
     lines = {said: Spot.of(spot.page.passage_at(spot.span[0])) for said, spot in spots.items()}
     if _are_worded_alike(lines):
@@ -162,7 +167,7 @@ def _rule_for(spots: dict[Quote, Spot]) -> tuple[Rule, Comparison, dict[Quote, S
 
 
 def _are_worded_alike(lines: dict[Quote, Spot]) -> bool:
-    """Says whether the passages differ only in their marks. A whole passage is easier to follow than a phrase."""
+    """Says whether the passages differ only in their marks. If so they are compared whole, which outlasts edits."""
     if any(said.text != spot.lines[0].passage.text for said, spot in lines.items()):
         return False
     rests = {_unmarked(said) for said in lines}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import filterfalse, groupby, islice, zip_longest
 
-from constraints.checks.statement import Contrast, PlaceTerms, may_agree, squeeze
+from constraints.checks.content import Contrast, PlaceContent, folded_line, may_agree
 from constraints.constraint import Constraint, Rule
 from pages.edits.align import hunks, span_of
 from pages.former import is_called_former
@@ -20,12 +20,12 @@ from pages.words import words
 
 SHORT_ITEM = 5  # words; a list item this short is a name or title, and with one word changed it is another item
 MOST_CONTRASTS = 100  # differences that an inclusion looks for; with more, the part is rewritten, not corrected
-COMMON_WORD = 50  # lines of a whole; a word in more of them does not say which line is the like of another
+COMMON_WORD = 50  # a word that is in more lines of the whole than this is of no help in finding a line
 
 PART = 0  # the position of an inclusion's part among its places
 
 
-def unequal(ours: PlaceTerms, theirs: PlaceTerms) -> list[Contrast]:
+def unequal(ours: PlaceContent, theirs: PlaceContent) -> list[Contrast]:
     """Lists the differences between two places that must be equal. The list is empty if they agree."""
     if ours.wording == theirs.wording:
         return []
@@ -39,11 +39,11 @@ def unequal(ours: PlaceTerms, theirs: PlaceTerms) -> list[Contrast]:
 def align(ours: Sequence[Term], theirs: Sequence[Term]) -> Iterator[Contrast]:
     """Yields, in order, the stretches that differ between two lists of terms, neither of which is empty."""
     for hunk in hunks(ours, theirs):
-        if not _in_doubt([ours[at] for at in hunk.old], [theirs[at] for at in hunk.new]):
+        if not _may_be_one_value([ours[at] for at in hunk.old], [theirs[at] for at in hunk.new]):
             yield Contrast(_stretch(ours, hunk.old), _stretch(theirs, hunk.new))
 
 
-def _unequal_values(ours: PlaceTerms, theirs: PlaceTerms) -> list[Contrast]:
+def _unequal_values(ours: PlaceContent, theirs: PlaceContent) -> list[Contrast]:
     """Lists the values that differ between two places. There are none if one has all the values of the other."""
     only_ours = [term for term in ours.terms if not theirs.has(term)]
     only_theirs = [term for term in theirs.terms if not ours.has(term)]
@@ -55,7 +55,7 @@ def _unequal_values(ours: PlaceTerms, theirs: PlaceTerms) -> list[Contrast]:
     return [Contrast(*((term.start, term.end) if term else None for term in pair)) for pair in pairs]
 
 
-def _in_doubt(ours: Sequence[Term], theirs: Sequence[Term]) -> bool:
+def _may_be_one_value(ours: Sequence[Term], theirs: Sequence[Term]) -> bool:
     """Says whether two stretches are one value each, and those values may agree."""
     values = [term.value for term in (*ours, *theirs) if term.value]
     return len(ours) == len(theirs) == 1 and len(values) == 2 and may_agree(*values)
@@ -65,9 +65,9 @@ def _stretch(terms: Sequence[Term], part: range) -> Span:
     return span_of(terms, part) if part.stop else (terms[0].start, terms[0].start)
 
 
-def _in_any_order(statement: PlaceTerms) -> list[Term]:
+def _in_any_order(content: PlaceContent) -> list[Term]:
     """Returns a place's terms, with the items of each unordered list sorted."""
-    lines = zip(statement.spot.lines, statement.lines, strict=True)
+    lines = zip(content.spot.lines, content.lines, strict=True)
     items = [
         (item and item.parent, [term for _, terms in group for term in terms])
         for item, group in groupby(lines, lambda line: nearest(line[0].passage.element, "li"))
@@ -81,13 +81,15 @@ def _in_any_order(statement: PlaceTerms) -> list[Term]:
     return ordered
 
 
-def not_included(part: PlaceTerms, whole: PlaceTerms, min_ratio: float) -> list[Contrast]:
-    """Lists what a whole lacks of a part: nothing if it has enough of the words, and every value and list item."""
+def not_included(part: PlaceContent, whole: PlaceContent, min_ratio: float) -> list[Contrast]:
+    """Lists what a whole lacks of a part. It needs `min_ratio` of the part's words, and all its values and items."""
     return [] if part.wording == whole.wording else _Inclusion(part, whole, min_ratio).contrasts()
 
 
 class _Inclusion:
-    def __init__(self, part: PlaceTerms, whole: PlaceTerms, min_ratio: float) -> None:
+    """Compares the part of an inclusion constraint with one whole, line by line."""
+
+    def __init__(self, part: PlaceContent, whole: PlaceContent, min_ratio: float) -> None:
         self.part, self.whole, self.min_ratio = part, whole, min_ratio
         self._own_lines = {_keys(terms) for terms in part.lines}
 
@@ -131,7 +133,7 @@ class _Inclusion:
             return is_called_former(self.part.spot.page.live, term.start)
         if self.whole.has(term):
             return True
-        written = rf"(?<![0-9a-z])(?<!\d[.,:]){re.escape(squeeze(term.value.text))}(?![.,:]?\d)"
+        written = rf"(?<![0-9a-z])(?<!\d[.,:]){re.escape(folded_line(term.value.text))}(?![.,:]?\d)"
         return bool(re.search(written, self.whole.wording))
 
     def _has_item(self, terms: list[Term]) -> bool:
@@ -148,7 +150,7 @@ class _Inclusion:
         )
 
     def _explain(self, terms: list[Term], lacking: list[Term], gap: int) -> Iterator[Contrast]:
-        """Pairs what is lacking with what the whole says in its place, where a line of it says the like."""
+        """Pairs a line's lacking terms with what the whole says instead, or with the `gap` where they belong."""
         other = self._counterpart(terms, lacking)
         is_lacking_whole = lacking is terms
         if not other and (is_lacking_whole or not any(self._has(term) for term in terms if term.value)):
@@ -164,7 +166,7 @@ class _Inclusion:
             yield Contrast((run[0].start, run[-1].end), _instead(run, changes, spare) or (gap, gap))
 
     def _counterpart(self, terms: list[Term], lacking: list[Term]) -> list[Term]:
-        """Finds the whole's line that shares half of the words, or else the one with a new value of a lacking kind."""
+        """Finds the whole's version of a line: one with half of its words, or with a new value of a lacking kind."""
         free = [(line, shared) for line, shared in self._alike(terms) if _keys(line) not in self._own_lines]
         for line, shared in free[:1]:
             if 2 * shared >= min(len(set(_keys(terms))), len(set(_keys(line)))):
@@ -224,7 +226,7 @@ def _runs(terms: list[Term], lacking: list[Term]) -> Iterator[list[Term]]:
 
 
 def _instead(run: list[Term], changes: list[Contrast], spare: list[Term]) -> Span | None:
-    """Returns the span that the other line has in place of a run. A value takes one of its kind out of `spare`."""
+    """Returns the span that the whole's line has in place of a run. A value that is chosen is removed from `spare`."""
     first = run[0]
     there = next((theirs for ours, theirs in changes if ours and ours[0] <= first.start < ours[1]), None)
     if not first.value:
@@ -242,11 +244,12 @@ class Dispute:
     """The disagreement among a constraint's places, each of which is known by its position in the constraint."""
 
     constraint: Constraint
-    statements: Mapping[int, PlaceTerms]
-    camps: list[list[int]]  # groups of places that agree; the first is right where nothing else decides
+    contents: Mapping[int, PlaceContent]  # what each place says, for those that could be read
+    sides: list[list[int]]  # groups of places that agree; the first is right where nothing else decides
 
     def contrasts(self, ours: int, theirs: int) -> list[Contrast]:
-        one, other = self.statements[ours], self.statements[theirs]
+        """Lists the differences between two of the places."""
+        one, other = self.contents[ours], self.contents[theirs]
         if self.constraint.kind is Rule.EQUAL:
             return unequal(one, other)
         if ours == PART:
@@ -255,55 +258,58 @@ class Dispute:
 
     @cached_property
     def points(self) -> frozenset[str]:
-        """The keys of the terms at issue."""
+        """The keys of the terms in which the sides differ."""
         if self.constraint.kind is Rule.INCLUSION:
-            pairs = [(PART, whole) for whole in self.camps[0]]
+            pairs = [(PART, whole) for whole in self.sides[0]]
         else:
-            pairs = [(self.camps[0][0], camp[0]) for camp in self.camps[1:]]
+            pairs = [(self.sides[0][0], side[0]) for side in self.sides[1:]]
         keys: set[str] = set()
         for ours, theirs in pairs:
             contrasts = self.contrasts(ours, theirs)
-            keys |= self.statements[ours].keys_in(contrast.ours for contrast in contrasts)
-            keys |= self.statements[theirs].keys_in(contrast.theirs for contrast in contrasts)
+            keys |= self.contents[ours].keys_in(contrast.ours for contrast in contrasts)
+            keys |= self.contents[theirs].keys_in(contrast.theirs for contrast in contrasts)
         return frozenset(keys)
 
 
-def dispute_of(constraint: Constraint, statements: Mapping[int, PlaceTerms]) -> Dispute | None:
+def dispute_of(constraint: Constraint, contents: Mapping[int, PlaceContent]) -> Dispute | None:
     """Returns the dispute among the places that could be read, or None if they agree. Each must have terms."""
-    camps = _inclusion_camps(constraint, statements) if constraint.kind is Rule.INCLUSION else _equal_camps(statements)
-    return Dispute(constraint, statements, camps) if len(camps) > 1 else None
+    sides = _inclusion_sides(constraint, contents) if constraint.kind is Rule.INCLUSION else _equal_sides(contents)
+    return Dispute(constraint, contents, sides) if len(sides) > 1 else None
 
 
 def failing(constraint: Constraint, pages: Mapping[str, Page]) -> set[int]:
     """Returns the positions of the places that are missing, say nothing, or disagree with the first readable one."""
-    statements = {}
+    contents = {}
     for position, place in enumerate(constraint.places):
         spot = locate(place, pages[place.url], constraint.value_kind) if place.url in pages else None
-        if spot and (statement := PlaceTerms(spot, constraint.value_kind)).terms:
-            statements[position] = statement
-    dispute = dispute_of(constraint, statements)
-    agreeing = next(camp for camp in dispute.camps if min(statements) in camp) if dispute else statements
+        if spot and (content := PlaceContent(spot, constraint.value_kind)).terms:
+            contents[position] = content
+    dispute = dispute_of(constraint, contents)
+    agreeing = next(side for side in dispute.sides if min(contents) in side) if dispute else contents
     return set(range(len(constraint.places))).difference(agreeing)
 
 
-def _inclusion_camps(constraint: Constraint, statements: Mapping[int, PlaceTerms]) -> list[list[int]]:
-    if PART not in statements:
+def _inclusion_sides(constraint: Constraint, contents: Mapping[int, PlaceContent]) -> list[list[int]]:
+    if PART not in contents:
         return []
-    wholes = [position for position in statements if position != PART]
-    lacking = [whole for whole in wholes if not_included(statements[PART], statements[whole], constraint.min_ratio)]
-    return [lacking, sorted(set(statements).difference(lacking))] if lacking else []
+    wholes = [position for position in contents if position != PART]
+    lacking = [whole for whole in wholes if not_included(contents[PART], contents[whole], constraint.min_ratio)]
+    return [lacking, sorted(set(contents).difference(lacking))] if lacking else []
 
 
-def _equal_camps(statements: Mapping[int, PlaceTerms]) -> list[list[int]]:
-    """Groups places that all agree with each other. Agreement is not transitive: 1 May agrees with it in any year."""
+def _equal_sides(contents: Mapping[int, PlaceContent]) -> list[list[int]]:
+    """Groups the places that all agree with each other.
+
+    Agreement is not transitive: "1 May" agrees with both "1 May 2026" and "1 May 2027".
+    """
     alike: dict[str, list[int]] = {}
-    for position, statement in statements.items():
-        alike.setdefault(statement.wording, []).append(position)
-    camps: list[list[list[int]]] = []
+    for position, content in contents.items():
+        alike.setdefault(content.wording, []).append(position)
+    sides: list[list[list[int]]] = []
     for group in alike.values():
-        says = statements[group[0]]
-        camp = next((camp for camp in camps if not any(unequal(says, statements[other[0]]) for other in camp)), None)
-        if camp is None:
-            camps.append(camp := [])
-        camp.append(group)
-    return [sorted(position for group in camp for position in group) for camp in camps]
+        says = contents[group[0]]
+        side = next((side for side in sides if not any(unequal(says, contents[other[0]]) for other in side)), None)
+        if side is None:
+            sides.append(side := [])
+        side.append(group)
+    return [sorted(position for group in side for position in group) for side in sides]

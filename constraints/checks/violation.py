@@ -1,12 +1,14 @@
-"""Makes the finding for a constraint that does not hold."""
+"""Decides which side of a dispute is right, and makes the finding for the places that are not."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import Enum, auto
+from typing import NamedTuple
 
-from constraints.checks.dispute import PART, Dispute
-from constraints.checks.statement import LISTS, Contrast, PlaceTerms
-from constraints.checks.verdict import Ground, RightSide, Witness
+from constraints.checks.content import LISTS, Contrast, PlaceContent
+from constraints.checks.dispute import PART, Dispute, align
 from constraints.constraint import Constraint, Rule
 from constraints.findings import Finding, Quote, quote
 from constraints.kinds import Kind
@@ -15,8 +17,41 @@ from pages.page import Element, Passage, Span
 from pages.spans import passages_within, upwards
 from pages.urls import resolve
 
+SEVERAL_SITES = 2  # sites that must agree for a page that departs from them to be reported to its own owner
+
 MOST_QUOTES = 20  # quotes of one place; a place that differs in more passages is rewritten, not corrected
 LONGEST_IN_SUMMARY = 40  # characters of a correction that still fits a mail's subject
+
+
+@dataclass(frozen=True, slots=True)
+class PlaceChange:
+    """When a place last changed at the point at issue, and what it said before."""
+
+    at: datetime
+    was: Quote
+    vouched: bool = False  # its owner was asked about it, and acknowledged it
+
+
+class PlaceBackground(NamedTuple):
+    """What is known of a place besides its text, by which a dispute is decided."""
+
+    url: str
+    site: str | None = None
+    authority: bool = False  # the config calls its site an authority
+    change: PlaceChange | None = None
+
+
+class Ground(Enum):
+    """A reason to take one side of a dispute as right. The strongest comes first."""
+
+    SOURCE = auto()  # the constraint names its page as the source
+    AUTHORITY = auto()  # its site is an authority
+    ALONE = auto()  # the other side is one page that departed from several sites
+    HISTORY = auto()  # it changed last
+    MAJORITY = auto()  # it has the most pages
+    ORDER = auto()  # it comes first in the constraint
+
+
 _GROUNDS = {
     Ground.SOURCE: say("Its source is taken as right."),
     Ground.AUTHORITY: say("The authority site is taken as right."),
@@ -26,48 +61,105 @@ _GROUNDS = {
 }
 
 
-def violation(key: str, dispute: Dispute, verdict: RightSide, witnesses: Mapping[int, Witness]) -> Finding:
-    constraint, statements = dispute.constraint, dispute.statements
-    right = sorted(verdict.right, key=lambda at: (witnesses[at].url != constraint.source, not witnesses[at].change))
-    wrong = sorted(set(statements).difference(right))
+class RightSide(NamedTuple):
+    """The side of a dispute that is taken as right, and the reason."""
+
+    positions: list[int]  # the places that are right, by their positions in the constraint
+    ground: Ground
+
+
+def decide(dispute: Dispute, backgrounds: Mapping[int, PlaceBackground]) -> RightSide:
+    """Decides which side of a dispute is right. Each ground in turn keeps the best sides, until one is left."""
+
+    def latest(side: list[PlaceBackground]) -> float:
+        return max((background.change.at.timestamp() for background in side if background.change), default=0)
+
+    def pages(side: list[PlaceBackground]) -> int:
+        return len({background.url for background in side})
+
+    everyone = [backgrounds[position] for position in dispute.contents]
+    grounds: dict[Ground, Callable[[list[PlaceBackground]], float]] = {
+        Ground.SOURCE: lambda side: any(background.url == dispute.constraint.source for background in side),
+        Ground.AUTHORITY: lambda side: any(background.authority for background in side),
+        Ground.ALONE: lambda side: _outweighs_one_page(side, everyone),
+        Ground.HISTORY: latest,
+        Ground.MAJORITY: pages,
+    }
+    sides = dispute.sides
+    for ground, measure in grounds.items():
+        scores = [measure([backgrounds[position] for position in side]) for side in sides]
+        sides = [side for side, score in zip(sides, scores, strict=True) if score == max(scores)]
+        if len(sides) == 1:
+            return RightSide(sides[0], ground)
+    return RightSide(sides[0], Ground.ORDER)
+
+
+def changed_at_issue(old: PlaceContent, new: PlaceContent, points: frozenset[str]) -> Span | None:
+    """Returns the first span of a place's old text whose change touches the terms at issue, if there is one."""
+    if not old.terms:
+        return old.spot.span
+    for contrast in align(old.terms, new.terms):
+        if points & (old.keys_in([contrast.ours]) | new.keys_in([contrast.theirs])):
+            return contrast.ours
+    return None
+
+
+def _outweighs_one_page(side: list[PlaceBackground], everyone: list[PlaceBackground]) -> bool:
+    """Says whether a side has several sites, and only one page on another site has changed away from them."""
+    urls = {background.url for background in side}
+    rest = [background for background in everyone if background.url not in urls]
+    if len({background.url for background in rest}) != 1 or not any(w.change and not w.change.vouched for w in rest):
+        return False
+    return len({background.site for background in side} - {rest[0].site}) >= SEVERAL_SITES
+
+
+def violation(key: str, dispute: Dispute, right_side: RightSide, backgrounds: Mapping[int, PlaceBackground]) -> Finding:
+    """Makes the finding for a dispute, in which every place outside the right side is stale."""
+    constraint, contents = dispute.constraint, dispute.contents
+    right = sorted(
+        right_side.positions, key=lambda at: (backgrounds[at].url != constraint.source, not backgrounds[at].change)
+    )
+    wrong = sorted(set(contents).difference(right))
     stale: list[Quote] = []
     for position in wrong:
         contrasts, model = _first_contrasts(dispute, position, right)
-        stale += _with_past(quotes_of(statements[position], contrasts, statements[model]), witnesses[position])
+        stale += _with_earlier_text(_quotes_of(contents[position], contrasts, contents[model]), backgrounds[position])
     current: list[Quote] = []
     for position in right:
         contrasts, _ = _first_contrasts(dispute, position, wrong)
-        current += _with_past(quotes_of(statements[position], contrasts), witnesses[position])
+        current += _with_earlier_text(_quotes_of(contents[position], contrasts), backgrounds[position])
     summary = _summary(constraint.name, stale)
-    auto_repair = constraint.auto_repair and verdict.ground is Ground.SOURCE
+    auto_repair = constraint.auto_repair and right_side.ground is Ground.SOURCE
     memo: dict[str, object] = {"constraint": constraint.name, "auto_repair": auto_repair}
-    if verdict.ground is Ground.ALONE:
+    if right_side.ground is Ground.ALONE:
         memo["asked"] = wrong  # the positions of the places whose owner is asked first
     stale, current = list(dict.fromkeys(stale)), list(dict.fromkeys(current))
-    return Finding(Kind.VIOLATION, key, summary, _reason(constraint, verdict), (*stale,), (*current,), 0.9, memo=memo)
+    return Finding(
+        Kind.VIOLATION, key, summary, _reason(constraint, right_side), (*stale,), (*current,), 0.9, memo=memo
+    )
 
 
-def quotes_of(
-    statement: PlaceTerms, contrasts: Iterable[Contrast] = (), model: PlaceTerms | None = None
+def _quotes_of(
+    content: PlaceContent, contrasts: Iterable[Contrast] = (), model: PlaceContent | None = None
 ) -> list[Quote]:
-    """Quotes each passage of a place that has a contrast, or else its first. `model` supplies what to write instead."""
-    page = statement.spot.page
+    """Quotes each passage of a place that has a contrast, or else its first. `model` is a place that is right."""
+    page = content.spot.page
     marks: dict[Passage | Element, list[tuple[Span, str | None]]] = defaultdict(list)
     for ours, theirs in contrasts:
         if ours:
             instead = _written(model, theirs) if model and theirs else None
             is_line = bool(model and theirs and _is_whole_line(model, theirs))
-            for part, span in _parts(statement, ours, is_line):
+            for part, span in _parts(content, ours, is_line):
                 marks[part].append((span, instead if span[1] - span[0] == ours[1] - ours[0] else None))
     if not marks:
-        first = statement.terms[0].start if statement.terms else statement.spot.span[0]
+        first = content.terms[0].start if content.terms else content.spot.span[0]
         return [quote(page.passage_at(first))]
-    return [_quote(statement, part, found) for part, found in list(marks.items())[:MOST_QUOTES]]
+    return [_quote(content, part, found) for part, found in list(marks.items())[:MOST_QUOTES]]
 
 
-def past_quote(statement: PlaceTerms, span: Span) -> Quote:
+def earlier_quote(content: PlaceContent, span: Span) -> Quote:
     """Quotes what a place said at a span before it changed there."""
-    return quotes_of(statement, [Contrast(span, None)])[0]
+    return _quotes_of(content, [Contrast(span, None)])[0]
 
 
 def _summary(name: str, stale: list[Quote]) -> Message:
@@ -97,21 +189,21 @@ def _first_contrasts(dispute: Dispute, position: int, others: list[int]) -> tupl
     return [], others[0]
 
 
-def _parts(statement: PlaceTerms, span: Span, is_line: bool) -> list[tuple[Passage | Element, Span]]:
+def _parts(content: PlaceContent, span: Span, is_line: bool) -> list[tuple[Passage | Element, Span]]:
     """Returns the passages that a span is in or, where a whole line is missing, the list that it belongs in."""
     start, end = span
-    passages = passages_within(statement.spot.page, start, end)
+    passages = passages_within(content.spot.page, start, end)
     if start == end and is_line:
-        line, outer = passages[0], statement.spot.element
+        line, outer = passages[0], content.spot.element
         holder = next((e for e in upwards(line.element) if e.tag in LISTS or e is outer), line.element)
         at = start if start - line.start < line.end - start else line.end
         return [(holder, (at - holder.start, at - holder.start))]
     return [(each, (max(start - each.start, 0), min(end, each.end) - each.start)) for each in passages]
 
 
-def _quote(statement: PlaceTerms, part: Passage | Element, marks: list[tuple[Span, str | None]]) -> Quote:
+def _quote(content: PlaceContent, part: Passage | Element, marks: list[tuple[Span, str | None]]) -> Quote:
     marks = sorted(marks, key=lambda mark: mark[0])
-    if statement.is_of_links:
+    if content.is_of_links:
         (start, _), instead = marks[0]
         links = (link for link in part.page.links if link.element.start == part.start + start)
         found = quote(part, target=next((link.href for link in links), None))
@@ -121,31 +213,32 @@ def _quote(statement: PlaceTerms, part: Passage | Element, marks: list[tuple[Spa
     return replace(found, instead=known if len(known) == len(found.marks) else ())
 
 
-def _written(statement: PlaceTerms, span: Span) -> str:
-    terms = statement.terms_in(span)
+def _written(content: PlaceContent, span: Span) -> str:
+    """Returns what a right place has at a span, as the text that a stale place should have instead."""
+    terms = content.terms_in(span)
     if len(terms) == 1 and (value := terms[0].value):
-        if statement.is_of_links:
-            return resolve(statement.spot.page.url, value.text) or value.text
+        if content.is_of_links:
+            return resolve(content.spot.page.url, value.text) or value.text
         return value.written_out
-    return " ".join(statement.spot.page.live[span[0] : span[1]].split())
+    return " ".join(content.spot.page.live[span[0] : span[1]].split())
 
 
-def _is_whole_line(statement: PlaceTerms, span: Span) -> bool:
-    first, last = (statement.spot.page.passage_at(at) for at in (span[0], span[1] - 1))
-    return span[0] < span[1] and statement.terms_in(span) == statement.terms_in((first.start, last.end))
+def _is_whole_line(content: PlaceContent, span: Span) -> bool:
+    first, last = (content.spot.page.passage_at(at) for at in (span[0], span[1] - 1))
+    return span[0] < span[1] and content.terms_in(span) == content.terms_in((first.start, last.end))
 
 
-def _with_past(quotes: list[Quote], witness: Witness) -> list[Quote]:
-    if not witness.change:
+def _with_earlier_text(quotes: list[Quote], background: PlaceBackground) -> list[Quote]:
+    if not background.change:
         return quotes
-    return [replace(quotes[0], was=witness.change.was.text, was_marks=witness.change.was.marks), *quotes[1:]]
+    return [replace(quotes[0], was=background.change.was.text, was_marks=background.change.was.marks), *quotes[1:]]
 
 
-def _reason(constraint: Constraint, verdict: RightSide) -> Message:
+def _reason(constraint: Constraint, right_side: RightSide) -> Message:
     if constraint.kind is Rule.INCLUSION:
         rule = say("The constraint “{name}” says that all of the part is in the whole.", name=constraint.name)
         otherwise = say("No history says which is newer, so the whole is taken as right.")
     else:
         rule = say("The constraint “{name}” says that these places agree.", name=constraint.name)
         otherwise = say("No history says which is newer, so its first place is taken as right.")
-    return say("{rule} {ground}", rule=rule, ground=_GROUNDS.get(verdict.ground, otherwise))
+    return say("{rule} {ground}", rule=rule, ground=_GROUNDS.get(right_side.ground, otherwise))

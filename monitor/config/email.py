@@ -1,4 +1,4 @@
-"""The `[email]` table: the mail server, how to sign in to it, and who gets every report."""
+"""Defines the `[email]` table: the mail server, how to sign in to it, and who gets every report."""
 
 from datetime import timedelta
 from typing import Annotated, Literal, Self

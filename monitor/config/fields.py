@@ -1,4 +1,4 @@
-"""The types of config values, read as people write them."""
+"""Defines the types of config values, which accept them as people write them."""
 
 import os
 import re
@@ -58,6 +58,7 @@ def secret(variable: str) -> str:
 
 
 def require_together(username: str | None, password_env: str | None) -> None:
+    """Raises ValueError if only one of a user name and a password is given."""
     if bool(username) != bool(password_env):
         raise ValueError("username and password_env go together")
 

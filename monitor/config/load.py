@@ -5,43 +5,32 @@ import tomllib
 import unicodedata
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args, get_origin
 
 from pydantic import BaseModel, ValidationError
 from pydantic_core import ErrorDetails
 from w3lib.encoding import read_bom
 
-from monitor.config.email import Email, GoogleAccount, MicrosoftApp
-from monitor.config.opinion import SecondOpinion
-from monitor.config.root import Chat, Config, Discovery, Storage, Web
-from monitor.config.rules import Catalog, ConstraintTable, PlaceTable
-from monitor.config.site import Section, Site, SiteSettings
-from monitor.config.source import SourceTable
+from monitor.config.root import Config
 from monitor.system.errors import SamepageError
 
-_LISTS: dict[str, type[BaseModel]] = {
-    "site": Site,
-    "constraint": ConstraintTable,
-    "catalog": Catalog,
-    "chat": Chat,
-    "source": SourceTable,
-}
-_TABLES: dict[str, type[BaseModel]] = {
-    **_LISTS,
-    "storage": Storage,
-    "section": Section,
-    "email": Email,
-    "microsoft": MicrosoftApp,
-    "google": GoogleAccount,
-    "web": Web,
-    "discovery": Discovery,
-    "second_opinion": SecondOpinion,
-    "defaults": SiteSettings,
-    **dict.fromkeys(("part", "whole", "places"), PlaceTable),
-}
+
+def _tables_in(table: type[BaseModel]) -> dict[str, type[BaseModel]]:
+    """Maps each key that holds a table, at any depth, to the model of that table."""
+    found: dict[str, type[BaseModel]] = {}
+    for name, field in table.model_fields.items():
+        for inner in (field.annotation, *get_args(field.annotation)):
+            if isinstance(inner, type) and issubclass(inner, BaseModel):
+                found |= {field.alias or name: inner, **_tables_in(inner)}
+    return found
+
+
+_TABLES = _tables_in(Config)
+_LISTS = {field.alias for field in Config.model_fields.values() if get_origin(field.annotation) is tuple}
 
 
 def load_config(path: Path) -> Config:
+    """Reads a config file. Raises SamepageError with the place of each mistake and how to mend it."""
     try:
         body = path.read_bytes()
         text = body.decode(read_bom(body)[0] or "utf-8").removeprefix("\ufeff")
@@ -59,7 +48,7 @@ def load_config(path: Path) -> Config:
 
 
 def make_config(data: dict[str, Any], folder: Path, origin: str = "The config") -> Config:
-    """Builds a config from its tables. Paths count from the folder."""
+    """Builds a config from its tables. Relative paths count from `folder`, and errors name `origin`."""
     try:
         return Config.model_validate(data, context={"folder": folder})
     except ValidationError as invalid:
@@ -119,6 +108,7 @@ def _describe(error: ErrorDetails, data: dict[str, Any]) -> str:
 
 
 def _locate(path: list[int | str], data: dict[str, Any]) -> str:
+    """Words where in the config an error is, such as `[[site]] “main”, schedule: `."""
     if not path:
         return ""
     head, *rest = path
@@ -132,6 +122,8 @@ def _locate(path: list[int | str], data: dict[str, Any]) -> str:
 
 
 def _suggest(key: str, path: list[int | str]) -> str:
+    """Words the advice for an unknown key: where it belongs, the nearest known key, or else all known keys."""
+
     def keys(table: type[BaseModel]) -> list[str]:
         return [field.alias or name for name, field in table.model_fields.items()]
 

@@ -1,4 +1,4 @@
-"""The `[second_opinion]` table: which language model is asked, how much, and what it may be shown."""
+"""Defines the `[second_opinion]` table: which language model is asked, how much, and what it may be shown."""
 
 from datetime import timedelta
 

@@ -1,4 +1,4 @@
-"""The whole config, and its small tables."""
+"""Defines the config as a whole, and its small tables."""
 
 from collections import Counter
 from datetime import timedelta, tzinfo
@@ -146,7 +146,8 @@ class Config(Table):
     def owners_of(self, site_name: str | None, url: str) -> tuple[str, ...]:
         """Returns who owns a page: the owners of the first section that matches it, or else those of its site.
 
-        A page outside all sites has no owner, unless there is no `to` that hears of it. Then every site's owners do.
+        A page outside all sites has no owner. If `[email]` has no `to`, the owners of all sites stand in, so that its
+        findings reach someone.
         """
         if site := self.site_named(site_name):
             return next((section for section in site.sections if site.matches(section.paths, url)), site).owners

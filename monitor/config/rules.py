@@ -1,4 +1,4 @@
-"""The `[[constraint]]` and `[[catalog]]` tables."""
+"""Defines the `[[constraint]]` and `[[catalog]]` tables."""
 
 from typing import Annotated, Literal, Self
 

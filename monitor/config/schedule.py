@@ -1,4 +1,4 @@
-"""Durations, schedules and the machine's time zone, and when a schedule is next due."""
+"""Reads durations, schedules and the machine's time zone, and says when a schedule is next due."""
 
 import os
 import re
@@ -54,7 +54,7 @@ def parse_duration(value: object) -> timedelta:
 
 
 def parse_quick_look(value: object) -> timedelta | bool:
-    """Reads the time between quick looks, or whether to have them. Raises ValueError with what to write."""
+    """Reads the time between quick looks, or whether to have any. Raises ValueError with what to write instead."""
     if isinstance(value, bool):
         return value
     try:

@@ -1,4 +1,4 @@
-"""A `[[site]]` table, with its sections and the pattern of its "Edit this page" links."""
+"""Defines a `[[site]]` table, with its sections and the pattern of its "Edit this page" links."""
 
 import re
 from contextlib import suppress
@@ -42,7 +42,7 @@ def check_edit_url(pattern: bool | str) -> bool | str:
 
 
 def fill_edit_url(pattern: str, url: str, prefix: str) -> str:
-    """Makes the link for the page at `url`, on the site whose folder is `prefix`."""
+    """Makes the "Edit this page" link for the page at `url`, on the site whose folder is `prefix`."""
     path = urlsplit(url).path.removeprefix(urlsplit(prefix).path).lstrip("/")
     path = quote(path, safe="/%")
     stem, suffix = splitext(path.rstrip("/") or "index")
@@ -117,11 +117,12 @@ class Site(SiteSettings):
 
     @cached_property
     def prefix(self) -> str:
+        """The address of the site's folder, with which the address of each of its pages begins."""
         return folder_of(self.url)
 
     @property
     def look_interval(self) -> timedelta | None:
-        """The time between quick looks, or None. Whoever sets a schedule may want no request outside it."""
+        """The time between quick looks, or None. There are none by default if the site has its own schedule."""
         wanted = "schedule" not in self.model_fields_set if self.quick_look is None else self.quick_look
         return QUICK_LOOK if wanted is True else wanted or None
 

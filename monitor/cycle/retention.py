@@ -13,6 +13,7 @@ EVERY = timedelta(days=1)
 
 
 def prune_daily(monitor: Monitor) -> None:
+    """Drops old history, backups and report files, unless that was done within the last day."""
     now = monitor.now()
     with monitor.store.read() as db:
         last = last_pruned(db)
@@ -25,7 +26,6 @@ def prune_daily(monitor: Monitor) -> None:
 
 
 def _prune(monitor: Monitor) -> None:
-
     before = monitor.now() - monitor.config.storage.keep
     # A check in progress may be about to refer to an old version.
     with monitor.store.lock("check"), monitor.store.write() as db:

@@ -1,1 +1,1 @@
-"""The daemon: its loop, its timetable, and how it talks to the system."""
+"""Runs Samepage as a daemon, with a timetable of jobs, a log and systemd's notifications."""

@@ -1,4 +1,4 @@
-"""The daemon: runs the timetable's jobs as they fall due, reloads on SIGHUP and stops on SIGTERM."""
+"""Runs the timetable's jobs as they fall due, reloads the config on SIGHUP and stops on SIGTERM."""
 
 import logging
 import signal
@@ -22,16 +22,16 @@ from monitor.web.app import serve
 
 log = logging.getLogger(__name__)
 
-PLAN_SECONDS = 30.0  # how soon it notices that the machine slept, or that a command changed what is due
-STOP_SECONDS = 3.0  # for jobs to end; one that takes longer is abandoned, which loses nothing
+PLAN_SECONDS = 30.0  # within this time the daemon notices that the machine slept, or that a command changed what is due
+STOP_SECONDS = 3.0  # the wait for jobs to end at a stop; a slower one is abandoned, which loses nothing
 RETRY_SECONDS = 30.0  # before a job that failed runs again
 PAUSE_SECONDS = 0.2  # between two runs of one job
 CLOCK_SLACK = timedelta(seconds=5)  # a clock that is set back by less is only being kept right
-MOST_JOBS = 1000  # threads start only when needed, and a site must never wait for a slower one's
+MOST_JOBS = 1000  # so that no site waits for another's job; a thread starts only when it is needed
 
 
 class Daemon:
-    """Plans the jobs anew after each job and signal, and every half minute."""
+    """The daemon's main loop. It plans the jobs anew after each job and signal, and every half minute."""
 
     def __init__(self, monitor: Monitor, config_path: Path) -> None:
         self._monitor = monitor
@@ -98,7 +98,7 @@ class Daemon:
             self._running.add(name)
         pause = RETRY_SECONDS
         try:
-            # `samepage check` may have done it since it was planned.
+            # `samepage check` may have done the job since it was planned.
             if (job := self._timetable.jobs().get(name)) and job.due <= monitor.now():
                 job.run()
                 monitor.failing.discard(name)

@@ -1,4 +1,4 @@
-"""How the daemon talks to the system: its log, and systemd's readiness and watchdog."""
+"""Sets up the daemon's log, and tells systemd that the daemon is ready and alive."""
 
 import json
 import logging
@@ -29,7 +29,7 @@ class _TextLines(logging.Formatter):
 
 
 def start_log(log_format: str) -> None:
-    """Logs to standard error."""
+    """Sends the log to standard error, as lines of text or of JSON."""
     handler = logging.StreamHandler()
     as_text = _TextLines("%(asctime)s %(levelname)s %(message)s", "%Y-%m-%d %H:%M:%S")
     handler.setFormatter(_JsonLines() if log_format == "json" else as_text)
@@ -38,7 +38,7 @@ def start_log(log_format: str) -> None:
 
 
 def tell_systemd(message: str) -> None:
-    """Does nothing unless systemd started this process and asked to be told."""
+    """Sends a notification such as READY=1 to systemd, if that started this process and asked for them."""
     if address := os.environ.get("NOTIFY_SOCKET"):
         with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as channel:
             try:
@@ -48,6 +48,6 @@ def tell_systemd(message: str) -> None:
 
 
 def watchdog_seconds() -> float | None:
-    """How often systemd wants to hear that the daemon is alive."""
+    """Returns how often to tell systemd that the daemon is alive, or None if it has no watchdog."""
     microseconds = os.environ.get("WATCHDOG_USEC", "")
     return int(microseconds) / 2e6 if microseconds.isdecimal() else None

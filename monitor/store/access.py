@@ -34,6 +34,7 @@ def add_sign_out(db: Connection, session: str, until: datetime, now: datetime) -
 
 
 def renewed_findings(db: Connection, recipient: str, since: datetime) -> list[int]:
+    """Returns the findings whose expired links were mailed anew to a recipient since a time."""
     return list(db.scalars(select(renewals.c.finding).where(renewals.c.recipient == recipient, renewals.c.at > since)))
 
 

@@ -35,7 +35,7 @@ def remove_accepted(db: Connection, name: str) -> None:
 class CatalogState:
     """How far a catalog has been read."""
 
-    settings: str  # what it was read with; under other settings, nothing that was read holds
+    settings: str  # the settings that it was read with; if they change, everything is read again
     complete: bool  # all its pages have been read once, so from now on an addition is news
 
 
@@ -57,6 +57,7 @@ class RecordComparison:
 
     @property
     def agreements(self) -> list[str]:
+        """The keys of the aspects in which the record and its detail page agree."""
         return sorted({agreement for verdict in self.verdicts for agreement in verdict.agreements})
 
 
@@ -70,7 +71,7 @@ class ListsUpdate:
     readings: Mapping[str, ListVersion]
     rows: list[tuple[str, int, str, Record]]  # the key, position, list page and content of each changed record
     changes: dict[str, tuple[Record | None, Record | None]]  # by key, the old and the new version
-    is_news: bool
+    is_news: bool  # whether the changes are to be mailed
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,7 +79,7 @@ class CatalogUpdate:
     """What one check has learned of a catalog."""
 
     name: str
-    marks: Mapping[str, str]  # by address, the state in which each page was dealt with
+    marks: Mapping[str, str]  # by address, each page's mark when it was checked (see `page_marks`)
     list_urls: Collection[str]
     comparisons: Mapping[str, RecordComparison]  # the comparisons that changed, by record key
     lists: ListsUpdate | None  # None if only detail pages changed
@@ -101,7 +102,7 @@ watched = Table(
     _catalog(),
     Column("url", Text, primary_key=True),
     Column("is_list", Boolean, nullable=False),
-    Column("mark", Text, nullable=False),  # the page's state when it was last dealt with
+    Column("mark", Text, nullable=False),  # the page's mark when it was last checked
     sqlite_with_rowid=False,
 )
 readings = Table(
@@ -137,6 +138,7 @@ def catalog_states(db: Connection) -> dict[str, CatalogState]:
 
 
 def save_catalog(db: Connection, update: CatalogUpdate, now: datetime) -> None:
+    """Saves all that one check has learned of a catalog."""
     name = update.name
     if lists := update.lists:
         _save_state(db, name, lists.state)
@@ -173,7 +175,7 @@ def with_aliases(db: Connection, urls: Collection[str]) -> set[str]:
 
 
 def page_marks(db: Connection, urls: Collection[str]) -> dict[str, str]:
-    """Returns, for each page, a text that changes with its version and with whether it can be read."""
+    """Returns a mark for each page: a text that changes when its version does, or whether it can be read."""
     found = dict(db.execute(select(pages.c.url, _mark).where(among(pages.c.url, urls))).all())
     return {url: found.get(url, UNSEEN) for url in urls}
 

@@ -7,7 +7,7 @@ from enum import StrEnum
 
 from sqlalchemy import Boolean, Column, Connection, ForeignKey, Integer, Table, Text, exists, func, or_, select
 
-from constraints.checks.verdict import PlaceChange
+from constraints.checks.violation import PlaceChange
 from constraints.constraint import Constraint
 from monitor.store.pages import pages, versions
 from monitor.store.schema import Instant, JsonOf, among, metadata
@@ -18,11 +18,15 @@ from pages.values import ValueKind
 
 
 class Origin(StrEnum):
+    """Where a constraint was made: in the config, or by accepting a proposal or finding."""
+
     CONFIG = "config"
     ACCEPTED = "accepted"
 
 
 class ConstraintStanding(StrEnum):
+    """Whether a constraint held at its last check."""
+
     NEW = "new"  # it is new or was edited, and has not been checked since
     HOLDS = "holds"
     VIOLATED = "violated"
@@ -46,6 +50,8 @@ class Review:
 
 @dataclass(frozen=True, slots=True)
 class Registered:
+    """A constraint as it is stored, with its identity and the result of its last check."""
+
     id: int | None  # None for one that is new in the config
     key: str  # the key of its findings; it outlasts renaming, editing and pasting into the config
     constraint: Constraint
@@ -55,6 +61,7 @@ class Registered:
 
     @property
     def current(self) -> Constraint:
+        """The constraint with its places as they are now."""
         return self.review.followed or self.constraint
 
     @property
@@ -83,7 +90,7 @@ class Watch:
     digest: str = ""  # a hash of all that it said
     judged: int | None = None  # the version up to which its changes have been weighed
     change: PlaceChange | None = None  # its change since the constraint last held
-    missed: int = 0  # cycles running on which it could not be checked
+    missed: int = 0  # cycles in a row in which it could not be checked
     missed_at: datetime | None = None  # the time of the last cycle counted
 
 
@@ -105,7 +112,7 @@ watches = Table(
     Column("position", Integer, primary_key=True),
     Column("url", Text, nullable=False),
     Column("version", Integer),
-    Column("troubled", Boolean, nullable=False),
+    Column("troubled", Boolean, nullable=False),  # the place could not be checked last time
     Column("watch", JsonOf(Watch), nullable=False),
 )
 _with_pages = watches.outerjoin(pages, pages.c.url == watches.c.url)
@@ -117,9 +124,8 @@ def load_constraints(db: Connection) -> list[Registered]:
 
 
 def load_watches(db: Connection, constraint_id: int | None) -> list[Watch]:
-    return list(
-        db.scalars(select(watches.c.watch).where(watches.c.owner == constraint_id).order_by(watches.c.position))
-    )
+    query = select(watches.c.watch).where(watches.c.owner == constraint_id)
+    return list(db.scalars(query.order_by(watches.c.position)))
 
 
 def due_constraints(db: Connection) -> set[int]:
@@ -135,6 +141,7 @@ def last_fetched(db: Connection, constraint_ids: Collection[int]) -> dict[int, d
 
 
 def is_kept(db: Connection, version: int) -> bool:
+    """Says whether a version of a page is still stored."""
     return bool(db.scalar(select(exists().where(versions.c.id == version))))
 
 

@@ -46,7 +46,7 @@ answers = Table(
 
 
 def model_key(settings: SecondOpinion) -> str:
-    """Names a model with its server and parameters. It is a hash, since the address may hold a secret."""
+    """Returns a key for a model with its server and parameters. It is a hash, as the address may hold a secret."""
     identity = json.dumps([settings.url, settings.model, settings.parameters], sort_keys=True)
     return sha256(identity.encode()).hexdigest()[:16]
 

@@ -175,9 +175,8 @@ def unreported_changes(db: Connection, catalog: str) -> list[RecordChange]:
     query = select(changes).join(records).where(_unreported, records.c.catalog == catalog)
     net: dict[int, RecordChange] = {}
     for row in db.execute(query.order_by(records.c.position, changes.c.id)):
-        net[row.record] = RecordChange(
-            row.record, row.at, net[row.record].old if row.record in net else row.old, row.new
-        )
+        old = net[row.record].old if row.record in net else row.old
+        net[row.record] = RecordChange(row.record, row.at, old, row.new)
     return [change for change in net.values() if change.differences or bool(change.old) != bool(change.new)]
 
 
@@ -202,7 +201,7 @@ def save_records(db: Connection, catalog: str, now: datetime, versions: Iterable
 def save_changes(
     db: Connection, catalog: str, now: datetime, pairs: dict[str, tuple[Record | None, Record | None]], news: bool
 ) -> None:
-    """Adds the old and new version of saved records, by key, to their history. Only `news` gets reported."""
+    """Adds each record's old and new version, given by its key, to its history. Only `news` is mailed."""
     if not pairs:
         return
     query = select(records.c.key, records.c.id).where(records.c.catalog == catalog, among(records.c.key, pairs))
@@ -230,7 +229,7 @@ def _matching(catalog: str, search: str, removed: bool | None) -> list[ColumnEle
     conditions = [records.c.catalog == catalog]
     if removed is not None:
         conditions.append(records.c.removed_at.is_not(None) if removed else records.c.removed_at.is_(None))
-    # Through JSON, since SQLite limits the depth of an expression and a search may have any number of words.
+    # The words are sent as one JSON list, since SQLite limits the depth of an expression.
     if wanted := fold(search).split():
         words = func.json_each(bindparam("words", wanted, type_=JsonOf(list[str]))).table_valued("value")
         conditions.append(~select(words).where(func.instr(records.c.text, words.c.value) == 0).exists())

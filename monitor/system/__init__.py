@@ -1,1 +1,1 @@
-"""What the application needs of the machine, and what all its parts share: errors, languages, trust and workers."""
+"""Holds what all parts of the application share: errors, translation, certificates, host pacing and workers."""

@@ -1,14 +1,14 @@
-"""The errors with which a fetch ends without a page."""
+"""Defines the errors with which a fetch ends without a page."""
 
 from pages.message import Explained
 
 
 class FetchError(Explained):
-    """There is no page to read this time."""
+    """A fetch gave no page this time."""
 
 
 class PassingError(FetchError):
-    """Another try may well succeed."""
+    """A fetch failed in a way that is likely to pass, so it is worth trying again."""
 
 
 class NoAnswerError(FetchError):
@@ -20,15 +20,15 @@ class ConnectError(NoAnswerError, PassingError):
 
 
 class ToldToWaitError(FetchError):
-    """The host asked for a longer pause than a crawl sits out."""
+    """The host asked for a longer pause than a crawl is willing to wait."""
 
 
 class GoneError(FetchError):
-    """There is no page at the address, or none for us. If that lasts a day, a known page is gone."""
+    """The address has no page, or access to it is refused. If that lasts a day, a known page counts as gone."""
 
 
 class AskAgainError(FetchError):
-    """The reply is not believed, so the page is asked for once more, past all caches."""
+    """The reply looks wrong, so the page is requested once more, bypassing all caches."""
 
 
 class DoubtfulChangeError(FetchError):

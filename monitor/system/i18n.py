@@ -50,7 +50,6 @@ def when(at: datetime, now: datetime, language: str, zone: tzinfo) -> str:
 
 def relative(offset: timedelta, language: str) -> str:
     """Writes an offset from now, such as "3 days ago" or "in 2 hours"."""
-
     return format_timedelta(offset, threshold=1.5, add_direction=True, locale=language)
 
 

@@ -1,4 +1,4 @@
-"""Records what a place looks like, and uses that `Look` to find the place on a later version of its page."""
+"""Records what a place looks like, and uses that record to find the place on a later version of its page."""
 
 import re
 from collections.abc import Iterator
@@ -12,9 +12,8 @@ from pages.former import SUCCESSOR_REACH, former_among, is_called_former
 from pages.page import Page, Passage, Span
 from pages.places import Place, tuning
 from pages.places.naming import place_at
-from pages.places.near import STAR, find_near
-from pages.places.spot import Spot, hits, locate
-from pages.places.traits import Look, Traits, clue, identifies, is_labelled, likeness, traits_of
+from pages.places.spot import STAR, Spot, find_near, locate, matching_spots
+from pages.places.traits import Look, Traits, identifies, is_labelled, likeness, shortened, traits_of
 from pages.spans import element_at, upwards, values_within
 from pages.values import ValueKind, find_values
 from pages.words import words
@@ -25,8 +24,8 @@ _BY_POSITION = re.compile(r"[:+~]|^[^#.\[]*>")
 class Sighting(NamedTuple):
     """The result of looking for a place again."""
 
-    spot: Spot | None  # None when unsure
-    likeliest: tuple[Spot, ...] = ()  # the best candidates in order, when unsure
+    spot: Spot | None  # None if no candidate is surely the place
+    likeliest: tuple[Spot, ...] = ()  # in that case, the best candidates in order
 
 
 class _Scored(NamedTuple):
@@ -36,35 +35,40 @@ class _Scored(NamedTuple):
 
 
 def look_at(spot: Spot, place: Place, kind: ValueKind | None = None) -> Look:
-    """Records what a spot and its rivals look like. The place keeps its selector while that leads to the spot."""
+    """Records the traits of a spot, and those of the other spots on its page that could be mistaken for it.
+
+    The place keeps its selector if that still leads to the spot, and gets a new one otherwise.
+    """
     written = locate(place, spot.page, kind)
     place = replace(place, url=spot.page.url) if written and written.spans == spot.spans else place_at(spot)
     traits = traits_of(spot)
     others = [scored for scored in _ranked(traits, place, spot.page, kind) if not _overlap(scored.spot.span, spot.span)]
-    twins = _apart([other for other in others if other.traits.text == traits.text], tuning.TWINS)
-    rivals = tuple(dict.fromkeys(rival.traits for rival in (*_apart(others, tuning.RIVALS), *twins)))
+    twins = _best_disjoint([other for other in others if other.traits.text == traits.text], tuning.TWINS)
+    rivals = tuple(dict.fromkeys(rival.traits for rival in (*_best_disjoint(others, tuning.RIVALS), *twins)))
     said = {other.traits.digest for other in others} - {traits.digest}
     return Look(place, traits, rivals, tuple(sorted(said)), len(spot.spans) > 1)
 
 
 def find_again(look: Look, page: Page, kind: ValueKind | None = None) -> Sighting:
+    """Finds a place on a new version of its page, by the traits that `look` recorded when it was last seen."""
     place = look.place
     if (look.several or not (place.select or place.near)) and (spot := locate(place, page, kind)):
         return Sighting(spot)
-    written = hits(place, page, kind)
+    written = matching_spots(place, page, kind)
     if len(written) == 1 and traits_of(written[0]) == look.traits:
         return Sighting(written[0])
     ranked = _ranked(look.traits, place, page, kind)
     unclaimed = _unclaimed(look, ranked)
     if len(written) == 1 and _is_named(look, written[0], unclaimed):
         return Sighting(written[0])
-    free = _apart(unclaimed, tuning.LIKELIEST)
+    free = _best_disjoint(unclaimed, tuning.LIKELIEST)
     if free and _is_sure(look, free):
         return Sighting(free[0].spot)
-    return Sighting(None, tuple(scored.spot for scored in free or _apart(ranked, tuning.LIKELIEST)))
+    return Sighting(None, tuple(scored.spot for scored in free or _best_disjoint(ranked, tuning.LIKELIEST)))
 
 
 def _is_sure(look: Look, ranked: list[_Scored]) -> bool:
+    """Says whether the best candidate is enough like the place, and far enough ahead of the others, to be it."""
     known, best, *others = look.traits, *ranked
     if best.score < tuning.SURE or not identifies(known, best.traits):
         return False
@@ -88,8 +92,8 @@ def _ranked(known: Traits, place: Place, page: Page, kind: ValueKind | None) -> 
 
 
 def _unclaimed(look: Look, ranked: list[_Scored]) -> list[_Scored]:
-    """Drops the candidates that were something else on the page, as the next row was when a row is deleted."""
-    claimed = {candidate.spot.span for candidate in ranked if _was_another(look, candidate.traits)}
+    """Drops the candidates that are more like another spot of the old page, such as the row after a deleted one."""
+    claimed = {candidate.spot.span for candidate in ranked if _has_text_of_another(look, candidate.traits)}
     for rival in look.rivals:
         scores = [likeness(rival, candidate.traits) for candidate in ranked]
         best = max(scores, default=0)
@@ -101,8 +105,11 @@ def _unclaimed(look: Look, ranked: list[_Scored]) -> list[_Scored]:
     return [candidate for candidate in ranked if candidate.spot.span not in claimed]
 
 
-def _was_another(look: Look, seen: Traits) -> bool:
-    """Says whether a candidate has another spot's old text. A labelled value may take that over, as deadlines slip."""
+def _has_text_of_another(look: Look, seen: Traits) -> bool:
+    """Says whether a candidate has the old text of another spot, and so is likely to be that spot.
+
+    A value under the place's own label does not count, since one deadline may move to the date that another had.
+    """
     if seen.digest not in look.others:
         return False
     owners = (rival for rival in look.rivals if rival.text == seen.text)
@@ -119,7 +126,7 @@ def _is_named(look: Look, spot: Spot, unclaimed: list[_Scored]) -> bool:
     return max(elsewhere, default=0) < max(named.score + tuning.NAME_MARGIN, tuning.SURE)
 
 
-def _apart(ranked: list[_Scored], count: int) -> list[_Scored]:
+def _best_disjoint(ranked: list[_Scored], count: int) -> list[_Scored]:
     """Returns up to `count` of the best candidates, without any that overlaps a better one."""
     kept: list[_Scored] = []
     for candidate in ranked:
@@ -134,7 +141,7 @@ def _overlap(one: Span, other: Span) -> bool:
 
 def _candidates(known: Traits, place: Place, page: Page, kind: ValueKind | None) -> list[Spot]:
     """Collects the spots worth scoring: those that the place selects, and those near its old text and labels."""
-    spots = hits(place, page, kind)[: tuning.MOST_HITS]
+    spots = matching_spots(place, page, kind)[: tuning.MOST_HITS]
     for index in sorted(set(_line_numbers(known, page))):
         passage = page.passages[index]
         if known.is_block:
@@ -154,7 +161,7 @@ def _stated_current_value(known: Traits) -> bool:
 
 
 def _is_outdated(spot: Spot) -> bool:
-    """Says whether a spot is an old value kept beside the new one. It looks most like the place, but is not it."""
+    """Says whether a spot is a former value that is shown beside the new one, and so only looks like the place."""
     page, (start, end) = spot.page, spot.span
     if not spot.live.strip():  # struck out
         return bool(values_within(page, page.passage_at(start).start, page.passage_at(end - 1).end))
@@ -166,7 +173,8 @@ def _is_outdated(spot: Spot) -> bool:
 
 
 def _line_numbers(known: Traits, page: Page) -> Iterator[int]:
-    lines = [clue(passage.text, tuning.LONGEST_STRETCH) for passage in page.passages]
+    """Yields the numbers of the lines that resemble the place's old text, or stand near its old labels."""
+    lines = [shortened(passage.text, tuning.LONGEST_STRETCH) for passage in page.passages]
     openings = [line[: tuning.LONGEST_CLUE] for line in lines]
 
     def like(text: str, choices: list[str], count: int) -> list[int]:
@@ -211,7 +219,7 @@ def _stretches(known: Traits, place: Place, passage: Passage, kind: ValueKind | 
         parts += find_near(place.near, passage.page, line, kind)
     if not known.is_bare and (head := words(known.lead)) and (tail := words(known.tail)):
         parts += find_near(f"{head[-1]} {STAR} {tail[0]}", passage.page, line)
-    if known.lead or known.tail or any(clue(passage.text).startswith(label) for label in known.labels):
+    if known.lead or known.tail or any(shortened(passage.text).startswith(label) for label in known.labels):
         inner = (e for e in passage.element.descendants() if passage.start <= e.start < e.end <= passage.end)
         parts += ((element.start, element.end) for element in inner)
         if colon := passage.text.replace("：", ":").partition(":")[2].strip():

@@ -11,7 +11,7 @@ from rapidfuzz import fuzz
 from pages.context import context_of
 from pages.page import Element, Passage
 from pages.places import Place, tuning
-from pages.places.naming import names_of, tightest
+from pages.places.naming import css_names, tightest
 from pages.places.spot import Spot, SpotLine
 from pages.spans import upwards
 from pages.values import ValueKind, find_values
@@ -29,18 +29,18 @@ class Traits:
     wording: str  # the text with each value replaced by a mark for its kind
     size: int  # characters
     lead: str = ""  # the wording before it in its line
-    tail: str = ""
-    labels: tuple[str, ...] = ()  # its row or term, and its column
+    tail: str = ""  # the wording after it
+    labels: tuple[str, ...] = ()  # the labels of its row and its column
     titles: tuple[str, ...] = ()  # the first lines of the cards around it
     heading: str = ""
     before: str = ""  # the line above
-    after: str = ""
+    after: str = ""  # the line below
     names: tuple[str, ...] = ()  # its tag, id and classes, and those of the elements around it
     selector: str = ""
 
     @property
     def introductions(self) -> tuple[str, ...]:
-        """All texts that may label the spot, since a redesign turns a row's label into a card's heading."""
+        """All the texts that may label the spot. A redesign may turn a row's label into a card's heading."""
         return (*self.labels, *self.titles, self.lead, self.heading, self.before)
 
     @property
@@ -59,13 +59,13 @@ class Traits:
 
 @dataclass(frozen=True, slots=True)
 class Look:
-    """The traits of a place when it was last seen, and of the spots that it could be taken for."""
+    """What a place looked like when it was last seen, together with the spots that could be mistaken for it."""
 
-    place: Place  # as it could be written when last seen
+    place: Place  # the selector and `near` words that found it then
     traits: Traits
     rivals: tuple[Traits, ...] = ()  # the other spots of the page that it could most easily be taken for
     others: tuple[int, ...] = ()  # hashes of what the spots around it, and those like it, said
-    several: bool = False  # its selector hit several elements
+    several: bool = False  # its selector matched several elements
 
 
 def traits_of(spot: Spot) -> Traits:
@@ -76,19 +76,19 @@ def traits_of(spot: Spot) -> Traits:
     longest = tuning.LONGEST_TEXT if len(lines) == 1 else tuning.LONGEST_CLUE
     heading = spot.page.headings[first.passage.index]
     above, below = first.passage.index - 1, last.passage.index + 1
-    labels = tuple(clue(label) for label in _labels(first.passage) if label not in spot.live)
+    labels = tuple(shortened(label) for label in _labels(first.passage) if label not in spot.live)
     return Traits(
-        text="\n".join(clue(line.passage.text[line.start : line.end], longest) for line in sample),
-        wording="\n".join(clue(_wording(line), longest) for line in sample),
+        text="\n".join(shortened(line.passage.text[line.start : line.end], longest) for line in sample),
+        wording="\n".join(shortened(_wording(line), longest) for line in sample),
         size=sum(end - start for start, end in spot.spans),
-        lead=clue(_wording(SpotLine(first.passage, 0, first.start))[-tuning.LONGEST_LEAD :]),
-        tail=clue(_wording(SpotLine(last.passage, last.end, len(last.passage.text)))[: tuning.LONGEST_LEAD]),
+        lead=shortened(_wording(SpotLine(first.passage, 0, first.start))[-tuning.LONGEST_LEAD :]),
+        tail=shortened(_wording(SpotLine(last.passage, last.end, len(last.passage.text)))[: tuning.LONGEST_LEAD]),
         labels=labels,
         titles=tuple(title for title in islice(dict.fromkeys(_titles(spot)), 2) if title not in labels),
-        heading=clue(heading.text) if heading else "",
-        before=clue(passages[above].text) if above >= 0 else "",
-        after=clue(passages[below].text) if below < len(passages) else "",
-        names=(element.tag, *(name for e in islice(upwards(element), 3) for name in names_of(e))),
+        heading=shortened(heading.text) if heading else "",
+        before=shortened(passages[above].text) if above >= 0 else "",
+        after=shortened(passages[below].text) if below < len(passages) else "",
+        names=(element.tag, *(name for e in islice(upwards(element), 3) for name in css_names(e))),
         selector=element.selector,
     )
 
@@ -103,27 +103,30 @@ def _labels(passage: Passage) -> tuple[str, ...]:
     return (context.label,) if is_only_cell or is_data else (context.label, context.column)
 
 
-def clue(text: str, longest: int = tuning.LONGEST_CLUE) -> str:
+def shortened(text: str, longest: int = tuning.LONGEST_CLUE) -> str:
+    """Returns a text in the form that traits keep: folded, without surrounding punctuation, and cut short."""
     return (fold(text[: 2 * longest]).replace("\n", " ").strip(_AROUND_LABELS) or text.strip())[:longest]
 
 
 def likeness(known: Traits, seen: Traits) -> float:
     """Scores how alike two spots are, from 0 to 1."""
     clues = [
-        (tuning.BLOCK_WEIGHT if known.is_block else tuning.TEXT_WEIGHT, _own_likeness(known, seen)),
-        (tuning.KIND_WEIGHT, _own_wording(known, seen)),
-        (tuning.HEADING_WEIGHT, _best(known.heading, (seen.heading, *seen.labels, *seen.titles))),
+        (tuning.BLOCK_WEIGHT if known.is_block else tuning.TEXT_WEIGHT, _text_likeness(known, seen)),
+        (tuning.KIND_WEIGHT, _wording_likeness(known, seen)),
+        (tuning.HEADING_WEIGHT, _best_likeness(known.heading, (seen.heading, *seen.labels, *seen.titles))),
         (tuning.NEIGHBOUR_WEIGHT, _alike(known.before, seen.before)),
         (tuning.NEIGHBOUR_WEIGHT, _alike(known.after, seen.after)),
-        (tuning.NAMES_WEIGHT, _overlap(set(known.names), set(seen.names))),
+        (tuning.NAMES_WEIGHT, _shared_part(set(known.names), set(seen.names))),
         (tuning.POSITION_WEIGHT, float(known.selector == seen.selector)),
-        *((tuning.LABEL_WEIGHT, _best(label, seen.introductions)) for label in known.labels),
-        *((tuning.TITLE_WEIGHT, _best(title, (*seen.introductions, seen.after))) for title in known.titles),
+        *((tuning.LABEL_WEIGHT, _best_likeness(label, seen.introductions)) for label in known.labels),
+        *((tuning.TITLE_WEIGHT, _best_likeness(title, (*seen.introductions, seen.after))) for title in known.titles),
     ]
     if known.lead:
-        clues.append((tuning.LEAD_WEIGHT, _best(known.lead, (seen.lead,) if seen.lead else seen.introductions)))
+        clues.append(
+            (tuning.LEAD_WEIGHT, _best_likeness(known.lead, (seen.lead,) if seen.lead else seen.introductions))
+        )
     if known.tail:
-        clues.append((tuning.LEAD_WEIGHT, _best(known.tail, (seen.tail or seen.after,))))
+        clues.append((tuning.LEAD_WEIGHT, _best_likeness(known.tail, (seen.tail or seen.after,))))
     strays = bool(seen.tail and not known.tail) + bool(seen.lead and not known.lead and seen.lead not in known.labels)
     likeness = sum(weight * score for weight, score in clues) / sum(weight for weight, _ in clues)
     return likeness - strays * tuning.STRAY_WORDS
@@ -133,15 +136,15 @@ def is_labelled(known: Traits, seen: Traits) -> bool:
     """Says whether the seen spot has all the known spot's labels or, if that had none, a title of its card."""
     labels = [label for label in (known.lead, *known.labels) if label]
     if labels:
-        return all(_best(label, seen.introductions) >= tuning.RECOGNISED for label in labels)
-    return any(_best(title, seen.introductions) >= tuning.RECOGNISED for title in known.titles)
+        return all(_best_likeness(label, seen.introductions) >= tuning.RECOGNISED for label in labels)
+    return any(_best_likeness(title, seen.introductions) >= tuning.RECOGNISED for title in known.titles)
 
 
 def identifies(known: Traits, seen: Traits) -> bool:
-    """Says whether a spot is the place by more than its position, and not another that took its place."""
-    own = _own_likeness(known, seen)
+    """Says whether a spot's words, labels or neighbours show it to be the place. Its position alone does not."""
+    own = _text_likeness(known, seen)
     same_markup = known.names == seen.names and known.selector == seen.selector
-    same_wording = max(own, _own_wording(known, seen)) >= tuning.RECOGNISED
+    same_wording = max(own, _wording_likeness(known, seen)) >= tuning.RECOGNISED
     neighbours = _recognised(known.before, seen.before) + _recognised(known.after, seen.after)
     if is_labelled(known, seen) and (same_wording or same_markup or seen.lead):
         return True
@@ -162,24 +165,26 @@ def _recognised(one: str, other: str) -> bool:
     return _alike(one, other) >= tuning.RECOGNISED
 
 
-def _own_likeness(known: Traits, seen: Traits) -> float:
+def _text_likeness(known: Traits, seen: Traits) -> float:
     if known.text == seen.text and known.size == seen.size:
         return 1
     smaller, larger = sorted((known.size, seen.size))
     sizes: float = (smaller / larger) ** (1 if known.is_block else tuning.SIZE_POWER)
     if not (known.is_block or seen.is_block):
-        return 0 if known.is_bare else max(_alike(known.text, seen.text), _best(known.text, (seen.text,)) * sizes)
-    return tuning.INEXACT * _overlap(set(words(known.text)), set(words(seen.text))) * sizes
+        return (
+            0 if known.is_bare else max(_alike(known.text, seen.text), _best_likeness(known.text, (seen.text,)) * sizes)
+        )
+    return tuning.INEXACT * _shared_part(set(words(known.text)), set(words(seen.text))) * sizes
 
 
-def _own_wording(known: Traits, seen: Traits) -> float:
+def _wording_likeness(known: Traits, seen: Traits) -> float:
     if not (known.is_block or seen.is_block):
         return float(known.wording == seen.wording) if known.is_bare else _alike(known.wording, seen.wording)
-    return _overlap(set(known.wording.split("\n")), set(seen.wording.split("\n")))
+    return _shared_part(set(known.wording.split("\n")), set(seen.wording.split("\n")))
 
 
-def _best(text: str, choices: tuple[str, ...]) -> float:
-    """Scores a label against the closest choice. The label may have gained or lost words, such as a column header."""
+def _best_likeness(text: str, choices: tuple[str, ...]) -> float:
+    """Scores a label against the closest choice, allowing for words that it gained or lost."""
     contained = tuning.CONTAINED * max(fuzz.token_set_ratio(text, choice) for choice in choices)
     return max(_scaled(contained), *(_alike(text, choice) for choice in choices))
 
@@ -193,11 +198,12 @@ def _scaled(score: float) -> float:
     return tuning.INEXACT * max(score / 50 - 1, 0)
 
 
-def _overlap(one: set[str], other: set[str]) -> float:
+def _shared_part(one: set[str], other: set[str]) -> float:
     return 2 * len(one & other) / (len(one) + len(other)) if one or other else 0
 
 
 def _wording(line: SpotLine) -> str:
+    """Returns a line's text with each value replaced by the mark for its kind."""
     text, parts, at = line.passage.text, [], line.start
     for value in line.passage.values:
         if line.start < value.end and value.start < line.end:
@@ -212,7 +218,7 @@ def _titles(spot: Spot) -> Iterator[str]:
         if len(card.passages) > len(spot.lines) + tuning.CARD_LINES:
             return
         if title := _title(card, spot):
-            yield clue(title.text)
+            yield shortened(title.text)
 
 
 def _title(card: Element, spot: Spot) -> Passage | None:

@@ -1,4 +1,4 @@
-"""The limits, weights and thresholds by which places are written and found again."""
+"""Holds the limits, weights and thresholds by which places are written and found again."""
 
 LONGEST_NEAR = 80  # characters on each side; enough to tell lines apart, and short enough to read in a config
 LONGEST_STRETCH = 2000  # characters that a star can stand for; it bounds the search on a page of one huge line
@@ -11,8 +11,8 @@ LONGEST_LEAD = 30  # characters kept before or after a spot in its line; farther
 SAMPLED_LINES = 24  # lines of a section or list
 CARD_LINES = 10  # an element with more other lines is a section, whose first line labels none of them
 MOST_FIELDS = 4  # an element with more children that are all alike is a list, not a card
-TWINS = 3  # further rivals with the very same text
-RIVALS = 5  # the rows above and below, and the cells to each side
+TWINS = 3  # spots with the very same text as the place, which are kept besides the RIVALS
+RIVALS = 5  # other spots that could be mistaken for the place: the rows above and below, and the cells to each side
 KIND_MARKS = {"date": "¹#", "time": "²#", "money": "¤#", "phone": "☎#", "email": "@#"}
 
 # These limit the spots that are scored, so that a long page costs little more than a short one.

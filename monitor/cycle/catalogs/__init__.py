@@ -1,1 +1,1 @@
-"""Catalogs: which are tracked, fetching and reading their pages, and exporting their records."""
+"""Tracks catalogs, fetches and reads their list pages, and exports their records."""

@@ -1,4 +1,4 @@
-"""Records as CSV for spreadsheets."""
+"""Writes records as CSV for spreadsheets."""
 
 import csv
 import io
@@ -30,6 +30,7 @@ def records_csv(records: Sequence[StoredRecord]) -> bytes:
 
 
 def _cell(value: str | float | datetime | None) -> str | float | None:
+    """Returns a value for a cell. A text that a spreadsheet would run as a formula gets an apostrophe before it."""
     if isinstance(value, datetime):
         return value.isoformat(" ", "seconds")
     if not isinstance(value, str):

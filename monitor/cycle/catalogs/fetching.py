@@ -17,7 +17,7 @@ from segmentation.markup import page_of, same_host
 from segmentation.reading import ListReading
 from segmentation.record import item_key
 
-MOST_ROUNDS = 3  # of reading a catalog's lists again because what was just fetched may change them
+MOST_ROUNDS = 3  # times that a catalog's lists are read, since newly fetched detail pages may change their records
 
 
 def fetch_catalogs(monitor: Monitor, sites: Sequence[Site]) -> None:
@@ -46,6 +46,7 @@ def _lists_changed(monitor: Monitor, catalog: Catalog, since: datetime) -> bool:
 
 
 def _fetch_anew(monitor: Monitor, catalog: Catalog, since: datetime) -> None:
+    """Follows a catalog's lists from their start, and fetches every list page and detail page that they lead to."""
     with snapshot_of(monitor) as snapshot:
         stored = stored_readings(snapshot, catalog)
 
@@ -70,5 +71,6 @@ def _details(list_pages: list[FollowedPage]) -> list[str]:
 
 
 def _lost_records(stored: dict[str, ListVersion], list_pages: list[FollowedPage]) -> bool:
+    """Says whether a record that was stored is on none of the list pages now."""
     present = {item_key(record) for each in list_pages for record in each.reading.records}
     return any(item_key(record) not in present for listed in stored.values() for record in listed.reading.records)

@@ -13,16 +13,16 @@ from pages.urls import normalise, normalised
 from segmentation.catalog import read_list
 from segmentation.reading import ListReading
 
-MOST_PAGES = 1000  # of one list; a pager that never ends stops here
+MOST_PAGES = 1000  # pages of one list; a pager that never ends stops here
 
 
 @dataclass(frozen=True, slots=True)
 class FollowedPage:
-    """One page of a list."""
+    """One page of a catalog's list, as it was reached from the first page."""
 
     url: str  # normalised, as linked
     number: int  # within its list, from 1
-    state: PageState | None  # of the page that the address leads to
+    state: PageState | None  # the stored page that the address leads to, if any
     listed: ListVersion | None  # None if it has no version to read
 
     @property
@@ -30,7 +30,7 @@ class FollowedPage:
         return self.listed.reading if self.listed else ListReading()
 
     @property
-    def is_sure(self) -> bool:
+    def is_known(self) -> bool:
         """Whether the page's records are known: it was just read, or is a following page that is gone for good."""
         if not self.state:
             return False
@@ -38,12 +38,13 @@ class FollowedPage:
 
 
 def settings_of(snapshot: Snapshot, catalog: Catalog) -> str:
-    """All of the config that bears on how a catalog's pages are read."""
+    """Returns, as one text, all the settings that affect how a catalog's pages are read."""
     sites = (snapshot.site_of(normalise(url)) for url in catalog.url)
     return json.dumps([catalog.url, catalog.select, [site.ignore if site else () for site in sites]])
 
 
 def stored_readings(snapshot: Snapshot, catalog: Catalog) -> dict[str, ListVersion]:
+    """Loads what was last read of a catalog's list pages, unless its settings have changed since."""
     state = catalog_states(snapshot.db).get(catalog.name)
     is_valid = state and state.settings == settings_of(snapshot, catalog)
     return load_readings(snapshot.db, catalog.name) if is_valid else {}
@@ -72,6 +73,7 @@ def follow(catalog: Catalog, visit: Callable[[str, int, ListReading], FollowedPa
 def read_list_page(
     snapshot: Snapshot, catalog: Catalog, stored: dict[str, ListVersion], url: str, number: int, first: ListReading
 ) -> FollowedPage:
+    """Reads the stored version of one list page, or reuses its earlier reading if the version is the same."""
     url = normalise(url)
     state, before = snapshot.state(url), stored.get(url)
     if not state or state.version is None:

@@ -1,4 +1,4 @@
-"""The catalogs that are tracked: those of the config, and those accepted from proposals."""
+"""Lists, adds and removes the tracked catalogs: those of the config, and those accepted from proposals."""
 
 from itertools import count
 
@@ -13,7 +13,7 @@ from pages.urls import normalise
 
 
 def all_catalogs(db: Connection, config: Config) -> list[Catalog]:
-    """The tracked catalogs. A table in the config replaces an accepted catalog with its name or address."""
+    """Lists the tracked catalogs. A table in the config replaces an accepted catalog with its name or address."""
     names = {catalog.name for catalog in config.catalogs}
     urls = {normalise(url) for catalog in config.catalogs for url in catalog.url}
     accepted = accepted_catalogs(db).items()

@@ -1,4 +1,4 @@
-"""Finds the pages on which a check breaks, so that one of them never holds up the others."""
+"""Finds the pages on which a check raises an error, so that one of them never holds up the others."""
 
 from collections.abc import Callable, Sequence
 
@@ -6,7 +6,7 @@ from monitor.store.pages import PageState
 
 
 def pages_to_blame(check: Callable[[Sequence[PageState]], object], pages: Sequence[PageState]) -> list[str]:
-    """Halves the pages until those that break the check stand alone. If it breaks without any page, that is raised."""
+    """Finds the pages that break a check by halving them. If it breaks with no page at all, the error is raised."""
 
     def among(some: Sequence[PageState]) -> list[str]:
         try:

@@ -1,1 +1,1 @@
-"""The constraints of an installation: listing, adding, removing, rehearsing and following them."""
+"""Lists, adds and removes the constraints of an installation, and checks them against the stored pages."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from constraints.checks.choose import constraint_between, constraints_of_finding
-from constraints.checks.verdict import PlaceChange
+from constraints.checks.violation import PlaceChange
 from constraints.constraint import Comparison, Constraint, Rule
 from constraints.findings import Quote
 from constraints.kinds import Kind
@@ -25,20 +25,20 @@ from pages.page import Page
 from pages.places import Place
 from pages.words import words
 
-_DUE = ""  # as the settings of a review, it matches none, so the next cycle checks the constraint in full
+_DUE = ""  # a digest that matches no settings, so that the next cycle checks the constraint in full
 
 
 class Addition(NamedTuple):
     """The constraint that is in force after one was asked for."""
 
     registered: Registered
-    is_new: bool  # otherwise the same rule was in force already, perhaps under another name
+    is_new: bool  # if False, the same rule was in force already, perhaps under another name
 
 
 def add_constraint(
     snapshot: Snapshot, constraint: Constraint, changes: Mapping[Place, PlaceChange] | None = None
 ) -> tuple[Addition, Outcome]:
-    """Saves a constraint in the snapshot's write transaction. Also returns what a first look at its places found."""
+    """Saves a constraint in the snapshot's write transaction, and returns it with the outcome of its first check."""
     registry = load_registry(snapshot.db, snapshot.config)
     for each in registry.in_force:
         if constraint.signature in (each.constraint.signature, each.current.signature):
@@ -56,7 +56,10 @@ def add_constraint(
 def constraint_from_places(
     monitor: Monitor, name: str, places: Sequence[Place], compare: Comparison | None = None
 ) -> Addition:
-    """Ties places together, and reports at once if they disagree. The default is to compare what they agree in."""
+    """Adds a constraint between places, and reports at once if they disagree.
+
+    Without `compare`, it compares whatever the places agree in now.
+    """
     places = list(dict.fromkeys(places))
     if len(places) < 2:
         raise SamepageError(say("A constraint needs at least two places."))
@@ -97,7 +100,7 @@ def forbid_text(monitor: Monitor, name: str, text: str) -> Addition:
 def constraint_from_finding(monitor: Monitor, finding_id: int, who: str | None = None) -> Addition:
     """Replaces a drift or suspect with a constraint for each of its facts, and returns the first that is new.
 
-    Their violations are not mailed as if they were other problems.
+    If the finding has been mailed, the violations that take its place are not mailed again.
     """
     with monitor.store.lock("check"), monitor.store.write() as db:
         snapshot, stored = Snapshot(db, monitor.config, monitor.now()), get_finding(db, finding_id)

@@ -24,7 +24,7 @@ from monitor.store.findings import findings, load_findings, matching
 from monitor.store.schema import among
 from pages.message import Message
 
-# What makes a table of the config the same as a stored constraint, the surest first.
+# A table of the config is a stored constraint if they agree in one of these. The surest comes first.
 _SAME_CONSTRAINT: tuple[Callable[[Constraint], object], ...] = (
     lambda constraint: constraint,
     lambda constraint: constraint.signature,
@@ -33,12 +33,17 @@ _SAME_CONSTRAINT: tuple[Callable[[Constraint], object], ...] = (
 
 
 class Registry(NamedTuple):
-    in_force: list[Registered]  # the config's in its order, then the accepted ones
-    removed: list[Registered]  # from the config
+    """The constraints of the config and of the database, matched with each other."""
+
+    in_force: list[Registered]  # those of the config in its order, and then the accepted ones
+    removed: list[Registered]  # those that are stored, but no longer in the config
 
 
 def load_registry(db: Connection, config: Config) -> Registry:
-    """A constraint keeps its history when it is renamed, edited, or pasted into the config after being accepted."""
+    """Matches the config's constraints with the stored ones.
+
+    A constraint keeps its history when it is renamed, edited, or pasted into the config after being accepted.
+    """
     stored = {each.key: each for each in load_constraints(db)}
     keys = set(stored)
     matched: dict[str, Registered] = {}
@@ -57,7 +62,7 @@ def load_registry(db: Connection, config: Config) -> Registry:
 
 
 def new_entry(constraint: Constraint, origin: Origin, keys: set[str]) -> Registered:
-    """Its key is added to those in use."""
+    """Registers a constraint under a key that is not among `keys`, and adds that key to them."""
     key = constraint.signature
     while key in keys:
         key += "+"
@@ -66,25 +71,27 @@ def new_entry(constraint: Constraint, origin: Origin, keys: set[str]) -> Registe
 
 
 def removal(registered: Registered) -> Outcome:
+    """Returns the outcome that removes a constraint and closes its findings."""
     closed = {registered.violation_key, registered.unchecked_key}
     return Outcome(closed=closed, removed_constraints={registered.key})
 
 
 def unique_name(name: str, taken: Collection[str]) -> str:
-    """On one line, and without quotation marks, since messages put it in their own."""
+    """Returns a name on one line, without quotation marks, and with a number added if it is taken."""
     name = " ".join(re.sub("[“”「」]", " ", name).split()) or name
     candidates = (f"{name} ({number})" if number > 1 else name for number in range(1, len(taken) + 2))
     return next(candidate for candidate in candidates if candidate not in taken)
 
 
 def _may_become(stored: Registered, constraint: Constraint) -> bool:
-    """An accepted constraint is not lost to an unrelated one in the config that happens to have its name."""
+    """Says whether a config's constraint may take over a stored one. An accepted one must share a page or rule."""
     urls = {place.url for place in (*stored.constraint.places, *stored.current.places)}
     related = stored.constraint.signature == constraint.signature or any(p.url in urls for p in constraint.places)
     return stored.is_in_config or related
 
 
 def _as_written(stored: Registered, constraint: Constraint) -> Registered:
+    """Returns a stored constraint as the config now writes it. If that differs, it must be checked anew."""
     if stored.is_in_config and stored.constraint == constraint:
         return stored
     review = replace(stored.review, standing=ConstraintStanding.NEW, followed=None, problems=())
@@ -94,12 +101,12 @@ def _as_written(stored: Registered, constraint: Constraint) -> Registered:
 
 
 def all_constraints(db: Connection, config: Config) -> list[Constraint]:
-    """With their places as they are now."""
+    """Returns the constraints in force, with their places as they are now."""
     return [each.current for each in load_registry(db, config).in_force]
 
 
 def named_pages(db: Connection, config: Config) -> set[str]:
-    """The pages that constraints need. Outside the sites, only those that the config names may be requested."""
+    """Returns the pages that constraints need. Outside the sites, only those that the config names are included."""
     prefixes = tuple(site.prefix for site in config.sites)
     places = ((each, place) for each in load_registry(db, config).in_force for place in each.constraint.places)
     return {place.url for each, place in places if each.is_in_config or place.url.startswith(prefixes)}
@@ -120,6 +127,7 @@ class ConstraintState:
 
 
 def list_constraints(monitor: Monitor, limit: int | None = None, offset: int = 0) -> list[ConstraintState]:
+    """Lists the constraints in force, each with what its last check found."""
     with monitor.store.read() as db:
         shown = load_registry(db, monitor.config).in_force[offset:][:limit]
         keys = [key for each in shown for key in (each.violation_key, each.unchecked_key)]
@@ -141,6 +149,6 @@ def list_constraints(monitor: Monitor, limit: int | None = None, offset: int = 0
 
 
 def constraint_keys(monitor: Monitor) -> list[str]:
-    """The keys of the constraints in force, in the order in which they are listed."""
+    """Returns the keys of the constraints in force, in the order in which they are listed."""
     with monitor.store.read() as db:
         return [each.key for each in load_registry(db, monitor.config).in_force]

@@ -8,12 +8,17 @@ from typing import NamedTuple
 
 from xxhash import xxh3_64_hexdigest
 
-from constraints.checks.absent import mentions, presence
+from constraints.checks.absent import absent_violation, mentions
+from constraints.checks.content import LocatedPlace, PlaceContent, read_place, unchecked, unreadable
 from constraints.checks.dispute import dispute_of
-from constraints.checks.reading import LocatedPlace, read_place, unchecked, unreadable
-from constraints.checks.statement import PlaceTerms
-from constraints.checks.verdict import PlaceChange, Witness, changed_at_issue, decide
-from constraints.checks.violation import past_quote, violation
+from constraints.checks.violation import (
+    PlaceBackground,
+    PlaceChange,
+    changed_at_issue,
+    decide,
+    earlier_quote,
+    violation,
+)
 from constraints.constraint import Constraint
 from constraints.findings import Quote, cut
 from constraints.kinds import Kind, State
@@ -32,8 +37,8 @@ LONGEST_SAID = 200  # characters kept of a place's text, to say which place is l
 
 
 @dataclass
-class Follower:
-    """Reads the page only when asked what the place says."""
+class PlaceTracker:
+    """Follows one place of a constraint to its page's present version. It parses the page only when it must."""
 
     snapshot: Snapshot
     before: Watch
@@ -50,7 +55,7 @@ class Follower:
 
     @property
     def is_untouched(self) -> bool:
-        """Whether its page is the one that it was last read on, which is known without parsing it."""
+        """Whether the place's page is still the version that it was last read on. This needs no parsing."""
         state, before = self.state, self.before
         was_read = bool(before.digest) and not before.missed
         return was_read and state is not None and state.version == before.version and not state.failures
@@ -65,11 +70,11 @@ class Follower:
 
     @property
     def is_read(self) -> bool:
-        return self.reading.statement is not None
+        return self.reading.content is not None
 
     @property
     def is_overdue(self) -> bool:
-        """Whether it has gone unchecked for long enough to say so. A page that is gone has been for a day."""
+        """Whether the place has been unreadable for long enough to report it, or its page is gone for good."""
         if self.is_read:
             return False
         gone = bool(self.state and self.state.gone_since and self.state.version is None and self.before.look)
@@ -79,7 +84,7 @@ class Follower:
 
     @cached_property
     def reading(self) -> LocatedPlace:
-        """A page that failed is not judged by its last good version, which may be out of date."""
+        """What the place says now. If its page failed, the last good version is not used, as it may be outdated."""
         state = self.state
         if state and state.failures:
             return unreadable(state.error or "")
@@ -91,39 +96,41 @@ class Follower:
 
     @cached_property
     def watch(self) -> Watch:
-        """What to keep of it after this cycle."""
+        """What to remember of the place after this cycle."""
         before, state = self.before, self.state
         watch = replace(before, url=state.url, version=state.version) if state else before
-        if not (statement := self.reading.statement):
-            return self._counted(watch)
-        digest = xxh3_64_hexdigest(statement.fingerprint)
+        if not (content := self.reading.content):
+            return self._with_miss_counted(watch)
+        digest = xxh3_64_hexdigest(content.fingerprint)
         if self.is_untouched and digest == before.digest:
             return watch
-        look = look_at(statement.spot, before.look.place if before.look else before.place, self.kind)
-        said = cut(statement.spot.live, (), LONGEST_SAID)[0]
+        look = look_at(content.spot, before.look.place if before.look else before.place, self.kind)
+        said = cut(content.spot.live, (), LONGEST_SAID)[0]
         return replace(watch, look=look, said=said, digest=digest, missed=0, missed_at=None)
 
-    def witness(self, change: PlaceChange | None) -> Witness:
+    def background(self, change: PlaceChange | None) -> PlaceBackground:
         site = self.site
-        return Witness(self.before.place.url, site.name if site else None, bool(site and site.authority), change)
+        return PlaceBackground(
+            self.before.place.url, site.name if site else None, bool(site and site.authority), change
+        )
 
     def last_change(self, points: frozenset[str]) -> PlaceChange | None:
-        """Its latest change at those points. After A, B and C, what it was is still A."""
-        known, present = self.before.change, self.reading.statement
+        """Returns the place's latest change to the terms at issue. After several, `was` is still the first text."""
+        known, present = self.before.change, self.reading.content
         for version, replaced_at in self._earlier_versions():
             old = self._statement_on(version)
             if old and present and (span := changed_at_issue(old, present, points)):
-                return replace(known, at=replaced_at) if known else PlaceChange(replaced_at, past_quote(old, span))
+                return replace(known, at=replaced_at) if known else PlaceChange(replaced_at, earlier_quote(old, span))
         return known
 
-    def _statement_on(self, version: int) -> PlaceTerms | None:
+    def _statement_on(self, version: int) -> PlaceContent | None:
         page = self.snapshot.version(self.state, version) if self.state else None
         look = self.before.look if version == self.before.version and self.before.look else self.watch.look
         spot = read_place(self.before.place, page, self.kind, look).spot if page else None
-        return PlaceTerms(spot, self.kind) if spot else None
+        return PlaceContent(spot, self.kind) if spot else None
 
     def _earlier_versions(self) -> Iterator[tuple[int, datetime]]:
-        """Those not weighed yet, newest first, each with the time when the next took its place."""
+        """Yields the page's versions that are not yet weighed, newest first, each with when it was replaced."""
         state, judged = self.state, self.before.judged
         if not state or state.version == judged:
             return
@@ -139,8 +146,8 @@ class Follower:
         if judged and is_kept(self.snapshot.db, judged):
             yield judged, replaced_at
 
-    def _counted(self, watch: Watch) -> Watch:
-        """A cycle counts once, and only if it was one of the place's own site."""
+    def _with_miss_counted(self, watch: Watch) -> Watch:
+        """Counts that the place could not be read, at most once for each crawl of its own site."""
         fetched_at = self.state.fetched_at if self.state else None
         cycle = self.crawls.finished_at if self.crawls else fetched_at
         is_new = not watch.missed or cycle != watch.missed_at
@@ -148,13 +155,15 @@ class Follower:
 
 
 class ReviewResult(NamedTuple):
+    """What one check of a constraint concluded, what to remember of its places, and its findings."""
+
     review: Review
     watches: list[Watch]
     outcome: Outcome
 
 
 def watches_for(constraint: Constraint, known: Sequence[Watch]) -> list[Watch]:
-    """A place that an edit of the constraint left alone keeps what is known of it."""
+    """Returns a watch for each place of a constraint. A place that is among the `known` ones keeps its history."""
     kind = constraint.value_kind
     usable = (watch for watch in known if watch.kind is kind or not watch.place.near)  # `near` picks by the kind
     by_place = {place: watch for watch in usable for place in (watch.look and watch.look.place, watch.place)}
@@ -162,59 +171,60 @@ def watches_for(constraint: Constraint, known: Sequence[Watch]) -> list[Watch]:
 
 
 def review_places(snapshot: Snapshot, registered: Registered, watches: Sequence[Watch], settings: str) -> ReviewResult:
-    followers = {at: Follower(snapshot, watch) for at, watch in enumerate(watches)}
+    """Checks an `equal` or `inclusion` constraint. If no place says anything new, the last result stands."""
+    trackers = {at: PlaceTracker(snapshot, watch) for at, watch in enumerate(watches)}
     # The sites that an accepted constraint was made on may have left the config since.
-    followers = {at: each for at, each in followers.items() if each.site or registered.is_in_config}
+    trackers = {at: each for at, each in trackers.items() if each.site or registered.is_in_config}
     last = registered.review
-    touched = {at: each for at, each in followers.items() if not each.is_untouched}
+    touched = {at: each for at, each in trackers.items() if not each.is_untouched}
     is_steady = all(each.is_still_lost or (not last.points and each.says_the_same) for each in touched.values())
     if is_steady and last.stands_under(settings):
         unread = [each for each in touched.values() if not each.is_read]
         outcome, points, kept = Outcome(), last.points, {at: each.watch for at, each in touched.items()}
     else:
-        unread = [each for each in followers.values() if not each.is_read]
-        outcome, points, kept = _compare(registered, followers, unread)
+        unread = [each for each in trackers.values() if not each.is_read]
+        outcome, points, kept = _compare(registered, trackers, unread)
     _report_unread(registered, unread, outcome)
 
     merged = [kept.get(at, watch) for at, watch in enumerate(watches)]
     if points:
         standing = ConstraintStanding.VIOLATED
-    elif unread or len(followers) < 2:
+    elif unread or len(trackers) < 2:
         standing = ConstraintStanding.UNCHECKED
     else:
         standing = ConstraintStanding.HOLDS
         merged = [replace(watch, change=None, judged=watch.version) for watch in merged]
-    problems = tuple(each.reading.located(each.watch.url) for each in unread)
+    problems = tuple(each.reading.problem_at(each.watch.url) for each in unread)
     review = Review(standing, _followed(registered.constraint, merged), problems, points, settings)
     return ReviewResult(review, merged, outcome)
 
 
 def _compare(
-    registered: Registered, followers: dict[int, Follower], unread: list[Follower]
+    registered: Registered, trackers: dict[int, PlaceTracker], unread: list[PlaceTracker]
 ) -> tuple[Outcome, frozenset[str], dict[int, Watch]]:
-    """Also gives the points at issue, and what to keep of each place."""
+    """Compares the places, and returns the outcome, the terms at issue, and what to remember of each place."""
     constraint, earlier, key = registered.constraint, registered.review.points, registered.violation_key
-    kept = {at: each.watch for at, each in followers.items()}
+    kept = {at: each.watch for at, each in trackers.items()}
     if earlier and not all(each.is_overdue for each in unread):
         return Outcome(), earlier, kept  # a violation neither resolves nor changes while a page is briefly away
-    statements = {at: statement for at, each in followers.items() if (statement := each.reading.statement)}
+    contents = {at: content for at, each in trackers.items() if (content := each.reading.content)}
     lacks_source = any(each.before.place.url == constraint.source for each in unread)
-    if lacks_source or not (dispute := dispute_of(constraint, statements)):
+    if lacks_source or not (dispute := dispute_of(constraint, contents)):
         if earlier and any(each.site_is_down for each in unread):
-            return Outcome(), earlier, kept  # or the end of an outage would mail every violation anew
-        is_corrected = not unread and len(statements) > 1
+            return Outcome(), earlier, kept  # if it were closed, the end of the outage would mail it anew
+        is_corrected = not unread and len(contents) > 1
         return Outcome(cleared={key}) if is_corrected else Outcome(closed={key}), frozenset(), kept
 
-    # While a difference lasts, only a change at its own points can turn the verdict.
+    # While a difference lasts, only a change at its own points can change which side is right.
     points = earlier if earlier & dispute.points else dispute.points
-    for at in statements:
-        kept[at] = replace(kept[at], change=followers[at].last_change(points), judged=kept[at].version)
-    witnesses = {at: followers[at].witness(kept[at].change) for at in statements}
-    return Outcome([violation(key, dispute, decide(dispute, witnesses), witnesses)]), dispute.points, kept
+    for at in contents:
+        kept[at] = replace(kept[at], change=trackers[at].last_change(points), judged=kept[at].version)
+    backgrounds = {at: trackers[at].background(kept[at].change) for at in contents}
+    return Outcome([violation(key, dispute, decide(dispute, backgrounds), backgrounds)]), dispute.points, kept
 
 
-def _report_unread(registered: Registered, unread: list[Follower], outcome: Outcome) -> None:
-    """A site that is down has a finding of its own."""
+def _report_unread(registered: Registered, unread: list[PlaceTracker], outcome: Outcome) -> None:
+    """Adds or clears the finding that a constraint cannot be checked. A site that is down has its own finding."""
     if overdue := [each for each in unread if each.is_overdue and not each.site_is_down]:
         lost = [(each.watch.url, each.watch.said or each.watch.place.select or "", each.reading) for each in overdue]
         outcome.found.append(unchecked(registered.unchecked_key, registered.constraint, lost))
@@ -223,13 +233,14 @@ def _report_unread(registered: Registered, unread: list[Follower], outcome: Outc
 
 
 def _followed(constraint: Constraint, watches: Sequence[Watch]) -> Constraint | None:
+    """Returns the constraint with its places as they are now, or None if none has moved."""
     places = tuple(replace(watch.look.place if watch.look else watch.place, url=watch.url) for watch in watches)
     source = next((watch.url for watch in watches if watch.place.url == constraint.source), None)
     return replace(constraint, places=places, source=source) if places != constraint.places else None
 
 
 def review_absent(snapshot: Snapshot, registered: Registered, settings: str) -> ReviewResult:
-    """At first it reads every page that the index names, and afterwards only those of them that changed."""
+    """Checks an `absent` constraint: at first on every page that the index names, and then on those that changed."""
     key, phrase = registered.violation_key, Phrase(registered.constraint.text or "")
     urls = set(snapshot.search(phrase.query))
     stale: list[Quote] = []
@@ -241,10 +252,9 @@ def review_absent(snapshot: Snapshot, registered: Registered, settings: str) -> 
         if site and not site.archives(url) and (page := snapshot.page(url)):
             stale += mentions(phrase, page)
     stale.sort(key=lambda place: place.url)
-    outcome = Outcome([presence(key, registered.constraint, stale)]) if stale else Outcome(cleared={key})
-    return ReviewResult(
-        Review(ConstraintStanding.VIOLATED if stale else ConstraintStanding.HOLDS, settings=settings), [], outcome
-    )
+    outcome = Outcome([absent_violation(key, registered.constraint, stale)]) if stale else Outcome(cleared={key})
+    standing = ConstraintStanding.VIOLATED if stale else ConstraintStanding.HOLDS
+    return ReviewResult(Review(standing, settings=settings), [], outcome)
 
 
 def _reported(snapshot: Snapshot, key: str) -> tuple[Quote, ...]:

@@ -1,4 +1,4 @@
-"""Constraints and places as text to paste into the config."""
+"""Writes constraints and places as TOML, to paste into the config."""
 
 from collections.abc import Iterable
 from dataclasses import asdict

@@ -1,1 +1,1 @@
-"""The second opinion: a language model decides the doubtful places, for users who have one."""
+"""Asks a language model to decide the doubtful places, for users who have configured one."""

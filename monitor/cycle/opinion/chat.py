@@ -22,11 +22,8 @@ LARGEST_REPLY = 256 << 10  # bytes; a model that reasons sends its thoughts alon
 SHORTEST_PAUSE, LONGEST_PAUSE = 30, 3600  # seconds without questions after a failure, whatever the server asks for
 
 _PATH = "/chat/completions"
-_ABOUT_ONE_QUESTION = (
-    400,
-    413,
-    422,
-)  # as when a filter refuses a passage, which must not cost the others their answers
+# These statuses refuse one question, as a content filter does, so the other questions are still asked.
+_ABOUT_ONE_QUESTION = (400, 413, 422)
 _ADVICE = {
     400: say("check model and parameters"),
     401: say("check the key that key_env names"),
@@ -37,23 +34,23 @@ _ADVICE = {
 
 @dataclass
 class Replies:
-    """What came of some questions. It holds no word of the server's, so none can be shown to anyone."""
+    """The result of asking some questions. It holds none of the server's own text, so that is never shown."""
 
-    answers: dict[str, Answer | None] = field(default_factory=dict)  # by id; None for any but the three words
-    sent: int = 0  # questions, answered or not
+    answers: dict[str, Answer | None] = field(default_factory=dict)  # by question id; None if none of the three words
+    sent: int = 0  # questions that were sent, answered or not
     tokens: int = 0
-    failure: Message | None = None  # why some have no answer
+    failure: Message | None = None  # why some questions have no answer
     pause: float = 0  # seconds for which the server should be left alone
 
 
 class ChatModel:
-    """Asks the model of the config. A failure is given with the replies, and never raised."""
+    """Asks the configured model. A failure is returned in the replies, and never raised."""
 
     def __init__(self, settings: SecondOpinion, stopping: Event | None = None) -> None:
         self._settings, self._stopping = settings, stopping or Event()
 
     def ask(self, doubts: Sequence[Doubt], seconds: float) -> Replies:
-        """Asks each question alone, in this order, and returns within so many seconds."""
+        """Asks each question in a request of its own, starting them in order, and returns within `seconds`."""
         try:
             batch = _Batch(self._settings, self._stopping, monotonic() + seconds)
         except SamepageError as error:
@@ -73,7 +70,7 @@ class ChatModel:
 
 
 class _Batch:
-    """The requests of one call, which several threads make."""
+    """Sends the requests of one call to `ChatModel.ask` from several threads, and collects their replies."""
 
     def __init__(self, settings: SecondOpinion, stopping: Event, deadline: float) -> None:
         self._settings, self._stopping, self._deadline = settings, stopping, deadline
@@ -113,7 +110,7 @@ class _Batch:
             replies.tokens += tokens
 
     def close(self) -> Replies:
-        """Gives the replies so far. One that comes later is lost."""
+        """Closes the connections and returns the replies so far. A reply that comes later is lost."""
         self._client.close()
         with self._lock:
             return replace(self._replies, answers=dict(self._replies.answers))

@@ -18,15 +18,15 @@ from pages.message import Message, say, say_count
 
 log = logging.getLogger(__name__)
 
-EXAM_AGAIN_AFTER = timedelta(days=1)  # for a model that failed, since its server may have been given a better one
+EXAM_AGAIN_AFTER = timedelta(days=1)  # a model that failed is tried again, as its server may have a better one by then
 
 Check = Callable[[Snapshot], Outcome]
 
 
 def consult(monitor: Monitor, snapshot: Snapshot, checks: Sequence[Check]) -> Outcome:
-    """Gives the outcome of all the checks. Any of them gets a second opinion by using `snapshot.opinions`.
+    """Runs the checks and returns their joint outcome. The caller must hold no write transaction.
 
-    The caller must hold no write transaction.
+    A check asks for a second opinion through `snapshot.opinions`, and is run again once the model has answered.
     """
     opinions, settings = snapshot.opinions, snapshot.config.second_opinion
     outcomes, due = {}, list(checks)
@@ -47,14 +47,14 @@ def consult(monitor: Monitor, snapshot: Snapshot, checks: Sequence[Check]) -> Ou
 
 
 class _Consultation:
-    """One turn of questions, within the cycle's allowance."""
+    """Asks the model one round of questions, within the number and the time that the cycle has left."""
 
     def __init__(self, monitor: Monitor, settings: SecondOpinion) -> None:
         self._monitor, self._settings, self._allowance = monitor, settings, monitor.allowance
         self._chat, self._model = ChatModel(settings, monitor.stopping), stored.model_key(settings)
 
     def run(self, doubts: Sequence[Doubt]) -> dict[str, Answer]:
-        """Asks the first of these that the cycle has not asked, stores the answers, and gives them by question."""
+        """Asks as many new questions as the cycle allows, stores the answers, and returns them by question id."""
         allowance = self._allowance
         if not (doubts := [doubt for doubt in doubts if doubt.id not in allowance.seen]):
             return {}
@@ -70,7 +70,7 @@ class _Consultation:
         return _valid(replies)
 
     def _is_fit(self) -> bool:
-        """Says whether the model may be asked now. On its first use, it takes the exam."""
+        """Says whether the model may be asked now. A model that has not passed the exam takes it first."""
         store, now, resting_until = self._monitor.store, self._monitor.now(), self._allowance.resting_until
         if resting_until and now < resting_until <= now + timedelta(seconds=LONGEST_PAUSE):
             return False
@@ -89,7 +89,7 @@ class _Consultation:
             with store.write() as db:
                 state = replace(stored.model_state(db, self._model), passed=grade.passed, examined_at=now)
                 stored.save_model_state(db, self._model, state if grade.passed else replace(state, problem=grade.note))
-                stored.forget_answers(db, self._model)  # those of the exam, so that a later one is taken afresh
+                stored.forget_answers(db, self._model)  # so that a later exam asks its questions again
         if not grade.passed:
             self._report(grade.note)
         return bool(grade.passed)

@@ -73,6 +73,7 @@ def test_a_site_overrides_the_defaults(load):
             SITE + 'shedule = "6h"',
             "[[site]] “https://www.example.edu/”: unknown key “shedule”; did you mean “schedule”?",
         ),
+        (SITE + "[audit]\nbrokn = false", "[audit]: unknown key “brokn”; did you mean “broken”?"),
         (SITE + 'language = "ja"', "it belongs at the top of the file"),
         (SITE + 'schedule = "often"', "schedule: “often” is neither an interval"),
         (SITE + "max_pages = 0", "max_pages: should be greater than or equal to 1, not 0"),

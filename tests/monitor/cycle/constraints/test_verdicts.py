@@ -1,6 +1,6 @@
 import pytest
 
-from constraints.checks.reading import read_place
+from constraints.checks.content import read_place
 from monitor.cycle.check.settle import settle
 from monitor.cycle.constraints import review as follow
 from monitor.cycle.crawl.locks import crawl_lock

@@ -1,31 +1,55 @@
-"""Reads what a place says as a sequence of terms."""
+"""Reads what a constraint's place says on its page, or says why it cannot be checked."""
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
+from constraints.constraint import Constraint
+from constraints.findings import Finding, Quote, quote
+from constraints.kinds import Kind
 from pages.class_names import struck_by_class
 from pages.former import former_among
-from pages.page import Span
-from pages.places.spot import Spot, SpotLine
+from pages.message import Message, say
+from pages.page import Page, Span
+from pages.places import Place
+from pages.places.naming import tightest
+from pages.places.search import find_again
+from pages.places.spot import Spot, SpotLine, locate, matching_spots
+from pages.places.traits import Look
+from pages.places.tuning import LIKELIEST
 from pages.spans import nearest
 from pages.terms import Term, terms_of
 from pages.values import Value, ValueKind, link_value
 from pages.words import fold
 
 LISTS = ("ul", "ol", "dl", "table")
-# A place may write these in place of a kind: the currency may be in a column's header, and `2.4` needs no "version".
+# If a place has no value of the wanted kind, one of this other kind counts. The currency of an amount may be in
+# a column's header, and `2.4` needs no word "version".
 _STANDS_FOR = {
     ValueKind.MONEY: ValueKind.NUMBER,
     ValueKind.NUMBER: ValueKind.MONEY,
     ValueKind.VERSION: ValueKind.NUMBER,
 }
 
+_LACKS = {
+    None: say("The place has no text that is not struck out."),
+    ValueKind.DATE: say("The place states no date."),
+    ValueKind.TIME: say("The place states no time."),
+    ValueKind.MONEY: say("The place states no amount of money."),
+    ValueKind.PHONE: say("The place states no phone number."),
+    ValueKind.EMAIL: say("The place states no e-mail address."),
+    ValueKind.VERSION: say("The place states no version."),
+    ValueKind.NUMBER: say("The place states no number."),
+    ValueKind.LINK: say("The place has no link."),
+    ValueKind.WEEKDAY: say("The place states no weekday."),
+}
+
 
 class Contrast(NamedTuple):
-    """What two statements have at one point, as spans of their pages. An empty span is where something is missing."""
+    """One difference between two places, as a span of each page. An empty span is where something is missing."""
 
     ours: Span | None  # None if this side has no corresponding point
     theirs: Span | None
@@ -34,13 +58,8 @@ class Contrast(NamedTuple):
         return Contrast(self.theirs, self.ours)
 
 
-class PlaceTerms:
-    """The terms that a place says.
-
-    Struck-out text is left out. With a `kind`, the only terms are the current values of that kind.
-
-    Positions are in the page's text.
-    """
+class PlaceContent:
+    """What a place says, as terms with their positions in the page's text. Struck-out text is left out."""
 
     def __init__(self, spot: Spot, kind: ValueKind | None = None) -> None:
         self.spot = spot
@@ -53,6 +72,7 @@ class PlaceTerms:
 
     @cached_property
     def terms(self) -> list[Term]:
+        """The terms that are compared: all of them or, with a `kind`, only the current values of that kind."""
         written = [term for line in self.lines for term in line]
         if not self.kind:
             return written
@@ -69,8 +89,8 @@ class PlaceTerms:
 
     @cached_property
     def wording(self) -> str:
-        """A text that is equal for two places that are written alike, however their pages read the values."""
-        return " ".join(term.key for term in self.terms) if self.is_of_links else squeeze(self.spot.live)
+        """A text that is equal for two places that are written alike, even if their languages differ."""
+        return " ".join(term.key for term in self.terms) if self.is_of_links else folded_line(self.spot.live)
 
     @property
     def fingerprint(self) -> bytes:
@@ -84,14 +104,14 @@ class PlaceTerms:
             return term.key in self._words
         is_vague = value.ambiguous or (value.kind is ValueKind.DATE and value.day is None)
         choices = self._values.values() if is_vague else (self._values.get(value.key, {}), self._values.get("", {}))
-        return any(_may_spell(own, value) for spellings in choices for own in spellings.values())
+        return any(_may_state(own, value) for spellings in choices for own in spellings.values())
 
     def has_outdated(self, value: Value) -> bool:
         """Says whether the place names a value only as a former one."""
-        if not any(_may_spell(own, value) for own in self._former.values()):
+        if not any(_may_state(own, value) for own in self._former.values()):
             return False
         current = (term.value for term in self.terms if term.value and (term.start, term.end) not in self._former)
-        return not any(_may_spell(own, value) for own in current)
+        return not any(_may_state(own, value) for own in current)
 
     def terms_in(self, span: Span) -> list[Term]:
         first = bisect_right(self.terms, span[0], key=lambda term: term.end)
@@ -123,7 +143,7 @@ class PlaceTerms:
         return spellings
 
 
-def squeeze(text: str) -> str:
+def folded_line(text: str) -> str:
     return " ".join(fold(text).split())
 
 
@@ -133,7 +153,8 @@ def may_agree(one: Value, other: Value) -> bool:
     return (len(sorts) == 1 or any(sorts == set(pair) for pair in _STANDS_FOR.items())) and not one.differs(other)
 
 
-def _may_spell(own: Value, wanted: Value) -> bool:
+def _may_state(own: Value, wanted: Value) -> bool:
+    """Says whether a place's own value may be the wanted one. A month alone does not state a day in it."""
     return own.same(wanted) or (may_agree(own, wanted) and (own.day is not None or wanted.day is None))
 
 
@@ -157,7 +178,7 @@ def _terms(line: SpotLine) -> list[Term]:
 
 
 def _as_phone_numbers(line: SpotLine) -> list[Term]:
-    """Reads a line's digits as phone numbers, where the constraint says that they are and the page does not."""
+    """Reads a line's digits as phone numbers, for a constraint on phone numbers whose page gives them no label."""
     label = "Tel: "
     offset = line.passage.start + line.start - len(label)
     return [term._replace(start=offset + term.start, end=offset + term.end) for term in terms_of(label + line.live)]
@@ -170,3 +191,63 @@ def _links(line: SpotLine) -> Iterator[Term]:
         inside = passage.start + line.start < end and start < passage.start + line.end
         if inside and passage.page.live[start:end].strip() and (value := link_value(link.url or link.href)):
             yield Term(f"{value.kind}:{value.key}", start, end, value)
+
+
+@dataclass(frozen=True, slots=True)
+class LocatedPlace:
+    """What a place says on its page, or the problem that keeps it from being checked."""
+
+    content: PlaceContent | None = None
+    problem: Message | None = None
+    spot: Spot | None = None  # set also if the place was found but says nothing to compare
+    likeliest: tuple[Spot, ...] = ()  # where the place may be, if it was not found
+
+    def problem_at(self, url: str) -> Message:
+        """Words the problem together with the address of its page."""
+        return say("{url}: {problem}", url=url, problem=self.problem or "")
+
+
+def read_place(place: Place, page: Page, kind: ValueKind | None, look: Look | None = None) -> LocatedPlace:
+    """Finds a place on its page, and reads what it says.
+
+    If `look` holds what the place looked like when it was last seen, it is searched for by that. Otherwise it is found
+    by its selector and its `near` words alone.
+    """
+    page = page.part_for(place.select)
+    spot, likeliest = find_again(look, page, kind) if look else (locate(place, page, kind), ())
+    if spot:
+        content = PlaceContent(spot, kind)
+        if content.terms:
+            return LocatedPlace(content, spot=spot)
+        return LocatedPlace(problem=_LACKS[kind], spot=spot, likeliest=(spot,))
+    if look:
+        return LocatedPlace(
+            problem=say("The page has changed, and nothing on it is surely the place."), likeliest=likeliest
+        )
+    if several := matching_spots(place, page, kind):
+        problem = say("“{near}” stands at several points there; give more words.", near=place.near or "")
+        return LocatedPlace(problem=problem, likeliest=tuple(several[:LIKELIEST]))
+    if place.near and matching_spots(replace(place, near=None), page):
+        return LocatedPlace(problem=say("The words “{near}” are not there.", near=place.near))
+    return LocatedPlace(problem=say("No element with text matches “{select}”.", select=place.select or "html"))
+
+
+def unreadable(error: Message | str) -> LocatedPlace:
+    """Returns the result for a place whose page could not be fetched."""
+    return LocatedPlace(problem=say("The page cannot be read: {error}", error=error))
+
+
+def unchecked(key: str, constraint: Constraint, lost: Sequence[tuple[str, str, LocatedPlace]]) -> Finding:
+    """Makes the finding for a constraint whose places are lost. Each is given as (address, last text, result)."""
+    summary = say("“{name}” cannot be checked", name=constraint.name)
+    stale = tuple(dict.fromkeys(Quote(url, " ".join(said.split())) for url, said, _ in lost))
+    likeliest = tuple(quote_spot(spot) for _, _, found in lost[:LIKELIEST] for spot in found.likeliest)
+    url, _, found = lost[0]
+    return Finding(Kind.UNCHECKED, key, summary, found.problem_at(url), stale, likeliest)
+
+
+def quote_spot(spot: Spot) -> Quote:
+    if len(spot.lines) > 1:
+        return quote(tightest(spot))
+    passage, start, end = spot.lines[0]
+    return quote(passage, [(start, end)] if end - start < len(passage.text) else [])
