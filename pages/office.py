@@ -1,5 +1,6 @@
 """Opens office files, which are zip archives, within a size limit, and converts Word documents to HTML."""
 
+import re
 from io import BytesIO
 from zipfile import BadZipFile, ZipFile
 
@@ -33,4 +34,6 @@ def docx_as_html(body: bytes) -> str:
         )
     except Exception as error:  # mammoth lets the errors of its zip and XML readers through, and has none of its own
         raise PageError(say("it is not a Word document that can be opened ({detail})", detail=str(error))) from error
-    return str(converted.value)
+    html = str(converted.value)
+    heading = re.search(r"<h1>(.*?)</h1>", html)  # it serves as the title, by which reports name the document
+    return f"<title>{re.sub('<[^>]*>', '', heading[1])}</title>{html}" if heading else html

@@ -22,6 +22,7 @@ from discovery.sources.cells import SourceCell, clues_of, is_comparable
 from discovery.sources.signals import SIGNALS, CellPair, may_be_sibling, usual_label
 from discovery.sources.stated import StatedPage, StatedText, StatedValue, stated_values
 from pages.message import Message, say, say_count
+from pages.phrases import Phrase
 from pages.statements import CONTACTS, Statement
 from pages.terms import values_of
 from pages.values.spelling import respell
@@ -195,6 +196,31 @@ def mismatch_key(address: str, cell_key: str = "") -> str:
     return f"{address} {cell_key}"
 
 
+def _summary(source: str, cell: SourceCell, label: str, flagged: Sequence[Quote]) -> Message:
+    """Says what the source and the pages have. It names the pages' value only if they all have the same one."""
+    what = shortened(cell.name if cell.values and clues_of(cell.header, "").isdisjoint(cell.weights) else label)
+    right = shortened(flagged[0].instead[0] if _is_bare_number(cell) else cell.text)
+    count, wrong = len({quote.url for quote in flagged}), flagged[0].marked[0]
+    if all(Phrase(wrong).spans(quote.text) or wrong in quote.marked for quote in flagged):
+        return say_count(
+            "“{what}” is “{right}” in {source}, but “{wrong}” on {count} page",
+            "“{what}” is “{right}” in {source}, but “{wrong}” on {count} pages",
+            count,
+            what=what,
+            right=right,
+            source=source,
+            wrong=shortened(wrong),
+        )
+    return say_count(
+        "“{what}” is “{right}” in {source}, but {count} page says otherwise",
+        "“{what}” is “{right}” in {source}, but {count} pages say otherwise",
+        count,
+        what=what,
+        right=right,
+        source=source,
+    )
+
+
 def _is_bare_number(cell: SourceCell) -> bool:
     """Says whether a cell is a number alone, which reads better with the page's unit and spelling."""
     return len(cell.values) == 1 and bool(re.fullmatch(r"[\d.,]+", cell.text)) and cell.values[0].amount is not None
@@ -214,15 +240,7 @@ def as_mismatch(
     own = Quote(address, cell.text, marks, cell.title(source), was=was, was_marks=was_marks, label=label)
     # When one page is edited away from the source, these keep the others from being reported as left behind.
     agreeing = () if was else places.get(Agreement.AGREES, ())
-    summary = say_count(
-        "“{what}” is “{right}” in {source}, but “{wrong}” on {count} page",
-        "“{what}” is “{right}” in {source}, but “{wrong}” on {count} pages",
-        len({quote.url for quote in flagged}),
-        what=shortened(cell.name if cell.values and clues_of(cell.header, "").isdisjoint(cell.weights) else label),
-        right=shortened(flagged[0].instead[0] if _is_bare_number(cell) else cell.text),
-        source=source,
-        wrong=shortened(flagged[0].marked[0]),
-    )
+    summary = _summary(source, cell, label, flagged)
     if stale:
         reason = say("These places state what this cell is about, and the source is right by definition.")
     else:

@@ -77,6 +77,12 @@ def test_a_changed_cell_mails_each_owner_about_their_own_pages_until_all_agree(c
     assert "agree again" in "".join(text_of(mail) for mail in mailbox.take() if mail["To"] == "science@example.edu")
 
 
+def test_a_summary_names_no_wrong_value_that_only_some_pages_have(college):
+    school = college(fees=FEES.replace("£60", "£75"))
+    school.website.edit("/fees.html", "£60", "£65")
+    assert str(school.check()[0].summary) == "“Application fee” is “£75” in fees, but 2 pages say otherwise"
+
+
 def test_a_page_that_is_edited_away_from_the_source_is_the_stale_one(college):
     school = college()
     school.check()
@@ -293,6 +299,7 @@ def test_a_linked_word_document_is_a_page_and_a_broken_one_stops_nothing(college
     assert school.stale() == ["/guide.docx"]
     assert school.installation.last_cycle.pages["failed"] == 1
     (stored,) = school.installation.findings(kinds=[Kind.MISMATCH])
+    assert stored.finding.stale[0].title == "Guide"
     assert "the program that made it" in school.installation.run("fix", stored.id).output
 
 
