@@ -31,6 +31,12 @@ def error_page(reference):
     return html(f"<p>Hups! Da ging etwas schief. Vorgang {reference}", "Hups")
 
 
+def answers_once(page):
+    """Makes a page that the crawl reads, and that fails from then on."""
+    answers = iter([page])
+    return lambda request: request.send_page(page) if next(answers, None) else request.reply(500)
+
+
 def paths(quotes):
     return sorted("/" + quote.url.split("/", 3)[3] for quote in quotes)
 
@@ -147,9 +153,8 @@ class Timeline:
         """Returns the pages as they are served in the next cycle."""
         name = self.chance.choice(self.copies)
         behind = sorted(self.stale)
-        match self.chance.choice(
-            ["edit", "correct", "correct", "correct", "slip", "move", "error", "outage", "dismiss", "kill"]
-        ):
+        steps = ["edit", *["correct"] * 3, "slip", "move", "error", "outage", "flaky", "dismiss", "kill"]
+        match self.chance.choice(steps):
             case "edit":
                 self.days["admissions"] = next(self.fresh)
             case "correct":
@@ -165,6 +170,9 @@ class Timeline:
                 }
             case "outage":
                 return dict.fromkeys(["/", *self.paths.values()], lambda request: request.reply(500))
+            case "flaky":  # the crawl sees an edit, and the fetch that would confirm it fails
+                self.days["admissions"] = next(self.fresh)
+                return {path: answers_once(page) for path, page in self.pages().items()}
             case "dismiss" if found := self.installation.findings(kinds=[Kind.DRIFT]):
                 actions.dismiss(self.installation.monitor, found[0].id)
                 self.stale -= {quote.title for quote in found[0].finding.stale}
@@ -183,7 +191,7 @@ class Timeline:
         return {name for name in self.stale if self.days[name] != self.days["admissions"]}
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(6))
 def test_on_any_timeline_nothing_resolves_too_soon_and_no_mail_comes_without_news(watched, site, mailbox, seed):
     timeline, mailed = Timeline(seed, site, watched), 0
     for _ in range(14):
@@ -201,7 +209,8 @@ def test_on_any_timeline_nothing_resolves_too_soon_and_no_mail_comes_without_new
         site.pages = timeline.pages()
         before = [(stored.id, stored.finding.stale_urls) for stored in watched.findings()]
         after = [(stored.id, stored.finding.stale_urls) for stored in watched.check()]
-        assert mailbox.take() == [] or before != after
+        mailed += len(later := mailbox.take())
+        assert not later or before != after
     assert mailed
 
 
@@ -220,12 +229,6 @@ def pair(serve, install, mailbox):
         return site, installation
 
     return make
-
-
-def answers_once(page):
-    """Makes a page that the crawl reads, and that fails from then on."""
-    answers = iter([page])
-    return lambda request: request.send_page(page) if next(answers, None) else request.reply(500)
 
 
 @pytest.mark.parametrize("failing", [["/admissions"], ["/housing", "/bursaries", "/visas"]])

@@ -384,3 +384,13 @@ def test_after_many_refusals_in_a_row_the_later_mails_wait_too(office, mailbox):
         office.find(finding(key=str(number), summary=summary))
         office.queue()
     assert [deliver(office.monitor, at_once=True).sent for _ in range(4)] == [0] * 4
+
+
+def test_mail_is_stuck_only_once_it_has_waited_for_an_hour(office, mailbox):
+    mailbox.stop()
+    office.find(finding())
+    office.mail()
+    office.wait("59m")
+    assert not office.outbox().stuck
+    office.wait("1m")
+    assert office.outbox().stuck

@@ -308,3 +308,13 @@ def test_a_repair_that_the_site_does_not_show_yet_says_so_and_is_followed_by_its
     assert "may need publishing" in text_of(office.mail()[WEBMASTER])
     office.clear()
     assert office.subjects() == RESOLVED
+
+
+def test_a_page_that_the_config_hands_to_an_owner_does_not_make_other_news_a_new_page(office):
+    number = office.find(finding(MAIN + "faq", COMPUTING + "apply"))
+    office.mail()
+    config = office.installation.path.read_text()
+    office.installation.configure(config.replace('name = "main"', f'name = "main"\nowners = "{OWNER}"'))
+    actions.snooze(office.monitor, number, timedelta(days=1))
+    office.wait("1d")
+    assert office.subjects()[OWNER] == "Reminder: The fee changed"
