@@ -78,8 +78,8 @@ class PlaceTracker:
         if self.is_read:
             return False
         gone = bool(self.state and self.state.gone_since and self.state.version is None and self.before.look)
-        # No crawl ends for a page outside all sites, so its failures are what counts its cycles.
-        failures = self.state.failures if self.state and not self.site else 0
+        # The page's own failures count too, since a constraint is not checked while one of its edits is unconfirmed.
+        failures = self.state.failures if self.state else 0
         return gone or max(self.watch.missed, failures) >= CYCLES_UNREAD
 
     @cached_property
