@@ -12,7 +12,6 @@ from monitor.config import Site
 from monitor.cycle.catalogs.fetching import fetch_catalogs
 from monitor.cycle.check.run import run_checks
 from monitor.cycle.check.settle import SAMPLE, settle
-from monitor.cycle.crawl.choice import MOST_PER_LOOK
 from monitor.cycle.crawl.locks import is_crawling
 from monitor.cycle.crawl.single import fetch_pages
 from monitor.store.entries import entries_at
@@ -22,6 +21,7 @@ from monitor.store.sites import update_site
 
 log = logging.getLogger(__name__)
 
+MOST_PER_LOOK = 200  # pages of each sort that one quick look fetches; they take 100 seconds at the default rate
 MOST_CHANGES = 1000  # that are checked during a crawl; more would be gone through again at each try
 _NEW_PLACES = (Happening.OPENED, Happening.RETURNED, Happening.GREW)
 

@@ -11,9 +11,8 @@ from constraints.kinds import ALARMS
 from monitor.app import Monitor
 from monitor.config import Config, Site
 from monitor.cycle.check.settle import settle
-from monitor.cycle.crawl.choice import LastmodTrust
 from monitor.cycle.crawl.direct import ping
-from monitor.cycle.quick import LookResult, check_published, look_due_at, quick_look
+from monitor.cycle.quick import LastmodTrust, LookResult, check_published, look_due_at, quick_look
 from monitor.cycle.reports import queue as agenda
 from monitor.cycle.reports.deliver import Delivery
 from monitor.cycle.run import explore, report, watch

@@ -22,6 +22,7 @@ from monitor.store.pages import pages
 from monitor.store.schema import Instant, among, metadata
 from monitor.store.sites import site_id, sites
 
+LASTMOD_LAG = timedelta(days=1)  # between an edit and the move of its date; sitemaps are often made nightly
 RETRY_FOR = timedelta(minutes=30)  # how long an announced page is tried again, as pages fail during a deployment
 
 sitemaps = Table(
@@ -88,6 +89,13 @@ class Announcement:
     def is_awaited(self) -> bool:
         """Whether the page has yet to be fetched, or to be tried again."""
         return not self.fetched_at or self.fetched_at < self.at + self.has_failed * RETRY_FOR
+
+    def came_true(self, first_read_at: datetime | None) -> bool | None:
+        """Says whether an edit came with this announcement or, while it is awaited, with the one before it."""
+        if self.is_awaited:
+            return self.last_was_true
+        edited_at = self.edited_at
+        return bool(edited_at and first_read_at and edited_at > first_read_at and edited_at >= self.at - LASTMOD_LAG)
 
 
 def load_sitemaps(db: Connection, site: str) -> dict[str, SitemapFile]:

@@ -8,5 +8,5 @@ There are four ways in: `sites` crawls whole sites, `single` fetches given pages
     digest     parses it in a worker process, where `notices` tells it from an error page
     recorder   compares it with what is stored, and saves the result
 
-`choice` picks the pages of a quick look, and `locks` keeps two crawls of one site apart.
+`locks` keeps two crawls of one site apart, and `missing` finds the links in a folder that lead to no file.
 """

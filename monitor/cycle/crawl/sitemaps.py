@@ -13,7 +13,6 @@ from w3lib.encoding import html_to_unicode
 
 from monitor.app import Monitor
 from monitor.config import Site
-from monitor.cycle.crawl.choice import came_true
 from monitor.cycle.crawl.digest import hash_of
 from monitor.cycle.crawl.fetcher import Fetcher
 from monitor.cycle.crawl.http import Validators
@@ -165,7 +164,7 @@ class Sitemaps:
                     own.setdefault(entry.same_as, entry.same_as)
                     del own[entry.url]
         return [
-            Announcement(url, link, now, came_true(earlier[url], first_read_at) if url in earlier else None)
+            Announcement(url, link, now, earlier[url].came_true(first_read_at) if url in earlier else None)
             for url, link in own.items()
             if not (url in earlier and earlier[url].is_awaited)
         ]
