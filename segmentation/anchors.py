@@ -13,7 +13,7 @@ from segmentation import tuning
 from segmentation.markup import (
     BlockPaths,
     detail_target,
-    folder_of,
+    folder_or_script,
     holders_within,
     markup_kind,
     page_of,
@@ -136,8 +136,8 @@ def _adopt_untitled(anchors: list[Anchor], groups: dict[str | int, list[Anchor]]
     """Moves a few links without text to the titled group if they lead to like pages, as they only lack a title."""
     titled, empty = groups.get(0, []), groups.get("", [])
     targets = {page_of(anchor.target) for anchor in titled}
-    folders = set(map(folder_of, targets))
-    adopted = {a for a in empty if page_of(a.target) not in targets and folder_of(a.target) in folders}
+    folders = set(map(folder_or_script, targets))
+    adopted = {a for a in empty if page_of(a.target) not in targets and folder_or_script(a.target) in folders}
     if adopted and len(adopted) < len(titled):
         for anchor in adopted:
             anchor.titled = True
@@ -203,8 +203,8 @@ def _series(path: str, anchors: list[Anchor], known_level: int | None) -> Iterat
         level = known_level
     units = [list(inside) for _, inside in groupby(anchors, lambda anchor: anchor.holders[level])]
     if len(units) < len(anchors):  # a unit keeps the link that recurs least, and then the one to the commonest folder
-        folders = Counter(folder_of(anchor.target) for anchor in single)
-        anchors = [min(unit, key=lambda a: (visits[a.target], -folders[folder_of(a.target)])) for unit in units]
+        folders = Counter(folder_or_script(anchor.target) for anchor in single)
+        anchors = [min(unit, key=lambda a: (visits[a.target], -folders[folder_or_script(a.target)])) for unit in units]
     yield Series(ListLayout(path, level), anchors)
 
 
@@ -237,7 +237,7 @@ def _roles(anchors: list[Anchor], level: int) -> list[list[Anchor]]:
         traits = [_markup_of(anchor, level) for anchor in anchors]
     if not (apart := _taking_turns(traits)):
         # Addresses differ among the records of one list too, so they count only where nearly all take turns.
-        traits = [folder_of(anchor.target) for anchor in anchors]
+        traits = [folder_or_script(anchor.target) for anchor in anchors]
         apart = _taking_turns(traits)
         nearly_all = max((1 - tuning.STRAY / 2) * len(traits), 2 * tuning.LABEL_REPEATS)
         if sum(trait in apart for trait in traits) < nearly_all:

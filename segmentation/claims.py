@@ -20,7 +20,7 @@ from pages.values.units import same_unit
 from pages.volatile import is_volatile
 from pages.words import fold, words
 from segmentation import tuning
-from segmentation.markup import class_and_id, detail_target, folder_of, markup_kind
+from segmentation.markup import class_and_id, detail_target, folder_or_script, markup_kind
 from segmentation.prices import doubtful_label, first_amount, has_amount, prices_in
 from segmentation.reading import Aspect, ClaimVerdict, Price, PriceRole, RecordClaims, is_cut, letters_and_digits
 from segmentation.segment import Segment
@@ -167,7 +167,7 @@ def _is_teaser(holder: Element, position: int) -> bool:
     for link in links_within(page, holder.start, holder.end + 1):
         start, end = link.element.start, link.element.end
         opens = start <= position and (start == end or page.passage_at(start).start == start)
-        alike = folder_of(link.url) == folder_of(page.url)
+        alike = folder_or_script(link.url) == folder_or_script(page.url)
         if (opens or alike) and detail_target(link) and holder in link.element.ancestors():
             return True
     return False
@@ -197,7 +197,7 @@ def claims_of(segment: Segment) -> RecordClaims:
     return RecordClaims(title, prices, dates[: tuning.MOST_DATES], _availability(lines), page.language)
 
 
-def compare(claims: RecordClaims, page: Page) -> list[ClaimVerdict]:
+def check_claims(claims: RecordClaims, page: Page) -> list[ClaimVerdict]:
     """Checks a record's claims against its detail page. Where the page says nothing clear, there is no verdict."""
     detail = DetailPage(page, "".join(claims.title.marked))
     others = (check(claims, detail) for check in (_check_title, _check_dates, _check_availability))

@@ -18,7 +18,7 @@ from pages.spans import links_within
 from segmentation import tuning
 from segmentation.anchors import Anchor
 from segmentation.lists import DetailPages
-from segmentation.markup import ITEMS, detail_target, folder_of, page_of, same_host, spans_lines
+from segmentation.markup import ITEMS, detail_target, folder_or_script, page_of, same_host, spans_lines
 from segmentation.pieces import NEW_CONTAINER, NEW_LINE, Piece
 from segmentation.tuning import ALPHA
 from segmentation.vocabulary import NAVIGATION_TEXT, PRICE_LABEL
@@ -201,7 +201,10 @@ class RecordPattern:
         """Says whether a piece begins with a link to a page that lies beside those of the anchors."""
         anchor = self._sample[0].anchor
         links = links_within(piece.page, piece.start, piece.start + tuning.BULLET)
-        return any(anchor and detail_target(link) and folder_of(link.url) == folder_of(anchor.target) for link in links)
+        return any(
+            anchor and detail_target(link) and folder_or_script(link.url) == folder_or_script(anchor.target)
+            for link in links
+        )
 
 
 def _is_indented(piece: Piece) -> bool:

@@ -35,7 +35,7 @@ def page_of(url: str | None) -> str:
 
 
 @lru_cache(maxsize=1 << 12)  # asked several times for each link of a list
-def folder_of(url: str | None) -> str:
+def folder_or_script(url: str | None) -> str:
     """Returns what the addresses of one kind of page share: their folder, or the script that serves them."""
     address, query, _ = page_of(url).partition("?")
     return address if query else address.removesuffix("index.html").rstrip("/").rpartition("/")[0]

@@ -23,7 +23,7 @@ class Disagreement(NamedTuple):
     verdict: ClaimVerdict
 
 
-def mismatch_key(catalog: str, record: str, aspect: Aspect) -> str:
+def record_mismatch_key(catalog: str, record: str, aspect: Aspect) -> str:
     return f"mismatch:{aspect}:{record}:{catalog}"
 
 
@@ -100,7 +100,7 @@ def _finding(catalog: str, disagreement: Disagreement, cause: Message | None) ->
         )
     return Finding(
         Kind.MISMATCH,
-        mismatch_key(catalog, disagreement.record, verdict.aspect),
+        record_mismatch_key(catalog, disagreement.record, verdict.aspect),
         _summary(disagreement),
         reason,
         (replace(stale, was=None, was_marks=(), instead=tuple(current.marked)),),

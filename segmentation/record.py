@@ -105,7 +105,7 @@ def detail_address(record: Record) -> str | None:
     return record.detail and normalised(record.detail)
 
 
-def item_key(record: Record) -> tuple[str | None, str]:
+def identity_of(record: Record) -> tuple[str | None, str]:
     """Returns a key that is the same for two records if they are one item that is listed twice."""
     return (_address_with_fragment(record), record.title) if record.detail else (None, record.text)
 
@@ -114,7 +114,7 @@ def identify(known: Mapping[str, Record], found: Sequence[Record]) -> dict[int, 
     """Maps the index of each `found` record that is also a `known` one to its key, trying the surest match first."""
     keys: dict[int, str] = {}
     left = dict(known)
-    for identity in (item_key, _address_with_fragment, attrgetter("text"), attrgetter("title")):
+    for identity in (identity_of, _address_with_fragment, attrgetter("text"), attrgetter("title")):
         waiting: dict[Hashable, deque[str]] = defaultdict(deque)
         for key, record in left.items():
             waiting[identity(record)].append(key)

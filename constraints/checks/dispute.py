@@ -31,12 +31,12 @@ def unequal(ours: PlaceContent, theirs: PlaceContent) -> list[Contrast]:
         return []
     if ours.kind:
         return _unequal_values(ours, theirs)
-    contrasts = list(align(ours.terms, theirs.terms))
-    reordered = contrasts and not any(align(_in_any_order(ours), _in_any_order(theirs)))
+    contrasts = list(contrasts_between(ours.terms, theirs.terms))
+    reordered = contrasts and not any(contrasts_between(_in_any_order(ours), _in_any_order(theirs)))
     return [] if reordered else contrasts
 
 
-def align(ours: Sequence[Term], theirs: Sequence[Term]) -> Iterator[Contrast]:
+def contrasts_between(ours: Sequence[Term], theirs: Sequence[Term]) -> Iterator[Contrast]:
     """Yields, in order, the stretches that differ between two lists of terms, neither of which is empty."""
     for hunk in hunks(ours, theirs):
         if not _may_be_one_value([ours[at] for at in hunk.old], [theirs[at] for at in hunk.new]):
@@ -156,7 +156,7 @@ class _Inclusion:
         if not other and (is_lacking_whole or not any(self._has(term) for term in terms if term.value)):
             yield Contrast((terms[0].start, terms[-1].end), (gap, gap))
             return
-        changes = list(align(terms, other)) if other else []
+        changes = list(contrasts_between(terms, other)) if other else []
         if is_lacking_whole and changes:
             yield from (change for change in changes if change.ours and change.ours[0] < change.ours[1])
             return

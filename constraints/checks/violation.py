@@ -8,7 +8,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from constraints.checks.content import LISTS, Contrast, PlaceContent
-from constraints.checks.dispute import PART, Dispute, align
+from constraints.checks.dispute import PART, Dispute, contrasts_between
 from constraints.constraint import Constraint, Rule
 from constraints.findings import Finding, Quote, quote
 from constraints.kinds import Kind
@@ -98,7 +98,7 @@ def changed_at_issue(old: PlaceContent, new: PlaceContent, points: frozenset[str
     """Returns the first span of a place's old text whose change touches the terms at issue, if there is one."""
     if not old.terms:
         return old.spot.span
-    for contrast in align(old.terms, new.terms):
+    for contrast in contrasts_between(old.terms, new.terms):
         if points & (old.keys_in([contrast.ours]) | new.keys_in([contrast.theirs])):
             return contrast.ours
     return None

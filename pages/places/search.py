@@ -13,7 +13,7 @@ from pages.page import Page, Passage, Span
 from pages.places import Place, tuning
 from pages.places.naming import place_at
 from pages.places.spot import STAR, Spot, find_near, locate, matching_spots
-from pages.places.traits import Look, Traits, identifies, is_labelled, likeness, shortened, traits_of
+from pages.places.traits import Look, Traits, identifies, is_labelled, spot_likeness, trait_text, traits_of
 from pages.spans import element_at, upwards, values_within
 from pages.values import ValueKind, find_values
 from pages.words import words
@@ -87,7 +87,7 @@ def _are_peers(known: Traits, one: Traits, other: Traits) -> bool:
 
 def _ranked(known: Traits, place: Place, page: Page, kind: ValueKind | None) -> list[_Scored]:
     seen = ((spot, traits_of(spot)) for spot in _candidates(known, place, page, kind))
-    scored = (_Scored(likeness(known, traits), spot, traits) for spot, traits in seen)
+    scored = (_Scored(spot_likeness(known, traits), spot, traits) for spot, traits in seen)
     return sorted(scored, key=lambda candidate: -candidate.score)
 
 
@@ -95,7 +95,7 @@ def _unclaimed(look: Look, ranked: list[_Scored]) -> list[_Scored]:
     """Drops the candidates that are more like another spot of the old page, such as the row after a deleted one."""
     claimed = {candidate.spot.span for candidate in ranked if _has_text_of_another(look, candidate.traits)}
     for rival in look.rivals:
-        scores = [likeness(rival, candidate.traits) for candidate in ranked]
+        scores = [spot_likeness(rival, candidate.traits) for candidate in ranked]
         best = max(scores, default=0)
         claimed.update(
             candidate.spot.span
@@ -174,7 +174,7 @@ def _is_outdated(spot: Spot) -> bool:
 
 def _line_numbers(known: Traits, page: Page) -> Iterator[int]:
     """Yields the numbers of the lines that resemble the place's old text, or stand near its old labels."""
-    lines = [shortened(passage.text, tuning.LONGEST_STRETCH) for passage in page.passages]
+    lines = [trait_text(passage.text, tuning.LONGEST_STRETCH) for passage in page.passages]
     openings = [line[: tuning.LONGEST_CLUE] for line in lines]
 
     def like(text: str, choices: list[str], count: int) -> list[int]:
@@ -219,7 +219,7 @@ def _stretches(known: Traits, place: Place, passage: Passage, kind: ValueKind | 
         parts += find_near(place.near, passage.page, line, kind)
     if not known.is_bare and (head := words(known.lead)) and (tail := words(known.tail)):
         parts += find_near(f"{head[-1]} {STAR} {tail[0]}", passage.page, line)
-    if known.lead or known.tail or any(shortened(passage.text).startswith(label) for label in known.labels):
+    if known.lead or known.tail or any(trait_text(passage.text).startswith(label) for label in known.labels):
         inner = (e for e in passage.element.descendants() if passage.start <= e.start < e.end <= passage.end)
         parts += ((element.start, element.end) for element in inner)
         if colon := passage.text.replace("：", ":").partition(":")[2].strip():

@@ -76,18 +76,18 @@ def traits_of(spot: Spot) -> Traits:
     longest = tuning.LONGEST_TEXT if len(lines) == 1 else tuning.LONGEST_CLUE
     heading = spot.page.headings[first.passage.index]
     above, below = first.passage.index - 1, last.passage.index + 1
-    labels = tuple(shortened(label) for label in _labels(first.passage) if label not in spot.live)
+    labels = tuple(trait_text(label) for label in _labels(first.passage) if label not in spot.live)
     return Traits(
-        text="\n".join(shortened(line.passage.text[line.start : line.end], longest) for line in sample),
-        wording="\n".join(shortened(_wording(line), longest) for line in sample),
+        text="\n".join(trait_text(line.passage.text[line.start : line.end], longest) for line in sample),
+        wording="\n".join(trait_text(_wording(line), longest) for line in sample),
         size=sum(end - start for start, end in spot.spans),
-        lead=shortened(_wording(SpotLine(first.passage, 0, first.start))[-tuning.LONGEST_LEAD :]),
-        tail=shortened(_wording(SpotLine(last.passage, last.end, len(last.passage.text)))[: tuning.LONGEST_LEAD]),
+        lead=trait_text(_wording(SpotLine(first.passage, 0, first.start))[-tuning.LONGEST_LEAD :]),
+        tail=trait_text(_wording(SpotLine(last.passage, last.end, len(last.passage.text)))[: tuning.LONGEST_LEAD]),
         labels=labels,
         titles=tuple(title for title in islice(dict.fromkeys(_titles(spot)), 2) if title not in labels),
-        heading=shortened(heading.text) if heading else "",
-        before=shortened(passages[above].text) if above >= 0 else "",
-        after=shortened(passages[below].text) if below < len(passages) else "",
+        heading=trait_text(heading.text) if heading else "",
+        before=trait_text(passages[above].text) if above >= 0 else "",
+        after=trait_text(passages[below].text) if below < len(passages) else "",
         names=(element.tag, *(name for e in islice(upwards(element), 3) for name in css_names(e))),
         selector=element.selector,
     )
@@ -103,12 +103,12 @@ def _labels(passage: Passage) -> tuple[str, ...]:
     return (context.label,) if is_only_cell or is_data else (context.label, context.column)
 
 
-def shortened(text: str, longest: int = tuning.LONGEST_CLUE) -> str:
+def trait_text(text: str, longest: int = tuning.LONGEST_CLUE) -> str:
     """Returns a text in the form that traits keep: folded, without surrounding punctuation, and cut short."""
     return (fold(text[: 2 * longest]).replace("\n", " ").strip(_AROUND_LABELS) or text.strip())[:longest]
 
 
-def likeness(known: Traits, seen: Traits) -> float:
+def spot_likeness(known: Traits, seen: Traits) -> float:
     """Scores how alike two spots are, from 0 to 1."""
     clues = [
         (tuning.BLOCK_WEIGHT if known.is_block else tuning.TEXT_WEIGHT, _text_likeness(known, seen)),
@@ -218,7 +218,7 @@ def _titles(spot: Spot) -> Iterator[str]:
         if len(card.passages) > len(spot.lines) + tuning.CARD_LINES:
             return
         if title := _title(card, spot):
-            yield shortened(title.text)
+            yield trait_text(title.text)
 
 
 def _title(card: Element, spot: Spot) -> Passage | None:

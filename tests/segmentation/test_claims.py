@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from segmentation.claims import claims_of, compare
+from segmentation.claims import check_claims, claims_of
 from segmentation.mismatches import Disagreement, find_mismatches
 from segmentation.reading import Aspect
 from tests.support.layouts import HOST, SHOPS, items, segmented
@@ -23,7 +23,7 @@ def first_segment(fields, title="Blue Mug", lang="en"):
 def agrees(aspect, listed, shown, title="Blue Mug", lang="en"):
     """True or False, or None where there is no verdict."""
     detail = page(shown if "<h1>" in shown else f"<main><h1>Blue Mug</h1>{shown}</main>", "/p/0", lang=lang)
-    verdicts = compare(claims_of(first_segment(listed, title, lang)), detail)
+    verdicts = check_claims(claims_of(first_segment(listed, title, lang)), detail)
     return next((verdict.agrees for verdict in verdicts if verdict.aspect is aspect), None)
 
 
@@ -91,7 +91,7 @@ def test_an_item_called_free_has_no_price():
 def reported(shown, others="<p>Ask us</p>", listed="$24.00"):
     """What a mismatch says that the first detail page shows, where another item's page shows `others`."""
     verdicts = [
-        compare(claims_of(first_segment(price, name)), page(f"<main><h1>{name}</h1>{body}</main>", "/p/0"))
+        check_claims(claims_of(first_segment(price, name)), page(f"<main><h1>{name}</h1>{body}</main>", "/p/0"))
         for name, price, body in (("Blue Mug", listed, shown), ("Tin Cup", "$7.00", others))
     ]
     disagreements = [Disagreement("mug", "Blue Mug", verdict) for verdict in verdicts[0] if not verdict.agrees]
@@ -224,7 +224,7 @@ def test_in_every_layout_a_changed_price_is_noticed_though_a_related_item_has_th
         others = [replace(listed[3], amount=item.amount), listed[4]][: item.number % 2 + 1]
         raised = shop.detail_page(replace(item, amount=item.amount + 10), others)
         for detail, price_agrees in ((site[HOST + item.path], True), (raised, False)):
-            verdicts = {verdict.aspect: verdict.agrees for verdict in compare(claims_of(segment), detail)}
+            verdicts = {verdict.aspect: verdict.agrees for verdict in check_claims(claims_of(segment), detail)}
             assert verdicts == {Aspect.TITLE: True, Aspect.PRICE: price_agrees}
 
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from segmentation.catalog import next_page
-from segmentation.claims import claims_of, compare
+from segmentation.claims import check_claims, claims_of
 from segmentation.proposing import list_size
 from tests.support.layouts import FRAMES, HOST, SHOPS, items, pages_wanted, segmented
 from tests.support.pages import page
@@ -387,4 +387,4 @@ def test_any_markup_gives_records_in_order_that_do_not_overlap(parts, repeats):
     edges = [edge for segment in segments for edge in (segment.extent.start, segment.extent.end)]
     assert edges == sorted(edges)
     for segment in segments:
-        assert all(verdict.listed.marks for verdict in compare(claims_of(segment), soup))
+        assert all(verdict.listed.marks for verdict in check_claims(claims_of(segment), soup))

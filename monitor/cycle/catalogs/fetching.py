@@ -15,7 +15,7 @@ from monitor.store.sites import site_state
 from pages.urls import normalise
 from segmentation.markup import page_of, same_host
 from segmentation.reading import ListReading
-from segmentation.record import item_key
+from segmentation.record import identity_of
 
 MOST_ROUNDS = 3  # times that a catalog's lists are read, since newly fetched detail pages may change their records
 
@@ -72,5 +72,5 @@ def _details(list_pages: list[FollowedPage]) -> list[str]:
 
 def _lost_records(stored: dict[str, ListVersion], list_pages: list[FollowedPage]) -> bool:
     """Says whether a record that was stored is on none of the list pages now."""
-    present = {item_key(record) for each in list_pages for record in each.reading.records}
-    return any(item_key(record) not in present for listed in stored.values() for record in listed.reading.records)
+    present = {identity_of(record) for each in list_pages for record in each.reading.records}
+    return any(identity_of(record) not in present for listed in stored.values() for record in listed.reading.records)

@@ -27,11 +27,11 @@ from monitor.store.pages import CYCLES_UNREAD, PageState
 from monitor.store.records import StoredRecord, load_records
 from monitor.store.sites import site_state
 from pages.message import say
-from segmentation.claims import compare, gone_verdict, with_history
+from segmentation.claims import check_claims, gone_verdict, with_history
 from segmentation.markup import same_host
-from segmentation.mismatches import Disagreement, find_mismatches, mismatch_key
+from segmentation.mismatches import Disagreement, find_mismatches, record_mismatch_key
 from segmentation.reading import RecordClaims
-from segmentation.record import Record, detail_address, differences, identify, item_key
+from segmentation.record import Record, detail_address, differences, identify, identity_of
 
 
 def check(snapshot: Snapshot) -> Outcome:
@@ -97,17 +97,17 @@ def update_of(records: list[StoredRecord], list_pages: list[FollowedPage]) -> Re
 def _distinct(list_pages: list[FollowedPage]) -> list[tuple[str, Record, RecordClaims]]:
     """Lists each item once, with its page. If it is on two pages, one that was just read wins over one that failed."""
     entries: dict[object, tuple[str, Record, RecordClaims]] = {}
-    fresh = {item_key(record) for each in list_pages if each.is_known for record in each.reading.records}
+    fresh = {identity_of(record) for each in list_pages if each.is_known for record in each.reading.records}
     for each in list_pages:
         for record, claims in each.reading.entries:
-            if each.is_known or item_key(record) not in fresh:
-                entries.setdefault(item_key(record), (each.url, record, claims))
+            if each.is_known or identity_of(record) not in fresh:
+                entries.setdefault(identity_of(record), (each.url, record, claims))
     return list(entries.values())
 
 
 def _new_key(record: Record, taken: dict[str, StoredRecord]) -> str:
     """Makes a new record's key. It is the same on every run, so that its finding's key survives confirmation."""
-    key = xxh3_64_hexdigest(repr(item_key(record)).encode())
+    key = xxh3_64_hexdigest(repr(identity_of(record)).encode())
     while key in taken:
         key = xxh3_64_hexdigest(key.encode())
     return key
@@ -178,7 +178,7 @@ class CatalogReview:
             return replace(comparison, verdicts=(gone_verdict(comparison.claims, comparison.detail),))
         if not (page := self.snapshot.page(comparison.detail)):
             return replace(comparison, verdicts=())
-        verdicts = (with_history(verdict, comparison.verdicts) for verdict in compare(comparison.claims, page))
+        verdicts = (with_history(verdict, comparison.verdicts) for verdict in check_claims(comparison.claims, page))
         return replace(comparison, verdicts=tuple(verdicts))
 
     def _report_mismatches(self, stored: dict[str, RecordComparison], fresh: dict[str, RecordComparison]) -> None:
@@ -186,7 +186,9 @@ class CatalogReview:
         for agreements, count in store.count_agreed(self.snapshot.db, self.name, but=stored):
             agreed.update(dict.fromkeys(agreements, count))
         self.outcome.found += find_mismatches(self.name, _disagreements(fresh), agreed)
-        self.outcome.cleared |= {mismatch_key(self.name, d.record, d.verdict.aspect) for d in _disagreements(stored)}
+        self.outcome.cleared |= {
+            record_mismatch_key(self.name, d.record, d.verdict.aspect) for d in _disagreements(stored)
+        }
 
     def _report_unreadable(self, list_pages: list[FollowedPage]) -> None:
         key = f"catalog:{self.name}"
