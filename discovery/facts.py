@@ -2,8 +2,9 @@
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import date
 from enum import StrEnum
 from functools import cached_property
 from itertools import accumulate
@@ -14,7 +15,8 @@ from constraints.findings import LONGEST_QUOTE
 from constraints.matcher.pair import Corpus
 from discovery import tuning
 from discovery.sketch import Form, wording_of
-from discovery.values import same_facts, stake_of, subject_of
+from discovery.values import month_of, same_facts, stake_of, subject_of
+from pages.keys import Query, text_query
 from pages.message import Message, say
 from pages.statements import Statement
 from pages.values import ValueKind
@@ -30,6 +32,8 @@ STAKES = {
     Form.NAME: 0.35,  # people and venues are replaced every year or two
 }
 LEAST_WEIGHT = 0.28  # a lighter fact is not offered, however few others a site has
+SEASON = 9  # months from the first deadline of an event or a school year to its end
+YEARS_BACK = 15  # in which the latest month that the sites name is looked for
 FULL_LENGTH = 80  # characters; shorter text says less, and has less at stake
 HIGH_STAKE = 0.7  # from here up, a fact must be seen in the quotes of the proposal that watches it
 MOST_WHOLES = 12  # wholes of one inclusion; a part that more include is a stock phrase
@@ -83,6 +87,7 @@ class Fact:
     kind: ValueKind | None = None  # the kind of its value, or of the weightiest value in its text
     subject: str = ""  # what a value is called
     arrival: Arrival = Arrival.WITH_PAGES
+    month: int = 0  # for a date whose year is known, its month counted from the year 0
 
     @property
     def form(self) -> Form:
@@ -122,7 +127,8 @@ def value_facts(key: str, holders: Sequence[Statement], pages: Mapping[str, Fact
             for s in statements
         ]
         stake = stake_of(first) * probability
-        facts[name] = Fact(name, _bounded(copies), stake, first.value.kind, subject_of(statements))
+        month = max(map(month_of, statements))
+        facts[name] = Fact(name, _bounded(copies), stake, first.value.kind, subject_of(statements), month=month)
     return [fact for fact in facts.values() if len(fact.pages) > 1]
 
 
@@ -156,6 +162,19 @@ def _bounded(copies: Sequence[Copy]) -> tuple[Copy, ...]:
             own.append(copy)
             kept.append(copy)
     return tuple(kept)
+
+
+def without_bygones(facts: Iterable[Fact], today: date, count_pages: Callable[[Query, int], int]) -> list[Fact]:
+    """Leaves out the dates that are past, and that the sites have moved on from by naming a much later month."""
+    now = 12 * today.year + today.month - 1
+    months = range(now + 12, now - 12 * YEARS_BACK, -1)
+    latest = next((month for month in months if count_pages(_query_for(month), 1)), 0)
+    return [fact for fact in facts if not fact.month or fact.month >= min(now - 1, latest - SEASON)]
+
+
+def _query_for(month: int) -> Query:
+    """Builds the query for the pages that name a month, or any of its days."""
+    return text_query(f"{month // 12}年{month % 12 + 1}月")  # the one spelling that is the same in every locale
 
 
 def widest(facts: Iterable[Fact]) -> list[Fact]:

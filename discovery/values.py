@@ -10,7 +10,7 @@ from typing import NamedTuple
 from constraints.matcher.match import match
 from constraints.matcher.pair import Corpus, Pair, likeness
 from discovery.audit.rivals import can_contradict
-from discovery.worth import is_in_bibliography
+from discovery.worth import is_in_bibliography, is_in_identifier
 from pages.archive import years_in
 from pages.context import LONGEST_BARE, Region
 from pages.edits.edit import Change, Edit
@@ -67,6 +67,8 @@ def stake_of(statement: Statement) -> float:
         return 0
     if value.kind not in CONTACTS and is_in_bibliography(statement):
         return 0
+    if value.amount == 0 or (value.kind is not ValueKind.EMAIL and is_in_identifier(statement)):
+        return 0
     is_quantity = value.kind is ValueKind.NUMBER and (value.unit or not value.key.isdecimal())
     return QUANTITY_STAKE if is_quantity or (value.kind is ValueKind.DATE and not value.day) else STAKES[value.kind]
 
@@ -114,6 +116,12 @@ def subject_of(statements: Sequence[Statement]) -> str:
     """Names a fact by the plainest label that its statements have, or by one that most of them share."""
     names = Counter(map(_name, statements))
     return min(names, key=lambda name: name[0] - names[name] / 2)[1]
+
+
+def month_of(statement: Statement) -> int:
+    """Gives the month of a date, counted from the year 0. That is 0 for another value, or if no year is given."""
+    year = _year_of(statement)
+    return 12 * year + (statement.value.month or 12) - 1 if year and statement.value else 0
 
 
 def _by_wording(holders: Sequence[Statement]) -> list[list[Statement]]:

@@ -2,13 +2,14 @@
 
 import re
 
+from pages.archive import records_the_past
 from pages.context import LONGEST_BARE
 from pages.page import Link, Passage, Span
 from pages.statements import Statement
 from pages.targets import is_file
 from pages.words import fold
 
-ROLE_REACH = 40  # characters between a name and the words that give it a role
+ROLE_REACH = 30  # characters between a name and the words that give it a role
 
 # People and venues are replaced, and these words say that a name stands for one.
 _ROLE = re.compile(
@@ -29,6 +30,7 @@ _FORM = re.compile(
 _AUTHOR = r"(?:[A-Z]\. ?[A-Z][\w-]+|[A-Z][\w-]+,? (?:[A-Z]\.)+)"
 _WRITTEN_ONCE = re.compile(rf"©|[Cc]opyright\b|et al\b|{_AUTHOR}(?:,|,? and|,? &) {_AUTHOR}")
 _SIGN = re.compile(r"[©.y](?:(?<=©)|(?<=[A-Z]\.)|(?<=al\.)|right)")  # spares most passages the slower search
+_IDENTIFIER = re.compile(r"://|\b10\.\d{4,}/")
 _RECORDS = re.compile(
     r"\b(?:publications|bibliography|references|(?:oral|poster) presentations|talks by|achievements|publikationen)\b"
     r"|論文$|業績|研究成果|での発表|学会発表|口头报告|学术报告"
@@ -44,7 +46,7 @@ def has_role(passage: Passage, span: Span) -> bool:
     if len(text) <= LONGEST_BARE:
         beside = page.passages[max(passage.index - 1, 0) : passage.index + 2]
         around += (line.live for line in beside if len(line.text) <= LONGEST_BARE and not line.links)
-    return bool(_ROLE.search(fold("\n".join(around))))
+    return bool(_ROLE.search(fold("\n".join(around)))) and not records_the_past(passage)
 
 
 def is_replaceable(link: Link, target: str) -> bool:
@@ -56,6 +58,12 @@ def is_replaceable(link: Link, target: str) -> bool:
 def is_written_once(text: str) -> bool:
     """Says whether a passage is a citation or a notice of copyright."""
     return bool(_SIGN.search(text) and _WRITTEN_ONCE.search(text))
+
+
+def is_in_identifier(statement: Statement) -> bool:
+    """Says whether a value is part of a web address or a DOI that is written out."""
+    start = statement.span[0]
+    return bool(_IDENTIFIER.search(statement.live, statement.live.rfind(" ", 0, start) + 1, start))
 
 
 def is_in_bibliography(statement: Statement) -> bool:

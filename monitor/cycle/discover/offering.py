@@ -12,7 +12,18 @@ from zstandard import compress, decompress
 
 from discovery import tuning
 from discovery.drafting import DraftRequest, ListPage, draft, propose_catalogs
-from discovery.facts import MOST_WHOLES, Arrival, Copy, Fact, FactPage, ranked, text_facts, value_facts, widest
+from discovery.facts import (
+    MOST_WHOLES,
+    Arrival,
+    Copy,
+    Fact,
+    FactPage,
+    ranked,
+    text_facts,
+    value_facts,
+    widest,
+    without_bygones,
+)
 from discovery.proposal import Proposal, predecessors
 from discovery.sketch import Form, Sketch, excerpt_key
 from monitor.config import Config
@@ -48,6 +59,7 @@ def offer(job: WorkerRun, decisions: str) -> None:
         snapshot = Snapshot(db, job.config, job.monitor.now())
         finder, drafter = _FactFinder(job, snapshot), _Drafter(job, snapshot)
         facts = _without_tracked_prices(job, db, finder.find(KEYS_PER_SORT + len(decided)))
+        facts = without_bygones(facts, snapshot.now.date(), snapshot.count_pages)
         offers = _best(ranked(widest(facts)), drafter, decided) + list(_catalogs(job, db, decided))
     with job.store.write() as db:
         repeats.save_facts(db, finder.made)

@@ -131,6 +131,11 @@ def test_the_date_in_an_old_citation_is_no_proposal(propose):
     assert [each.quotes[0].marked for each in proposals if each.constraint.compare == "date"] == [["1 May 2027"]]
 
 
+@pytest.mark.parametrize(("later", "count"), [("", 1), ("<p>Open day: 4 March 2021</p>", 0)])
+def test_a_past_date_is_no_proposal_once_the_site_has_moved_on(propose, later, count):
+    assert len(propose(a="<p>Concert: 1 May 2020</p>", b="<p>The concert is on 1 May 2020</p>", c=later)) == count
+
+
 def test_a_field_that_two_products_fill_in_alike_is_no_proposal(propose):
     prices = {"Kettle": 40, "Toaster": 40, "Blender": 55, "Mixer": 70}
     assert not propose(**{f"shop/{name}": f"<h1>{name}</h1><p>Price: £{fee}</p>" for name, fee in prices.items()})
