@@ -7,8 +7,9 @@ from itertools import islice
 from typing import NamedTuple
 
 from pages.page import HEADINGS, Element, Page, Passage, remembered
-from pages.spans import links_within, upwards
+from pages.spans import links_within, nearest, upwards
 from pages.targets import target_of
+from pages.values import ValueKind
 
 LONGEST_LABEL = 80  # characters; more is a sentence, not a name for what follows
 LONGEST_BARE = 60  # characters; a longer passage says more than a value
@@ -56,6 +57,10 @@ class Context(NamedTuple):
         """Whether the passage is preformatted, as a listing of code is."""
         return self.markup.startswith("pre")
 
+    @property
+    def is_heading(self) -> bool:
+        return self.markup[:2] in HEADINGS
+
 
 @remembered
 def context_of(passage: Passage) -> Context:
@@ -67,18 +72,18 @@ def context_of(passage: Passage) -> Context:
         return Context(label, heading=subject, title=page_title(page), markup=markup, region=Region.METADATA)
     framed = in_frame(passage)
     before, after = (_neighbour(passage, step) for step in (-1, 1))
-    label, column, card = _cell(passage)
+    label, column, band, card = _cell(passage)
     if before and before.live.endswith((":", "：")):
         label = before.live
     card = card or _card(passage)
     above = (each for each in _headings(page)[passage.index] if in_frame(each) == framed)
-    heading, section, *_ = (*(each.live[:LONGEST_NEIGHBOUR] for each in above), "", "")
+    heading, section, *_ = (*[band] * bool(band), *(each.live[:LONGEST_NEIGHBOUR] for each in islice(above, 2)), "", "")
     rest = page.live[card.start : passage.start] + page.live[passage.end : card.end] if card else ""
     return Context(
         label=label if len(label) <= LONGEST_LABEL else "",
         companion=_companion(passage, [line for line in (before, after) if line]),
         row=rest.strip()[: 2 * LONGEST_NEIGHBOUR],
-        column=column[:LONGEST_LABEL],
+        column=column if len(column) <= LONGEST_LABEL else "",
         heading=heading,
         section=section,
         title="" if framed else page_title(page),
@@ -153,32 +158,50 @@ def _neighbour(passage: Passage, step: int) -> Passage | None:
     return line if line and line.element.tag != "title" and in_frame(line) == in_frame(passage) else None
 
 
-def _cell(passage: Passage) -> tuple[str, str, Element | None]:
-    """Returns the label, column header and row of a passage in a table or a list of terms."""
+def _cell(passage: Passage) -> tuple[str, str, str, Element | None]:
+    """Returns the label, column header, band and row of a passage in a table or a list of terms."""
     cell = next((e for e in islice(upwards(passage.element), MARKUP_DEPTH) if e.tag in ("td", "th", "dd")), None)
     if not (cell and (row := cell.parent)):
-        return "", "", None
+        return "", "", "", None
     position = position_of(cell)
     if cell.tag == "dd":
         terms = reversed(row.children[max(position - LABEL_REACH, 0) : position])
-        return next((term.text for term in terms if term.tag == "dt"), ""), "", None
+        return next((term.text for term in terms if term.tag == "dt"), ""), "", "", None
     # Old sites lay whole pages out in a table, whose cells say nothing of each other.
-    if len(extent(cell)) > LABEL_REACH:
-        return "", "", None
+    if len(lines := extent(cell)) > LABEL_REACH:
+        return "", "", "", None
     others = [each for each in row.children[:LABEL_REACH] if each is not cell and each.text]
     named = (each for each in others if not is_bare(passage.page.passage_at(each.start)))
     label = next(named, others[0] if others else None)
-    return label.text if label else "", _column_header(row, position), row
+    text = label.text if label else ""
+    if len(labels := text.split("\n")) == len(lines) > 1:  # the lines of the two cells stand side by side
+        text = labels[passage.index - lines.start]
+    header, band = _rows_above(nearest(row, "table") or row).get(row, (None, ""))
+    return text, _column_header(header, cell, row) if header else "", band, row
 
 
-def _column_header(row: Element, position: int) -> str:
+@remembered
+def _rows_above(table: Element) -> dict[Element, tuple[Element | None, str]]:
+    """Maps each row of a table to its header row, and to its band: the text of the last row that spans the table."""
+    rows = [row for part in table.children for row in ([part] if part.tag == "tr" else part.children)]
+    found: dict[Element, tuple[Element | None, str]] = {}
+    header, band = None, ""
+    for row in rows:
+        filled = [cell for cell in row.children if cell.start < cell.end]
+        is_header = all(cell.tag == "th" for cell in filled)
+        is_band = len(filled) == 1 and filled[0] is row.children[0] and (is_header or len(_columns(row)) > 1)
+        if is_band and len(row.text) <= LONGEST_LABEL:
+            band = row.text
+        elif filled and not is_band:
+            found[row] = (None if is_header else header, band)
+            header = row if is_header or not header else header
+    return found
+
+
+def _column_header(header: Element, cell: Element, row: Element) -> str:
     """Returns a cell's column header. Columns count from the right, since later rows lack a cell that spans rows."""
-    table = next((element for element in row.ancestors() if element.tag == "table"), row)
-    first = next((e for part in table.children[:LABEL_REACH] for e in (part, *part.children[:1]) if e.tag == "tr"), row)
-    if first is row:
-        return ""
-    headers, cells = _columns(first), _columns(row)
-    at = cells.index(row.children[position]) + len(headers) - len(cells)
+    headers, cells = _columns(header), _columns(row)
+    at = cells.index(cell) + len(headers) - len(cells)
     return headers[at].text if 0 <= at < len(headers) else ""
 
 
@@ -201,10 +224,15 @@ def _card(passage: Passage) -> Element | None:
 
 
 def _companion(passage: Passage, neighbours: list[Passage]) -> str:
+    """Returns the neighbour that may name what a passage states. One with a value of the same kind names its own."""
+    kinds = {value.kind for value in passage.values} - {ValueKind.NUMBER}
     depths = [shared_depth(passage, line) for line in neighbours]
     closest = (line for line, depth in zip(neighbours, depths, strict=True) if depth == max(depths))
-    fitting = (line for line in closest if line.index < passage.index or not is_heading(line))
-    return next((line.live for line in fitting if len(line.text) <= LONGEST_LABEL and not is_bare(line)), "")
+    for line in closest:
+        is_sequel = line.index > passage.index and (is_heading(line) or line.text.endswith((".", "。")))
+        if len(line.text) <= LONGEST_LABEL and not (is_sequel or is_bare(line) or line.live.isspace()):
+            return line.live if is_heading(line) or kinds.isdisjoint(value.kind for value in line.values) else ""
+    return ""
 
 
 @remembered

@@ -25,10 +25,11 @@ _REGULAR = (
     r"|prix (?:normal|habituel|de base)|precio (?:habitual|normal|base)|prezzo di listino|giá gốc)"
     r"|定価|通常(?:販売)?価格|小売価格|参考価格|原价|市场价|정가|소비자가"
 )
-# These put all the rest of their clause in the past.
+# These put the rest of their clause in the past, up to a word that turns to the present.
 _IN_THE_PAST = re.compile(
     rf"(?:\b(?:{_FORMERLY}|used to|last (?:year|season|term)|was|were|founded|established|until \d{{4}}"
-    r"|since|seit|depuis|(?:new|added|introduced|fixed|removed|deprecated) in)\b[^.;!?]*"
+    r"|since|seit|depuis|(?:new|added|introduced|fixed|removed|deprecated) in)\b"
+    r"(?:(?!\b(?:now|but|extended|postponed|rescheduled)\b)[^.;!?])*"
     r"|(?:旧|以前は?|従来|昨年度?[はの]?)[^。]{0,8})\Z",
     re.IGNORECASE,
 )

@@ -14,6 +14,7 @@ from pages.vocabulary import spellings, usual_form
 from pages.words import UNSPACED, Word, fold, locate_characters, narrow
 
 _INNER_STOP = re.compile(r"\.(?=[,;)]| [a-z\d])")  # the full stop of an abbreviation, which ends no sentence
+_SHORT_NAME = re.compile("(?:[\u3005\u4e00-\u9fff] ?){3,6}")
 _LETTER = rf"[^\W\d_{UNSPACED}]"
 
 
@@ -24,6 +25,9 @@ class Phrase:
         self.text = " ".join(text.split())
         self._terms = _terms(self.text, language)
         self.query = text_query(self.text, language)
+        if _SHORT_NAME.fullmatch(self.text) and not values_of(self.text, language):
+            # A Japanese name is written with or without a space, so its characters are looked up one by one.
+            self.query = tuple(frozenset({character}) for character in self.text.replace(" ", ""))
         self._target = self._as_target()
         if self._target and self._target.kind is ValueKind.LINK:
             self.query = tuple(group | {target_key(target_at(self.text) or "")} for group in self.query)

@@ -138,9 +138,12 @@ class Statement:
     def clause(self) -> tuple[tuple[Term, ...], tuple[Term, ...]]:
         """The terms of the sentence that speak of this value, and not of another of its kind."""
         (left, rival_before), (right, rival_after) = map(self._up_to_rival, self.sentence)
-        if not meanings_in((*left, *right)):  # as in "Final version. 15 May."
-            return self._up_to_rival(self.beside(CLAUSE_REACH)[0][::-1])[0], right
-        if rival_before or rival_after:
+        has_left, has_right = meanings_in(left), meanings_in(right)
+        if not (has_left or has_right):  # as in "Final version. 15 May." and "19:30 | Recital"
+            before, after = self.beside(CLAUSE_REACH)
+            left = self._up_to_rival(before[::-1])[0]
+            return left, right if meanings_in(left) else self._up_to_rival(after)[0]
+        if (rival_before or rival_after) and has_left and has_right:
             # In "Papers: 1 May, posters: 8 May" each label stands before its value; in "1 May papers, …" after it.
             head = [term for term in self.sentence[0][::-1] if term.value or meanings_in([term])]
             label_first = bool(head) and not (head[0].value and self.value and head[0].value.kind is self.value.kind)
@@ -260,8 +263,8 @@ class Statement:
         return len(telling(self._meanings(text)))
 
 
-def statement_at(mention: Mention) -> Statement:
-    """Returns the statement that any stretch of a passage makes."""
+def statement_at(mention: Mention, force: Force | None = None) -> Statement:
+    """Returns the statement that any stretch of a passage makes. A caller that knows its force passes it."""
     (passage, span), page = mention, mention.passage.page
     return Statement(
         url=page.url,
@@ -269,7 +272,7 @@ def statement_at(mention: Mention) -> Statement:
         span=span,
         language=page.language,
         context=context_of(passage),
-        force=_force(passage, span),
+        force=force or _force(passage, span),
         edition=edition_of(page.whole),
         start=passage.start,
         unstruck=passage.live if passage.live != passage.text else None,
@@ -284,7 +287,7 @@ def link_statement(link: Link) -> Statement:
 
 @remembered
 def statements_of(page: Page) -> list[Statement]:
-    """Returns a statement for each value in a page's text and metadata, and in its `mailto:` and `tel:` links."""
+    """Returns a statement for each lasting value in a page's text, metadata and `mailto:` and `tel:` links."""
     found = []
     for statement in _all_statements(page):
         found.append(_shortened(statement))
@@ -305,7 +308,8 @@ def _all_statements(page: Page) -> Iterator[Statement]:
     for part in page.parts:
         for passage in part.passages:
             for value in values_of(passage.live, part.language):
-                yield statement_at(Mention(passage, (value.start, value.end)))
+                if (force := _force(passage, span := (value.start, value.end))) is not Force.VOLATILE:
+                    yield statement_at(Mention(passage, span), force)
     for link in page.links if page.passages else ():
         if link.url is None and link.href.lower().startswith(("mailto:", "tel:")):
             statement = link_statement(link)

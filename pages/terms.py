@@ -12,9 +12,11 @@ from pages.vocabulary import HIRAGANA, meanings, usual_form
 from pages.words import LETTERS, UNSPACED, fold
 
 _KATAKANA = "\u30a1-\u30fa\u30fc-\u30ff\uff66-\uff9f"
-# Japanese has no spaces, but its script changes where a word ends more often than not.
+_KANJI = f"(?:(?![{HIRAGANA}{_KATAKANA}])[{UNSPACED}])"
+# Japanese has no spaces, but its script changes where a word ends more often than not. The ending of a verb's stem
+# is no such place, since it may be written or left out, as in 締め切り and 締切.
 _TERM = re.compile(
-    rf"[{HIRAGANA}]+|[{_KATAKANA}]+|(?:(?![{HIRAGANA}{_KATAKANA}])[{UNSPACED}])+|\d+"
+    rf"[{HIRAGANA}]+|[{_KATAKANA}]+|{_KANJI}+(?:[いえきけしちびみめりれ]{_KANJI}+)*|\d+"
     rf"|{LETTERS}(?:['’]{LETTERS})*(?:\+\+|#(?!\w))?|[○◯×△✓✔✗✘]"
 )
 _ORDINAL = re.compile(r"(?:st|nd|rd|th)\b")

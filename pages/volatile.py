@@ -24,7 +24,7 @@ _BEFORE = re.compile(
     r"|^\W*+(?:updated?|modified|posted|published|revised|generated|as of|stand(?=:)|aktualisiert|actualizado)"
     r"(?: on| at| am| el)?\W*+(?:\w{1,9}day\W*+)?(?:\d[^a-z]*+(?:[a-z]++[^a-z]++){0,2})?$"
     r"|\b(?:views|visits|hits|visitors|likes|comments|downloads|followers|besucher|aufrufe|build|revision|commit"
-    r"|token|nonce|session|request id|ray id|weather|temperature|cart|basket)(?=\W*+$)\W*[:#(]"
+    r"|token|nonce|session id|request id|ray id|weather|temperature|cart|basket)(?=\W*+$)\W*[:#(]"
     r"|(?:最終更新|更新日|掲載日|投稿日|現在時刻|現在の時刻|あなたは|閲覧数|訪問者|アクセス数|カウンタ|最后更新|更新时间"
     r"|最後更新|최종 수정)[^。]{0,100}+$|(?:今日|本日|昨日|累計)\s*:\s*$"
 )

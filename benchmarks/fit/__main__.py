@@ -20,7 +20,7 @@ from benchmarks.fit.histories import family_of
 from benchmarks.fit.regression import TOPICS, fit, log_odds
 from benchmarks.fit.samples import samples_of
 from constraints.matcher.match import POSSIBLE, STALE, SUSPECT, WEIGHTS, Question
-from constraints.matcher.signals import SIGNALS
+from constraints.matcher.signals import SIGNALS, Use
 
 FOLDS = 10
 FULL_WEIGHT = 30  # pairs of one site; each counts for less if it has more, so that no site's habits rule the weights
@@ -69,7 +69,7 @@ class Table:
         )
 
     def left_out(self, columns):
-        """Each row's log-odds, by weights that were fitted without its site."""
+        """Returns each row's log-odds, by weights that were fitted without its site."""
         folds = np.array([zlib.crc32(family.encode()) // 7 % FOLDS for family in self.families])[self.owners]
         odds = np.zeros(len(folds))
         for own in (folds == fold for fold in range(FOLDS)):
@@ -82,13 +82,13 @@ class Table:
         )
 
     def best(self, odds):
-        """Each sample's highest log-odds."""
+        """Returns each sample's highest log-odds."""
         found = np.full(len(self.samples), -np.inf)
         np.maximum.at(found, self.owners, odds)
         return np.where(self.is_reportable, found, -np.inf)
 
     def shift(self, best):
-        """What to add to the bias, so that the product's threshold gives the rate of false alarms that is aimed at."""
+        """Returns what to add to the bias, so that the product's threshold gives the intended rate of false alarms."""
         if self.question is Question.DRIFT:
             return logit(STALE) - np.quantile(best[self.is_scored & ~self.is_same], 1 - FALSE_ALARMS, method="higher")
         unedited = np.flatnonzero(self.is_real & ~self.is_same)
@@ -114,8 +114,8 @@ class Table:
 
 
 def weights_for(table, with_signals):
-    is_used = [signal.is_for_drift or table.question is not Question.DRIFT for signal in SIGNALS.values()]
-    columns = [at for at in range(len(SIGNALS)) if is_used[at] and np.ptp(table.signals[:, at])]
+    uses = (Use.BOTH, Use.DRIFT if table.question is Question.DRIFT else Use.FIRST_LOOK)
+    columns = [at for at, signal in enumerate(SIGNALS.values()) if signal.use in uses and np.ptp(table.signals[:, at])]
     odds = table.left_out(columns)
     shift = table.shift(table.best(odds))
     table.report(table.best(odds) + shift)
@@ -132,7 +132,7 @@ def weights_for(table, with_signals):
 
 
 def _screen(table, is_reported, columns):
-    """Weights that foretell, from the quick signals, which pairs the whole table would report."""
+    """Fits weights that foretell, from the quick signals, which pairs the whole table would report."""
     signals = table.signals[:, columns]
     weights = fit(signals, table.topics, is_reported, np.ones(len(signals)), DIRECTIONS[columns])
     odds = log_odds(weights, signals, table.topics)
@@ -148,7 +148,7 @@ def _named(weights, columns):
 
 
 def write(weights):
-    """A line for each signal, with its weight for each topic."""
+    """Writes the weights file, with a line for each signal that gives its weight for each topic."""
     tables = (
         f' "{question}": {{\n' + ",\n".join(f'  "{name}": {json.dumps(row)}' for name, row in rows.items()) + "\n }"
         for question, rows in weights.items()

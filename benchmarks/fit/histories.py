@@ -14,12 +14,12 @@ from benchmarks.fit.builds import ORIGIN, Build, Labelled, PageVersion
 
 
 def family_of(site: str) -> str:
-    """Editions of one conference share a template and the start of their names, and must share a fold."""
+    """Returns the start of a site's name, which the editions of one conference share, as they must share a fold."""
     return re.match(r"\d*[a-z]*", site)[0]
 
 
 def labelled_builds(folder: Path) -> Iterator[tuple[Build, Build, list[Labelled]]]:
-    """The site before and after each labelled edit, with the pairs that are about it."""
+    """Yields the site before and after each labelled edit, with the pairs that are about it."""
     groups = defaultdict(list)
     for file in sorted(folder.glob("*pairs.json")):
         for pair in json.loads(file.read_text("utf-8")):

@@ -8,11 +8,11 @@ from constraints.matcher.match import Topic
 
 TOPICS = list(Topic)
 TOWARDS_ZERO = 12  # the penalty on a signal's mean weight
-TOWARDS_MEAN = 40  # and on how far one topic's departs from that
+TOWARDS_MEAN = 20  # and on how far one topic's departs from that
 LEAST_SCALE = 0.25  # so that a signal which is seldom seen gets no large weight from a few pairs
 
 
-def fit(signals, topics, labels, importance, directions, start=None):
+def fit(signals, topics, labels, importance, directions):
     """Returns a row for each signal and a last one for the bias. A signal's weights keep to its direction."""
     mean, scale = (
         signals.mean(0),

@@ -9,7 +9,7 @@ from benchmarks.fit.examples import example_builds
 from benchmarks.fit.histories import labelled_builds
 from constraints.drift.candidate import Candidate, has_old_value
 from constraints.drift.judge import EditCase, is_past, is_worth_weighing
-from constraints.drift.sorts import EditSort
+from constraints.drift.sorts import EditSort, is_language_switch
 from constraints.matcher.match import Question, Topic, topic_of
 from constraints.matcher.pair import Pair
 from constraints.matcher.signals import SIGNALS
@@ -31,16 +31,17 @@ class Sample(NamedTuple):
 
 
 def samples_of(source: Path | str) -> list[Sample]:
-    """Takes the folder of a history, or the text of an example site."""
+    """Makes the samples of one site, from the folder of its history or the text of an example."""
     samples, old = [], None
     edits_between = cache(lambda before, after: find_edits(before.page, after.page))
     for old, new, labelled in labelled_builds(source) if isinstance(source, Path) else example_builds(source):
         changed = [
             (old.versions[url], now) for url, now in new.versions.items() if old.versions.get(url, now) is not now
         ]
-        edits = [edit for versions in changed for edit in edits_between(*versions)]
+        edits = [edit for versions in changed for edit in edits_between(*versions) if not is_language_switch(edit)]
+        cases = [EditCase([edit]) for edit in edits]
         for each in labelled:
-            pairs = sorted(_drift_pairs(each, edits, new), key=lambda pair: not each.is_edit(pair.edit))[:6]
+            pairs = sorted(_drift_pairs(each, cases, new), key=lambda pair: not each.is_edit(pair.edit))[:6]
             current = [pair for pair in pairs if not is_past(pair.other, pair.edit, THIS_YEAR)]
             rows = [_row(pair) for pair in current or pairs]
             samples.append(Sample(Question.DRIFT, each.is_stale, each.is_scored, rows, bool(current)))
@@ -49,11 +50,12 @@ def samples_of(source: Path | str) -> list[Sample]:
     return samples + (_differences_on_purpose(old) if old else [])
 
 
-def _drift_pairs(labelled, edits, build):
-    version = build.versions[labelled.url]
-    for edit in edits:
-        if (sort := EditCase([edit]).sort) is EditSort.VALUE:
-            found = [row.statement for row in version.table.rows if has_old_value(row.statement, edit)]
+def _drift_pairs(labelled, cases, build):
+    version, edits = build.versions[labelled.url], [case.edit for case in cases]
+    values = [row.statement for row in version.table.rows if labelled.is_place(row.statement)]
+    for edit, sort in ((case.edit, case.sort) for case in cases):
+        if sort is EditSort.VALUE:
+            found = [statement for statement in values if has_old_value(statement, edit)]
         else:
             found = Candidate.of(version.page).repeating(edit.was) if sort not in (EditSort.ITEM, EditSort.LINK) else []
         for statement in filter(labelled.is_place, found):
@@ -63,7 +65,7 @@ def _drift_pairs(labelled, edits, build):
 
 
 def _contradiction(labelled, pairs, build):
-    """The stale place against the edited one, as a first look would see them."""
+    """Makes a sample of the stale place against the edited one, as a first look would see them."""
     sides = [(pair.edit.now, pair.other) for pair in pairs if pair.edit.now.value and pair.other.value]
     met = [
         (now, other)
@@ -80,7 +82,7 @@ def _contradiction(labelled, pairs, build):
 
 
 def _differences_on_purpose(build):
-    """Nearly all pairs with a like label and different values on a site that nobody has just edited are two facts."""
+    """Makes samples of the rivals on a site that nobody has just edited, nearly all of which are two facts."""
     distinct = {row.statement.digest or id(row): row.statement for v in build.versions.values() for row in v.table.rows}
     statements = list(filter(can_contradict, distinct.values()))
     drawn = random.Random(0).sample(statements, min(len(statements), MOST_STATEMENTS))

@@ -18,7 +18,7 @@ from pages.values import Value, ValueKind
 ANCHOR_TERMS = 3  # terms on each side of inserted words, by which their place is found in a copy
 MOST_MENTIONS = 200  # mentions of one text on one page; a page with more has it as a default, not as a fact
 
-_phrase = text_cache(PASSAGES)(Phrase)
+phrase_of = text_cache(PASSAGES)(Phrase)
 
 
 class Candidate:
@@ -45,7 +45,7 @@ class Candidate:
         return list(map(statement_at, self.saying(model.part, model.language) if model.part else self._joints(model)))
 
     def saying(self, text: str, language: str) -> list[Mention]:
-        phrase = _phrase(text, language)
+        phrase = phrase_of(text, language)
         passages = self.passages_with(phrase.query)
         return [Mention(each, span) for each in passages for span in phrase.spans(each.live, self.page.language)]
 
@@ -82,7 +82,7 @@ class Candidate:
         before, after = model.beside(ANCHOR_TERMS)
         if not (anchor := [*before, *after]):
             return
-        opening = _phrase(model.live[anchor[0].start : model.span[0]], model.language)
+        opening = phrase_of(model.live[anchor[0].start : model.span[0]], model.language)
         for passage, (start, end) in self.saying(model.live[anchor[0].start : anchor[-1].end], model.language):
             terms = terms_in(passage)
             if (before or start == terms[0].start) and (after or end == terms[-1].end):

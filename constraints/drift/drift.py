@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 from typing import Self
 
 from xxhash import xxh3_64_hexdigest
@@ -10,6 +11,7 @@ from xxhash import xxh3_64_hexdigest
 from constraints.drift.candidate import Candidate
 from constraints.drift.judge import EditCase
 from constraints.drift.places import Leftover, correction, corrections
+from constraints.drift.sorts import is_language_switch
 from constraints.findings import overlap
 from constraints.kinds import PlaceState
 from constraints.matcher.wording import VERBATIM
@@ -158,7 +160,7 @@ def cases_of(edits: Iterable[Edit]) -> list[EditCase]:
     """Groups edits into cases, so that a change on many pages is looked up once for each of its commonest wordings."""
     by_fact: dict[Hashable, dict[Hashable, list[Edit]]] = defaultdict(lambda: defaultdict(list))
     # Which page speaks for the others must not depend on the order in which they were fetched.
-    for edit in sorted(edits, key=lambda edit: (len(edit.url), edit.url)):
+    for edit in sorted(filterfalse(is_language_switch, edits), key=lambda edit: (len(edit.url), edit.url)):
         by_fact[edit.change, edit.fact][edit.was.live, edit.was.label_words, edit.listing].append(edit)
     cases = []
     for wordings in by_fact.values():

@@ -4,25 +4,29 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 
 from constraints.drift.candidate import states
-from constraints.drift.sorts import EditSort, sort_of
+from constraints.drift.sorts import TYPO_DISTANCE, EditSort, is_slip, keeps_part_of_name, sort_of
 from constraints.matcher.match import POSSIBLE, STALE, Match, match
 from constraints.matcher.pair import Corpus, Pair, same_passage, same_sentence
-from constraints.matcher.signals import partner_on_first_page, words_lost
+from constraints.matcher.signals import partner_on_first_page, strangers, words_lost
 from pages.archive import years_in
 from pages.edits.edit import Edit
 from pages.message import say
 from pages.statements import CONTACTS, Force, Statement
 from pages.targets import is_file, target_at
-from pages.vocabulary import is_name, tax_basis, telling
+from pages.terms import meanings_in, meanings_of
+from pages.vocabulary import is_name, is_unspaced, tax_basis, telling, topic_words
 from pages.words import fold
 
 CERTAIN = 0.95  # the probability of what a comparison of links or lists settles, where no weights are fitted
 BESIDE = 4  # terms from the old value to the new one in a place that tells of the change
 DOUBTFUL = (STALE + POSSIBLE) / 2
 
-_QUALIFIER = re.compile(r"\b([A-ZÀ-Þ]\w{1,20}) (?:of|in|for|für|de|du|en) (?:the )?$")  # the "Diploma of" before a name
+# The word before or after a name that says which of several is meant, as in "Diploma of", "BA" and "(MSc)".
+_QUALIFIER_BEFORE = re.compile(r"\b([A-ZÀ-Þ][\w.]{1,20}) ((?:of|in|for|für|de|du|en) (?:the )?)?$")
+_QUALIFIER_AFTER = re.compile(r" \(?([A-Z]\w{0,5})\b")
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,8 @@ def judge(case: EditCase, statement: Statement, corpus: Corpus) -> Match | None:
         found = found._replace(probability=_judge_contact(pair, found.probability))
     elif case.sort is EditSort.REWORDING:  # the old words are not wrong
         found = found._replace(probability=min(found.probability, DOUBTFUL))
+    elif case.sort is EditSort.NAME:
+        found = found._replace(probability=_judge_name(edit, statement, found.probability))
     return found if found.probability >= POSSIBLE else None
 
 
@@ -98,16 +104,57 @@ def _is_plainly_another(edit: Edit, statement: Statement) -> bool:
     label = telling(was.label_words)
     if label and label <= edit.lost and label & statement.near_words and telling(now.label_words):
         return True  # one entry gave way to another, and this place is about the one that left
-    if not was.value:
-        qualifiers = {m[1] for each in (was, statement) if (m := _QUALIFIER.search(each.live[: each.span[0]][-40:]))}
-        if len(qualifiers) > 1:
-            return True
+    if not was.value and _is_sibling(edit, statement):
+        return True
     if now.target or not now.part or fold(now.part) in fold(was.live):
         return False
     if now.value:
-        beside = (term.value for side in statement.sentence for term in side[:BESIDE] if term.value)
-        return any(states(value, now.value) for value in beside)
+        near = (takewhile(lambda term: not telling(meanings_in([term])), side[:BESIDE]) for side in statement.sentence)
+        return any(states(term.value, now.value) for side in near for term in side if term.value)
     return len(now.part) > 2 and fold(now.part) in fold(statement.live)
+
+
+def _is_sibling(edit: Edit, statement: Statement) -> bool:
+    """Says whether the old words are part of another name there, as in "MA Law" when "BA Law" was renamed."""
+    if is_slip(edit, TYPO_DISTANCE):
+        return False
+    is_renamed = keeps_part_of_name(edit)
+    mine, theirs = _qualifiers(edit.was, is_renamed), _qualifiers(statement, is_renamed)
+    return any(own and other and own != other for own, other in zip(mine, theirs, strict=True))
+
+
+def _qualifiers(name: Statement, is_renamed: bool) -> tuple[str, str]:
+    """Returns the words on each side of a name that narrow it down. Only a renamed one is read to its right."""
+    head, tail = name.live[: name.span[0]][-40:], name.live[name.span[1] :]
+    if is_unspaced(name.part):  # the rest of the compound that the name is cut from
+        return "", tail[:2] if tail[1:] and all(
+            topic_words(each * 2) and is_unspaced(each) for each in tail[:2]
+        ) else ""
+    before, after = _QUALIFIER_BEFORE.search(head), _QUALIFIER_AFTER.match(tail)
+    first, last = before[1].replace(".", "") if before else "", after[1] if after and is_renamed else ""
+    # In a sentence, the word before may have its capital only because it comes first.
+    counts = (before and before[2]) or not first.istitle() or (is_renamed and not name.live.endswith("."))
+    return fold(first) if counts and topic_words(fold(first)) else "", "" if last.istitle() else last
+
+
+def _judge_name(edit: Edit, statement: Statement, probability: float) -> float:
+    """Returns the probability for a name. A respelling reaches all titles, and a role's new holder only that role."""
+    was = edit.was
+    if is_slip(edit, TYPO_DISTANCE):
+        is_title = statement.framed or statement.context.is_heading or statement.context.markup.startswith("title")
+        return max(probability, CERTAIN) if is_title and len(was.terms) == len(edit.now.terms) else probability
+    if keeps_part_of_name(edit) or was.language != statement.language or any(term.value for term in was.terms):
+        return probability
+    role = _words_around(was) & _words_around(edit.now)
+    if not telling(was.label_words) or not role or not role.isdisjoint(_words_around(statement)):
+        return probability
+    return 0 if years_in(statement.live) else min(probability, DOUBTFUL)  # with a year, it is a citation or the like
+
+
+def _words_around(name: Statement) -> frozenset[str]:
+    """Returns the meanings that may give the role of a name, which its own words do not."""
+    companion = meanings_of(name.context.companion, name.language)
+    return (name.near_words | name.heading_words | companion) - meanings_in(name.terms)
 
 
 def _judge_contact(pair: Pair, probability: float) -> float:
@@ -119,7 +166,9 @@ def _judge_contact(pair: Pair, probability: float) -> float:
     has_new_holder = words_lost(pair) or (was.companion != now.companion and is_name(was.companion or "x"))
     if has_new_holder:
         return probability if pair.likeness else min(probability, DOUBTFUL)
-    return probability if partner_on_first_page(pair) > 1 else max(probability, CERTAIN)
+    if partner_on_first_page(pair) <= 1:
+        return max(probability, CERTAIN)
+    return min(probability, DOUBTFUL) if strangers(pair) and not pair.other.framed else probability
 
 
 def _judge_link(edit: Edit, statement: Statement) -> Match | None:

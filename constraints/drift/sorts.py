@@ -8,7 +8,7 @@ from pages.edits.edit import LONGEST_PHRASE, Change, Edit
 from pages.statements import CONTACTS, Statement
 from pages.terms import meanings_in
 from pages.values import ValueKind
-from pages.vocabulary import DEADLINE, PRICE, is_negation, is_placeholder, is_unspaced, topic_words
+from pages.vocabulary import DEADLINE, PRICE, is_negation, is_placeholder, is_unspaced, names_a_language, topic_words
 from pages.words import fold
 
 TYPO_DISTANCE = 2  # letters
@@ -61,6 +61,12 @@ def is_stated_fact(edit: Edit) -> bool:
     """Says whether an edit is of a deadline, a price or a contact, which a person changes, however often it changes."""
     value = edit.was.value
     return bool(value and (value.kind in CONTACTS or not edit.was.label_words.isdisjoint((DEADLINE, PRICE))))
+
+
+def is_language_switch(edit: Edit) -> bool:
+    """Says whether an edit is of a link to another language, which only the pages that are translated have."""
+    sides = (side for side in (edit.was, edit.now) if side.framed or side.context.links)
+    return any(names_a_language(side.link_words or side.part, side.language or "en") for side in sides)
 
 
 def keeps_part_of_name(edit: Edit) -> bool:

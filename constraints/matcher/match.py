@@ -23,7 +23,7 @@ WEIGHTS = files("constraints.matcher") / "weights.json"
 
 
 class Question(StrEnum):
-    """Equal values speak for two statements being one fact and unequal ones against, so each case has its weights."""
+    """The purpose for which a pair is weighed. Each has its own weights, since equal values are evidence too."""
 
     DRIFT = "drift"  # both had the value that an edit replaced
     CONTRADICTION = "contradiction"  # they have different values
@@ -31,7 +31,7 @@ class Question(StrEnum):
 
 
 class Topic(StrEnum):
-    """A signal counts for more or less by what is stated: a day's events share its date, but not their deadlines."""
+    """The sort of thing that a pair states. Each has its own weights: events share a day, but seldom a deadline."""
 
     DEADLINE = "deadline"
     DAY = "day"
@@ -49,6 +49,7 @@ class Match(NamedTuple):
 
 
 def match(pair: Pair, question: Question = Question.DRIFT) -> Match:
+    """Weighs all the signals of a pair, and any verdict that a person gave on statements with the same labels."""
     odds = _log_odds(pair, question)
     if (verdict := pair.corpus.verdict_on(pair.now, pair.other)) is not None:
         odds += VERDICT if verdict else -VERDICT
@@ -56,6 +57,7 @@ def match(pair: Pair, question: Question = Question.DRIFT) -> Match:
 
 
 def passes_screen(pair: Pair) -> bool:
+    """Says, from the quick signals alone, whether a pair is worth weighing in full as a contradiction."""
     return _log_odds(pair, Question.SCREEN) >= 0
 
 
@@ -76,7 +78,7 @@ def topic_of(one: Statement, other: Statement) -> Topic:
 
 @cache
 def _weights(question: Question) -> dict[Topic, tuple[float, dict[str, float]]]:
-    """The file has a row for each signal and for the bias, with a number for each topic."""
+    """Reads each topic's bias and weights. The file has a row for each signal and a column for each topic."""
     rows = json.loads(WEIGHTS.read_text())[question]
     bias = rows.pop("bias")
     return {

@@ -1,28 +1,32 @@
-"""Two statements that may be one fact, with what the rest of the site shows about them."""
+"""Defines a pair of statements that may be one fact, and the measures of likeness that the signals share."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import takewhile
 from typing import Protocol
 
+from pages.caches import WORDS, text_cache
 from pages.edits.edit import Edit
 from pages.keys import Query
 from pages.statement_table import IndexedStatement, StatementTable
 from pages.statements import Statement
-from pages.terms import Term, meanings_in
+from pages.terms import Term
 from pages.values import ValueKind
 from pages.vocabulary import DUE, INCIDENTAL, size_of
 from pages.words import words
 
 GENERIC_SHARE = 0.5  # what "price" or "date" counts for, beside a word that says which one
 
-_LANGUAGE_PART = re.compile(r"(?<=[/_.=-])[a-z]{2}(?:[-_][a-z]{2})?(?=[/.]|$)|index|\.html?|[?&]lang")
+_LANGUAGE_PART = re.compile(
+    r"(?:(?<=/)[a-z]{2}(?=[-_][a-z]{2}/|/)|(?<=[_-])[ej]|(?<=[/_.=-])(?:ar|ca|cn|cs|cy|da|de|el|en|es|fi|fr|he|hu|id|it|ja"
+    r"|jp|ko|kr|nb|nl|no|pl|pt|ro|ru|sv|th|tr|tw|uk|vi|zh|eng|english|japanese))(?:[-_][a-z]{2})?(?=[/.]|$)"
+    r"|index|\.html?|[?&]lang"
+)
 
 
 class Corpus(Protocol):
-    """What the matcher may ask about the watched pages."""
+    """The questions that the matcher may ask about the watched pages."""
 
     def statements_on(self, url: str) -> StatementTable: ...
 
@@ -39,7 +43,7 @@ class Corpus(Protocol):
 
 @dataclass(frozen=True)
 class Pair:
-    """With an edit, `one` is what the edited place said. Without, the two are as they stand today."""
+    """Two statements to be weighed. With an edit, `one` is what the edited place said; without, both are of today."""
 
     one: Statement
     other: Statement
@@ -73,18 +77,18 @@ class Pair:
 
 
 def count_values(corpus: Corpus, query: Query, most: int) -> int:
-    """The number of different values among the first so many statements that have the keys."""
+    """Counts the different values among the first `most` statements that match a query."""
     return len(set(corpus.values_of(corpus.statement_ids(query, most)).values()))
 
 
 def is_deadline(statement: Statement) -> bool:
-    """Whether a statement is of a date by which something is due, or on which it is answered."""
+    """Says whether a statement is of a date by which something is due, or on which it is answered."""
     is_date = statement.value and statement.value.kind is ValueKind.DATE
     return bool(is_date) and not DUE.isdisjoint(statement.label_words | statement.heading_words)
 
 
 def likeness(one: Statement, other: Statement) -> float:
-    """A rough measure from 0 to 1 of how alike two statements' words are, by which rivals are compared."""
+    """Measures roughly, from 0 to 1, how alike the labels and headings of two statements are."""
     labels = overlap(one.label_words, other.label_words)
     reach = share(one.label_words, other.near_words | other.subject_words)
     back = share(other.label_words, one.near_words | one.subject_words)
@@ -93,43 +97,36 @@ def likeness(one: Statement, other: Statement) -> float:
 
 @lru_cache(maxsize=1 << 14)
 def worth(meanings: frozenset[str]) -> float:
-    """How much some meanings say, in words."""
+    """Measures in words how much some meanings say. Those that only name a kind of fact count for less."""
     generic = [each for each in meanings if each[0] == "="]
     return size_of(meanings) - sum(1 if each in INCIDENTAL else 1 - GENERIC_SHARE for each in generic)
 
 
 def share(part: frozenset[str], whole: frozenset[str]) -> float:
+    """Returns the share of the worth of `part` that is also in `whole`."""
     return min(worth(shared) / total, 1) if (shared := part & whole) and (total := worth(part)) else 0
 
 
 def overlap(one: frozenset[str], other: frozenset[str]) -> float:
+    """Returns the share of the worth of two sets of meanings that is in both."""
     return 0 if one.isdisjoint(other) else share(one | other, one & other)
 
 
-def copied_words(one: Statement, other: Statement) -> float:
-    """How much of the wording runs on unchanged from the value, to the left and to the right."""
-    (left, right), (other_left, other_right) = one.beside(12), other.beside(12)
-    same = [*_common_start(left[::-1], other_left[::-1]), *_common_start(right, other_right)]
-    return worth(meanings_in(same)) + sum(bool(term.value) for term in same)
-
-
 def same_sentence(one: Statement, other: Statement) -> bool:
-    """Whether both sentences are the same, word for word, around the part at issue."""
+    """Says whether two statements' sentences are the same, word for word, apart from their values."""
     return all(_keys(mine) == _keys(theirs) for mine, theirs in zip(one.sentence, other.sentence, strict=True))
 
 
 def same_passage(one: Statement, other: Statement) -> bool:
+    """Says whether two statements' whole passages are the same, word for word, apart from their values."""
     return all(_keys(mine) == _keys(theirs) for mine, theirs in zip(one.beside(60), other.beside(60), strict=True))
 
 
-def in_any_language(url: str) -> list[str]:
-    """What the addresses of a page and of its translations share."""
-    return words(_LANGUAGE_PART.sub("", url.lower()))
+@text_cache(WORDS)
+def in_any_language(url: str) -> tuple[str, ...]:
+    """Returns the words of an address that a page shares with its translations."""
+    return tuple(words(_LANGUAGE_PART.sub("", url.lower())))
 
 
 def _keys(terms: Sequence[Term]) -> list[str]:
     return [term.key for term in terms]
-
-
-def _common_start(mine: Sequence[Term], theirs: Sequence[Term]) -> list[Term]:
-    return [pair[0] for pair in takewhile(lambda pair: pair[0].key == pair[1].key, zip(mine, theirs, strict=False))]

@@ -1,11 +1,11 @@
-"""The table of signals: named, measurable clues that two statements are one fact, or that they are two.
+"""Defines the signals, which are named, measurable clues that two statements are one fact, or that they are two.
 
 To add one, write a function under `@signal`, and run `make fit`. It stays only if it helps on the sites left out.
 """
 
 import re
 from collections.abc import Callable
-from enum import IntEnum
+from enum import Enum, IntEnum, auto
 from functools import lru_cache
 from itertools import pairwise
 from math import log2
@@ -33,9 +33,9 @@ from pages.keys import label_key, value_keys
 from pages.statement_table import StatementTable
 from pages.statements import CONTACTS, Force, Statement
 from pages.targets import target_at
-from pages.terms import meanings_in, terms_of, values_of
+from pages.terms import meanings_in, meanings_of, terms_of, values_of
 from pages.values import Value, ValueKind
-from pages.vocabulary import DEADLINE, DUE, INCIDENTAL, NEXT, PERIOD, is_unspaced, meanings, size_of, telling
+from pages.vocabulary import DEADLINE, DUE, INCIDENTAL, NEXT, PERIOD, meanings, size_of, telling
 
 MANY = 32  # statements on the site, past which more say nothing new
 MOST_RIVALS = 10  # statements of a page that are tried in a statement's place
@@ -57,20 +57,30 @@ class Direction(IntEnum):
 Measure = Callable[[Pair], float]
 
 
+class Use(Enum):
+    """Where a signal helps on sites that were left out. It is not measured elsewhere."""
+
+    DRIFT = auto()
+    FIRST_LOOK = auto()
+    BOTH = auto()
+
+
 class Signal(NamedTuple):
     measure: Measure
     direction: Direction
     is_quick: bool  # it is among the few by which the audit turns most pairs down
-    is_for_drift: bool  # False if it helps only where there is no edit to go by
+    use: Use
 
 
 FOR, AGAINST, EITHER = Direction
 SIGNALS: dict[str, Signal] = {}
 
 
-def signal(direction: Direction, *, is_quick: bool = False, is_for_drift: bool = True) -> Callable[[Measure], Measure]:
+def signal(direction: Direction, *, use: Use = Use.BOTH, is_quick: bool = False) -> Callable[[Measure], Measure]:
+    """Makes a decorator that enters a function in the table of signals, under its own name."""
+
     def register(measure: Measure) -> Measure:
-        SIGNALS[measure.__name__] = Signal(measure, direction, is_quick, is_for_drift)
+        SIGNALS[measure.__name__] = Signal(measure, direction, is_quick, use)
         return measure
 
     return register
@@ -81,30 +91,23 @@ def signal(direction: Direction, *, is_quick: bool = False, is_for_drift: bool =
 
 @signal(FOR, is_quick=True)
 def specific(pair: Pair) -> float:
-    """How unlikely the value is to come up twice by chance: a phone number more than a day, a day more than a 5."""
+    """Measures how unlikely the value is to recur by chance: a phone number more than a day, a day more than a 5."""
     return min(_specificity(pair.one), _specificity(pair.other))
 
 
-@signal(FOR, is_quick=True, is_for_drift=False)
+@signal(FOR, use=Use.FIRST_LOOK, is_quick=True)
 def scarce_kind(pair: Pair) -> float:
-    """The site states so few values of this kind that little in common is enough."""
+    """Measures how few values of this kind the site states, since with few a little in common is enough."""
     if not (pair.one.value and any(a.label_words & (b.near_words | b.subject_words) for a, b in pair.both_ways)):
+        return 0
+    if _are_unrelated(pair):
         return 0
     return 2 / max(_label_uses(pair, ""), 2)
 
 
-@signal(AGAINST, is_quick=True)
-def bare_number(pair: Pair) -> float:
-    """A number with no unit, and no noun beside it that the other has too."""
-    values = [each.value for each in (pair.one, pair.other) if each.value]
-    sides = zip(pair.one.beside(1), pair.other.beside(1), strict=True)
-    has_noun = any(meanings_in(mine) & meanings_in(theirs) for mine, theirs in sides)
-    return any(value.kind is ValueKind.NUMBER and not value.unit for value in values) and not has_noun
-
-
 @signal(FOR)
 def same_period(pair: Pair) -> float:
-    """Both are by the month or by the year, or else only one is."""
+    """Gives 1 if both values are by the month or the like, and -1 if only one is."""
     mine, theirs = (
         {term.key.rstrip("sly") for side in each.sentence for term in side[:3] if PERIOD in meanings_in([term])}
         for each in (pair.one, pair.other)
@@ -114,7 +117,7 @@ def same_period(pair: Pair) -> float:
 
 @signal(FOR, is_quick=True)
 def close_values(pair: Pair) -> float:
-    """A fact that was brought up to date is seldom far from what it was."""
+    """Measures how close two different values are, since a fact that is brought up to date seldom moves far."""
     one, other = pair.one.value, pair.other.value
     if pair.edit or not (one and other):
         return 0
@@ -128,36 +131,36 @@ def close_values(pair: Pair) -> float:
 
 @signal(AGAINST)
 def established_values(pair: Pair) -> float:
-    """Each of two different values is stated several times, as two facts would be."""
+    """Measures how often the rarer of two different values is stated. Two facts are each stated several times."""
     return 0 if pair.edit else log2(max(min(_holders(pair, pair.one), _holders(pair, pair.other)), 1))
 
 
 @signal(FOR)
 def usual_value(pair: Pair) -> float:
+    """Measures how often the commoner of two different values is stated, as a fact that one page missed is."""
     return 0 if pair.edit else log2(max(_holders(pair, pair.one), _holders(pair, pair.other), 1))
 
 
 @signal(FOR)
-def same_unit(pair: Pair) -> float:
-    """Both amounts state a unit, or else only one does."""
-    units = [bool(each.value.unit) for each in (pair.one, pair.other) if each.value and each.value.amount is not None]
-    return 0 if not any(units) else 1 if all(units) else -1
-
-
-@signal(FOR)
 def street_address(pair: Pair) -> float:
-    """A name with a number in it is one place's, whatever is said about it."""
+    """Says whether a name has a house number in it, which makes it one place whatever is said about it."""
     terms = pair.one.terms
-    return len(terms) > 1 and pair.one.is_name and any(term.value and not term.value.is_year for term in terms)
+    return len(terms) > 1 and pair.one.is_name and any(_is_house_number(term.value) for term in terms)
 
 
 @signal(FOR)
 def only_value_of_label(pair: Pair) -> float:
-    """The labels share a word, and no third value on the site has it."""
-    words = (
-        sorted(frozenset().union(*(a.label_words & b.near_words for a, b in pair.both_ways))) if pair.one.value else []
-    )
+    """Says whether the labels share a word under which the site has no third value."""
+    if not pair.one.value or _are_unrelated(pair):
+        return 0
+    words = sorted(frozenset().union(*(a.label_words & b.near_words for a, b in pair.both_ways)))
     return any(count_values(pair.corpus, (frozenset({label_key(pair.one, word)}),), MANY) <= 2 for word in words[:4])
+
+
+@signal(FOR, use=Use.FIRST_LOOK, is_quick=True)
+def same_spelling(pair: Pair) -> float:
+    """Says whether two values are written alike apart from their digits, as a copy and its original are."""
+    return _DIGITS.sub("0", pair.one.part) == _DIGITS.sub("0", pair.other.part)
 
 
 # The label.
@@ -165,36 +168,33 @@ def only_value_of_label(pair: Pair) -> float:
 
 @signal(FOR, is_quick=True)
 def shared_label(pair: Pair) -> float:
+    """Counts the words that the two labels share."""
     return min(worth(pair.one.label_words & pair.other.label_words), 4)
-
-
-@signal(FOR)
-def rare_label(pair: Pair) -> float:
-    """Words of one's label stand by the other, and few of the site's labels have them."""
-    words = frozenset().union(*(a.label_words & (b.near_words | b.subject_words) for a, b in pair.both_ways))
-    return min(sum((1 - is_unspaced(word) / 2) / log2(2 + _label_uses(pair, word)) for word in words), 2)
 
 
 @signal(FOR, is_quick=True)
 def label_covered(pair: Pair) -> float:
-    """The share of one's label that stands anywhere near the other."""
-    return max(share(a.label_words, b.all_words) for a, b in pair.both_ways)
+    """Measures the share of a label that is in the other's sentence, row or subject, for the better-covered label."""
+    return max(share(a.label_words, b.near_words | b.subject_words) for a, b in pair.both_ways)
 
 
 @signal(FOR, is_quick=True)
 def labels_covered(pair: Pair) -> float:
+    """Measures the same share as `label_covered`, for the label that is covered less."""
     return min(share(a.label_words, b.near_words | b.subject_words) for a, b in pair.both_ways)
 
 
-@signal(FOR)
+@signal(FOR, use=Use.FIRST_LOOK)
 def rare_phrase(pair: Pair) -> float:
-    """The labels share several telling words, which hardly any other label on the site has together."""
-    return size_of(telling(pair.one.label_words & pair.other.label_words)) >= 2 and field_on_site(pair) < 1
+    """Says whether the labels share several telling words or a phrase, which hardly any other label has."""
+    if size_of(shared := _shared_telling(pair)) >= 2:
+        return _values_under_label(pair) < 4
+    return bool(shared and _phrases(pair.one) & _phrases(pair.other)) and _values_under_label(pair) <= 2
 
 
-@signal(FOR)
+@signal(FOR, use=Use.FIRST_LOOK)
 def nearest_word(pair: Pair) -> float:
-    """The telling word next to one is in the other's label or heading."""
+    """Counts the statements whose nearest telling word is in the other's label or heading."""
     found = 0
     for one, other in pair.both_ways:
         words = (telling(meanings_in([term])) for side in one.clause for term in side[:4])
@@ -204,100 +204,84 @@ def nearest_word(pair: Pair) -> float:
 
 @signal(AGAINST)
 def other_step(pair: Pair) -> float:
-    """Two deadlines are for different steps, such as submission and notification."""
+    """Says whether two deadlines are for different steps, such as applying and being notified."""
     return all(is_deadline(a) and (telling(a.label_words) & DUE) - b.label_words for a, b in pair.both_ways)
-
-
-@signal(EITHER)
-def unlabelled(pair: Pair) -> float:
-    """So many of the two have no telling word in their own clause, and so none that could differ."""
-    return sum(not telling(each.clause_words) for each in (pair.one, pair.other))
 
 
 @signal(AGAINST)
 def short_labels_exclude(pair: Pair) -> float:
-    """Each is named in a few words, of which the other lacks one, as with "Blue mug" and "Red mug"."""
+    """Says whether each label is a few words, of which the other lacks one, as with "Blue mug" and "Red mug"."""
+    is_sentence = _is_sentence(pair.one) or _is_sentence(pair.other)
     are_short = all(size_of(telling(each.label_words)) <= 4 for each in (pair.one, pair.other))
-    return are_short and not (_is_sentence(pair.one) or _is_sentence(pair.other)) and sentences_differ(pair)
-
-
-@signal(AGAINST, is_quick=True)
-def sentences_differ(pair: Pair) -> float:
-    """Each has a telling word that the other lacks."""
-    return all(telling(_lacking(a, b)) for a, b in pair.both_ways)
+    return are_short and not (is_sentence or translation(pair)) and _labels_exclude(pair)
 
 
 @signal(AGAINST)
 def one_word_swapped(pair: Pair) -> float:
-    """The labels are the same but for a word or two in each, which is how siblings are named."""
+    """Says whether the labels are the same but for a word or so in each, which is how siblings are named."""
     mine, theirs = pair.one.label_words, pair.other.label_words
     return bool(mine & theirs) and all(
         0 < size_of(telling(_lacking(a, b))) == size_of(a.label_words - b.label_words) <= 1.5 for a, b in pair.both_ways
     )
 
 
-@signal(AGAINST)
-def labels_exclude(pair: Pair) -> float:
-    """Each label has words that the other lacks, and that the site uses in labels elsewhere."""
-    return min(*(_labels_lacking(pair, a, b) for a, b in pair.both_ways), 2)
-
-
-@signal(AGAINST)
+@signal(AGAINST, use=Use.FIRST_LOOK)
 def label_lacking(pair: Pair) -> float:
-    return min(max(_labels_lacking(pair, a, b) for a, b in pair.both_ways), 3)
+    """Counts the words of one label that the other lacks, and that the site uses in labels elsewhere."""
+    return min(max(sum(_label_uses(pair, word) > 2 for word in _lacking(a, b)) for a, b in pair.both_ways), 3)
 
 
-@signal(AGAINST)
-def field_on_page(pair: Pair) -> float:
-    """A page has several values under the same label, as in a timetable."""
-    counts = (
-        len({row.key for row in page.labelled_like(own) if overlap(row.label_words, own.label_words) >= 0.75})
-        for own, page in zip((pair.one, pair.other), pair.pages, strict=True)
-        if own.value
-    )
-    return log2(1 + max(counts, default=0))
+@signal(AGAINST, use=Use.DRIFT)
+def one_is_due(pair: Pair) -> float:
+    """Says whether only one of the labels speaks of something that falls due."""
+    return DUE.isdisjoint(pair.one.label_words) != DUE.isdisjoint(pair.other.label_words)
 
 
-@signal(AGAINST)
-def field_on_site(pair: Pair) -> float:
-    """The site has many values under the words that both labels share, as with each course's fee."""
-    shared = sorted(pair.one.label_words & pair.other.label_words) if pair.one.value else []
-    values = count_values(pair.corpus, tuple(frozenset({label_key(pair.one, word)}) for word in shared[:12]), MANY)
-    return log2(max(values, 2) / 2)
+@signal(FOR, use=Use.DRIFT)
+def bare_heading(pair: Pair) -> float:
+    """Says whether one value is a heading by itself, as a day of a programme is, and so has no label to differ."""
+    return any(each.context.is_heading and not telling(each.clause_words) for each in (pair.one, pair.other))
+
+
+@signal(FOR, use=Use.DRIFT)
+def companion_named(pair: Pair) -> float:
+    """Says whether most of the short line beside one statement, such as a name on a card, stands near the other."""
+    companions = ((meanings_of(a.context.companion, a.language), b) for a, b in pair.both_ways)
+    return pair.one.url != pair.other.url and any(telling(c) and share(c, b.all_words) > 0.7 for c, b in companions)
 
 
 # The wording.
 
 
-@signal(FOR)
+@signal(EITHER, use=Use.DRIFT)
+def in_sentences(pair: Pair) -> float:
+    """Counts the statements that are in whole sentences, where a few words in common say more than in labels."""
+    return _is_sentence(pair.one) + _is_sentence(pair.other) if label_covered(pair) and not strangers(pair) else 0
+
+
+@signal(FOR, use=Use.DRIFT)
 def word_for_word(pair: Pair) -> float:
+    """Says whether the two passages are the same apart from the value."""
     return any(pair.one.sentence) and same_passage(pair.one, pair.other)
 
 
-@signal(FOR, is_quick=True, is_for_drift=False)
+@signal(FOR, use=Use.FIRST_LOOK, is_quick=True)
 def said_twice(pair: Pair) -> float:
-    """One page says it in two whole sentences, which give the only values that the site has under a telling word."""
-    is_shared = pair.one.url == pair.other.url and telling(pair.one.label_words & pair.other.label_words)
+    """Says whether two sentences of one page give the only values that the site has under a telling word."""
+    is_shared = pair.one.url == pair.other.url and _shared_telling(pair)
     return bool(is_shared) and _is_sentence(pair.one) and _is_sentence(pair.other) and only_value_of_label(pair)
-
-
-@signal(FOR)
-def one_fact_many_times(pair: Pair) -> float:
-    """The labels are alike, the site has no third value under them, and many places repeat this one."""
-    is_only = pair.likeness >= 0.3 and not field_on_site(pair)
-    return is_only * log2(max(_holders(pair, pair.other), 2) / 2)
 
 
 @signal(AGAINST)
 def filled_in_by_template(pair: Pair) -> float:
-    """The same wording in the same markup is about two subjects, and a third page has a value of its own in it."""
+    """Says whether one wording in one markup is about two subjects, and a third page has its own value in it."""
     is_template = pair.one.context.markup == pair.other.context.markup and same_sentence(pair.one, pair.other)
-    return is_template and _on_two_pages(pair) and _subjects_exclude(pair) and field_on_site(pair) > 0
+    return is_template and _on_two_pages(pair) and _subjects_exclude(pair) and _values_under_label(pair) > 2
 
 
 @signal(AGAINST)
 def strangers(pair: Pair) -> float:
-    """Each says what it is about, and neither has a telling word of the other's anywhere near."""
+    """Says whether both have a telling label, and neither has a word of the other's anywhere near."""
     return all(
         (own := telling(a.label_words)) and own.isdisjoint(b.near_words | b.subject_words) for a, b in pair.both_ways
     )
@@ -305,7 +289,7 @@ def strangers(pair: Pair) -> float:
 
 @signal(FOR, is_quick=True)
 def own_metadata(pair: Pair) -> float:
-    """One is in the title, description or structured data of the other's page, and repeats its label."""
+    """Counts the shared words of the labels, if one is in the title or metadata of the other's page."""
     hidden = [
         s.context.region is Region.METADATA or s.context.markup.startswith("title") for s in (pair.one, pair.other)
     ]
@@ -317,118 +301,140 @@ def own_metadata(pair: Pair) -> float:
 
 @signal(FOR)
 def subject_in_label(pair: Pair) -> float:
-    """One's label names the heading or page of the other."""
+    """Counts the words of one statement's headings or page that the other's label has."""
     return min(max(size_of(telling(a.subject_words) & b.label_words) for a, b in pair.both_ways), 2)
 
 
 @signal(FOR)
 def page_named(pair: Pair) -> float:
+    """Measures how much of the name of one statement's page stands near the other statement."""
     return max(share(a.page_words - b.page_words, b.near_words | b.heading_words) for a, b in pair.both_ways)
 
 
-@signal(AGAINST)
+@signal(AGAINST, use=Use.FIRST_LOOK)
 def headings_exclude(pair: Pair) -> float:
+    """Says whether each statement's heading has a telling word that is nowhere near the other."""
     return all(telling(a.heading_words) - b.all_words for a, b in pair.both_ways)
+
+
+@signal(AGAINST, use=Use.FIRST_LOOK)
+def titles_exclude(pair: Pair) -> float:
+    """Says whether each page's title has a telling word that is nowhere near the other statement."""
+    titles = ((meanings_of(a.context.title, a.language), b) for a, b in pair.both_ways)
+    return _on_two_pages(pair) and all(telling(title) - other.all_words for title, other in titles)
+
+
+@signal(AGAINST)
+def like_label_other_title(pair: Pair) -> float:
+    """Measures how alike the labels are if the titles exclude each other, as for one field on two subjects' pages."""
+    return titles_exclude(pair) * overlap(pair.one.label_words, pair.other.label_words)
+
+
+@signal(AGAINST, use=Use.FIRST_LOOK, is_quick=True)
+def other_folders(pair: Pair) -> float:
+    """Says whether the pages are in two folders, neither within the other, that are not languages."""
+    mine, theirs = sorted(each.url.rpartition("/")[0] for each in (pair.one, pair.other))
+    return _on_two_pages(pair) and not theirs.startswith(mine) and not translation(pair)
 
 
 @signal(AGAINST, is_quick=True)
 def same_label_other_subject(pair: Pair) -> float:
-    """The same words under two titles, as in the calls for tutorials and for workshops."""
+    """Says whether the very same label stands under two subjects, as "Fee" does on the pages of two courses."""
     return pair.one.label_words == pair.other.label_words and _subjects_exclude(pair)
 
 
-@signal(FOR)
+@signal(FOR, use=Use.FIRST_LOOK)
 def counted_alike(pair: Pair) -> float:
-    """Two numbers count the same thing, perhaps with a word between."""
+    """Says whether two numbers count the same thing, perhaps with a word between the number and its noun."""
     mine, theirs = (telling(meanings_in(each.clause[1][:3])) for each in (pair.one, pair.other))
     return bool(pair.one.value and pair.one.value.kind is ValueKind.NUMBER and mine & theirs)
 
 
-@signal(EITHER)
+@signal(EITHER, is_quick=True)
 def like_titles(pair: Pair) -> float:
+    """Measures how alike the two pages' titles are spelt, as those of a series are."""
     mine, theirs = pair.one.context.title, pair.other.context.title
     return fuzz.ratio(mine, theirs) / 100 if mine and _on_two_pages(pair) else 0
 
 
 @signal(AGAINST, is_quick=True)
 def parallel_pages(pair: Pair) -> float:
-    """Both fill one slot of a template, on two pages of one folder."""
+    """Says whether both fill one slot of a template, on two pages of one folder."""
     mine, theirs = (urlsplit(each.url).path.rstrip("/").rpartition("/")[0] for each in (pair.one, pair.other))
     return _on_two_pages(pair) and mine == theirs != "" and pair.one.context.markup == pair.other.context.markup
 
 
 @signal(AGAINST)
 def sister_sections(pair: Pair) -> float:
-    """The pages have the same name in two folders that are not languages, as each programme has its "apply"."""
+    """Says whether the pages have one name in two folders that are not languages, as each course has its "apply"."""
     (folder, _, name), (other_folder, _, other_name) = (s.url.rpartition("/") for s in (pair.one, pair.other))
     return _on_two_pages(pair) and name == other_name and folder != other_folder and not translation(pair)
 
 
 @signal(EITHER, is_quick=True)
 def same_page(pair: Pair) -> float:
-    """Both are in the text of one page, whose author will have seen them together."""
+    """Says whether both are in the text of one page, whose author will have seen them together."""
     return pair.one.url == pair.other.url and not own_metadata(pair)
 
 
 @signal(AGAINST, is_quick=True)
 def same_list(pair: Pair) -> float:
-    """Both are entries of one list or table."""
+    """Says whether both are entries of one list or table."""
     markup = pair.one.context.markup
     return pair.one.url == pair.other.url and markup == pair.other.context.markup and not markup.startswith("p ")
 
 
 @signal(FOR, is_quick=True)
 def translation(pair: Pair) -> float:
+    """Says whether the two pages' addresses differ only in their language."""
     return pair.one.url != pair.other.url and in_any_language(pair.one.url) == in_any_language(pair.other.url)
+
+
+@signal(FOR, use=Use.DRIFT)
+def lagging_translation(pair: Pair) -> float:
+    """Says whether a translation of the edited page has a value that the edited page no longer has anywhere."""
+    return translation(pair) and not value_on_first_page(pair)
 
 
 @signal(FOR)
 def card_of_page(pair: Pair) -> float:
+    """Says whether one statement stands beside a link to the other's page."""
     return _on_two_pages(pair) and any(target_at(b.url) in a.context.links for a, b in pair.both_ways)
 
 
 @signal(AGAINST, is_quick=True)
 def other_links(pair: Pair) -> float:
-    """Each stands beside links, and they lead to different things."""
+    """Says whether both stand beside links, and none of those lead to the same place."""
     mine, theirs = pair.one.context.links, pair.other.context.links
     return bool(mine and theirs) and set(mine).isdisjoint(theirs)
 
 
-@signal(FOR)
-def numbered_alike(pair: Pair) -> float:
-    mine, theirs = _numbered(pair.one), _numbered(pair.other)
-    return any(mine[word] & theirs[word] for word in mine.keys() & theirs.keys())
-
-
 @signal(AGAINST)
 def numbered_apart(pair: Pair) -> float:
-    """One is about "Lab 2" and the other about "Lab 3"."""
+    """Says whether the two are about differently numbered things, such as "Lab 2" and "Lab 3"."""
     mine, theirs = _numbered(pair.one), _numbered(pair.other)
     return any(mine[word].isdisjoint(theirs[word]) for word in mine.keys() & theirs.keys())
 
 
 @signal(AGAINST)
 def other_year(pair: Pair) -> float:
+    """Says whether the two name different years, or belong to different editions."""
     mine, theirs = _years(pair.one) | _years(pair.now), _years(pair.other)
     return (bool(mine and theirs) and mine.isdisjoint(theirs)) or pair.one.edition != pair.other.edition
 
 
 @signal(AGAINST)
 def dated_record(pair: Pair) -> float:
+    """Says whether the other statement is in a record of the past."""
     return pair.other.force is Force.PAST
 
 
 # The company that a value keeps.
 
 
-@signal(FOR)
-def company_agrees(pair: Pair) -> float:
-    return min(len({value.key for value in _company(pair.one)} & {value.key for value in _company(pair.other)}), 3)
-
-
 @signal(AGAINST)
 def company_differs(pair: Pair) -> float:
-    """Both rows have another value of some kind, and never the same one."""
+    """Counts the kinds of value that both rows or sentences also state, without agreeing on any."""
     mine, theirs = _company(pair.one), _company(pair.other)
     agreeing = {value.kind for value in mine if any(value.key == other.key for other in theirs)}
     return min(len(({value.kind for value in mine} & {value.kind for value in theirs}) - agreeing), 2)
@@ -436,36 +442,44 @@ def company_differs(pair: Pair) -> float:
 
 @signal(FOR)
 def same_range(pair: Pair) -> float:
-    """Both are an end of a range: with the same other end, with another, or at opposite ends."""
+    """Gives 1 if both end ranges with the same other end, -1 if that differs, and -2 if they are opposite ends."""
     mine, theirs = _other_end(pair.one), _other_end(pair.other)
     return 0 if not (mine and theirs) else 1 if mine == theirs else -1 if mine[0] == theirs[0] else OPPOSITE_ENDS
 
 
+@signal(FOR, use=Use.DRIFT)
+def day_of_range(pair: Pair) -> float:
+    """Says whether one date ends a range and the other stands alone, as an event's dates and one of its days do."""
+    sides = (pair.one, pair.other)
+    is_day = bool(pair.one.value and pair.one.value.kind is ValueKind.DATE) and not any(map(is_deadline, sides))
+    return is_day and sum(bool(_other_end(each)) for each in sides) == 1
+
+
 @signal(AGAINST)
 def in_each_others_company(pair: Pair) -> float:
-    """One stands beside the other's value, so whoever wrote it knew of both."""
+    """Says whether one stands beside the other's value, so that whoever wrote it knew of both."""
     return not pair.edit and any(b.value and b.value.key == v.key for a, b in pair.both_ways for v in a.company)
 
 
 @signal(FOR)
 def same_day(pair: Pair) -> float:
-    """Two times, rooms or names are given for the same date or weekday, or for different ones."""
+    """Gives 1 if two times, rooms or names are for the same date or weekday, and -1 if for different ones."""
     if pair.one.value and pair.one.value.kind in (ValueKind.DATE, ValueKind.WEEKDAY):
         return 0
     mine, theirs = _days(pair.one), _days(pair.other)
     return 1 if mine & theirs else -bool({kind for kind, _ in mine} & {kind for kind, _ in theirs})
 
 
-@signal(AGAINST)
+@signal(AGAINST, use=Use.DRIFT)
 def hour_of_deadline(pair: Pair) -> float:
-    """Every deadline falls at the same hour, and each has its own."""
+    """Says whether the value is the hour of a deadline, which many different deadlines share."""
     is_time = pair.one.value and pair.one.value.kind is ValueKind.TIME
     return bool(is_time) and DEADLINE in pair.one.all_words and any(v.kind is ValueKind.DATE for v in pair.one.company)
 
 
 @signal(FOR)
 def parallel_values(pair: Pair) -> float:
-    """The values before and after the two are the same, as in two lists of dates, in whatever language."""
+    """Counts the values that stand near both, as in two copies of a list of dates, in whatever language."""
     if pair.one.url == pair.other.url:
         return 0
     own = {each.value.key for each in (pair.one, pair.other) if each.value}
@@ -475,7 +489,7 @@ def parallel_values(pair: Pair) -> float:
 
 @signal(FOR)
 def copied_table(pair: Pair) -> float:
-    """The two have one label, and so have the values around them, each with the same value on both pages."""
+    """Says whether the two share their label, and their neighbours share both labels and values."""
     if not _on_two_pages(pair) or pair.one.label_words != pair.other.label_words:
         return 0
     mine, theirs = ({(row.key, row.label_words) for row in rows} for rows in pair.neighbours)
@@ -484,7 +498,7 @@ def copied_table(pair: Pair) -> float:
 
 @signal(AGAINST)
 def parallel_differences(pair: Pair) -> float:
-    """The labels around one stand by the other too, with other values, as in a like list about something else."""
+    """Counts the labels near both that have different values, as in a like list about something else."""
     if pair.one.url == pair.other.url:
         return 0
     (mine, theirs), found = pair.neighbours, 0
@@ -499,9 +513,9 @@ def parallel_differences(pair: Pair) -> float:
 # Other statements of the two pages.
 
 
-@signal(AGAINST, is_quick=True)
+@signal(AGAINST)
 def crowded_page(pair: Pair) -> float:
-    """The other page has so many values of this kind that one may match by chance."""
+    """Measures how many values of this kind the other page has, since one of many may match by chance."""
     counts = [
         len(page.of_family(each.value))
         for each, page in zip((pair.one, pair.other), pair.pages, strict=True)
@@ -512,21 +526,27 @@ def crowded_page(pair: Pair) -> float:
 
 @signal(AGAINST)
 def value_on_first_page(pair: Pair) -> float:
-    """The first page has the other's value too, where someone who saw both left it."""
+    """Counts the places where the first page has the other's value, and someone who saw both left it."""
     return min(len(_repeats(pair.pages[0], pair.other)), 3)
 
 
-@signal(AGAINST)
+@signal(AGAINST, use=Use.FIRST_LOOK)
 def partner_on_first_page(pair: Pair) -> float:
-    """And there it fits the other statement better."""
+    """Measures how well a place of the first page that has the other's value fits the other statement."""
     fits = [likeness(each, pair.other) for each in _repeats(pair.pages[0], pair.other)]
     return max(fits) - pair.likeness + 1 if fits else 0
 
 
 @signal(AGAINST)
 def partner_on_other_page(pair: Pair) -> float:
-    """The other page has the first one's present value already, in a place that fits it."""
+    """Measures how well a place of the other page that has the first one's present value fits the first."""
     return max((1 + likeness(each, pair.one) for each in _repeats(pair.pages[1], pair.now)), default=0)
+
+
+@signal(AGAINST)
+def better_partner(pair: Pair) -> float:
+    """Says whether the other page has the first one's present value in a place that fits it at least as well."""
+    return any(likeness(each, pair.one) >= pair.likeness for each in _repeats(pair.pages[1], pair.now))
 
 
 # The edit.
@@ -534,39 +554,32 @@ def partner_on_other_page(pair: Pair) -> float:
 
 @signal(FOR)
 def repeated_edit(pair: Pair) -> float:
-    """The same change was made in several passages, so it was meant to be made everywhere."""
+    """Counts the further passages in which the same change was made, which show that it was meant everywhere."""
     return min(pair.repeats, 3) - 1
 
 
 @signal(AGAINST)
 def words_lost(pair: Pair) -> float:
-    """What the value was about went with it, as when one entry gives way to another."""
+    """Counts the words beside the old text that went with it, as when one entry gives way to another."""
     return min(size_of(pair.edit.lost), 4) if pair.edit else 0
 
 
 @signal(AGAINST)
-def about_what_left(pair: Pair) -> float:
-    if not pair.edit:
-        return 0
-    is_unlinked = not pair.edit.unlinked.isdisjoint((*pair.other.context.links, target_at(pair.other.url)))
-    return min(size_of(pair.edit.lost & pair.other.near_words) + 2 * is_unlinked, 3)
-
-
-@signal(AGAINST)
 def title_changed(pair: Pair) -> float:
-    """The edited page or section is now about something else."""
+    """Says whether the title or heading above the edit changed too, so that it may be about something else now."""
     was, now = pair.one.context, pair.now.context
     return pair.one.text not in (was.title, was.heading) and (was.title, was.heading) != (now.title, now.heading)
 
 
 @signal(AGAINST)
 def next_in_series(pair: Pair) -> float:
+    """Says whether only the first is about the "next" of something, which rightly moves on."""
     return NEXT in pair.one.label_words - pair.other.all_words
 
 
 @signal(FOR)
 def renamed(pair: Pair) -> float:
-    """A name was respelt or changed in part, so it is the same thing's wherever it stands."""
+    """Gives 2 if a name was respelt and 1 if it changed in part, since it is then the same thing's everywhere."""
     if not pair.edit or pair.one.value or not pair.one.is_name:
         return 0
     return 2 if is_slip(pair.edit, TYPO_DISTANCE) else keeps_part_of_name(pair.edit)
@@ -587,12 +600,17 @@ def _specificity(statement: Statement) -> float:
     return min(len(significant) / 2 + len(value.key) / 4, 3) + bool(value.unit)
 
 
+def _is_house_number(value: Value | None) -> bool:
+    return bool(value and value.text.isdigit() and not value.is_year)
+
+
 def _holders(pair: Pair, statement: Statement) -> int:
+    """Counts the statements on the site that have a statement's value."""
     return len(pair.corpus.statement_ids((value_keys(statement.value),), MANY)) if statement.value else 0
 
 
 def _is_sentence(statement: Statement) -> bool:
-    """A sentence can put one thing in many ways, as a label cannot."""
+    """Says whether a statement is in a sentence, which can put one thing in many ways as a label cannot."""
     return statement.live.endswith((".", "!", "。")) and sum(map(len, statement.sentence)) > 2
 
 
@@ -600,12 +618,34 @@ def _label_uses(pair: Pair, word: str) -> int:
     return len(pair.corpus.statement_ids((frozenset({label_key(pair.one, word)}),), MANY)) if pair.one.value else 2
 
 
+def _values_under_label(pair: Pair) -> int:
+    """Counts the values that the site has under the words that both labels share."""
+    shared = sorted(pair.one.label_words & pair.other.label_words) if pair.one.value else []
+    return count_values(pair.corpus, tuple(frozenset({label_key(pair.one, word)}) for word in shared[:12]), MANY)
+
+
 def _lacking(statement: Statement, other: Statement) -> frozenset[str]:
+    """Returns the meanings of one statement's label that are not near the other."""
     return statement.label_words - other.near_words - other.subject_words - INCIDENTAL
 
 
-def _labels_lacking(pair: Pair, statement: Statement, other: Statement) -> int:
-    return sum(_label_uses(pair, word) > 2 for word in _lacking(statement, other))
+def _labels_exclude(pair: Pair) -> bool:
+    return all(telling(_lacking(a, b)) for a, b in pair.both_ways)
+
+
+def _are_unrelated(pair: Pair) -> bool:
+    """Says whether each label has telling words of its own, and they share at most a word such as "fee"."""
+    return not _shared_telling(pair) and _labels_exclude(pair) and not word_for_word(pair)
+
+
+def _shared_telling(pair: Pair) -> frozenset[str]:
+    return telling(pair.one.label_words & pair.other.label_words)
+
+
+def _phrases(statement: Statement) -> set[frozenset[str]]:
+    """Returns the meanings of each two words that follow each other in a statement's clause or label."""
+    runs = (*statement.clause, terms_of(statement.context.label, statement.language))
+    return {meanings_in(two) for run in runs for two in pairwise(run) if all(meanings_in([term]) for term in two)}
 
 
 def _on_two_pages(pair: Pair) -> bool:
@@ -613,11 +653,12 @@ def _on_two_pages(pair: Pair) -> bool:
 
 
 def _subjects_exclude(pair: Pair) -> bool:
+    """Says whether each statement's headings or page have a telling word that is nowhere near the other."""
     return all(telling(a.subject_words) - b.all_words for a, b in pair.both_ways)
 
 
 def _repeats(page: StatementTable, model: Statement) -> list[Statement]:
-    """The other statements of a page that have the model's value. Its metadata repeats itself, and counts once."""
+    """Returns the other statements of a page that have the model's value. Repeats within metadata do not count."""
     found = page.stating(model.value)[:MOST_RIVALS] if model.value else []
     is_hidden = model.context.region is Region.METADATA
     others = (
@@ -627,7 +668,7 @@ def _repeats(page: StatementTable, model: Statement) -> list[Statement]:
 
 
 def _qualifiers(statement: Statement) -> tuple[str, ...]:
-    """The texts that may say which one is meant, the nearest first."""
+    """Returns the texts that may say which of several things a statement is about, the nearest first."""
     context, (start, end) = statement.context, statement.span
     own = statement.live if len(statement.live) < 4 * NEAR else statement.live[max(start - NEAR, 0) : end + NEAR]
     return own, context.label, context.column, context.companion, context.heading, context.section, context.title
@@ -635,13 +676,17 @@ def _qualifiers(statement: Statement) -> tuple[str, ...]:
 
 @lru_cache(maxsize=1 << 10)
 def _numbered(statement: Statement) -> dict[str, set[str]]:
-    """The numbers that follow each word, in the nearest text that has the word."""
+    """Maps each word to the numbers that follow it, in the nearest text that has the word."""
     found: dict[str, set[str]] = {}
     for text in _qualifiers(statement):
         own: dict[str, set[str]] = {}
         for word, number in pairwise(terms_of(text, statement.language)):
             is_own = statement.value and number.value and number.value.key == statement.value.key
-            if number.value and number.value.kind is ValueKind.NUMBER and not (word.value or is_own):
+            if (
+                number.value
+                and number.value.kind is ValueKind.NUMBER
+                and not (word.value or is_own or number.value.is_year)
+            ):
                 for meaning in meanings(word.key):
                     own.setdefault(meaning, set()).add(number.value.key)
         found = own | found
@@ -655,6 +700,7 @@ def _years(statement: Statement) -> frozenset[int]:
 
 @lru_cache(maxsize=1 << 10)
 def _days(statement: Statement) -> set[tuple[str, object]]:
+    """Returns the dates and weekdays in the nearest text around a statement that has any."""
     for text in _qualifiers(statement):
         values = values_of(text, statement.language)
         days: set[tuple[str, object]] = {("date", value.key) for value in values if value.kind is ValueKind.DATE}
@@ -669,7 +715,7 @@ def _company(statement: Statement) -> list[Value]:
 
 
 def _other_end(statement: Statement) -> tuple[int, str] | None:
-    """On which side the other end of its range is, and that end's key."""
+    """Returns the side on which a statement's range has its other end, and that end's key."""
     for side, terms in enumerate(statement.sentence):
         for term in terms[:2]:
             if term.value and statement.value and term.value.kind is statement.value.kind:

@@ -5,7 +5,6 @@ from dataclasses import replace
 from datetime import timedelta
 
 from pydantic import TypeAdapter
-from xxhash import xxh3_64_hexdigest
 
 from constraints.dismissals import same_places
 from constraints.doubts import REMARKS
@@ -20,6 +19,7 @@ from monitor.findings.lifecycle import CERTAIN
 from monitor.findings.outcome import Outcome
 from monitor.findings.snapshot import Snapshot
 from monitor.store.findings import StoredFinding, live_drift, resolved_drift, unsettled_drift
+from monitor.store.marks import settings_digest
 from pages.edits.edit import Edit
 
 RELAPSE_WITHIN = timedelta(days=7)  # a corrected page that goes back later than this is taken to be a new edit
@@ -29,12 +29,8 @@ _FLAGGED = (PlaceState.STALE, PlaceState.POSSIBLE)
 
 
 def check(snapshot: Snapshot) -> Outcome:
-    config = snapshot.config
-    sites = [
-        (site.name, site.archive, site.current, site.exclude, site.ignore, site.authority) for site in config.sites
-    ]
     # When these change, every finding is looked at again, although no page changed.
-    settings = xxh3_64_hexdigest(repr((sites, config.discovery.enabled)).encode())
+    settings = settings_digest(snapshot.config)
     stored = live_drift(snapshot.db) if snapshot.changes else unsettled_drift(snapshot.db, settings)
     return _DriftCheck(snapshot, settings).run(stored)
 
@@ -148,7 +144,7 @@ class _DriftCheck:
         return has_grown
 
     def _follow_edits(self, drift: Drift, drifts: Drifts) -> None:
-        """The fact may have changed again, or back, or have left its page."""
+        """Brings a drift's edits up to date. Its fact may have changed again, or back, or have left its page."""
         moved = {own.url: state.url for own in drift.edits if (state := self.snapshot.state(own.url))}
         drift.edits = [replace(own, now=replace(own.now, url=moved.get(own.url, own.url))) for own in drift.edits]
         edits = [edit for url in {own.url for own in drift.edits} for edit in self.edits.get(url, ())]

@@ -1,7 +1,8 @@
-"""The edits of a cycle, and what the earlier versions of pages teach about them."""
+"""Gathers the edits of a cycle, and tells from earlier versions of the pages which of them no person made."""
 
 from collections import defaultdict
 from datetime import timedelta
+from functools import cached_property
 from itertools import pairwise
 
 from rapidfuzz import fuzz
@@ -19,9 +20,10 @@ from pages.terms import terms_of
 # A place that changed this often within so long changes by itself. Three values in a row can still be a person's.
 VOLATILE_CHANGES = 4
 VOLATILE_WITHIN = timedelta(days=7)
-VOLATILE_VERSIONS = 10  # of a page, looked back on
+VOLATILE_VERSIONS = 10  # versions of a page that are looked back on
 SHORTEST_ROTATING = 6  # terms; a shorter text, such as a name, is on other pages for many reasons
-ROTATING_PAGES = 10  # that are looked at for an edit's new text
+FEWEST_SHUFFLED = 3  # texts that pages pass round in one cycle; two that change places may be a real swap
+ROTATING_PAGES = 10  # pages that are looked at for an edit's new text
 
 
 class History:
@@ -39,7 +41,7 @@ class History:
                 self.edits[state.url], self._former[state.url] = list(revision.edits), revision.old.text
 
     def is_volatile(self, edit: Edit) -> bool:
-        """Whether an edit's place keeps changing. Two texts in turn are two servers that disagree, which is news."""
+        """Says whether an edit's place keeps changing. Two texts in turn do not count: two servers disagree."""
         if is_stated_fact(edit):
             return False
         chain = [edit]
@@ -49,11 +51,14 @@ class History:
         return len(chain) >= VOLATILE_CHANGES and len(texts) > 2
 
     def is_rotating(self, edit: Edit) -> bool:
-        """Whether a passage, or the one before it, gave way to a text that the site already had, as testimonials do."""
+        """Says whether a passage or its neighbour gave way to a text that the site already had, as testimonials do."""
         was, now = edit.was, edit.now
+        if not self._shuffled.isdisjoint((was.text, now.text)):
+            return True
+        shortest = 1 if "blockquote" in now.context.markup else SHORTEST_ROTATING
         texts = ((was.text, now.text), (was.context.before, now.context.before), (was.context.after, now.context.after))
         return any(
-            len(terms_of(new, now.language)) >= SHORTEST_ROTATING
+            len(terms_of(new, now.language)) >= shortest
             and fuzz.ratio(old, new) < ALIKE_ANYWHERE
             and new not in self._former.get(edit.url, "")
             and self._was_elsewhere(new, now.language)
@@ -62,13 +67,29 @@ class History:
         )
 
     def just_gained(self, quote: Quote) -> bool:
-        """Whether the page took the old text on in this very cycle: then it was not left there."""
+        """Says whether a place took on the old text in this very cycle, in which case it was not left behind."""
         if quote.url not in self._former or quote.target:
             return False
         if any(edit.now.text == quote.text and edit.now.span in quote.marks for edit in self.edits[quote.url]):
             return True
         is_metadata = (quote.select or "").startswith("metadata")
         return not is_metadata and not any(text in self._former[quote.url] for text in quote.marked)
+
+    @cached_property
+    def _shuffled(self) -> set[str]:
+        """The passages that pages passed round in this cycle, and those that were exchanged for one of them.
+
+        Real changes lead one way, as when each price rises to the next. Texts that take turns lead in a circle.
+        """
+        changes = (edit for edits in self.edits.values() for edit in edits)
+        circle = steps = {(edit.was.text, edit.now.text) for edit in changes if edit.was.text != edit.now.text}
+        while True:
+            texts = {old for old, _ in circle} & {new for _, new in circle}
+            if (inner := {step for step in circle if texts.issuperset(step)}) == circle:
+                break
+            circle = inner
+        is_shuffle = len(texts) >= FEWEST_SHUFFLED
+        return {text for step in steps if is_shuffle and not texts.isdisjoint(step) for text in step}
 
     def _was_elsewhere(self, text: str, language: str) -> bool:
         if text not in self._known:
@@ -79,7 +100,7 @@ class History:
         return self._known[text]
 
     def _earlier_edits(self, url: str) -> list[list[Edit]]:
-        """For each of the page's recent versions before the checked one, newest first."""
+        """Returns the edits that led to each of a page's recent checked versions, newest first."""
         if url not in self._earlier and (state := self._snapshot.state(url)):
             versions = page_versions(self._snapshot.db, state.id, VOLATILE_VERSIONS)
             checked = [(version, at) for version, at in versions if version <= (state.checked_version or 0)]

@@ -4,12 +4,13 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
-from constraints.drift.candidate import Candidate, has_old_value
+from constraints.drift.candidate import Candidate, has_old_value, phrase_of
 from constraints.drift.judge import EditCase, is_past, judge, speaks_for_today
 from constraints.drift.lists import judge_lists, list_queries
 from constraints.drift.places import Leftover, quote_leftover
 from constraints.drift.sorts import EditSort
 from constraints.findings import quote
+from constraints.kinds import PlaceState
 from constraints.matcher.match import STALE, Match
 from constraints.matcher.pair import count_values, in_any_language
 from monitor.findings.snapshot import Snapshot
@@ -20,9 +21,9 @@ from pages.targets import target_of
 from pages.urls import normalised
 
 COMMON = 200  # statements or pages with the old text, from which a place must have something more in common with it
-FIELD_VALUES = 3  # under one label, from which a template fills it in for each page
+FIELD_VALUES = 3  # values under one label, from which a template fills it in for each page
 MOST_POSSIBLE = 20  # places that are listed as possible for one edit; nobody checks more
-COPY_TERMS = 4  # on each side of a phrase, by which the index finds copies of its sentence
+COPY_TERMS = 4  # terms on each side of a phrase, by which the index finds copies of its sentence
 
 
 class Search:
@@ -30,7 +31,7 @@ class Search:
         self._snapshot = snapshot
 
     def leftovers(self, cases: Sequence[EditCase], within: Collection[str] | None = None) -> list[list[Leftover]]:
-        """The places that each case left behind, on all pages or on some. Each page is parsed at most once."""
+        """Finds the places that each case left behind, on all pages or on some. Each page is parsed at most once."""
         matches: dict[str, list[tuple[int, Statement, Match]]] = defaultdict(list)
         unread: dict[str, list[int]] = defaultdict(list)
         self._snapshot.opinions.expect(cases)
@@ -49,7 +50,7 @@ class Search:
                     results[number].append(self._leftover(cases[number].edit, statement, found, candidate))
                 for number in unread[url]:
                     results[number] += self._judge_page(cases[number], candidate)
-        return results
+        return [_with_best_possible(leftovers) for leftovers in results]
 
     def is_past(self, statement: Statement, edit: Edit) -> bool:
         site = self._snapshot.site_of(statement.url)
@@ -65,12 +66,12 @@ class Search:
         return opinions.on_edit(case, statement, found) if is_open else found
 
     def _may_be_stale(self, url: str) -> bool:
-        """A page that answers 404 keeps its place in a finding for a day, but is given no new one."""
+        """Says whether a page may be given a new place in a finding. One that is gone or exempt may not."""
         state = self._snapshot.state(url)
         return bool(state and not state.gone_since and not self._snapshot.is_exempt(url))
 
     def _judge_statements(self, case: EditCase, within: Collection[str] | None) -> Iterator[tuple[Statement, Match]]:
-        """A statement that many pages share, as in a footer, is judged once."""
+        """Judges the statements with an edit's old value. One that many pages share, as in a footer, is judged once."""
         for copies in self._with_old_value(case.edit, within):
             statements = (each for each in copies if self._may_be_stale(each.url))
             first = next(statements, None)
@@ -98,7 +99,7 @@ class Search:
                 yield from (iter([each]) for each in snapshot.statements_on(url).stating(was.value)[:COMMON])
 
     def _related_pages(self, edit: Edit) -> set[str]:
-        """The edited page, its translations and the page of its card need no word in common with the edit."""
+        """Returns the edited page, its translations and its card's page, which need no word in common with the edit."""
         page, own = self._snapshot.page(edit.url), in_any_language(edit.url)
         links = (link for link in (page.links if page else ()) if link.url)
         urls = {
@@ -119,7 +120,10 @@ class Search:
             sentence = terms_query(term for side in was.sentence for term in side[:COPY_TERMS])
             queries, narrowing = [terms_query(was.terms) + (sentence if was.part else wording)], []
         else:
-            queries, narrowing = [terms_query(was.terms)], [wording, text_query(was.label, was.language)]
+            name = (
+                terms_query(was.terms) if any(t.value for t in was.terms) else phrase_of(was.part, was.language).query
+            )
+            queries, narrowing = [name], [wording, text_query(was.label, was.language)]
         return {url for query in queries for url in self._narrowed(query, narrowing)}
 
     def _narrowed(self, query: Query, narrowings: list[Query]) -> list[str]:
@@ -146,7 +150,14 @@ class Search:
         return Leftover(quoted, self.is_past(statement, edit), found.reason)
 
 
+def _with_best_possible(leftovers: list[Leftover]) -> list[Leftover]:
+    """Leaves out the possible places past the likeliest few, and keeps the order of the rest."""
+    possible = sorted((each for each in leftovers if each.state is PlaceState.POSSIBLE), key=lambda e: -e.probability)
+    surplus = set(map(id, possible[MOST_POSSIBLE:]))
+    return [each for each in leftovers if id(each) not in surplus]
+
+
 def _likeliest(matches: list[tuple[Statement, Match]]) -> list[tuple[Statement, Match]]:
-    """All the stale ones, and the best of the possible."""
+    """Keeps all the stale matches and the best of the possible, so that the others' pages need not be parsed."""
     matches.sort(key=lambda each: -each[1].probability)
     return matches[: sum(found.probability >= STALE for _, found in matches) + MOST_POSSIBLE]
