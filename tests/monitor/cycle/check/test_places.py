@@ -342,3 +342,15 @@ def test_reopening_a_finding_loses_no_edit_that_waits_on_its_stale_page(watched,
     actions.reopen(watched.monitor, drift.id)
     with watched.monitor.store.read() as db:
         assert page_state(db, site.at("/housing")) == waiting
+
+
+@pytest.mark.parametrize("saying", ["Superb {}!", "{}の先生方が親切です。"])
+def test_short_testimonials_that_take_turns_are_no_drift(serve, install, saying):
+    sayings = [saying.format(name) for name in ("Law", "Art", "Music", "Physics", "History", "Nursing")]
+    chance, site = random.Random(2), serve({})
+    installation = install("[discovery]\nenabled = false\n" + site_table(site))
+    for _ in range(3):
+        site.pages = {
+            f"/p{n}": html(f"<h1>Page {n}</h1><p>{TOPICS['visas']}<p>{chance.choice(sayings)}") for n in range(20)
+        }
+        assert installation.check() == []
