@@ -19,7 +19,7 @@ from constraints.kinds import Kind, PlaceState
 from constraints.matcher.match import STALE, Topic, topic_of
 from constraints.matcher.wording import shortened
 from discovery.sources.cells import SourceCell, clues_of, is_comparable
-from discovery.sources.signals import SIGNALS, CellPair, may_be_sibling, usual_label
+from discovery.sources.signals import SIGNALS, CellPair, agreed_before, may_be_sibling, usual_label
 from discovery.sources.stated import StatedPage, StatedText, StatedValue, stated_values
 from pages.message import Message, say, say_count
 from pages.phrases import Phrase
@@ -28,6 +28,7 @@ from pages.terms import values_of
 from pages.values.spelling import respell
 
 POSSIBLE_FROM = 0.25
+AT_LEAST_IF_AGREED = 0.9  # the probability of a stale place that once agreed, which it keeps until it is corrected
 AT_MOST = 0.99  # the probability 1 is kept for a place that a person has called stale
 AT_MOST_IF_SIBLING = 0.85  # the probability of a place whose words are not the cell's: enough to mail, not to repair
 WEIGHTS = files("discovery.sources") / "weights.json"
@@ -88,7 +89,7 @@ class SiteWordings:
     def _places_of(self, cell: SourceCell) -> list[StatedValue]:
         found: list[StatedValue] = []
         for wording, url in islice(self._usual(cell), MOST_WORDINGS):
-            equal = (said for said in self._values(url) if said.states(cell.values))
+            equal = (said for said in self._values(url) if said.states_whole(cell))
             found += islice((said for said in equal if said.wording == wording), 1)
         return found
 
@@ -112,14 +113,21 @@ def compare(
         yield from (CellMatch(said, cell, Agreement.AGREES) for cell in said.agreed)
         if said in likeliest:
             cell, probability = likeliest[said]
-            if probability > AT_MOST_IF_SIBLING and may_be_sibling(pairs[said, cell]):
-                probability = AT_MOST_IF_SIBLING
-            elif pairs[said, cell].is_linked and pairs[said, cell].fit:  # an old value by a word of its cell is listed
-                probability = max(probability, POSSIBLE_FROM)
+            probability = _bounded(pairs[said, cell], probability)
             earlier = ((each, known.get((each.key, said.wording)) or 0) for each in odds[said] if known)
-            cell, probability = max(((cell, probability), *earlier), key=itemgetter(1))
+            sure = (each for each in earlier if each[1] > AT_MOST_IF_SIBLING)  # the others are weighed anew
+            cell, probability = max(((cell, probability), *sure), key=itemgetter(1))
             if probability >= POSSIBLE_FROM:
                 yield match_at(said, cell, probability, said.states(cell.values))
+
+
+def _bounded(pair: CellPair, probability: float) -> float:
+    """Holds a probability to what the kind of evidence allows, since no fitted weight can promise that."""
+    if agreed_before(pair) and probability >= STALE:
+        return max(probability, AT_LEAST_IF_AGREED)
+    if pair.is_linked and pair.fit:  # an old value beside a word of its cell is at least listed
+        probability = max(probability, POSSIBLE_FROM)
+    return min(probability, AT_MOST_IF_SIBLING) if may_be_sibling(pair) else probability
 
 
 def pairs_on(

@@ -73,7 +73,11 @@ class CellPair:
         def is_sibling(other: Statement) -> bool:
             return other.url == said.url and other.context.heading == said.context.heading
 
-        found = (each for each in self.elsewhere if not is_sibling(each.statement))
+        found = (
+            each
+            for each in self.elsewhere
+            if each.ends_range == self.said.ends_range and not is_sibling(each.statement)
+        )
         return [each for each in found if each.fit(self.cell) <= self.fit + 2 * AS_GOOD]
 
     @cached_property
@@ -357,7 +361,13 @@ def value_of_like_row(pair: CellPair) -> float:
 @signal(FOR)
 def range_agrees(pair: CellPair) -> float:
     """Says whether both are ranges of dates or amounts, and their other ends agree."""
-    return pair.own.kind is not ValueKind.TIME and _other_ends_agree(pair)
+    return pair.own.kind is not ValueKind.TIME and _other_ends_agree(pair) and not _is_amid_days(pair)
+
+
+@signal(FOR)
+def range_named(pair: CellPair) -> float:
+    """Says whether such a range has the cell's words and hardly any others, unlike one that is a part of it."""
+    return range_agrees(pair) and not pair.lacking and stray_share(pair) < 0.5
 
 
 @signal(FOR)
@@ -371,6 +381,8 @@ def range_against_one(pair: CellPair) -> float:
     """Says whether only one of the two is a range. A row may also give its ends in two cells."""
     if not (partner := pair.said.partner):
         return len(pair.cell.values) > 1
+    if _is_amid_days(pair):
+        return True
     others = (cell for cell in pair.page.index.cells_of(pair.cell.line.key) if cell is not pair.cell)
     return len(pair.cell.values) == 1 and not any(agrees(each, partner) for cell in others for each in cell.values)
 
@@ -443,6 +455,11 @@ def _has_same_sort(pair: CellPair) -> bool:
     """Says whether both call the value a price, a deadline or the like."""
     shared = pair.said.label & (pair.cell.known | {PRICE} if pair.own.kind is ValueKind.MONEY else pair.cell.known)
     return shared - INCIDENTAL != telling(shared)
+
+
+def _is_amid_days(pair: CellPair) -> bool:
+    """Says whether a date stands between two others, as in "4, 5 and 6 May"."""
+    return pair.own.kind is ValueKind.DATE and len(pair.said.partners) > 1
 
 
 def _other_ends_agree(pair: CellPair) -> bool:

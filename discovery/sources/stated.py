@@ -154,11 +154,16 @@ class StatedValue(StatedText):
         return self.agreed or [cell for cell, fit in self.fits.items() if fit >= max(GOOD_FIT, self.best)]
 
     @cached_property
+    def partners(self) -> list[Value]:
+        """The values of its kind right before and after it. With both, it stands in a list."""
+        sides = (side[:1] if meanings_in(side[:1]) else side[:2] for side in self.statement.sentence)
+        alike = ([term.value for term in side if term.value and term.value.kind is self.value.kind] for side in sides)
+        return [values[0] for values in alike if values]
+
+    @property
     def partner(self) -> Value | None:
         """The other end of the value's range, if it is in one."""
-        sides = (side[:1] if meanings_in(side[:1]) else side[:2] for side in self.statement.sentence)
-        beside = (term.value for side in sides for term in side)
-        return next((value for value in beside if value and value.kind is self.value.kind), None)
+        return self.partners[0] if self.partners else None
 
     @property
     def ends_range(self) -> bool:
@@ -173,6 +178,11 @@ class StatedValue(StatedText):
         """Says whether the page's value is one of `values`. The end of a range must match the same end."""
         meant = [self.counterpart(values)] if self.partner and len(values) == 2 else values
         return any(agrees(value, self.value) for value in meant)
+
+    def states_whole(self, cell: SourceCell) -> bool:
+        """Says whether the value states a cell, with the other end if both are ranges. Only then is it worded so."""
+        ends_agree = not self.partner or len(cell.values) < 2 or any(agrees(v, self.partner) for v in cell.values)
+        return ends_agree and self.states(cell.values)
 
     def excludes(self, other: "StatedValue") -> bool:
         """Says whether a value nearby cannot be the same fact, as it differs and is not the other end of the range."""
@@ -206,12 +216,14 @@ class StatedPage:
     @cached_property
     def own_words(self) -> set[str]:
         """The words that the page adds to labels without meaning another fact, since those places agree."""
-        return {word for said in self.values for cell in said.agreed for word in said.label - cell.known}
+        return {word for said in self.values for cell in self._models(said) for word in said.label - cell.known}
 
     @cached_property
     def spared_words(self) -> set[str]:
         """The words of the sheet that the page does without, since places that lack them agree."""
-        return {word for said in self.values for cell in said.agreed for word in cell.weights if word not in said.words}
+        return {
+            word for said in self.values for cell in self._models(said) for word in cell.weights.keys() - said.words
+        }
 
     @cached_property
     def claims(self) -> dict[SourceCell, dict[str, float]]:
@@ -231,6 +243,10 @@ class StatedPage:
             if own and own.keys().isdisjoint(said.equal) and fit_now <= max(own.values()) + AS_GOOD:
                 while said.agreed:
                     self.agreeing[said.agreed.pop()].remove(said)
+
+    @staticmethod
+    def _models(said: StatedValue) -> list[SourceCell]:
+        return [cell for cell in said.agreed if said.states_whole(cell)]
 
     def _link_neighbours(self) -> None:
         lists: dict[object, list[StatedValue]] = defaultdict(list)

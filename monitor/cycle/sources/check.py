@@ -171,7 +171,7 @@ class _SourceCheck:
     def _places_on(
         self, page: PageState, index: CellIndex, wordings: SiteWordings, before: list[SourcePlace]
     ) -> Iterator[SourcePlace]:
-        """Compares one page. A place that differed stays as sure as it was, and grows no surer by being seen again."""
+        """Compares one page. A place that surely differed stays so, and no other grows surer by being seen again."""
         if self.snapshot.stopping.is_set():
             return
         sure = (place for place in before if place.agreement != Agreement.MAY_DIFFER)
