@@ -14,6 +14,7 @@ from benchmarks.sources.sheets import LabelledSheet, in_rounds
 from constraints.kinds import Kind
 from monitor.app import Monitor
 from monitor.config import make_config
+from monitor.cycle.reports.quotes import remarks
 from monitor.cycle.run import watch
 from monitor.store.database import Store
 from monitor.store.findings import load_findings, matching
@@ -60,13 +61,13 @@ def installed(sheet: LabelledSheet) -> Iterator:
 
 
 def _places(findings, state, url):
-    """Gives the page, the text and the cell of each marked value. A link's target repeats its text, and is left out."""
+    """Gives the page, the text and the cell of each marked value. Links and metadata have no labels, and are left out."""
     return {
         (unquote(place.url.removeprefix(url)) or "index.html", text, finding.current[0].title.split()[1])
         for finding in findings
         for place in getattr(finding, state)
         for text in place.marked
-        if not place.target
+        if not (place.target or remarks(place))
     }
 
 
