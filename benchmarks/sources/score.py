@@ -61,7 +61,7 @@ def installed(sheet: LabelledSheet) -> Iterator:
 
 
 def _places(findings, state, url):
-    """Gives the page, the text and the cell of each marked value. Links and metadata have no labels, and are left out."""
+    """Gives each marked value's page, text and cell. Links and metadata have no labels, and are left out."""
     return {
         (unquote(place.url.removeprefix(url)) or "index.html", text, finding.current[0].title.split()[1])
         for finding in findings

@@ -43,6 +43,8 @@ Odds = dict[StatedValue, dict[SourceCell, float]]
 
 
 class Agreement(StrEnum):
+    """How a place stands to a cell."""
+
     AGREES = "agrees"
     DIFFERS = "differs"
     MAY_DIFFER = "may_differ"

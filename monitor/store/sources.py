@@ -24,6 +24,8 @@ source_places = Table(
 
 
 class SourcePlace(NamedTuple):
+    """One place that states a cell, with the hash of its wording."""
+
     cell: str
     page: int
     agreement: str

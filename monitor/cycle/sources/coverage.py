@@ -30,12 +30,16 @@ class RowState(StrEnum):
 
 
 class CoveredCell(NamedTuple):
+    """A cell with the pages that state it."""
+
     cell: SourceCell
     places: dict[Agreement, list[Quote]]  # one for each page
     finding: int | None  # the id of its live finding
 
 
 class CoveredRow(NamedTuple):
+    """A row with its state and its cells."""
+
     line: NamedRow
     state: RowState
     cells: list[CoveredCell]  # empty if it has no value that can be compared
@@ -47,6 +51,8 @@ class CoveredRow(NamedTuple):
 
 @dataclass(frozen=True)
 class SourceCoverage:
+    """The state of every row of one source."""
+
     source: SourceTable
     read_at: datetime | None
     error: Message | None  # why it could not be read the last time
