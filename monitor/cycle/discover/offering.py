@@ -47,6 +47,7 @@ MOST_OPEN = 50  # a webmaster reads no more; as those are decided, the next best
 KEYS_PER_SORT = 50  # keys that are looked at, beside one for each decided proposal
 MOST_STATEMENTS = 60  # statements of one value that are weighed
 DRAFTS_PER_PROPOSAL = 3  # drafts that are tried, as each may parse pages
+KEPT_ELEMENTS = 100_000  # elements of the parsed pages that are kept from one draft to the next, about 80 MB
 KEPT_SKETCHES = 1024
 LIST_PAGES = 200  # list pages that are looked at
 
@@ -61,6 +62,7 @@ def offer(job: WorkerRun, decisions: str) -> None:
         facts = _without_tracked_prices(job, db, finder.find(KEYS_PER_SORT + len(decided)))
         facts = without_bygones(facts, snapshot.now.date(), snapshot.count_pages)
         offers = _best(ranked(widest(facts)), drafter, decided) + list(_catalogs(job, db, decided))
+    drafter.free_pages()
     with job.store.write() as db:
         repeats.save_facts(db, finder.made)
         save_drafts(db, drafter.stored, drafter.current)
@@ -136,6 +138,7 @@ class _Drafter:
     def __init__(self, job: WorkerRun, snapshot: Snapshot) -> None:
         self._job, self._snapshot = job, snapshot
         self._constraints = [(c, {p.url for p in c.places}) for c in all_constraints(snapshot.db, job.config)]
+        self._parsed: dict[int, Page] = {}  # by version, the last used at the end
         self.stored = load_drafts(snapshot.db)
         self.current: dict[str, Draft] = {}  # by the keys of the facts that were asked for
 
@@ -148,7 +151,13 @@ class _Drafter:
                 self.current[fact.key] = self._draft(fact)
             except Exception:  # one page must not hold up all proposals, cycle after cycle
                 log.exception("Discovery leaves out a fact on %s", fact.copies[0].page.url)
+            self.free_pages(KEPT_ELEMENTS)
         return {key: each.proposal for key, each in self.current.items() if each.proposal}
+
+    def free_pages(self, kept_elements: int = 0) -> None:
+        """Frees the pages that were used longest ago. The garbage collector would let hundreds of megabytes pile up."""
+        while sum(len(page.elements) for page in self._parsed.values()) > kept_elements:
+            self._parsed.pop(next(iter(self._parsed))).discard()
 
     def _draft(self, fact: Fact) -> Draft:
         settings = self._job.config.discovery
@@ -165,9 +174,11 @@ class _Drafter:
 
     def _page(self, copy: Copy) -> Page:
         state = self._snapshot.state(copy.page.url)
-        page = state and self._snapshot.version(state, copy.page.version)
-        assert page  # a page that went would have been taken in, and the facts on it forgotten
-        return page
+        assert state  # a page that went would have been taken in, and the facts on it forgotten
+        version = copy.page.version
+        kept = self._parsed.pop(version, None)
+        self._parsed[version] = kept or Page(self._snapshot.document(state, version))
+        return self._parsed[version]
 
 
 def _best(

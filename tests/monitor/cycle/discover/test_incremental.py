@@ -7,7 +7,7 @@ from sqlalchemy import select
 from discovery import drafting, included, sketch, tuning, values
 from monitor.cycle import batches as job
 from monitor.cycle.crawl.folder import store_folder
-from monitor.cycle.discover import discover, searching
+from monitor.cycle.discover import discover, offering, searching
 from monitor.cycle.indexing import index_pages
 from monitor.store import marks as postings
 from monitor.store import sketches
@@ -161,7 +161,7 @@ def test_the_result_is_the_same_when_each_step_works_in_small_pieces(make, monke
     monkeypatch.setattr(job, "TASKS_WORTH_WORKERS", 1000)
     monkeypatch.setattr(searching, "PAGES_PER_STEP", 3)
     monkeypatch.setattr(included, "WHOLES_AT_ONCE", 3)
-    monkeypatch.setattr("monitor.findings.snapshot.KEPT_ELEMENTS", 1)
+    monkeypatch.setattr(offering, "KEPT_ELEMENTS", 1)
     assert sites.full_run() == at_once
 
 
@@ -171,9 +171,7 @@ def test_after_an_edit_only_the_pages_of_the_facts_on_it_are_drafted_from(make, 
     sites.publish()
     discover(sites.monitor)
     parsed = []
-    monkeypatch.setattr(
-        "monitor.findings.snapshot.Page", lambda document: parsed.append(document.url) or Page(document)
-    )
+    monkeypatch.setattr(offering, "Page", lambda document: parsed.append(document.url) or Page(document))
     sites.pages[PAGES[-1]].append("<p>Thanks</p>")
     sites.publish()
     discover(sites.monitor)
