@@ -11,7 +11,7 @@ from constraints.findings import Finding, Quote, joined
 from constraints.kinds import Kind, PlaceState
 from constraints.matcher.match import STALE, SUSPECT, Match, Question, match, passes_screen
 from constraints.matcher.pair import Corpus, Pair, share
-from constraints.matcher.wording import described, named
+from constraints.matcher.wording import described, named, reason_for_all
 from discovery.audit.rivals import Rivals, in_order
 from pages.context import Region
 from pages.edits.edit import Change, Edit
@@ -156,11 +156,12 @@ def as_finding(
         odd=named(wrong[0]),
         usual=named(right[0]),
     )
-    reason = say("{reason} {ground}", reason=contradiction.best.reason, ground=ground)
+    odd, usual = joined(stale), joined(map(quote, right))
+    reason = say("{reason} {ground}", reason=reason_for_all(odd + usual, contradiction.best.reason), ground=ground)
     if is_cut:
         reason = say("{reason} {ground}", reason=reason, ground=STOPPED_EARLY)
     weight = contradiction.best.probability * HARM.get(right[0].value.kind, USUAL_HARM)
-    found = Finding(Kind.SUSPECT, key, summary, reason, joined(stale), joined(map(quote, right)), round(weight, 2))
+    found = Finding(Kind.SUSPECT, key, summary, reason, odd, usual, round(weight, 2))
     return replace(found, unlisted={state: count for state, count in unlisted.items() if count})
 
 
