@@ -87,11 +87,18 @@ _LANGUAGES = dict(
 _NEGATIONS = frozenset(
     {"no", "not", "never", "cancelled", "canceled", "nicht", "kein", "keine", "pas", "non", "não", "niet"}
 )
-_TAX_NAME = r"\.? (?:sales )?(?:vat|tax(?:es)?|gst|mwst|ust|tva|iva|btw|moms)\b"
-_TAX = re.compile(
-    rf"(?P<gross>\b(?:in[ck]l?|including|inklusive|with|con){_TAX_NAME}|\b(?:ttc|brutto|(?:vat|tax) included)\b|税込)"
-    rf"|(?:\b(?:ex|ex[ck]l|excluding|plus|before|zzgl|hors|sin)|\+){_TAX_NAME}|\b(?:ht|netto)\b|税[別抜]"
+_TAX_NAME = r"(?:vat|tax(?:es)?|gst|mwst|ust|tva|iva|btw|moms)\b"
+_THEN_TAX = rf"[\W\d]{{0,8}}(?:sales )?{_TAX_NAME}"  # the rate may come first, as in "incl. 19% VAT"
+WITH_TAX = re.compile(
+    rf"\b(?:in[ck]l?|including|inklusive|with|con)\b{_THEN_TAX}|\b(?:ttc|brutto)\b|\b{_TAX_NAME} incl|税込|含税",
+    re.IGNORECASE,
 )
+WITHOUT_TAX = re.compile(
+    rf"(?:\b(?:ex|ex[ck]l?|excluding|without|plus|before|zzgl|hors|sin)\b|\+){_THEN_TAX}|\b(?:ht|netto)\b"
+    rf"|\b{_TAX_NAME} excl|税[別抜]|本体|[+＋]\s?(?:消費)?税",
+    re.IGNORECASE,
+)
+_TAX = re.compile(f"(?P<gross>{WITH_TAX.pattern})|{WITHOUT_TAX.pattern}")
 _ENDING = re.compile(r"(?<=....)ings?$|s$")
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _PARTICLE = re.compile(f"[^{HIRAGANA}][はがをにでとも]|[、。]")

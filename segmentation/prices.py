@@ -14,6 +14,8 @@ from pages.former import FORMER_LABEL, SUCCESSOR_LABEL, SUCCESSOR_REACH, is_form
 from pages.page import Element, Page, Passage, Span
 from pages.spans import element_at, upwards
 from pages.values import Value, ValueKind, find_values
+from pages.values.in_words import values_in_words
+from pages.vocabulary import WITH_TAX, WITHOUT_TAX
 from pages.words import words
 from segmentation import tuning, vocabulary
 from segmentation.markup import class_and_id
@@ -102,7 +104,7 @@ def doubtful_label(span: Span, page: Page, known: Set[str]) -> str:
     label = label[-tuning.LONGEST_LABEL :]
     if SUCCESSOR_LABEL.fullmatch(label) or any(not m["any_charge"] for m in vocabulary.PRICE_LABEL.finditer(label)):
         return ""
-    for note in (vocabulary.PRICE_LABEL, _NOTES, vocabulary.WITH_TAX, vocabulary.WITHOUT_TAX, vocabulary.FROM_BEFORE):
+    for note in (vocabulary.PRICE_LABEL, _NOTES, WITH_TAX, WITHOUT_TAX, vocabulary.FROM_BEFORE):
         label = note.sub(" ", label)
     return " ".join(word for word in words(label) if word not in known and not word.isdigit())
 
@@ -158,13 +160,15 @@ def _bare_prices(line: Passage) -> list[Value]:
 
 def _free_prices(line: Passage) -> list[Value]:
     """Reads a word such as "Free" as a price of nothing, if it stands alone or under a label that means the price."""
-    if line.end - line.start > tuning.LONGEST_LABEL or not (word := vocabulary.FREE.search(line.live.rstrip())):
+    spelt = values_in_words(line.live, line.page.language) if line.end - line.start <= tuning.LONGEST_LABEL else []
+    word = next((value for value in reversed(spelt) if value.kind is ValueKind.MONEY and not value.amount), None)
+    if not (word and (rest := vocabulary.FREE_AFTER.fullmatch(line.live, word.end))):
         return []
-    label = _label_of(line, word.start())
-    names_row = line.element.tag == "td" and not word.start() and label == context_of(line).label
+    label = _label_of(line, word.start)
+    names_row = line.element.tag == "td" and not word.start and label == context_of(line).label
     if label and not names_row and not vocabulary.PRICE_LABEL.search(label):
         return []
-    return [Value(ValueKind.MONEY, word[0], *word.span(), "0", amount=Decimal(0))]
+    return [replace(word, text=line.live[word.start : rest.end(1)], end=rest.end(1))]
 
 
 def _read_line(line: Passage, values: list[Value]) -> Iterator[Price]:
@@ -282,9 +286,9 @@ def _taxes(gaps: list[str]) -> list[bool | None]:
 
 @lru_cache(maxsize=1024)
 def _taxed(label: str) -> bool | None:
-    if vocabulary.WITH_TAX.search(label):
+    if WITH_TAX.search(label):
         return True
-    return False if vocabulary.WITHOUT_TAX.search(label) else None
+    return False if WITHOUT_TAX.search(label) else None
 
 
 def _with_final_role(price: Price, around: list[Price], page: Page) -> Price:

@@ -60,10 +60,7 @@ PRICE_LABEL = _any(
     r"\b(?:prices?|tuition|preis|prix|precio|prezzo|preço|prijs|pris|cena|цена)\b|価格|値段|単価|受講料|价格|가격"
     r"|(?P<any_charge>\b(?:costs?|fees?)\b|料金|金額)"  # with another word, these may name a deposit or a surcharge
 )
-FREE = _any(
-    r"(?:free(?: of charge| entry| admission)?|no charge|gr[aá]tis|gratuit[eoa]?|kosten(?:los|frei)|eintritt frei"
-    r"|бесплатно|無料|免费|무료)(?=[.!。]?$)"
-)
+FREE_AFTER = _any(r"((?: entry| admission)?)[.!。]?\s*")  # all that may follow "free" in a line that gives a price
 # These mark an amount that is never the price: a saving, a delivery charge, a threshold, a surcharge, the tax.
 EXTRA_BEFORE = _any(
     r"(?:\b(?:save(?: up to)?|savings?|discount|deposit"
@@ -84,14 +81,6 @@ SECOND_AFTER = _any(r"\*?\s?(?:/|per\b|pro\b)\s?\d*\s?(?:k?g|[mc]?l|lb|oz|m|m2|m
 FROM_BEFORE = _any(r"\b(?:from|starting at|starts at|as low as|ab|dès|à partir de|desde|vanaf)\W{0,3}$")
 FROM_AFTER = _any(rf"{NOTE}\s?(?:[~〜～]|\+\s*$|から|より|起|and up\b)")
 RANGE_BETWEEN = _any(rf"{NOTE}\s?(?:[-–—~〜～]|to|through|bis|à|から)\s?")
-WITH_TAX = _any(
-    r"\b(?:inc|incl|including|inkl|with)\b[\W\d]{0,8}(?:vat"
-    r"|tax|gst|mwst|btw)|\b(?:tax|vat|gst|iva) incl|\bTTC\b|税込|含税"
-)
-WITHOUT_TAX = _any(
-    r"(?:\b(?:ex|exc|excl|excluding|exkl|zzgl|without|before|plus)\b|\+)[\W\d]{0,8}(?:vat|tax|gst|mwst|btw|iva)"
-    r"|\b(?:tax|vat|gst) excl|\bHT\b|\bnetto\b|税抜|税別|本体|[+＋]\s?(?:消費)?税"
-)
 
 SOLD_OUT = _any(
     r"\b(?:out of stock|sold out|not in stock|(?:currently|temporarily) unavailable|fully booked"

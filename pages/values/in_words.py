@@ -25,12 +25,16 @@ _NUMBER_WORDS = {
 }
 _GRATIS = (
     "gratis",
+    "grátis",
+    "бесплатно",
     "kostenlos",
     "kostenfrei",
     *(f"gratuit{end}" for end in ("", "e", "s", "es", "o", "a", "os", "as")),
 )
+_FREE_WORDS = ("free", "charge", "frei", *_GRATIS)
 _FREE = re.compile(
     r"(?<![\w-])(?<!feel )(?<!toll )(?:free(?: of charge)?(?![\w-]| (?:to|from|of|software|time)\b)|no charge\b"
+    r"|eintritt frei\b"
     rf"|(?:{'|'.join(_GRATIS)})\b)|無料|免费|무료"
 )
 _SIGNED_WEEKDAY = re.compile(f"([{WEEKDAY_SIGNS[0]}])曜日?|([{WEEKDAY_SIGNS[1]}])요일|星期([{WEEKDAY_SIGNS[2]}])")
@@ -89,7 +93,7 @@ def number_words(language: str) -> dict[str, int]:
 def _telltale_words(language: str) -> frozenset[str]:
     """Returns the words without which plain ASCII text has no such value. Most passages have none of them."""
     weekdays = conventions_of(language).weekdays
-    return frozenset({*number_words(language), *weekdays, *(f"{day}s" for day in weekdays), "free", "charge", *_GRATIS})
+    return frozenset({*number_words(language), *weekdays, *(f"{day}s" for day in weekdays), *_FREE_WORDS})
 
 
 def _with_unit(text: str, span: tuple[int, int], number: int, language: str) -> Value:
