@@ -21,6 +21,8 @@ _STRUCK_NAME = name_pattern(
     r"(?:old|was|regular|list|compare|original|normal)price|old|was|regular|compare|original|before|previous|rrp|msrp"
     r"|strike(?:d|through|out)?|struck|through|crossed"
 )
+# A price that holds for some people or some time only stands beside the regular one, and does not replace it.
+_TIER_NAME = name_pattern(r"early|earlybird|late|advance|members?|students?|concessions?|child|children|seniors?")
 
 
 def is_struck_by_class(element: Element) -> bool:
@@ -36,9 +38,16 @@ def struck_by_class(page: Page, values: Mapping[Span, Value]) -> set[Span]:
     prices = [span for span, value in values.items() if value.kind is ValueKind.MONEY]
     if len(prices) < 2 or not (marked := _elements_struck_by_class(page)):
         return set()
-    struck = {span for span in prices if marked.intersection(islice(upwards(element_at(page, span[0])), STRUCK_DEPTH))}
-    neighbours = (pair for pair in pairwise(prices) if pair[1][0] - pair[0][1] <= SUCCESSOR_REACH)
-    return {span for pair in neighbours if len(struck.intersection(pair)) == 1 for span in struck.intersection(pair)}
+    holders = {span: list(islice(upwards(element_at(page, span[0])), STRUCK_DEPTH)) for span in prices}
+    struck = {span for span in prices if marked.intersection(holders[span])}
+    found = set()
+    for pair in pairwise(prices) if struck else ():
+        former, successor = pair if pair[0] in struck else pair[::-1]
+        if former in struck and successor not in struck and pair[1][0] - pair[0][1] <= SUCCESSOR_REACH:
+            own = (each for each in holders[successor] if each not in holders[former])
+            if not any(_TIER_NAME.search(each.attr("class")) for each in own):
+                found.add(former)
+    return found
 
 
 @remembered
