@@ -35,10 +35,11 @@ bench: install
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[bench]'
 	$(BIN)/python -m benchmarks $(ONLY)
 
-# Fits the matcher's weights to the edit histories in DATA.
+# Fits the matcher's weights to the edit histories in DATA, and those for sources to the labelled SHEETS, if given.
 fit: install
 	$(BIN)/python -m pip install --quiet --constraint requirements.lock --editable '.[bench]'
 	$(BIN)/python -m benchmarks.fit "$${DATA:?name the histories: make fit DATA=FOLDER}"
+	[ -z "$$SHEETS" ] || $(BIN)/python -m benchmarks.sources fit "$$SHEETS" "$$DATA"
 
 # Brings the Japanese catalog up to date with the source.
 messages: install

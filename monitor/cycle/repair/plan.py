@@ -98,10 +98,11 @@ def plan(snapshot: Snapshot, stored: StoredFinding, urls: Collection[str] | None
         if not (is_named or urls is None or quote.url in urls):
             continue
         if is_source(stored.finding.key) and (quote.probability or 1) <= AT_MOST_IF_SIBLING and not is_named:
+            command = f"samepage fix {stored.id} --place {place_id(quote)}"
             reason = say(
                 "“{text}” may be about a like thing that the source lacks. If it is stale, run: {command}",
                 text=quote.marked[0],
-                command=f"samepage fix {stored.id} --place {place_id(quote)}",
+                command=command,
             )
             repair.declined.append(Declined(quote.url, reason))
         else:
