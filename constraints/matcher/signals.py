@@ -160,6 +160,8 @@ def only_value_of_label(pair: Pair) -> float:
 @signal(FOR, use=Use.FIRST_LOOK, is_quick=True)
 def same_spelling(pair: Pair) -> float:
     """Says whether two values are written alike apart from their digits, as a copy and its original are."""
+    if all(each.value and each.value.kind is ValueKind.NUMBER and each.part.isalpha() for each in pair.both_ways[0]):
+        return True  # both numbers are in words
     return _DIGITS.sub("0", pair.one.part) == _DIGITS.sub("0", pair.other.part)
 
 
@@ -343,7 +345,7 @@ def same_label_other_subject(pair: Pair) -> float:
     return pair.one.label_words == pair.other.label_words and _subjects_exclude(pair)
 
 
-@signal(FOR, use=Use.FIRST_LOOK)
+@signal(FOR)
 def counted_alike(pair: Pair) -> float:
     """Says whether two numbers count the same thing, perhaps with a word between the number and its noun."""
     mine, theirs = (telling(meanings_in(each.clause[1][:3])) for each in (pair.one, pair.other))
@@ -561,7 +563,8 @@ def repeated_edit(pair: Pair) -> float:
 @signal(AGAINST)
 def words_lost(pair: Pair) -> float:
     """Counts the words beside the old text that went with it, as when one entry gives way to another."""
-    return min(size_of(pair.edit.lost), 4) if pair.edit else 0
+    is_recount = counted_alike(pair)  # the sentence was reworded, and still counts the same thing
+    return min(size_of(pair.edit.lost), 4) if pair.edit and not is_recount else 0
 
 
 @signal(AGAINST)
@@ -634,8 +637,8 @@ def _labels_exclude(pair: Pair) -> bool:
 
 
 def _are_unrelated(pair: Pair) -> bool:
-    """Says whether each label has telling words of its own, and they share at most a word such as "fee"."""
-    return not _shared_telling(pair) and _labels_exclude(pair) and not word_for_word(pair)
+    """Says whether each label has telling words of its own, and nothing but a word such as "fee" ties them."""
+    return not _shared_telling(pair) and _labels_exclude(pair) and not word_for_word(pair) and same_period(pair) <= 0
 
 
 def _shared_telling(pair: Pair) -> frozenset[str]:
