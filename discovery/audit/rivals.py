@@ -18,7 +18,7 @@ WEIGHTS: dict[str, float] = {
     Clue.LABEL: 2.0,
     Clue.PHRASE: 1.0,
     Clue.COMPANY: 1.0,
-    Clue.NOUN: 0.35,
+    Clue.NOUN: 0.62,
     Clue.NUMBER_LABEL: 0.7,
     Clue.NUMBER_PHRASE: 0.35,
 }
