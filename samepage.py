@@ -5,11 +5,11 @@ from constraints.findings import Finding, Quote
 from constraints.kinds import Kind, State
 from discovery.proposal import Proposal
 from monitor.app import Monitor
-from monitor.cycle.catalogs.preview import segment_url
 from monitor.cycle.run import Cycle, run_cycle
 from monitor.operations.actions import acknowledge, dismiss, mark_right, mark_stale, recheck, reopen, snooze
 from monitor.operations.find import Found, find
 from monitor.operations.oneoff import Result, diff, scan
+from monitor.operations.preview import segment_url
 from monitor.operations.proposals import accept, reject
 from monitor.operations.queries import list_findings, list_proposals, list_records
 from monitor.operations.status import Status, status

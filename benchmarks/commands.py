@@ -20,7 +20,7 @@ from benchmarks.campus import WORDS
 from benchmarks.process import cpu_seconds, nginx, samepage
 from monitor.cycle.indexing import index_pages
 from monitor.cycle.reports.links import sign_in_link
-from monitor.demo.stage import free_port
+from monitor.demo import free_port
 from monitor.web.app import create_app
 from tests.migrations.story import CONFIG
 from tests.support.site import html

@@ -22,8 +22,8 @@ from benchmarks.peers import CHANGEDETECTION, PEERS, URLWATCH_TEXT, Command
 from benchmarks.process import SAMEPAGE, children_cpu, nginx
 from monitor.app import Monitor
 from monitor.cycle.run import run_cycle
-from monitor.demo.stage import free_port
-from pages.collector import GC_THRESHOLD
+from monitor.demo import free_port
+from pages.caches import GC_THRESHOLD
 from tests.support.mailbox import Mailbox
 
 MANUALS = {

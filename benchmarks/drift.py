@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from monitor.app import Monitor
 from monitor.config import make_config
-from monitor.cycle.check.drift.follow import check
+from monitor.cycle.check.drift import check
 from monitor.cycle.crawl.folder import store_folder
 from monitor.cycle.indexing import index_pages
 from monitor.findings.snapshot import Snapshot

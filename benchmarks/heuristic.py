@@ -14,9 +14,9 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from benchmarks.word_sets import MANUALS, Collector, read_pages
+from discovery.proposal import FEWEST_PART_WORDS, LARGEST_WHOLE, MOST_PAGES, MOST_PARTNERS
 from discovery.reduction import pair_pages
 from discovery.search import inclusions
-from discovery.tuning import FEWEST_PART_WORDS, LARGEST_WHOLE, MOST_PAGES, MOST_PARTNERS
 from pages.vocabulary import topic_words
 
 RATIO = 0.7

@@ -24,7 +24,7 @@ from benchmarks.campus import WORDS
 from monitor.app import page_workers
 from monitor.cycle.quick import look_due_at, quick_look
 from monitor.cycle.run import NO_GRACE, watch
-from monitor.demo.stage import free_port
+from monitor.demo import free_port
 from monitor.store.sites import site_state
 from tests.support.daemon import DaemonProcess
 from tests.support.installation import Installation, site_table

@@ -29,14 +29,12 @@ from constraints.doubts import PROMPT, Doubt
 from constraints.kinds import Kind
 from monitor.app import Monitor, page_workers
 from monitor.config import make_config
-from monitor.config.opinion import SecondOpinion
+from monitor.config.root import SecondOpinion
 from monitor.cycle.audit import contradictions
 from monitor.cycle.audit.run import audit
 from monitor.cycle.check.settle import settle
 from monitor.cycle.crawl.folder import store_folder
-from monitor.cycle.opinion.chat import ChatModel
-from monitor.cycle.opinion.consult import consult
-from monitor.cycle.opinion.exam import answer_key
+from monitor.cycle.opinion import ChatModel, answer_key, consult
 from monitor.findings.snapshot import Snapshot
 from monitor.store.database import Store
 from monitor.store.findings import findings, load_findings, matching

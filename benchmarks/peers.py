@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
-from monitor.demo.stage import free_port
+from monitor.demo import free_port
 
 ENVIRONMENTS = Path(__file__).resolve().parent.parent / ".venv-peers"
 

@@ -15,7 +15,7 @@ from monitor.app import Monitor
 from monitor.cycle.check.settle import settle
 from monitor.cycle.crawl.single import fetch_pages
 from monitor.cycle.discover import discover
-from monitor.demo.stage import free_port
+from monitor.demo import free_port
 from monitor.operations.queries import list_findings
 
 SIZES = (1000, 10_000, 100_000)

@@ -15,8 +15,7 @@ from statistics import fmean, median
 from time import process_time
 
 from pages.document import Document
-from pages.page import Page, Run
-from pages.spans import runs_within
+from pages.page import Page, Run, runs_within
 from pages.words import fold
 from segmentation.graph import DetailEvidence, Edge, features_of, shortest_path
 from tests.support.layouts import HOST, SHOPS, items, pages_wanted, segmented

@@ -19,8 +19,8 @@ from constraints.kinds import Kind, State
 from discovery.proposal import Proposal
 from monitor.app import Monitor
 from monitor.config import make_config
+from monitor.cycle.constraints.check import watches_for
 from monitor.cycle.constraints.registry import new_entry
-from monitor.cycle.constraints.review import watches_for
 from monitor.cycle.reports.links import sign_in_link
 from monitor.store.constraints import Origin, save_constraint
 from monitor.store.database import Store

@@ -11,7 +11,7 @@ from pages.words import words
 _STRENGTH = {Kind.SUSPECT: 0, Kind.DRIFT: 1, Kind.MISMATCH: 2, Kind.VIOLATION: 3}
 
 
-class Coverage:
+class ReportedPlaces:
     """Knows which places a set of findings reports, so that a finding of a weaker kind can leave them out."""
 
     def __init__(self, findings: Iterable[Finding]) -> None:

@@ -13,18 +13,16 @@ from discovery.facts import SAME_AGAIN, Copy, Fact, weigh
 from discovery.proposal import Proposal
 from discovery.sketch import Form
 from discovery.values import subject_of
-from pages.archive import records_the_past
 from pages.context import context_of, in_frame, is_heading
+from pages.force import is_volatile, records_the_past
 from pages.message import Message, say
-from pages.page import Element, Mention, Page, Passage, Span
+from pages.page import Element, Mention, Page, Passage, Span, upwards
 from pages.places import Place
 from pages.places.naming import place_of
 from pages.places.spot import locate
-from pages.spans import upwards
 from pages.statements import statement_at
 from pages.terms import meanings_of
 from pages.values import ValueKind
-from pages.volatile import is_volatile
 
 LONGEST_SUBJECT = 60  # characters of page text in a proposal's name
 

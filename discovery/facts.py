@@ -13,7 +13,7 @@ from typing import NamedTuple, Self
 
 from constraints.findings import LONGEST_QUOTE
 from constraints.matcher.pair import Corpus
-from discovery import tuning
+from discovery.proposal import MOST_ELEMENTS, MOST_PAGES, PLACES_PER_PAGE
 from discovery.sketch import Form, wording_of
 from discovery.values import month_of, same_facts, stake_of, subject_of
 from pages.keys import Query, text_query
@@ -151,14 +151,14 @@ def _bounded(copies: Sequence[Copy]) -> tuple[Copy, ...]:
     """
     editions = {copy.page: [int(n) for n in copy.page.edition.split(".") if n.isdecimal()] for copy in copies}
     latest = max(editions.values(), default=[])
-    pages = [page for page, edition in editions.items() if edition in ([], latest)][: tuning.MOST_PAGES]
+    pages = [page for page, edition in editions.items() if edition in ([], latest)][:MOST_PAGES]
     pages[1:] = sorted(pages[1:], key=lambda page: (page.elements, page.url))
-    affordable = bisect_right(list(accumulate(page.elements for page in pages)), tuning.MOST_ELEMENTS)
+    affordable = bisect_right(list(accumulate(page.elements for page in pages)), MOST_ELEMENTS)
     taken: dict[FactPage, list[Copy]] = {page: [] for page in pages[:affordable]}
     kept = []
     for copy in copies:
         own = taken.get(copy.page)
-        if own is not None and len(own) < tuning.PLACES_PER_PAGE:
+        if own is not None and len(own) < PLACES_PER_PAGE:
             own.append(copy)
             kept.append(copy)
     return tuple(kept)
@@ -210,7 +210,7 @@ def _widest_first(fact: Fact) -> tuple[bool, int, int, str]:
 
 def _stands_for(wider: Fact, fact: Fact, held: set[Copy]) -> bool:
     """Says whether a wider fact, which holds these copies of another, makes that one needless."""
-    needed = len(fact.copies) / (2 if len(fact.pages) >= tuning.MOST_PAGES else 1)  # past that, each has only a sample
+    needed = len(fact.copies) / (2 if len(fact.pages) >= MOST_PAGES else 1)  # past that, each has only a sample
     is_held = len(held) >= needed and {copy.wording for copy in held} == fact.wordings
     # A block too long to quote does not show a fee or a phone number in it, so that is offered too.
     return is_held and (fact.stake < HIGH_STAKE or wider.copies[0].end - wider.copies[0].start <= LONGEST_QUOTE)

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from discovery.proposal import FEWEST_PART_WORDS, LARGEST_WHOLE
 from discovery.search import WHOLES_AT_ONCE, Numbers, WordSets, inclusions, ranges
 from discovery.sketch import EXCERPT, Form, Sketch
-from discovery.tuning import FEWEST_PART_WORDS, LARGEST_WHOLE
 
 LIST_SUBSTANCE = 0.9  # the share of a list's topic words that its whole has, as it must have every item
 

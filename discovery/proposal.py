@@ -9,6 +9,16 @@ from constraints.constraint import Constraint, Rule
 from constraints.findings import Quote
 from pages.message import Message
 
+# The search for inclusions.
+FEWEST_PART_WORDS = 6  # with fewer, function words alone reach the ratio
+LARGEST_WHOLE = 4  # times its part's words; a larger element has any few words by chance
+MOST_PARTNERS = 32  # pages that one page is compared with; menus would otherwise pair every page with every other
+
+# The size of one proposal.
+MOST_PAGES = 50  # pages; on more, a program writes the copies, and drift watches them all anyway
+MOST_ELEMENTS = 60_000  # elements on its pages, which every check of its constraint would have to parse
+PLACES_PER_PAGE = 3
+
 
 class SketchedPage(NamedTuple):
     """What discovery keeps of a page version, beside its statements. It is here so that storing it needs no NumPy."""

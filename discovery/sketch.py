@@ -20,19 +20,17 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from discovery.audit.keys import audit_keys
-from discovery.proposal import SketchedPage
+from discovery.proposal import FEWEST_PART_WORDS, SketchedPage
 from discovery.search import Numbers
-from discovery.tuning import FEWEST_PART_WORDS
-from discovery.values import value_stakes
-from discovery.worth import has_role, is_replaceable, is_written_once
-from pages.archive import edition_of, is_post
+from discovery.values import has_role, is_replaceable, is_written_once, value_stakes
+from pages.force import edition_of, is_post
 from pages.page import Element, Mention, Page, Passage, Span
 from pages.statements import Statement, statement_at, statements_of
 from pages.targets import target_of
 from pages.terms import values_of
 from pages.vocabulary import is_placeholder, meanings, telling, topic_words
 from pages.words import words
-from segmentation.proposing import list_size
+from segmentation.lists import list_size
 
 LARGEST_PAGE = 20_000  # elements; a larger page is a generated index or listing
 MOST_EXCERPTS = 2000  # excerpts of one page; a page with more is a data dump

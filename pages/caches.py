@@ -1,4 +1,4 @@
-"""Caches for functions of a text, bounded by the size of the texts that they hold."""
+"""Bounds the memory that reading pages takes: caches for functions of a text, and the garbage collector's pace."""
 
 from collections.abc import Callable
 from functools import cache, wraps
@@ -12,6 +12,9 @@ WORDS = 1 << 22
 PER_TEXT = 32  # characters that an entry counts for besides its own
 
 _clearers: list[Callable[[], None]] = []
+
+
+GC_THRESHOLD = 50_000  # new objects; at the default of 700, parsing takes a tenth to a quarter longer
 
 
 def text_cache(characters: int) -> Callable[[Function], Function]:

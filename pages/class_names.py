@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from itertools import islice, pairwise
 
 from pages.former import SUCCESSOR_REACH
-from pages.page import Element, Page, Span, remembered
-from pages.spans import element_at, upwards
+from pages.page import Element, Page, Span, element_at, remembered, upwards
 from pages.values import Value, ValueKind
 
 STRUCK_DEPTH = 3  # elements around a price whose class may strike it out

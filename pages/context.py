@@ -6,8 +6,7 @@ from enum import StrEnum
 from itertools import islice
 from typing import NamedTuple
 
-from pages.page import HEADINGS, Element, Page, Passage, remembered
-from pages.spans import links_within, nearest, upwards
+from pages.page import HEADINGS, Element, Page, Passage, links_within, nearest, remembered, upwards
 from pages.targets import target_of
 from pages.values import ValueKind
 

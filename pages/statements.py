@@ -11,18 +11,15 @@ from urllib.parse import unquote, urlsplit
 
 from xxhash import xxh3_64_intdigest
 
-from pages.archive import edition_of, records_the_past
 from pages.class_names import struck_by_class
 from pages.context import LONGEST_BARE, Context, Region, context_of
+from pages.force import edition_of, is_hidden_for_good, is_volatile, records_the_past
 from pages.former import SUCCESSOR_REACH, is_outdated
-from pages.hidden import is_hidden_for_good
-from pages.page import Link, Mention, Page, Passage, Span, remembered
-from pages.spans import values_within
+from pages.page import Link, Mention, Page, Passage, Span, remembered, values_within
 from pages.targets import spells_out, target_of, words_of
 from pages.terms import Term, meanings_in, meanings_of, terms_of, values_of
 from pages.values import Value, ValueKind, link_value
 from pages.vocabulary import DEADLINE, is_name, telling
-from pages.volatile import is_volatile
 from pages.words import fold
 
 CLAUSE_REACH = 10  # terms on each side that say what a value is about, unless the sentence ends first

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pages.caches import PASSAGES, WORDS, text_cache
 from pages.page import Passage
 from pages.values import Value, find_values
-from pages.values.in_words import values_in_words
+from pages.values.find import values_in_words
 from pages.vocabulary import HIRAGANA, meanings, usual_form
 from pages.words import LETTERS, UNSPACED, fold
 

@@ -7,8 +7,7 @@ from itertools import groupby, pairwise, takewhile
 from typing import NamedTuple
 
 from pages.context import position_of
-from pages.page import HEADINGS, Element, Link, Page, Passage
-from pages.spans import element_at, nearest
+from pages.page import HEADINGS, Element, Link, Page, Passage, element_at, nearest
 from segmentation import tuning
 from segmentation.markup import (
     BlockPaths,

@@ -5,8 +5,8 @@ import re
 from pages.page import Link, Page
 from pages.urls import resolve
 from segmentation.claims import claims_of
+from segmentation.lists import list_size
 from segmentation.markup import class_and_id, detail_target, same_host
-from segmentation.proposing import list_size
 from segmentation.reading import ListReading
 from segmentation.record import identify
 from segmentation.segment import Fetch, Segment, SegmentedPage, segment

@@ -12,12 +12,11 @@ from rapidfuzz import fuzz
 
 from constraints.findings import Quote, quote
 from pages.context import in_frame, shared_depth
+from pages.force import is_volatile
 from pages.former import SUCCESSOR_REACH, former_among
-from pages.page import HEADINGS, Element, Link, Page, Passage, Span
-from pages.spans import element_at, links_within, nearest, upwards
+from pages.page import HEADINGS, Element, Link, Page, Passage, Span, element_at, links_within, nearest, upwards
 from pages.values import Value, ValueKind, find_values
 from pages.values.units import same_unit
-from pages.volatile import is_volatile
 from pages.words import fold, words
 from segmentation import tuning
 from segmentation.markup import class_and_id, detail_target, folder_or_script, markup_kind

@@ -8,8 +8,7 @@ from statistics import mode
 from typing import NamedTuple
 
 from pages.context import context_of
-from pages.page import Element, Page, Run, Span
-from pages.spans import element_at, nearest, upwards
+from pages.page import Element, Page, Run, Span, element_at, nearest, upwards
 from pages.values import ValueKind, find_values
 from segmentation import tuning
 from segmentation.lists import DetailPages

@@ -13,8 +13,7 @@ from math import comb, inf, log2
 from statistics import median, mode, multimode
 from typing import NamedTuple
 
-from pages.page import HEADINGS, Page, Run
-from pages.spans import links_within
+from pages.page import HEADINGS, Page, Run, links_within
 from segmentation import tuning
 from segmentation.anchors import Anchor
 from segmentation.lists import DetailPages

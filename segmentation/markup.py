@@ -5,8 +5,7 @@ from functools import lru_cache
 from itertools import takewhile
 
 from pages.actions import acts
-from pages.page import Element, Link, Passage, Span
-from pages.spans import upwards
+from pages.page import Element, Link, Passage, Span, upwards
 from segmentation.vocabulary import POSITION_NAME
 
 _PICTURES = (".jpg", ".jpeg", ".png", ".gif", ".webp")

@@ -7,8 +7,7 @@ from functools import cached_property
 from itertools import islice, takewhile
 
 from pages.context import position_of
-from pages.page import HEADINGS, Element, Page, Passage, Run
-from pages.spans import links_within, passages_within, runs_within
+from pages.page import HEADINGS, Element, Page, Passage, Run, links_within, passages_within, runs_within
 from segmentation import tuning
 from segmentation.anchors import Anchor, Series
 from segmentation.markup import BOLD, detail_target, holders_within, markup_kind, page_of, spans_lines

@@ -11,10 +11,9 @@ from itertools import islice, pairwise
 from pages.class_names import is_struck_by_class
 from pages.context import context_of, is_heading
 from pages.former import FORMER_LABEL, SUCCESSOR_LABEL, SUCCESSOR_REACH, is_former
-from pages.page import Element, Page, Passage, Span
-from pages.spans import element_at, upwards
+from pages.page import Element, Page, Passage, Span, element_at, upwards
 from pages.values import Value, ValueKind, find_values
-from pages.values.in_words import values_in_words
+from pages.values.find import values_in_words
 from pages.vocabulary import WITH_TAX, WITHOUT_TAX
 from pages.words import words
 from segmentation import tuning, vocabulary

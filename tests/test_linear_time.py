@@ -166,7 +166,7 @@ def test_the_search_for_slow_texts_finds_a_quadratic_pattern(monkeypatch):
     monkeypatch.setitem(globals(), "CAP", 0.5)
     pattern = re.compile(r"views: \d|\d[\d,]* views")
     assert slow_texts(reader(pattern, {"search"}), shapes_for(pattern, 100))
-    assert {"pages.volatile._WITH_VALUE", "pages.values.dates._NAMED[3]"} <= PATTERNS.keys()
+    assert {"pages.force._WITH_VALUE", "pages.values.dates._NAMED[3]"} <= PATTERNS.keys()
 
 
 def shapes_of_values(count):

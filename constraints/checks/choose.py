@@ -1,22 +1,21 @@
-"""Chooses the constraints that tie some places together, such as those of a drift or suspect."""
+"""Chooses the constraints that tie some places together, by trying each candidate on the pages as they are."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from constraints.checks.content import LISTS, PlaceContent
-from constraints.checks.dispute import failing
-from constraints.checks.rehearsal import rehearse
+from constraints.checks.content import LISTS, PlaceContent, quote_spot, read_place, unreadable
+from constraints.checks.dispute import dispute_of, failing
+from constraints.checks.violation import PlaceBackground, decide, violation
 from constraints.constraint import Comparison, Constraint, Rule
 from constraints.findings import Finding, Quote, cut, find_quote, overlap, quoted_links
 from pages.context import context_of
-from pages.message import say
-from pages.page import Element, Page, Span
+from pages.message import Message, say
+from pages.page import Element, Page, Span, upwards
 from pages.places import Place
 from pages.places.naming import place_at
 from pages.places.spot import Spot, locate
-from pages.spans import upwards
 from pages.terms import terms_of
 from pages.values import ValueKind, link_value
 from pages.words import words
@@ -26,6 +25,30 @@ LONGEST_NAME = 60  # characters of a name that is made from the words of a page
 _BY_VALUE = tuple(map(Comparison, ("phone", "email", "date", "money", "time", "version", "number", "link")))
 
 _ITEM_DEPTH = 4  # elements from an item's text up to its list: a cell, its row, a body and the table
+
+
+class Rehearsal(NamedTuple):
+    """The result of trying a constraint once."""
+
+    quotes: list[Quote]  # one for each place that was found
+    problems: list[Message]
+    violation: Finding | None
+
+
+def rehearse(constraint: Constraint, pages: Mapping[str, Page | str]) -> Rehearsal:
+    """Checks a constraint against `pages`. For a page that could not be fetched, `pages` holds the reason."""
+    contents, problems = {}, []
+    for at, place in enumerate(constraint.places):
+        page = pages[place.url]
+        result = unreadable(page) if isinstance(page, str) else read_place(place, page, constraint.value_kind)
+        if result.content:
+            contents[at] = result.content
+        else:
+            problems.append(result.problem_at(place.url))
+    backgrounds = {at: PlaceBackground(place.url) for at, place in enumerate(constraint.places)}
+    dispute = dispute_of(constraint, contents)
+    found = violation(constraint.signature, dispute, decide(dispute, backgrounds), backgrounds) if dispute else None
+    return Rehearsal([quote_spot(content.spot) for content in contents.values()], problems, found)
 
 
 def constraint_between(

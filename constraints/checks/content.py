@@ -13,14 +13,13 @@ from constraints.kinds import Kind
 from pages.class_names import struck_by_class
 from pages.former import former_among
 from pages.message import Message, say
-from pages.page import Page, Span
+from pages.page import Page, Span, nearest
 from pages.places import Place
 from pages.places.naming import tightest
 from pages.places.search import find_again
 from pages.places.spot import Spot, SpotLine, locate, matching_spots
 from pages.places.traits import Look
 from pages.places.tuning import LIKELIEST
-from pages.spans import nearest
 from pages.terms import Term, terms_of
 from pages.values import Value, ValueKind, link_value
 from pages.words import fold

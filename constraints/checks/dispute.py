@@ -11,9 +11,8 @@ from constraints.checks.content import Contrast, PlaceContent, folded_line, may_
 from constraints.constraint import Constraint, Rule
 from pages.edits.align import hunks, span_of
 from pages.former import is_called_former
-from pages.page import Page, Span
+from pages.page import Page, Span, nearest
 from pages.places.spot import locate
-from pages.spans import nearest
 from pages.terms import Term
 from pages.values import ValueKind
 from pages.words import words

@@ -13,8 +13,7 @@ from constraints.constraint import Constraint, Rule
 from constraints.findings import Finding, Quote, quote
 from constraints.kinds import Kind
 from pages.message import Message, say, say_count
-from pages.page import Element, Passage, Span
-from pages.spans import passages_within, upwards
+from pages.page import Element, Passage, Span, passages_within, upwards
 from pages.urls import resolve
 
 SEVERAL_SITES = 2  # sites that must agree for a page that departs from them to be reported to its own owner

@@ -14,7 +14,7 @@ from pages.context import in_frame
 from pages.edits.align import successors
 from pages.edits.edit import Edit
 from pages.edits.find import find_edits
-from pages.hidden import is_hidden_for_good
+from pages.force import is_hidden_for_good
 from pages.message import Message, say
 from pages.page import Mention, Page, Passage
 from pages.phrases import Phrase

@@ -27,8 +27,8 @@ from constraints.matcher.pair import (
     share,
     worth,
 )
-from pages.archive import years_in
 from pages.context import Region
+from pages.force import years_in
 from pages.keys import label_key, value_keys
 from pages.statement_table import StatementTable
 from pages.statements import CONTACTS, Force, Statement

@@ -9,12 +9,27 @@ from itertools import pairwise
 from w3lib.encoding import to_unicode
 
 from constraints.findings import Quote, find_quote, quoted_links
-from constraints.repair.correction import Correction, Splice, Unrepairable, spliced
-from constraints.repair.items import add_item, remove_item
-from constraints.repair.markup import change_metadata, change_target, change_text, changes_behind, shown_like
-from constraints.repair.wording import Current, Model, model_of, reword
+from constraints.repair.correction import (
+    Correction,
+    Current,
+    CurrentText,
+    Splice,
+    Unrepairable,
+    model_of,
+    reword,
+    spliced,
+)
+from constraints.repair.markup import (
+    add_item,
+    change_metadata,
+    change_target,
+    change_text,
+    changes_behind,
+    remove_item,
+    shown_like,
+)
 from pages.document import Format, PageError
-from pages.markup.source import Source
+from pages.markup.source import PageMarkup
 from pages.message import say
 from pages.page import Element, Page, Passage, Span
 
@@ -24,7 +39,7 @@ _SHIFTING = "iso2022"  # the meaning of a byte depends on those before it, so a 
 _WATCHED = ("href", "src", "id", "datetime")
 
 
-def encoded(source: Source, splices: list[Splice]) -> bytes:
+def encoded(source: PageMarkup, splices: list[Splice]) -> bytes:
     body, encoding = source.page.document.body, source.encoding
     if encoding.startswith(_SHIFTING):
         return spliced(source.text, splices).encode(encoding, "xmlcharrefreplace")
@@ -88,7 +103,7 @@ def patch(page: Page, stale: Sequence[Quote], current: Sequence[Current] = ()) -
         raise Unrepairable(say("A PDF has to be made again from its original."))
     if page.document.format in (Format.DOCX, Format.WORKBOOK):
         raise Unrepairable(say("A document or spreadsheet has to be corrected in the program that made it."))
-    source = Source(page)
+    source = PageMarkup(page)
     try:
         # Two quotes of one line may ask for the same change.
         found = {tuple(change.markup): change for quote in stale for change in _changes(source, quote, current)}
@@ -104,7 +119,7 @@ def patch(page: Page, stale: Sequence[Quote], current: Sequence[Current] = ()) -
     return body
 
 
-def _changes(source: Source, quote: Quote, current: Sequence[Current]) -> Iterator[Correction]:
+def _changes(source: PageMarkup, quote: Quote, current: Sequence[Current]) -> Iterator[Correction]:
     if not quote.instead or (not quote.target and len(quote.instead) != len(quote.marks)):
         raise Unrepairable(say("Nothing says what it should read instead."))
     if not (places := find_quote(quote, source.page)):
@@ -117,9 +132,9 @@ def _changes(source: Source, quote: Quote, current: Sequence[Current]) -> Iterat
 
 
 def _new_text(
-    source: Source, part: Passage | Element, shift: int, quote: Quote, current: Sequence[Current]
+    source: PageMarkup, part: Passage | Element, shift: int, quote: Quote, current: Sequence[Current]
 ) -> Iterator[Correction]:
-    marks: dict[Passage, list[tuple[Span, Model]]] = defaultdict(list)
+    marks: dict[Passage, list[tuple[Span, CurrentText]]] = defaultdict(list)
     is_cut = quote.text.endswith("…") and shift + len(quote.text) != part.end
     for mark, text in zip(quote.marks, quote.instead, strict=True):
         start, end = mark[0] + shift, mark[1] + shift
@@ -136,7 +151,7 @@ def _new_text(
         yield from _new_words(source, passage, found)
 
 
-def _new_words(source: Source, passage: Passage, marks: list[tuple[Span, Model]]) -> Iterator[Correction]:
+def _new_words(source: PageMarkup, passage: Passage, marks: list[tuple[Span, CurrentText]]) -> Iterator[Correction]:
     if passage.page.is_metadata:
         yield from change_metadata(source, passage, [each.splice for each in reword(passage, marks)])
         return
@@ -146,7 +161,7 @@ def _new_words(source: Source, passage: Passage, marks: list[tuple[Span, Model]]
             yield from changes_behind(source, passage, old, new)
 
 
-def _new_targets(source: Source, part: Passage | Element, quote: Quote) -> Iterator[Correction]:
+def _new_targets(source: PageMarkup, part: Passage | Element, quote: Quote) -> Iterator[Correction]:
     old, new = quote.target or "", quote.instead[-1]
     if not (anchors := quoted_links(quote, part)):
         raise Unrepairable(say("The page no longer has the text that was quoted."))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from constraints.matcher.pair import in_any_language
 from pages.context import MOST_LINKS, Region, context_of, in_frame
-from pages.hidden import is_hidden_for_good
+from pages.force import is_hidden_for_good
 from pages.page import Page, Passage, remembered
 from pages.targets import words_of
 from pages.urls import normalised, resolve

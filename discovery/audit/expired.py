@@ -10,9 +10,9 @@ from urllib.parse import urlsplit
 
 from constraints.findings import Finding, Quote
 from constraints.kinds import Kind
-from discovery.audit.days import dates_in, day_of
-from pages.archive import NEWS_TITLE, years_in
+from discovery.audit.weekdays import dates_in, day_of
 from pages.context import LONGEST_BARE, Region
+from pages.force import NEWS_TITLE, years_in
 from pages.message import say, say_count
 from pages.statement_table import StatementTable
 from pages.statements import Force, Statement

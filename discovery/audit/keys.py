@@ -12,7 +12,7 @@ from pages.page import Page
 from pages.statements import statements_of
 
 
-class Trait(StrEnum):
+class AuditKey(StrEnum):
     """Something that a page has. The value is its key, which starts with a digit so that no word can be the same."""
 
     LINKS = "0links"
@@ -26,11 +26,11 @@ def audit_keys(page: Page) -> set[str]:
     """Gives all the keys under which the audit looks for a page."""
     statements, details = statements_of(page), details_of(page)
     traits = {
-        Trait.LINKS: any(link.url for link in page.links),
-        Trait.WEEKDAYS: any(weekday_of(each) is not None for each in statements),
-        Trait.OFFERS: any(map(may_offer, statements)),
-        Trait.DETAILS: details,
-        Trait.LANGUAGE_SWITCH: named_translations(page),
+        AuditKey.LINKS: any(link.url for link in page.links),
+        AuditKey.WEEKDAYS: any(weekday_of(each) is not None for each in statements),
+        AuditKey.OFFERS: any(map(may_offer, statements)),
+        AuditKey.DETAILS: details,
+        AuditKey.LANGUAGE_SWITCH: named_translations(page),
     }
     keys = {parallel_key(page.url), *(trait.value for trait, has in traits.items() if has)}
     for detail in details:

@@ -11,16 +11,14 @@ from rapidfuzz.distance import OSA
 from constraints.findings import Finding, Quote, cut, joined, quote
 from constraints.kinds import Kind
 from discovery.audit.alignment import SAME_LANGUAGE, are_in_one_language, counterparts, length_of, own_passages
-from discovery.audit.days import named_day
-from pages.archive import records_the_past
+from discovery.audit.weekdays import named_day
 from pages.edits.align import align, successors
 from pages.edits.find import GARBLED
+from pages.force import is_volatile, records_the_past
 from pages.message import say
-from pages.page import Page, Passage, remembered
-from pages.spans import nearest
+from pages.page import Page, Passage, nearest, remembered
 from pages.terms import terms_of
 from pages.vocabulary import is_negation, topic_words
-from pages.volatile import is_volatile
 from pages.words import words
 
 KEY_PREFIX = "lagging:"

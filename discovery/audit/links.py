@@ -13,7 +13,7 @@ from constraints.kinds import Kind
 from constraints.repair.markup import in_style_of
 from pages.context import in_frame
 from pages.document import Document
-from pages.hidden import is_hidden_for_good
+from pages.force import is_hidden_for_good
 from pages.markup.tree import Landmarks, parse
 from pages.message import Message, say, say_count
 from pages.page import Link
@@ -29,7 +29,7 @@ _NAME = re.compile(r"(?!(?:top|none|null|void|\d{1,3})\Z)\w[\w.: -]*", re.I)
 _SCRIPTED = ("onclick", "role", "aria-controls", "aria-expanded", "data-toggle", "data-bs-toggle", "data-target")
 
 
-class AnchorSet:
+class FragmentNames:
     """The anchors of an HTML document, those in parts that the config ignores included."""
 
     def __init__(self, document: Document) -> None:
@@ -43,7 +43,7 @@ class AnchorSet:
         in_script = rf"""(?:data-[\w-]+=|[(\[,:] ?|== ?)["']#?{re.escape(name)}["']"""
         return name in self._source and bool(re.search(in_script, self._source))
 
-    def successor_of(self, name: str, old: "AnchorSet") -> str | None:
+    def successor_of(self, name: str, old: "FragmentNames") -> str | None:
         """Gives the one new anchor that has the words which this one had in the old version."""
         heirs = [new for new in self._by_words.get(old._words_at(name), ()) if new not in old.names]
         return heirs[0] if len(heirs) == 1 else None

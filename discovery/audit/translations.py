@@ -13,8 +13,7 @@ from discovery.audit.alignment import counterparts, own_passages
 from discovery.audit.contradictions import HARM, USUAL_HARM
 from pages.context import position_of
 from pages.message import say
-from pages.page import Mention, Page, Passage, Span
-from pages.spans import element_at, nearest
+from pages.page import Mention, Page, Passage, Span, element_at, nearest
 from pages.statements import Force, Statement, statement_at
 from pages.terms import values_of
 from pages.values import Value, ValueKind

@@ -1,4 +1,4 @@
-"""Finds the dates whose weekday does not fit them."""
+"""Reads the days that a page's dates name, and finds the dates whose weekday does not fit them."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -7,13 +7,37 @@ from typing import NamedTuple
 
 from constraints.findings import Finding, Quote
 from constraints.kinds import Kind
-from discovery.audit.days import WEEKDAYS, dates_in, day_of, named_day
-from pages.archive import years_in
-from pages.message import say, say_count
+from pages.force import years_in
+from pages.message import Message, say, say_count
 from pages.statement_table import StatementTable
 from pages.statements import Force, Statement
 from pages.values import Value, ValueKind
 from pages.words import fold
+
+WEEKDAYS = (
+    say("Monday"),
+    say("Tuesday"),
+    say("Wednesday"),
+    say("Thursday"),
+    say("Friday"),
+    say("Saturday"),
+    say("Sunday"),
+)
+_MONTHS = (
+    say("January"),
+    say("February"),
+    say("March"),
+    say("April"),
+    say("May"),
+    say("June"),
+    say("July"),
+    say("August"),
+    say("September"),
+    say("October"),
+    say("November"),
+    say("December"),
+)
+
 
 KEY_PREFIX = "weekday:"
 SAME_SEASON = 45  # days between two dates of a page, within which the year of one is taken for the other's
@@ -21,6 +45,24 @@ FORGOTTEN = 730  # days after which a date's weekday matters to nobody
 
 _REPEATS = re.compile(r"(?:\b(?:every|each|jeden|chaque|cada|ogni|elke)|毎週)\s*$")
 _IN_BRACKETS = re.compile(r"\s?[(（]")
+
+
+def named_day(day: date) -> Message:
+    return say("{day} {month} {year}", day=day.day, month=_MONTHS[day.month - 1], year=day.year)
+
+
+def day_of(value: Value, year: int | None = None) -> date | None:
+    """Gives the day that a date names, in its own year or else in `year`. None if there is no such day."""
+    try:
+        return date(value.year or year or 0, value.month or 0, value.day or 0)
+    except ValueError:
+        return None
+
+
+def dates_in(table: StatementTable) -> list[tuple[Statement, Value]]:
+    """Gives a page's dates, without reading its other values again."""
+    statements = (row.statement for row in table.rows if row.family == ValueKind.DATE)
+    return [(each, each.value) for each in statements if each.value and each.value.kind is ValueKind.DATE]
 
 
 class WrongWeekday(NamedTuple):

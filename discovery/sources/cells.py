@@ -17,8 +17,7 @@ from pages.sheets.tables import values_in_cell
 from pages.sheets.workbook import SheetRow, SheetTable, Workbook, cell_title, reference
 from pages.terms import Term, meanings_in, meanings_of, terms_of, values_of
 from pages.values import Value, ValueKind
-from pages.values.numerals import amount_key
-from pages.values.units import same_unit
+from pages.values.units import amount_key, same_unit
 from pages.vocabulary import PRICE, is_name, is_placeholder, meaning, telling, topic_words
 from pages.words import fold
 

@@ -14,8 +14,8 @@ from constraints.matcher.pair import overlap, same_sentence
 from constraints.matcher.signals import AGAINST, EITHER, FOR, Direction
 from discovery.sources.cells import SourceCell, agrees, clues_in
 from discovery.sources.stated import AS_GOOD, IN_HEADING, IN_SENTENCE, LEAST_FIT, StatedPage, StatedValue
-from pages.archive import years_in
 from pages.context import LONGEST_BARE
+from pages.force import years_in
 from pages.statement_table import NEARBY
 from pages.statements import CONTACTS, Statement
 from pages.terms import terms_of
@@ -87,12 +87,12 @@ class CellPair:
         return [cell for other in beside for cell in other.agreed]
 
 
-Measure = Callable[[CellPair], float]
-SIGNALS: dict[str, tuple[Measure, Direction]] = {}
+CellMeasure = Callable[[CellPair], float]
+SIGNALS: dict[str, tuple[CellMeasure, Direction]] = {}
 
 
-def signal(direction: Direction) -> Callable[[Measure], Measure]:
-    def register(measure: Measure) -> Measure:
+def signal(direction: Direction) -> Callable[[CellMeasure], CellMeasure]:
+    def register(measure: CellMeasure) -> CellMeasure:
         SIGNALS[measure.__name__] = measure, direction
         return measure
 

@@ -13,7 +13,7 @@ import click
 
 from monitor.cli.output import print_problems
 from monitor.system.errors import SamepageError
-from pages.collector import GC_THRESHOLD
+from pages.caches import GC_THRESHOLD
 
 COULD_NOT_FINISH = 2
 
@@ -21,10 +21,8 @@ COULD_NOT_FINISH = 2
 _MODULES = {
     "setup": ("init", "validate", "test-email", "schema", "completion", "demo", "login"),
     "running": ("run", "check", "status", "backup"),
-    "findings": ("findings", "ack", "snooze", "dismiss", "reopen", "mark-right", "mark-stale"),
-    "fix": ("fix",),
-    "proposals": ("proposals", "accept", "reject"),
-    "constraints": ("constraints", "find"),
+    "findings": ("findings", "ack", "snooze", "dismiss", "reopen", "mark-right", "mark-stale", "fix"),
+    "constraints": ("proposals", "accept", "reject", "constraints", "find"),
     "catalogs": ("segment", "records"),
     "sources": ("sources",),
     "oneoff": ("scan", "diff"),

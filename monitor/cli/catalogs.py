@@ -27,7 +27,7 @@ LONGEST_CELL = 80  # characters; --json and --csv give all of the text
 @json_option
 def segment(url: str, select: str | None, as_json: bool) -> None:
     """Show the records of one page's main list. It needs no config and stores nothing."""
-    from monitor.cycle.catalogs.preview import segment_url
+    from monitor.operations.preview import segment_url
 
     url, found = segment_url(url, select)
     if as_json:
@@ -62,8 +62,8 @@ def records(
     as_json: bool,
 ) -> None:
     """List the tracked records of a catalog or, without its name, the catalogs."""
-    from monitor.cycle.catalogs.export import records_csv
-    from monitor.cycle.catalogs.tracked import catalog_named
+    from monitor.cycle.catalogs import catalog_named
+    from monitor.operations.queries import records_csv
     from monitor.store.records import SORTS, field_names, load_records, record_history
 
     if as_csv and (as_json or history):
@@ -96,7 +96,7 @@ def records(
 
 
 def _forget(monitor: Monitor, catalog: str, as_json: bool) -> None:
-    from monitor.cycle.catalogs.tracked import untrack
+    from monitor.cycle.catalogs import untrack
 
     with monitor.store.write() as db:
         untrack(db, monitor.config, catalog)
@@ -107,7 +107,7 @@ def _forget(monitor: Monitor, catalog: str, as_json: bool) -> None:
 
 
 def _list_catalogs(monitor: Monitor, as_json: bool) -> None:
-    from monitor.cycle.catalogs.tracked import all_catalogs
+    from monitor.cycle.catalogs import all_catalogs
     from monitor.store.records import count_records
 
     with monitor.store.read() as db:

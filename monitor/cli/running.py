@@ -36,8 +36,7 @@ def run(config: Path) -> None:
     wakeups: SimpleQueue[int] = SimpleQueue()
     for number in (signal.SIGHUP, signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda received, _frame: wakeups.put(received))
-    from monitor.daemon.run import Daemon
-    from monitor.daemon.service import start_log
+    from monitor.daemon import Daemon, start_log
 
     monitor = open_monitor(config)
     monitor.wakeups = wakeups

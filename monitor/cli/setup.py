@@ -18,7 +18,7 @@ from monitor.cli.output import counted, print_json, print_problems, print_quote,
 from monitor.system.errors import SamepageError
 
 if TYPE_CHECKING:
-    from monitor.demo.stage import Mail
+    from monitor.demo import Mail
 
 
 @click.command()
@@ -131,8 +131,7 @@ def demo(once: bool, language: str) -> None:
     """Watch a sample university, and see the mail that three edits cause."""
     from tempfile import mkdtemp
 
-    from monitor.demo.stage import set_stage
-    from monitor.demo.story import play, stay
+    from monitor.demo import play, set_stage, stay
 
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the daemon is stopped too
     with set_stage(Path(mkdtemp(prefix="samepage-demo-")), language) as stage:

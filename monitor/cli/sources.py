@@ -54,8 +54,7 @@ def _preview(monitor: Monitor, chosen: list[SourceTable], limit: int, as_json: b
 
     from discovery.sources.cells import CellIndex
     from monitor.cycle.sources.refresh import fetch_source, read_source
-    from monitor.system.errors import SamepageError
-    from monitor.system.fetch_errors import FetchError
+    from monitor.system.errors import FetchError, SamepageError
 
     headers, rows = ("source", "cell", "row", "column", "text", "value"), []
     for source in chosen:

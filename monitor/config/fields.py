@@ -23,7 +23,7 @@ from pages.words import fold
 T = TypeVar("T")
 
 
-class Table(BaseModel):
+class ConfigTable(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
 
 

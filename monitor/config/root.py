@@ -7,29 +7,108 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
-from pydantic import Field, model_validator
+from pydantic import Field, JsonValue, field_validator, model_validator
 
 from constraints.constraint import Constraint
-from monitor.config.email import Email
 from monitor.config.fields import (
     AnyCase,
+    ConfigTable,
     Duration,
     FilePath,
     ListenAddress,
+    MailAddress,
     Several,
-    Table,
     TimeZone,
     Url,
+    require_together,
 )
-from monitor.config.opinion import SecondOpinion
 from monitor.config.rules import Catalog, ConstraintTable
 from monitor.config.schedule import machine_zone
 from monitor.config.site import Site, SiteSettings
 from monitor.config.source import SourceTable, with_source_addresses
 from monitor.system.errors import SamepageError
 
+_OUR_PARAMETERS = ("model", "messages", "stream")
 
-class Storage(Table):
+
+class MicrosoftApp(ConfigTable):
+    """An application in Microsoft Entra ID that may send mail through Microsoft 365."""
+
+    tenant: str = Field(min_length=1, description="The directory (tenant) ID.")
+    client_id: str = Field(min_length=1, description="The application (client) ID.")
+    secret_env: str = Field(description="The environment variable that holds the client secret.")
+    authority: Url = Field("https://login.microsoftonline.com/", description="A national cloud has its own.")
+    scope: str = Field("https://outlook.office365.com/.default", description="A national cloud has its own.")
+
+
+class GoogleAccount(ConfigTable):
+    """A service account that may send mail through Google Workspace."""
+
+    key_file: FilePath = Field(description="The service account's key, in JSON.")
+
+
+class Email(ConfigTable):
+    host: str = Field(min_length=1)
+    port: int | None = Field(
+        None, ge=1, le=65535, description="The default is 587 for starttls, 465 for tls and 25 for none."
+    )
+    security: Annotated[Literal["starttls", "tls", "none"], AnyCase] = "starttls"
+    ca_file: FilePath | None = Field(None, description="The certificate of a private authority.")
+    username: str | None = Field(None, description="With a token, this is the mailbox, and the default is `from`.")
+    password_env: str | None = Field(None, description="The environment variable that holds the password.")
+    microsoft: MicrosoftApp | None = Field(None, description="Signs in to Microsoft 365 with a token.")
+    google: GoogleAccount | None = Field(None, description="Signs in to Google Workspace with a token.")
+    sender: MailAddress = Field(alias="from")
+    to: Several[MailAddress] = Field((), description="Get every report, and alone get a first crawl's summary.")
+    grace: Duration = Field(
+        timedelta(minutes=30), description="The daemon holds a new finding this long, and looks again before it mails."
+    )
+
+    @property
+    def token_account(self) -> MicrosoftApp | GoogleAccount | None:
+        return self.microsoft or self.google
+
+    @model_validator(mode="after")
+    def _has_one_way_to_sign_in(self) -> Self:
+        if sum(map(bool, (self.password_env, self.microsoft, self.google))) > 1:
+            raise ValueError("give only one of password_env, [email.microsoft] and [email.google]")
+        if not self.token_account:
+            require_together(self.username, self.password_env)
+        elif self.security == "none":
+            raise ValueError('a token must not be sent in the clear; set security to "starttls" or "tls"')
+        return self
+
+
+class SecondOpinion(ConfigTable):
+    url: Url = Field(description="An OpenAI-compatible chat API, such as http://127.0.0.1:8080/v1.")
+    model: str = Field(min_length=1, description="The model's name on that server.")
+    key_env: str | None = Field(None, description="The environment variable that holds the API key.")
+    max_questions: int = Field(200, ge=1, description="For each cycle. The most doubtful places are asked first.")
+    deadline: Duration = Field(
+        timedelta(minutes=2), gt=timedelta(), description="How long a cycle waits for answers, in all."
+    )
+    concurrency: int = Field(4, ge=1, le=64, description="Questions at once.")
+    share_sites: Several[str] = Field((), description="The sites behind a sign-in whose passages may be sent.")
+    share_sources: Several[str] = Field((), description="The sources whose rows may be sent.")
+    parameters: dict[str, JsonValue] = Field(
+        {"temperature": 0, "max_tokens": 16}, description="Added to each request. A model that reasons needs others."
+    )
+    proxy_env: str | None = Field(None, description="The environment variable that holds a proxy's URL.")
+    ca_file: FilePath | None = Field(None, description="The certificate of a private authority.")
+
+    @field_validator("parameters")
+    @classmethod
+    def _leaves_the_question_alone(cls, parameters: dict[str, JsonValue]) -> dict[str, JsonValue]:
+        for name in (name for name in _OUR_PARAMETERS if name in parameters):
+            raise ValueError(f"cannot have “{name}”, which Samepage sets")
+        return parameters
+
+    def shares(self, site: Site) -> bool:
+        """Says whether the passages of a site may be sent to the model."""
+        return site.name in self.share_sites or not (site.username or site.cookie_env)
+
+
+class Storage(ConfigTable):
     path: FilePath = Field(
         Path("samepage.db"),
         validate_default=True,
@@ -38,12 +117,12 @@ class Storage(Table):
     keep: Duration = Field(timedelta(days=180), description="How long history is kept.")
 
 
-class Chat(Table):
+class Chat(ConfigTable):
     url_env: str = Field(description="The environment variable that holds an Apprise URL.")
     sites: Several[str] = Field((), description="The names of the sites that it hears about. The default is all.")
 
 
-class Web(Table):
+class Web(ConfigTable):
     listen: ListenAddress = Field("127.0.0.1:8350", description="An address and a port.")
     public_url: Url | None = Field(
         None, description="Where users reach the review pages. Without it, mail has no links to them."
@@ -56,7 +135,7 @@ class Web(Table):
     )
 
 
-class Discovery(Table):
+class Discovery(ConfigTable):
     enabled: bool = Field(True, description="Proposals and suspects. Drift is found either way.")
     min_ratio: float = Field(
         0.7, gt=0, le=1, description="The share of an element's words that another must have to include it."
@@ -66,7 +145,7 @@ class Discovery(Table):
     exhaustive: bool = Field(False, description="Compare every pair of pages, linked or not.")
 
 
-class Audit(Table):
+class Audit(ConfigTable):
     broken: bool = Field(True, description="Links within the sites that lead to no page, or to no such anchor.")
     expired: bool = Field(True, description="Pages that present as open or coming what is long past.")
     lagging: bool = Field(True, description="Translations that did not follow a change within a week.")
@@ -75,7 +154,7 @@ class Audit(Table):
     details: bool = Field(True, description="Suspects: one name with two postal addresses, or with two job titles.")
 
 
-class Config(Table):
+class Config(ConfigTable):
     language: Annotated[Literal["en", "ja"], AnyCase] = Field("en", description="Of mail and the review pages.")
     timezone: TimeZone | None = Field(
         None, description="Of schedules and of the times shown. The default is the machine's."

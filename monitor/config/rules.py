@@ -1,11 +1,14 @@
-"""Defines the `[[constraint]]` and `[[catalog]]` tables."""
+"""Defines the `[[constraint]]` and `[[catalog]]` tables, and writes a constraint as TOML to paste into the config."""
 
+from collections.abc import Iterable
+from dataclasses import asdict
 from typing import Annotated, Literal, Self
 
+import tomli_w
 from pydantic import BeforeValidator, Field, model_validator
 
 from constraints.constraint import DEFAULT_RATIO, Comparison, Constraint, Rule
-from monitor.config.fields import AnyCase, Selector, Several, Table, Url, Wording
+from monitor.config.fields import AnyCase, ConfigTable, Selector, Several, Url, Wording
 from monitor.config.source import PlaceAddress
 from pages.places import Place
 from pages.urls import normalise
@@ -17,7 +20,7 @@ _KEYS_OF_KIND = {
 }
 
 
-class PlaceTable(Table):
+class PlaceTable(ConfigTable):
     url: PlaceAddress
     select: Selector | None = Field(None, description="A CSS selector. Without it the place is the whole page.")
     near: str | None = Field(
@@ -34,7 +37,7 @@ _OneOrMore = BeforeValidator(
 )
 
 
-class ConstraintTable(Table):
+class ConstraintTable(ConfigTable):
     name: str = Field(min_length=1)
     kind: Annotated[Rule, AnyCase]
     part: PlaceTable | None = Field(None, description="Inclusion: all that this place says, the whole says too.")
@@ -77,7 +80,7 @@ class ConstraintTable(Table):
         )
 
 
-class Catalog(Table):
+class Catalog(ConfigTable):
     name: str = Field(min_length=1)
     url: Several[Url] = Field(
         min_length=1, description="The list's first page, or several lists that make one catalog."
@@ -86,3 +89,41 @@ class Catalog(Table):
     changes: Annotated[Literal["each", "daily", "weekly", "never"], AnyCase] = Field(
         "daily", description="How often added, removed and changed records are mailed."
     )
+
+
+def constraints_toml(constraints: Iterable[Constraint]) -> str:
+    return "\n".join(map(_table, constraints))
+
+
+def place_toml(place: Place) -> str:
+    """Writes a place as an inline table."""
+    return f"{{ {', '.join(_pair(key, value) for key, value in asdict(place).items() if value)} }}"
+
+
+def _table(constraint: Constraint) -> str:
+    has_own_ratio = constraint.kind is Rule.INCLUSION and constraint.min_ratio != DEFAULT_RATIO
+    keys = {
+        "name": constraint.name,
+        "kind": constraint.kind.value,
+        "compare": constraint.compare.value if constraint.kind is Rule.EQUAL else None,
+        "min_ratio": constraint.min_ratio if has_own_ratio else None,
+        "source": constraint.source,
+        "repair": "auto" if constraint.auto_repair else None,
+        "text": constraint.text,
+    }
+    lines = ["[[constraint]]", *(_pair(key, value) for key, value in keys.items() if value is not None)]
+    if constraint.kind is Rule.INCLUSION:
+        lines += [_places("part", constraint.places[:1]), _places("whole", constraint.places[1:])]
+    elif constraint.kind is Rule.EQUAL:
+        lines.append(_places("places", constraint.places))
+    return "\n".join(lines) + "\n"
+
+
+def _places(key: str, places: tuple[Place, ...]) -> str:
+    if len(places) == 1:
+        return f"{key} = {place_toml(places[0])}"
+    return "\n".join([f"{key} = [", *(f"  {place_toml(place)}," for place in places), "]"])
+
+
+def _pair(key: str, value: object) -> str:
+    return tomli_w.dumps({key: value}).rstrip("\n")

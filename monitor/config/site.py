@@ -12,12 +12,12 @@ from urllib.parse import quote, unquote, urlsplit
 from pydantic import AfterValidator, Field, PlainValidator, WithJsonSchema, model_validator
 
 from monitor.config.fields import (
+    ConfigTable,
     Duration,
     FilePath,
     MailAddress,
     Selector,
     Several,
-    Table,
     TimeZone,
     Url,
     require_together,
@@ -51,7 +51,7 @@ def fill_edit_url(pattern: str, url: str, prefix: str) -> str:
     return _PLACEHOLDER.sub(lambda match: values[match[1]], pattern)
 
 
-class SiteSettings(Table):
+class SiteSettings(ConfigTable):
     """The keys that `[defaults]` may set for all sites."""
 
     schedule: Annotated[str, AfterValidator(check_schedule)] = Field(
@@ -90,7 +90,7 @@ class SiteSettings(Table):
     ca_file: FilePath | None = Field(None, description="The certificate of a private authority.")
 
 
-class Section(Table):
+class Section(ConfigTable):
     """A part of a site that has owners of its own."""
 
     paths: Several[str] = Field(min_length=1, description="Path patterns.")

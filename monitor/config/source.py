@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from pydantic import AfterValidator, Field, model_validator
 
-from monitor.config.fields import FilePath, Several, Table, Url, web_address
+from monitor.config.fields import ConfigTable, FilePath, Several, Url, web_address
 from pages.document import SOURCE_SCHEME, is_source
 
 
@@ -38,7 +38,7 @@ def _place_address(text: str) -> str:
 PlaceAddress = Annotated[str, AfterValidator(_place_address)]  # of a web page, or `source:NAME`
 
 
-class SourceTable(Table):
+class SourceTable(ConfigTable):
     """A spreadsheet or feed that is right by definition."""
 
     name: str = Field(min_length=1)

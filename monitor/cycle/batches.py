@@ -12,7 +12,7 @@ from monitor.system.workers import WorkerError
 
 Label = TypeVar("Label")
 Task = TypeVar("Task")
-Result = TypeVar("Result")
+Output = TypeVar("Output")
 
 TASKS_WORTH_WORKERS = 4  # a task takes about a quarter of a second, and a process half a second to get going
 PAGES_PER_COMMIT = 512
@@ -41,8 +41,8 @@ class WorkerRun:
         return isinstance(error, _StoppedError | WorkerError)
 
     def map(
-        self, work: Callable[[Task], Result], tasks: Iterable[tuple[Label, Task]], *, lengthy: bool = False
-    ) -> Iterator[tuple[Label, Result]]:
+        self, work: Callable[[Task], Output], tasks: Iterable[tuple[Label, Task]], *, lengthy: bool = False
+    ) -> Iterator[tuple[Label, Output]]:
         """Yields each task's label with its result, in order. Many tasks, or `lengthy` ones, go to worker processes."""
         tasks, labels = iter(tasks), deque[Label]()
         first = list(islice(tasks, TASKS_WORTH_WORKERS))

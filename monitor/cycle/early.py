@@ -9,11 +9,11 @@ from math import ceil
 
 from monitor.app import Monitor
 from monitor.config import Site
-from monitor.cycle.catalogs.fetching import fetch_catalogs
+from monitor.cycle.catalogs import fetch_catalogs
 from monitor.cycle.check.run import run_checks
 from monitor.cycle.check.settle import SAMPLE, settle
-from monitor.cycle.crawl.locks import is_crawling
 from monitor.cycle.crawl.single import fetch_pages
+from monitor.cycle.crawl.sites import is_crawling
 from monitor.store.entries import entries_at
 from monitor.store.findings import Happening
 from monitor.store.pages import unchecked_pages

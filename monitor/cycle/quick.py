@@ -15,10 +15,10 @@ from typing import NamedTuple
 from monitor.app import Monitor
 from monitor.config import Site
 from monitor.cycle.crawl.digest import document_name
-from monitor.cycle.crawl.locks import Purpose, crawl_lock, is_crawling
 from monitor.cycle.crawl.scope import Scope
 from monitor.cycle.crawl.single import Fetched, fetch_pages
 from monitor.cycle.crawl.sitemaps import Sitemaps, feeds_of
+from monitor.cycle.crawl.sites import Purpose, crawl_lock, is_crawling
 from monitor.cycle.crawl.visit import open_visitor
 from monitor.cycle.early import MOST_PER_LOOK, check_early
 from monitor.cycle.reports.deliver import Delivery
@@ -37,8 +37,7 @@ from monitor.store.sitemaps import (
     remove_published,
 )
 from monitor.store.sites import SiteState, site_state, update_site
-from monitor.system.errors import SamepageError
-from monitor.system.fetch_errors import FetchError, StoppedError
+from monitor.system.errors import FetchError, SamepageError, StoppedError
 from pages.urls import normalise, origin_of, resolve
 
 MOST_FOLLOWED = 5  # new links of edited pages, in one look
@@ -72,7 +71,7 @@ class LastmodTrust(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class LookResult:
+class QuickLookResult:
     """What a quick look or a check of published pages did."""
 
     asked: int  # pages
@@ -90,7 +89,7 @@ def look_due_at(site: Site, state: SiteState, now: datetime) -> datetime | None:
     return max(past) + site.look_interval if past else now
 
 
-def quick_look(monitor: Monitor, site: Site, grace: timedelta) -> LookResult:
+def quick_look(monitor: Monitor, site: Site, grace: timedelta) -> QuickLookResult:
     """Reads the site's sitemaps and feeds, checks the pages that are likeliest to have changed, and mails."""
     began = monitor.now()
     with monitor.store.write() as db:
@@ -102,7 +101,7 @@ def quick_look(monitor: Monitor, site: Site, grace: timedelta) -> LookResult:
         fetched = _fetch(monitor, site, announced, fresh=True) | _fetch(monitor, site, guesses, fresh=False)
         refresh_sources(monitor)
         is_checked = check_early(monitor, site, began)
-    return LookResult(len(announced + guesses), fetched, _act(monitor, grace) if is_checked else Delivery(), trust)
+    return QuickLookResult(len(announced + guesses), fetched, _act(monitor, grace) if is_checked else Delivery(), trust)
 
 
 def accept_published(monitor: Monitor, addresses: Iterable[str]) -> tuple[list[str], dict[str, str]]:
@@ -137,7 +136,7 @@ def _why_refused(scope: Scope, link: str | None) -> str:
     return "It is not a whole web address, such as https://www.example.edu/fees."
 
 
-def check_published(monitor: Monitor, site: Site, grace: timedelta) -> LookResult:
+def check_published(monitor: Monitor, site: Site, grace: timedelta) -> QuickLookResult:
     """Checks the addresses that the publish hook was given, past any cache, and mails."""
     began = monitor.now()
     with monitor.store.read() as db:
@@ -149,7 +148,7 @@ def check_published(monitor: Monitor, site: Site, grace: timedelta) -> LookResul
     if not monitor.stopping.is_set():
         with monitor.store.write() as db:
             remove_published(db, waiting)
-    return LookResult(len(links), fetched, _act(monitor, grace) if is_checked else Delivery())
+    return QuickLookResult(len(links), fetched, _act(monitor, grace) if is_checked else Delivery())
 
 
 def _fetch(monitor: Monitor, site: Site, links: list[str], fresh: bool) -> Fetched:

@@ -7,12 +7,11 @@ from datetime import datetime, timedelta
 from monitor.app import Monitor, Progress
 from monitor.config import Site
 from monitor.cycle.audit.run import audit
-from monitor.cycle.catalogs.fetching import fetch_catalogs
+from monitor.cycle.catalogs import fetch_catalogs
 from monitor.cycle.check.settle import look_again, settle
 from monitor.cycle.constraints.registry import named_pages
-from monitor.cycle.crawl.locks import is_fetching
 from monitor.cycle.crawl.single import fetch_pages
-from monitor.cycle.crawl.sites import Crawl, crawl_sites
+from monitor.cycle.crawl.sites import Crawl, crawl_sites, is_fetching
 from monitor.cycle.discover import discover
 from monitor.cycle.early import check_early
 from monitor.cycle.indexing import index_pages

@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from constraints.dismissals import Dismissal, same_places, silenced
 from constraints.findings import Finding, Quote
 from constraints.kinds import Kind, State
-from constraints.overlap import Coverage
+from constraints.overlap import ReportedPlaces
 from monitor.findings.outcome import Outcome, save_learned
 from monitor.findings.snapshot import Snapshot
 from monitor.store.findings import (
@@ -78,7 +78,7 @@ def plan(snapshot: Snapshot, outcome: Outcome) -> list[Step]:
     nearby = [each for each in snapshot.findings(urls=urls) if each.finding.key not in ended]
     stored = {each.finding.key: each for each in known + nearby}
     holding = {each.finding.key: each.finding for each in nearby} | found
-    coverage, moves = Coverage(holding.values()), moves_to(snapshot.db, urls)
+    coverage, moves = ReportedPlaces(holding.values()), moves_to(snapshot.db, urls)
     dismissals = _dismissals_after(snapshot.db, moves)
 
     steps = []

@@ -1,23 +1,31 @@
-"""Carries out what people decide about findings, such as snoozing one or calling a place right."""
+"""Carries out what people decide about findings, such as snoozing one, calling a place right or checking again."""
 
+import logging
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import timedelta
+from threading import Lock
+from typing import NamedTuple
 
 from constraints.dismissals import Dismissal, place_id
 from constraints.findings import Finding, Quote
-from constraints.kinds import State
+from constraints.kinds import Kind, State
 from monitor.app import Monitor
-from monitor.cycle.check.drift.follow import with_stale
+from monitor.cycle.audit.run import audit
+from monitor.cycle.check.drift import with_stale
+from monitor.cycle.check.settle import SAMPLE, settle
+from monitor.cycle.crawl.single import fetch_pages
 from monitor.cycle.reports.names import length_of
 from monitor.cycle.reports.quotes import clip, short_address
 from monitor.cycle.reports.recipients import recipient_at
+from monitor.cycle.sources.refresh import reread_sources
 from monitor.findings import lifecycle
-from monitor.findings.snapshot import Snapshot
+from monitor.findings.snapshot import Snapshot, snapshot_of
 from monitor.operations.queries import pages_of
-from monitor.operations.recheck import read_again
 from monitor.store.findings import (
+    AUDITED,
     LIVE,
     Happening,
     StoredFinding,
@@ -27,14 +35,21 @@ from monitor.store.findings import (
     history,
     stale_sites,
 )
+from monitor.store.history import moves_to
 from monitor.store.outbox import Channel
 from monitor.store.pages import mark_checked, page_state
 from monitor.store.reported import Reported, forget_pages, save_reported
-from monitor.store.sites import update_site
+from monitor.store.sites import site_state, update_site
 from monitor.store.verdicts import add_dismissal, add_verdict, forget_verdicts, withdraw_dismissals
 from monitor.system.errors import SamepageError
 from pages.message import Message, say, say_count, verbatim
-from pages.urls import normalised
+from pages.urls import normalise, normalised, resolve
+
+UNREAD_NAMED = 3  # pages that could not be read; the others are counted
+log = logging.getLogger(__name__)
+
+PATIENCE = 15  # seconds that a request waits for the result; proxies give up after 30 or 60
+AT_ONCE = 2
 
 
 def acknowledge(monitor: Monitor, finding_id: int, who: str | None = None) -> None:
@@ -220,3 +235,107 @@ def _spare_the_mail(snapshot: Snapshot, finding_id: int, who: str | None) -> Non
     recipient = recipient_at(snapshot.config, Channel.MAIL, who) if who else None
     if recipient and (pages := recipient.pages_among(stale_sites(db, [finding_id])[finding_id])):
         save_reported(db, recipient.key, {finding_id: Reported(pages, history(db, finding_id)[-1].id)})
+
+
+class Recheck(NamedTuple):
+    """A finding after a new look at its pages."""
+
+    stored: StoredFinding
+    outcome: Message  # what happened, in sentences
+
+
+def read_again(monitor: Monitor, finding_id: int, who: str | None = None) -> Recheck:
+    """Fetches and checks a finding's pages and sources. The outcome goes into its history, as that may take minutes."""
+    with snapshot_of(monitor) as snapshot:
+        before = get_finding(snapshot.db, finding_id)
+        urls = _pages_to_read(snapshot, before)
+    failed = (fetch_pages(monitor, urls, fresh=True).failed & before.finding.urls) | reread_sources(monitor, urls)
+    settle(monitor)
+    if before.finding.kind in AUDITED:
+        audit(monitor)
+    with monitor.store.write() as db:
+        snapshot, after = Snapshot(db, monitor.config, monitor.now()), get_finding(db, finding_id)
+        back = _sites_that_are_back(snapshot, urls - failed)
+        for name in back:
+            update_site(db, name, requested_at=snapshot.now)
+        first, *others = (
+            *_progress(snapshot, before, after),
+            *(say("{site} answers again, and a check of all its pages is due.", site=name) for name in back),
+            *_failures(snapshot, sorted(failed)),
+        )
+        for sentence in others:
+            first = say("{first} {second}", first=first, second=sentence)
+        add_event(db, finding_id, snapshot.now, Happening.RECHECKED, who, first)
+    monitor.wakeups.put(0)
+    return Recheck(after, first)
+
+
+class Rechecks:
+    """Runs rechecks in the background, since polite fetching takes longer than a browser or a proxy waits.
+
+    Asking for a recheck that is under way joins it, so no number of clicks adds work.
+    """
+
+    def __init__(self, monitor: Monitor) -> None:
+        self._monitor = monitor
+        self._pool = ThreadPoolExecutor(AT_ONCE, "recheck")
+        self._running: dict[int, Future[Recheck]] = {}
+        self._lock = Lock()
+
+    def result(self, finding_id: int, who: str) -> Recheck | None:
+        """Returns what came of a new look at a finding's pages, or None if that is still going on."""
+        with self._lock:
+            self._running = {other: future for other, future in self._running.items() if not future.done()}
+            if finding_id not in self._running:
+                self._running[finding_id] = self._pool.submit(read_again, self._monitor, finding_id, who)
+            future = self._running[finding_id]
+        if wait([future], PATIENCE).done:
+            return future.result()
+        future.add_done_callback(_log_failure)
+        return None
+
+
+def _log_failure(future: Future[Recheck]) -> None:
+    if error := future.exception():
+        log.error("A recheck failed: %s", error, exc_info=error)
+
+
+def _pages_to_read(snapshot: Snapshot, stored: StoredFinding) -> set[str]:
+    """Lists every page that may need correcting, a sample of the current ones, and where broken links lead."""
+    finding = stored.finding
+    urls = {quote.url for quote in finding.stale + finding.possible + finding.current[:SAMPLE]}
+    if finding.kind is Kind.BROKEN:
+        targets = (normalised(resolve(quote.url, quote.target) or "") for quote in finding.stale if quote.target)
+        urls |= {url for url in targets if url and snapshot.site_of(url)}
+    return urls
+
+
+def _sites_that_are_back(snapshot: Snapshot, read: set[str]) -> list[str]:
+    """Names the sites whose last crawl failed, and whose start page has just been read."""
+    sites = (site for site in snapshot.config.sites if normalise(site.url) in read)
+    return [site.name for site in sites if site_state(snapshot.db, site.name).failures]
+
+
+def _progress(snapshot: Snapshot, before: StoredFinding, after: StoredFinding) -> Iterator[Message]:
+    """Yields the sentences that say whether a recheck resolved a finding, and how many pages are left."""
+    is_resolved = after.state is State.RESOLVED
+    yield say("Rechecked: it is resolved.") if is_resolved else say("Rechecked: it is not resolved yet.")
+    if is_resolved or after.finding.kind is Kind.UNCHECKED:
+        return
+    left, right = after.finding.stale_urls, {quote.url for quote in after.finding.right}
+    moves = moves_to(snapshot.db, left)
+    if corrected := len({moves.get(url, url) for url in before.finding.stale_urls} - left - right):
+        yield say_count("{count} page was corrected.", "{count} pages were corrected.", corrected)
+    yield say_count("{count} page is left.", "{count} pages are left.", len(left))
+
+
+def _failures(snapshot: Snapshot, urls: list[str]) -> Iterator[Message]:
+    """Yields the sentences that name the pages and sources that a recheck could not read."""
+    sources = {source.address: source.name for source in snapshot.config.sources}
+    for url in urls[:UNREAD_NAMED]:
+        if url in sources:
+            yield say("The source {name} could not be read.", name=sources[url])
+        else:
+            yield say("{page} could not be read.", page=clip(short_address(url)))
+    if more := len(urls[UNREAD_NAMED:]):
+        yield say_count("{count} more page could not be read.", "{count} more pages could not be read.", more)

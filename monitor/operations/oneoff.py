@@ -23,10 +23,9 @@ from monitor.cycle.crawl.sites import Crawl, crawl_sites
 from monitor.cycle.discover import discover
 from monitor.cycle.reports.deliver import Delivery
 from monitor.cycle.reports.links import Editors
-from monitor.cycle.reports.overview import BEST_SHOWN, count_facts, list_to_correct, sum_up
 from monitor.cycle.reports.recipients import Recipient
 from monitor.cycle.reports.render import ReportLinks, render_part
-from monitor.cycle.reports.report import FindingView, Report
+from monitor.cycle.reports.report import BEST_SHOWN, FindingView, Report, count_facts, list_to_correct, sum_up
 from monitor.cycle.run import Cycle
 from monitor.findings.snapshot import snapshot_of
 from monitor.operations.proposals import proposals_toml

@@ -8,10 +8,10 @@ import tomli_w
 from constraints.checks.dispute import failing
 from constraints.constraint import Constraint
 from monitor.app import Monitor
-from monitor.cycle.catalogs.tracked import track
+from monitor.config.rules import constraints_toml
+from monitor.cycle.catalogs import track
 from monitor.cycle.constraints.accepted import add_constraint, constraint_from_finding
 from monitor.cycle.constraints.registry import unique_name
-from monitor.cycle.constraints.toml import constraints_toml
 from monitor.findings.snapshot import Snapshot
 from monitor.store.findings import count_findings, findings
 from monitor.store.proposals import ProposalState, StoredProposal, close_proposals, get_proposal

@@ -14,7 +14,7 @@ from constraints.kinds import Kind
 from monitor.app import Monitor
 from monitor.config import Config, Site
 from monitor.config.schedule import next_due
-from monitor.cycle.crawl.locks import is_crawling
+from monitor.cycle.crawl.sites import is_crawling
 from monitor.store.entries import entries_at
 from monitor.store.findings import count_by_kind, count_by_site
 from monitor.store.opinions import ModelState, model_key, model_state

@@ -8,20 +8,18 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import monotonic
 
-from constraints.checks.rehearsal import rehearse
+from constraints.checks.choose import rehearse
 from constraints.constraint import Constraint
 from constraints.findings import Quote
 from monitor.app import Monitor, page_workers
 from monitor.config import Catalog, Config, Site
-from monitor.config.opinion import SecondOpinion
-from monitor.cycle.catalogs.preview import segment_url
+from monitor.config.root import SecondOpinion
 from monitor.cycle.crawl.direct import fetch_documents
-from monitor.cycle.opinion.chat import ChatModel
-from monitor.cycle.opinion.exam import examine
+from monitor.cycle.opinion import ChatModel, examine
 from monitor.cycle.sources.refresh import fetch_source, read_source
+from monitor.operations.preview import segment_url
 from monitor.store.database import Store
-from monitor.system.errors import SamepageError
-from monitor.system.fetch_errors import FetchError
+from monitor.system.errors import FetchError, SamepageError
 from monitor.system.workers import Workers
 from pages.document import Document
 from pages.page import Page

@@ -113,7 +113,7 @@ class Happening(StrEnum):
     PLACE_STALE = "place stale"  # a person said that a possible place is stale
 
 
-class Event(NamedTuple):
+class FindingEvent(NamedTuple):
     """One entry in the history of a finding."""
 
     id: int  # in the order in which they happened
@@ -336,15 +336,15 @@ def add_event(
     db.execute(events.insert(), {"finding": finding_id, "at": at, "what": what, "who": who, "detail": detail})
 
 
-def history(db: Connection, finding_id: int) -> list[Event]:
+def history(db: Connection, finding_id: int) -> list[FindingEvent]:
     return histories(db, [finding_id])[finding_id]
 
 
-def histories(db: Connection, ids: Collection[int]) -> dict[int, list[Event]]:
+def histories(db: Connection, ids: Collection[int]) -> dict[int, list[FindingEvent]]:
     """Returns each finding's events, oldest first."""
     found = defaultdict(list)
     for row in db.execute(select(events).where(among(events.c.finding, ids)).order_by(events.c.id)):
-        found[row.finding].append(Event(row.id, row.at, Happening(row.what), row.who, row.detail))
+        found[row.finding].append(FindingEvent(row.id, row.at, Happening(row.what), row.who, row.detail))
     return found
 
 

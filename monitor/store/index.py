@@ -1,8 +1,9 @@
 """Keeps the indexes of the stored pages: which pages have some words, and which state a value or label."""
 
 import json
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count
+from itertools import count, groupby
 from typing import NamedTuple
 
 import zstandard
@@ -25,6 +26,7 @@ from monitor.store.pages import is_unindexed, pages
 from monitor.store.schema import among, metadata, read_rows, write_rows
 from pages.keys import Query
 from pages.statement_table import StatementTable
+from pages.values import ValueKind
 
 PLACES_AT_ONCE = 100
 FEWEST_DEAD_ROWS = 200  # fewer take too little room to be worth a rebuild
@@ -66,6 +68,15 @@ _STATEMENTS = "SELECT rowid FROM statement_keys WHERE statement_keys MATCH ? LIM
 _PLACES = """SELECT page, position, url FROM statement_places CROSS JOIN pages ON id = page
     WHERE statement = ? AND (page, position) > (?, ?) AND version IS indexed_version ORDER BY page, position LIMIT ?"""
 _EVERY_ROW = "0samepage0"  # a key of all rows, since a table that keeps no content cannot be counted otherwise
+
+
+_REPEATED = """
+    SELECT value, keys, page FROM statements JOIN statement_places ON statement = id
+    WHERE value IN (
+        SELECT value FROM statements JOIN statement_places ON statement = id GROUP BY value HAVING min(page) < max(page)
+    )
+    ORDER BY value"""
+_CONTACTS = {f"l{kind[:2]}" for kind in (ValueKind.PHONE, ValueKind.EMAIL)}
 
 
 class StatementRow(NamedTuple):
@@ -191,3 +202,22 @@ def _drop_unplaced(db: Connection, ids: Iterable[int]) -> None:
 def _expression(query: Query) -> str:
     groups = (" OR ".join('"{}"'.format(key.replace('"', '""')) for key in sorted(group)) for group in query)
     return " AND ".join(f"({group})" for group in groups) if all(query) else ""
+
+
+def count_repeated_facts(db: Connection) -> int:
+    """Counts the values that two pages give under the same label, and the phone numbers and addresses on two pages.
+
+    Facts that are repeated in other words are watched too, but counting those would take the matcher.
+    """
+    count = 0
+    for _, rows in groupby(db.exec_driver_sql(_REPEATED), lambda row: row[0]):
+        pages = Counter(label for label, _ in {(_label(keys), page) for _, keys, page in rows} if label)
+        count += sum(number > 1 for number in pages.values())
+    return count
+
+
+def _label(keys: str) -> tuple[str, ...]:
+    """Picks the keys of a statement's label. A contact needs none, and any other value with none is no fact."""
+    own = [key for key in keys.split() if key.startswith("l") and not key.startswith("link")]
+    kind = min(own, key=len, default="")
+    return (kind,) if kind in _CONTACTS else tuple(key for key in own if key != kind)

@@ -9,7 +9,7 @@ from hashlib import sha256
 from sqlalchemy import Column, Connection, Table, Text, select
 
 from constraints.doubts import Answer
-from monitor.config.opinion import SecondOpinion
+from monitor.config.root import SecondOpinion
 from monitor.store.schema import Instant, JsonOf, metadata
 from pages.message import Message
 

@@ -13,7 +13,7 @@ from urllib.parse import urlsplit
 
 from protego import Protego
 
-from monitor.system.fetch_errors import FetchError, ToldToWaitError
+from monitor.system.errors import FetchError, ToldToWaitError
 from pages.message import say
 
 HOSTS_PER_ADDRESS = 5  # one server address takes this many times a host's rate

@@ -19,7 +19,7 @@ from typing import Any, Self, TypeVar
 import loky
 from loky.process_executor import ShutdownExecutorError
 
-from pages.collector import GC_THRESHOLD
+from pages.caches import GC_THRESHOLD
 
 T = TypeVar("T")
 R = TypeVar("R")

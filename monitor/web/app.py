@@ -20,7 +20,7 @@ from monitor.app import Monitor
 from monitor.cycle.reports.links import signing_secret
 from monitor.cycle.reports.names import name_of
 from monitor.cycle.reports.render import equip
-from monitor.operations.recheck import Rechecks
+from monitor.operations.actions import Rechecks
 from monitor.system import i18n
 from monitor.system.errors import SamepageError
 from monitor.web import access

@@ -32,7 +32,7 @@ class Tags(NamedTuple):
     attributes: dict[str, Span]  # each with its name and quotes
 
 
-class Source:
+class PageMarkup:
     """The source of a page. Positions count the characters of `text`, the decoded document with its own line ends."""
 
     def __init__(self, page: Page) -> None:

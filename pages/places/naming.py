@@ -4,11 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import islice, product
 
-from pages.page import Element, Page, Passage, Span
+from pages.page import Element, Page, Passage, Span, values_within
 from pages.places import Place
 from pages.places.spot import STAR, Spot, find_near, line_at
 from pages.places.tuning import LONGEST_NEAR, NAMED_ANCESTORS
-from pages.spans import values_within
 from pages.words import locate_words
 
 # This matches a name that a person chose and that needs no escaping. Generated names have digits, and keep changing.

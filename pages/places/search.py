@@ -9,12 +9,11 @@ from typing import NamedTuple
 from rapidfuzz import fuzz, process
 
 from pages.former import SUCCESSOR_REACH, former_among, is_called_former
-from pages.page import Page, Passage, Span
+from pages.page import Page, Passage, Span, element_at, upwards, values_within
 from pages.places import Place, tuning
 from pages.places.naming import place_at
 from pages.places.spot import STAR, Spot, find_near, locate, matching_spots
 from pages.places.traits import Look, Traits, identifies, is_labelled, spot_likeness, trait_text, traits_of
-from pages.spans import element_at, upwards, values_within
 from pages.values import ValueKind, find_values
 from pages.words import words
 

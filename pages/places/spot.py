@@ -8,10 +8,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from pages.former import FORMER_LABEL, former_among
-from pages.page import Element, Page, Passage, Span
+from pages.page import Element, Page, Passage, Span, passages_within, values_within
 from pages.places import Place
 from pages.places.tuning import LONGEST_STRETCH
-from pages.spans import passages_within, values_within
 from pages.values import ValueKind
 
 STAR = "*"

@@ -9,11 +9,10 @@ from zlib import crc32
 from rapidfuzz import fuzz
 
 from pages.context import context_of
-from pages.page import Element, Passage
+from pages.page import Element, Passage, upwards
 from pages.places import Place, tuning
 from pages.places.naming import css_names, tightest
 from pages.places.spot import Spot, SpotLine
-from pages.spans import upwards
 from pages.values import ValueKind, find_values
 from pages.words import fold, words
 

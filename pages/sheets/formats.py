@@ -21,7 +21,7 @@ from w3lib.encoding import read_bom
 from pages.document import MOST_CELLS, PageError
 from pages.message import say
 from pages.office import unzipped_names
-from pages.values.conventions import conventions_of
+from pages.values.scan import conventions_of
 from pages.values.units import CURRENCY_CODES
 
 SAMPLE_ROWS = 200  # rows that are enough to tell how a file is laid out

@@ -6,19 +6,24 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import pairwise
 
-from pages.values.numerals import ERA_YEAR, NUMERAL, SPACED, amount_key, readings, year_in_era
 from pages.values.scan import THROUGH, Scan, any_of
 from pages.values.units import (
     CURRENCY_CODES,
     CURRENCY_SIGNS,
     CURRENCY_WORDS,
+    ERA_YEAR,
     MONEY_SCALES,
     NO_DECIMALS,
+    NUMERAL,
     SCALES,
+    SPACED,
     THREE_DECIMALS,
     UNITS,
+    amount_key,
+    readings,
+    year_in_era,
 )
-from pages.values.value import DAY_REACH, Field, Value, ValueKind
+from pages.values.value import DAY_REACH, Value, ValueKind, ValuePart
 
 _CURRENCIES = CURRENCY_SIGNS | CURRENCY_WORDS
 _PAST_ANY_DAY = 32  # the first number past any day or hour
@@ -119,7 +124,7 @@ def _amount(scan: Scan, numeral: re.Match[str], free: int) -> Value | None:
         ("sign", after, 1),
         ("unit", measure, 1),
     )
-    fields = tuple(Field(name, m.start(group) - start, m.end(group) - start) for name, m, group in parts if m)
+    fields = tuple(ValuePart(name, m.start(group) - start, m.end(group) - start) for name, m, group in parts if m)
     kind = ValueKind.MONEY if currency or dash else ValueKind.NUMBER
     if dash:  # it stands for the decimals, so any mark before it parts thousands
         amounts = {".": max(amounts.values())}

@@ -5,8 +5,8 @@ from calendar import monthrange
 from dataclasses import replace
 from itertools import pairwise
 
-from pages.values.numerals import year_in_era
 from pages.values.scan import THROUGH, Scan, fields_of
+from pages.values.units import year_in_era
 from pages.values.value import DAY_REACH, Value, ValueKind
 from pages.words import LETTERS
 

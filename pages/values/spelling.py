@@ -4,12 +4,10 @@ import re
 from datetime import date
 from decimal import Decimal
 
-from pages.values.conventions import Name, conventions_of
 from pages.values.dates import WEEKDAY_SIGNS
-from pages.values.find import find_values
-from pages.values.in_words import number_words
-from pages.values.numerals import ERAS, amount_key, readings
-from pages.values.units import MONEY_SCALES, MYRIADS, SCALES, UNITS, same_unit
+from pages.values.find import find_values, number_words
+from pages.values.scan import Name, conventions_of
+from pages.values.units import ERAS, MONEY_SCALES, MYRIADS, SCALES, UNITS, amount_key, readings, same_unit
 from pages.values.value import EARLIEST_OPENING, Value, ValueKind
 from pages.words import in_case_of, in_width_of, narrow
 

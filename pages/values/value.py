@@ -30,7 +30,7 @@ _DOTTED = {ValueKind.VERSION, ValueKind.NUMBER}  # `2.4` is a version only where
 _AMOUNTS = {ValueKind.MONEY, ValueKind.NUMBER}
 
 
-class Field(NamedTuple):
+class ValuePart(NamedTuple):
     """Where a value's text writes one of its parts, such as the month."""
 
     name: str
@@ -59,7 +59,7 @@ class Value:
     digits: str = ""  # of a phone number, without its country code and trunk prefix
     alone: str = ""  # for the end of a range, its text with what it shares with the other
     others: tuple[Value, ...] = field(default=(), repr=False)  # its other readings
-    fields: tuple[Field, ...] = field(default=(), repr=False)
+    fields: tuple[ValuePart, ...] = field(default=(), repr=False)
 
     @property
     def exact(self) -> str:

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from discovery import included
 from discovery.audit.keys import audit_keys
 from discovery.included import InclusionSearch, find_included
+from discovery.proposal import LARGEST_WHOLE
 from discovery.sketch import Form, Sketch, sketch_page, wording_of
-from discovery.tuning import LARGEST_WHOLE
 from tests.support.pages import page
 
 lines = st.lists(

@@ -1,7 +1,7 @@
 import pytest
 
-from pages.archive import edition_of, records_the_past
 from pages.document import Document
+from pages.force import edition_of, records_the_past
 from pages.page import Page
 from tests.support.pages import page
 

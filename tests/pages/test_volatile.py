@@ -1,6 +1,6 @@
 import pytest
 
-from pages.volatile import is_volatile
+from pages.force import is_volatile
 from tests.support.pages import page
 
 

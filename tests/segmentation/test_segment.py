@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from segmentation.catalog import next_page
 from segmentation.claims import check_claims, claims_of
-from segmentation.proposing import list_size
+from segmentation.lists import list_size
 from tests.support.layouts import FRAMES, HOST, SHOPS, items, pages_wanted, segmented
 from tests.support.pages import page
 

@@ -29,7 +29,7 @@ def crash(folder, log, kills, seed, longest_life, fill_disk=False):
     # A forked daemon has its imports done, so the kills land in its work.
     processes = multiprocessing.get_context("forkserver")
     processes.set_forkserver_preload(
-        [__name__, "monitor.daemon.run", "monitor.cycle.reports.render", "alembic.command", "numpy"]
+        [__name__, "monitor.daemon", "monitor.cycle.reports.render", "alembic.command", "numpy"]
     )
     with closing(Website(_pages(edits))) as site, closing(Mailbox()) as mailbox:
         config, ballast = folder / "samepage.toml", folder / "ballast"

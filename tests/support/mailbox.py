@@ -6,7 +6,7 @@ import threading
 
 from aiosmtpd.controller import Controller
 
-from monitor.demo.stage import free_port
+from monitor.demo import free_port
 
 
 class Mailbox:

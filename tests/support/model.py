@@ -5,7 +5,7 @@ import threading
 from http.server import ThreadingHTTPServer
 
 from constraints.doubts import Doubt
-from monitor.cycle.opinion.exam import answer_key
+from monitor.cycle.opinion import answer_key
 from tests.support.site import Request
 
 

@@ -8,7 +8,7 @@ from functools import partial
 
 from constraints.findings import Finding
 from constraints.kinds import ALARMS, Kind, State
-from constraints.overlap import Coverage
+from constraints.overlap import ReportedPlaces
 from discovery.audit.contradictions import KEY_PREFIX, Contradictions, PageStanding, as_finding
 from discovery.audit.rivals import can_contradict
 from monitor.cycle.audit.pagewise import quote_of
@@ -82,5 +82,7 @@ def page_standing(snapshot: Snapshot, url: str) -> PageStanding:
 def _undecided(snapshot: Snapshot, found: list[Finding]) -> list[Finding]:
     """Without those whose difference someone has dismissed as a drift or a violation."""
     urls = {url for finding in found for url in finding.urls}
-    dismissed = Coverage(stored.finding for stored in snapshot.findings(*ALARMS, urls=urls, states=[State.DISMISSED]))
+    dismissed = ReportedPlaces(
+        stored.finding for stored in snapshot.findings(*ALARMS, urls=urls, states=[State.DISMISSED])
+    )
     return [finding for finding in found if dismissed.uncovered(finding)]

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, time
 
 from constraints.findings import Finding
 from discovery.audit import expired, weekdays
-from discovery.audit.keys import Trait
+from discovery.audit.keys import AuditKey
 from monitor.config import Site
 from monitor.cycle.audit.pagewise import changed_with, merged, page_at, quote_of, watched
 from monitor.findings.outcome import Outcome
@@ -24,7 +24,7 @@ def check_expired(snapshot: Snapshot) -> Outcome:
     waiting = due_urls(snapshot.db, expired.KEY_PREFIX, snapshot.now)
     read = snapshot.changed_urls.union(waiting)
     reminders: dict[str, Reminder | None] = dict.fromkeys(read)
-    for state in watched(snapshot, changed_with(snapshot, Trait.OFFERS).union(waiting)):
+    for state in watched(snapshot, changed_with(snapshot, AuditKey.OFFERS).union(waiting)):
         site = snapshot.site_of(state.url)
         assert site  # a page outside all sites is exempt
         offers = expired.offers_in(snapshot.statements_on(state.url), _title_of(snapshot, site))
@@ -41,7 +41,7 @@ def check_expired(snapshot: Snapshot) -> Outcome:
 
 def _wrong_weekdays(snapshot: Snapshot) -> Iterator[Finding]:
     today = snapshot.now.date()
-    for state in watched(snapshot, changed_with(snapshot, Trait.WEEKDAYS)):
+    for state in watched(snapshot, changed_with(snapshot, AuditKey.WEEKDAYS)):
         site = snapshot.site_of(state.url)
         assert site
         if found := list(weekdays.wrong_weekdays(snapshot.statements_on(state.url), today)):

@@ -6,7 +6,7 @@ from functools import partial
 
 from discovery.audit.contradictions import MOST_PLACES
 from discovery.audit.details import KEY_PREFIX, Detail, detail_finding, details_of
-from discovery.audit.keys import Trait, detail_key, details_key, topic_key
+from discovery.audit.keys import AuditKey, detail_key, details_key, topic_key
 from monitor.cycle.audit.contradictions import page_standing
 from monitor.cycle.audit.pagewise import PagesByKey, parsing, quote_of, watched
 from monitor.findings.outcome import Outcome
@@ -22,7 +22,7 @@ def check(snapshot: Snapshot) -> Outcome:
     """Looks at each topic that the changed pages speak of. Of pages with the same details, it reads only one."""
     details, changed = _Details(snapshot), PagesByKey(snapshot, snapshot.changes)
     alike = set[str]()
-    for url in sorted(changed.having(Trait.DETAILS)):
+    for url in sorted(changed.having(AuditKey.DETAILS)):
         if url not in alike and (own := details.read([url])):
             alike |= changed.having(details_key(own))
     topics = details.by_topic.keys() | live_keys(snapshot.db, KEY_PREFIX, snapshot.changed_urls)

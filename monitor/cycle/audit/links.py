@@ -6,10 +6,10 @@ from datetime import datetime
 from functools import cache, lru_cache
 
 from constraints.findings import Finding, Quote
-from discovery.audit.keys import Trait
+from discovery.audit.keys import AuditKey
 from discovery.audit.links import (
     KEY_PREFIX,
-    AnchorSet,
+    FragmentNames,
     asks_for_anchor,
     can_be_followed,
     dead_anchor,
@@ -18,7 +18,7 @@ from discovery.audit.links import (
 )
 from monitor.config import Site
 from monitor.cycle.audit.pagewise import changed_with, former_versions, merged, page_at, parsing, watched
-from monitor.cycle.crawl.missing import NO_SUCH_FILE, file_addresses
+from monitor.cycle.crawl.folder import NO_SUCH_FILE, file_addresses
 from monitor.cycle.crawl.scope import Scope
 from monitor.findings.outcome import Outcome
 from monitor.findings.snapshot import Snapshot
@@ -46,7 +46,7 @@ def check(snapshot: Snapshot) -> Outcome:
     turned = {url for url in noted.keys() | standing.keys() if noted.get(url) != standing.get(url)}
     # A page that still waits for its audit is read in its own turn.
     affected = audited_among(snapshot.db, turned | links.affected_by(turned))
-    linking = (changed_with(snapshot, Trait.LINKS) | affected) - links.dead.keys()
+    linking = (changed_with(snapshot, AuditKey.LINKS) | affected) - links.dead.keys()
     found = [each for state in watched(snapshot, linking) for each in links.broken_on(state)]
     outcome = merged(snapshot, KEY_PREFIX, snapshot.changed_urls | affected, found)
     if notes := {url: Reminder(note=standing[url]) if url in standing else None for url in turned}:
@@ -132,7 +132,7 @@ class _Links:
             self._destinations[site.name, address] = url
         return self._destinations[site.name, address]
 
-    def _page_lacking(self, url: str, anchor: str) -> tuple[PageState, AnchorSet] | None:
+    def _page_lacking(self, url: str, anchor: str) -> tuple[PageState, FragmentNames] | None:
         """Gives the page at an address with its anchors, if this one is surely not among them."""
         target = self._page_at(url) if anchor else None
         anchors = self._anchors(target, target.version) if target else None
@@ -188,6 +188,6 @@ class _Links:
         """Gives the index's spellings of an address, and of those that lead to it."""
         return set(filter(None, map(target_at, (url, *moves_to(self._db, [url])))))
 
-    def _read_anchors(self, state: PageState, version: int | None) -> AnchorSet | None:
+    def _read_anchors(self, state: PageState, version: int | None) -> FragmentNames | None:
         document = self._snapshot.document(state, version) if version else None
-        return AnchorSet(document) if document and document.format is Format.HTML else None
+        return FragmentNames(document) if document and document.format is Format.HTML else None

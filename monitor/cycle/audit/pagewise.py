@@ -7,8 +7,8 @@ from dataclasses import replace
 
 from constraints.findings import Finding, Quote, joined, quote_statement
 from constraints.kinds import State
-from discovery.audit.keys import Trait
-from monitor.cycle.crawl.missing import file_addresses
+from discovery.audit.keys import AuditKey
+from monitor.cycle.crawl.folder import file_addresses
 from monitor.findings.outcome import Outcome
 from monitor.findings.snapshot import Snapshot
 from monitor.store.audits import audited_versions, versions_with
@@ -31,7 +31,7 @@ class PagesByKey:
         return set(filter(None, map(self._urls.get, versions_with(self._db, key, *self._range))))
 
 
-def changed_with(snapshot: Snapshot, trait: Trait) -> set[str]:
+def changed_with(snapshot: Snapshot, trait: AuditKey) -> set[str]:
     """Gives the addresses of the changed pages that have a trait."""
     return PagesByKey(snapshot, snapshot.changes).having(trait)
 

@@ -24,9 +24,9 @@ from monitor.config import Config
 from monitor.cycle.audit import contradictions, dates, details, links, translations
 from monitor.cycle.audit.pagewise import former_versions
 from monitor.cycle.batches import WorkerRun, batches
-from monitor.cycle.check.blame import pages_to_blame
+from monitor.cycle.check.run import pages_to_blame
 from monitor.cycle.crawl.single import fetch_pages
-from monitor.cycle.opinion.consult import consult
+from monitor.cycle.opinion import consult
 from monitor.findings import lifecycle
 from monitor.findings.outcome import Outcome
 from monitor.findings.snapshot import Snapshot, snapshot_of

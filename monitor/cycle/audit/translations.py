@@ -16,7 +16,7 @@ from discovery.audit.alignment import (
     language_in,
     named_translations,
 )
-from discovery.audit.keys import Trait, parallel_key
+from discovery.audit.keys import AuditKey, parallel_key
 from discovery.audit.lag import Lag, lagging_finding, lags_after
 from monitor.cycle.audit.pagewise import changed_with, former_versions, page_at, parsing, watched
 from monitor.findings.outcome import Outcome
@@ -116,7 +116,7 @@ class _TranslationFinder:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self._with_switch = changed_with(snapshot, Trait.LANGUAGE_SWITCH)
+        self._with_switch = changed_with(snapshot, AuditKey.LANGUAGE_SWITCH)
         self._named: dict[str, set[str]] = {}  # by address, since every page may name the same home page
 
     def pairs(self, state: PageState, parse: Callable[[PageState], Page]) -> list[tuple[Page, Page]]:

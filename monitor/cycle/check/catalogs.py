@@ -10,8 +10,7 @@ from xxhash import xxh3_64_hexdigest
 from constraints.findings import Finding, Quote
 from constraints.kinds import Kind
 from monitor.config.rules import Catalog
-from monitor.cycle.catalogs.lists import FollowedPage, follow, read_list_page, settings_of, stored_readings
-from monitor.cycle.catalogs.tracked import all_catalogs
+from monitor.cycle.catalogs import FollowedPage, all_catalogs, follow, read_list_page, settings_of, stored_readings
 from monitor.findings.outcome import Outcome
 from monitor.findings.snapshot import Snapshot
 from monitor.store import catalogs as store

@@ -1,19 +1,18 @@
 """Runs every check on the pages that changed."""
 
 import logging
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Connection
 
 from monitor.app import Monitor
-from monitor.cycle.check import catalogs, constraints, reach
-from monitor.cycle.check.blame import pages_to_blame
-from monitor.cycle.check.drift import follow as drift
+from monitor.cycle.check import catalogs, drift, reach
 from monitor.cycle.check.moves import follow_moves
-from monitor.cycle.crawl.locks import is_fetching
+from monitor.cycle.constraints import check as constraints
+from monitor.cycle.crawl.sites import is_fetching
 from monitor.cycle.indexing import index_pages
-from monitor.cycle.opinion.consult import consult
+from monitor.cycle.opinion import consult
 from monitor.cycle.sources import check as sources
 from monitor.findings.lifecycle import Step, plan
 from monitor.findings.outcome import Outcome
@@ -61,3 +60,18 @@ def _check(monitor: Monitor, db: Connection, changes: Sequence[PageState], faile
     snapshot = Snapshot(db, monitor.config, monitor.now(), changes)
     outcome = consult(monitor, snapshot, CHECKS)
     return CheckResult(outcome, plan(snapshot, outcome), changes, failed)
+
+
+def pages_to_blame(check: Callable[[Sequence[PageState]], object], pages: Sequence[PageState]) -> list[str]:
+    """Finds the pages that break a check by halving them. If it breaks with no page at all, the error is raised."""
+
+    def among(some: Sequence[PageState]) -> list[str]:
+        try:
+            check(some)
+        except Exception:  # noqa: BLE001
+            half = len(some) // 2
+            return among(some[:half]) + among(some[half:]) if half else [state.url for state in some]
+        return []
+
+    check([])
+    return among(pages)

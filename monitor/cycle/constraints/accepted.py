@@ -10,8 +10,8 @@ from constraints.constraint import Comparison, Constraint, Rule
 from constraints.findings import Quote
 from constraints.kinds import Kind
 from monitor.app import Monitor
+from monitor.cycle.constraints.check import review_absent, review_places, watches_for
 from monitor.cycle.constraints.registry import load_registry, new_entry, removal, unique_name
-from monitor.cycle.constraints.review import review_absent, review_places, watches_for
 from monitor.findings.lifecycle import record
 from monitor.findings.outcome import Outcome
 from monitor.findings.snapshot import Snapshot, snapshot_of

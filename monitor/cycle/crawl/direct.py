@@ -19,7 +19,7 @@ from monitor.cycle.crawl.fetcher import Fetcher
 from monitor.cycle.crawl.http import Chain, Client, page_cap
 from monitor.cycle.crawl.scope import Scope, is_same_host
 from monitor.cycle.crawl.visit import parse_in
-from monitor.system.fetch_errors import FetchError
+from monitor.system.errors import FetchError
 from monitor.system.hosts import Hosts
 from monitor.system.workers import Workers
 from pages.document import Document

@@ -11,8 +11,7 @@ from monitor.config import Site
 from monitor.config.site import SiteSettings
 from monitor.cycle.crawl.http import STOP_POLL, Cap, Chain, Client, Reply, with_credentials
 from monitor.cycle.crawl.scope import Scope, is_same_host
-from monitor.system.errors import SamepageError
-from monitor.system.fetch_errors import FetchError, GoneError, NoAnswerError, PassingError, StoppedError
+from monitor.system.errors import FetchError, GoneError, NoAnswerError, PassingError, SamepageError, StoppedError
 from monitor.system.hosts import LARGEST_ROBOTS, Hosts, Robots
 from pages.document import Document, Format
 from pages.message import say, verbatim

@@ -27,8 +27,7 @@ from w3lib.url import safe_url_string
 
 from monitor.config.fields import secret
 from monitor.config.site import SiteSettings
-from monitor.system.errors import SamepageError
-from monitor.system.fetch_errors import ConnectError, FetchError, GoneError, NoAnswerError, PassingError
+from monitor.system.errors import ConnectError, FetchError, GoneError, NoAnswerError, PassingError, SamepageError
 from monitor.system.hosts import PRODUCT
 from monitor.system.trust import tls_context
 from pages.document import LARGEST_BODY, Document, format_of

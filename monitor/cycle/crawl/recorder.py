@@ -10,10 +10,10 @@ from monitor.config import Site
 from monitor.cycle.crawl.digest import PageDigest, hash_of
 from monitor.cycle.crawl.http import Validators
 from monitor.cycle.crawl.scope import Scope
-from monitor.cycle.crawl.visit import Moved, Read, Result, Unchanged, Visit
+from monitor.cycle.crawl.visit import Moved, Read, Unchanged, Visit, VisitResult
 from monitor.store.entries import Content, Entry, Update, entries_at, save_updates, save_visits
 from monitor.store.packing import unpack
-from monitor.system.fetch_errors import DoubtfulChangeError, FetchError, GoneError
+from monitor.system.errors import DoubtfulChangeError, FetchError, GoneError
 from pages.message import say
 
 # Validators can lie, so a page is fetched whole after this time, or after this many 304s. The count is up to twice
@@ -74,7 +74,7 @@ class Recorder:
         comparable = bool(is_stored) and entry.settings_hash == self._settings_of(entry.url)
         return Visit(entry, link, comparable and not fresh and _is_trusted(entry, self._now()), comparable, fresh)
 
-    def record(self, entry: Entry, link: str, result: Result, counts: bool = True) -> list[str]:
+    def record(self, entry: Entry, link: str, result: VisitResult, counts: bool = True) -> list[str]:
         """Notes a visit's result, and gives the links to go on with. A failure adds to the tally if it `counts`."""
         now, site = self._now(), self._scope.crawler_of(entry.url)
         name = site.name if site else None

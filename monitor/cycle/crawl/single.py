@@ -10,10 +10,18 @@ from itertools import filterfalse
 
 from monitor.app import Monitor
 from monitor.cycle.crawl.recorder import Recorder
-from monitor.cycle.crawl.visit import FAILURES_BEFORE_PROBE, VISITS_AHEAD, Moved, Result, Visit, Visitor, open_visitor
+from monitor.cycle.crawl.visit import (
+    FAILURES_BEFORE_PROBE,
+    VISITS_AHEAD,
+    Moved,
+    Visit,
+    Visitor,
+    VisitResult,
+    open_visitor,
+)
 from monitor.store.entries import Entry, entries_at
 from monitor.store.sites import site_state
-from monitor.system.fetch_errors import NoAnswerError, StoppedError
+from monitor.system.errors import NoAnswerError, StoppedError
 from monitor.system.workers import map_in_threads
 from pages.document import is_source
 from pages.urls import normalise, origin_of
@@ -89,7 +97,7 @@ class _HostFetch:
         for visit, result in map_in_threads(self._visit, visits, threads, VISITS_AHEAD):
             self._record(visit, result)
 
-    def _visit(self, visit: Visit) -> tuple[Visit, Result]:
+    def _visit(self, visit: Visit) -> tuple[Visit, VisitResult]:
         """Makes a visit. Once the host has stopped answering, it fails at once and waits for no more timeouts."""
         if len(unanswered := self._unanswered) >= FAILURES_BEFORE_PROBE:
             return visit, unanswered[-1]
@@ -97,7 +105,7 @@ class _HostFetch:
         self._unanswered = [*self._unanswered, result] if isinstance(result, NoAnswerError) else []
         return visit, result
 
-    def _record(self, visit: Visit, result: Result) -> None:
+    def _record(self, visit: Visit, result: VisitResult) -> None:
         """Records a result. A page's failures count at most once between two crawls."""
         entry = self._recorder.entries[visit.entry.url]
         crawled_at = self._crawled_at.get(entry.site or "")

@@ -27,7 +27,7 @@ from monitor.store.sitemaps import (
     save_sitemaps,
 )
 from monitor.store.sites import site_state
-from monitor.system.fetch_errors import FetchError
+from monitor.system.errors import FetchError
 from monitor.system.hosts import Robots
 from pages.document import Document, Format
 from pages.markup.tree import Landmarks, parse

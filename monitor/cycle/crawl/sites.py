@@ -1,28 +1,30 @@
-"""Crawls sites side by side, and notes how each crawl went."""
+"""Crawls sites side by side, each under its own lock, and notes how each crawl went."""
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from enum import StrEnum
 from functools import partial
 
-from filelock import Timeout
+from filelock import BaseFileLock, Timeout
+from xxhash import xxh3_64_hexdigest
 
 from monitor.app import Monitor, Progress
 from monitor.config import Site
 from monitor.cycle.crawl.http import STOP_POLL
-from monitor.cycle.crawl.locks import crawl_lock
 from monitor.cycle.crawl.recorder import Recorder
 from monitor.cycle.crawl.scope import Scope
 from monitor.cycle.crawl.visit import Visitor, open_visitor
 from monitor.cycle.crawl.walk import Walk
+from monitor.store.database import Store
 from monitor.store.entries import entries_at, forget_addresses, pages_of_other_sites, single_pages
 from monitor.store.links import save_referrals
 from monitor.store.pages import page_counts
 from monitor.store.sitemaps import forget_sitemaps
 from monitor.store.sites import site_state, update_site
-from monitor.system.fetch_errors import FetchError, NoAnswerError, StoppedError
+from monitor.system.errors import FetchError, NoAnswerError, StoppedError
 from pages.message import Message, say
 
 FORGET_SINGLE_AFTER = timedelta(days=7)  # a page outside all sites that nothing has asked for is no longer named
@@ -31,6 +33,33 @@ FORGET_SITEMAP_AFTER = timedelta(days=40)  # longer than a monthly schedule
 STOPPED = say("the crawl was stopped")
 
 EarlyCheck = Callable[[Site], bool]  # checks what a long crawl has stored so far, and says whether it could
+
+
+class Purpose(StrEnum):
+    """Why a site's pages are being fetched."""
+
+    CRAWL = "crawl"
+    LOOK = "look"
+    HOOK = "hook"
+
+
+def crawl_lock(store: Store, site: str, purpose: Purpose = Purpose.CRAWL) -> BaseFileLock:
+    return store.lock(_job(site, purpose))
+
+
+def is_crawling(store: Store, site: str) -> bool:
+    """Says whether a full crawl of the site is under way."""
+    return store.is_locked(_job(site, Purpose.CRAWL))
+
+
+def is_fetching(store: Store, site: str) -> bool:
+    """Says whether any crawl, look or hook is at work, so that the site's stored pages may show half an update."""
+    return any(store.is_locked(_job(site, purpose)) for purpose in Purpose)
+
+
+def _job(site: str, purpose: Purpose) -> str:
+    """Names the lock of a site by a hash, since a site's name may hold characters that a file's cannot."""
+    return f"{purpose}-{xxh3_64_hexdigest(site.encode())}"
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,15 +10,14 @@ from typing import TypeVar
 from monitor.app import READING_MEMORY, READING_SECONDS, Monitor
 from monitor.config import Site
 from monitor.config.site import SiteSettings
-from monitor.cycle.crawl.digest import PageDigest, digest_of, hash_of
+from monitor.cycle.crawl.digest import PageDigest, digest_of, hash_of, vet_change, vet_first
 from monitor.cycle.crawl.fetcher import Fetcher
 from monitor.cycle.crawl.http import Chain, Reply, Validators, page_cap
-from monitor.cycle.crawl.notices import vet_change, vet_first
 from monitor.cycle.crawl.scope import Scope, is_same_host
 from monitor.store.database import Store
 from monitor.store.entries import Entry
 from monitor.store.pages import load_document, page_state
-from monitor.system.fetch_errors import AskAgainError, FetchError, GoneError, StoppedError
+from monitor.system.errors import AskAgainError, FetchError, GoneError, StoppedError
 from monitor.system.workers import WorkerError, Workers
 from pages.actions import acts
 from pages.document import Document, Format, PageError
@@ -75,7 +74,7 @@ class Moved:
     stub: Read | None  # the page that forwards there, where the server sends no redirect
 
 
-Result = Unchanged | Read | Moved | FetchError
+VisitResult = Unchanged | Read | Moved | FetchError
 
 
 class Visitor:
@@ -87,7 +86,7 @@ class Visitor:
         self._scope = fetcher.scope
         self._workers = workers
 
-    def visit(self, visit: Visit) -> Result:
+    def visit(self, visit: Visit) -> VisitResult:
         """Makes a visit and returns its result, which is an error if it failed. It raises only StoppedError."""
         try:
             try:
@@ -104,7 +103,7 @@ class Visitor:
             log.exception("%s could not be read", visit.entry.url)
             return FetchError(say("reading it failed ({detail})", detail=type(error).__name__))
 
-    def _follow(self, visit: Visit) -> Result:
+    def _follow(self, visit: Visit) -> VisitResult:
         """Requests the address, and follows its redirects and `meta refresh` tags to a page."""
         entry, chain = visit.entry, Chain(visit.link)
         found: Read | None = None

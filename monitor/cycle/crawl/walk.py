@@ -17,11 +17,11 @@ from monitor.cycle.crawl.http import STOP_POLL
 from monitor.cycle.crawl.recorder import Recorder, links_from
 from monitor.cycle.crawl.scope import is_action, may_be_page
 from monitor.cycle.crawl.sitemaps import Sitemaps
-from monitor.cycle.crawl.visit import FAILURES_BEFORE_PROBE, VISITS_AHEAD, Moved, Read, Result, Unchanged, Visitor
+from monitor.cycle.crawl.visit import FAILURES_BEFORE_PROBE, VISITS_AHEAD, Moved, Read, Unchanged, Visitor, VisitResult
 from monitor.store.entries import entries_under
 from monitor.store.links import referred_to
 from monitor.store.sitemaps import load_announcements
-from monitor.system.fetch_errors import DoubtfulChangeError, FetchError, GoneError, ToldToWaitError
+from monitor.system.errors import DoubtfulChangeError, FetchError, GoneError, ToldToWaitError
 from monitor.system.hosts import Robots
 from pages.message import say
 from pages.urls import normalise, origin_of
@@ -192,7 +192,7 @@ class Walk:
             if entry.site == self.site.name and (site := self._scope.crawler_of(entry.url)) is not self.site:
                 self.recorder.hand_over(entry, site)
 
-    def _visit_start(self) -> Result:
+    def _visit_start(self) -> VisitResult:
         """Visits the start page before all others, since its redirects show where the site is."""
         item = WaitingUrl(normalise(self.site.url), self.site.url, Rank.KNOWN, 0)
         self._queued.add(item.url)
@@ -206,7 +206,7 @@ class Walk:
         self._record(item, result)
         return result
 
-    def _probe(self) -> Result:
+    def _probe(self) -> VisitResult:
         """Requests the start page, and records nothing."""
         visit = self.recorder.plan(self.recorder.entry(normalise(self.site.url)), self.site.url)
         visit.starts = self.site
@@ -266,7 +266,7 @@ class Walk:
     def _drain(self, until: Rank | None = None) -> None:
         """Visits all that the frontier hands out, or all that comes before a rank."""
         frontier, threads = self._frontier, ThreadPoolExecutor(self.site.concurrency)
-        active: dict[Future[Result], WaitingUrl] = {}
+        active: dict[Future[VisitResult], WaitingUrl] = {}
         try:
             while until is None or not frontier.has_reached(until):
                 if len(active) < VISITS_AHEAD and (item := frontier.take()):
@@ -286,7 +286,7 @@ class Walk:
         finally:
             threads.shutdown(wait=False, cancel_futures=True)
 
-    def _record(self, item: WaitingUrl, result: Result) -> None:
+    def _record(self, item: WaitingUrl, result: VisitResult) -> None:
         if isinstance(result, ToldToWaitError):
             raise result
         entry = self.recorder.entry(item.url)
@@ -311,7 +311,7 @@ class Walk:
                 self._check = None
             self._checked_at, self._changes_checked = self._monitor.now(), len(recorder.changed)
 
-    def _give_up_if_down(self, result: Result) -> None:
+    def _give_up_if_down(self, result: VisitResult) -> None:
         """Raises FetchError if the site is down, so that it is not asked for each of its pages."""
         self._failures_in_a_row = self._failures_in_a_row + 1 if _is_fault(result) else 0
         if self._failures_in_a_row >= FAILURES_BEFORE_PROBE:
@@ -336,6 +336,6 @@ class Walk:
                 self.recorder.make_single(entry)
 
 
-def _is_fault(result: Result) -> TypeGuard[FetchError]:
+def _is_fault(result: VisitResult) -> TypeGuard[FetchError]:
     """Says whether a result may mean that the site is down. A missing or doubtful page does not."""
     return isinstance(result, FetchError) and not isinstance(result, GoneError | DoubtfulChangeError)

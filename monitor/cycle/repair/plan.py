@@ -12,9 +12,8 @@ from typing import NamedTuple
 from constraints.dismissals import place_id
 from constraints.edited import differing_spans, differing_units
 from constraints.findings import Quote
-from constraints.repair.correction import Unrepairable
+from constraints.repair.correction import Current, Unrepairable
 from constraints.repair.patch import patch
-from constraints.repair.wording import Current
 from discovery.sources.matching import AT_MOST_IF_SIBLING
 from monitor.app import Monitor
 from monitor.cycle.repair import files
@@ -170,7 +169,7 @@ def _lines(text: str) -> Iterator[str]:
     return (match.group() for match in re.finditer(r"[^\n]*\n|[^\n]+", text))
 
 
-class SourceChange(NamedTuple):
+class MarkupChange(NamedTuple):
     """A stretch of the source before and after the repair, with what differs in each."""
 
     line: int  # where it starts before the repair, counted from 1
@@ -180,7 +179,7 @@ class SourceChange(NamedTuple):
     new_marks: list[Span]
 
 
-def source_changes(patch: Patch) -> list[SourceChange]:
+def source_changes(patch: Patch) -> list[MarkupChange]:
     """Lists a patch's changes as excerpts, however long the lines are. Changes that are close share one."""
     old, new = patch.old.decode()[1], replace(patch.old, body=patch.new).decode()[1]
     changes = []
@@ -190,7 +189,7 @@ def source_changes(patch: Patch) -> list[SourceChange]:
         was, now = before + old[start:end] + after, before + new[new_start:new_end] + after
         marks = differing_spans(was, now)
         line = old.count("\n", 0, start) + 1
-        changes.append(SourceChange(line, was, [span for span, _ in marks], now, [span for _, span in marks]))
+        changes.append(MarkupChange(line, was, [span for span, _ in marks], now, [span for _, span in marks]))
     return changes
 
 

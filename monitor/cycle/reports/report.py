@@ -1,18 +1,54 @@
-"""Defines a report, which holds all that one recipient is told at one time, before it is put into words."""
+"""Defines a report, which is all that one recipient is told at one time, and gathers the summary and the digest."""
 
-from collections.abc import Iterable
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
 from typing import NamedTuple
 
+from sqlalchemy import ColumnElement, Connection
+
 from constraints.findings import Quote
-from constraints.kinds import Kind
-from monitor.cycle.reports.recipients import Recipient
-from monitor.store.findings import LIVE, StoredFinding
-from monitor.store.proposals import StoredProposal
+from constraints.kinds import Kind, State
+from monitor.config import Config, Site
+from monitor.cycle.reports.recipients import Recipient, outside_snooze
+from monitor.store.findings import (
+    AUDITED,
+    LIVE,
+    StoredFinding,
+    clear_news,
+    dismissed_since,
+    finding_ids,
+    findings,
+    having_ids,
+    histories,
+    load_findings,
+    matching,
+    prompt_ones,
+    stale_sites,
+)
+from monitor.store.index import count_repeated_facts
+from monitor.store.outbox import Channel
+from monitor.store.pages import failed_counts, page_counts
+from monitor.store.proposals import StoredProposal, count_proposals, list_proposals
 from monitor.store.records import RecordChange
+from monitor.store.reported import (
+    Reported,
+    ReportTopic,
+    last_id_shown,
+    load_report_times,
+    load_reported,
+    record_report,
+    save_reported,
+)
 from pages.message import Message, say, say_count
+
+BEST_SHOWN = 5  # proposals in a summary, and proposals and new findings in a digest
+BEST_IN_SUMMARY = 10  # findings; that is an hour's work
+# A weight ranks a finding within its kind. A wrong fee or date misleads a visitor, a past event only shows neglect,
+# and at a dead link they at least see that something is wrong. Other kinds count in full.
+HARM = {Kind.SUSPECT: 0.9, Kind.LAGGING: 0.8, Kind.EXPIRED: 0.7, Kind.BROKEN: 0.6}
 
 
 class News(StrEnum):
@@ -181,3 +217,133 @@ class Report:
     def __bool__(self) -> bool:
         news = self.alarms or self.repaired or self.resolved or self.catalogs
         return bool(news or self.sites or self.backlogs or self.dismissals or self.to_correct or self.proposals)
+
+
+def add_summary(db: Connection, config: Config, reports: list[Report], sites: list[Site], now: datetime) -> None:
+    """Adds the summary of these sites' first crawl to the reports of those who hear of everything."""
+    overseers = [report for report in reports if report.recipient.oversees]
+    summaries, is_first = sum_up(db, sites), not load_report_times(db).owes_audit
+    for report in overseers:
+        report.sites = summaries
+    _add_quiet_findings(db, overseers, BEST_IN_SUMMARY, ~prompt_ones())
+    _add_watched(db, config, overseers)
+    for site in sites:
+        record_report(db, now, ReportTopic.SUMMARY, site.name, site.prefix)
+    if is_first:
+        record_report(db, now, ReportTopic.AUDIT)
+
+
+def add_upgrade(db: Connection, config: Config, reports: list[Report], now: datetime) -> None:
+    """Sums up the first audit of sites that an earlier version watched. None of its findings gets a mail of its own."""
+    overseers = [report for report in reports if report.recipient.oversees]
+    audited = findings.c.kind.in_(AUDITED)
+    clear_news(db, finding_ids(db, audited))
+    _add_quiet_findings(db, overseers, BEST_IN_SUMMARY, audited)
+    for report in overseers:
+        report.is_upgrade = bool(report.to_correct)
+    _add_watched(db, config, [report for report in overseers if report.is_upgrade])
+    record_report(db, now, ReportTopic.AUDIT)
+
+
+def _add_watched(db: Connection, config: Config, reports: list[Report]) -> None:
+    """Adds the number of facts that are stated in more than one place, with the best proposals as examples."""
+    facts = count_facts(db) if reports else 0
+    for report in reports:
+        report.facts = facts
+    if config.discovery.enabled:
+        _add_proposals(db, reports)
+
+
+def count_facts(db: Connection) -> int:
+    """Counts the facts that are stated in more than one place. Each proposal is one, however its places word it."""
+    return max(count_repeated_facts(db), count_proposals(db))
+
+
+def sum_up(db: Connection, sites: Iterable[Site]) -> list[SiteSummary]:
+    read, failed = page_counts(db), failed_counts(db)
+    return [SiteSummary(site.name, site.url, read.get(site.name, 0), failed.get(site.name, 0)) for site in sites]
+
+
+def add_digest(db: Connection, config: Config, reports: list[Report], now: datetime) -> None:
+    """Adds the weekly digest to each mail or report file, with the pages that concern its recipient."""
+    readers = [report for report in reports if report.recipient.channel is not Channel.CHAT]
+    overseers = [report for report in reports if report.recipient.oversees]
+    report_times = load_report_times(db)
+    _add_backlogs(db, config, readers)
+    recent = [findings.c.opened_at > since] if (since := report_times.last(ReportTopic.DIGEST)) else []
+    _add_quiet_findings(db, readers, BEST_SHOWN, ~prompt_ones(), *recent)
+    _add_proposals(db, overseers)
+    who = dismissed_since(db, report_times.week_began or now)
+    handled = load_findings(db, having_ids(who), *matching(states=[State.DISMISSED, *LIVE]))
+    dismissed = [stored for stored in handled if stored.state is State.DISMISSED or stored.finding.right]
+    for report in overseers:
+        report.dismissals = [(_dismissed_part(stored), who[stored.id]) for stored in dismissed]
+    record_report(db, now, ReportTopic.DIGEST)
+
+
+def _dismissed_part(stored: StoredFinding) -> FindingView:
+    """Makes a view that names no page which is still stale."""
+    return FindingView.whole(stored) if stored.state is State.DISMISSED else FindingView(stored, frozenset())
+
+
+def _add_backlogs(db: Connection, config: Config, reports: list[Report]) -> None:
+    """Adds the findings that are still open, by owner. Those with news are in their grace or in this report."""
+    still_open = (*matching(), prompt_ones())
+    found = sorted(load_findings(db, *still_open, findings.c.news_at.is_(None)), key=lambda stored: stored.opened_at)
+    sites = stale_sites(db, [stored.id for stored in found])
+    for id_, events in histories(db, [stored.id for stored in found if stored.state is State.SNOOZED]).items():
+        sites[id_] = {url: sites[id_][url] for url in outside_snooze(config, events, sites[id_])}
+    for report in reports:
+        above = {item.id for entry in report.alarms + report.repaired for item in entry.items}
+        above |= {item.id for item in report.to_correct}
+        items_by_owners = defaultdict(list)
+        for stored in (stored for stored in found if stored.id not in above):
+            pages_by_owners = defaultdict(set)
+            for url in report.recipient.pages_among(sites[stored.id]):
+                names = config.owners_of(sites[stored.id][url], url) if report.recipient.oversees else ()
+                pages_by_owners[names].add(url)
+            for names, urls in pages_by_owners.items():
+                items_by_owners[names].append(FindingView(stored, frozenset(urls)))
+        report.backlogs = [Backlog(names, entries(items)) for names, items in items_by_owners.items()]
+
+
+def _add_quiet_findings(db: Connection, reports: list[Report], most: int, *conditions: ColumnElement[bool]) -> None:
+    """Adds the most harmful of the open findings that meet the conditions, and that each recipient was not shown."""
+    found = load_findings(db, *matching(states=[State.OPEN]), *conditions)
+    sites = stale_sites(db, [stored.id for stored in found])
+    for report in (report for report in reports if not report.to_correct):
+        # Kept apart from what they were told, since a suspect can turn into a drift, which is news.
+        reader = f"digest:{report.recipient.key}"
+        shown = load_reported(db, reader, sites)
+        items = (FindingView(stored, report.recipient.pages_among(sites[stored.id])) for stored in found)
+        list_to_correct(report, [item for item in items if item.pages and item.id not in shown], most, sites)
+        save_reported(db, reader, {item.id: Reported(item.pages, 0) for item in report.to_correct})
+
+
+def list_to_correct(
+    report: Report, items: Iterable[FindingView], most: int, sites: Mapping[int, Mapping[str, str | None]] | None = None
+) -> None:
+    """Gives a report the most harmful of these findings, with at least the worst of each kind, and counts them all.
+
+    Given the site of each finding's pages, the sites take turns, so that one neglected site does not hide the others.
+    """
+    ranked = sorted(items, key=_harm, reverse=True)
+    worst = {item.stored.finding.kind: item.id for item in reversed(ranked)}.values()
+    taken, turns = Counter[str | None](), dict[int, int]()
+    for item in ranked:
+        site = sites[item.id][min(item.pages)] if sites else None
+        turns[item.id] = taken[site] = taken[site] + 1
+    chosen = sorted(ranked, key=lambda item: (item.id not in worst, turns[item.id]))[:most]
+    report.to_correct = sorted(chosen, key=_harm, reverse=True)
+    report.counts = Counter(item.stored.finding.kind for item in ranked)
+
+
+def _harm(item: FindingView) -> float:
+    return item.stored.finding.weight * HARM.get(item.stored.finding.kind, 1)
+
+
+def _add_proposals(db: Connection, reports: list[Report]) -> None:
+    """Adds the best proposals that were made since the last summary or digest."""
+    if best := list_proposals(db, after_id=last_id_shown(db), limit=BEST_SHOWN):
+        for report in reports:
+            report.proposals, report.more_proposals = best, count_proposals(db) - len(best)

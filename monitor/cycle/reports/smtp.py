@@ -1,4 +1,4 @@
-"""Hands mail to an SMTP server."""
+"""Hands mail to an SMTP server, after signing in with a password or with a token from Microsoft or Google."""
 
 import re
 import smtplib
@@ -11,15 +11,21 @@ from email.header import Header
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import format_datetime, parseaddr
+from functools import partial
 from threading import Event, Timer
 from typing import cast
 
-from monitor.config.email import Email
+import requests
+
 from monitor.config.fields import secret
-from monitor.cycle.reports.oauth import GREETING_SECONDS, access_token
+from monitor.config.root import Email, GoogleAccount, MicrosoftApp
 from monitor.store.outbox import DeliveryError, Fault, Letter
 from monitor.system.errors import SamepageError
 from monitor.system.trust import tls_context
+
+GREETING_SECONDS = 30  # for each whole reply up to signing in
+_GMAIL_SCOPE = "https://mail.google.com/"  # SMTP accepts no narrower one
+
 
 SENDING_SECONDS = (
     120  # for each reply after signing in; giving up on a server that is still scanning a mail would repeat it
@@ -36,6 +42,56 @@ _BAD_MAILBOX_OR_MAIL = re.compile(r"5\.(?:1\.(?:[1-46]|10)|2\.[13]|3\.4|6\.\d+)"
 _MAILBOX_FULL = "5.2.2"
 # Exim and others give no enhanced code, and then only the words tell.
 _ABOUT_SENDER = re.compile(r"\b(?:sender|send ?as|relay|auth|client host|spf|dkim|dmarc)", re.IGNORECASE)
+
+
+def access_token(account: MicrosoftApp | GoogleAccount, mailbox: str) -> str:
+    """Asks the provider for a new token for the mailbox. Raises SamepageError with the provider's reason."""
+    try:
+        return _from_microsoft(account) if isinstance(account, MicrosoftApp) else _from_google(account, mailbox)
+    except ImportError:
+        raise SamepageError('Signing in with a token needs the oauth extra. Install "samepage[oauth]".') from None
+
+
+def _from_microsoft(app: MicrosoftApp) -> str:
+    """Uses the client credentials flow, in which the application acts in its own name."""
+    import msal  # type: ignore[import-untyped]
+
+    try:
+        answer = msal.ConfidentialClientApplication(
+            app.client_id,
+            secret(app.secret_env),
+            authority=f"{app.authority.rstrip('/')}/{app.tenant}",
+            instance_discovery=False,  # so that no host is asked but the one in the config
+            timeout=GREETING_SECONDS,
+        ).acquire_token_for_client([app.scope])
+    except (requests.RequestException, ValueError, RuntimeError, msal.exceptions.MsalError) as error:
+        raise _no_token("Microsoft", error) from None
+    if "access_token" not in answer:
+        raise _no_token("Microsoft", answer.get("error_description") or answer.get("error"))
+    return str(answer["access_token"])
+
+
+def _from_google(account: GoogleAccount, mailbox: str) -> str:
+    """Uses domain-wide delegation, in which a service account acts in the name of the mailbox."""
+    from google.auth.exceptions import GoogleAuthError
+    from google.auth.transport.requests import Request
+    from google.oauth2.service_account import Credentials
+
+    try:
+        credentials = Credentials.from_service_account_file(  # type: ignore[no-untyped-call]
+            account.key_file, scopes=[_GMAIL_SCOPE], subject=mailbox
+        )
+    except (OSError, ValueError, AttributeError) as error:
+        raise SamepageError(f"The key_file {account.key_file} is not a service account’s key: {error}") from None
+    try:
+        credentials.refresh(partial(Request(), timeout=GREETING_SECONDS))
+    except GoogleAuthError as error:
+        raise _no_token("Google", error.args[0]) from None
+    return str(credentials.token)
+
+
+def _no_token(provider: str, reason: object) -> SamepageError:
+    return SamepageError(f"{provider} gave no token for sending mail: {' '.join(str(reason).split())[:400]}")
 
 
 def compose(letter: Letter, sender: str, recipient: str, date: datetime) -> EmailMessage:

@@ -22,7 +22,7 @@ from monitor.cycle.crawl.visit import parse_in
 from monitor.store.entries import Content, Entry, Update, entries_at, save_updates
 from monitor.store.pages import load_document
 from monitor.store.sources import forget_places, mark_unchecked, stored_sources
-from monitor.system.fetch_errors import DoubtfulChangeError, FetchError, StoppedError
+from monitor.system.errors import DoubtfulChangeError, FetchError, StoppedError
 from pages.document import LARGEST_BODY
 from pages.message import say
 from pages.sheets.formats import SheetSettings

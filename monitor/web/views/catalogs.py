@@ -8,9 +8,9 @@ from sqlalchemy import Connection
 from werkzeug.utils import secure_filename
 
 from monitor.config import Catalog
-from monitor.cycle.catalogs.export import records_csv
-from monitor.cycle.catalogs.tracked import all_catalogs, catalog_named, track, untrack
+from monitor.cycle.catalogs import all_catalogs, catalog_named, track, untrack
 from monitor.findings.snapshot import Snapshot
+from monitor.operations.queries import records_csv
 from monitor.store.records import count_records, field_names, get_record, load_records, record_history
 from monitor.system.errors import SamepageError
 from monitor.web import plots

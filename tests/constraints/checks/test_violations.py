@@ -1,6 +1,6 @@
 import pytest
 
-from constraints.checks.rehearsal import rehearse
+from constraints.checks.choose import rehearse
 from constraints.checks.violation import MOST_QUOTES
 from constraints.constraint import Comparison, Constraint, Rule
 from pages.places import Place

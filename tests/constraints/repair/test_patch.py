@@ -5,9 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from constraints.findings import quote
-from constraints.repair.correction import Unrepairable
+from constraints.repair.correction import Current, Unrepairable
 from constraints.repair.patch import patch
-from constraints.repair.wording import Current
 from pages.document import Document
 from pages.page import Page
 

@@ -8,8 +8,8 @@ from constraints.kinds import Kind, State
 from monitor.config.schedule import parse_duration
 from monitor.cycle.check import run
 from monitor.cycle.check.settle import settle
-from monitor.cycle.crawl.locks import crawl_lock
 from monitor.cycle.crawl.single import fetch_pages
+from monitor.cycle.crawl.sites import crawl_lock
 from monitor.cycle.run import report, watch
 from monitor.operations import actions
 from monitor.store.findings import history

@@ -5,10 +5,10 @@ import pytest
 
 from monitor.config import make_config
 from monitor.cycle import early
-from monitor.cycle.crawl.locks import crawl_lock
+from monitor.cycle.crawl.sites import crawl_lock
 from monitor.cycle.quick import accept_published, check_published, quick_look
 from monitor.cycle.run import report
-from monitor.daemon.jobs import Timetable
+from monitor.daemon import Timetable
 from monitor.operations.status import status
 from monitor.system.errors import SamepageError
 from tests.support.crawling import answer, asked

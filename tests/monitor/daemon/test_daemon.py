@@ -17,7 +17,7 @@ from unittest.mock import patch
 import pytest
 
 from monitor.app import Monitor
-from monitor.daemon.run import Daemon
+from monitor.daemon import Daemon
 from tests.support.daemon import PATIENCE, DaemonProcess
 from tests.support.installation import email_table, site_table
 from tests.support.university import university

@@ -3,7 +3,7 @@ from datetime import timedelta
 
 import pytest
 
-from monitor.daemon.jobs import Timetable
+from monitor.daemon import Timetable
 from monitor.operations import actions
 from monitor.operations.status import status
 from monitor.store.sites import update_site

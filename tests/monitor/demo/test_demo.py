@@ -8,7 +8,7 @@ from urllib.request import url2pathname
 import pytest
 import requests
 
-from monitor.demo.stage import set_stage
+from monitor.demo import set_stage
 from monitor.system.errors import SamepageError
 
 

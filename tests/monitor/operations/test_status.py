@@ -1,6 +1,6 @@
 from datetime import timedelta
 
-from monitor.cycle.crawl.locks import crawl_lock
+from monitor.cycle.crawl.sites import crawl_lock
 from monitor.operations import actions
 from monitor.operations.status import render_metrics, status
 from monitor.store.sites import update_site

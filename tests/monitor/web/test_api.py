@@ -7,7 +7,7 @@ from jsonschema import Draft202012Validator
 from openapi_spec_validator import validate
 
 from monitor.cycle import quick
-from monitor.daemon.jobs import Timetable
+from monitor.daemon import Timetable
 from monitor.store.findings import history
 from monitor.web.api import PREFIX, create_api
 from monitor.web.app import create_app

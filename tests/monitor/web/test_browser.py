@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from constraints.kinds import State
 from monitor.cycle.reports.links import base_url, finding_link, sign_in_link
-from monitor.demo.stage import free_port
+from monitor.demo import free_port
 from monitor.web import app as server
 from tests.support.installation import email_table, site_table
 from tests.support.mailbox import text_of

@@ -5,7 +5,7 @@ import pytest
 
 from constraints.kinds import Kind, State
 from monitor.cycle.reports.links import finding_link
-from monitor.operations import recheck
+from monitor.operations import actions as recheck
 from tests.support.installation import email_table, site_table
 from tests.support.reports import COMPUTING, MAIN, OWNER, finding
 from tests.support.review import Visitor, web_table

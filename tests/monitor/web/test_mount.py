@@ -4,7 +4,7 @@ import pytest
 import requests
 
 from monitor.cycle.reports.links import finding_link, sign_in_link
-from monitor.demo.stage import free_port
+from monitor.demo import free_port
 from monitor.system.errors import SamepageError
 from monitor.web.app import serve
 from tests.support.mailbox import text_of

@@ -2,7 +2,7 @@ from html import escape
 
 import pytest
 
-from monitor.cycle.catalogs.tracked import track
+from monitor.cycle.catalogs import track
 from monitor.store.records import save_changes, save_records
 from segmentation.record import Record
 from tests.support.installation import site_table

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from constraints.kinds import Kind
-from monitor.cycle.catalogs.tracked import track
+from monitor.cycle.catalogs import track
 from monitor.cycle.crawl.single import fetch_pages
 from monitor.operations.status import status
 from monitor.store.records import save_changes, save_records

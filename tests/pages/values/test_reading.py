@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pages.values import decimal_mark, find_values, link_value
-from pages.values.conventions import conventions_of
-from pages.values.in_words import values_in_words
+from pages.values.find import values_in_words
+from pages.values.scan import conventions_of
 
 
 def value(text, language="en"):

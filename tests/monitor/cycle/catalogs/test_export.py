@@ -2,7 +2,7 @@ import csv
 import io
 from datetime import UTC, datetime
 
-from monitor.cycle.catalogs.export import records_csv
+from monitor.operations.queries import records_csv
 from monitor.store.records import StoredRecord
 from segmentation.record import Record
 

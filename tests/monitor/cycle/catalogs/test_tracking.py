@@ -5,10 +5,10 @@ from datetime import timedelta
 import pytest
 
 from constraints.kinds import Kind, State
-from monitor.cycle.catalogs.tracked import all_catalogs, track
+from monitor.cycle.catalogs import all_catalogs, track
 from monitor.cycle.check.settle import settle
-from monitor.cycle.crawl.locks import crawl_lock
 from monitor.cycle.crawl.single import fetch_pages
+from monitor.cycle.crawl.sites import crawl_lock
 from monitor.store.records import load_records, mark_reported, prune, record_history, unreported_changes
 from pages.page import Page
 from tests.support.installation import email_table, site_table

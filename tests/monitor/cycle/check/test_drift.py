@@ -1,7 +1,7 @@
 import pytest
 
 from constraints.kinds import Kind, State
-from monitor.cycle.check.drift.search import MOST_POSSIBLE
+from monitor.cycle.check.leftovers import MOST_POSSIBLE
 from monitor.findings.snapshot import Snapshot
 from monitor.operations import actions
 from tests.support.installation import site_table

@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 
 from constraints.constraint import Comparison, Constraint, Rule
 from monitor.config import make_config
+from monitor.config.rules import constraints_toml
 from monitor.cycle.constraints.accepted import constraint_from_finding, constraint_from_places, forbid_text
 from monitor.cycle.constraints.registry import list_constraints, named_pages, unique_name
-from monitor.cycle.constraints.toml import constraints_toml
 from monitor.store.findings import history
 from monitor.system.errors import SamepageError
 from pages.places import Place

@@ -2,9 +2,9 @@ import pytest
 
 from constraints.checks.content import read_place
 from monitor.cycle.check.settle import settle
-from monitor.cycle.constraints import review as follow
-from monitor.cycle.crawl.locks import crawl_lock
+from monitor.cycle.constraints import check as follow
 from monitor.cycle.crawl.single import fetch_pages
+from monitor.cycle.crawl.sites import crawl_lock
 from monitor.operations.actions import acknowledge
 from tests.support.site import html
 

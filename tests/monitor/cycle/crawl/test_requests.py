@@ -18,9 +18,8 @@ import zstandard
 
 from monitor.cycle.crawl.digest import digest_of
 from monitor.cycle.crawl.direct import fetch_documents, ping
-from monitor.cycle.crawl.locks import is_crawling
 from monitor.cycle.crawl.single import fetch_pages
-from monitor.cycle.crawl.sites import STOPPED, crawl_sites
+from monitor.cycle.crawl.sites import STOPPED, crawl_sites, is_crawling
 from monitor.system.hosts import Hosts
 from monitor.system.workers import Workers
 from tests.support.crawling import FEES, answer, asked, in_turn, links, raw, redirect

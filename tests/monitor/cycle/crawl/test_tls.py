@@ -7,7 +7,7 @@ from select import select
 import pytest
 import trustme
 
-from monitor.daemon.jobs import Timetable
+from monitor.daemon import Timetable
 from tests.support.crawling import FEES, Crawler, redirect
 from tests.support.installation import site_table
 from tests.support.site import Request

@@ -1,6 +1,6 @@
 import pytest
 
-from monitor.cycle.catalogs.tracked import all_catalogs
+from monitor.cycle.catalogs import all_catalogs
 from monitor.cycle.crawl.sites import crawl_sites
 from monitor.cycle.discover import discover
 from monitor.cycle.indexing import index_pages

@@ -4,15 +4,18 @@ import signal
 import pytest
 from sqlalchemy import select
 
-from discovery import drafting, included, sketch, tuning, values
+from discovery import drafting, included, sketch, values
+from discovery import proposal as tuning
 from monitor.cycle import batches as job
+from monitor.cycle import discover as offering
+from monitor.cycle import discover as searching
 from monitor.cycle.crawl.folder import store_folder
-from monitor.cycle.discover import discover, offering, searching
+from monitor.cycle.discover import discover
 from monitor.cycle.indexing import index_pages
 from monitor.store import marks as postings
 from monitor.store import sketches
 from monitor.store.proposals import drafts, list_proposals, proposals
-from monitor.store.repeats import repeats
+from monitor.store.sketches import repeats
 from monitor.system.errors import SamepageError
 from pages.page import Page
 from tests.support.installation import Installation

@@ -1,7 +1,7 @@
 import pytest
 
-from discovery import tuning
-from monitor.cycle.discover import offering
+from discovery import proposal as tuning
+from monitor.cycle import discover as offering
 from monitor.store.proposals import list_proposals, site_pairs
 from tests.support.installation import site_table
 from tests.support.site import html

@@ -7,7 +7,7 @@ from constraints.doubts import SAME_FACT, UNDECIDED
 from constraints.kinds import Kind
 from constraints.matcher.match import Match
 from monitor.cli import main
-from monitor.cycle.opinion.consult import consult
+from monitor.cycle.opinion import consult
 from monitor.findings.outcome import Outcome
 from monitor.findings.snapshot import snapshot_of
 from monitor.operations import actions

@@ -4,8 +4,7 @@ import pytest
 
 from constraints.doubts import PROMPT, Answer
 from monitor.config import make_config
-from monitor.cycle.opinion.chat import Replies
-from monitor.cycle.opinion.exam import answer_key, examine
+from monitor.cycle.opinion import Replies, answer_key, examine
 from monitor.operations.validation import validate
 from monitor.system.errors import SamepageError
 

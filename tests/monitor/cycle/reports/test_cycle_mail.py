@@ -3,7 +3,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from monitor.demo.stage import build_site, edit, serve_site
+from monitor.demo import build_site, edit, serve_site
 from monitor.operations import actions
 from monitor.operations.oneoff import render_scan
 from monitor.operations.status import status

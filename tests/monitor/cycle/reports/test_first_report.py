@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from constraints.kinds import Kind
-from monitor.store.facts import count_repeated_facts
+from monitor.store.index import count_repeated_facts
 from monitor.store.reported import ReportTopic, report_times
 from tests.migrations import story
 from tests.support.installation import Installation, site_table

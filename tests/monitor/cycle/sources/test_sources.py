@@ -5,7 +5,7 @@ import pytest
 from constraints.kinds import Kind
 from monitor.cycle.run import report, watch
 from monitor.cycle.sources.refresh import may_follow, refresh_sources
-from monitor.operations.recheck import read_again
+from monitor.operations.actions import read_again
 from monitor.system.errors import SamepageError
 from tests.support.installation import email_table, site_table
 from tests.support.mailbox import text_of

@@ -5,8 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from constraints.drift.candidate import Candidate, has_old_value, phrase_of
-from constraints.drift.judge import EditCase, is_past, judge, speaks_for_today
-from constraints.drift.lists import judge_lists, list_queries
+from constraints.drift.judge import EditCase, is_past, judge, judge_lists, list_queries, speaks_for_today
 from constraints.drift.places import Leftover, quote_leftover
 from constraints.drift.sorts import EditSort
 from constraints.findings import quote

@@ -1,1 +1,0 @@
-"""Tracks catalogs, fetches and reads their list pages, and exports their records."""

@@ -1,1 +1,0 @@
-"""The check for drift. Start at `follow.check`."""

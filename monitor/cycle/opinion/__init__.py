@@ -1,1 +1,0 @@
-"""Asks a language model to decide the doubtful places, for users who have configured one."""
