@@ -40,7 +40,7 @@ _FORM = re.compile(
     r"\b(?:forms?\b|regist|apply|application|sign.?up|ticket|booking|submi|donat|anmeld|inscri)|申し?込|応募|フォーム"
 )
 # A citation and a notice of copyright are written once.
-_AUTHOR = r"(?:[A-Z]\. ?[A-Z][\w-]+|[A-Z][\w-]+,? (?:[A-Z]\.)+)"
+_AUTHOR = r"(?:[A-Z]\. ?[A-Z][\w-]{1,30}+|[A-Z][\w-]{1,30}+,? (?:[A-Z]\.){1,4})"
 _WRITTEN_ONCE = re.compile(rf"©|[Cc]opyright\b|et al\b|{_AUTHOR}(?:,|,? and|,? &) {_AUTHOR}")
 _SIGN = re.compile(r"[©.y](?:(?<=©)|(?<=[A-Z]\.)|(?<=al\.)|right)")  # spares most passages the slower search
 _IDENTIFIER = re.compile(r"://|\b10\.\d{4,}/")

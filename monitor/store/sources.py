@@ -56,7 +56,8 @@ def usual_wordings(
     places = source_places.c
     query = select(places.wording, func.min(pages.c.url), func.count()).join_from(source_places, pages)
     query = query.where(places.source == source, places.cell == cell, places.agreement == agreement)
-    return list(db.execute(query.where(~among(places.page, but)).group_by(places.wording)).tuples())
+    rows = db.execute(query.where(~among(places.page, but)).group_by(places.wording))
+    return [(wording, url, count) for wording, url, count in rows]
 
 
 def cell_agreements(db: Connection, source: str) -> list[tuple[str, str]]:

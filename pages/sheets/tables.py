@@ -22,7 +22,7 @@ MOST_WORDS_BESIDE = 4  # in a cell that states a value, as in "£30 per hour, fr
 _MAY_BE_AMBIGUOUS = re.compile(r"\d[.,]\d{3}(?!\d)|(?<![\d./-])\d\d?[./-]\d\d?[./-]\d")
 _ODD_NUMBER = re.compile(r"[1-9]\d{0,2} \d{3}(?:[.,]\d\d?)?|\d(?:[.,]\d+)?(?P<exponent>[eE][-+]\d\d)")
 _DAY_NUMBER = re.compile(r"[45]\d{4}")  # as Excel counts the days from 2009 to 2064
-_CODE = re.compile(r"\S*\d\S*|[A-Z_-]+( \d+)?")
+_CODE = re.compile(r"[^\s\d]*+\d\S*+|[A-Z_-]+( \d+)?")
 _REMARKS = re.compile(
     r"(?:note|remark|comment|description|remarque)s?|(?:be|an)merkung(?:en)?|obs\.?|observa\w+|備考|摘要|备注"
 )

@@ -5,8 +5,6 @@ There are four ways in: `sites` crawls whole sites, `single` fetches given pages
 
     walk       chooses the next address, within the `scope` of the sites and with the help of their `sitemaps`
     visit      requests it through `fetcher` (pace, robots.txt, retries), `http` (one request) and perhaps `render`
-    digest     parses it in a worker process, where `notices` tells it from an error page
+    digest     parses it in a worker process, and tells it from an error page
     recorder   compares it with what is stored, and saves the result
-
-`locks` keeps two crawls of one site apart, and `missing` finds the links in a folder that lead to no file.
 """

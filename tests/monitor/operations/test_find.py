@@ -58,7 +58,8 @@ def test_results_come_in_parts(crawled):
 def test_a_search_that_stops_early_says_so(crawled, monkeypatch):
     monkeypatch.setattr(find, "MOST_MISSED_PAGES", 0)
     assert "not all were read" in crawled[1].run("find", "close applications").stdout
-    assert crawled[1].json("find", "close applications", "--all") == {"places": [], "complete": True}
+    found = crawled[1].json("find", "close applications", "--all")
+    assert (found["places"], found["complete"]) == ([], True)
 
 
 @pytest.mark.parametrize(("text", "error"), [('"*', "at least one word"), ("a " * 400, "too long")])

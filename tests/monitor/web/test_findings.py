@@ -5,7 +5,7 @@ import pytest
 
 from constraints.kinds import Kind, State
 from monitor.cycle.reports.links import finding_link
-from monitor.operations import actions as recheck
+from monitor.operations import actions
 from tests.support.installation import email_table, site_table
 from tests.support.reports import COMPUTING, MAIN, OWNER, finding
 from tests.support.review import Visitor, web_table
@@ -149,7 +149,7 @@ def test_a_slow_recheck_goes_on_behind_the_page_and_is_not_started_twice(website
     website.pages["/faq"] = lambda request: released.wait(30) and request.send_page(body)
     website.requests.clear()
     with monkeypatch.context() as impatient:
-        impatient.setattr(recheck, "PATIENCE", 0)
+        impatient.setattr(actions, "PATIENCE", 0)
         for _ in range(3):
             assert "still being fetched" in drift.press("Recheck").text
     released.set()

@@ -4,11 +4,8 @@ import signal
 import pytest
 from sqlalchemy import select
 
-from discovery import drafting, included, sketch, values
-from discovery import proposal as tuning
+from discovery import drafting, facts, included, sketch, values
 from monitor.cycle import batches as job
-from monitor.cycle import discover as offering
-from monitor.cycle import discover as searching
 from monitor.cycle.crawl.folder import store_folder
 from monitor.cycle.discover import discover
 from monitor.cycle.indexing import index_pages
@@ -114,7 +111,7 @@ def test_after_any_edits_the_result_is_that_of_a_full_run(make, seed, extra):
     "step", ["Looking for repeats", "Pairing pages", "Comparing pages", "Matching repeats", "Writing proposals"]
 )
 def test_a_stop_at_any_step_loses_nothing_even_if_pages_change_meanwhile(make, step, monkeypatch):
-    monkeypatch.setattr(searching, "PAGES_PER_STEP", 2)
+    monkeypatch.setattr("monitor.cycle.discover.PAGES_PER_STEP", 2)
     sites = make(7)
     before = dict(sites.pages)
     sites.pages = {page: [sites.line() for _ in range(4)] for page in PAGES}
@@ -162,9 +159,9 @@ def test_the_result_is_the_same_when_each_step_works_in_small_pieces(make, monke
     sites = make(2)
     at_once = sites.results()
     monkeypatch.setattr(job, "TASKS_WORTH_WORKERS", 1000)
-    monkeypatch.setattr(searching, "PAGES_PER_STEP", 3)
+    monkeypatch.setattr("monitor.cycle.discover.PAGES_PER_STEP", 3)
     monkeypatch.setattr(included, "WHOLES_AT_ONCE", 3)
-    monkeypatch.setattr(offering, "KEPT_ELEMENTS", 1)
+    monkeypatch.setattr("monitor.cycle.discover.KEPT_ELEMENTS", 1)
     assert sites.full_run() == at_once
 
 
@@ -174,7 +171,7 @@ def test_after_an_edit_only_the_pages_of_the_facts_on_it_are_drafted_from(make, 
     sites.publish()
     discover(sites.monitor)
     parsed = []
-    monkeypatch.setattr(offering, "Page", lambda document: parsed.append(document.url) or Page(document))
+    monkeypatch.setattr("monitor.cycle.discover.Page", lambda document: parsed.append(document.url) or Page(document))
     sites.pages[PAGES[-1]].append("<p>Thanks</p>")
     sites.publish()
     discover(sites.monitor)
@@ -238,7 +235,8 @@ def test_while_another_process_discovers_this_one_leaves_it_the_work(make):
 
 
 def test_proposals_do_not_depend_on_the_order_in_which_pages_were_stored(tmp_path, monkeypatch):
-    monkeypatch.setattr(tuning, "MOST_PAGES", 3)
+    monkeypatch.setattr(facts, "MOST_PAGES", 3)
+    monkeypatch.setattr("monitor.cycle.discover.MOST_PAGES", 3)
     leads = ["Campus tour", "Come and visit on", "Tours start", "Guests are welcome on", "Doors open", "See us on"]
     pages = [(f"{n}.html", html(f"<p>{lead} 1 May 2027</p><p>{n}</p><p>Rent: £70</p>")) for n, lead in enumerate(leads)]
 

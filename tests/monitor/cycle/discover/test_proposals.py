@@ -1,7 +1,6 @@
 import pytest
 
-from discovery import proposal as tuning
-from monitor.cycle import discover as offering
+from discovery import facts
 from monitor.store.proposals import list_proposals, site_pairs
 from tests.support.installation import site_table
 from tests.support.site import html
@@ -73,7 +72,7 @@ def test_one_day_in_two_years_or_one_number_of_two_things_is_no_proposal(propose
 
 
 def test_section_numbers_do_not_crowd_out_facts(propose, monkeypatch):
-    monkeypatch.setattr(offering, "MOST_OPEN", 1)
+    monkeypatch.setattr("monitor.cycle.discover.MOST_OPEN", 1)
     sections = range(1, 9)
     headings = "".join(f"<h2>4.2.{number}. Rules</h2>" for number in sections)
     references = "".join(f"<p>The rules are in Section 4.2.{number}</p>" for number in sections)
@@ -142,8 +141,9 @@ def test_a_field_that_two_products_fill_in_alike_is_no_proposal(propose):
 
 
 def test_a_page_that_words_a_value_itself_is_kept_among_more_footers_than_a_proposal_holds(propose, monkeypatch):
-    monkeypatch.setattr(tuning, "MOST_PAGES", 3)
-    monkeypatch.setattr(offering, "MOST_STATEMENTS", 4)
+    monkeypatch.setattr(facts, "MOST_PAGES", 3)
+    monkeypatch.setattr("monitor.cycle.discover.MOST_PAGES", 3)
+    monkeypatch.setattr("monitor.cycle.discover.MOST_STATEMENTS", 4)
     pages = {name: f"<p>{name}</p>{FOOTER}" for name in "abcdef"}
     proposals = propose(**pages, z="<p>Ring us on 020 7946 0958.</p>")
     assert ["z" in paths(each) for each in proposals if each.constraint.compare == "phone"] == [True]
@@ -161,14 +161,14 @@ def test_a_copy_that_the_check_would_not_pass_is_left_out(propose):
 
 
 def test_a_proposal_keeps_its_first_page_and_as_many_of_the_smallest_as_a_check_can_afford(propose, monkeypatch):
-    monkeypatch.setattr(tuning, "MOST_ELEMENTS", 60)
+    monkeypatch.setattr(facts, "MOST_ELEMENTS", 60)
     fee = "<p>Tuition: £900</p>"
     (proposal,) = propose(a=fee + "<hr>" * 30, b=fee + "<hr>" * 20, c=fee, d=fee)
     assert paths(proposal) == ["a", "c", "d"]
 
 
 def test_many_facts_of_one_sort_do_not_crowd_out_another(propose, monkeypatch):
-    monkeypatch.setattr(offering, "MOST_OPEN", 8)
+    monkeypatch.setattr("monitor.cycle.discover.MOST_OPEN", 8)
     pages = {f"{side}{day}": f"<p>Concert on {day} May 2027</p>" for day in range(1, 10) for side in "ab"}
     proposals = propose(**pages, c="<p>Write to office@example.edu</p>", d="<p>Write to office@example.edu</p>")
     assert sum("office@" in proposal.quotes[0].text for proposal in proposals) == 1
