@@ -3,15 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import takewhile, zip_longest
 from typing import NamedTuple
 
-from constraints.matcher.match import match
-from constraints.matcher.pair import Corpus, Pair, likeness
+from constraints.matcher.match import match_if_edited
+from constraints.matcher.pair import Corpus, likeness
 from discovery.audit.rivals import can_contradict
 from pages.context import LONGEST_BARE, Region
-from pages.edits.edit import Change, Edit
 from pages.force import records_the_past, years_in
 from pages.keys import label_key, value_keys
 from pages.page import Link, Passage, Span
@@ -210,14 +208,13 @@ def _one_fact_of(copies: list[Statement], corpus: Corpus) -> SameFact:
 
 
 def _probability(one: Statement, other: Statement, corpus: Corpus) -> float:
-    """Asks the matcher what drift would ask: if the one value were edited, would the other be stale?
+    """Gives the probability that two statements of one value are one fact.
 
     An address or phone number is one party's wherever it stands, and a footer is one statement on all its pages.
     """
     if (one.value and one.value.kind in CONTACTS) or (one.framed and one.digest == other.digest):
         return 1
-    edited = replace(one, span=(one.span[0], one.span[0]))
-    return match(Pair(one, other, corpus, Edit(Change.VALUE, one, edited))).probability
+    return match_if_edited(one, other, corpus).probability
 
 
 def _year_of(statement: Statement) -> int:

@@ -14,7 +14,7 @@ PER_TEXT = 32  # characters that an entry counts for besides its own
 _clearers: list[Callable[[], None]] = []
 
 
-GC_THRESHOLD = 50_000  # new objects; at the default of 700, parsing takes a tenth to a quarter longer
+GC_THRESHOLD = 50_000  # new objects; at the default of 700, a large `diff` takes a tenth longer
 
 
 def text_cache(characters: int) -> Callable[[Function], Function]:

@@ -35,7 +35,7 @@ def is_struck_by_class(element: Element) -> bool:
 def struck_by_class(page: Page, values: Mapping[Span, Value]) -> set[Span]:
     """Returns the spans of the prices that a class strikes out and that have a successor. `values` is in text order."""
     prices = [span for span, value in values.items() if value.kind is ValueKind.MONEY]
-    if len(prices) < 2 or not (marked := _elements_struck_by_class(page)):
+    if len(prices) < 2 or not (marked := elements_struck_by_class(page)):
         return set()
     holders = {span: list(islice(upwards(element_at(page, span[0])), STRUCK_DEPTH)) for span in prices}
     struck = {span for span in prices if marked.intersection(holders[span])}
@@ -50,5 +50,6 @@ def struck_by_class(page: Page, values: Mapping[Span, Value]) -> set[Span]:
 
 
 @remembered
-def _elements_struck_by_class(page: Page) -> set[Element]:
+def elements_struck_by_class(page: Page) -> set[Element]:
+    """Returns the elements of a page whose class may strike them out. Most pages have none."""
     return set(filter(is_struck_by_class, page.select("[class]")))

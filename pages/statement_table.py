@@ -30,9 +30,7 @@ class StatementTable:
 
     @classmethod
     def of(cls, statements: Iterable[Statement]) -> Self:
-        """Makes a table without the clocks, counters and section numbers, which are never stale."""
-        lasting = (each for each in statements if each.force is not Force.VOLATILE)
-        return cls(IndexedStatement(s, s.value.family, s.value.key, s.label_words) for s in lasting if s.value)
+        return cls(IndexedStatement(s, s.value.family, s.value.key, s.label_words) for s in statements if s.value)
 
     def pack(self) -> bytes:
         """Writes the table as JSON with a list for each passage. The order of fields is part of the database format."""

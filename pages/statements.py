@@ -11,7 +11,7 @@ from urllib.parse import unquote, urlsplit
 
 from xxhash import xxh3_64_intdigest
 
-from pages.class_names import struck_by_class
+from pages.class_names import elements_struck_by_class, struck_by_class
 from pages.context import LONGEST_BARE, Context, Region, context_of
 from pages.force import edition_of, is_hidden_for_good, is_volatile, records_the_past
 from pages.former import SUCCESSOR_REACH, is_outdated
@@ -344,7 +344,7 @@ def _force(passage: Passage, span: Span) -> Force:
 @remembered
 def _former_prices(passage: Passage) -> set[int]:
     """Returns the starts of the prices that a class strikes out. The successor may be in a neighbouring passage."""
-    if not any(value.kind is ValueKind.MONEY for value in passage.values):
+    if not any(value.kind is ValueKind.MONEY for value in passage.values) or not elements_struck_by_class(passage.page):
         return set()
     around = values_within(passage.page, max(passage.start - SUCCESSOR_REACH, 0), passage.end + SUCCESSOR_REACH)
     return {start for start, _ in struck_by_class(passage.page, around)}

@@ -13,7 +13,7 @@ from constraints.drift.sorts import EditSort, is_language_switch
 from constraints.matcher.match import Question, Topic, topic_of
 from constraints.matcher.pair import Pair
 from constraints.matcher.signals import SIGNALS
-from discovery.audit.rivals import can_contradict, in_order, rivals_of
+from discovery.audit.rivals import Rivals, can_contradict, in_order
 from pages.edits.find import find_edits
 
 MOST_STATEMENTS = 150  # of a site that are drawn to find the pairs which differ on purpose
@@ -74,7 +74,7 @@ def _contradiction(labelled, pairs, build):
             (rival.url, rival.spot) == (b.url, b.spot) or (rival.digest and rival.digest == b.digest)
             for a, b in ((now, other), (other, now))
             if can_contradict(a)
-            for rival, _ in rivals_of(a, build)
+            for _, rival in Rivals(build).of(a)
         )
     ]
     chosen = [Pair(*in_order(*each), build) for each in met]
@@ -86,7 +86,8 @@ def _differences_on_purpose(build):
     distinct = {row.statement.digest or id(row): row.statement for v in build.versions.values() for row in v.table.rows}
     statements = list(filter(can_contradict, distinct.values()))
     drawn = random.Random(0).sample(statements, min(len(statements), MOST_STATEMENTS))
-    sides = (in_order(statement, rival) for statement in drawn for rival, _ in rivals_of(statement, build))
+    rivals = Rivals(build)
+    sides = (in_order(statement, rival) for statement in drawn for _, rival in rivals.of(statement))
     pairs = [Pair(*each, build) for each in {tuple((s.url, s.spot) for s in each): each for each in sides}.values()]
     share = len(statements) / max(len(drawn), 1) / len(build.versions)
     return [Sample(Question.CONTRADICTION, False, False, [_row(pair)], True, share) for pair in pairs]

@@ -1,15 +1,17 @@
 """Weighs the signals of a pair of statements, with the weights that `make fit` has written."""
 
 import json
+from dataclasses import replace
 from enum import StrEnum
 from functools import cache
 from importlib.resources import files
 from math import exp
 from typing import NamedTuple
 
-from constraints.matcher.pair import Pair, is_deadline
+from constraints.matcher.pair import Corpus, Pair, is_deadline
 from constraints.matcher.signals import SIGNALS
 from constraints.matcher.wording import reason_for
+from pages.edits.edit import Change, Edit
 from pages.message import Message
 from pages.statements import CONTACTS, Statement
 from pages.values import ValueKind
@@ -54,6 +56,12 @@ def match(pair: Pair, question: Question = Question.DRIFT) -> Match:
     if (verdict := pair.corpus.verdict_on(pair.now, pair.other)) is not None:
         odds += VERDICT if verdict else -VERDICT
     return Match(1 / (1 + exp(-odds)), reason_for(pair))
+
+
+def match_if_edited(one: Statement, other: Statement, corpus: Corpus) -> Match:
+    """Weighs two statements of one value as drift would: if the first were edited, would the other be stale?"""
+    edited = replace(one, span=(one.span[0], one.span[0]))
+    return match(Pair(one, other, corpus, Edit(Change.VALUE, one, edited)))
 
 
 def passes_screen(pair: Pair) -> bool:

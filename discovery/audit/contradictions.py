@@ -9,12 +9,11 @@ from typing import NamedTuple
 
 from constraints.findings import Finding, Quote, joined
 from constraints.kinds import Kind, PlaceState
-from constraints.matcher.match import STALE, SUSPECT, Match, Question, match, passes_screen
+from constraints.matcher.match import STALE, SUSPECT, Match, Question, match, match_if_edited, passes_screen
 from constraints.matcher.pair import Corpus, Pair, share
 from constraints.matcher.wording import described, named, reason_for_all
 from discovery.audit.rivals import Rivals, in_order
 from pages.context import Region
-from pages.edits.edit import Change, Edit
 from pages.keys import value_keys
 from pages.message import Message, say, say_count
 from pages.statements import CONTACTS, Force, Statement
@@ -117,10 +116,9 @@ class Contradictions:
         ids = self._corpus.statement_ids((value_keys(statement.value),), MOST_RESTATED + 1)
         for theirs, copies in zip(ids, self._corpus.copies_of(ids), strict=True) if len(ids) <= MOST_RESTATED else ():
             other = next(copies, None)
-            if theirs != number and other and other.force is Force.CURRENT and statement.same(other):
-                edit = Edit(Change.VALUE, statement, replace(statement, span=(statement.span[0],) * 2))
-                if match(Pair(statement, other, self._corpus, edit)).probability >= STALE:
-                    yield theirs
+            is_copy = other and theirs != number and other.force is Force.CURRENT and statement.same(other)
+            if other and is_copy and match_if_edited(statement, other, self._corpus).probability >= STALE:
+                yield theirs
 
     def _places(self, number: int) -> list[Statement]:
         """Returns a statement as each watched page makes it."""

@@ -78,7 +78,7 @@ def may_offer(statement: Statement) -> bool:
     """Says whether a statement is a date or price of the sort without which a page makes no offer."""
     value = statement.value
     is_dated = value and (value.kind is ValueKind.MONEY or (value.kind is ValueKind.DATE and value.year))
-    return bool(is_dated) and statement.force is not Force.VOLATILE
+    return bool(is_dated)
 
 
 def offers_in(table: StatementTable, site_title: str) -> list[Offer]:
@@ -92,7 +92,7 @@ def offers_in(table: StatementTable, site_title: str) -> list[Offer]:
     counts = Counter(each.context.heading for each, _ in dates)
     closed = {said.context.heading for said, _ in dates if _CLOSED.search(fold(_with_neighbours(said)))}
     for statement, value in dates:
-        if not (day := _last_day(value)) or statement.force is Force.VOLATILE or statement.context.heading in closed:
+        if not (day := _last_day(value)) or statement.context.heading in closed:
             continue
         section = (statement.context.region, statement.context.heading)
         latest[section] = max(day, latest.get(section, day))
@@ -172,7 +172,7 @@ def _price_list(table: StatementTable) -> Iterator[Offer]:
     """Yields the title of a list of prices, if it names the page's last year. Prices often stand for a year more."""
     if not any(row.family == ValueKind.MONEY for row in table.rows):
         return
-    said = [row.statement for row in table.rows if row.statement.force is not Force.VOLATILE]
+    said = [row.statement for row in table.rows]
     dated = [(year, each) for each in said if not each.framed for year in years_in(each.part)]
     last = max((year for year, _ in dated), default=0)
     for year, statement in dated:

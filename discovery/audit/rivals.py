@@ -23,7 +23,7 @@ WEIGHTS: dict[str, float] = {
     Clue.NUMBER_PHRASE: 0.35,
 }
 SUBJECT_WEIGHT = 0.7  # for a word that is in one's label and in the other's heading or title
-LEAST_SCORE = 0.35  # which one word reaches if the site has up to seven values under it
+LEAST_SCORE = 0.35  # which one word of a label reaches if the site has up to seven values under it
 MOST_VALUES = 10  # under one key; with more it names a field, such as "fee", and not one fact
 MOST_HOLDERS = 200  # statements under one key that are looked at
 MOST_OF_VALUE = 3  # rivals with one value
@@ -80,11 +80,6 @@ def _weighted(keys: Sequence[str]) -> Iterator[tuple[str, float]]:
     if label := [key[1:] for key in clues if key[0] == Clue.WORD]:
         yield from ((SUBJECT + key, SUBJECT_WEIGHT) for key in label)
         yield from ((Clue.WORD + key[1:], SUBJECT_WEIGHT) for key in keys if key[0] == SUBJECT)
-
-
-def rivals_of(statement: Statement, corpus: Corpus) -> Iterator[tuple[Statement, int]]:
-    """Yields the rivals of one statement, each with its id."""
-    return ((rival, number) for number, rival in Rivals(corpus).of(statement))
 
 
 def can_contradict(statement: Statement) -> bool:

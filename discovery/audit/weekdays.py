@@ -76,7 +76,7 @@ class WrongWeekday(NamedTuple):
 def wrong_weekdays(table: StatementTable, today: date) -> Iterator[WrongWeekday]:
     """Yields the dates of one page whose weekday is wrong. A date without a year borrows that of those around it."""
     dates = dates_in(table)
-    full = {day for each, value in dates if each.force is not Force.VOLATILE and (day := day_of(value))}
+    full = {day for _, value in dates if (day := day_of(value))}
     named = {year for row in table.rows if dates for year in years_in(row.statement.part)} | {day.year for day in full}
     for statement, value in dates:
         if (said := weekday_of(statement)) is None or statement.context.is_code:
