@@ -12,6 +12,7 @@ from pages.context import extent, in_frame, is_bare, position_of
 from pages.edits.align import Hunk, PassagePair, align, hunks, span_of
 from pages.edits.edit import LIST_REACH, LONGEST_ENTRY, LONGEST_ITEM, LONGEST_PHRASE, REACH, Change, Edit, Listing
 from pages.force import is_volatile
+from pages.former import former_among, is_outdated
 from pages.page import Element, Link, Mention, Page, Passage, Span, upwards
 from pages.statement_table import NEARBY
 from pages.statements import Force, Statement, link_statement, statement_at
@@ -62,7 +63,9 @@ def replacements(pairs: Sequence[PassagePair]) -> list[Edit]:
         if old and new and _changes_tax_basis(old, new):
             continue
         if old and new:
-            swaps += _postponement(old, new, parts) or _within(old, new, parts, answers)
+            swaps += (
+                _postponement(old, new, parts) or _successions(old, new, parts) or _within(old, new, parts, answers)
+            )
         if old:
             lost += _loose(rank, old, [i for part in parts for i in part.old if i not in answers])
         if new:
@@ -249,6 +252,28 @@ def _postponement(old: Passage, new: Passage, parts: list[Hunk]) -> list[_Swap]:
         return []
     i = min(reversed(dates), key=lambda i: abs(i - added[0]))
     return [_value_swap(old, i, new, added[0])]
+
+
+def _successions(old: Passage, new: Passage, parts: list[Hunk]) -> list[_Swap]:
+    """Finds the values that were replaced but are still named as the former ones, as in "£75 (was £60)"."""
+    before, after = terms_in(old), terms_in(new)
+    added = {j: value for part in parts for j in part.new if (value := after[j].value)}
+    if not added or any(before[i].value for part in parts for i in part.old):
+        return []
+    former = former_among(new.live, {(value.start, value.end): value for value in new.values})
+    was = [i for i, term in enumerate(before) if term.value]
+    kept = [(j, term.value) for j, term in enumerate(after) if term.value and j not in added]
+    swaps = []
+    for i, (at, value) in zip(was, kept, strict=False):
+        span = (value.start, value.end)
+        if (
+            span in former
+            and is_outdated(new.live, span)
+            and not is_outdated(old.live, (before[i].start, before[i].end))
+        ):
+            successors = [j for j, other in added.items() if other.differs(value) and other.kind is value.kind]
+            swaps += [_value_swap(old, i, new, j) for j in sorted(successors, key=lambda j: abs(j - at))[:1]]
+    return swaps
 
 
 def _is_date(term: Term) -> bool:

@@ -30,6 +30,9 @@ def items(*texts):
         ("Apply by 1 May.", "Apply by <s>1 May</s> 15 May.", (Change.VALUE, "1 May", "15 May")),
         ("Deadline: 1 May", "Deadline: <del>1 May</del><br>15 May", (Change.VALUE, "1 May", "15 May")),
         ("Deadline: 1 May", "Deadline: 1 May, extended to 15 May", (Change.VALUE, "1 May", "15 May")),
+        ("The fee is £60.", "The fee is £75 (was £60).", (Change.VALUE, "£60", "£75")),
+        ("Apply by 1 May.", "Apply by 15 May instead of 1 May.", (Change.VALUE, "1 May", "15 May")),
+        ("Adults £60, children £20", "Adults £75 (was £60), children £25 (was £20)", (Change.VALUE, "£20", "£25")),
         ("Chaired by Ada Quill.", "Chaired by Ben Marsh.", (Change.WORDS, "Ada Quill", "Ben Marsh")),
         ("Ada Quill & Ben Marsh", "Ben Marsh & Cy Rowe", (Change.WORDS, "Ada Quill", "Cy Rowe")),
         ("We meet in Oak Hall.", "We meet in Elm Hall.", (Change.WORDS, "Oak Hall", "Elm Hall")),
@@ -40,6 +43,18 @@ def items(*texts):
 )
 def test_an_edit_is_the_value_or_name_that_was_replaced(old, new, expected):
     assert expected in changes(f"<p>{old}", f"<p>{new}")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("The deadline is 1 May.", "The deadline was 1 May. Results follow on 15 June."),
+        ("Regular price £60", "Regular price £60, students £40"),
+        ("£75 (was £60)", "£75 (was £60), or £40 for students"),
+    ],
+)
+def test_a_value_that_is_added_beside_another_does_not_replace_it(old, new):
+    assert Change.VALUE not in [change for change, _, _ in changes(f"<p>{old}", f"<p>{new}")]
 
 
 def test_japanese_is_compared_by_words():

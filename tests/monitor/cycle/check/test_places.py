@@ -106,6 +106,16 @@ def test_a_third_value_stays_and_says_so(watched, site, drift, mailbox):
     assert watched.check() == []
 
 
+@pytest.mark.parametrize("wording", ["was 1 May, now extended to {} May", "{} May (was 1 May)"])
+@pytest.mark.parametrize("day", [16, 18])
+def test_a_correction_that_keeps_the_former_date_is_judged_by_the_new_one(pair, mailbox, wording, day):
+    site, installation = pair()
+    site.edit("/housing", "1 May", wording.format(day))
+    stale = [place.marked for stored in installation.check() for place in stored.finding.stale]
+    resolved = ["Resolved" in mail["Subject"] for mail in mailbox.take()]
+    assert (stale, resolved) == (([], [True]) if day == 18 else ([["16 May"]], []))
+
+
 def test_pages_that_are_deleted_close_it_without_a_word_of_agreement(watched, site, drift, mailbox):
     site.pages = {"/admissions": site.pages["/admissions"]}
     assert len(watched.check()) == 1
