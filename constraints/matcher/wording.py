@@ -1,6 +1,7 @@
 """Puts into plain words what a statement is about, and why two statements were taken to be one fact."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from constraints.findings import Quote, cut
 from constraints.matcher.pair import Pair, in_any_language
@@ -34,6 +35,8 @@ def described(statement: Statement, kind: Message | None = None) -> Message:
     That is its label, if the page sets that apart. Otherwise it is the kind of value, with the first of these that
     says which value is meant: the words beside it, its heading, and the title of its page.
     """
+    if statement.framed and not statement.value:  # what stands beside an entry of a menu is another entry
+        statement = replace(statement, context=statement.context._replace(companion=""))
     label, context = statement.label, statement.context
     is_set_apart = label in (context.label, context.companion) or f"{label}:" in statement.text.replace("：", ":")
     if not kind and len(label) <= LONGEST_TOPIC and (is_set_apart or " · " in label) and _tells(label, statement):

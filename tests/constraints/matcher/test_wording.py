@@ -3,6 +3,7 @@ import pytest
 from constraints.findings import Quote
 from constraints.matcher.wording import described, reason_for_all
 from pages.document import Document
+from pages.edits.find import find_edits
 from pages.message import say
 from pages.page import Page
 from pages.statements import statements_of
@@ -29,6 +30,14 @@ LINKED = say("One of these places links to the other’s page.")
 def test_a_value_is_described_by_the_nearest_words_that_tell_its_topic(body, topic):
     (statement,) = statements_of(Page(Document("https://example.edu/", html(body, "Our college").encode())))
     assert str(described(statement)) == topic
+
+
+@pytest.mark.parametrize("neighbour", ["Fees", "Library"])
+def test_an_entry_of_a_menu_is_not_described_by_its_neighbour(neighbour):
+    menu = f"<nav><ul><li><a href=/a>{neighbour}</a><li><a href=/b>{{}}</a></ul></nav><p>{PROSE}"
+    bodies = (html(menu.format(entry), "Our college") for entry in ("Accomodation", "Accommodation"))
+    (edit,) = find_edits(*(Page(Document("https://example.edu/", body.encode())) for body in bodies))
+    assert str(described(edit.was)) == "A name in a menu or footer"
 
 
 def place(text, label="", url="a"):
