@@ -141,7 +141,8 @@ def dead_anchor(link: Link, target: str | None, site: str, successor: str | None
 
 def _finding(name: str, summary: Message, reason: Message, link: Link, instead: str | None, weight: float) -> Finding:
     passage = link.element.page.passage_at(link.element.start)
-    place = quote(passage if link.element.text else link.element, target=link.href)
+    is_only_link = link.element.text and len(passage.links) == 1  # a quote of several would not say which is meant
+    place = quote(passage if is_only_link else link.element, target=link.href)
     place = replace(place, instead=(instead,) if instead else (), label=" ".join(link.element.text.split())[:80])
     weight += 0.1 * in_frame(passage)  # every visitor meets a link in a menu
     return Finding(Kind.BROKEN, KEY_PREFIX + name, summary, reason, (place,), weight=round(weight, 2))

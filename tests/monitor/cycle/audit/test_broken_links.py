@@ -45,6 +45,10 @@ def test_a_deleted_page_is_one_prompt_finding_until_it_returns(website, installa
     assert (stored.finding.kind, stored.finding.memo) == ("broken", {"prompt": True})
     assert str(stored.finding.summary) == "2 pages link to /aid.html, where there is no page"
     assert [quote.label for quote in stored.finding.stale] == ["financial aid", "help"]
+    assert [quote.text for quote in stored.finding.stale] == [
+        "financial aid aid.html",  # it stands among other links
+        "Law students may get help. /aid.html",
+    ]
     installation.wait("2d")
     assert installation.check() == [stored]
     website.pages["/aid.html"] = AID
