@@ -95,7 +95,7 @@ def may_contradict(one: Statement, other: Statement) -> bool:
         not same_unit(one.value.unit, other.value.unit) and one.value.kind is not ValueKind.TIME
     ):
         return False
-    if (one.url, one.text, one.start) == (other.url, other.text, other.start):
+    if one.text == other.text and (one.span != other.span or (one.url, one.start) == (other.url, other.start)):
         return False
     if len({tax_basis(each.live, each.span) for each in (one, other)} - {None}) > 1:
         return False
