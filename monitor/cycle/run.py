@@ -1,12 +1,13 @@
 """Takes the steps of a cycle in order: crawl, check, repair, mail, audit and discover."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from monitor.app import Monitor, Progress
 from monitor.config import Site
-from monitor.cycle.audit.run import audit
+from monitor.cycle.audit.run import audit, takes_workers
 from monitor.cycle.catalogs import fetch_catalogs
 from monitor.cycle.check.settle import look_again, settle
 from monitor.cycle.constraints.registry import named_pages
@@ -20,7 +21,7 @@ from monitor.cycle.reports.deliver import Delivery, deliver
 from monitor.cycle.reports.queue import held_findings, queue_reports
 from monitor.cycle.retention import prune_daily
 from monitor.cycle.sources.refresh import refresh_sources
-from monitor.store.pages import page_state
+from monitor.store.pages import page_state, unaudited_pages
 from monitor.store.sites import register_sites, site_state
 from pages.caches import clear_caches
 
@@ -87,12 +88,26 @@ def repair(monitor: Monitor) -> None:
 def explore(monitor: Monitor, grace: timedelta, progress: Progress | None = None) -> Delivery:
     """Runs the half of a cycle that can wait: the audit, proposals, the summary of a new site, and housekeeping."""
     began = monitor.now()
-    audit(monitor, progress)
-    discover(monitor, progress)
+    audit_and_discover(monitor, progress)
     if not monitor.stopping.is_set():
         prune_daily(monitor)
     clear_caches()
     return report(monitor, grace, discovered_at=began)
+
+
+def audit_and_discover(monitor: Monitor, progress: Progress | None = None) -> None:
+    """Looks for what is wrong and for what to propose. While workers do a large audit, this process discovers."""
+    with monitor.store.read() as db:
+        is_large = takes_workers(monitor.config, len(unaudited_pages(db)))
+    if not is_large:
+        audit(monitor, progress)
+        discover(monitor, progress)
+        return
+    thread = ThreadPoolExecutor(1)
+    auditing = thread.submit(audit, monitor, progress)
+    thread.shutdown(wait=False)  # so that Ctrl-C does not wait for the audit, which ends with the workers
+    discover(monitor, progress)
+    auditing.result()
 
 
 def report(

@@ -16,17 +16,16 @@ from constraints.kinds import Kind, PlaceState
 from monitor.app import Monitor, Progress
 from monitor.config import make_config
 from monitor.config.fields import is_local, web_address
-from monitor.cycle.audit.run import audit, audit_edits, skip_audit
+from monitor.cycle.audit.run import audit_edits, skip_audit
 from monitor.cycle.check.settle import settle
 from monitor.cycle.crawl.folder import store_folder
 from monitor.cycle.crawl.sites import Crawl, crawl_sites
-from monitor.cycle.discover import discover
 from monitor.cycle.reports.deliver import Delivery
 from monitor.cycle.reports.links import Editors
 from monitor.cycle.reports.recipients import Recipient
 from monitor.cycle.reports.render import ReportLinks, render_part
 from monitor.cycle.reports.report import BEST_SHOWN, FindingView, Report, count_facts, list_to_correct, sum_up
-from monitor.cycle.run import Cycle
+from monitor.cycle.run import Cycle, audit_and_discover
 from monitor.findings.snapshot import snapshot_of
 from monitor.operations.proposals import proposals_toml
 from monitor.store.database import Store
@@ -114,8 +113,7 @@ def scan(
         crawls = crawl_sites(monitor, [site for site in sites if site.url not in folders], progress)
         crawls += [store_folder(monitor, site, folders[site.url]) for site in sites if site.url in folders]
         cycle = Cycle(crawls, settle(monitor, confirm=False), Delivery())
-        audit(monitor, progress)
-        discover(monitor, progress)
+        audit_and_discover(monitor, progress)
         html = render_scan(monitor)
         with monitor.store.read() as db:
             found, proposals = load_findings(db, *matching()), list_proposals(db)

@@ -7,6 +7,7 @@ from contextlib import closing
 from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import partial
+from math import ceil
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,7 +41,6 @@ log = logging.getLogger(__name__)
 
 PAGES_PER_COMMIT = 2000  # so that a first audit holds no read transaction for long, and a kill loses little
 PAGES_WORTH_WORKERS = 300  # fewer are audited before a worker process has started
-PAGES_PER_SHARE = 250
 
 
 class AuditCheck(NamedTuple):
@@ -79,6 +79,11 @@ def audit(monitor: Monitor, progress: Progress | None = None) -> None:
             _audit(monitor, partial(_run_all, monitor, AUDITS), progress)
     except Timeout:
         return
+
+
+def takes_workers(config: Config, pages: int) -> bool:
+    """Says whether an audit of so many pages runs in worker processes. One that asks a language model never does."""
+    return pages >= PAGES_WORTH_WORKERS and not config.second_opinion
 
 
 def skip_audit(monitor: Monitor) -> None:
@@ -139,7 +144,7 @@ def _audit(monitor: Monitor, run: Callable[[Snapshot], Outcome], progress: Progr
 
 def _run_all(monitor: Monitor, audits: Sequence[AuditCheck], snapshot: Snapshot) -> Outcome:
     wanted = [each for each in audits if each.is_on(snapshot.config)]
-    if len(snapshot.changes) < PAGES_WORTH_WORKERS or snapshot.config.second_opinion:
+    if not takes_workers(snapshot.config, len(snapshot.changes)):
         outcome = consult(monitor, snapshot, [partial(_run, each) for each in wanted])
     else:
         outcome = _run_in_workers(monitor, wanted, snapshot)
@@ -154,7 +159,8 @@ def _run_in_workers(monitor: Monitor, audits: Sequence[AuditCheck], snapshot: Sn
 
     A contradiction's places may be in several shares, so the few pages that have any are then searched together.
     """
-    shares = batches(snapshot.changes, PAGES_PER_SHARE) if CONTRADICTIONS in audits else ()
+    share = ceil(len(snapshot.changes) / monitor.workers.count)  # one for each worker, which then reads a rival once
+    shares = batches(snapshot.changes, share) if CONTRADICTIONS in audits else ()
     tasks = [(CONTRADICTIONS, share) for share in shares]
     tasks += [(each, snapshot.changes) for each in audits if each is not CONTRADICTIONS]
     outcome, urls = Outcome(), set[str]()

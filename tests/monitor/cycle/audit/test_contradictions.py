@@ -96,7 +96,6 @@ def test_a_series_in_which_each_page_has_its_own_value_is_silent(serve, install)
 def test_a_large_audit_in_worker_processes_finds_what_one_process_does(website, install, monkeypatch):
     website.pages["/art"] += '<a href="/nowhere">Plan</a>'
     monkeypatch.setattr("monitor.cycle.audit.run.PAGES_WORTH_WORKERS", 1)
-    monkeypatch.setattr("monitor.cycle.audit.run.PAGES_PER_SHARE", 2)
     found = install(site_table(website)).check()
     assert sorted(kinds(found)) == ["broken", "suspect"]
     assert [quote.marked for each in found for quote in each.finding.stale if not quote.target] == [[ODD]]
