@@ -147,10 +147,10 @@ def _is_control(element: Element) -> bool:
 def is_volatile(passage: Passage, span: Span | None = None) -> bool:
     """Says whether a span of a passage, or else any of its values, is expected to change from day to day."""
     spans = [span] if span else [(value.start, value.end) for value in passage.values]
-    contacts = {(v.start, v.end) for v in passage.values if v.kind in (ValueKind.PHONE, ValueKind.EMAIL)}
-    if span in contacts:  # no script makes one up, whatever stands around it
+    if not (_is_teaser(passage) or any(_is_stamp(passage, start, end) for start, end in spans)):
         return False
-    return _is_teaser(passage) or any(_is_stamp(passage, start, end) for start, end in spans)
+    # No script makes up a phone number or an e-mail address, whatever stands around it.
+    return span not in ((v.start, v.end) for v in passage.values if v.kind in (ValueKind.PHONE, ValueKind.EMAIL))
 
 
 def _is_stamp(passage: Passage, start: int, end: int) -> bool:

@@ -14,7 +14,7 @@ from pages.values.dates import WEEKDAY_SIGNS, read_dates
 from pages.values.scan import Scan, conventions_of
 from pages.values.times import read_times
 from pages.values.value import Value, ValueKind
-from pages.words import LETTERS, narrow, words
+from pages.words import LETTERS, narrow
 
 # Characters. No passage that people read is longer, and a dump of digits of this size already takes seconds.
 LONGEST_READ = 200_000
@@ -64,6 +64,7 @@ _IN_KANJI = re.compile(
 _WORD = re.compile(rf"{LETTERS}(?:-{LETTERS})?")
 # A number of several words is left as words, since each of its parts would be a wrong value.
 _HUNDREDS = re.compile(r"\b(?:[a-z-]{1,13} )?(?:hundred\b|thousand(?= and ))(?: and)?(?: [a-z-]{1,13})?")
+_LETTERS_ALONE = {code: code if chr(code).isalpha() else ord(" ") for code in range(128)}  # quicker than a pattern
 _LONGEST_UNIT = 14  # characters
 _SHORTEST_WEEKDAY = 5  # letters; a shorter name, such as "sat" or "do", needs a capital to be told from other words
 
@@ -122,7 +123,7 @@ def target_key(url: str) -> str | None:
 def values_in_words(text: str, language: str = "") -> list[Value]:
     """Finds the values of a text that have no digits, in order. Some may lie in a date that `find_values` reads."""
     plain, numbers, weekdays = narrow(text), number_words(language), conventions_of(language).weekdays
-    if plain.isascii() and _telltale_words(language).isdisjoint(words(plain)):
+    if plain.isascii() and _telltale_words(language).isdisjoint(plain.translate(_LETTERS_ALONE).split()):
         return []
     found = [_value(ValueKind.MONEY, text, match.span(), 0) for match in _FREE.finditer(plain)]
     for match in () if plain.isascii() else _SIGNED_WEEKDAY.finditer(plain):

@@ -82,6 +82,8 @@ class _Links:
         self._anchors = lru_cache(KEPT_ANCHOR_SETS)(self._read_anchors)
         self._destinations: dict[tuple[str, str], str | None] = {}
         self._page_at, self._replaced = cache(self._find_page), cache(self._find_replaced)
+        self._is_news = cache(self._came_later)
+        self._first_read = cache(lambda site: site_state(self._db, site).first_read_at)
 
     def moved_to(self, url: str) -> str | None:
         """Gives the address at which a dead page's text has turned up."""
@@ -163,11 +165,10 @@ class _Links:
         old = self._snapshot.version(state, self._replaced(state))
         return not old or all(each.href != link.href for each in old.links)
 
-    def _is_news(self, state: PageState) -> bool:
+    def _came_later(self, state: PageState) -> bool:
         """Says whether a page's present version came after both the first crawl of its site and the first audit."""
-        fetched_at = page_versions(self._db, state.id, 1)[0][1]
-        first_read: datetime | None = site_state(self._db, state.site or "").first_read_at
-        return first_read is not None and fetched_at > max(first_read, self._start)
+        first_read: datetime | None = self._first_read(state.site or "")
+        return first_read is not None and page_versions(self._db, state.id, 1)[0][1] > max(first_read, self._start)
 
     def _find_replaced(self, state: PageState) -> int | None:
         """Gives the version that a page had before its present one, if that is news."""
