@@ -35,9 +35,12 @@ MANUALS = {
 CHANGEDETECTION_SAMPLE = 100  # pages; it is timed from its first request to its last, which leaves out its slow start
 RUNS = 3
 FACT = "<p>The yearly fee for supporting members is $1,200.</p></body>"
+# Some manuals are one folder of a larger one. Served from a folder, their links to the rest lead off the site, as they
+# do in life. At the root those would be dead links, which Samepage would check and its peers would not.
+MOUNT = "/docs/api/module/manual/"
 SERVERS = """
 log_format times '$msec $request_uri'; access_log access.log times; root pages;
-server {{ listen 127.0.0.1:{port}; }}
+server {{ listen 127.0.0.1:{port}; location {mount} {{ alias pages/; }} }}
 """
 
 
@@ -61,7 +64,7 @@ class Server:
         done = subprocess.run(command, cwd=folder, env=variables, capture_output=True, text=True)
         seconds, cpu = time.perf_counter() - start, children_cpu() - cpu
         times, asked = zip(*map(str.split, log.read_text().splitlines() or ["0 -"]), strict=True)
-        if missed := {f"/{quote(path)}" for path in self.paths[: pages or None]} - set(asked):
+        if missed := {MOUNT + quote(path) for path in self.paths[: pages or None]} - set(asked):
             raise SystemExit(f"{command[0]} did not ask for {len(missed)} pages:\n{done.stderr[-2000:]}")
         return Run(seconds, cpu, float(times[-1]) - float(times[0]), done.stdout)
 
@@ -80,14 +83,14 @@ def serve(manual: Path, pages: int | None = None) -> Iterator[Server]:
     with TemporaryDirectory() as scratch:
         folder, port = Path(scratch), free_port()
         paths = sorted(path.relative_to(manual).as_posix() for path in manual.rglob("*.html"))[:pages]
-        server = Server(folder, paths, f"http://127.0.0.1:{port}/")
+        server = Server(folder, paths, f"http://127.0.0.1:{port}{MOUNT}")
         for number, path in enumerate(paths):
             (copy := folder / "pages" / path).parent.mkdir(parents=True, exist_ok=True)
             page = (manual / path).read_text()
             copy.write_text(page.replace("</body>", FACT) if number < 2 else page)
             shutil.copystat(manual / path, copy)
         (folder / "pages/sitemap.xml").write_text("\n".join(server.urls(server.url)))
-        with nginx(folder, SERVERS.format(port=port), port):
+        with nginx(folder, SERVERS.format(port=port, mount=MOUNT), port):
             yield server
 
 
