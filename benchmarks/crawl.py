@@ -34,6 +34,7 @@ MANUALS = {
 }
 CHANGEDETECTION_SAMPLE = 100  # pages; it is timed from its first request to its last, which leaves out its slow start
 RUNS = 3
+SECOND_COPY = 50  # the other page with the fact; the very next one may be a numbered sibling, with facts of its own
 FACT = "<p>The yearly fee for supporting members is $1,200.</p></body>"
 # Some manuals are one folder of a larger one. Served from a folder, their links to the rest lead off the site, as they
 # do in life. At the root those would be dead links, which Samepage would check and its peers would not.
@@ -87,7 +88,7 @@ def serve(manual: Path, pages: int | None = None) -> Iterator[Server]:
         for number, path in enumerate(paths):
             (copy := folder / "pages" / path).parent.mkdir(parents=True, exist_ok=True)
             page = (manual / path).read_text()
-            copy.write_text(page.replace("</body>", FACT) if number < 2 else page)
+            copy.write_text(page.replace("</body>", FACT) if number in (0, min(SECOND_COPY, len(paths) - 1)) else page)
             shutil.copystat(manual / path, copy)
         (folder / "pages/sitemap.xml").write_text("\n".join(server.urls(server.url)))
         with nginx(folder, SERVERS.format(port=port, mount=MOUNT), port):
@@ -103,7 +104,7 @@ def samepage(folder: Path, url: str, mail_port: int) -> Command:
 
 
 def edit_one_in_a_hundred(server: Server) -> None:
-    """The first edit leaves the second page stale; the others add a sentence."""
+    """The first edit leaves the fact's second copy stale; the others add a sentence."""
     for path in server.paths[::100]:
         file = server.folder / "pages" / path
         page = file.read_text()

@@ -76,6 +76,9 @@ class Build:
     def copies_of(self, ids):
         return (iter(self._index[0][number]) for number in ids)
 
+    def site_folder(self, url):
+        return ORIGIN
+
     def verdict_on(self, one, other):
         return None
 

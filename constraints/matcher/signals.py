@@ -361,9 +361,11 @@ def like_titles(pair: Pair) -> float:
 
 @signal(AGAINST, is_quick=True)
 def parallel_pages(pair: Pair) -> float:
-    """Says whether both fill one slot of a template, on two pages of one folder."""
+    """Says whether both fill one slot of a template, on two pages of one folder that is not the site's top one."""
     mine, theirs = (urlsplit(each.url).path.rstrip("/").rpartition("/")[0] for each in (pair.one, pair.other))
-    return _on_two_pages(pair) and mine == theirs != "" and pair.one.context.markup == pair.other.context.markup
+    if not (_on_two_pages(pair) and mine == theirs != "" and pair.one.context.markup == pair.other.context.markup):
+        return False
+    return urlsplit(pair.corpus.site_folder(pair.one.url)).path != f"{mine}/"
 
 
 @signal(AGAINST)

@@ -268,6 +268,10 @@ class Snapshot:
         """The key of each statement's value."""
         return index.statement_values(self.db, ids)
 
+    def site_folder(self, url: str) -> str:
+        """Gives the address of the top folder of a page's site, or nothing for a page outside all sites."""
+        return site.prefix if (site := self.site_of(url)) else ""
+
     def verdict_on(self, one: Statement, other: Statement) -> bool | None:
         """Whether a person has said of two statements with these labels on this site that they are one fact."""
         site = self.site_of(other.url) if self._verdicts else None

@@ -443,3 +443,19 @@ def test_a_new_stale_page_joins_the_finding_among_many_new_ones(site, drifted):
     site.pages |= by_chance(40) | {"/visit": html("<p>Come and see us, then apply by 1 May.</p>")}
     (stored,) = drifted.check()
     assert paths(stored.finding.stale) == ["/apply", "/faq", "/visit"]
+
+
+def test_a_site_in_a_folder_is_judged_as_it_would_be_at_the_root_of_its_host(serve, install):
+    fee = "<p>The yearly fee for supporting members is $1,200.</p>"
+    found = []
+    for folder in ("/", "/friends/"):
+        website = serve({f"{folder}{name}": html(f"<h1>{name}</h1>{fee}") for name in ("join", "giving")})
+        website.pages[folder] = html('<a href="join">Join</a> <a href="giving">Giving</a>')
+        installation = install(
+            NO_DISCOVERY + site_table(website, folder.strip("/") or "root").replace('/"', f'{folder}"')
+        )
+        installation.check()
+        website.edit(f"{folder}join", "$1,200", "$1,350")
+        found += [quote for each in installation.check() for quote in each.finding.stale if website.url in quote.url]
+    at_root, in_folder = found
+    assert in_folder.probability == pytest.approx(at_root.probability, abs=0.03)
