@@ -150,7 +150,7 @@ def is_volatile(passage: Passage, span: Span | None = None) -> bool:
     if not (_is_teaser(passage) or any(_is_stamp(passage, start, end) for start, end in spans)):
         return False
     # No script makes up a phone number or an e-mail address, whatever stands around it.
-    return span not in ((v.start, v.end) for v in passage.values if v.kind in (ValueKind.PHONE, ValueKind.EMAIL))
+    return not any((v.start, v.end) == span for v in passage.values if v.kind in (ValueKind.PHONE, ValueKind.EMAIL))
 
 
 def _is_stamp(passage: Passage, start: int, end: int) -> bool:
