@@ -35,5 +35,5 @@ def docx_as_html(body: bytes) -> str:
     except Exception as error:  # mammoth lets the errors of its zip and XML readers through, and has none of its own
         raise PageError(say("it is not a Word document that can be opened ({detail})", detail=str(error))) from error
     html = str(converted.value)
-    heading = re.search(r"<h1>(.*?)</h1>", html)  # it serves as the title, by which reports name the document
-    return f"<title>{re.sub('<[^>]*>', '', heading[1])}</title>{html}" if heading else html
+    heading = html.partition("<h1>")[2].partition("</h1>")[0]  # the title, by which reports name the document
+    return f"<title>{re.sub('<[^<>]*+>', '', heading)}</title>{html}" if heading else html

@@ -216,8 +216,8 @@ def test_after_an_edit_the_matcher_is_asked_only_about_the_values_of_the_edited_
     sites.pages = {page: [f"<p>{page[0]} rent: £{len(page[0])}0</p>", f"<p>{page}</p>"] for page in PAGES}
     sites.publish()
     discover(sites.monitor)
-    asked, match = set(), values.match
-    monkeypatch.setattr(values, "match", lambda pair: asked.add(pair.one.part) or match(pair))
+    asked, match = set(), values.match_if_edited
+    monkeypatch.setattr(values, "match_if_edited", lambda one, *rest: asked.add(one.part) or match(one, *rest))
     sites.pages[PAGES[-1]].append("<p>Thanks</p>")
     sites.publish()
     discover(sites.monitor)
