@@ -134,7 +134,7 @@ def says_enough(statement: Statement) -> bool:
     context = statement.context
     if context.is_code or not (value := statement.value):
         return False
-    if value.family is not ValueKind.NUMBER or value.unit:
+    if not _is_bare_number(value):
         return True
     (start, end), before = statement.span, statement.sentence[0][:1]
     if value.is_year:  # it counts only as the year of an edition, after that edition's name
@@ -148,7 +148,7 @@ def _clue_keys(statement: Statement) -> list[str]:
     if statement.force not in (Force.CURRENT, Force.PAST) or not says_enough(statement):
         return []
     assert statement.value
-    is_bare = statement.value.family is ValueKind.NUMBER and not statement.value.unit
+    is_bare = _is_bare_number(statement.value)
     own = _nouns(statement) | meanings_of(statement.context.label, statement.language) if is_bare else None
     said = sorted(statement.label_words if own is None else own)[:MOST_WORDS]
     keys = [(Clue.NOUN if is_bare else Clue.WORD) + label_key(statement, word) for word in said]
@@ -162,6 +162,10 @@ def _clue_keys(statement: Statement) -> list[str]:
         texts.append((Clue.NUMBER_LABEL if is_bare else Clue.LABEL, sorted(statement.label_words)))
     family = statement.value.family
     return keys + [clue + xxh32_hexdigest(" ".join((family, *text)).encode(errors="replace")) for clue, text in texts]
+
+
+def _is_bare_number(value: Value) -> bool:
+    return value.family is ValueKind.NUMBER and not value.unit
 
 
 def _nouns(statement: Statement) -> frozenset[str]:

@@ -19,7 +19,7 @@ from pages.page import Link, Mention, Page, Passage, Span, remembered, values_wi
 from pages.targets import spells_out, target_of, words_of
 from pages.terms import Term, meanings_in, meanings_of, terms_of, values_of
 from pages.values import Value, ValueKind, link_value
-from pages.vocabulary import DEADLINE, is_name, telling
+from pages.vocabulary import DEADLINE, is_name, tax_basis, telling
 from pages.words import fold
 
 CLAUSE_REACH = 10  # terms on each side that say what a value is about, unless the sentence ends first
@@ -111,6 +111,10 @@ class Statement:
         if self.target or other.target:
             return self.target == other.target
         return len(self.terms) == len(other.terms) and all(map(Term.same, self.terms, other.terms))
+
+    def differs_in_tax(self, other: "Statement") -> bool:
+        """Says whether one of two amounts is said to include tax, and the other to leave it out."""
+        return len({tax_basis(each.live, each.span) for each in (self, other)} - {None}) > 1
 
     @property
     def is_name(self) -> bool:

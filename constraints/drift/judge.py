@@ -24,7 +24,7 @@ from pages.page import Element, Mention, Passage, Span, upwards
 from pages.statements import CONTACTS, Force, Statement, statement_at
 from pages.targets import is_file, target_at
 from pages.terms import meanings_in, meanings_of
-from pages.vocabulary import is_name, is_unspaced, tax_basis, telling, topic_words
+from pages.vocabulary import is_name, is_unspaced, telling, topic_words
 from pages.words import fold
 
 CERTAIN = 0.95  # the probability of what a comparison of links or lists settles, where no weights are fitted
@@ -111,7 +111,7 @@ def _latest(texts: Iterable[str]) -> int:
 def _is_plainly_another(edit: Edit, statement: Statement) -> bool:
     """Says whether the place itself says that it is something else, or has the new text beside the old already."""
     was, now = edit.was, edit.now
-    if len({tax_basis(each.live, each.span) for each in (was, statement)} - {None}) > 1:
+    if was.differs_in_tax(statement):
         return True
     if target_at(statement.url) in edit.unlinked:
         return True  # an entry gave way to another, and this is its own page

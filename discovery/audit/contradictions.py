@@ -29,7 +29,6 @@ HARM = {ValueKind.MONEY: 1.0, ValueKind.DATE: 1.0, ValueKind.TIME: 0.9, ValueKin
     CONTACTS, 1.0
 )
 USUAL_HARM = 0.8
-STOPPED_EARLY = say("The search stopped early, so there may be more places than these.")
 
 Stored = tuple[int, Statement]  # a statement after its id in the index
 
@@ -68,9 +67,9 @@ class Contradictions:
     def examine(self, number: int, statement: Statement, rival_ids: Iterable[int]) -> None:
         """Adds the contradictions between a statement, whose id is `number`, and the rivals that the index gave."""
         for theirs, rival in self.rivals.of(statement, rival_ids):
-            if not (found := self._weigh((number, statement), (theirs, rival))):
-                continue
             sides = (number, statement), (theirs, rival)
+            if not (found := self._weigh(*sides)):
+                continue
             if found.probability >= SUSPECT:
                 found = found._replace(probability=min(self._among_rivals(a, b, found) for a, b in permutations(sides)))
             if (found := self._review(*in_order(statement, rival), found)) and found.probability >= SUSPECT:
@@ -155,12 +154,17 @@ def as_finding(
         usual=named(right[0]),
     )
     odd, usual = joined(stale), joined(map(quote, right))
-    reason = say("{reason} {ground}", reason=reason_for_all(odd + usual, contradiction.best.reason), ground=ground)
-    if is_cut:
-        reason = say("{reason} {ground}", reason=reason, ground=STOPPED_EARLY)
+    reason = with_ground(reason_for_all(odd + usual, contradiction.best.reason), ground, is_cut)
     weight = contradiction.best.probability * HARM.get(right[0].value.kind, USUAL_HARM)
     found = Finding(Kind.SUSPECT, key, summary, reason, odd, usual, round(weight, 2))
     return replace(found, unlisted={state: count for state, count in unlisted.items() if count})
+
+
+def with_ground(reason: Message, ground: Message, is_cut: bool) -> Message:
+    """Adds to a finding's reason why one side is taken as right, and whether the search for its places was cut."""
+    reason = say("{reason} {ground}", reason=reason, ground=ground)
+    early = say("The search stopped early, so there may be more places than these.")
+    return say("{reason} {ground}", reason=reason, ground=early) if is_cut else reason
 
 
 def _odds(found: Match) -> float:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from constraints.findings import Finding, Quote, joined
 from constraints.kinds import Kind
-from discovery.audit.contradictions import MOST_PLACES, PageStanding, likelier_right
+from discovery.audit.contradictions import MOST_PLACES, PageStanding, likelier_right, with_ground
 from pages.context import LONGEST_BARE, is_heading
 from pages.message import say
 from pages.page import Mention, Page, Passage, remembered
@@ -101,10 +101,7 @@ def detail_finding(
         reason = say("These places give one person different job titles.")
     else:
         reason = say("These places give one name different postal addresses.")
-    reason = say("{reason} {ground}", reason=reason, ground=ground)
-    if max(len(usual), len(odd)) >= MOST_PLACES:
-        early = say("The search stopped early, so there may be more places than these.")
-        reason = say("{reason} {ground}", reason=reason, ground=early)
+    reason = with_ground(reason, ground, max(len(usual), len(odd)) >= MOST_PLACES)
     return Finding(Kind.SUSPECT, model.topic, summary, reason, joined(map(quote, odd)), joined(map(quote, usual)), 0.7)
 
 

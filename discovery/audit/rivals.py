@@ -10,7 +10,6 @@ from pages.keys import SUBJECT, Clue, company_keys, says_enough, statement_keys
 from pages.statements import Force, Statement
 from pages.values import ValueKind
 from pages.values.units import same_unit
-from pages.vocabulary import tax_basis
 
 # These were chosen on the edit histories, to keep the true rivals while reading as few others as can be.
 WEIGHTS: dict[str, float] = {
@@ -97,7 +96,7 @@ def may_contradict(one: Statement, other: Statement) -> bool:
         return False
     if one.text == other.text and (one.span != other.span or (one.url, one.start) == (other.url, other.start)):
         return False
-    if len({tax_basis(each.live, each.span) for each in (one, other)} - {None}) > 1:
+    if one.differs_in_tax(other):
         return False
     return any(
         a.label_words & (b.near_words | b.subject_words) or company_keys(a) & company_keys(b)
