@@ -9,13 +9,13 @@ import pkgutil
 from importlib.resources import files
 from pathlib import Path
 
-from pydantic import TypeAdapter
 from sqlalchemy import create_engine
 
 import monitor.store
 from constraints.drift.finding import Memo
 from discovery.audit.lag import Lag
 from discovery.facts import Fact
+from monitor.store.codec import Codec
 from monitor.store.database import FORMAT
 from monitor.store.schema import JsonOf, metadata
 
@@ -45,14 +45,23 @@ def declared():
 
 
 def stored_fields():
-    """The names in the JSON that columns, memos and reminders hold: each class's fields, and each enum's values."""
+    """The names in the JSON that columns, memos and reminders hold: of each object, tuple and enum."""
     columns = (column for table in all_tables().tables.values() for column in table.columns)
     shapes = {column.type.shape for column in columns if isinstance(column.type, JsonOf)} | {Memo, Lag, Fact}
-    found = set()
-    for schema in (TypeAdapter(shape).json_schema() for shape in shapes):
-        for part in (schema, *schema.get("$defs", {}).values()):
-            found.add(" ".join(map(str, part.get("properties") or part.get("enum") or ())))
-    return sorted(found - {""})
+    return sorted({" ".join(map(str, names)) for shape in shapes for names in names_in(Codec(shape).schema)})
+
+
+def names_in(part):
+    if isinstance(part, dict):
+        if "dataclass_name" in part:
+            yield sorted(field["validation_alias"] for field in part["fields"])
+        elif part.get("type") == "enum":
+            yield [member.value for member in part["members"]]
+        elif fields := getattr(part.get("cls") or part.get("function"), "_fields", None):
+            yield fields  # a named tuple is stored as a list, so their order counts
+        part = list(part.values())
+    for each in part if isinstance(part, list) else ():
+        yield from names_in(each)
 
 
 if __name__ == "__main__":
