@@ -32,7 +32,8 @@ from monitor.cycle.repair.plan import Patch
 from monitor.store.findings import load_findings, matching
 from pages.document import Document
 from pages.page import Page
-from pages.words import fold, locate_characters
+from pages.terms import terms_of
+from pages.words import fold
 
 SITE = "https://site.example/"
 
@@ -48,7 +49,7 @@ def squeezed(text: str) -> str:
 
 def lines_of(page: Page) -> list[tuple[str, ...]]:
     """The words of each passage."""
-    return [tuple(word.text for word in locate_characters(passage.text)) for passage in page.passages]
+    return [tuple(term.key for term in terms_of(passage.text, finely=True)) for passage in page.passages]
 
 
 def changes(old: Sequence, new: Sequence) -> list[tuple[range, range]]:

@@ -129,7 +129,7 @@ def joined(quotes: Iterable[Quote]) -> tuple[Quote, ...]:
     found: dict[tuple[str, str | None, str], Quote] = {}
     for each in quotes:
         first = found.setdefault(key := (each.url, each.select, each.text), each)
-        if first is not each and not any(overlap(mine, theirs) for mine in each.marks for theirs in first.marks):
+        if first is not each and not any(spans_meet(mine, theirs) for mine in each.marks for theirs in first.marks):
             marks, instead = (*first.marks, *each.marks), (*first.instead, *each.instead)
             order = sorted(range(len(marks)), key=marks.__getitem__)
             was_marks = {*first.was_marks, *(each.was_marks if each.was == first.was else ())}
@@ -143,7 +143,7 @@ def joined(quotes: Iterable[Quote]) -> tuple[Quote, ...]:
     return tuple(found.values())
 
 
-def overlap(first: Span, second: Span) -> bool:
+def spans_meet(first: Span, second: Span) -> bool:
     return first == second or (first[0] < second[1] and second[0] < first[1])
 
 

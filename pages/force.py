@@ -203,7 +203,7 @@ def is_post(page: Page) -> bool:
     """Says whether a page is a feed or a news post, by its markup or by a post's address with a date at the top."""
     if page.document.format is not Format.HTML:
         return bool(page.select("rss, feed"))
-    if any(map(_POST_TYPE.search, page.json_ld)) or page.select(_POST_MARKUP):
+    if any(map(_POST_TYPE.search, page.landmarks.json_ld)) or page.select(_POST_MARKUP):
         return True
     if not _POST_ADDRESS.search(_path(page.url)):
         return False

@@ -10,9 +10,9 @@ from operator import attrgetter
 from typing import Any, NamedTuple, Self, TypeVar
 
 from pages.document import Document
+from pages.markup.landmarks import Landmarks
 from pages.markup.layout import Box, Node, lay_out
-from pages.markup.tree import Landmarks, Tree, metadata_of, parse
-from pages.urls import resolve
+from pages.markup.tree import Tree, metadata_of, parse
 from pages.values import Value, ValueKind, find_values
 from pages.words import words
 
@@ -162,11 +162,10 @@ class Page:
         self.is_metadata = whole is not None
         self.memory: dict[tuple[object, object], Any] = {}  # for `remembered`
         root = metadata_of(whole._tree) if whole else parse(document)
-        self._marks = Landmarks(root, document.url)
+        self.landmarks = Landmarks(document, root)
         self._tree: Tree = Tree(document, root, is_metadata=self.is_metadata)
         self.title: str = whole.title if whole else self._tree.title
         self.language: str = whole.language if whole else self._tree.language  # a tag such as `en-GB`, or empty
-        self.json_ld = self._marks.json_ld
         layout = lay_out(self._tree, partial(Element, self))
         self.text, self._elements, self._runs, lines = layout.text, layout.elements, layout.runs, layout.lines
         self.elements = list(self._elements.values())
@@ -206,6 +205,16 @@ class Page:
         return Page(self.document, self)
 
     @property
+    def unspaced(self) -> bytes:
+        """The text without white space, which stays the same when only the markup changes."""
+        return self._tree.root.text.encode(errors="replace").translate(None, b" \t\r\n")
+
+    @property
+    def markup(self) -> str:
+        """The HTML of what visitors read, followed by the metadata."""
+        return self._tree.root.html + repr(self._tree.metadata)
+
+    @property
     def parts(self) -> tuple[Page, Page]:
         """The page as visitors see it, and its metadata."""
         return self, self.metadata
@@ -232,8 +241,7 @@ class Page:
     def links(self) -> list[Link]:
         """The page's links, in page order."""
         anchors = self.select("a[href], area[href]")
-        base, encoding = self._marks.base, self.document.decode()[0]
-        return [Link(href := anchor.attr("href"), resolve(base, href, encoding), anchor) for anchor in anchors]
+        return [Link(href := anchor.attr("href"), self.landmarks.address(href), anchor) for anchor in anchors]
 
     @cached_property
     def struck(self) -> list[Span]:

@@ -8,10 +8,10 @@ from itertools import groupby
 from pages.keys import target_key, text_query
 from pages.page import Link, Page, Passage, Span
 from pages.targets import target_at
-from pages.terms import values_of
+from pages.terms import Term, terms_of, values_of
 from pages.values import Value, ValueKind, link_value
-from pages.vocabulary import spellings, usual_form
-from pages.words import UNSPACED, Word, fold, locate_characters, narrow
+from pages.vocabulary import spellings
+from pages.words import UNSPACED, fold, narrow
 
 _INNER_STOP = re.compile(r"\.(?=[,;)]| [a-z\d])")  # the full stop of an abbreviation, which ends no sentence
 _SHORT_NAME = re.compile("(?:[\u3005\u4e00-\u9fff] ?){3,6}")
@@ -23,7 +23,7 @@ class Phrase:
 
     def __init__(self, text: str, language: str = "") -> None:
         self.text = " ".join(text.split())
-        self._terms = _terms(self.text, language)
+        self._terms = terms_of(self.text, language, finely=True)
         self.query = text_query(self.text, language)
         if _SHORT_NAME.fullmatch(self.text) and not values_of(self.text, language):
             # A Japanese name is written with or without a space, so its characters are looked up one by one.
@@ -39,8 +39,8 @@ class Phrase:
     @property
     def readings(self) -> list[Value]:
         """The dates that the phrase may mean, if it has one whose day and month can be read either way round."""
-        unsure = (term for term in self._terms if isinstance(term, Value) and term.ambiguous)
-        return [each for term in unsure if term.kind is ValueKind.DATE for each in (term, *term.others)]
+        unsure = (term.value for term in self._terms if term.value and term.value.ambiguous)
+        return [each for value in unsure if value.kind is ValueKind.DATE for each in (value, *value.others)]
 
     def _find_in(self, page: Page) -> list[tuple[Passage, Span]]:
         found = {
@@ -58,13 +58,13 @@ class Phrase:
 
     def spans(self, text: str, language: str = "") -> list[Span]:
         """Returns the spans in which a text has the phrase's words and values, in the same order."""
-        terms, size = _terms(text, language), len(self._terms)
+        terms, size = terms_of(text, language, finely=True), len(self._terms)
         spans: list[Span] = []
         for at in range(len(terms) - size + 1 if size else 0):
             is_free = not spans or terms[at].start >= spans[-1][1]
             if is_free and _says(terms[at], self._terms[0]) and all(map(_says, terms[at : at + size], self._terms)):
                 last = terms[at + size - 1]
-                is_short = isinstance(last, Word) and last.text != self._terms[-1].text
+                is_short = not last.value and last.end - last.start < self._terms[-1].end - self._terms[-1].start
                 spans.append((terms[at].start, last.end + bool(is_short and _INNER_STOP.match(text, last.end))))
         return spans
 
@@ -82,14 +82,14 @@ class Phrase:
     @cached_property
     def _stretches(self) -> list[re.Pattern[str]]:
         """A pattern for each run of words between the phrase's values."""
-        runs = (run for is_word, run in groupby(self._terms, lambda term: isinstance(term, Word)) if is_word)
-        return [re.compile(r"[\W_]*".join(_pattern(word.text) for word in run)) for run in runs]
+        runs = (run for is_word, run in groupby(self._terms, lambda term: not term.value) if is_word)
+        return [re.compile(r"[\W_]*".join(_pattern(term.key) for term in run)) for run in runs]
 
     def _as_target(self) -> Value | None:
         if re.fullmatch(r"https?://\S+", self.text):
             return link_value(self.text)
-        only = self._terms[0] if len(self._terms) == 1 else None
-        return only if isinstance(only, Value) and only.kind in (ValueKind.EMAIL, ValueKind.PHONE) else None
+        only = self._terms[0].value if len(self._terms) == 1 else None
+        return only if only and only.kind in (ValueKind.EMAIL, ValueKind.PHONE) else None
 
     def _as_written(self, text: str) -> list[Span]:
         """Finds the phrase literally. It may be part of a value, as a year is of a date, but not of a word."""
@@ -109,20 +109,11 @@ def _pattern(word: str) -> str:
     return f"(?:{'|'.join(map(re.escape, sorted(spellings(word))))})"
 
 
-def _terms(text: str, language: str) -> list[Word | Value]:
-    terms: list[Word | Value] = []
-    at = 0
-    for value in values_of(text, language):
-        terms += [*locate_characters(text, at, value.start), value]
-        at = value.end
-    return [*terms, *locate_characters(text, at)]
+def _says(term: Term, wanted: Term) -> bool:
+    return _has_value(term.value, wanted.value) if term.value and wanted.value else term.key == wanted.key
 
 
-def _says(found: Word | Value, wanted: Word | Value) -> bool:
-    if isinstance(found, Word) and isinstance(wanted, Word):
-        return found.text == wanted.text or usual_form(found.text) == usual_form(wanted.text)
-    if isinstance(found, Word) or isinstance(wanted, Word):
-        return False
+def _has_value(found: Value, wanted: Value) -> bool:
     if wanted.ambiguous and wanted.kind is found.kind is ValueKind.DATE:
         return bool(found.day) and not wanted.differs(found)
     is_bare = wanted.kind is ValueKind.NUMBER and not wanted.unit

@@ -19,6 +19,7 @@ _TERM = re.compile(
     rf"[{HIRAGANA}]+|[{_KATAKANA}]+|{_KANJI}+(?:[いえきけしちびみめりれ]{_KANJI}+)*|\d+"
     rf"|{LETTERS}(?:['’]{LETTERS})*(?:\+\+|#(?!\w))?|[○◯×△✓✔✗✘]"
 )
+_FINE_TERM = re.compile(rf"[{UNSPACED}][\uff9e\uff9f\u3099\u309a]?|\d+|{LETTERS}")
 _ORDINAL = re.compile(r"(?:st|nd|rd|th)\b")
 
 
@@ -46,16 +47,19 @@ def values_of(text: str, language: str = "") -> tuple[Value, ...]:
 
 
 @text_cache(PASSAGES)  # a template's passages are on every page
-def terms_of(text: str, language: str = "") -> tuple[Term, ...]:
-    """Splits a text into its terms, in order. Punctuation is left out."""
+def terms_of(text: str, language: str = "", finely: bool = False) -> tuple[Term, ...]:
+    """Splits a text into its terms, in order. Punctuation is left out.
+
+    `finely` also splits at apostrophes, and between all characters of a script without spaces, as a search must.
+    """
     found: list[Term] = []
-    at = 0
+    at, pattern = 0, _FINE_TERM if finely else _TERM
     for value in values_of(text, language):
-        found += _words(text, at, value.start)
+        found += _words(pattern, text, at, value.start)
         found.append(Term(f":{value.key}", value.start, value.end, value))
-        ordinal = _ORDINAL.match(text, value.end)
+        ordinal = None if finely else _ORDINAL.match(text, value.end)
         at = ordinal.end() if ordinal else value.end
-    return (*found, *_words(text, at, len(text)))
+    return (*found, *_words(pattern, text, at, len(text)))
 
 
 def terms_in(passage: Passage) -> tuple[Term, ...]:
@@ -72,8 +76,8 @@ def meanings_of(text: str, language: str = "") -> frozenset[str]:
     return meanings_in(terms_of(text, language))
 
 
-def _words(text: str, start: int, end: int) -> list[Term]:
-    return [Term(_key_of(match[0]), *match.span()) for match in _TERM.finditer(text, start, end)]
+def _words(pattern: re.Pattern[str], text: str, start: int, end: int) -> list[Term]:
+    return [Term(_key_of(match[0]), *match.span()) for match in pattern.finditer(text, start, end)]
 
 
 @text_cache(WORDS)

@@ -1,10 +1,9 @@
-"""Splits text into words, and scripts without spaces into pairs of characters."""
+"""Folds text, and gives the words under which it is indexed. A script without spaces gives pairs of characters."""
 
 import re
 import unicodedata
 from functools import cache
 from operator import add
-from typing import NamedTuple
 
 UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f"
@@ -14,18 +13,11 @@ _JOINERS = "\u00ad\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0
 # Patterns with these classes take milliseconds to compile, and most commands need none of them.
 LETTERS = rf"[^\W\d_{UNSPACED}]+(?:[{_JOINERS}]+[^\W\d_{UNSPACED}]*)*"
 _WORD = rf"([{UNSPACED}]+)|\d+|{LETTERS}"
-_WORD_OR_CHARACTER = rf"[{UNSPACED}][\uff9e\uff9f\u3099\u309a]?|\d+|{LETTERS}"
 _compiled = cache(re.compile)
 _ASCII_WORD = re.compile(r"[a-z]+|[0-9]+")
 _NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _WIDE_DIGITS = str.maketrans("0123456789", "０１２３４５６７８９")
 _PLAIN_FORMS = {**dict.fromkeys("‐‑‒–—―−", "-"), "〜": "~", "’": "'", "İ": "i"}
-
-
-class Word(NamedTuple):
-    text: str  # folded
-    start: int
-    end: int
 
 
 def fold(text: str) -> str:
@@ -50,24 +42,6 @@ def in_case_of(model: str, word: str) -> str:
 def in_width_of(model: str, text: str) -> str:
     """Writes a text with full-width digits if the model has any."""
     return text.translate(_WIDE_DIGITS) if re.search("[０-９]", model) else text
-
-
-def locate_words(text: str) -> list[Word]:
-    """Lists a text's words with their positions. Digits and letters are separate words; character pairs overlap."""
-    found = []
-    for match in _compiled(_WORD).finditer(text):
-        start, end = match.span()
-        if match.lastindex and end - start > 2:
-            found += [Word(fold(text[at : at + 2]), at, at + 2) for at in range(start, end - 1)]
-        else:
-            found.append(Word(fold(match.group()), start, end))
-    return found
-
-
-def locate_characters(text: str, start: int = 0, end: int | None = None) -> list[Word]:
-    """Lists the words in a stretch of a text, with each character of a script without spaces as a word of its own."""
-    matches = _compiled(_WORD_OR_CHARACTER).finditer(text, start, len(text) if end is None else end)
-    return [Word(fold(match.group()), *match.span()) for match in matches]
 
 
 def words(text: str) -> list[str]:

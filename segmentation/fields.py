@@ -196,7 +196,7 @@ def _schema_properties(page: Page) -> dict[str, str]:
             {str(value): key for key, value in thing.items() if isinstance(value, str) and key[:1] != "@"}
         )
 
-    for script in page.json_ld:
+    for script in page.landmarks.json_ld:
         try:
             json.loads(script, object_hook=note)
         except (ValueError, RecursionError):

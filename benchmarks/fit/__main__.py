@@ -6,7 +6,6 @@ DATA is a folder with one edit history for each site. With --signals it also say
 """
 
 import argparse
-import json
 import zlib
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
@@ -17,10 +16,11 @@ from scipy.special import logit
 
 from benchmarks.fit.examples import example_sites
 from benchmarks.fit.histories import family_of
-from benchmarks.fit.regression import TOPICS, fit, log_odds
+from benchmarks.fit.regression import TOPICS, fit, log_odds, named, write
 from benchmarks.fit.samples import samples_of
-from constraints.matcher.match import POSSIBLE, STALE, SUSPECT, WEIGHTS, Question
-from constraints.matcher.signals import SIGNALS, Use
+from constraints.matcher.match import POSSIBLE, STALE, SUSPECT
+from constraints.matcher.signals import SIGNALS
+from constraints.matcher.table import Question, Use
 
 FOLDS = 10
 FULL_WEIGHT = 30  # pairs of one site; each counts for less if it has more, so that no site's habits rule the weights
@@ -37,11 +37,11 @@ class Table:
     """The samples for one question, as arrays. A sample has a row for each way in which it would be weighed."""
 
     def __init__(self, question, sites):
-        named = [(site, each) for site, samples in sites.items() for each in samples if each.question == question]
-        self.question, self.samples = question, [each for _, each in named]
-        self.is_real = np.array([not site.startswith("example ") for site, _ in named])
-        self.real_sites = len({site for site, _ in named if not site.startswith("example ")})
-        self.families = [family_of(site) if real else site for (site, _), real in zip(named, self.is_real, strict=True)]
+        owned = [(site, each) for site, samples in sites.items() for each in samples if each.question == question]
+        self.question, self.samples = question, [each for _, each in owned]
+        self.is_real = np.array([not site.startswith("example ") for site, _ in owned])
+        self.real_sites = len({site for site, _ in owned if not site.startswith("example ")})
+        self.families = [family_of(site) if real else site for (site, _), real in zip(owned, self.is_real, strict=True)]
         self.is_same, self.is_scored, self.is_reportable, self.stands_for = (
             np.array([getattr(each, name) for each in self.samples])
             for name in ("is_same", "is_scored", "is_reportable", "stands_for")
@@ -56,7 +56,7 @@ class Table:
         ]
         sizes = Counter(groups)
         importance = np.array([min(1, (FULL_WEIGHT / sizes[group]) ** 0.5) for group in groups])
-        importance[is_plain := np.array([site.startswith("example plain") for site, _ in named])] *= PLAIN
+        importance[is_plain := np.array([site.startswith("example plain") for site, _ in owned])] *= PLAIN
         if question is Question.DRIFT:
             importance[~self.is_real & ~is_plain & ~self.is_same] *= PLANTED_COINCIDENCE
         self.importance = importance[self.owners]
@@ -124,7 +124,7 @@ def weights_for(table, with_signals):
         print(f"  without {list(SIGNALS)[at]}, the loss is {worse:+.2%}")
     weights = table.fit(np.ones(len(odds), bool), columns)
     weights[-1] += shift
-    found = {table.question: _named(weights, columns)}
+    found = {table.question: named(weights, SIGNALS, columns)}
     if table.question is Question.CONTRADICTION:
         is_reported = log_odds(weights, table.signals[:, columns], table.topics) >= logit(SUSPECT)
         found[Question.SCREEN] = _screen(table, is_reported, [at for at in columns if IS_QUICK[at]])
@@ -138,22 +138,7 @@ def _screen(table, is_reported, columns):
     odds = log_odds(weights, signals, table.topics)
     weights[-1] -= (least := np.quantile(odds[is_reported], SCREENED_OUT))
     print(f"the screen passes {np.mean(odds >= least):.0%} of all pairs")
-    return _named(weights, columns)
-
-
-def _named(weights, columns):
-    names = [*(list(SIGNALS)[at] for at in columns), "bias"]
-    rows = ([round(weight, 2) + 0 for weight in row] for row in weights.tolist())
-    return {name: row for name, row in zip(names, rows, strict=True) if any(row)}
-
-
-def write(weights):
-    """Writes the weights file, with a line for each signal that gives its weight for each topic."""
-    tables = (
-        f' "{question}": {{\n' + ",\n".join(f'  "{name}": {json.dumps(row)}' for name, row in rows.items()) + "\n }"
-        for question, rows in weights.items()
-    )
-    Path(str(WEIGHTS)).write_text(f'{{\n "topics": {json.dumps(TOPICS)},\n' + ",\n".join(tables) + "\n}\n")
+    return named(weights, SIGNALS, columns)
 
 
 def main():
@@ -167,7 +152,7 @@ def main():
     with ProcessPoolExecutor() as pool:
         sites = dict(zip(sources, pool.map(samples_of, sources.values()), strict=True))
     drift, contradiction = (Table(question, sites) for question in (Question.DRIFT, Question.CONTRADICTION))
-    write(weights_for(drift, args.signals) | weights_for(contradiction, args.signals))
+    write(SIGNALS.file, weights_for(drift, args.signals) | weights_for(contradiction, args.signals))
 
 
 if __name__ == "__main__":

@@ -70,8 +70,8 @@ class Build:
         groups = [set().union(*(self._index[1].get(key, ()) for key in group)) for group in query]
         return sorted(set.intersection(*groups))[:limit] if groups else []
 
-    def values_of(self, ids):
-        return {number: self._index[0][number][0].value.key for number in ids}
+    def values_under(self, query, most):
+        return ((number, self._index[0][number][0].value.key) for number in self.statement_ids(query, most))
 
     def copies_of(self, ids):
         return (iter(self._index[0][number]) for number in ids)

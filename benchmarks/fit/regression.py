@@ -1,10 +1,13 @@
 """Logistic regression with a column of weights for each topic, which the data must pull apart from their mean."""
 
+import json
+from pathlib import Path
+
 import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from constraints.matcher.match import Topic
+from constraints.matcher.table import Topic
 
 TOPICS = list(Topic)
 TOWARDS_ZERO = 12  # the penalty on a signal's mean weight
@@ -46,3 +49,19 @@ def fit(signals, topics, labels, importance, directions):
 
 def log_odds(weights, signals, topics):
     return (signals * weights[:-1].T[topics]).sum(1) + weights[-1][topics]
+
+
+def named(weights, signals, columns):
+    """Gives the rows of weights that are not all zero, by the name of their signal."""
+    names = [*(list(signals)[at] for at in columns), "bias"]
+    rows = ([round(weight, 2) + 0 for weight in row] for row in weights.tolist())
+    return {name: row for name, row in zip(names, rows, strict=True) if any(row)}
+
+
+def write(file, weights):
+    """Writes a file of weights, with a line for each signal that gives its weight for each topic."""
+    tables = (
+        f' "{question}": {{\n' + ",\n".join(f'  "{name}": {json.dumps(row)}' for name, row in rows.items()) + "\n }"
+        for question, rows in weights.items()
+    )
+    Path(str(file)).write_text(f'{{\n "topics": {json.dumps(TOPICS)},\n' + ",\n".join(tables) + "\n}\n")

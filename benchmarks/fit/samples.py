@@ -10,10 +10,10 @@ from benchmarks.fit.histories import labelled_builds
 from constraints.drift.candidate import Candidate, has_old_value
 from constraints.drift.judge import EditCase, is_past, is_worth_weighing
 from constraints.drift.sorts import EditSort, is_language_switch
-from constraints.matcher.match import Question, Topic, topic_of
 from constraints.matcher.pair import Pair
 from constraints.matcher.signals import SIGNALS
-from discovery.audit.rivals import Rivals, can_contradict, in_order
+from constraints.matcher.table import Question, Topic, topic_of
+from discovery.audit.rivals import Rivals, can_contradict, in_page_order
 from pages.edits.find import find_edits
 
 MOST_STATEMENTS = 150  # of a site that are drawn to find the pairs which differ on purpose
@@ -77,7 +77,7 @@ def _contradiction(labelled, pairs, build):
             for _, rival in Rivals(build).of(a)
         )
     ]
-    chosen = [Pair(*in_order(*each), build) for each in met]
+    chosen = [Pair(*in_page_order(*each), build) for each in met]
     return Sample(Question.CONTRADICTION, True, labelled.is_scored, list(map(_row, chosen)))
 
 
@@ -87,7 +87,7 @@ def _differences_on_purpose(build):
     statements = list(filter(can_contradict, distinct.values()))
     drawn = random.Random(0).sample(statements, min(len(statements), MOST_STATEMENTS))
     rivals = Rivals(build)
-    sides = (in_order(statement, rival) for statement in drawn for _, rival in rivals.of(statement))
+    sides = (in_page_order(statement, rival) for statement in drawn for _, rival in rivals.of(statement))
     pairs = [Pair(*each, build) for each in {tuple((s.url, s.spot) for s in each): each for each in sides}.values()]
     share = len(statements) / max(len(drawn), 1) / len(build.versions)
     return [Sample(Question.CONTRADICTION, False, False, [_row(pair)], True, share) for pair in pairs]

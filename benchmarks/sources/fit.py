@@ -1,6 +1,5 @@
 """Fits the weights of the signals for sources, and says how they do on the sites that each fold left out."""
 
-import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from difflib import SequenceMatcher
@@ -9,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.fit.regression import TOPICS, fit, log_odds
+from benchmarks.fit.regression import TOPICS, fit, log_odds, named, write
 from benchmarks.sources.sheets import LabelledSheet, in_rounds
-from constraints.matcher.match import STALE, topic_of
+from constraints.matcher.match import STALE
+from constraints.matcher.table import Question, topic_of
 from discovery.sources.cells import CellIndex
-from discovery.sources.matching import POSSIBLE_FROM, WEIGHTS, SiteWordings, assign, pairs_on
+from discovery.sources.matching import POSSIBLE_FROM, SiteWordings, assign, pairs_on
 from discovery.sources.signals import SIGNALS
 from discovery.sources.stated import StatedPage
 from pages.document import Document
@@ -63,9 +63,9 @@ class Site:
         chosen = {said: truth[id(said.statement)] for said in page.values if id(said.statement) in truth}
         wanted = {*chosen, *(other for said in chosen for other in said.near)}
         pairs = [pair for pair in pairs_on(page, self.wordings, formers or {}, known or {}) if pair.said in wanted]
-        named = [(pair.said, pair.cell, TOPICS.index(topic_of(*[pair.said.statement] * 2))) for pair in pairs]
+        paired = [(pair.said, pair.cell, TOPICS.index(topic_of(*[pair.said.statement] * 2))) for pair in pairs]
         unread = {key: text for key, text in truth.items() if text and key not in {id(s.statement) for s in chosen}}
-        return Trial(name, kind, chosen | unread, named, [[each(p) for each, _ in SIGNALS.values()] for p in pairs])
+        return Trial(name, kind, chosen | unread, paired, [[s.measure(p) for s in SIGNALS.values()] for p in pairs])
 
 
 def _read(path, body):
@@ -200,7 +200,7 @@ class Table:
 
     def fit(self, rows):
         rows = rows & (self.importance > 0)
-        directions = [direction for _, direction in SIGNALS.values()]
+        directions = [signal.direction for signal in SIGNALS.values()]
         weights = fit(self.signals[rows], self.topics[rows], self.is_same[rows], self.importance[rows], directions)
         weights[list(SIGNALS).index("agreed_before")] += SEEN_TO_AGREE
         return weights
@@ -239,5 +239,4 @@ def fit_weights(sheets: list[LabelledSheet]) -> None:
     table = Table([*(trial for sheet in sheets for trial in trials_of(sheet)), *example_trials()])
     table.report(table.left_out())
     weights = table.fit(np.ones(len(table.folds), bool))
-    rows = zip((*SIGNALS, "bias"), (weights.round(2) + 0).tolist(), strict=True)
-    Path(str(WEIGHTS)).write_text("{\n" + ",\n".join(f' "{name}": {json.dumps(row)}' for name, row in rows) + "\n}\n")
+    write(SIGNALS.file, {Question.SOURCE: named(weights, SIGNALS, range(len(SIGNALS)))})

@@ -9,7 +9,7 @@ from constraints.checks.content import LISTS, PlaceContent, quote_spot, read_pla
 from constraints.checks.dispute import dispute_of, failing
 from constraints.checks.violation import PlaceBackground, decide, violation
 from constraints.constraint import Comparison, Constraint, Rule
-from constraints.findings import Finding, Quote, cut, find_quote, overlap, quoted_links
+from constraints.findings import Finding, Quote, cut, find_quote, quoted_links, spans_meet
 from pages.context import context_of
 from pages.message import Message, say
 from pages.page import Element, Page, Span, upwards
@@ -129,7 +129,7 @@ def _by_fact(finding: Finding, pages: Mapping[str, Page]) -> list[Finding]:
 
     def spelt(said: Quote, text: str, mark: Span | None = None) -> str:
         terms = terms_of(text, pages[said.url].language if said.url in pages else "")
-        return " ".join(term.key for term in terms if not mark or overlap(mark, (term.start, term.end)))
+        return " ".join(term.key for term in terms if not mark or spans_meet(mark, (term.start, term.end)))
 
     def narrowed(quotes: Iterable[Quote], fact: str) -> Iterator[Quote]:
         for said in quotes:

@@ -12,7 +12,7 @@ from constraints.drift.candidate import Candidate
 from constraints.drift.judge import EditCase
 from constraints.drift.places import Leftover, correction, corrections
 from constraints.drift.sorts import is_language_switch
-from constraints.findings import overlap
+from constraints.findings import spans_meet
 from constraints.kinds import PlaceState
 from constraints.matcher.wording import VERBATIM
 from pages.edits.edit import Change, Edit
@@ -126,11 +126,11 @@ def _is_among(edit: Edit, edits: Iterable[Edit]) -> bool:
 def _continues(earlier: Edit, later: Edit) -> bool:
     if earlier.listing or later.listing:
         return bool(earlier.listing and later.listing) and earlier.fact == later.fact[::-1]
-    same_place = earlier.now.text == later.was.text and overlap(earlier.now.span, later.was.span)
+    same_place = earlier.now.text == later.was.text and spans_meet(earlier.now.span, later.was.span)
     return same_place and earlier.now.same(later.was) and earlier.now.context.label == later.was.context.label
 
 
-def locate(edit: Edit, source: Candidate) -> Edit | None:
+def relocated(edit: Edit, source: Candidate) -> Edit | None:
     """Returns an edit as it stands on its page now, or None if its new text has gone or its old text is back."""
     was = replace(edit.was, url=source.page.url)
     if edit.change is Change.REMOVED:

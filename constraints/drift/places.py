@@ -7,7 +7,7 @@ from functools import cached_property
 
 from constraints.drift.judge import speaks_for_today
 from constraints.drift.sorts import EditSort, sort_of
-from constraints.findings import LONGEST_QUOTE, Quote, cut, find_quote, overlap, quote_statement
+from constraints.findings import LONGEST_QUOTE, Quote, cut, find_quote, quote_statement, spans_meet
 from constraints.kinds import PlaceState
 from constraints.matcher.match import STALE
 from pages.context import in_frame
@@ -47,7 +47,7 @@ class Leftover:
 
     def coincides(self, other: "Leftover") -> bool:
         mine, theirs = self.quote, other.quote
-        return (mine.select, mine.text) == (theirs.select, theirs.text) and overlap(mine.marks[0], theirs.marks[0])
+        return (mine.select, mine.text) == (theirs.select, theirs.text) and spans_meet(mine.marks[0], theirs.marks[0])
 
 
 class Revision:
@@ -109,7 +109,7 @@ class Revision:
         if now and now.live == passage.live:
             return statement_at(Mention(now, span))
         for later in self.edits:
-            if (later.was.start, later.was.text) == (passage.start, passage.text) and overlap(later.was.span, span):
+            if (later.was.start, later.was.text) == (passage.start, passage.text) and spans_meet(later.was.span, span):
                 return later.now if _is_third_value(later, edit) else None
         spans = Phrase(marked, self.new.language).spans(now.live, self.new.language) if now else []
         return statement_at(Mention(now, min(spans, key=lambda each: abs(each[0] - start)))) if now and spans else None

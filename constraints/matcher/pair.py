@@ -34,7 +34,7 @@ class Corpus(Protocol):
 
     def statement_ids(self, query: Query, limit: int | None = None, /) -> list[int]: ...
 
-    def values_of(self, ids: Iterable[int]) -> dict[int, str]: ...
+    def values_under(self, query: Query, most: int) -> Iterator[tuple[int, str]]: ...
 
     def copies_of(self, ids: Iterable[int]) -> Iterator[Iterator[Statement]]: ...
 
@@ -80,7 +80,7 @@ class Pair:
 
 def count_values(corpus: Corpus, query: Query, most: int) -> int:
     """Counts the different values among the first `most` statements that match a query."""
-    return len(set(corpus.values_of(corpus.statement_ids(query, most)).values()))
+    return len({value for _, value in corpus.values_under(query, most)})
 
 
 def is_deadline(statement: Statement) -> bool:

@@ -4,12 +4,10 @@ To add one, write a function under `@signal`, and run `make fit`. It stays only 
 """
 
 import re
-from collections.abc import Callable
-from enum import Enum, IntEnum, auto
 from functools import lru_cache
+from importlib.resources import files
 from itertools import pairwise
 from math import log2
-from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from rapidfuzz import fuzz
@@ -27,6 +25,7 @@ from constraints.matcher.pair import (
     share,
     worth,
 )
+from constraints.matcher.table import AGAINST, EITHER, FOR, SignalTable, Use
 from pages.context import Region
 from pages.force import years_in
 from pages.keys import label_key, value_keys
@@ -46,44 +45,8 @@ NEAR = 60  # characters on each side of a value in which a number, year or day q
 _DIGITS = re.compile(r"\d+")
 
 
-class Direction(IntEnum):
-    """The sign that a signal's weights must have, so that chance in the data cannot turn a clue round."""
-
-    FOR = 1
-    AGAINST = -1
-    EITHER = 0
-
-
-Measure = Callable[[Pair], float]
-
-
-class Use(Enum):
-    """Where a signal helps on sites that were left out. It is not measured elsewhere."""
-
-    DRIFT = auto()
-    FIRST_LOOK = auto()
-    BOTH = auto()
-
-
-class Signal(NamedTuple):
-    measure: Measure
-    direction: Direction
-    is_quick: bool  # it is among the few by which the audit turns most pairs down
-    use: Use
-
-
-FOR, AGAINST, EITHER = Direction
-SIGNALS: dict[str, Signal] = {}
-
-
-def signal(direction: Direction, *, use: Use = Use.BOTH, is_quick: bool = False) -> Callable[[Measure], Measure]:
-    """Makes a decorator that enters a function in the table of signals, under its own name."""
-
-    def register(measure: Measure) -> Measure:
-        SIGNALS[measure.__name__] = Signal(measure, direction, is_quick, use)
-        return measure
-
-    return register
+SIGNALS = SignalTable[Pair](files("constraints.matcher") / "weights.json")
+signal = SIGNALS.signal
 
 
 # The value.

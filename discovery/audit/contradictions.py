@@ -9,10 +9,11 @@ from typing import NamedTuple
 
 from constraints.findings import Finding, Quote, joined
 from constraints.kinds import Kind, PlaceState
-from constraints.matcher.match import STALE, SUSPECT, Match, Question, match, match_if_edited, passes_screen
+from constraints.matcher.match import STALE, SUSPECT, Match, match, match_if_edited, passes_screen
 from constraints.matcher.pair import Corpus, Pair, share
+from constraints.matcher.table import Question
 from constraints.matcher.wording import described, named, reason_for_all
-from discovery.audit.rivals import Rivals, in_order
+from discovery.audit.rivals import Rivals, in_page_order
 from pages.context import Region
 from pages.keys import value_keys
 from pages.message import Message, say, say_count
@@ -72,13 +73,13 @@ class Contradictions:
                 continue
             if found.probability >= SUSPECT:
                 found = found._replace(probability=min(self._among_rivals(a, b, found) for a, b in permutations(sides)))
-            if (found := self._review(*in_order(statement, rival), found)) and found.probability >= SUSPECT:
+            if (found := self._review(*in_page_order(statement, rival), found)) and found.probability >= SUSPECT:
                 self._add(found, *sides)
 
     def _weigh(self, one: Stored, other: Stored) -> Match | None:
         identity = min(one[0], other[0]), max(one[0], other[0])
         if identity not in self._weighed:
-            pair = Pair(*in_order(one[1], other[1]), self._corpus)
+            pair = Pair(*in_page_order(one[1], other[1]), self._corpus)
             self._weighed[identity] = match(pair, Question.CONTRADICTION) if passes_screen(pair) else None
         return self._weighed[identity]
 
@@ -98,7 +99,7 @@ class Contradictions:
         ours, theirs = self._places(one[0]), self._places(other[0])
         if not (ours and theirs and one[1].value and other[1].value):
             return
-        key = key_of(one[1].value, other[1].value)
+        key = contradiction_key(one[1].value, other[1].value)
         contradiction = self.found.setdefault(key, Contradiction(found))
         contradiction.best = max(contradiction.best, found, key=lambda each: each.probability)
         names = _names(one[1].value, other[1].value)
@@ -125,7 +126,7 @@ class Contradictions:
         return [each for each in islice(copies, MOST_COUNTED) if not self._is_exempt(each.url)]
 
 
-def key_of(one: Value, other: Value) -> str:
+def contradiction_key(one: Value, other: Value) -> str:
     """One finding holds all the places where the same two values are at odds."""
     return f"{KEY_PREFIX}{one.family} " + "|".join(sorted(_names(one, other)))
 

@@ -14,11 +14,12 @@ from constraints.repair.markup import in_style_of
 from pages.context import in_frame
 from pages.document import Document
 from pages.force import is_hidden_for_good
-from pages.markup.tree import Landmarks, parse
+from pages.markup.landmarks import Landmarks
+from pages.markup.tree import parse
 from pages.message import Message, say, say_count
 from pages.page import Link
 from pages.targets import anchor_of
-from pages.urls import origin_of, resolve
+from pages.urls import origin_of
 from pages.words import words
 
 KEY_PREFIX = "broken:"
@@ -77,10 +78,9 @@ def _anchors_of(document: Document) -> dict[str, Any]:
 
 def link_ends(document: Document) -> Iterator[tuple[str, str]]:
     """Yields the address and the anchor of each link in HTML, at a fraction of the cost of making a `Page`."""
-    root = parse(document)
-    base, encoding = Landmarks(root, document.url).base, document.decode()[0]
-    url_of = cache(lambda address: resolve(base, address, encoding))
-    for href in {link.attr("href") or "" for link in root.select("a[href], area[href]")}:
+    marks = Landmarks(document, parse(document))
+    url_of = cache(marks.address)
+    for href in {*marks.values("a", "href"), *marks.values("area", "href")}:
         if url := url_of(href.partition("#")[0]):
             yield url, anchor_in(href)
 

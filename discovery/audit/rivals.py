@@ -60,12 +60,13 @@ class Rivals:
 
     def _look_up(self, key: str) -> tuple[float, Sequence[tuple[int, str]]]:
         """Returns how telling a key is, and a few statements for each of the values under it."""
-        ids = self._corpus.statement_ids((frozenset({key}),), MOST_HOLDERS)
-        values, taken, holders = self._corpus.values_of(ids) if ids else {}, Counter[str](), []
-        for number in ids:
-            taken[values[number]] += 1
-            if taken[values[number]] <= MOST_OF_VALUE:
-                holders.append((number, values[number]))
+        taken, holders = Counter[str](), []
+        for number, value in self._corpus.values_under((frozenset({key}),), MOST_HOLDERS):
+            taken[value] += 1
+            if len(taken) > MOST_VALUES:
+                break
+            if taken[value] <= MOST_OF_VALUE:
+                holders.append((number, value))
         if len(self._holders) >= KEPT_KEYS:
             self._holders.clear()
         self._holders[key] = (1 + max(len(taken), 2)) ** -0.5, holders if len(taken) <= MOST_VALUES else ()
@@ -104,6 +105,6 @@ def may_contradict(one: Statement, other: Statement) -> bool:
     )
 
 
-def in_order(one: Statement, other: Statement) -> tuple[Statement, Statement]:
+def in_page_order(one: Statement, other: Statement) -> tuple[Statement, Statement]:
     """Orders a pair, so that it is weighed the same way round whichever of its statements it was found from."""
     return (one, other) if (one.url, one.spot) < (other.url, other.spot) else (other, one)

@@ -1,13 +1,11 @@
 """Finds the cell that each statement of a page is about, and words the finding where they disagree."""
 
-import json
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from enum import StrEnum
-from functools import cache, lru_cache
-from importlib.resources import files
+from functools import lru_cache
 from itertools import islice
 from math import exp
 from operator import itemgetter
@@ -16,7 +14,8 @@ from typing import NamedTuple
 
 from constraints.findings import Finding, Quote, joined
 from constraints.kinds import Kind, PlaceState
-from constraints.matcher.match import STALE, Topic, topic_of
+from constraints.matcher.match import STALE
+from constraints.matcher.table import Question, topic_of
 from constraints.matcher.wording import shortened
 from discovery.sources.cells import SourceCell, clues_of, is_comparable
 from discovery.sources.signals import SIGNALS, CellPair, agreed_before, may_be_sibling, usual_label
@@ -31,7 +30,6 @@ POSSIBLE_FROM = 0.25
 AT_LEAST_IF_AGREED = 0.9  # the probability of a stale place that once agreed, which it keeps until it is corrected
 AT_MOST = 0.99  # the probability 1 is kept for a place that a person has called stale
 AT_MOST_IF_SIBLING = 0.85  # the probability of a place whose words are not the cell's: enough to mail, not to repair
-WEIGHTS = files("discovery.sources") / "weights.json"
 ASSIGNMENT_ROUNDS = 4  # the probabilities hardly move after so many
 MOST_WORDINGS = 12  # the commonest wordings of a cell on the sites, with which a place is compared
 KEPT_PAGES, KEPT_CELLS = 200, 2000  # whose wordings stay in memory during a check
@@ -186,19 +184,7 @@ def _bids(odds: dict[SourceCell, float]) -> dict[SourceCell, float]:
 
 
 def _log_odds(pair: CellPair) -> float:
-    bias, weights = _weights()[topic_of(pair.said.statement, pair.said.statement)]
-    return bias + sum(weight * SIGNALS[name][0](pair) for name, weight in weights.items())
-
-
-@cache
-def _weights() -> dict[Topic, tuple[float, dict[str, float]]]:
-    """Reads the file of weights, which has a row for each signal and for the bias, with a number for each topic."""
-    rows = json.loads(WEIGHTS.read_text())
-    bias = rows.pop("bias")
-    return {
-        topic: (bias[column], {name: row[column] for name, row in rows.items() if row[column]})
-        for column, topic in enumerate(Topic)
-    }
+    return SIGNALS.log_odds(pair, Question.SOURCE, topic_of(pair.said.statement, pair.said.statement))
 
 
 def mismatch_key(address: str, cell_key: str = "") -> str:

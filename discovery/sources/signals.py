@@ -3,15 +3,16 @@
 To add one, write a function under `@signal` and run `make fit`. It stays only if it helps on the sites left out.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from importlib.resources import files
 from itertools import pairwise
 
 from rapidfuzz.distance import OSA
 
 from constraints.matcher.pair import overlap, same_sentence
-from constraints.matcher.signals import AGAINST, EITHER, FOR, Direction
+from constraints.matcher.table import AGAINST, EITHER, FOR, SignalTable
 from discovery.sources.cells import SourceCell, agrees, clues_in
 from discovery.sources.stated import AS_GOOD, IN_HEADING, IN_SENTENCE, LEAST_FIT, StatedPage, StatedValue
 from pages.context import LONGEST_BARE
@@ -87,16 +88,8 @@ class CellPair:
         return [cell for other in beside for cell in other.agreed]
 
 
-CellMeasure = Callable[[CellPair], float]
-SIGNALS: dict[str, tuple[CellMeasure, Direction]] = {}
-
-
-def signal(direction: Direction) -> Callable[[CellMeasure], CellMeasure]:
-    def register(measure: CellMeasure) -> CellMeasure:
-        SIGNALS[measure.__name__] = measure, direction
-        return measure
-
-    return register
+SIGNALS = SignalTable[CellPair](files("discovery.sources") / "weights.json")
+signal = SIGNALS.signal
 
 
 # The past.

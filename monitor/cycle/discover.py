@@ -14,7 +14,6 @@ from zlib import crc32
 
 import numpy as np
 from filelock import Timeout
-from pydantic import TypeAdapter
 from sqlalchemy import Connection
 from zstandard import compress, decompress
 
@@ -43,10 +42,19 @@ from monitor.cycle.constraints.registry import all_constraints
 from monitor.findings.snapshot import Snapshot
 from monitor.store import sketches
 from monitor.store.catalogs import watched_pages
+from monitor.store.codec import Codec
 from monitor.store.database import Store
 from monitor.store.links import page_links
 from monitor.store.marks import digest, load_marks, set_marks, settings_digest
-from monitor.store.proposals import Draft, RankedProposal, decided, load_decided, load_drafts, save_drafts, save_offers
+from monitor.store.proposals import (
+    Draft,
+    RankedProposal,
+    decided_ids,
+    load_decided,
+    load_drafts,
+    save_drafts,
+    save_offers,
+)
 from monitor.store.sketches import (
     INCLUSION_PREFIX,
     SketchChange,
@@ -88,7 +96,7 @@ KEPT_ELEMENTS = 100_000  # elements of the parsed pages that are kept from one d
 KEPT_SKETCHES = 1024
 LIST_PAGES = 200  # list pages that are looked at
 
-_FACTS = TypeAdapter(list[Fact])
+_FACTS = Codec(list[Fact])
 
 
 def take_in(job: WorkerRun, changed: Sequence[int]) -> FormerSketches | None:
@@ -238,11 +246,11 @@ class _FactFinder:
         rows = most_promising(self._db, keys_per_sort)
         for done, (key, arrival, stored) in enumerate(rows):
             if stored:
-                facts = _FACTS.validate_json(decompress(stored))
+                facts = _FACTS.from_json(decompress(stored))
             else:
                 self._job.advance("Matching repeats", done, len(rows))
                 facts = self._value_facts(key) if " " in key else self._text_facts(key)
-                self.made[key] = compress(_FACTS.dump_json(facts))
+                self.made[key] = compress(_FACTS.to_json(facts))
             yield from (replace(fact, arrival=Arrival(arrival)) if arrival else fact for fact in facts)
 
     def _value_facts(self, key: str) -> list[Fact]:
@@ -403,4 +411,4 @@ def _follow_settings(store: Store, config: Config) -> None:
 def _decisions(db: Connection, config: Config) -> str:
     """Makes a digest of all that users have settled, which leaves room for other proposals."""
     rules = [constraint.signature for constraint in all_constraints(db, config)]
-    return digest(decided(db), rules, [catalog.url for catalog in all_catalogs(db, config)])
+    return digest(decided_ids(db), rules, [catalog.url for catalog in all_catalogs(db, config)])

@@ -55,7 +55,7 @@ def check_early(monitor: Monitor, site: Site, since: datetime) -> bool:
 def _unseen_stale_pages(monitor: Monitor, site: Site, since: datetime) -> list[str]:
     """Lists the site's pages that a check would newly call stale, although they have not been fetched since then."""
     with monitor.store.lock("check"):
-        steps = run_checks(monitor, [site.name]).steps
+        steps = run_checks(monitor, [site.name]).plan.steps
     urls = {url for step in steps if step.finding and step.what in _NEW_PLACES for url in step.finding.stale_urls}
     with monitor.store.read() as db:
         entries = entries_at(db, urls).values()

@@ -49,39 +49,43 @@ class Step(NamedTuple):
     what: Happening | None
 
 
-def record(snapshot: Snapshot, outcome: Outcome, unstable: Collection[str] = ()) -> None:
-    """Saves an outcome. A finding that may be worth a mail gets a `news_at`, from which `reports.queue` takes it up.
+class Plan(NamedTuple):
+    """An outcome, with the steps that it makes of the stored findings."""
 
-    The steps are worked out here, inside the write transaction. Those that `check.settle` saw earlier were only a
-    forecast, since a person may have dismissed a finding, or a mail may have gone out, while pages were being fetched.
+    outcome: Outcome
+    steps: list[Step]
+    stored: dict[str, StoredFinding]  # all that it was worked out from, by key
+
+
+def record(snapshot: Snapshot, outcome: Outcome) -> None:
+    """Plans and saves an outcome in the snapshot's write transaction."""
+    _follow_config(snapshot)
+    _carry_out(snapshot, plan(snapshot, outcome))
+
+
+def record_plan(snapshot: Snapshot, planned: Plan, unstable: Collection[str]) -> bool:
+    """Saves a plan that was made before the snapshot's write transaction, and says whether it could.
+
+    It cannot if one of its findings has changed since, as when a person has dismissed it or its mail has gone out.
     """
     _follow_config(snapshot)
-    for step in plan(snapshot, outcome):
-        if step.finding:
-            _save(snapshot, step, step.finding, step.key in unstable)
-        elif step.stored and step.what:
-            _end(snapshot, step.stored.id, step.what)
-        elif step.stored and step.stored.finding.kind is Kind.UNCHECKED and step.key in outcome.cleared:
-            # Dismissing one outage says nothing about the next.
-            forget_dismissals(snapshot.db, step.stored.id)
-    save_learned(snapshot.db, outcome, snapshot.now)
+    if is_current := _stored_around(snapshot, planned.outcome) == planned.stored:
+        _carry_out(snapshot, planned, unstable)
+    return is_current
 
 
-def plan(snapshot: Snapshot, outcome: Outcome) -> list[Step]:
+def plan(snapshot: Snapshot, outcome: Outcome) -> Plan:
     """Works out the steps of an outcome, leaving out what is dismissed or is reported under a stronger kind."""
-    found = {finding.key: finding for finding in outcome.found}
+    found, stored = {finding.key: finding for finding in outcome.found}, _stored_around(snapshot, outcome)
     ended = (outcome.cleared | outcome.closed) - found.keys()
-    if not found and not ended:
-        return []
-    known = load_findings(snapshot.db, among(findings.c.key, [*found, *ended]))
-    urls = {url for finding in found.values() for url in finding.urls}
-    nearby = [each for each in snapshot.findings(urls=urls) if each.finding.key not in ended]
-    stored = {each.finding.key: each for each in known + nearby}
-    holding = {each.finding.key: each.finding for each in nearby} | found
-    coverage, moves = ReportedPlaces(holding.values()), moves_to(snapshot.db, urls)
-    dismissals = _dismissals_after(snapshot.db, moves)
-
-    steps = []
+    steps = [
+        Step(key, stored[key], None, _ending(stored[key], key not in outcome.closed)) for key in ended & stored.keys()
+    ]
+    if not found:
+        return Plan(outcome, steps, stored)
+    holding = {key: each.finding for key, each in stored.items() if key not in ended} | found
+    moves = moves_to(snapshot.db, {url for finding in found.values() for url in finding.urls})
+    coverage, dismissals = ReportedPlaces(holding.values()), _dismissals_after(snapshot.db, moves)
     for key, finding in holding.items():
         earlier = stored.get(key)
         whole = _with_verdicts(finding, earlier.finding) if earlier else finding
@@ -92,9 +96,7 @@ def plan(snapshot: Snapshot, outcome: Outcome) -> list[Step]:
                 earlier and key not in outcome.closed and _rest_agrees(snapshot, earlier.finding, whole, dismissals)
             )
             steps.append(Step(key, earlier, None, _ending(earlier, corrected)))
-    for key in ended & stored.keys():
-        steps.append(Step(key, stored[key], None, _ending(stored[key], corrected=key not in outcome.closed)))
-    return steps
+    return Plan(outcome, steps, stored)
 
 
 def revise(snapshot: Snapshot, stored: StoredFinding, finding: Finding) -> None:
@@ -125,6 +127,27 @@ def wake_snoozed(db: Connection, now: datetime) -> None:
     for finding_id, until in snoozes(db).items():
         if until <= now:
             enter_state(db, finding_id, State.OPEN, Happening.WOKE, now, news_at=now)
+
+
+def _stored_around(snapshot: Snapshot, outcome: Outcome) -> dict[str, StoredFinding]:
+    """Loads the findings that an outcome names, and the live ones on the pages of those that it found."""
+    if not (keys := {finding.key for finding in outcome.found} | outcome.cleared | outcome.closed):
+        return {}
+    nearby = snapshot.findings(urls={url for finding in outcome.found for url in finding.urls})
+    return {each.finding.key: each for each in nearby + load_findings(snapshot.db, among(findings.c.key, keys))}
+
+
+def _carry_out(snapshot: Snapshot, planned: Plan, unstable: Collection[str] = ()) -> None:
+    """Saves a plan. A finding that may be worth a mail gets a `news_at`, from which `reports.queue` takes it up."""
+    for step in planned.steps:
+        if step.finding:
+            _save(snapshot, step, step.finding, step.key in unstable)
+        elif step.stored and step.what:
+            _end(snapshot, step.stored.id, step.what)
+        elif step.stored and step.stored.finding.kind is Kind.UNCHECKED and step.key in planned.outcome.cleared:
+            # Dismissing one outage says nothing about the next.
+            forget_dismissals(snapshot.db, step.stored.id)
+    save_learned(snapshot.db, planned.outcome, snapshot.now)
 
 
 def _dismissals_after(db: Connection, moves: Mapping[str, str]) -> list[Dismissal]:

@@ -264,9 +264,8 @@ class Snapshot:
             places = (place for place in index.places_of(self.db, number) if within is None or place[0] in within)
             yield (self.statements_on(url).rows[position].statement for url, position in places)
 
-    def values_of(self, ids: Iterable[int]) -> dict[int, str]:
-        """The key of each statement's value."""
-        return index.statement_values(self.db, ids)
+    def values_under(self, query: Query, most: int) -> Iterator[tuple[int, str]]:
+        return index.values_under(self.db, query, most)
 
     def site_folder(self, url: str) -> str:
         """Gives the address of the top folder of a page's site, or nothing for a page outside all sites."""

@@ -17,7 +17,7 @@ from monitor.cycle.audit.run import audit
 from monitor.cycle.check.drift import with_stale
 from monitor.cycle.check.settle import SAMPLE, settle
 from monitor.cycle.crawl.single import fetch_pages
-from monitor.cycle.reports.names import length_of
+from monitor.cycle.reports.names import duration_name
 from monitor.cycle.reports.quotes import clip, short_address
 from monitor.cycle.reports.recipients import recipient_at
 from monitor.cycle.sources.refresh import reread_sources
@@ -61,7 +61,7 @@ def acknowledge(monitor: Monitor, finding_id: int, who: str | None = None) -> No
 def snooze(monitor: Monitor, finding_id: int, duration: timedelta, who: str | None = None) -> None:
     """Sets a finding aside for a time. If it still holds afterwards, it opens and is mailed again."""
     with _handling(monitor, finding_id) as (snapshot, _):
-        now, length = snapshot.now, length_of(duration)
+        now, length = snapshot.now, duration_name(duration)
         enter_state(
             snapshot.db, finding_id, State.SNOOZED, Happening.SNOOZED, now, who, length, snoozed_until=now + duration
         )

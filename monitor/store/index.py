@@ -1,6 +1,5 @@
 """Keeps the indexes of the stored pages: which pages have some words, and which state a value or label."""
 
-import json
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, groupby
@@ -65,6 +64,8 @@ event.listen(metadata, "after_create", lambda _, db, **__: [db.exec_driver_sql(_
 _STATEMENT = statement_places.c.statement
 _PAGES = "FROM page_keys CROSS JOIN pages ON pages.version = page_keys.rowid WHERE page_keys MATCH ?"
 _STATEMENTS = "SELECT rowid FROM statement_keys WHERE statement_keys MATCH ? LIMIT ?"
+_VALUES = """SELECT id, value FROM statement_keys CROSS JOIN statements ON id = statement_keys.rowid
+    WHERE statement_keys MATCH ? LIMIT ?"""
 _PLACES = """SELECT page, position, url FROM statement_places CROSS JOIN pages ON id = page
     WHERE statement = ? AND (page, position) > (?, ?) AND version IS indexed_version ORDER BY page, position LIMIT ?"""
 _EVERY_ROW = "0samepage0"  # a key of all rows, since a table that keeps no content cannot be counted otherwise
@@ -148,22 +149,22 @@ def statement_ids(db: Connection, query: Query, limit: int | None = None) -> lis
     return [number for (number,) in read_rows(db, _STATEMENTS, expression, limit or -1)]
 
 
-def statement_values(db: Connection, ids: Iterable[int]) -> dict[int, str]:
-    query = "SELECT id, value FROM statements WHERE id IN (SELECT value FROM json_each(?))"
-    return dict(read_rows(db, query, json.dumps(list(ids))))
+def values_under(db: Connection, query: Query, most: int) -> Iterator[tuple[int, str]]:
+    """Yields the id and the value's key of the first statements that match a query, and reads no further than asked."""
+    return read_rows(db, _VALUES, expression, most) if (expression := _expression(query)) else iter(())
 
 
 def statements_placed_on(db: Connection, page: int) -> list[tuple[int, int, str, str]]:
     """Returns the position, id, value and keys of each statement of a page, in order."""
     query = """SELECT position, id, value, keys FROM statement_places CROSS JOIN statements ON id = statement
         WHERE page = ? ORDER BY position"""
-    return read_rows(db, query, page)
+    return list(read_rows(db, query, page))
 
 
 def places_of(db: Connection, statement: int) -> Iterator[tuple[str, int]]:
     """Yields the address of each page that makes a statement, and its position there, a batch at a time."""
     after = (0, 0)
-    while rows := read_rows(db, _PLACES, statement, *after, PLACES_AT_ONCE):
+    while rows := list(read_rows(db, _PLACES, statement, *after, PLACES_AT_ONCE)):
         yield from sorted((url, position) for _, position, url in rows)
         if len(rows) < PLACES_AT_ONCE:
             return

@@ -118,7 +118,7 @@ def close_proposals(
     db.execute(proposals.update().where(among(proposals.c.id, ids)).values(state=state, closed_at=at, closed_by=who))
 
 
-def decided(db: Connection) -> list[int]:
+def decided_ids(db: Connection) -> list[int]:
     """Lists the ids of the proposals that were accepted or rejected."""
     return list(db.scalars(select(proposals.c.id).where(proposals.c.state.in_(DECIDED)).order_by(proposals.c.id)))
 

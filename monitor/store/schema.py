@@ -1,12 +1,10 @@
 """Defines what all tables share: metadata, column types, and one series of ids for findings and proposals."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
-from functools import cached_property
 from typing import Any, Generic, TypeVar
 
-from pydantic import TypeAdapter
 from sqlalchemy import (
     Column,
     ColumnElement,
@@ -23,6 +21,8 @@ from sqlalchemy import (
     select,
 )
 from sqlalchemy.dialects.sqlite import insert
+
+from monitor.store.codec import Codec
 
 T = TypeVar("T")
 
@@ -45,10 +45,7 @@ class Instant(TypeDecorator[datetime]):
 
 
 class JsonOf(TypeDecorator[T], Generic[T]):
-    """Stores a dataclass as JSON, under the names that tests/migrations/fields-FORMAT.json lists.
-
-    A field that is renamed keeps its stored name with `field(metadata={"alias": "old name"})`, and needs no migration.
-    """
+    """A column that holds an object as JSON."""
 
     impl = Text
     cache_ok = True
@@ -56,16 +53,13 @@ class JsonOf(TypeDecorator[T], Generic[T]):
     def __init__(self, shape: type[T]) -> None:
         super().__init__()
         self.shape = shape
-
-    @cached_property
-    def _adapter(self) -> TypeAdapter[T]:
-        return TypeAdapter(self.shape)
+        self._codec = Codec(shape)
 
     def process_bind_param(self, value: T | None, dialect: Dialect) -> str | None:
-        return None if value is None else self._adapter.dump_json(value, by_alias=True, exclude_defaults=True).decode()
+        return None if value is None else self._codec.to_json(value).decode()
 
     def process_result_value(self, value: str | None, dialect: Dialect) -> T | None:
-        return None if value is None else self._adapter.validate_json(value)
+        return None if value is None else self._codec.from_json(value)
 
 
 def among(target: ColumnElement[Any], values: Iterable[str | int]) -> ColumnElement[bool]:
@@ -79,11 +73,11 @@ def write_rows(db: Connection, statement: str, rows: Sequence[tuple[object, ...]
         db.exec_driver_sql(statement, rows)
 
 
-def read_rows(db: Connection, statement: str, *parameters: object) -> list[Any]:
+def read_rows(db: Connection, statement: str, *parameters: object) -> Iterator[Any]:
     """Runs a query on the driver itself. For the matcher's many small ones, SQLAlchemy would take most of the time."""
     driver = db.connection.driver_connection
     assert driver
-    return list(driver.execute(statement, parameters))
+    return iter(driver.execute(statement, parameters))
 
 
 def take_ids(db: Connection, count: int = 1) -> range:

@@ -7,7 +7,8 @@ from urllib.parse import urlsplit
 import turbohtml
 
 from pages.document import Document, Format
-from pages.markup.tree import Landmarks, parse
+from pages.markup.landmarks import Landmarks
+from pages.markup.tree import parse
 from pages.urls import resolve
 
 _DECLARES_CMS = re.compile(rb"api\.w\.org|xmlrpc\.php|[Dd]rupal")
@@ -22,7 +23,7 @@ def editor_of(document: Document) -> str | None:
     if document.format is not Format.HTML or not _DECLARES_CMS.search(document.body):
         return None
     root = parse(document)
-    marks = Landmarks(root, document.url)
+    marks = Landmarks(document, root)
     found = _in_wordpress(root, marks) or _in_drupal(marks)
     url = resolve(document.url, found) if found else None
     return url if url and urlsplit(url).netloc == urlsplit(document.url).netloc else None

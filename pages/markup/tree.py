@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 
 import turbohtml
@@ -13,7 +12,6 @@ from pages.markup.xml import outline_xml
 from pages.message import say
 from pages.office import docx_as_html
 from pages.sheets.workbook import outline_workbook
-from pages.urls import resolve
 
 DEEPEST_DATA = 8  # levels of JSON-LD; an offer's price is at the fourth
 MOST_ENTRIES = 2000  # metadata entries of one page
@@ -37,7 +35,6 @@ _STRUCK = 's, strike, del, [style*="line-through" i]'
 _UNREAD = "script, style, template, noscript, svg, textarea, rt, rp"
 _SELF_CLOSED = re.compile(r"<(?:script|style|title|textarea|iframe|noscript|template)\b(?=[^<>]{0,2000}/>)")
 _HIDDEN_ADDRESS = "/cdn-cgi/l/email-protection"
-_MARKS = ("base", "link", "meta", "script", "area", "iframe", "frame", "embed", "object")
 
 
 def outline_metadata(root: turbohtml.Element) -> list[Outline]:
@@ -89,11 +86,11 @@ def check_selector(selector: str) -> None:
 
 
 class Tree:
-    """A document's tree, without what visitors never read. A caller that has parsed the document passes `root`."""
+    """A document's tree, without what visitors never read. Those parts are taken out of `root`."""
 
-    def __init__(self, document: Document, root: turbohtml.Element | None = None, is_metadata: bool = False) -> None:
+    def __init__(self, document: Document, root: turbohtml.Element, is_metadata: bool = False) -> None:
         self.is_html = document.format is Format.HTML and not is_metadata
-        self.root = parse(document) if root is None else root
+        self.root = root
         if document.ignore and not is_metadata:
             self.root.remove(", ".join(document.ignore))
         self.metadata = outline_metadata(self.root) if self.is_html else []
@@ -111,27 +108,6 @@ class Tree:
 
     def select(self, selector: str) -> list[turbohtml.Element]:
         return [self.root] * self.root.matches(selector) + self.root.select(selector)
-
-
-class Landmarks:
-    """The few elements that say where a page leads and what it runs, found in one walk over the whole document."""
-
-    def __init__(self, root: turbohtml.Element, url: str) -> None:
-        self._by_tag: dict[str, list[turbohtml.Element]] = defaultdict(list)
-        for element in root.iter_elements(_MARKS):
-            self._by_tag[element.tag].append(element)
-        bases = self.values("base", "href")
-        self.base = (resolve(url, bases[0]) if bases else None) or url
-
-    @property
-    def json_ld(self) -> list[str]:
-        return [script.text for script in self.select("script", '[type="application/ld+json" i]')]
-
-    def select(self, tag: str, selector: str = "*") -> list[turbohtml.Element]:
-        return [element for element in self._by_tag[tag] if element.matches(selector)]
-
-    def values(self, tag: str, attribute: str, selector: str = "*") -> list[str]:
-        return [value for element in self.select(tag, selector) if (value := element.attr(attribute)) is not None]
 
 
 def parse(document: Document) -> turbohtml.Element:

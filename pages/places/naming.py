@@ -8,7 +8,8 @@ from pages.page import Element, Page, Passage, Span, values_within
 from pages.places import Place
 from pages.places.spot import STAR, Spot, find_near, line_at
 from pages.places.tuning import LONGEST_NEAR, NAMED_ANCESTORS
-from pages.words import locate_words
+from pages.terms import terms_of
+from pages.words import words
 
 # This matches a name that a person chose and that needs no escaping. Generated names have digits, and keep changing.
 _CHOSEN_NAME = re.compile(r"(?!.*\d.*\d.*\d)[a-zA-Z][\w-]{0,40}")
@@ -88,7 +89,7 @@ def _surroundings(page: Page, span: Span, within: Span) -> Iterator[str]:
         # A line with values goes by the words between them, wherever it moves among the lines.
         edges = [start, *(edge for value in values for edge in value), end]
         runs = (page.text[left:right] for left, right in zip(edges[::2], edges[1::2], strict=True))
-        yield from (near for run in runs for near in _openings(run) if locate_words(near))
+        yield from (near for run in runs for near in _openings(run) if words(near))
     for left, right in ((clear_from, clear_to), (before[0], after[1])):
         # At the edge of a line no words are needed.
         heads = [""] * (start == line[0]) + _endings(page.text[left:start])
@@ -100,13 +101,13 @@ def _surroundings(page: Page, span: Span, within: Span) -> Iterator[str]:
 def _openings(text: str) -> list[str]:
     """Returns the first one, two, four… words of a text."""
     text = text.partition(STAR)[0][:LONGEST_NEAR]
-    ends = [word.end for word in locate_words(text)] or [len(text)]
+    ends = [term.end for term in terms_of(text)] or [len(text)]
     return _distinct(text[:end] for end in _doubling(ends))
 
 
 def _endings(text: str) -> list[str]:
     text = text.rpartition(STAR)[2]
-    starts = [word.start for word in reversed(locate_words(text))] or [0]
+    starts = [term.start for term in reversed(terms_of(text))] or [0]
     return _distinct(text[start:] for start in _doubling(starts))
 
 

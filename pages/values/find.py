@@ -96,12 +96,12 @@ def link_value(href: str, base: str = "") -> Value | None:
         found = next((value for value in values if value.kind is kind), None)
         return found and replace(found, text=href, start=0, end=len(href))
     url = resolve(base, href)
-    key = url and target_key(url)
+    key = url and plain_address(url)
     return Value(ValueKind.LINK, href, 0, len(href), key) if key else None
 
 
 @text_cache(WORDS)
-def target_key(url: str) -> str | None:
+def plain_address(url: str) -> str | None:
     """Returns one spelling for all addresses of one thing, whatever their scheme, `www.` or cache-buster."""
     try:
         address, _, query = normalise(url).partition("://")[2].removeprefix("www.").partition("?")

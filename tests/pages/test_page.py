@@ -6,7 +6,7 @@ from monitor.cycle.crawl.digest import digest_of
 from pages.document import Document, PageError
 from pages.keys import page_keys
 from pages.page import Page
-from pages.words import locate_words, words
+from pages.words import words
 from tests.support.pages import page
 from tests.support.pdf import pdf
 from tests.support.site import html
@@ -59,7 +59,6 @@ def test_latin_1_is_read_as_windows_1252():
 
 def test_words_part_letters_from_digits_and_pair_unspaced_characters():
     assert words("Room B12, Straße ＡＢ 入学金") == ["room", "b", "12", "strasse", "ab", "入学", "学金"]
-    assert [(word.start, word.end) for word in locate_words("Fee 入学金")] == [(0, 3), (4, 6), (5, 7)]
 
 
 def test_every_xml_element_is_a_passage():

@@ -104,4 +104,5 @@ class Office:
 
     def _record(self, outcome, unstable=()):
         with self.monitor.store.write() as db:
-            lifecycle.record(Snapshot(db, self.monitor.config, self.monitor.now()), outcome, unstable)
+            snapshot = Snapshot(db, self.monitor.config, self.monitor.now())
+            assert lifecycle.record_plan(snapshot, lifecycle.plan(snapshot, outcome), unstable)

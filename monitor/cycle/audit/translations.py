@@ -5,8 +5,6 @@ from collections.abc import Callable, Iterator
 from datetime import timedelta
 from itertools import groupby
 
-from pydantic import TypeAdapter
-
 from constraints.findings import Finding
 from discovery.audit import lag, translations
 from discovery.audit.alignment import (
@@ -30,6 +28,7 @@ from monitor.store.audits import (
     notes_naming,
     search_without,
 )
+from monitor.store.codec import Codec
 from monitor.store.pages import PageState
 from pages.document import Format
 from pages.page import Page
@@ -37,7 +36,7 @@ from pages.page import Page
 PATIENCE = timedelta(days=7)  # the time that a translator is given
 MOST_LANGUAGES = 30  # translations of one page that are read
 
-_LAGS = TypeAdapter(list[Lag])
+_LAGS = Codec(list[Lag])
 
 
 def check_values(snapshot: Snapshot) -> Outcome:
@@ -63,7 +62,7 @@ def check_lag(snapshot: Snapshot, patience: timedelta = PATIENCE) -> Outcome:
     db, name = snapshot.db, lag.KEY_PREFIX
     notes = load_notes(db, name, snapshot.changed_urls.union(due_urls(db, name, snapshot.now)))
     notes |= notes_naming(db, name, "source", snapshot.changed_urls)
-    waiting = defaultdict(list, {url: _LAGS.validate_python(note) for url, note in notes.items()})
+    waiting = defaultdict(list, {url: _LAGS.from_data(note) for url, note in notes.items()})
     former, finder = former_versions(snapshot), _TranslationFinder(snapshot)
     for state in watched(snapshot, former):
         with parsing(snapshot) as parse:
@@ -78,7 +77,7 @@ def check_lag(snapshot: Snapshot, patience: timedelta = PATIENCE) -> Outcome:
         outcome.cleared |= live_keys(db, f"{name}{url} ")
         outcome.found += _findings(snapshot, url, [each for each in lags if each.since + patience <= snapshot.now])
         due = min((at for each in lags if (at := each.since + patience) > snapshot.now), default=None)
-        reminders[url] = Reminder(due, _LAGS.dump_python(lags, mode="json")) if lags else None
+        reminders[url] = Reminder(due, _LAGS.to_data(lags)) if lags else None
     if reminders:
         outcome.reminders[name] = reminders
     return outcome

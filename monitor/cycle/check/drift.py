@@ -10,21 +10,21 @@ from datetime import timedelta
 from functools import cached_property
 from itertools import pairwise
 
-from pydantic import TypeAdapter
 from rapidfuzz import fuzz
 
 from constraints.dismissals import same_places
 from constraints.doubts import REMARKS
-from constraints.drift.drift import Drift, Drifts, cases_of, locate
+from constraints.drift.drift import Drift, Drifts, cases_of, relocated
 from constraints.drift.finding import Memo, PageSite, as_drift, as_finding
 from constraints.drift.places import THIRD_VALUE, Leftover, quote_edit, quote_leftover
 from constraints.drift.sorts import is_stated_fact
-from constraints.findings import Finding, Quote, overlap
+from constraints.findings import Finding, Quote, spans_meet
 from constraints.kinds import PlaceState, State
 from monitor.cycle.check.leftovers import Search
 from monitor.findings.lifecycle import CERTAIN
 from monitor.findings.outcome import Outcome
 from monitor.findings.snapshot import Snapshot
+from monitor.store.codec import Codec
 from monitor.store.findings import StoredFinding, live_drift, resolved_drift, unsettled_drift
 from monitor.store.marks import settings_digest
 from monitor.store.pages import page_versions
@@ -45,7 +45,7 @@ ROTATING_PAGES = 10  # pages that are looked at for an edit's new text
 
 RELAPSE_WITHIN = timedelta(days=7)  # a corrected page that goes back later than this is taken to be a new edit
 
-_MEMO = TypeAdapter(Memo)
+_MEMO = Codec(Memo)
 _FLAGGED = (PlaceState.STALE, PlaceState.POSSIBLE)
 
 
@@ -141,7 +141,7 @@ def _leads_to(earlier: Edit, later: Edit) -> bool:
         return places[0] == places[1]
     if earlier.now.text != later.was.text or earlier.now.target != later.was.target:
         return False
-    return Change.WORDS in (earlier.change, later.change) or overlap(earlier.now.span, later.was.span)
+    return Change.WORDS in (earlier.change, later.change) or spans_meet(earlier.now.span, later.was.span)
 
 
 def check(snapshot: Snapshot) -> Outcome:
@@ -240,7 +240,9 @@ class _DriftCheck:
                 drift.hold(Leftover(quote, self.search.is_past(statement, edit) and leftover.probability < 1))
                 # A slip in a correction is no new fact that other pages should follow.
                 own = self.edits.get(statement.url, ())
-                self._drop([e for e in own if e.now.start == statement.start and overlap(e.now.span, statement.span)])
+                self._drop(
+                    [e for e in own if e.now.start == statement.start and spans_meet(e.now.span, statement.span)]
+                )
         is_gone = revision.is_replaced and not any(each.quote.instead[0] in revision.new.text for each in leftovers)
         return None if is_gone and not drift.behind.get(revision.new.url) else revision.new.url
 
@@ -296,12 +298,12 @@ class _DriftCheck:
             return None
         quotes = [quote_edit(edit, page) for edit in drift.edits if (page := self.snapshot.page(edit.url))]
         finding, memo = as_finding(drift, quotes, self._site_of)
-        kept = _MEMO.dump_python(memo, mode="json", exclude_defaults=True)
+        kept = _MEMO.to_data(memo)
         return replace(finding, memo={"drift": kept, "drift_settings": self.settings})
 
     def _located(self, edits: list[Edit]) -> list[Edit]:
         sources = ((edit, self.snapshot.candidate(edit.url)) for edit in edits if self.snapshot.site_of(edit.url))
-        return [found for edit, source in sources if source and (found := locate(edit, source))]
+        return [found for edit, source in sources if source and (found := relocated(edit, source))]
 
     def _site_of(self, url: str) -> PageSite:
         site = self.snapshot.site_of(url)
@@ -317,5 +319,5 @@ def _has_text(edit: Edit) -> bool:
 
 
 def _drift_of(stored: StoredFinding) -> Drift:
-    memo = _MEMO.validate_python(stored.finding.memo["drift"])
+    memo = _MEMO.from_data(stored.finding.memo["drift"])
     return as_drift(stored.finding, memo, stored.state is State.ACKNOWLEDGED)

@@ -14,8 +14,7 @@ from monitor.cycle.crawl.sites import is_fetching
 from monitor.cycle.indexing import index_pages
 from monitor.cycle.opinion import consult
 from monitor.cycle.sources import check as sources
-from monitor.findings.lifecycle import Step, plan
-from monitor.findings.outcome import Outcome
+from monitor.findings.lifecycle import Plan, plan
 from monitor.findings.snapshot import Snapshot
 from monitor.store.pages import PageState, unchecked_pages
 from monitor.system.errors import SamepageError
@@ -28,10 +27,9 @@ CHECKS = (reach.check, constraints.check, catalogs.check, sources.check, drift.c
 
 @dataclass(frozen=True, slots=True)
 class CheckResult:
-    """What the checks conclude, with a forecast of what saving that would do to the stored findings."""
+    """What the checks conclude, as a plan for the stored findings."""
 
-    outcome: Outcome
-    steps: list[Step]
+    plan: Plan
     checked: Sequence[PageState]
     failed: list[str]  # pages on which a check broke; they stay unchecked
 
@@ -58,8 +56,7 @@ def run_checks(monitor: Monitor, crawled: Collection[str], waiting: Collection[s
 
 def _check(monitor: Monitor, db: Connection, changes: Sequence[PageState], failed: list[str]) -> CheckResult:
     snapshot = Snapshot(db, monitor.config, monitor.now(), changes)
-    outcome = consult(monitor, snapshot, CHECKS)
-    return CheckResult(outcome, plan(snapshot, outcome), changes, failed)
+    return CheckResult(plan(snapshot, consult(monitor, snapshot, CHECKS)), changes, failed)
 
 
 def pages_to_blame(check: Callable[[Sequence[PageState]], object], pages: Sequence[PageState]) -> list[str]:

@@ -12,7 +12,7 @@ from monitor.app import Monitor
 from monitor.cycle.check.run import CheckResult, run_checks
 from monitor.cycle.crawl.single import fetch_pages
 from monitor.cycle.sources.refresh import reread_sources
-from monitor.findings.lifecycle import Step, record, wake_snoozed
+from monitor.findings.lifecycle import Step, record_plan, wake_snoozed
 from monitor.findings.snapshot import Snapshot, snapshot_of
 from monitor.store.findings import LIVE, Happening
 from monitor.store.pages import CYCLES_UNREAD, PageState, mark_checked, page_versions
@@ -37,15 +37,17 @@ def settle(monitor: Monitor, crawled: Collection[str] = (), confirm: bool = True
     """
     with monitor.store.lock("check"):
         monitor.allowance = monitor.allowance.renewed()
-        result, unstable = _confirm(monitor, crawled) if confirm else (run_checks(monitor, crawled), set())
-        if monitor.stopping.is_set():
-            return []  # the confirmation was cut short; the versions stay unchecked for the next start
-        with monitor.store.write() as db:
-            now = monitor.now()
-            record(Snapshot(db, monitor.config, now), result.outcome, unstable)
-            wake_snoozed(db, now)
-            mark_checked(db, result.checked)
-    return result.failed
+        for _ in range(MOST_ROUNDS):  # it takes another if a person changes one of the findings meanwhile
+            result, unstable = _confirm(monitor, crawled) if confirm else (run_checks(monitor, crawled), set())
+            if monitor.stopping.is_set():
+                break
+            with monitor.store.write() as db:
+                now = monitor.now()
+                if record_plan(Snapshot(db, monitor.config, now), result.plan, unstable):
+                    wake_snoozed(db, now)
+                    mark_checked(db, result.checked)
+                    return result.failed
+    return []  # the versions stay unchecked until the next cycle
 
 
 def look_again(monitor: Monitor, findings: Iterable[Finding]) -> None:
@@ -71,7 +73,7 @@ def _confirm(monitor: Monitor, crawled: Collection[str]) -> tuple[CheckResult, s
         for step, finding in news:
             subjects[step.key] = finding
             held[step.key] = held[step.key] or [bool(step.stored and step.stored.state in LIVE)]
-        overturned = _note_turn(held, result.steps)
+        overturned = _note_turn(held, result.plan.steps)
         unstable = {key for key, turns in held.items() if turns[-3:] == [True, False, True]}
         wary = {step.key for step, _ in news if step.stored and step.stored.unstable and turn < STEADY_FETCHES}
         again = {key for key in overturned | wary if not held[key][-1]}
@@ -125,7 +127,7 @@ def _unconfirmed_edits(snapshot: Snapshot, step: Step, finding: Finding, changed
 
 def _news(result: CheckResult) -> list[tuple[Step, Finding]]:
     """Lists the steps that would cause a mail about an inconsistency, each with its finding."""
-    steps = ((step, step.finding or (step.stored and step.stored.finding)) for step in result.steps)
+    steps = ((step, step.finding or (step.stored and step.stored.finding)) for step in result.plan.steps)
     return [(step, finding) for step, finding in steps if step.what in _NEWS and finding and finding.kind in ALARMS]
 
 

@@ -18,8 +18,8 @@ from playwright.async_api import Browser, Error, Page, Playwright, Route, async_
 
 from monitor.app import READING_MEMORY
 from monitor.config import Site
-from monitor.cycle.crawl.digest import note_refused_part
 from monitor.cycle.crawl.http import STOP_POLL, Cap, Chain, Reply
+from monitor.cycle.crawl.notices import note_refused_part
 from monitor.system.errors import FetchError, StoppedError
 from pages.actions import acts
 from pages.document import LARGEST_BODY, Document

@@ -30,7 +30,8 @@ from monitor.store.sites import site_state
 from monitor.system.errors import FetchError
 from monitor.system.hosts import Robots
 from pages.document import Document, Format
-from pages.markup.tree import Landmarks, parse
+from pages.markup.landmarks import Landmarks
+from pages.markup.tree import parse
 from pages.urls import normalise, origin_of, resolve
 
 LARGEST_SITEMAP = 50 << 20  # bytes; this and the next are the sitemap protocol's
@@ -189,8 +190,8 @@ def feeds_of(document: Document) -> list[str]:
     """Gives the addresses of the feeds that a page names."""
     if document.format is not Format.HTML:
         return []
-    marks = Landmarks(parse(document), document.url)
-    return [link for href in marks.values("link", "href", _FEED_LINK) if (link := resolve(marks.base, href))]
+    marks = Landmarks(document, parse(document))
+    return [link for href in marks.values("link", "href", _FEED_LINK) if (link := marks.address(href))]
 
 
 def parse_sitemap(body: bytes) -> tuple[dict[str, str], dict[str, str]]:

@@ -10,9 +10,10 @@ from typing import TypeVar
 from monitor.app import READING_MEMORY, READING_SECONDS, Monitor
 from monitor.config import Site
 from monitor.config.site import SiteSettings
-from monitor.cycle.crawl.digest import PageDigest, digest_of, hash_of, vet_change, vet_first
+from monitor.cycle.crawl.digest import PageDigest, digest_of, hash_of
 from monitor.cycle.crawl.fetcher import Fetcher
 from monitor.cycle.crawl.http import Chain, Reply, Validators, page_cap
+from monitor.cycle.crawl.notices import vet_change, vet_first
 from monitor.cycle.crawl.scope import Scope, is_same_host
 from monitor.store.database import Store
 from monitor.store.entries import Entry

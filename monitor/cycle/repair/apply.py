@@ -14,7 +14,7 @@ from constraints.kinds import Kind, State
 from constraints.repair.correction import Unrepairable
 from monitor.app import Monitor
 from monitor.cycle.repair import files
-from monitor.cycle.repair.plan import Declined, Patch, Repair, plan, plan_repair
+from monitor.cycle.repair.plan import Declined, Patch, Repair, plan_repair, repair_of
 from monitor.findings.snapshot import Snapshot, snapshot_of
 from monitor.store.findings import Happening, StoredFinding, add_event, histories, update_finding
 from monitor.store.repairs import WrittenFile, add_written, backups_needed, forget_written, mark_undone, written_for
@@ -41,7 +41,7 @@ def repair_automatically(monitor: Monitor) -> set[str]:
             due = [stored for stored in snapshot.findings(Kind.VIOLATION) if _is_due(snapshot, stored)]
         for stored in due:
             with snapshot_of(monitor) as snapshot:
-                planned = plan(snapshot, stored)
+                planned = repair_of(snapshot, stored)
             done = _apply(monitor, stored.id, planned, who=None)
             repaired |= {patch.url for patch in done.patches if not patch.refusal}
             refused = [Declined(patch.url, patch.refusal) for patch in done.patches if patch.refusal]

@@ -84,10 +84,10 @@ def plan_repair(monitor: Monitor, finding_id: int, urls: Collection[str] | None 
                 f"Finding {finding_id} has no stale place on {min(strangers)}. "
                 f"List its places with: samepage findings {finding_id}"
             )
-        return plan(snapshot, stored, urls)
+        return repair_of(snapshot, stored, urls)
 
 
-def plan(snapshot: Snapshot, stored: StoredFinding, urls: Collection[str] | None = None) -> Repair:
+def repair_of(snapshot: Snapshot, stored: StoredFinding, urls: Collection[str] | None = None) -> Repair:
     """Plans the repair of a finding from the pages in the snapshot."""
     current = [Current(quote, snapshot.page(quote.url)) for quote in stored.finding.current[:CURRENT_PAGES]]
     stale: dict[str, list[Quote]] = defaultdict(list)

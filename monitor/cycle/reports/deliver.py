@@ -13,7 +13,7 @@ from filelock import Timeout
 from monitor.app import Monitor
 from monitor.config import Config
 from monitor.cycle.reports import chat
-from monitor.cycle.reports.recipients import key_of, recipient_at, recipients
+from monitor.cycle.reports.recipients import recipient_at, recipient_key, recipients
 from monitor.cycle.reports.render import render
 from monitor.cycle.reports.smtp import MailServer
 from monitor.store import outbox
@@ -85,7 +85,7 @@ def _due(monitor: Monitor, at_once: bool) -> list[list[Envelope]]:
     queues = defaultdict(list)
     with monitor.store.read() as db:
         for envelope in outbox.waiting(db):
-            queues[key_of(envelope.channel, envelope.address)].append(envelope)
+            queues[recipient_key(envelope.channel, envelope.address)].append(envelope)
     now = monitor.now()
     return [queue for queue in queues.values() if at_once or any(envelope.next_attempt <= now for envelope in queue)]
 

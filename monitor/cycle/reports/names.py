@@ -58,7 +58,7 @@ def count_of(kind: Kind, count: int) -> Message:
     return say("{label}: {text}", label=name_of(kind), text=count)
 
 
-def length_of(duration: timedelta) -> Message:
+def duration_name(duration: timedelta) -> Message:
     """Says how long a snooze lasts, in the largest unit that gives it exactly."""
     minutes = max(round(duration / timedelta(minutes=1)), 1)
     if minutes % 60:

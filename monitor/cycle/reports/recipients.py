@@ -23,7 +23,7 @@ class Recipient:
 
     @property
     def key(self) -> str:
-        return key_of(self.channel, self.address)
+        return recipient_key(self.channel, self.address)
 
     @property
     def oversees(self) -> bool:
@@ -50,7 +50,7 @@ class Owner(Recipient):
         return not self.spellings.isdisjoint(self.config.owners_of(site, url))
 
 
-def key_of(channel: Channel, address: str) -> str:
+def recipient_key(channel: Channel, address: str) -> str:
     """Returns a key that is the same for every spelling of one mailbox."""
     return f"{channel}:{parseaddr(address)[1].lower() if channel is Channel.MAIL else address}"
 
@@ -68,13 +68,13 @@ def recipients(config: Config) -> list[Recipient]:
 
 def recipient_at(config: Config, channel: Channel, address: str) -> Recipient | None:
     """Finds the recipient with this address. Returns None once it has left the config."""
-    key = key_of(channel, address)
+    key = recipient_key(channel, address)
     return next((recipient for recipient in recipients(config) if recipient.key == key), None)
 
 
 def require_owner(config: Config, address: str) -> Recipient:
     """Finds the owner with this address, in any spelling. They may also get all reports, which does not count here."""
-    key = key_of(Channel.MAIL, address)
+    key = recipient_key(Channel.MAIL, address)
     if owner := next((owner for owner in owners(config) if owner.key == key), None):
         return owner
     raise SamepageError(say("No site or section in the config has the owner {address}.", address=address))
@@ -85,7 +85,7 @@ def owners(config: Config) -> list[Recipient]:
     mentions = defaultdict(list)
     for site in config.sites:
         for address in chain(site.owners, *(section.owners for section in site.sections)):
-            mentions[key_of(Channel.MAIL, address)].append((address, site.name))
+            mentions[recipient_key(Channel.MAIL, address)].append((address, site.name))
     found: list[Recipient] = []
     for pairs in mentions.values():
         spellings, sites = zip(*pairs, strict=True)

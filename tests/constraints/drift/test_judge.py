@@ -5,7 +5,7 @@ import pytest
 
 import samepage
 from constraints.drift.candidate import Candidate
-from constraints.drift.drift import locate
+from constraints.drift.drift import relocated
 from pages.edits.find import find_edits
 from tests.support.pages import page
 
@@ -253,8 +253,8 @@ def test_a_list_that_keeps_a_removed_item_is_stale():
 def test_a_removal_stands_until_the_item_is_back():
     with_it, without = (page(SUBJECTS.format(item)) for item in ("<li>Law", ""))
     (removal,) = find_edits(with_it, without)
-    assert locate(removal, Candidate(without))
-    assert not locate(removal, Candidate(with_it))
+    assert relocated(removal, Candidate(without))
+    assert not relocated(removal, Candidate(with_it))
 
 
 @pytest.mark.parametrize(

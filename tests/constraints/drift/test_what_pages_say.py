@@ -5,7 +5,8 @@ import pytest
 import samepage
 from constraints.drift.candidate import Candidate
 from constraints.drift.judge import EditCase, is_worth_weighing, judge
-from constraints.matcher.match import POSSIBLE, STALE, topic_of
+from constraints.matcher.match import POSSIBLE, STALE
+from constraints.matcher.table import topic_of
 from pages.document import Document
 from pages.edits.find import find_edits
 from pages.page import Page

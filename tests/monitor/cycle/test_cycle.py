@@ -11,6 +11,7 @@ from monitor.cycle.check.settle import settle
 from monitor.cycle.crawl.single import fetch_pages
 from monitor.cycle.crawl.sites import crawl_lock
 from monitor.cycle.run import report, watch
+from monitor.findings.outcome import Outcome
 from monitor.operations import actions
 from monitor.store.findings import history
 from monitor.system.errors import SamepageError
@@ -197,7 +198,7 @@ def test_the_findings_of_a_removed_site_close_without_a_mail(samepage, serve, ma
 def test_a_page_that_breaks_a_check_does_not_stop_the_others(samepage, site, monkeypatch):
     def breaks_on_faq(snapshot):
         assert site.at("/faq") not in snapshot.changed_urls
-        return run.Outcome()
+        return Outcome()
 
     monkeypatch.setattr(run, "CHECKS", (*run.CHECKS, breaks_on_faq))
     site.edit("/admissions", "1 May", "15 May")

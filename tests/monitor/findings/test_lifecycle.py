@@ -1,5 +1,5 @@
 import os
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
 import pytest
 
@@ -11,7 +11,6 @@ from monitor.findings.outcome import Outcome
 from monitor.findings.snapshot import Snapshot
 from monitor.operations import actions
 from monitor.store.findings import clear_news, history
-from monitor.store.schema import JsonOf
 from pages.message import say, say_count
 
 OLD = Quote("https://example.edu/faq", "The fee is $10.", ((11, 14),), select="#fee")
@@ -109,16 +108,6 @@ def test_a_user_who_has_no_name_can_handle_a_finding(samepage, monkeypatch):
     assert samepage.run("ack", stored.id).exit_code == 0
     with samepage.monitor.store.read() as db:
         assert history(db, stored.id)[-1].who == "user 987654"
-
-
-def test_a_field_that_is_renamed_keeps_its_stored_name():
-    @dataclass
-    class Renamed:
-        address: str = field(metadata={"alias": "url"})
-
-    column = JsonOf(Renamed)
-    assert column.process_bind_param(Renamed("a"), None) == '{"url":"a"}'
-    assert column.process_result_value('{"url":"a"}', None) == Renamed("a")
 
 
 def test_a_place_that_is_called_stale_leaves_the_possible_ones_and_alone_stays_stale(samepage):

@@ -10,7 +10,7 @@ from constraints.kinds import Kind, State
 from monitor.cycle.check.settle import settle
 from monitor.cycle.crawl.sites import crawl_sites
 from monitor.operations import actions
-from monitor.store.pages import page_state
+from monitor.store.pages import page_state, unchecked_pages
 from tests.support.installation import email_table, site_table
 from tests.support.mailbox import text_of
 from tests.support.site import html
@@ -60,6 +60,25 @@ def drift(watched, site, mailbox):
     (stored,) = watched.check()
     assert (paths(stored.finding.stale), len(mailbox.take())) == (["/bursaries", "/housing", "/visas"], 1)
     return stored
+
+
+def test_a_dismissal_during_the_confirming_fetch_is_not_overwritten(watched, site, drift, mailbox):
+    site.edit("/housing", "1 May", "18 May")
+    site.pages["/fees"] = html("<p>The application deadline for new students is 1 May.", "fees")
+    crawl_sites(watched.monitor, watched.monitor.config.sites)
+    pages = dict(site.pages)
+
+    def dismissing(request):
+        site.pages = pages
+        actions.dismiss(watched.monitor, drift.id)
+        request.send_page(pages["/fees"])
+
+    site.pages["/fees"] = dismissing
+    settle(watched.monitor)
+    assert site.pages is pages
+    assert not any({"/bursaries", "/visas"} & set(paths(stored.finding.stale)) for stored in watched.findings())
+    with watched.monitor.store.read() as db:
+        assert unchecked_pages(db) == []
 
 
 @pytest.mark.parametrize("failing", [["/admissions"], ["/housing", "/bursaries", "/visas"]])
