@@ -77,7 +77,8 @@ def read_rows(db: Connection, statement: str, *parameters: object) -> Iterator[A
     """Runs a query on the driver itself. For the matcher's many small ones, SQLAlchemy would take most of the time."""
     driver = db.connection.driver_connection
     assert driver
-    return iter(driver.execute(statement, parameters))
+    rows: Iterator[Any] = driver.execute(statement, parameters)
+    return rows
 
 
 def take_ids(db: Connection, count: int = 1) -> range:
