@@ -14,7 +14,7 @@ from pages.statements import Statement
 
 # The fitting shifts the weights, so that these two thresholds give the rates of false alarms that it aims at.
 STALE = 0.7
-POSSIBLE = 0.19
+POSSIBLE = 0.16
 SUSPECT = 0.5  # for a contradiction
 VERDICT = 2.5  # log-odds, for or against, where a person has judged two statements with the same labels
 

@@ -21,7 +21,6 @@ from constraints.matcher.pair import (
     likeness,
     overlap,
     same_passage,
-    same_sentence,
     share,
     worth,
 )
@@ -38,7 +37,6 @@ from pages.vocabulary import DEADLINE, DUE, INCIDENTAL, NEXT, PERIOD, meanings, 
 
 MANY = 32  # statements on the site, past which more say nothing new
 MOST_RIVALS = 10  # statements of a page that are tried in a statement's place
-FEWEST_COPIED = 4  # neighbouring values that agree in a table that was copied
 OPPOSITE_ENDS = -2  # what `same_range` gives for the start of one range and the end of another
 NEAR = 60  # characters on each side of a value in which a number, year or day qualifies it
 
@@ -111,6 +109,12 @@ def street_address(pair: Pair) -> float:
     return len(terms) > 1 and pair.one.is_name and any(_is_house_number(term.value) for term in terms)
 
 
+@signal(AGAINST, use=Use.DRIFT)
+def everyday_words(pair: Pair) -> float:
+    """Says whether words that are a name on the edited page are no name in the other place."""
+    return not pair.one.value and pair.one.is_name and not pair.other.is_name
+
+
 @signal(FOR)
 def only_value_of_label(pair: Pair) -> float:
     """Says whether the labels share a word under which the site has no third value."""
@@ -157,16 +161,6 @@ def rare_phrase(pair: Pair) -> float:
     return bool(shared and _phrases(pair.one) & _phrases(pair.other)) and _values_under_label(pair) <= 2
 
 
-@signal(FOR, use=Use.FIRST_LOOK)
-def nearest_word(pair: Pair) -> float:
-    """Counts the statements whose nearest telling word is in the other's label or heading."""
-    found = 0
-    for one, other in pair.both_ways:
-        words = (telling(meanings_in([term])) for side in one.clause for term in side[:4])
-        found += bool(next(filter(None, words), telling(one.label_words)) & (other.label_words | other.heading_words))
-    return found
-
-
 @signal(AGAINST)
 def other_step(pair: Pair) -> float:
     """Says whether two deadlines are for different steps, such as applying and being notified."""
@@ -190,7 +184,7 @@ def one_word_swapped(pair: Pair) -> float:
     )
 
 
-@signal(AGAINST, use=Use.FIRST_LOOK)
+@signal(AGAINST)
 def label_lacking(pair: Pair) -> float:
     """Counts the words of one label that the other lacks, and that the site uses in labels elsewhere."""
     return min(max(sum(_label_uses(pair, word) > 2 for word in _lacking(a, b)) for a, b in pair.both_ways), 3)
@@ -235,13 +229,6 @@ def said_twice(pair: Pair) -> float:
     """Says whether two sentences of one page give the only values that the site has under a telling word."""
     is_shared = pair.one.url == pair.other.url and _shared_telling(pair)
     return bool(is_shared) and _is_sentence(pair.one) and _is_sentence(pair.other) and only_value_of_label(pair)
-
-
-@signal(AGAINST)
-def filled_in_by_template(pair: Pair) -> float:
-    """Says whether one wording in one markup is about two subjects, and a third page has its own value in it."""
-    is_template = pair.one.context.markup == pair.other.context.markup and same_sentence(pair.one, pair.other)
-    return is_template and _on_two_pages(pair) and _subjects_exclude(pair) and _values_under_label(pair) > 2
 
 
 @signal(AGAINST)
@@ -293,13 +280,6 @@ def titles_exclude(pair: Pair) -> float:
 def like_label_other_title(pair: Pair) -> float:
     """Measures how alike the labels are if the titles exclude each other, as for one field on two subjects' pages."""
     return titles_exclude(pair) * overlap(pair.one.label_words, pair.other.label_words)
-
-
-@signal(AGAINST, use=Use.FIRST_LOOK, is_quick=True)
-def other_folders(pair: Pair) -> float:
-    """Says whether the pages are in two folders, neither within the other, that are not languages."""
-    mine, theirs = sorted(each.url.rpartition("/")[0] for each in (pair.one, pair.other))
-    return _on_two_pages(pair) and not theirs.startswith(mine) and not translation(pair)
 
 
 @signal(AGAINST, is_quick=True)
@@ -383,6 +363,19 @@ def numbered_apart(pair: Pair) -> float:
     return any(mine[word].isdisjoint(theirs[word]) for word in mine.keys() & theirs.keys())
 
 
+@signal(AGAINST, use=Use.DRIFT)
+def numbered_pages(pair: Pair) -> float:
+    """Says whether both pages have numbers in their addresses, and not the same ones, as those of a series do."""
+    mine, theirs = (_DIGITS.findall(urlsplit(each.url).path) for each in (pair.one, pair.other))
+    return bool(mine and theirs) and mine != theirs
+
+
+@signal(AGAINST, use=Use.DRIFT)
+def other_weekday(pair: Pair) -> float:
+    """Says whether one day of a month falls on two weekdays, and so is of two years although only one is named."""
+    return len({_weekday(each.value) for each in (pair.one, pair.other) if each.value} - {None}) > 1
+
+
 @signal(AGAINST)
 def other_year(pair: Pair) -> float:
     """Says whether the two name different years, or belong to different editions."""
@@ -399,7 +392,14 @@ def dated_record(pair: Pair) -> float:
 # The company that a value keeps.
 
 
-@signal(AGAINST)
+@signal(AGAINST, use=Use.DRIFT)
+def own_company(pair: Pair) -> float:
+    """Counts the values that each row or sentence has and the other lacks, for the one that has fewer of them."""
+    mine, theirs = ({value.key for value in _company(each)} for each in (pair.one, pair.other))
+    return min(len(mine - theirs), len(theirs - mine), 3)
+
+
+@signal(AGAINST, use=Use.FIRST_LOOK)
 def company_differs(pair: Pair) -> float:
     """Counts the kinds of value that both rows or sentences also state, without agreeing on any."""
     mine, theirs = _company(pair.one), _company(pair.other)
@@ -452,29 +452,6 @@ def parallel_values(pair: Pair) -> float:
     own = {each.value.key for each in (pair.one, pair.other) if each.value}
     mine, theirs = ({row.key for row in rows} for rows in pair.neighbours)
     return len(mine & theirs - own)
-
-
-@signal(FOR)
-def copied_table(pair: Pair) -> float:
-    """Says whether the two share their label, and their neighbours share both labels and values."""
-    if not _on_two_pages(pair) or pair.one.label_words != pair.other.label_words:
-        return 0
-    mine, theirs = ({(row.key, row.label_words) for row in rows} for rows in pair.neighbours)
-    return len(mine & theirs) >= max(FEWEST_COPIED, len(mine) - 1) and not numbered_apart(pair)
-
-
-@signal(AGAINST)
-def parallel_differences(pair: Pair) -> float:
-    """Counts the labels near both that have different values, as in a like list about something else."""
-    if pair.one.url == pair.other.url:
-        return 0
-    (mine, theirs), found = pair.neighbours, 0
-    for row in mine:
-        if row.key not in pair.pages[1].keys and row.label_words != pair.now.label_words:
-            found += any(
-                each.family == row.family and overlap(each.label_words, row.label_words) >= 0.5 for each in theirs
-            )
-    return min(found, 3)
 
 
 # Other statements of the two pages.
@@ -570,6 +547,11 @@ def _specificity(statement: Statement) -> float:
 
 def _is_house_number(value: Value | None) -> bool:
     return bool(value and value.text.isdigit() and not value.is_year)
+
+
+def _weekday(date: Value) -> int | None:
+    """Returns the weekday that a date with a year falls on, or else the one that it names."""
+    return day.weekday() if (day := date.as_date()) else date.weekday
 
 
 def _holders(pair: Pair, statement: Statement) -> int:

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 
 from constraints.findings import Finding, Quote
 from constraints.kinds import Kind
-from discovery.audit.weekdays import dates_in, day_of
+from discovery.audit.weekdays import dates_in
 from pages.context import LONGEST_BARE, Region
 from pages.force import NEWS_TITLE, years_in
 from pages.message import say, say_count
@@ -129,7 +129,7 @@ def expired_finding(offers: Sequence[Offer], places: Sequence[Quote], site: str)
 def _last_day(value: Value) -> date | None:
     if not (value.year and value.month):
         return None
-    days = [day for reading in (value, *value.others) if (day := day_of(reading))]
+    days = [day for reading in (value, *value.others) if (day := reading.as_date())]
     return max(days, default=date(value.year, value.month, monthrange(value.year, value.month)[1]))
 
 

@@ -51,14 +51,6 @@ def named_day(day: date) -> Message:
     return say("{day} {month} {year}", day=day.day, month=_MONTHS[day.month - 1], year=day.year)
 
 
-def day_of(value: Value, year: int | None = None) -> date | None:
-    """Gives the day that a date names, in its own year or else in `year`. None if there is no such day."""
-    try:
-        return date(value.year or year or 0, value.month or 0, value.day or 0)
-    except ValueError:
-        return None
-
-
 def dates_in(table: StatementTable) -> list[tuple[Statement, Value]]:
     """Gives a page's dates, without reading its other values again."""
     statements = (row.statement for row in table.rows if row.family == ValueKind.DATE)
@@ -76,19 +68,19 @@ class WrongWeekday(NamedTuple):
 def wrong_weekdays(table: StatementTable, today: date) -> Iterator[WrongWeekday]:
     """Yields the dates of one page whose weekday is wrong. A date without a year borrows that of those around it."""
     dates = dates_in(table)
-    full = {day for _, value in dates if (day := day_of(value))}
+    full = {day for _, value in dates if (day := value.as_date())}
     named = {year for row in table.rows if dates for year in years_in(row.statement.part)} | {day.year for day in full}
     for statement, value in dates:
         if (said := weekday_of(statement)) is None or statement.context.is_code:
             continue
         years = named | set(years_in(statement.url))
         if any(
-            (day := day_of(reading, year)) and day.weekday() == said
+            (day := reading.as_date(year)) and day.weekday() == said
             for reading in (value, *value.others)
             for year in ([value.year] if value.year else years)
         ):
             continue
-        day = day_of(value) if value.year else _in_season_of(value, full)
+        day = value.as_date() if value.year else _in_season_of(value, full)
         oldest = {Force.CURRENT: FORGOTTEN, Force.PAST: 0}.get(statement.force)  # a post may announce what is to come
         if day and oldest is not None and (today - day).days <= oldest:
             yield WrongWeekday(statement, day, said)
@@ -131,5 +123,5 @@ def weekday_of(statement: Statement) -> int | None:
 
 def _in_season_of(value: Value, full: set[date]) -> date | None:
     """Gives a date the year that it lacks, if the page's full dates of that season are all of one year."""
-    near = {day for other in full if (day := day_of(value, other.year)) and abs((day - other).days) <= SAME_SEASON}
+    near = {day for other in full if (day := value.as_date(other.year)) and abs((day - other).days) <= SAME_SEASON}
     return near.pop() if len(near) == 1 and not value.others else None

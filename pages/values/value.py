@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from decimal import Decimal
 from enum import StrEnum
 from typing import NamedTuple
@@ -85,6 +86,13 @@ class Value:
     def half_is_open(self) -> bool:
         """Whether a time may be am or pm, as a bare `5:30` may. `05:30` and `17:30` are on the 24-hour clock."""
         return not self.unit and 0 < (self.hour or 0) <= 12 and self.text[0] not in "0０"
+
+    def as_date(self, year: int | None = None) -> date | None:
+        """Returns the day that a date names, in its own year or else in `year`. None if there is no such day."""
+        try:
+            return date(self.year or year or 0, self.month or 0, self.day or 0)
+        except ValueError:
+            return None
 
     def written(self, name: str) -> str:
         """Returns the text of the named field, which is empty if the value has no such field."""
