@@ -7,8 +7,8 @@ from typing import Any, TypeVar, cast
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # A cached result takes tens of bytes for each character of a passage, and a few for each of a word or an address.
-PASSAGES = 1 << 20  # characters
-WORDS = 1 << 22
+PASSAGES = 1 << 18  # characters
+WORDS = 1 << 20
 PER_TEXT = 32  # characters that an entry counts for besides its own
 
 _clearers: list[Callable[[], None]] = []

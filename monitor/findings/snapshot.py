@@ -41,7 +41,8 @@ COPY_TERMS = 6  # terms on each side of a value, by which the index finds those 
 
 
 KEPT_ELEMENTS = 100_000  # of parsed pages, about 80 MB
-KEPT_STATEMENTS = 30_000  # about as much, once all have been matched
+KEPT_STATEMENTS = 12_000  # about 50 MB, once all have been matched
+FEWEST_KEPT_TABLES = 4  # however large they are, since the matcher goes back and forth between a few pages
 KEPT_ANSWERS = 1 << 14  # of the index
 
 
@@ -246,7 +247,7 @@ class Snapshot:
     def statements_on(self, url: str) -> StatementTable:
         """Gives a page's statements. None is of the past if the config says that the page is kept current."""
         if url not in self._tables:
-            while self._statements > KEPT_STATEMENTS:
+            while self._statements > KEPT_STATEMENTS and len(self._tables) >= FEWEST_KEPT_TABLES:
                 self._statements -= len(self._tables.popitem(last=False)[1].rows) + 1
             state = self.state(url)
             is_indexed = state and state.version == state.indexed_version

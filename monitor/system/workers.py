@@ -48,6 +48,7 @@ class Workers:
         self.count: int = min(loky.cpu_count(), most) if most else loky.cpu_count()
         self._seconds, self._memory = seconds, memory
         self._turns = Semaphore(self.count)
+        self._long_turns = Semaphore(self.count)  # shared by the steps that `map` side by side, to save processes
         self._idle: list[loky.ProcessPoolExecutor] = []
         self._busy: set[loky.ProcessPoolExecutor] = set()
         self._lock = Lock()
@@ -78,7 +79,8 @@ class Workers:
         """Yields the function's result for each item, in order and with no limits. `stop` ends the jobs under way."""
 
         def call(item: T) -> R:
-            result: R = self._result(*self._submit(function, item), stop)
+            with self._long_turns:
+                result: R = self._result(*self._submit(function, item), stop)
             return result
 
         return map_in_threads(call, items, self.count, ahead=2 * self.count)

@@ -36,6 +36,7 @@ from monitor.store.database import Store
 from monitor.store.marks import load_marks, set_marks, settings_digest
 from monitor.store.pages import PageState, forget_audits, mark_audited, unaudited_pages
 from monitor.system.errors import SamepageError
+from pages.caches import clear_caches
 
 log = logging.getLogger(__name__)
 
@@ -155,19 +156,19 @@ def _run_all(monitor: Monitor, audits: Sequence[AuditCheck], snapshot: Snapshot)
 
 
 def _run_in_workers(monitor: Monitor, audits: Sequence[AuditCheck], snapshot: Snapshot) -> Outcome:
-    """Gives each check to a worker process. The search for contradictions takes longest, so it is shared out.
+    """Shares the search for contradictions among the worker processes, and gives one of them all the other checks.
 
     A contradiction's places may be in several shares, so the few pages that have any are then searched together.
     """
     share = ceil(len(snapshot.changes) / monitor.workers.count)  # one for each worker, which then reads a rival once
     shares = batches(snapshot.changes, share) if CONTRADICTIONS in audits else ()
-    tasks = [(CONTRADICTIONS, share) for share in shares]
-    tasks += [(each, snapshot.changes) for each in audits if each is not CONTRADICTIONS]
+    tasks = [([CONTRADICTIONS], share) for share in shares]
+    tasks.append(([each for each in audits if each is not CONTRADICTIONS], snapshot.changes))
     outcome, urls = Outcome(), set[str]()
     run = partial(_run_apart, monitor.store.path, snapshot.config, snapshot.now)
     with WorkerRun(monitor, snapshot.config) as workers:
-        for each, part in workers.map(run, ((task[0], task) for task in tasks), lengthy=True):
-            if each is CONTRADICTIONS:
+        for checks, part in workers.map(run, ((task[0], task) for task in tasks), lengthy=True):
+            if CONTRADICTIONS in checks:
                 urls.update(*(finding.urls for finding in part.found))
                 outcome.cleared |= part.cleared
             else:
@@ -177,11 +178,15 @@ def _run_in_workers(monitor: Monitor, audits: Sequence[AuditCheck], snapshot: Sn
     return outcome
 
 
-def _run_apart(path: Path, config: Config, now: datetime, task: tuple[AuditCheck, Sequence[PageState]]) -> Outcome:
-    """Runs one check on some pages in a worker process, which reads the database for itself."""
-    audit, pages = task
+def _run_apart(
+    path: Path, config: Config, now: datetime, task: tuple[list[AuditCheck], Sequence[PageState]]
+) -> Outcome:
+    """Runs some checks on some pages in a worker process, which reads the database for itself."""
+    (audits, pages), outcome = task, Outcome()
     with closing(Store(path)) as store, store.read() as db:
-        outcome = _run(audit, Snapshot(db, config, now, pages))
+        for audit in audits:
+            outcome.add(_run(audit, Snapshot(db, config, now, pages)))
+    clear_caches()
     gc.collect()  # the pages that were read refer to themselves, and would pile up from task to task
     return outcome
 
