@@ -11,7 +11,6 @@ from pages.context import Context, Region
 from pages.statements import Force, Statement
 from pages.values import Value
 
-MOST_ALIKE = 40  # statements of one page that are offered for a label
 NEARBY = 4  # statements on each side of one, whose values tell whether two stretches of page run in parallel
 
 
@@ -72,22 +71,11 @@ class StatementTable:
         """Returns the statements of values that can be compared with this one."""
         return self._by_family.get(value.family, [])
 
-    def labelled_like(self, model: Statement) -> list[IndexedStatement]:
-        """Returns the statements of the model's kind that share a word of its label, rarest words first."""
-        assert model.value
-        lists = (self._by_word.get((model.value.family, word), []) for word in sorted(model.label_words))
-        found = {id(row): row for rows in sorted(lists, key=len) for row in rows[:MOST_ALIKE]}
-        return list(found.values())[:MOST_ALIKE]
-
     def around(self, statement: Statement) -> list[IndexedStatement]:
         """Returns what the page states just before and after a statement."""
         if (at := self._positions.get(statement.spot)) is None:
             return []
         return self.rows[max(at - NEARBY, 0) : at] + self.rows[at + 1 : at + NEARBY + 1]
-
-    @cached_property
-    def keys(self) -> frozenset[str]:
-        return frozenset(self._by_value)
 
     @cached_property
     def _positions(self) -> dict[object, int]:
@@ -105,12 +93,4 @@ class StatementTable:
         found = defaultdict(list)
         for row in self.rows:
             found[row.family].append(row)
-        return found
-
-    @cached_property
-    def _by_word(self) -> dict[tuple[str, str], list[IndexedStatement]]:
-        found = defaultdict(list)
-        for row in self.rows:
-            for word in row.label_words:
-                found[row.family, word].append(row)
         return found

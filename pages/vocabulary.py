@@ -20,8 +20,8 @@ _EMPTY = frozenset(
     s she should so some such t than that the their them then there these they this those through to up us very via
     was we were what when where which who will with would you your st nd rd th click see new
     dr mr mrs ms prof utc gmt aoe cet cest bst edt cst cdt pst pdt jst aest aedt http https www html htm php index
-    aber als auch auf aus bei bis bitte das dem den der des die ein eine einem einen einer es für hier ihr ihre im ist
-    mit nach oder sich sie sind über uhr um und uns unser unsere vom von werden wir wird zu zum zur
+    aber als auch auf aus bei beträgt bis bitte das dem den der des die ein eine einem einen einer es für hier ihr
+    ihre im ist mit nach oder sich sie sind über uhr um und uns unser unsere vom von werden wir wird zu zum zur
     au aux avec ce ces d dans de du en est et ici l la le les nos notre nous ou par pour que qui sont sur un une vous
     al aquí con del el las lo los para por se su una y da dei della di e è gli il nel sono
     ao com dos em na o os uma bij een het met op te van voor zijn att av för och på som till är
@@ -31,8 +31,8 @@ _EMPTY = frozenset(
 _GENERIC = {
     "deadline": """deadline deadlines due close closes closing until cutoff frist einsendeschluss limite plazo scadenza
         prazo 締切 〆切 期限 期日 必着 截止""",
-    "price": """price prices pricing fee fees cost costs charge rate rates pay preis preise gebühr kosten prix tarif
-        precio prezzo preço 料金 価格 費用 税込 税別 价格 费用""",
+    "price": """price prices pricing fee fees cost costs charge rate rates pay preis preise gebühr kosten kostet prix
+        tarif coûte precio cuesta prezzo costa preço custa prijs kost 料金 価格 費用 税込 税別 价格 费用""",
     "period": """year years yearly annual annually term semester month monthly week weekly hour jahr monat an año
         年額 月額""",
     "phone": """phone telephone tel call mobile ring line hotline helpline telefon téléphone tél teléfono telefono
@@ -42,6 +42,7 @@ _GENERIC = {
     "date": "date dates day datum termin fecha 日時 日程 開催日 日付 日期",
     "time": """time times hours open opens opening zeit öffnungszeiten geöffnet horaires heure horario hora orario
         時間 営業 时间""",
+    "start": "start starts starting begin begins beginning beginn beginnt début commence inicio empieza inizio 開始",
     "venue": """venue location located held place address room ort adresse lieu lugar dirección indirizzo 場所 会場
         住所 所在地 地址 地点""",
     "version": "version release バージョン 版本",

@@ -185,6 +185,14 @@ def one_word_swapped(pair: Pair) -> float:
 
 
 @signal(AGAINST)
+def alike_but_for_label(pair: Pair) -> float:
+    """Says whether the labels exclude each other although one word leads to both values, as in "Yoga starts at"."""
+    sides = zip(pair.one.sentence, pair.other.sentence, strict=True)
+    is_alike = any(mine and theirs and mine[0].key == theirs[0].key for mine, theirs in sides)
+    return is_alike and _labels_exclude(pair) and not translation(pair)
+
+
+@signal(AGAINST)
 def label_lacking(pair: Pair) -> float:
     """Counts the words of one label that the other lacks, and that the site uses in labels elsewhere."""
     return min(max(sum(_label_uses(pair, word) > 2 for word in _lacking(a, b)) for a, b in pair.both_ways), 3)

@@ -310,7 +310,7 @@ def _fit(old: _Loose, new: _Loose, mine: frozenset[str], theirs: frozenset[str])
     shared, apart = mine & theirs, abs(old.rank - new.rank)
     if old.value.kind is new.value.kind is ValueKind.NUMBER:
         was, now = (meanings_in(statement_at(each.mention).beside(1)[1]) for each in (old, new))
-        return len(shared) if was == now and apart <= 1 and len(shared) > 1 else 0
+        return len(shared) if was == now and apart <= 1 and len(shared) > apart else 0
     if old.value.kind is not new.value.kind or 2 * len(shared) <= min(len(mine), len(theirs)):
         return 0
     return 0 if apart > 1 and not telling(shared) else len(shared) + (apart == 0)
