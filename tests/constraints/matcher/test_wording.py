@@ -1,12 +1,14 @@
 import pytest
 
 from constraints.findings import Quote
-from constraints.matcher.wording import described, reason_for_all
+from constraints.matcher.wording import described, named, reason_for, reason_for_all
 from pages.document import Document
 from pages.edits.find import find_edits
 from pages.message import say
 from pages.page import Page
-from pages.statements import statements_of
+from pages.statements import link_statement, statements_of
+from tests.support.pages import page
+from tests.support.pairs import marked, pair_of
 from tests.support.site import html
 
 PROSE = "This paragraph runs on for so long that nobody could take it for the label of the line below it."
@@ -58,3 +60,67 @@ def place(text, label="", url="a"):
 )
 def test_a_reason_is_true_of_every_place(others, reason):
     assert reason in str(reason_for_all([place("Our locker fee is £90.", "Locker fee"), *others], LINKED))
+
+
+@pytest.mark.parametrize(
+    ("body", "topic"),
+    [
+        ("<p>[1 May]", "A date"),
+        ("<p>[Tuesday]", "A weekday"),
+        ("<p>[9:30]", "A time"),
+        ("<p>[+44 1632 960123]", "A phone number"),
+        ("<p>[ada@fen.org]", "An e-mail address"),
+        ("<p>[3.11.2]", "A version"),
+        ("<p>[Ada Quill]", "A name"),
+        ("<p>[closed]", "The wording"),
+        ("<p>入学金：[500円]", "“入学金”"),
+        ("<dl><dt>Locker<dd>[£5]</dl>", "“Locker”"),
+        ("<table><tr><th><th>Pupils<tr><th>Locker<td>[£5]</table>", "“Locker · Pupils”"),
+        ("<p>Only [£5] for a locker", "An amount (“locker”)"),
+        ("<p>The hostel by the river has [26] beds", "A number (“beds”)"),
+        (
+            "<p>Every large wooden locker beside the heated swimming pool: [£5]",
+            "An amount (“locker beside the heated swimming pool”)",
+        ),
+        ("<p>[£5] buys a large wooden locker at the swimming pool", "An amount (“buys a large wooden locker”)"),
+        ("<h1>Lockers</h1><h2>Price</h2><p>[£5]", "“Price” under “Lockers”"),
+    ],
+)
+def test_a_statement_is_described_by_its_label_or_else_by_its_kind(body, topic):
+    assert str(described(*marked(body))) == topic
+
+
+def test_a_long_name_keeps_its_start_and_a_long_address_its_end():
+    short, long = map(link_statement, page(f"<a href=/a.pdf>Form</a> <a href=/{'x' * 60}.pdf>Form</a>").links)
+    assert (named(short), named(long)) == ("/a.pdf", f"…{'x' * 46}.pdf")
+    assert [named(each) for each in marked(f"<p>[Ada Quill] has [£5]<p>[{PROSE}]")] == [
+        "Ada Quill",
+        "£5",
+        f"{PROSE[:48]}…",
+    ]
+
+
+ALIKE = "These places seem to state the same fact, going by the words and values around them."
+
+
+@pytest.mark.parametrize(
+    ("pages", "reason"),
+    [
+        (["<p>Locker: [£5]", "<p><a href=/p0>Bus</a> [£6]"], str(LINKED)),
+        (["<p>Locker: [£5]", "<footer><a href=/p0>Bus</a> [£6]</footer>"], ALIKE),
+        (["<p>Locker: [£5]<p><a href=/p0>LOCKER</a>: [£6]"], "“Locker” seems to mean the same thing on these pages."),
+        (["<p>Gym locker: [£5]", "<p>Lockers: [£6]"], "“Gym locker” and “Lockers” seem to be about the same thing."),
+        (["<p>Locker: [£5→£6]", "<p>Bus: [£5]"], ALIKE),
+        (["<p>[Ada Quill]", "<p>[Ben Marsh]"], ALIKE),
+        (
+            ["<p>[Ada Quill→Ben Marsh]", "<p>[Ada Quill]"],
+            "“Ada Quill” is unlikely to stand for anything else on these pages.",
+        ),
+        (
+            ["<p>[a@fen.org→b@fen.org]", "<p>[a@fen.org]"],
+            "“a@fen.org” is unlikely to stand for anything else on these pages.",
+        ),
+    ],
+)
+def test_the_reason_for_a_pair_is_the_plainest_tie_between_the_two(pages, reason):
+    assert str(reason_for(pair_of(*pages))) == reason
