@@ -368,6 +368,8 @@ def test_retention_drops_sent_mail_and_keeps_what_waits(office, mailbox):
     office.find(finding(APPLY))
     office.mail()
     with office.monitor.store.write() as db:
+        outbox.prune(db, office.monitor.now())
+        assert len(db.execute(outbox.outbox.select()).all()) == 2
         outbox.prune(db, office.monitor.now() + timedelta(days=1))
         assert [row.address for row in db.execute(outbox.outbox.select())] == [OWNER]
 
@@ -394,3 +396,36 @@ def test_mail_is_stuck_only_once_it_has_waited_for_an_hour(office, mailbox):
     assert not office.outbox().stuck
     office.wait("1m")
     assert office.outbox().stuck
+
+
+def test_a_test_mail_needs_someone_to_send_it_to(open_office):
+    with pytest.raises(SamepageError, match="reports are files"):
+        send_test(open_office(email="").monitor.config)
+
+
+def test_a_refused_report_that_cannot_be_saved_stays_in_the_outbox(office, mailbox):
+    office.monitor.store.beside("reports").write_text("a file where the folder should be")
+    mailbox.refuse_text["Casino"] = "550 5.7.1 Message rejected"
+    for summary in ("Casino night", "The fee changed"):
+        office.find(finding(key=summary, summary=summary))
+        office.queue()
+    assert [deliver(office.monitor, at_once=True).waiting for _ in range(4)] == [2, 2, 2, 1]
+    assert (len(mailbox.take()), office.outbox().refused) == (1, [])
+
+
+def test_the_outbox_shows_the_oldest_wait_and_each_addresss_last_refusal_for_a_week(office):
+    start, hour = office.monitor.now(), timedelta(hours=1)
+    with office.monitor.store.write() as db:
+        for number, address in enumerate("abaabccd"):
+            outbox.enqueue(db, outbox.Channel.MAIL, address, outbox.Letter("", "", "", ""), start + number * hour)
+        sent, mended, first, last, later, untried, tried, other = outbox.waiting(db)
+        for envelope in (mended, first, last):
+            outbox.mark_refused(db, envelope, f"refusal {envelope.id}", envelope.queued_at)
+        for envelope in (sent, later, other):
+            outbox.mark_sent(db, envelope, start)
+        outbox.put_off(db, [tried], "Greylisted", start + 9 * hour)
+        refusal = outbox.Refusal("a", f"refusal {last.id}", last.queued_at)
+        assert outbox.outbox_state(db, untried.queued_at) == outbox.OutboxState(
+            2, untried.queued_at, untried.queued_at, "Greylisted", [refusal], stuck=False
+        )
+        assert outbox.outbox_state(db, refusal.at + timedelta(days=7)).refused == []
