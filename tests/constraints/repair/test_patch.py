@@ -5,10 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from constraints.findings import quote
-from constraints.repair.correction import Current, Unrepairable
-from constraints.repair.patch import patch
+from constraints.repair.correction import Correction, Current, Splice, Unrepairable
+from constraints.repair.markup import in_style_of, shown_like
+from constraints.repair.patch import patch, went_as_planned
 from pages.document import Document
 from pages.page import Page
+from tests.support.pdf import pdf
 
 URL = "https://example.edu/help/faq.html"
 
@@ -43,6 +45,15 @@ def repaired(markup, old, new):
         ("<p>At Mill Hall.", "Mill Hall", "the R&D <Lab>", "<p>At the R&amp;D &lt;Lab&gt;."),
         ("<p>At Mill Hall.", "Mill", "Café", "<p>At Caf&#233; Hall."),
         ("<p>Art, law, music", "law", "", "<p>Art, music"),
+        ("<p>Art, law, music", "Art", "", "<p>law, music"),
+        ("<p>Ask Ann <b>L</b>e<b>e</b>!", "Ann Lee", "Ann Ek", "<p>Ask Ann <b>Ek</b><b></b>!"),
+        ("<p>In <b>Mill</b>&nbsp;Hall", "Mill Hall", "Old Mill Hall", "<p>In <b>Old Mill</b>&nbsp;Hall"),
+        ("<p>In Old&nbsp;Mill&nbsp;Hall", "Old Mill Hall", "Old New Quay Hall", "<p>In Old&nbsp;New Quay&nbsp;Hall"),
+        ("<p>From £4 to £5 or £7", "£5", "6 GBP", "<p>From £4 to £6 or £7"),
+        ("<p>1 June, then a pause: 3-5 May", "3", "30 April", "<p>1 June, then a pause: 30 April-5 May"),
+        ("<p>May 3–5, then a pause: June 9", "5", "2 June", "<p>May 3–June 2, then a pause: June 9"),
+        ("<a href=/2027-05-01>1 May</a>", "1 May", "3 May", "<a href=/2027-05-01>3 May</a>"),
+        ("<time datetime=2027-06-09>1 May</time>", "1 May", "3 May", "<time datetime=2027-06-09>3 May</time>"),
         ("<title>Fee: $5</title>", "$5", "$6", "<title>Fee: $6</title>"),
         ("<table><tr><td>a</td>$5</table>", "$5", "$6", "<table><tr><td>a</td>$6</table>"),
         (
@@ -101,10 +112,20 @@ def test_xml_is_repaired_too():
     assert patch(page, [stale(page, "$5", "$6")]) == b"<?xml version='1.0'?><fees><fee>$6</fee></fees>"
 
 
-def test_a_phrase_follows_the_capitals_of_the_stale_page():
-    page, source = parsed("<h1>MILL HALL</h1>"), parsed("<p>North Wing")
-    current = replace(stale(source, "North Wing", ""), was="Mill Hall", was_marks=((0, 9),))
-    assert patch(page, [stale(page, "MILL HALL", "North Wing")], [Current(current, source)]) == b"<h1>NORTH WING</h1>"
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("MILL HALL", "North Wing", "NORTH WING"),
+        ("mill hall", "North Wing", "north wing"),
+        ("mill hall", "YMCA", "YMCA"),
+        ("Mill hall", "North Wing", "North Wing"),
+        ("THE BARN", "North Wing", "North Wing"),
+    ],
+)
+def test_a_phrase_follows_the_capitals_in_which_the_stale_page_has_the_old_one(old, new, expected):
+    page, source = parsed(f"<h1>{old}</h1>"), parsed(f"<p>{new}")
+    current = replace(stale(source, new, ""), was="Mill Hall", was_marks=((0, 9),))
+    assert patch(page, [stale(page, old, new)], [Current(current, source)]).decode() == f"<h1>{expected}</h1>"
 
 
 def test_a_value_is_read_in_the_language_of_the_page_that_states_it():
@@ -156,6 +177,12 @@ def test_a_script_or_a_control_character_is_never_written_as_a_target(target):
             '<li class="nav"><a href="../law.html">Law</a></ul>',
         ),
         ("<ul>Art<br/>Zoo</ul>", "Art", "<ul>Art<br/>Law<br/>Zoo</ul>"),
+        ("<ul>Art<br/>Zoo</ul>", "", "<ul>Law<br/>Art<br/>Zoo</ul>"),
+        (
+            "<ul><a href=a>Art</a><br>Zoo</ul>",
+            "Art",
+            '<ul><a href=a>Art</a><br><a href="https://example.edu/law.html">Law</a><br>Zoo</ul>',
+        ),
     ],
 )
 def test_a_missing_item_is_added_in_the_markup_of_its_neighbour(markup, after, expected):
@@ -171,6 +198,9 @@ def test_a_missing_item_is_added_in_the_markup_of_its_neighbour(markup, after, e
         ("<ul>\n <li>Art</li>\n <li><a href=l>Law</a></li>\n</ul>", "<ul>\n <li>Art</li>\n</ul>"),
         ("<table><tr><td>Law<td>$5<tr><td>Art<td>$6</table>", "<table><tr><td>Art<td>$6</table>"),
         ("<p>Art<br><b>Law</b><br>Zoo", "<p>Art<br>Zoo"),
+        ("<p>Law<br>Zoo", "<p>Zoo"),
+        ("<p>Art<br>Law", "<p>Art"),
+        ("<p>Art</p>\n<p>Law</p>", "<p>Art</p>"),
     ],
 )
 def test_an_item_is_removed_with_its_markup(markup, expected):
@@ -184,6 +214,8 @@ def test_an_item_is_removed_with_its_markup(markup, expected):
         ("<p>Ask <a href=a>Ann</a> <a href=b>Lee</a>", "Ann Lee", "Bo", "markup or text around it"),
         ("<p>1 May", "1 May", "1 May 2028", "no room"),
         ("<p>Art", "Art", "Law\nZoo", "More differs"),
+        ("<p>3-5 May", "5 May", "tomorrow", "meaning of what is beside it"),
+        ("<div>Law<p>Zoo</p></div>", "Law", "", "cannot be told apart"),
     ],
 )
 def test_anything_else_is_declined_with_the_reason(markup, old, new, reason):
@@ -279,3 +311,129 @@ def test_only_the_tag_that_has_the_stale_description_is_corrected():
 def test_words_that_are_put_in_get_a_space_only_in_a_script_that_has_them(text, at, new, expected):
     page = parsed(f"<meta charset=utf-8><p>{text}")
     assert patch(page, [replace(quote(page.passages[0], [(at, at)]), instead=(new,))]).decode().endswith(expected)
+
+
+def test_a_shifting_encoding_gets_a_reference_for_a_character_that_it_lacks():
+    markup = "<meta charset=iso-2022-jp><p>担当：{}"
+    page = parsed(markup.format("Anna").encode("iso2022_jp"))
+    assert patch(page, [stale(page, "Anna", "Łuk")]) == markup.format("&#321;uk").encode("iso2022_jp")
+
+
+def test_the_end_of_a_range_on_the_current_page_is_read_with_its_month():
+    page, source = parsed("<p>Starts on May 3rd"), parsed("<p>Welcome<p>For £5, come 2-5 June, or on 9 July")
+    current = Current(stale(source, "2", ""), source)
+    assert patch(page, [stale(page, "May 3rd", "2")], [current]) == b"<p>Starts on June 2nd"
+
+
+def test_a_value_is_read_in_the_stale_pages_language_if_no_current_page_can_be_read():
+    page = parsed("<html lang=de><p>EUR 900")
+    assert patch(page, [stale(page, "EUR 900", "1.250 €")]) == b"<html lang=de><p>EUR 1.250"
+
+
+def test_a_mark_that_was_cut_off_with_its_quote_is_declined():
+    words = " ".join(["word"] * 200)
+    with pytest.raises(Unrepairable, match="More differs"):
+        repaired(f"<h1>Rules</h1><p>{words}", words, "Short")
+    assert repaired("<h1>Rules</h1><p>More soon…", "soon", "later") == "<h1>Rules</h1><p>More later…"
+
+
+def test_a_quote_with_a_mark_that_has_no_new_text_is_declined():
+    page = parsed("<p>$5 or $7")
+    with pytest.raises(Unrepairable, match="Nothing says"):
+        patch(page, [replace(stale(page, "$5", "$6"), marks=((0, 2), (6, 8)))])
+
+
+def test_a_pdf_is_declined():
+    with pytest.raises(Unrepairable, match="A PDF has to be made again"):
+        patch(parsed(pdf([(72, 700, 12, "Fee: $5")]), "application/pdf"), [])
+
+
+@pytest.mark.parametrize(
+    ("markup", "new", "expected"),
+    [
+        ("<ul><li>Art<li><a href=z>Zoo</a></ul>", "Law", "<ul><li>Art<li><a href=z>Zoo</a><li>Law</ul>"),
+        ("<table><tr><td>Art<td>$5</table>", "Sea law\n$6", "<table><tr><td>Art<td>$5<tr><td>Sea law<td>$6</table>"),
+        ("<p>Art<br>Zoo</p>", "R&D", "<p>Art<br>Zoo<br>R&amp;D</p>"),
+    ],
+)
+def test_a_new_item_gets_its_own_words_and_not_its_neighbours_link(markup, new, expected):
+    page = parsed(markup)
+    holder = page.select("ul, table, p")[0]
+    assert patch(page, [replace(quote(holder, [(len(holder.text),) * 2]), instead=(new,))]).decode() == expected
+
+
+@pytest.mark.parametrize(("markup", "new"), [("<div>Art<p>Zoo</div>", "Law"), ("<div>Art<br>Zoo</div>", "Law\nMusic")])
+def test_no_line_is_added_without_a_break_to_copy_or_with_several_parts(markup, new):
+    page = parsed(markup)
+    with pytest.raises(Unrepairable, match="no markup that a new item could follow"):
+        patch(page, [replace(quote(page.select("div")[0], [(3, 3)]), instead=(new,))])
+
+
+@pytest.mark.parametrize(
+    ("old", "path", "expected"),
+    [
+        ("./a.pdf", "/help/b.pdf?v=2#top", "./b.pdf?v=2#top"),
+        ("./a.pdf", "/b.pdf", "../b.pdf"),
+        ("a.pdf", "/help/forms/", "forms/"),
+        ("a.pdf", "/help/a:b.pdf", "/help/a:b.pdf"),
+        ("https://example.edu/a.pdf", "/b.pdf", "https://example.edu/b.pdf"),
+        ("a.pdf", ".org/b.pdf", "https://example.edu.org/b.pdf"),
+    ],
+)
+def test_an_address_is_relative_only_if_the_old_one_was_and_it_still_leads_there(old, path, expected):
+    assert in_style_of(old, f"https://example.edu{path}", URL) == expected
+
+
+@pytest.mark.parametrize(
+    ("words", "old", "new", "expected"),
+    [
+        ("https://a.org/x", "https://a.org/x", "https://b.org/y", "https://b.org/y"),
+        ("a.org", "https://www.a.org/", "https://www.b.org/", "b.org"),
+        ("a.org", "http://a.org", "https://b.org/y", "b.org/y"),
+        ("ada@a.org", "mailto:ada@a.org", "mailto:ben@a.org", "ben@a.org"),
+        ("a.org", "https://a.org/fees", "https://b.org/fees", None),
+        ("fees", "https://a.org/fees", "https://a.org/costs", None),
+    ],
+)
+def test_a_links_words_follow_its_target_only_if_they_are_its_address(words, old, new, expected):
+    assert shown_like(words, old, new) == expected
+
+
+@pytest.mark.parametrize(
+    ("stated", "old", "new", "expected"),
+    [
+        ('"price" : 240 ', "240", "260.50", '"price" : 260.50 '),
+        ('"description": "In Mill Hall"', "Mill", "Quay", '"description": "In Quay Hall"'),
+        ('"price": 240', "240", "ask us", None),
+        ('"description": "In Mill Hall"', "Mill", 'the "Quay"', None),
+        ('"description": "In Mill Hall"', "Mill", "</script>", None),
+        ('"price": 240, "addOn": {"price": 240}', "240", "260", None),
+    ],
+)
+def test_structured_data_is_corrected_only_where_it_stays_valid_and_the_place_is_plain(stated, old, new, expected):
+    markup = '<script type="application/ld+json">{"@type": "Offer", "name": "Pottery", %s}</script><p>Welcome'
+    page = parsed(markup % stated)
+    places = [stale(page.metadata, old, new)]
+    if expected:
+        assert patch(page, places).decode() == markup % expected
+    else:
+        with pytest.raises(Unrepairable, match="markup or text around it"):
+            patch(page, places)
+
+
+@pytest.mark.parametrize(
+    ("written", "is_sound"),
+    [
+        ("<p id=a>Pay  6 <a href=x>here</a><p><b>now</b>", True),
+        ("<p id=a>Pay 7 <a href=x>here</a><p><b>now</b>", False),
+        ("<p id=a>Pay 6 <a href=y>here</a><p><b>now</b>", False),
+        ("<p id=b>Pay 6 <a href=x>here</a><p><b>now</b>", False),
+        ("<p id=a>Pay 6 <a href=x></a>here<p><b>now</b>", False),
+        ("<p id=a>Pay 6 <a href=x>here</a><p><b>now</b><i></i>", False),
+        ("<p id=a>Pay 6 <a href=x>here</a><p></p><b>now</b>", False),
+        ("<p id=a>Pay 6<p><a href=x>here</a> <b>now</b>", False),
+    ],
+)
+def test_a_repaired_page_is_read_again_and_may_differ_only_as_planned(written, is_sound):
+    old = parsed("<p id=a>Pay 5 <a href=x>here</a><p><b>now</b>")
+    assert went_as_planned(old, parsed(written), [Correction(visible=[Splice((4, 5), "6")])]) is is_sound

@@ -134,7 +134,7 @@ def test_no_backup_is_made_under_a_root(host, tmp_path):
 
 def test_without_a_root_the_diff_is_only_shown(host):
     site = host(settings="")
-    assert "May 15th" in site.fix().stdout
+    assert {"May", "15th.</p>", "b/help/index.html"} <= set(site.fix().stdout.split())
     assert "no root" in site.fix("--apply").stderr and site.faq.read_bytes() == FAQ
 
 
@@ -414,3 +414,9 @@ def test_an_unstable_finding_is_not_repaired_automatically(host):
             update_finding(db, site.findings[0].id, unstable=is_unstable)
         repair_automatically(installation.monitor)
         assert site.faq.read_bytes() == written
+
+
+def test_a_page_that_has_no_file_is_refused_with_the_name_that_was_looked_for(host):
+    site = host()
+    site.faq.unlink()
+    assert f"There is no file help/index.html under {site.source.parent}." in site.fix("--apply").stderr
