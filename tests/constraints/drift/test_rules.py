@@ -56,6 +56,7 @@ def judged(monkeypatch):
         (TREASURER, "<p>A poem by [Ada Quill], 2019.", LIKELY, None),
         (CARD, "<div><p>[Ada Quill]<p>Treasurer</div>", LIKELY, LIKELY),
         (CARD, "<div><p>[Ada Quill]<p>Poet</div>", LIKELY, DOUBTFUL),
+        ("<p>Contact: [Ada Quill→Ben Marsh]", "<p>A poem by [Ada Quill].", LIKELY, LIKELY),
         ("<p>[Ada Quill→Ben Marsh]", "<p>A poem by [Ada Quill].", LIKELY, LIKELY),
         ("<p>Venue: [Mill Hall→Quay Hall]", "<p>A dance in [Mill Hall], 2019.", LIKELY, LIKELY),
         ("<p>Office: [12 Mill Road→Quay Square]", "<p>Parcels go to [12 Mill Road].", LIKELY, LIKELY),
@@ -70,7 +71,7 @@ def test_rules_for_contacts_names_and_rewordings_bound_the_matchers_probability(
 
 @pytest.mark.parametrize(("label", "expected"), [("Secretary", LIKELY), ("Lifts", DOUBTFUL)])
 def test_an_address_that_went_with_its_holder_is_stale_only_under_a_like_label(judged, label, expected):
-    edited = "<p>Secretary [Ada Quill ada@fen.org→Ben Marsh ben@fen.org]"
+    edited = "<div><p>[Ada Quill→Ben Marsh]<p>Secretary: [ada@fen.org→ben@fen.org]</div>"
     assert judged(edited, f"<p>{label}: [ada@fen.org]") == expected
 
 
@@ -184,6 +185,7 @@ def copies(old, new, other, path="/other"):
         ("Art|Biology|Music", [(11, 3)]),
         ("Art|Chemistry|Music|Physics", [(14, 3)]),
         ("Art|Biology|Music|Physics|Yoga|Zoology", []),
+        ("Art|Biology|Chess|Dance", []),
         ("Art history|Biology|Music theory|Physics", []),
         ("Art|Biology|Music|Physics|Marine law", []),
         ("Art|Biology|Music|Physics|Marine laws", []),
@@ -207,6 +209,7 @@ def test_a_copy_of_a_list_has_most_of_its_items_and_about_its_size_but_not_the_n
         ("Art|Music|Yoga|Zoology", "<h2>Subjects</h2>", "<h2>Evening subjects</h2>", [CERTAIN]),
         ("Art|Music", "<nav class=home>", "<nav class=inner>", [CERTAIN]),
         ("Art|Music", "<nav>", "<footer>", []),
+        ("Art|Music|Yoga", "<nav>", "<footer>", [DOUBTFUL]),
         ("Art|Music|Yoga|Zoology", "<nav>", "<footer>", [CERTAIN]),
     ],
 )

@@ -51,6 +51,7 @@ MUTUAL = {
         (1, "<p>Locker fee: [£5] a month", "<p>Parking fee: [£6] monthly"),
         (0, LOCKER, "<p>Parking fee: [£6]"),
         (0, LOCKER, "<p>Bus: [£6]"),
+        (0, LOCKER, "<p>[£6]"),
         (0, "<p>Chair: [Ada Quill]", "<p>Chair: [Ben Marsh]"),
     ],
     "same_period": [
@@ -293,7 +294,7 @@ MUTUAL = {
         (0, "<p>Lunch 12:00, [£5]", "<p>Lunch 13:00, [£6]"),
         (1, "<p>Lab 2: [1 May]", f"<p>{PROSE} Lab 3 is due on [8 May] {PROSE}"),
         (1, "<p>Lab 2: [1 May]", f"<p>{PROSE} on [8 May] comes Lab 3 {PROSE}"),
-        (0, "<p>Lab 2: [1 May]", f"<p>Lab 3 {PROSE} until [8 May] {PROSE} Lab 4"),
+        (0, "<p>Lab 2: [1 May]", f"<p>Lab 3 {PROSE} until [8 May] {PROSE}"),
     ],
     "other_year": [
         (1, "<p>Regatta 2026: [£5]", "<h2>Regatta 2027</h2><p>[£6]"),

@@ -49,6 +49,7 @@ def repaired(markup, old, new):
         ("<p>Ask Ann <b>L</b>e<b>e</b>!", "Ann Lee", "Ann Ek", "<p>Ask Ann <b>Ek</b><b></b>!"),
         ("<p>In <b>Mill</b>&nbsp;Hall", "Mill Hall", "Old Mill Hall", "<p>In <b>Old Mill</b>&nbsp;Hall"),
         ("<p>In Old&nbsp;Mill&nbsp;Hall", "Old Mill Hall", "Old New Quay Hall", "<p>In Old&nbsp;New Quay&nbsp;Hall"),
+        ("<p>Ask <b>Ann</b> Lee", "Ann Lee", "Bo Ann Ek", "<p>Ask <b>Bo Ann</b> Ek"),
         ("<p>From £4 to £5 or £7", "£5", "6 GBP", "<p>From £4 to £6 or £7"),
         ("<p>1 June, then a pause: 3-5 May", "3", "30 April", "<p>1 June, then a pause: 30 April-5 May"),
         ("<p>May 3–5, then a pause: June 9", "5", "2 June", "<p>May 3–June 2, then a pause: June 9"),
@@ -210,7 +211,7 @@ def test_an_item_is_removed_with_its_markup(markup, expected):
 @pytest.mark.parametrize(
     ("markup", "old", "new", "reason"),
     [
-        ("<p>03/04/2027", "03/04/2027", "15 May 2027", "would take a guess"),
+        ("<p>03/04/2027", "03/04/2027", "15 May 2027", "“15 May 2027” in the form of “03/04/2027” would take a guess"),
         ("<p>Ask <a href=a>Ann</a> <a href=b>Lee</a>", "Ann Lee", "Bo", "markup or text around it"),
         ("<p>1 May", "1 May", "1 May 2028", "no room"),
         ("<p>Art", "Art", "Law\nZoo", "More differs"),
@@ -306,7 +307,11 @@ def test_only_the_tag_that_has_the_stale_description_is_corrected():
 
 @pytest.mark.parametrize(
     ("text", "at", "new", "expected"),
-    [("Open daily", 4, "twice", "Open twice daily"), ("毎日開館", 2, "午後", "毎日午後開館")],
+    [
+        ("Open daily", 4, "twice", "Open twice daily"),
+        ("Open (daily)", 6, "twice", "Open (twice daily)"),
+        ("毎日開館", 2, "午後", "毎日午後開館"),
+    ],
 )
 def test_words_that_are_put_in_get_a_space_only_in_a_script_that_has_them(text, at, new, expected):
     page = parsed(f"<meta charset=utf-8><p>{text}")
@@ -437,3 +442,9 @@ def test_structured_data_is_corrected_only_where_it_stays_valid_and_the_place_is
 def test_a_repaired_page_is_read_again_and_may_differ_only_as_planned(written, is_sound):
     old = parsed("<p id=a>Pay 5 <a href=x>here</a><p><b>now</b>")
     assert went_as_planned(old, parsed(written), [Correction(visible=[Splice((4, 5), "6")])]) is is_sound
+
+
+def test_a_link_that_has_got_another_target_since_is_declined():
+    place = replace(quote(parsed("<a href=a>Fees</a>").passages[0], target="a"), instead=("b",))
+    with pytest.raises(Unrepairable, match="no longer has"):
+        patch(parsed("<a href=c>Fees</a>"), [place])

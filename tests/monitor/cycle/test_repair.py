@@ -92,9 +92,10 @@ def test_a_repair_keeps_mode_and_owner_resolves_the_finding_and_can_be_undone(ho
 
 def test_two_findings_on_one_page_are_repaired_with_no_check_between(host):
     site = host()
-    for stored in site.edit_source("£50", "£60"):
+    for stored in (found := site.edit_source("£50", "£60")):
         assert site.installation.json("fix", stored.id, "--apply")["patches"][0]["written"]
     assert site.faq.read_bytes() == REPAIRED.replace(b"50", b"60")
+    assert all("already repaired" in site.installation.run("fix", stored.id).stderr for stored in found)
 
 
 def test_a_file_that_differs_from_the_crawl_is_refused(host):
@@ -420,3 +421,11 @@ def test_a_page_that_has_no_file_is_refused_with_the_name_that_was_looked_for(ho
     site = host()
     site.faq.unlink()
     assert f"There is no file help/index.html under {site.source.parent}." in site.fix("--apply").stderr
+
+
+def test_a_file_that_is_put_back_to_an_undone_repair_counts_as_edited(host):
+    site = host()
+    site.fix("--apply")
+    site.fix("--undo")
+    site.faq.write_bytes(REPAIRED)
+    assert "help/index.html differs from the page that was crawled" in site.fix("--apply").stderr

@@ -244,3 +244,9 @@ def test_a_dismissed_drift_stays_dismissed_when_it_is_cleared_and_comes_back(sam
     actions.dismiss(samepage.monitor, found(samepage, DRIFT)[0].id)
     found(samepage, cleared=[DRIFT.key])
     assert found(samepage, replace(DRIFT, possible=(THIRD,))) == []
+
+
+def test_a_possible_place_that_is_called_right_is_set_aside_in_every_later_check(samepage):
+    doubted = replace(DRIFT, possible=(THIRD,))
+    actions.mark_right(samepage.monitor, found(samepage, doubted)[0].id, THIRD.url)
+    assert [each.finding for each in found(samepage, doubted)] == [replace(DRIFT, right=(THIRD,))]

@@ -1,12 +1,15 @@
 """Which pages are fetched again before news is saved, and how long an edit waits for them."""
 
 from dataclasses import replace
+from datetime import timedelta
+from itertools import cycle
 
 import pytest
 
 from monitor.cycle.check import settle as settling
 from monitor.cycle.check.settle import STEADY_FETCHES, look_again, settle
 from monitor.cycle.crawl.sites import crawl_sites
+from monitor.operations import actions
 from monitor.store.findings import update_finding
 from monitor.store.pages import CYCLES_UNREAD, pages
 from tests.support.crawling import answer
@@ -55,6 +58,27 @@ def test_news_is_confirmed_by_one_fetch_of_each_page_and_other_changes_by_none(s
     assert watched.fetched_by(look_again, [watched.findings()[0].finding]) == ["/a", "/b", "/c"]
     watched.correct("/c")
     assert (watched.fetched_by(settle), watched.findings()) == (["/a", "/b", "/c"], [])
+
+
+def test_news_that_the_second_fetch_overturns_gets_a_third_and_is_dropped(watched):
+    watched.site.edit("/a", "960777", "960123")
+    assert (watched.fetched_by(settle), watched.findings()) == (["/a", "/a", "/b", "/b"], [])
+
+
+def test_news_that_comes_goes_and_comes_again_is_saved_as_unstable(watched):
+    new = watched.site.pages["/a"]
+    turns = cycle([new.replace("960777", "960123"), new])
+    watched.site.pages["/a"] = lambda request: request.send_page(next(turns))
+    assert watched.fetched_by(settle).count("/a") == 2
+    assert [stored.unstable for stored in watched.findings()] == [True]
+
+
+def test_a_check_wakes_a_finding_whose_snooze_has_run_out(watched):
+    settle(watched.monitor)
+    actions.snooze(watched.monitor, watched.findings()[0].id, timedelta(hours=1))
+    watched.installation.wait("1h")
+    settle(watched.monitor)
+    assert [(stored.state, stored.news_at) for stored in watched.findings()] == [("open", watched.monitor.now())]
 
 
 def test_files_are_not_confirmed(watched):

@@ -429,3 +429,11 @@ def test_the_outbox_shows_the_oldest_wait_and_each_addresss_last_refusal_for_a_w
             2, untried.queued_at, untried.queued_at, "Greylisted", [refusal], stuck=False
         )
         assert outbox.outbox_state(db, refusal.at + timedelta(days=7)).refused == []
+
+
+def test_a_deliverer_waits_for_another_until_the_daemon_stops(office, monkeypatch):
+    office.find(finding())
+    office.queue()
+    monkeypatch.setattr(office.monitor.stopping, "is_set", iter([False, True]).__next__)
+    with office.monitor.store.lock("deliver"):
+        assert deliver(office.monitor) == Delivery(waiting=1)

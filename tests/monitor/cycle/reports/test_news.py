@@ -318,3 +318,14 @@ def test_a_page_that_the_config_hands_to_an_owner_does_not_make_other_news_a_new
     actions.snooze(office.monitor, number, timedelta(days=1))
     office.wait("1d")
     assert office.subjects()[OWNER] == "Reminder: The fee changed"
+
+
+def test_findings_that_open_in_two_bursts_wait_only_for_their_own(patient):
+    for key, pause in (("first", "10m"), ("second", "6m"), ("third", "14m")):
+        patient.find(finding(MAIN + key, key=key))
+        patient.wait(pause)
+    assert patient.held() == ["first"]
+    patient.wait("15m")
+    assert patient.held() == ["first"]
+    patient.wait("1m")
+    assert sorted(patient.held()) == ["first", "second", "third"]
