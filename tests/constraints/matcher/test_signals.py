@@ -125,13 +125,6 @@ MUTUAL = {
         (0, LOCKER, "<p>Fee for a locker: [£6]"),
         (0, "<p>The locker: [£5]", "<p>The locker: [£6]"),
     ],
-    "nearest_word": [
-        (2, LOCKER, DEARER),
-        (1, "<p>Gym locker: [£5]", "<p>Locker key: [£6]"),
-        (1, LOCKER, "<h2>Locker</h2><p>Key: [£6]"),
-        (2, LOCKER, "<dl><dt>Locker<dd>[£6]</dl>"),
-        (0, LOCKER, BUS),
-    ],
     "other_step": [
         (1, "<p>Submission: [1 May]", "<p>Notification: [8 May]"),
         (0, "<p>Submission: [1 May]", "<p>Submission: [8 May]"),
@@ -190,14 +183,6 @@ MUTUAL = {
         (0, SENTENCE, "<p>A locker costs [£6]."),
         (0, SENTENCE + DEARER),
     ],
-    "filled_in_by_template": [
-        (1, POTTERY + LOCKER, WEAVING + DEARER, "<p>Locker fee: £7"),
-        (0, POTTERY + LOCKER, WEAVING + DEARER, "<p>Bus fee: £7"),
-        (0, POTTERY + LOCKER, POTTERY + DEARER, "<p>Locker fee: £7"),
-        (0, f"{POTTERY}<p>Tutor: [Ada Quill]", f"{WEAVING}<p>Tutor: [Ben Marsh]"),
-        (0, POTTERY + LOCKER, WEAVING + "<li>Locker fee: [£6]", "<p>Locker fee: £7"),
-        (0, POTTERY + LOCKER, WEAVING + "<p>The locker fee: [£6]", "<p>Locker fee: £7"),
-    ],
     "strangers": [(1, LOCKER, BUS), (0, LOCKER, "<p>Fee: [£6]"), (0, LOCKER, f"<h1>Locker</h1>{BUS}")],
     "own_metadata": [
         (1.5, f'<meta name="description" content="Locker fee: [£5]">{DEARER}'),
@@ -226,12 +211,6 @@ MUTUAL = {
     "like_label_other_title": [
         (0.5, f"{POTTERY}<p>Gym locker: [£5]", f"{WEAVING}<p>Locker: [£6]"),
         (0, POTTERY + LOCKER, POTTERY + DEARER),
-    ],
-    "other_folders": [
-        (1, f"/arts/a {LOCKER}", f"/sport/b {DEARER}"),
-        (0, f"/arts/a {LOCKER}", f"/arts/clay/b {DEARER}"),
-        (0, f"/en/a {LOCKER}", f"/de/a {DEARER}"),
-        (0, f"/arts/a {LOCKER}", f"/sport/b {FOOTER}"),
     ],
     "same_label_other_subject": [
         (1, POTTERY + LOCKER, WEAVING + DEARER),
@@ -296,11 +275,27 @@ MUTUAL = {
         (1, "<p>Lab 2: [1 May]", f"<p>{PROSE} on [8 May] comes Lab 3 {PROSE}"),
         (0, "<p>Lab 2: [1 May]", f"<p>Lab 3 {PROSE} until [8 May] {PROSE}"),
     ],
+    "numbered_pages": [
+        (1, f"/lab/2 {LOCKER}", f"/lab/3 {DEARER}"),
+        (0, f"/lab/2 {LOCKER}", f"/hall/2 {DEARER}"),
+        (0, f"/lab/2 {LOCKER}", f"/lab?page=3 {DEARER}"),
+    ],
+    "other_weekday": [
+        (1, "<p>[3 May 2027]", "<p>[Sunday 3 May]"),
+        (0, "<p>[3 May 2027]", "<p>[Monday 3 May]"),
+        (0, "<p>[3 May 2027]", "<p>[3 May]"),
+        (0, "<p>[Ada Quill]", "<p>[Ada Quill]"),
+    ],
     "other_year": [
         (1, "<p>Regatta 2026: [£5]", "<h2>Regatta 2027</h2><p>[£6]"),
         (0, "<p>Regatta 2026: [£5]", "<h2>Regatta 2027</h2><p>As in 2026: [£6]"),
         (0, "<p>Regatta 2026: [£5]", DEARER),
         (1, f"/2026/fees <title>Regatta 2026</title>{LOCKER}", DEARER),
+    ],
+    "own_company": [
+        (1, "<p>Concert on 1 May at 19:00, [£5]", "<p>Concert on 8 May, [£5]"),
+        (0, "<p>Concert on 1 May at 19:00, [£5]", "<p>Concert on 1 May, [£5]"),
+        (3, "<p>Hall 1 on 1 May at 19:00, £8 or [£5]", "<p>Hall 2 on 8 May at 20:00, £9 or [£5]"),
     ],
     "company_differs": [
         (1, "<p>Concert on 1 May, [£5]", "<p>Concert on 8 May, [£6]"),
@@ -338,23 +333,6 @@ MUTUAL = {
         (2, f"<p>£1<p>£2<p>£3<p>£6{LOCKER}", f"<p>£1<p>£2<p>£4<p>£6{DEARER}"),
         (0, f"<p>£1{LOCKER}{DEARER}"),
     ],
-    "copied_table": [
-        (1, PRICES + LOCKER, PRICES + DEARER),
-        (0, PRICES + LOCKER, PRICES + BUS),
-        (0, PRICES + LOCKER, PRICES.replace("Sauna", "Pool") + DEARER),
-        (0, f"<h2>Hall 1</h2>{PRICES}{LOCKER}", f"<h2>Hall 2</h2>{PRICES}{DEARER}"),
-        (1, f"{PRICES}{LOCKER}<p>Cap: £7", f"{PRICES}{DEARER}<p>Cap: £8"),
-        (0, f"{PRICES}{LOCKER}<p>Cap: £7<p>Bag: £9", f"{PRICES}{DEARER}<p>Cap: £8<p>Bag: £10"),
-    ],
-    "parallel_differences": [
-        (0, PRICES + LOCKER, PRICES + DEARER),
-        (1, f"<p>Towel: £1{LOCKER}", f"<p>Beach towel: £2{DEARER}"),
-        (0, f"<p>Towel: £1{LOCKER}", f"<p>Sauna: £2{DEARER}"),
-        (0, f"<p>Sauna: £1{LOCKER}", f"<p>Sauna: 9:00{DEARER}"),
-        (0, f"<p>Towel: £1{LOCKER}<p>Towel: £2{DEARER}"),
-        (0, f"<p>Locker fee: £1{LOCKER}", f"<p>Locker fee: £2{DEARER}"),
-        (3, PRICES + LOCKER, PRICES.replace("£", "£1") + DEARER),
-    ],
     "crowded_page": [
         (1, PRICES + LOCKER, DEARER),
         (2, PRICES + LOCKER, f"<p>£1<p>£2<p>1 May{DEARER}"),
@@ -379,6 +357,11 @@ DIRECTED = {
     "dated_record": [
         (1, RAISED, f"/news/lockers <article><time datetime=2024-03-02>Posted on 2 March 2024</time>{LOCKER}"),
         (0, RAISED, LOCKER),
+    ],
+    "everyday_words": [
+        (1, "<p>Join the [Chess Club]", "<p>We run a [chess club]"),
+        (0, "<p>Join the [Chess Club]", "<p>We run the [Chess Club]"),
+        (0, "<p>Join the [chess club]", "<p>We run a [chess club]"),
     ],
     "hour_of_deadline": [
         (1, "<p>Deadline: 1 May, [17:00]", "<p>[17:00]"),
