@@ -250,3 +250,10 @@ def test_a_link_whose_entry_gave_way_to_another_is_not_stale_where_the_old_entry
     edit = Edit(Change.LINK, link_statement(old), link_statement(new))
     found = judge(EditCase([edit]), link_statement(page(entry.format(other, "a"), "/other").links[0]), None)
     assert (found and found.probability) == expected
+
+
+@pytest.mark.parametrize(("tags", "is_copy"), [("<ul><li>{}</ul>", True), ("<div><p>{}</div>", False)])
+def test_a_long_line_is_an_item_only_where_it_is_marked_up_as_one(tags, is_copy):
+    old = "Art|Music|Yoga|Zoology"
+    items = old.replace("Art", "Art, which " + "goes on and on " * 8).replace("|", "<li>" if is_copy else "<p>")
+    assert bool(copies(listed(old), listed(old.replace("|", "|Law|", 1)), tags.format(items))) is is_copy

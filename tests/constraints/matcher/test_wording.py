@@ -90,6 +90,12 @@ def test_a_statement_is_described_by_its_label_or_else_by_its_kind(body, topic):
     assert str(described(*marked(body))) == topic
 
 
+@pytest.mark.parametrize(("words", "topic"), [("bursar", "bursar"), ("ada@fen.org", "towels")])
+def test_a_linked_picture_is_described_by_its_words_unless_they_are_its_address(words, topic):
+    (link,) = page(f"<h2>Lockers</h2><p>For towels, <a href=mailto:ada@fen.org><img src=a alt='{words}'></a>").links
+    assert f"“{topic}”" in str(described(link_statement(link)))
+
+
 def test_a_long_name_keeps_its_start_and_a_long_address_its_end():
     short, long = map(link_statement, page(f"<a href=/a.pdf>Form</a> <a href=/{'x' * 60}.pdf>Form</a>").links)
     assert (named(short), named(long)) == ("/a.pdf", f"…{'x' * 46}.pdf")

@@ -448,3 +448,9 @@ def test_a_link_that_has_got_another_target_since_is_declined():
     place = replace(quote(parsed("<a href=a>Fees</a>").passages[0], target="a"), instead=("b",))
     with pytest.raises(Unrepairable, match="no longer has"):
         patch(parsed("<a href=c>Fees</a>"), [place])
+
+
+def test_a_copy_of_the_replaced_value_keeps_its_spelling_if_its_language_reads_it_right():
+    source, copy = parsed("<p>May 15th"), parsed("<p>1 May")
+    edited = replace(stale(source, "May 15th", ""), was="1 May", was_marks=((0, 5),))
+    assert patch(copy, [stale(copy, "1 May", "May 15th")], [Current(edited, source)]) == b"<p>15 May"

@@ -73,6 +73,14 @@ def test_news_that_comes_goes_and_comes_again_is_saved_as_unstable(watched):
     assert [stored.unstable for stored in watched.findings()] == [True]
 
 
+def test_a_correction_that_the_second_fetch_takes_back_leaves_the_finding_unstable(watched):
+    settle(watched.monitor)
+    watched.correct("/b")
+    watched.site.edit("/b", "960777", "960123")
+    assert watched.fetched_by(settle) == ["/a", "/b"]
+    assert [stored.unstable for stored in watched.findings()] == [True]
+
+
 def test_a_check_wakes_a_finding_whose_snooze_has_run_out(watched):
     settle(watched.monitor)
     actions.snooze(watched.monitor, watched.findings()[0].id, timedelta(hours=1))
