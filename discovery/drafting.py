@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from math import log10
 from typing import NamedTuple
+from urllib.parse import urljoin
 
 from constraints.checks.dispute import failing
 from constraints.constraint import Comparison, Constraint, Rule
@@ -12,8 +13,8 @@ from constraints.findings import Quote, cut, quote
 from discovery.facts import SAME_AGAIN, Copy, Fact, weigh
 from discovery.proposal import Proposal
 from discovery.sketch import Form
-from discovery.values import subject_of
-from pages.context import context_of, in_frame, is_heading
+from discovery.values import is_in_bibliography, may_change, subject_of
+from pages.context import LONGEST_CARD, context_of, in_frame, is_heading
 from pages.force import is_volatile, records_the_past
 from pages.message import Message, say
 from pages.page import Element, Mention, Page, Passage, Span, upwards
@@ -21,10 +22,14 @@ from pages.places import Place
 from pages.places.naming import place_of
 from pages.places.spot import locate
 from pages.statements import statement_at
+from pages.targets import is_file
 from pages.terms import meanings_of
 from pages.values import ValueKind
+from pages.words import words
 
 LONGEST_SUBJECT = 60  # characters of page text in a proposal's name
+VARIANT = 0.7  # the share of a list's words that a better proposal has, from which it is a variant of that
+FEWEST_ITEMS = 3  # of a list or menu
 
 PageAt = Callable[[Copy], Page]
 
@@ -46,7 +51,7 @@ class DraftRequest(NamedTuple):
 
 
 def draft(request: DraftRequest, page_at: PageAt) -> Proposal | None:
-    """Drafts the proposal for a fact. Gives None if the fact holds on fewer than two pages, or is watched already."""
+    """Drafts the proposal for a fact. Gives None if the fact never changes, holds on no two pages, or is watched."""
     fact = request.fact
     compare = Comparison.TEXT
     if fact.form in (Form.VALUE, Form.LINK):
@@ -54,7 +59,10 @@ def draft(request: DraftRequest, page_at: PageAt) -> Proposal | None:
     first = next((copy for copy in fact.copies if _is_lasting(copy, page_at)), None)
     if not first or first.form == Form.WHOLE or any(_watches(each, fact, compare, page_at) for each in request.rivals):
         return None
-    summary = _name(fact, *_part(first, page_at))
+    part, span = _part(first, page_at)
+    if not _is_kept_up(fact, part):
+        return None
+    summary = _name(fact, part, span)
     rule = Constraint(str(summary), Rule.EQUAL, compare=compare)
     if fact.is_inclusion:
         rule = Constraint(str(summary), Rule.INCLUSION, min_ratio=request.min_ratio)
@@ -116,15 +124,38 @@ def _part(copy: Copy, page_at: PageAt) -> tuple[Passage | Element, Span | None]:
 
 
 def _is_lasting(copy: Copy, page_at: PageAt) -> bool:
-    """Says whether a copy neither changes by itself nor records the past. Values were checked for that earlier."""
+    """Says whether a copy is no stamp, citation or record of the past. Values were checked for that earlier."""
     if copy.form == Form.VALUE:
         return True
     part, span = _part(copy, page_at)
+    lines = part.passages if isinstance(part, Element) else [part]
+    if len(lines) <= LONGEST_CARD and is_in_bibliography(statement_at(Mention.whole(lines[-1]))):
+        return in_frame(lines[-1])
     if not isinstance(part, Passage):
         return True
     spans = [span] if span else [(value.start, value.end) for value in part.values]
     volatile = all(is_volatile(part, each) for each in spans) if spans else is_volatile(part)
     return not volatile and not records_the_past(part)
+
+
+def _is_kept_up(fact: Fact, part: Passage | Element) -> bool:
+    """Says whether a repeated text is likely to be edited. Plain prose seldom is, so it needs several sites."""
+    passages = part.passages if isinstance(part, Element) else [part]
+    if fact.form > Form.WHOLE or len(fact.sites) > 1:
+        return True
+    if _is_menu(passages):
+        return not fact.is_inclusion  # its whole is a variant of it
+    items = sum(each.element.tag == "li" or any(is_file(link.url or "") for link in each.links) for each in passages)
+    return fact.form == Form.LIST or items >= FEWEST_ITEMS or any(map(may_change, passages))
+
+
+def _is_menu(passages: Sequence[Passage]) -> bool:
+    """Says whether most of some passages are little but links to pages of their own host."""
+    home = urljoin(passages[0].page.url, "/")
+    lines = (each for each in passages if 2 * sum(len(link.element.text) for link in each.links) > len(each.text))
+    urls = (link.url or home for line in lines for link in line.links)
+    count = sum(url.startswith(home) and not is_file(url) for url in urls)
+    return count >= FEWEST_ITEMS and 2 * count > len(passages)
 
 
 def _says_the_same(part: Copy, whole: Copy, ratio: float, page_at: PageAt) -> bool:
@@ -145,6 +176,8 @@ def _name(fact: Fact, part: Passage | Element, span: Span | None) -> Message:
     """Names a proposal as a person would: by what it is, and what it is about."""
     if isinstance(part, Element):
         return _name_block(part, fact.form == Form.LIST)
+    if not span and _is_menu([part]):
+        return say("Menu: {subject}", subject=_short(part.text))
     if not span:
         return say("“{text}”", text=_short(part.text))
     match fact.form:
@@ -180,7 +213,7 @@ def _name_block(element: Element, is_list: bool) -> Message:
     opening = _short(" · ".join(passage.text for passage in passages))
     if any("footer" in (each.tag, each.attr("id"), *each.classes) for each in upwards(element)):
         return say("Footer: {subject}", subject=opening)
-    if in_frame(first) and sum(bool(passage.links) for passage in passages) * 2 > len(passages):
+    if _is_menu(element.passages):
         return say("Menu: {subject}", subject=opening)
     heading = first.text if is_heading(first) else context_of(first).heading if is_list else ""
     if is_list:
@@ -190,6 +223,17 @@ def _name_block(element: Element, is_list: bool) -> Message:
 
 def _short(text: str) -> str:
     return cut(" ".join(text.split()), (), LONGEST_SUBJECT)[0]
+
+
+def is_variant(proposal: Proposal, other: Proposal) -> bool:
+    """Says whether a proposal is a second menu or footer beside another, or a list with little that the other lacks."""
+    sorts = {each.summary.template.partition(":")[0] for each in (proposal, other)}  # as `_name_block` gives them
+    if sorts in ({"Menu"}, {"Footer"}):
+        return True
+    if not sorts <= {"Menu", "Footer", "List", "Section"}:
+        return False
+    own, theirs = (frozenset(words(each.quotes[0].text)) for each in (proposal, other))
+    return len(own & theirs) >= VARIANT * len(own)
 
 
 class ListPage(NamedTuple):

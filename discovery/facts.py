@@ -262,6 +262,8 @@ def ranked(facts: Iterable[Fact]) -> list[tuple[float, Fact]]:
     for weight, fact in sorted(((weigh(fact)[0], fact) for fact in worthy), key=_best_first):
         sort, pages = Form.WHOLE if fact.is_inclusion else fact.kind or fact.form, frozenset(fact.pages)
         seen = sum(_is_shown(copy, better[copy.page.url]) for copy in fact.copies) / len(fact.copies)
+        if seen == 1 and (fact.form == Form.PASSAGE or sort is ValueKind.NUMBER):
+            continue  # what matters in it is offered already
         novelty = OVERLAP ** (seen**OVERLAP_POWER) * SAME_AGAIN ** alike[sort, pages] * SAME_SORT ** alike[sort]
         scored.append((weight * novelty, fact))
         alike.update((sort, (sort, pages)))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from constraints.matcher.match import match_if_edited
 from constraints.matcher.pair import Corpus, likeness
 from discovery.audit.rivals import can_contradict
-from pages.context import LONGEST_BARE, Region
+from pages.context import LONGEST_BARE, Region, context_of
 from pages.force import records_the_past, years_in
 from pages.keys import label_key, value_keys
 from pages.page import Link, Passage, Span
@@ -21,15 +21,17 @@ from pages.vocabulary import telling
 from pages.words import fold
 
 ROLE_REACH = 30  # characters between a name and the words that give it a role
+POSTCODE = 4  # digits; a shorter bare number is seldom part of an address
 
 # People and venues are replaced, and these words say that a name stands for one.
-_ROLE = re.compile(
+_OFFICE = re.compile(
     r"\b(?:(?:chair|president|director|secretar|treasurer|manager|coordinator|officer|dean|coach|teacher|instructor"
-    r"|tutor|pastor|minister|organi[sz]er|speaker|keynote|editor|captain|professor|investigator|assistant|contact"
+    r"|tutor|pastor|minister|organi[sz]er|speaker|keynote|editor|captain|professor|investigator|assistant"
     r"|vorsitz|ansprechpartner|président|directeu|responsab|secrétaire|trésorier|coordena|coordinad|voorzitter)\w*"
-    r"|\w*(?:leiter|leiterin|leitung)|head|lead|owner|dr|prof|rev|mrs?|ms|md|questions|enquiries|write to|ask for"
-    r"|venue|held (?:at|in))\b|担当|代表|[会部室所校]長|教授|講師|質問|問い?合|会場"
+    r"|\w*(?:leiter|leiterin|leitung)|head|lead|owner|venue)\b|担当|代表|[会部室所校]長|教授|講師|会場"
 )
+_REFERRAL = re.compile(r"\b(?:contact\w*|questions|enquiries|write to|ask for|held (?:at|in))\b|質問|問い?合")
+_TITLE = re.compile(r"\b(?:dr|prof|rev|mrs?|ms|md)\b")
 _INSTITUTION = re.compile(
     r"\b(?:univ|institut|college|school|schule|church|group|lab|department|facult|societ|association|foundation|cent[er]"
     r"|committee|conference|workshop|program|scien|research|engineering|inc\b|ltd|gmbh)|大学|研究|学科|学会|会社|委員"
@@ -59,14 +61,16 @@ STAKES = {
     ValueKind.NUMBER: 0.22,
     ValueKind.WEEKDAY: 0,
 }
-QUANTITY_STAKE = 0.4  # the stake of a number with a unit or decimals, or of a month without a day
+QUANTITY_STAKE = 0.28  # the stake of a number with a unit
+MONTH_STAKE = 0.4  # and of a month without a day
 LIKELY = 0.5  # the probability from which two statements are offered as one fact, since a person then decides
 HISTORY = 1  # years before the latest date of a page, past which a date is history
 MOST_WORDINGS = 24  # wordings of one value that are weighed, times its stake; more are shared by chance
 NAMING_WORDS = 6  # words beside a value that name it where it has no label
 LONGEST_LABEL = 50  # characters; more is a sentence, which makes a poor name
 
-_IN_NAME = re.compile("[A-Z][A-Za-z]{0,30}[-’']$")  # as the 5 of "K-5" is
+_BEFORE_NUMBER = re.compile("[A-Z][A-Za-z]{0,30}[-’']$")
+_AFTER_NUMBER = re.compile(r"\d+(?:[ªº]|[A-Z]\b)")
 _BRACKET = re.compile(r"[()（）\[\]【】「」]")
 _BYLINE_CLASS = re.compile(r"byline|posted|published|(?:entry|post|article|blog|news)[-_]{0,2}(?:date|meta)", re.I)
 _BYLINE_WORDS = re.compile(
@@ -77,13 +81,17 @@ _BYLINE_WORDS = re.compile(
 def has_role(passage: Passage, span: Span) -> bool:
     """Says whether a name is that of an office holder or a venue, by the words beside it or on the lines next to it."""
     name, text, page = fold(passage.live[slice(*span)]), passage.live, passage.page
-    if _ROLE.search(name) or _INSTITUTION.search(name) or name in fold(page.title):
+    start = max(span[0] - ROLE_REACH, 0)
+    head, around = fold(text[start : span[1]]), fold(text[start : span[1] + ROLE_REACH])
+    if _OFFICE.search(name) or _INSTITUTION.search(head) or name in fold(page.title) or records_the_past(passage):
         return False
-    around = [text[max(span[0] - ROLE_REACH, 0) : span[1] + ROLE_REACH]]
-    if len(text) <= LONGEST_BARE:
+    if 2 * len(name) > len(text):
         beside = page.passages[max(passage.index - 1, 0) : passage.index + 2]
-        around += (line.live for line in beside if len(line.text) <= LONGEST_BARE and not line.links)
-    return bool(_ROLE.search(fold("\n".join(around)))) and not records_the_past(passage)
+        around += fold(
+            "".join(f"\n{line.live}" for line in beside if len(line.text) <= LONGEST_BARE and not line.links)
+        )
+    is_listed = len(text) <= LONGEST_BARE and _TITLE.search(around)  # in prose, a "Dr" holds no office
+    return bool(is_listed or _OFFICE.search(around) or _REFERRAL.search(head))
 
 
 def is_replaceable(link: Link, target: str) -> bool:
@@ -95,6 +103,18 @@ def is_replaceable(link: Link, target: str) -> bool:
 def is_written_once(text: str) -> bool:
     """Says whether a passage is a citation or a notice of copyright."""
     return bool(_SIGN.search(text) and _WRITTEN_ONCE.search(text))
+
+
+def may_change(passage: Passage) -> bool:
+    """Says whether a passage holds what is kept up to date: a value, a postcode or an office."""
+    context = context_of(passage)
+    if context.is_code or is_written_once(passage.live):
+        return False
+    weekdays = (each for each in values_of(passage.live, passage.page.language) if each.kind is ValueKind.WEEKDAY)
+    values = (each for each in (*passage.values, *weekdays) if not each.is_year or context.region is Region.FRAME)
+    if any(each.kind is not ValueKind.NUMBER or each.unit or len(each.text) >= POSTCODE for each in values):
+        return True
+    return len(passage.text) <= LONGEST_BARE and bool(_OFFICE.search(fold(passage.live)))
 
 
 def is_in_identifier(statement: Statement) -> bool:
@@ -122,9 +142,7 @@ def stake_of(statement: Statement) -> float:
     value = statement.value
     if not value or value.ambiguous or value.is_year or statement.context.region is Region.METADATA:
         return 0
-    if value.kind is ValueKind.NUMBER and _IN_NAME.search(
-        statement.live, max(statement.span[0] - 32, 0), statement.span[0]
-    ):
+    if value.kind is ValueKind.NUMBER and _is_in_name(statement):
         return 0
     is_spelt_out = value.kind not in CONTACTS and not any(map(str.isdigit, value.text))  # "one of", "feel free"
     if is_spelt_out or not can_contradict(statement) or _is_byline(statement, value) or _is_verse(statement, value):
@@ -133,8 +151,9 @@ def stake_of(statement: Statement) -> float:
         return 0
     if value.amount == 0 or (value.kind is not ValueKind.EMAIL and is_in_identifier(statement)):
         return 0
-    is_quantity = value.kind is ValueKind.NUMBER and (value.unit or not value.key.isdecimal())
-    return QUANTITY_STAKE if is_quantity or (value.kind is ValueKind.DATE and not value.day) else STAKES[value.kind]
+    if value.kind is ValueKind.NUMBER and value.unit:
+        return QUANTITY_STAKE
+    return MONTH_STAKE if value.kind is ValueKind.DATE and not value.day else STAKES[value.kind]
 
 
 def value_stakes(statements: Sequence[Statement]) -> dict[str, tuple[ValueKind, float]]:
@@ -224,6 +243,15 @@ def _year_of(statement: Statement) -> int:
     return statement.value.year or max(years_in(statement.live), default=0)
 
 
+def _is_in_name(statement: Statement) -> bool:
+    """Says whether a number is part of a name, as in "K-5", "5G" or an item of a menu."""
+    start = statement.span[0]
+    is_joined = _BEFORE_NUMBER.search(statement.live, max(start - 32, 0), start) or _AFTER_NUMBER.match(
+        statement.live, start
+    )
+    return bool(is_joined or (statement.framed and statement.context.links))
+
+
 def _is_bare_date(statement: Statement) -> bool:
     is_date = bool(statement.value and statement.value.kind is ValueKind.DATE)
     return is_date and len(statement.text) <= LONGEST_BARE and not statement.context.label
@@ -261,20 +289,25 @@ def _name(statement: Statement) -> tuple[int, str]:
         return (0, label) if is_named else (1, statement.value.text.split(":")[-1])
     if is_plain and telling(words):
         return 0, label
-    owners = () if statement.framed else (context.heading, context.section, context.title)
-    owner = next((text for text in owners if telling(meanings_of(text, language)) and statement.part not in text), "")
     own = label if is_plain else _words_beside(statement)
-    owner = owner.strip(" :：") if not own or len(owner) + len(own) <= LONGEST_LABEL else ""
+    beside = () if own else (context.label, context.companion, *context.row.split("\n"))
+    above = (context.heading, context.section, context.title)
+    owners = (*(text for text in beside if len(text) <= LONGEST_LABEL and not values_of(text, language)), *above)
+    titles = (text for text in owners if statement.part not in text and not text.endswith(("?", "？", ".", "。")))
+    owner = next((text.strip(" :：") for text in titles if telling(meanings_of(text, language))), "")
+    is_enough = own.endswith("…") and len(telling(meanings_of(own, language))) > 1
     name = " · ".join(filter(None, (owner, own)))
-    return 1 if is_plain else 2 if own else 3, name or statement.part
+    name = own if is_enough or (own and len(name) > LONGEST_LABEL) else name
+    return 1 if is_plain else 2 if is_enough else 3 if own else 4 if name else 6, name or statement.part
 
 
 def _words_beside(statement: Statement) -> str:
-    """Gives the words that lead up to a value or else follow it, as far as another value or a bracket, if few do."""
-    sides = (list(takewhile(lambda term: not term.value, side)) for side in statement.clause)
-    before, after = (side if len(side) <= NAMING_WORDS else [] for side in sides)
-    head = _BRACKET.split(statement.live[before[-1].start : before[0].end])[-1].strip(" ,、") if before else ""
-    tail = _BRACKET.split(statement.live[after[0].start : after[-1].end])[0].strip(" ,、") if after else ""
-    if telling(meanings_of(head)) or (meanings_of(head) and not telling(meanings_of(tail))):
-        return f"{head} …"
-    return f"… {tail}" if meanings_of(tail) else ""
+    """Gives the words that lead up to a value or its range or else follow it, as far as another value, if few do."""
+    kind = statement.value and statement.value.kind
+    for side, form in zip(statement.clause, ("{} …", "… {}"), strict=True):
+        start = max((n for n, term in enumerate(side[:2], 1) if term.value and term.value.kind is kind), default=0)
+        terms = sorted(takewhile(lambda term: not term.value, side[start:]), key=lambda term: term.start)
+        if len(terms) <= NAMING_WORDS and telling(meanings_in(terms)):
+            pieces = _BRACKET.split(statement.live[terms[0].start : terms[-1].end])
+            return form.format(max(pieces, key=len).strip(" ,、ªº"))
+    return ""

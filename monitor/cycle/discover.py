@@ -17,7 +17,7 @@ from filelock import Timeout
 from sqlalchemy import Connection
 from zstandard import compress, decompress
 
-from discovery.drafting import DraftRequest, ListPage, draft, propose_catalogs
+from discovery.drafting import DraftRequest, ListPage, draft, is_variant, propose_catalogs
 from discovery.facts import (
     MOST_WHOLES,
     Arrival,
@@ -348,7 +348,7 @@ class _Drafter:
 def _best(
     scored: Sequence[tuple[float, Fact]], drafter: _Drafter, decided: Mapping[str, Proposal]
 ) -> list[RankedProposal]:
-    """Drafts the best facts, and as many more as made no proposal or one that was decided."""
+    """Drafts the best facts, and as many more as made no proposal, a decided one or a variant of a better one."""
     offers: dict[str, RankedProposal] = {}  # by signature, as two keys can lead to the same places
     waiting = iter([each for each in scored if each[1].key not in decided][: DRAFTS_PER_PROPOSAL * MOST_OPEN])
     unclaimed = {key: decided[key] for key in sorted(decided.keys() - {fact.key for _, fact in scored})}
@@ -357,9 +357,9 @@ def _best(
         settled = predecessors(proposals, unclaimed)
         for score, fact in some:
             if (proposal := proposals.get(fact.key)) and fact.key not in settled:
-                offers.setdefault(
-                    proposal.signature, RankedProposal(fact.key, score, fact.only_on(proposal.urls).sites, proposal)
-                )
+                sites = fact.only_on(proposal.urls).sites
+                if not any(sites <= each.sites and is_variant(proposal, each.proposal) for each in offers.values()):
+                    offers.setdefault(proposal.signature, RankedProposal(fact.key, score, sites, proposal))
     return list(offers.values())
 
 

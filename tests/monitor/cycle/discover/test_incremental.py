@@ -82,7 +82,10 @@ class Sites:
 
 
 @pytest.fixture
-def make(install, tmp_path):
+def make(install, tmp_path, monkeypatch):
+    for factor in ("CHANGED_APART", "CHANGED_TOGETHER"):  # else history decides which variant of a list is the best
+        monkeypatch.setattr(facts, factor, 1)
+
     def make(seed, extra=""):
         installation = install(CONFIG.format("main") + CONFIG.format("other") + extra)
         sites = Sites(installation, tmp_path / "sites", seed)
@@ -252,5 +255,5 @@ def test_proposals_do_not_depend_on_the_order_in_which_pages_were_stored(tmp_pat
                 return [stored.proposal for stored in list_proposals(db)]
 
     forwards = proposals_after("forwards", pages)
-    assert "Date: Page · Campus tour …" in [str(proposal.summary) for proposal in forwards]
+    assert "Date: Campus tour …" in [str(proposal.summary) for proposal in forwards]
     assert proposals_after("backwards", pages[::-1]) == forwards

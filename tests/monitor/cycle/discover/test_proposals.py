@@ -8,7 +8,8 @@ from tests.support.site import html
 FOOTER = (
     "<footer><p>Riverside College, 12 Mill Road</p><p>Tel. +44 20 7946 0958</p><p>Open to all visitors</p></footer>"
 )
-DIRECTIONS = "Take the number nine bus from the central station and get off at the college gate"
+DIRECTIONS = "Take the bus from the central station on Saturday and get off at the college gate"
+MOTTO = "We believe that learning together makes a town a better place to live"
 
 
 def site(**bodies):
@@ -187,11 +188,62 @@ def test_a_name_is_tied_to_the_sentences_that_use_it(propose):
         ("<p>© Riverside Trust and its members, all rights reserved</p>",) * 2,
         ("<p>Quill A., Marsh H., On the tides of rivers and of lakes, 3 May 2026</p>",) * 2,
         ('<p><a href="https://video.example.org/us">Watch</a></p>', '<p><a href="https://video.example.org/us">TV</a>'),
+        (
+            "<h3>Ada Quill</h3>",
+            "<p>Long ago she studied under Dr. Ada Quill, who had drawn the bridge over the river.</p>",
+        ),
+        ("<p>The campus network has 5G</p>", "<p>5G is on the campus network</p>"),
+        ('<h2>Publications</h2><p><a href="tides.pdf">On tides</a></p>', '<p>Read <a href="tides.pdf">this</a></p>'),
     ],
-    ids=["a name with no role", "an institution", "copyright", "a citation", "a profile"],
+    ids=["a name with no role", "an institution", "copyright", "a citation", "a profile", "a title", "5G", "a paper"],
 )
 def test_what_never_changes_is_no_proposal_even_where_there_is_no_other(propose, one, other):
     assert not propose(a=f"{one}<p>a</p>", b=f"<p>b</p>{other}")
+
+
+def menu(*names):
+    return "<ul>" + "".join(f'<li><a href="{name}.html">{name}</a>' for name in names) + "</ul>"
+
+
+def test_plain_prose_is_proposed_only_between_sites(serve, install, propose):
+    pages = {name: f"<p>{name}</p><p>{MOTTO}</p>" for name in "abc"}
+    assert not propose(**pages)
+    installation = install("".join(site_table(serve(site(**{name: pages[name]})), name) for name in "ab"))
+    installation.check()
+    assert [proposal.quotes[0].text for proposal in listed(installation)] == [MOTTO]
+
+
+@pytest.mark.parametrize(
+    ("line", "count"),
+    [
+        ("<p>Founded in 1998</p>", 0),
+        ("<p>Open from 9:30 am</p>", 1),
+        ("<p>Northfield 40312</p>", 1),
+        ("<p>Treasurer: Quill</p>", 1),
+        ("<ul><li>Rowing<li>Chess<li>Drama</ul>", 1),
+    ],
+)
+def test_a_section_is_proposed_if_it_holds_something_that_is_kept_up_to_date(propose, line, count):
+    assert len(propose(**{name: f"<p>{name}</p><div><p>{MOTTO}</p>{line}</div>" for name in "ab"})) == count
+
+
+def test_of_the_variants_of_a_menu_only_the_best_is_offered(propose):
+    usual, other = menu("Home", "Fees", "Staff", "Visit"), menu("Start", "Preis", "Team", "Orte")
+    (proposal,) = propose(**{name: f"<p>{name}</p>{usual if name < 'd' else other}" for name in "abcde"})
+    assert (str(proposal.summary), paths(proposal)) == ("Menu: Home · Fees · Staff · Visit", ["a", "b", "c"])
+
+
+def test_a_list_with_little_that_a_better_one_lacks_is_not_offered_beside_it(propose):
+    clubs, rooms = "<ul><li>Rowing club<li>Chess circle<li>Drama society", "<ul><li>Main hall<li>Old library<li>Chapel"
+    lists = {"a": f"{clubs}<li>Choir", "b": f"{clubs}<li>Choir", "c": clubs, "d": clubs, "e": rooms, "f": rooms}
+    proposals = propose(**{name: f"<p>{name}</p>{items}</ul>" for name, items in lists.items()})
+    assert sorted(map(paths, proposals)) == [["a", "b"], ["e", "f"]]
+
+
+def test_a_sentence_is_not_offered_beside_the_value_in_it(propose):
+    line = "<p>To apply for a place, write to office@example.edu</p>"
+    (proposal,) = propose(a=f"<p>a</p>{line}", b=f"<p>b</p>{line}", c="<p>E-mail: office@example.edu</p>")
+    assert proposal.constraint.compare == "email"
 
 
 def test_a_japanese_name_is_tied_to_the_sentences_that_use_it(propose):
