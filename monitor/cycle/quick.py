@@ -256,8 +256,7 @@ def _guess_pages(
     `quick_look`. If it does not, the guesses between two crawls come to less than one crawl.
     """
     share = GUESSES_WITH_LASTMOD if trust.is_complete else GUESSES
-    fewest = FEWEST_GUESSES if is_asked_for else min(FEWEST_GUESSES, GUESSES * len(pages))
-    rate = min(max(share * len(pages), fewest), MOST_PER_LOOK)
+    rate = min(max(share * len(pages), FEWEST_GUESSES if is_asked_for else 0), MOST_PER_LOOK)
     budget = floor((looks + 1) * rate + 0.5) - floor(looks * rate + 0.5)  # fractions add up over the looks
 
     def urgency(page: PageActivity) -> float:
@@ -269,7 +268,7 @@ def _guess_pages(
         unseen = abs(now - page.fetched_at) if page.fetched_at else timedelta.max
         return weight * unseen.total_seconds() / sqrt((quiet + SHORTEST_QUIET).total_seconds())
 
-    sure = [home] if trust.is_complete or len(pages) >= SMALLEST_WITH_HOME else []
+    sure = [home] if (trust.is_complete and is_asked_for) or len(pages) >= SMALLEST_WITH_HOME else []
     others = (page for page in pages if page.url not in sure)
     return sure + [page.url for page in heapq.nlargest(budget, others, key=urgency)]
 

@@ -67,8 +67,7 @@ def test_looks_fall_due_after_the_first_crawl_and_do_not_put_off_the_next(instal
 def test_a_moved_date_leads_to_the_finding_and_its_mail(lookout_of, mailbox):
     lookout = lookout_of(notes(10), before=email_table(mailbox))
     mailbox.take()
-    assert {"/sitemap.xml", "/"} <= set(lookout.look())
-    assert len(lookout.website.requests) <= 3
+    assert lookout.look() == ["/sitemap.xml"]
     assert all("If-None-Match" in headers for _, headers in lookout.website.requests)
     lookout.publish("/admissions", "1 May", "15 May")
     lookout.look()
@@ -109,7 +108,7 @@ def test_a_sitemap_that_fails_for_a_while_loses_no_move(lookout_of):
     lookout.website.pages["/sitemap.xml"] = answer(500)
     lookout.look()
     lookout.publish("/note-9", "stands", "stood")
-    assert sorted(lookout.look()) == ["/", "/note-9", "/sitemap.xml"]
+    assert sorted(lookout.look()) == ["/note-9", "/sitemap.xml"]
 
 
 def test_an_announced_page_is_asked_for_past_caches_and_for_half_an_hour_if_it_fails(lookout_of):
@@ -132,7 +131,7 @@ def test_a_page_that_moved_with_no_redirect_is_followed_by_the_sitemap(lookout_o
 
 
 def test_a_page_that_moved_with_no_redirect_is_followed_by_the_link_to_it(lookout_of):
-    lookout = lookout_of()
+    lookout = lookout_of(extra='quick_look = "10m"')
     lookout.website.pages["/entry"] = lookout.website.pages.pop("/admissions").replace("1 May", "15 May")
     lookout.website.edit("/", "/admissions", "/entry")
     lookout.look()
@@ -159,7 +158,7 @@ def test_dates_that_keep_moving_with_no_edit_lose_their_trust_for_some_days(look
     for _ in range(3):
         lookout.move(*notes(6))
         counts.append(len(lookout.look()))
-    assert counts[0] >= 8
+    assert counts[0] == 7
     assert max(counts[1:]) <= 2
     lookout.samepage.check()
     lookout.samepage.wait("4d")
@@ -190,6 +189,16 @@ def test_the_default_looks_ask_a_small_site_for_less_than_a_crawl_does(lookout_o
     lookout = lookout_of(dated=False)
     crawled = len(lookout.website.pages)
     assert crawled / 2 < sum(len(lookout.look()) for _ in range(35)) <= crawled < 17
+
+
+def test_a_dated_sitemap_does_not_make_the_default_looks_cost_more_than_a_crawl(lookout_of):
+    lookout = lookout_of(notes(35))
+    assert 35 <= sum(len(lookout.look()) for _ in range(35)) < len(lookout.website.pages)
+
+
+def test_a_small_site_that_asks_for_looks_has_its_home_page_in_each(lookout_of):
+    lookout = lookout_of(extra='quick_look = "10m"')
+    assert all({"/sitemap.xml", "/"} <= set(lookout.look()) for _ in range(3))
 
 
 def test_an_update_of_every_page_is_not_taken_for_drift(lookout_of):
