@@ -23,10 +23,11 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from filelock import Timeout
 
 from constraints.kinds import ALARMS
-from monitor.app import Monitor
+from monitor.app import Monitor, Progress
 from monitor.config import Config, Site, load_config
 from monitor.cycle.check.settle import settle
 from monitor.cycle.crawl.direct import ping
+from monitor.cycle.indexing import index_pages
 from monitor.cycle.quick import LastmodTrust, QuickLookResult, check_published, look_due_at, quick_look
 from monitor.cycle.reports import queue as agenda
 from monitor.cycle.reports.deliver import Delivery
@@ -191,9 +192,23 @@ class Timetable:
 
     def _mail(self) -> None:
         starting, self._just_started = self._just_started, False
+        if starting:  # after an upgrade, that is every stored page
+            index_pages(self._monitor, _progress_log())
         settle(self._monitor)
         _log_mail(report(self._monitor, self._grace, retry=starting), with_errors=True)
         self._unexplored |= starting
+
+
+def _progress_log() -> Progress:
+    """Makes a function that logs each tenth of a step, as it is reached."""
+    tenths: set[int] = set()
+
+    def show(step: str, done: int, total: int) -> None:
+        if (tenth := 10 * done // total) not in tenths:
+            tenths.add(tenth)
+            log.info("%s: %d of %d", step.lower(), done, total)
+
+    return show
 
 
 def _send_heartbeat(config: Config) -> None:

@@ -3,12 +3,15 @@ from datetime import timedelta
 
 import pytest
 
+from monitor.cycle import indexing
 from monitor.daemon import Timetable
 from monitor.operations import actions
 from monitor.operations.status import status
+from monitor.store.pages import pages
 from monitor.store.sites import update_site
 from tests.support.crawling import answer
 from tests.support.installation import email_table, site_table
+from tests.support.looks import notes
 from tests.support.reports import SITES, Office, finding
 from tests.support.university import university
 
@@ -87,3 +90,14 @@ def test_a_mail_job_that_failed_stays_due_even_with_nothing_to_send(office):
     assert "mail" not in timetable.jobs()
     office.monitor.failing.add("mail")
     assert timetable.jobs()["mail"].due == office.monitor.now()
+
+
+def test_the_log_shows_how_far_the_stored_pages_have_been_read_again(install, serve, caplog, monkeypatch):
+    samepage = install(site_table(serve(university() | notes(16))))
+    samepage.check()
+    with samepage.monitor.store.write() as db:
+        db.execute(pages.update().values(indexed_version=None))
+    monkeypatch.setattr(indexing, "BYTES_PER_TASK", 1)
+    with caplog.at_level(logging.INFO, "monitor"):
+        Timetable(samepage.monitor).jobs()["mail"].run()
+    assert caplog.messages == [f"reading pages: {done} of 20" for done in (1, *range(2, 21, 2))]
