@@ -216,14 +216,20 @@ class _DriftCheck:
         anew = stored.finding.memo["drift_settings"] != self.settings or facts != {edit.fact for edit in drift.edits}
         due = [url for url in drift.behind if anew or url in changed]
         flagged = {leftover.quote.url for leftover in drift.leftovers(*_FLAGGED)}
-        by_correction = drift.edits_by_correction()
+        by_correction, stale = drift.edits_by_correction(), list(drift.leftovers(PlaceState.STALE))
         read = {url: self._follow_places(drift, url, by_correction) for url in due}
         has_grown = self._add_new_places(drift, changed.union(filter(None, read.values())))
+        for earlier in stale:  # a place that was looked for afresh is no less stale for being weighed again
+            if own := drift.held(earlier):
+                drift.hold(replace(own, quote=replace(own.quote, probability=earlier.probability)))
         drifts.note_pages(drift)
         turns_round = drift.confirmed and stored.state is State.ACKNOWLEDGED
-        if anew or due or has_grown or turns_round or stored.finding.urls & changed:
+        is_edited = not changed.isdisjoint((*stored.finding.urls, *read.values()))
+        if anew or due or has_grown or turns_round or is_edited:
             drifts.touched.add(drift)
-        if flagged and not any(read.get(url, url) for url in flagged):
+        is_gone = flagged and not any(read.get(url, url) for url in flagged)
+        is_excused = stale and not is_edited and not any(drift.leftovers(PlaceState.STALE))
+        if is_gone or is_excused:
             self.outcome.closed.add(drift.key)  # its pages have gone or are exempt, and nobody corrected them
 
     def _follow_places(self, drift: Drift, url: str, edits: dict[str, Edit]) -> str | None:

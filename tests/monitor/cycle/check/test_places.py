@@ -383,3 +383,42 @@ def test_short_testimonials_that_take_turns_are_no_drift(serve, install, saying)
             f"/p{n}": html(f"<h1>Page {n}</h1><p>{TOPICS['visas']}<p>{chance.choice(sayings)}") for n in range(20)
         }
         assert installation.check() == []
+
+
+@pytest.fixture
+def list_drift(watched, site, mailbox):
+    """A list gains an item, and its doubtful copy is called stale."""
+    items = "<li>Pottery</li><li>Weaving</li><li>Joinery</li>"
+    site.edit("/admissions", "</h1>", f"</h1><h2>Workshops</h2><ul>{items}</ul>")
+    site.edit("/housing", "</h1>", f"</h1><h2>Evening workshops</h2><ul>{items}</ul>")
+    watched.check()
+    site.edit("/admissions", "<li>Joinery", "<li>Glassblowing</li><li>Joinery")
+    (stored,) = watched.check()
+    assert (stored.finding.kind, paths(stored.finding.possible)) == (Kind.SUSPECT, ["/housing"])
+    actions.mark_stale(watched.monitor, stored.id, site.at("/housing"))
+    watched.check()
+    mailbox.take()
+    return stored
+
+
+def test_a_list_that_lacks_an_item_stays_stale_when_it_is_read_again(list_drift, watched, site, mailbox):
+    site.edit("/housing", "estuary", "harbour")
+    assert [(each.id, paths(each.finding.stale)) for each in watched.check()] == [(list_drift.id, ["/housing"])]
+    assert mailbox.take() == []
+    site.edit("/housing", "<li>Joinery", "<li>Glassblowing</li><li>Joinery")
+    assert watched.check() == []
+    assert mailbox.take()[0]["Subject"].startswith("Resolved")
+
+
+def test_a_drift_that_ends_although_no_page_changed_is_not_mailed_as_resolved(install, serve, mailbox):
+    post = deadline_page("housing", 1).replace("<title>", '<meta property="og:type" content="article"><title>')
+    post = post.replace("</h1>", "</h1><p>Posted on <time>3 March 2019</time></p>")
+    website = serve({"/admissions": deadline_page("admissions", 1), "/news/2019/03/rooms": post})
+    watched = install(email_table(mailbox) + site_table(website, extra='current = "/news/*"'))
+    watched.check()
+    website.edit("/admissions", "1 May", "18 May")
+    assert [each.finding.kind for each in watched.check()] == [Kind.DRIFT]
+    mailbox.take()
+    watched.configure(email_table(mailbox) + site_table(website))
+    assert watched.check() == []
+    assert mailbox.take() == []
