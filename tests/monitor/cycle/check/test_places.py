@@ -1,6 +1,7 @@
 """The life of one place of a drift: it leaves when it agrees, and not because its old text is out of sight."""
 
 import random
+from datetime import timedelta
 from itertools import count
 
 import pytest
@@ -9,6 +10,7 @@ import samepage
 from constraints.kinds import Kind, State
 from monitor.cycle.check.settle import settle
 from monitor.cycle.crawl.sites import crawl_sites
+from monitor.cycle.run import report, watch
 from monitor.operations import actions
 from monitor.store.pages import page_state, unchecked_pages
 from tests.support.installation import email_table, site_table
@@ -422,3 +424,20 @@ def test_a_drift_that_ends_although_no_page_changed_is_not_mailed_as_resolved(in
     watched.configure(email_table(mailbox) + site_table(website))
     assert watched.check() == []
     assert mailbox.take() == []
+
+
+def test_a_resolution_waits_for_the_finding_that_the_same_check_opened(drift, watched, site, mailbox):
+    grace = timedelta(minutes=30)
+    for name in TOPICS:
+        site.edit(f"/{name}", "</h1>", "</h1><p>Telephone: 020 7946 0101</p>")
+    watched.check()
+    for name in TOPICS.keys() - {"admissions"}:
+        site.edit(f"/{name}", "1 May", "18 May")
+    site.edit("/visas", "0101", "0202")
+    watch(watched.monitor, watched.monitor.config.sites, grace)
+    assert mailbox.take() == []
+    watched.wait("30m")
+    report(watched.monitor, grace)
+    (mail,) = mailbox.take()
+    assert "0202" in mail["Subject"]
+    assert "One finding is resolved" in text_of(mail)
