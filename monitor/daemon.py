@@ -3,6 +3,8 @@
 What is due is read from the database, so it outlasts a restart.
 """
 
+import ctypes
+import gc
 import json
 import logging
 import os
@@ -103,6 +105,17 @@ def watchdog_seconds() -> float | None:
     """Returns how often to tell systemd that the daemon is alive, or None if it has no watchdog."""
     microseconds = os.environ.get("WATCHDOG_USEC", "")
     return int(microseconds) / 2e6 if microseconds.isdecimal() else None
+
+
+def release_memory() -> None:
+    """Gives the memory of a finished job back to the system.
+
+    Parsed pages refer to themselves, so only the collector frees them. glibc would then keep what each thread has
+    freed for that thread, and jobs run in many.
+    """
+    gc.collect()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 class Job(NamedTuple):
@@ -305,6 +318,7 @@ class Daemon:
             self._not_before[name] = monotonic() + pause
             self._running.discard(name)
             monitor.wakeups.put(0)
+            release_memory()
 
     def _reload(self) -> None:
         monitor, old = self._monitor, self._monitor.config

@@ -2,6 +2,8 @@
 
 import json
 import logging
+import os
+import platform
 import shutil
 import signal
 import socket
@@ -17,7 +19,7 @@ from unittest.mock import patch
 import pytest
 
 from monitor.app import Monitor
-from monitor.daemon import Daemon
+from monitor.daemon import Daemon, release_memory
 from tests.support.daemon import PATIENCE, DaemonProcess
 from tests.support.installation import email_table, site_table
 from tests.support.university import university
@@ -122,3 +124,21 @@ def test_systemd_accepts_the_unit(tmp_path):
     unit.write_text(text.replace("/opt/samepage/bin", str(Path(sys.executable).parent)))
     done = subprocess.run(["systemd-analyze", "verify", unit], capture_output=True, text=True)
     assert (done.returncode, [line for line in done.stderr.splitlines() if "samepage" in line]) == (0, [])
+
+
+@pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="only glibc keeps freed memory for each thread")
+def test_the_memory_of_a_finished_job_goes_back_to_the_system():
+    def resident():
+        return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGESIZE")
+
+    def job():
+        blocks = [bytearray(b"x" * 2000) for _ in range(25_000)]
+        blocks.append(blocks)
+        return blocks[:-1:1000]  # what outlasts a job lies among what does not
+
+    with ThreadPoolExecutor(1) as thread:
+        kept = thread.submit(job).result()
+    before = resident()
+    release_memory()
+    assert len(kept) == 25
+    assert before - resident() > 40_000_000
