@@ -3,6 +3,8 @@
 What is due is read from the database, so it outlasts a restart.
 """
 
+import ctypes
+import gc
 import json
 import logging
 import os
@@ -23,10 +25,11 @@ from apscheduler.schedulers.background import BackgroundScheduler
 from filelock import Timeout
 
 from constraints.kinds import ALARMS
-from monitor.app import Monitor
+from monitor.app import Monitor, Progress
 from monitor.config import Config, Site, load_config
 from monitor.cycle.check.settle import settle
 from monitor.cycle.crawl.direct import ping
+from monitor.cycle.indexing import index_pages
 from monitor.cycle.quick import LastmodTrust, QuickLookResult, check_published, look_due_at, quick_look
 from monitor.cycle.reports import queue as agenda
 from monitor.cycle.reports.deliver import Delivery
@@ -102,6 +105,17 @@ def watchdog_seconds() -> float | None:
     """Returns how often to tell systemd that the daemon is alive, or None if it has no watchdog."""
     microseconds = os.environ.get("WATCHDOG_USEC", "")
     return int(microseconds) / 2e6 if microseconds.isdecimal() else None
+
+
+def release_memory() -> None:
+    """Gives the memory of a finished job back to the system.
+
+    Parsed pages refer to themselves, so only the collector frees them. glibc would then keep what each thread has
+    freed for that thread, and jobs run in many.
+    """
+    gc.collect()
+    if trim := getattr(ctypes.CDLL(None), "malloc_trim", None):
+        trim(0)
 
 
 class Job(NamedTuple):
@@ -191,9 +205,23 @@ class Timetable:
 
     def _mail(self) -> None:
         starting, self._just_started = self._just_started, False
+        if starting:  # after an upgrade, that is every stored page
+            index_pages(self._monitor, _progress_log())
         settle(self._monitor)
         _log_mail(report(self._monitor, self._grace, retry=starting), with_errors=True)
         self._unexplored |= starting
+
+
+def _progress_log() -> Progress:
+    """Makes a function that logs each tenth of a step, as it is reached."""
+    tenths: set[int] = set()
+
+    def show(step: str, done: int, total: int) -> None:
+        if (tenth := 10 * done // total) not in tenths:
+            tenths.add(tenth)
+            log.info("%s: %d of %d", step.lower(), done, total)
+
+    return show
 
 
 def _send_heartbeat(config: Config) -> None:
@@ -290,6 +318,7 @@ class Daemon:
             self._not_before[name] = monotonic() + pause
             self._running.discard(name)
             monitor.wakeups.put(0)
+            release_memory()
 
     def _reload(self) -> None:
         monitor, old = self._monitor, self._monitor.config
