@@ -224,7 +224,7 @@ def _add_line(source: PageMarkup, neighbour: Passage, follows: bool, model: Curr
         raise Unrepairable(say("The list has no markup that a new item could follow."))
     line_break = source.text[slice(*_tags(source, breaks[0]).start)]
     text, tags = html.escape(model.text, quote=False), ["br"]
-    if model.links and neighbour.links:
+    if model.links and neighbour.links and _SAFE_TARGET.match(model.links[0]):
         text, tags = f'<a href="{html.escape(model.links[0])}">{text}</a>', ["br", "a"]
     start, end = _line_extent(source, neighbour)
     at, shown = (end, neighbour.end) if follows else (start, neighbour.start)

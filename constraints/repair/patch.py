@@ -139,8 +139,11 @@ def _new_text(
     for mark, text in zip(quote.marks, quote.instead, strict=True):
         start, end = mark[0] + shift, mark[1] + shift
         passage, model = part.page.passage_at(start), model_of(text, current, source.page.language)
-        if isinstance(part, Element) and start == end and start in (passage.start, passage.end):
-            yield add_item(source, part, start, model)
+        # The quote of a list with one item is found as that item's passage.
+        is_item = any(each.quote.text == text for each in current)
+        holder = part if isinstance(part, Element) else part.element.parent if is_item else None
+        if holder and start == end and start in (passage.start, passage.end):
+            yield add_item(source, holder, start, model)
         elif not text and (start, end) == (passage.start, passage.end):
             yield remove_item(source, passage)
         elif end > passage.end or "\n" in text or (is_cut and mark[1] == len(quote.text) - 1):

@@ -454,3 +454,16 @@ def test_a_copy_of_the_replaced_value_keeps_its_spelling_if_its_language_reads_i
     source, copy = parsed("<p>May 15th"), parsed("<p>1 May")
     edited = replace(stale(source, "May 15th", ""), was="1 May", was_marks=((0, 5),))
     assert patch(copy, [stale(copy, "1 May", "May 15th")], [Current(edited, source)]) == b"<p>15 May"
+
+
+@pytest.mark.parametrize(
+    ("markup", "target", "expected"),
+    [
+        ("<ul><li><a href=/a>Art</a></ul>", "/l", "<ul><li><a href=/a>Art</a><li><a href=/l>Law</a></ul>"),
+        ("<ul><a href=/a>Art</a><br>Zoo</ul>", "javascript:x()", "<ul><a href=/a>Art</a><br>Law<br>Zoo</ul>"),
+    ],
+)
+def test_a_new_item_stands_by_itself_and_never_links_to_a_script(markup, target, expected):
+    page, source = parsed(markup), parsed(f'<li><a href="{target}">Law</a>')
+    place = replace(quote(page.select("ul")[0], [(3, 3)]), instead=("Law",))
+    assert patch(page, [place], [Current(stale(source, "Law", ""), source)]).decode() == expected
