@@ -88,6 +88,9 @@ _LANGUAGES = dict(
 _NEGATIONS = frozenset(
     {"no", "not", "never", "cancelled", "canceled", "nicht", "kein", "keine", "pas", "non", "não", "niet"}
 )
+_THIS = re.compile(
+    r"\b(?:this|these|diese[mnrs]?|ce[st]?|cette|est[ae]s?|quest[aeio]|deze|dit)\b|この|[本当][\u4e00-\u9fff]"
+)
 _TAX_NAME = r"(?:vat|tax(?:es)?|gst|mwst|ust|tva|iva|btw|moms)\b"
 _THEN_TAX = rf"[\W\d]{{0,8}}(?:sales )?{_TAX_NAME}"  # the rate may come first, as in "incl. 19% VAT"
 WITH_TAX = re.compile(
@@ -194,6 +197,11 @@ def names_a_language(text: str, own_language: str) -> bool:
 
 def is_negation(text: str) -> bool:
     return not _NEGATIONS.isdisjoint(words(text))
+
+
+def says_this(text: str) -> bool:
+    """Says whether a text has a word such as "this", which points to what its page is about."""
+    return bool(_THIS.search(fold(text)))
 
 
 def is_name(text: str) -> bool:

@@ -21,6 +21,7 @@ from constraints.matcher.pair import (
     likeness,
     overlap,
     same_passage,
+    same_sentence,
     share,
     worth,
 )
@@ -33,10 +34,11 @@ from pages.statements import CONTACTS, Force, Statement
 from pages.targets import target_at
 from pages.terms import meanings_in, meanings_of, terms_of, values_of
 from pages.values import Value, ValueKind
-from pages.vocabulary import DEADLINE, DUE, INCIDENTAL, NEXT, PERIOD, meanings, size_of, telling
+from pages.vocabulary import DEADLINE, DUE, INCIDENTAL, NEXT, PERIOD, meanings, says_this, size_of, telling
 
 MANY = 32  # statements on the site, past which more say nothing new
 MOST_RIVALS = 10  # statements of a page that are tried in a statement's place
+MOST_FIELDS = 40  # statements at the top of a page that are compared with those of another
 OPPOSITE_ENDS = -2  # what `same_range` gives for the start of one range and the end of another
 NEAR = 60  # characters on each side of a value in which a number, year or day qualifies it
 
@@ -232,6 +234,19 @@ def word_for_word(pair: Pair) -> float:
     return any(pair.one.sentence) and same_passage(pair.one, pair.other)
 
 
+@signal(FOR, use=Use.DRIFT)
+def copied_sentence(pair: Pair) -> float:
+    """Says whether two pages have one sentence that names its own fact, for which the site has no third value."""
+    is_copy = pair.one.url != pair.other.url and same_sentence(pair.one, pair.other) and not _says_this(pair.one)
+    return is_copy and bool(telling(pair.one.clause_words)) and only_value_of_label(pair)
+
+
+@signal(AGAINST)
+def about_own_page(pair: Pair) -> float:
+    """Says whether both point to the subject of their own page, as "This course costs" does."""
+    return pair.one.url != pair.other.url and _says_this(pair.one) and _says_this(pair.other)
+
+
 @signal(FOR, use=Use.FIRST_LOOK, is_quick=True)
 def said_twice(pair: Pair) -> float:
     """Says whether two sentences of one page give the only values that the site has under a telling word."""
@@ -317,6 +332,31 @@ def parallel_pages(pair: Pair) -> float:
     if not (_on_two_pages(pair) and mine == theirs != "" and pair.one.context.markup == pair.other.context.markup):
         return False
     return urlsplit(pair.corpus.site_folder(pair.one.url)).path != f"{mine}/"
+
+
+@signal(AGAINST, use=Use.FIRST_LOOK)
+def field_of_other_page(pair: Pair) -> float:
+    """Says whether both have a mere label such as "Price:", and so belong to two pages whose titles differ."""
+    labels = [each.clause_words | meanings_of(each.context.label, each.language) for each in (pair.one, pair.other)]
+    return bool(labels[0]) and labels[0] == labels[1] and not telling(labels[0]) and titles_exclude(pair)
+
+
+@signal(AGAINST)
+def other_fields_differ(pair: Pair) -> float:
+    """Counts the further labels that two pages with other titles both have, each with a value of its own."""
+    if not (pair.other.value and titles_exclude(pair)) or translation(pair):
+        return 0
+    mine, theirs = map(_fields, (pair.one, pair.other), pair.pages)
+    own = pair.other.value.family, pair.other.label_words - pair.other.page_words
+    return min(sum(mine[field] != theirs[field] for field in (mine.keys() & theirs.keys()) - {own}), 2)
+
+
+@signal(AGAINST)
+def other_card(pair: Pair) -> float:
+    """Says whether one label stands in like markup under two headings of a page, as on the cards of two people."""
+    mine, theirs = pair.one.context, pair.other.context
+    is_twin = pair.one.url == pair.other.url and mine.markup == theirs.markup and mine.heading != theirs.heading
+    return is_twin and pair.one.label_words == pair.other.label_words != frozenset()
 
 
 @signal(AGAINST)
@@ -570,6 +610,17 @@ def _holders(pair: Pair, statement: Statement) -> int:
 def _is_sentence(statement: Statement) -> bool:
     """Says whether a statement is in a sentence, which can put one thing in many ways as a label cannot."""
     return statement.live.endswith((".", "!", "。")) and sum(map(len, statement.sentence)) > 2
+
+
+def _says_this(statement: Statement) -> bool:
+    start, end = statement.span
+    return says_this(statement.live[max(start - NEAR, 0) : end + NEAR // 2])
+
+
+def _fields(statement: Statement, page: StatementTable) -> dict[tuple[str, frozenset[str]], str]:
+    """Maps the kind and label of each of a page's first statements to its value. The page's own name is left out."""
+    rows = (row for row in page.rows[:MOST_FIELDS] if not row.statement.framed)
+    return {(row.family, row.label_words - statement.page_words): row.key for row in rows}
 
 
 def _label_uses(pair: Pair, word: str) -> int:

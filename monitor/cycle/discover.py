@@ -92,7 +92,7 @@ MOST_OPEN = 50  # a webmaster reads no more; as those are decided, the next best
 KEYS_PER_SORT = 50  # keys that are looked at, beside one for each decided proposal
 MOST_STATEMENTS = 60  # statements of one value that are weighed
 DRAFTS_PER_PROPOSAL = 3  # drafts that are tried, as each may parse pages
-KEPT_ELEMENTS = 100_000  # elements of the parsed pages that are kept from one draft to the next, about 80 MB
+KEPT_ELEMENTS = 50_000  # elements of the parsed pages that are kept from one draft to the next, about 40 MB
 KEPT_SKETCHES = 1024
 LIST_PAGES = 200  # list pages that are looked at
 

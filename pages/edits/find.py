@@ -117,7 +117,7 @@ def _within(old: Passage, new: Passage, parts: list[Hunk], answers: dict[int, in
     swaps = [_value_swap(old, i, new, j) for i, j in answers.items() if not before[i].same(after[j])]
     kept = len(before) - sum(len(part.old) for part in parts) + len(answers)
     if len(before) > LONGEST_PHRASE and kept < LEAST_KEPT * len(before):
-        phrases = [Hunk(range(len(before)), range(len(after)))]
+        phrases, swaps = [Hunk(range(len(before)), range(len(after)))], list(filter(_is_same_topic, swaps))
     else:
         phrases = _join_names(old, new, [rest for part in parts for rest in _between_values(part, answers)])
     for phrase in (each for whole in _bridged(before, phrases) for each in _parted(old, new, whole)):
@@ -125,6 +125,14 @@ def _within(old: Passage, new: Passage, parts: list[Hunk], answers: dict[int, in
         if now.text or was.text not in new.text:  # striking words out, with nothing in their place, is no edit
             swaps.append(_Swap(Change.WORDS, was, now))
     return swaps
+
+
+def _is_same_topic(swap: _Swap) -> bool:
+    """Says whether two values of a rewritten passage are about one thing. Numbers need one unit, or else one word."""
+    was, now = statement_at(swap.old), statement_at(swap.new)
+    if not (was.value and now.value and was.value.kind is ValueKind.NUMBER):
+        return True
+    return was.value.unit == now.value.unit and bool(was.value.unit or was.clause_words & now.clause_words)
 
 
 def _value_swap(old: Passage, i: int, new: Passage, j: int) -> _Swap:
@@ -351,7 +359,9 @@ def _known_by(link: Link) -> str:
 
 
 def _is_news(old: Link, new: Link) -> bool:
-    return target_of(old) != target_of(new) and not any(is_volatile(*Mention.of_link(link)) for link in (old, new))
+    """Says whether a link was edited. One that leads elsewhere only because its page has moved was not."""
+    is_edited = old.href != new.href and target_of(old) != target_of(new)
+    return is_edited and not any(is_volatile(*Mention.of_link(link)) for link in (old, new))
 
 
 def item_edits(pairs: Sequence[PassagePair], new: Page) -> list[Edit]:
