@@ -54,6 +54,38 @@ MUTUAL = {
         (0, LOCKER, "<p>[£6]"),
         (0, "<p>Chair: [Ada Quill]", "<p>Chair: [Ben Marsh]"),
     ],
+    "alike_but_for_label": [
+        (1, "<p>Yoga starts at [6 pm]", "<p>Choir starts at [7 pm]"),
+        (0, "<p>Yoga starts at [6 pm]", "<p>Hatha yoga starts at [7 pm]"),
+        (0, "<p>Yoga starts at [6 pm]", "<p>Choir: [7 pm]"),
+    ],
+    "copied_sentence": [
+        (1, SENTENCE, SENTENCE),
+        (0, SENTENCE, SENTENCE, "<p>Gym locker fee for members: £7", "<p>Gym locker fee for members: £8"),
+        (0, "<p>The fee is [£5].", "<p>The fee is [£5]."),
+        (0, "<p>This locker costs [£5].", "<p>This locker costs [£5]."),
+        (0, SENTENCE, LOCKER),
+    ],
+    "about_own_page": [
+        (1, "<p>This course costs [£5].", "<p>[£6] pays for this class."),
+        (1, "<p>この講座は[500円]です。", "<p>本講座は[600円]です。"),
+        (0, "<p>This course costs [£5].", "<p>The course costs [£6]."),
+    ],
+    "field_of_other_page": [
+        (1, f"{POTTERY}<p>Price: [£5]", f"{WEAVING}<p>Fee: [£6]"),
+        (0, POTTERY + LOCKER, WEAVING + DEARER),
+        (0, f"{POTTERY}<p>Price: [£5]", f"{POTTERY}<p>Price: [£6]"),
+    ],
+    "other_fields_differ": [
+        (1, f"{POTTERY}{LOCKER}<p>Towel: £1", f"{WEAVING}{DEARER}<p>Towel: £2"),
+        (0, f"{POTTERY}{LOCKER}<p>Towel: £1", f"{WEAVING}{DEARER}<p>Towel: £1"),
+        (0, f"{POTTERY}{LOCKER}<p>Towel: £1", f"{POTTERY}{DEARER}<p>Towel: £2"),
+    ],
+    "other_card": [
+        (1, f"<h2>Gym</h2>{LOCKER}<h2>Pool</h2>{DEARER}"),
+        (0, f"<h2>Gym</h2>{LOCKER}{DEARER}"),
+        (0, f"<h2>Gym</h2>{LOCKER}<h2>Pool</h2>{BUS}"),
+    ],
     "same_period": [
         (1, "<p>Rent: [£5] a month", "<p>Monthly rent: [£6]"),
         (-1, "<p>Rent: [£5] a month", "<p>Rent: [£6] a week"),

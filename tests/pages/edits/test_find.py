@@ -4,9 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pages.document import Document
 from pages.edits.align import align
 from pages.edits.edit import Change
 from pages.edits.find import find_edits
+from pages.page import Page
 from tests.support.pages import page
 
 
@@ -143,3 +145,21 @@ def test_any_two_versions_give_edits_that_quote_them():
                 assert side.text in version.text
                 assert 0 <= side.span[0] <= side.span[1] <= len(side.text)
     assert found > 200
+
+
+def test_a_count_is_followed_by_its_noun_through_a_reordered_sentence():
+    found = changes("<p>We have 32 beds across three wards.", "<p>Across three wards, the hospice now offers 36 beds.")
+    assert (Change.VALUE, "32", "36") in found
+
+
+def test_numbers_of_other_units_in_a_rewritten_passage_do_not_replace_each_other():
+    old = "<p>We care for patients up to 21 years old, and give walk-in appointments on every day of the week."
+    new = "<p>Travelling soon? Book your exam at least 6 weeks ahead, so that all vaccines have time to work."
+    assert [change for change, _, _ in changes(old, new)] == [Change.WORDS]
+
+
+def test_a_link_that_leads_elsewhere_because_its_page_moved_is_no_edit():
+    menu = '<p><a href="plan.html">Plan</a><p><a href="{}">Home</a>'
+    old = Page(Document("https://example.edu/a/page.html", menu.format("../").encode()))
+    new = Page(Document("https://example.edu/b/c/page.html", menu.format("../../").encode()))
+    assert find_edits(old, new) == []
