@@ -188,10 +188,11 @@ def one_word_swapped(pair: Pair) -> float:
 
 @signal(AGAINST)
 def alike_but_for_label(pair: Pair) -> float:
-    """Says whether the labels exclude each other although one word leads to both values, as in "Yoga starts at"."""
+    """Says whether two clauses exclude each other although one word leads to both values, as in "Yoga starts at"."""
     sides = zip(pair.one.sentence, pair.other.sentence, strict=True)
     is_alike = any(mine and theirs and mine[0].key == theirs[0].key for mine, theirs in sides)
-    return is_alike and _labels_exclude(pair) and not translation(pair)
+    differ = all(telling(a.clause_words & _lacking(a, b)) for a, b in pair.both_ways)
+    return is_alike and differ and not translation(pair)
 
 
 @signal(AGAINST)
@@ -409,13 +410,6 @@ def numbered_apart(pair: Pair) -> float:
     """Says whether the two are about differently numbered things, such as "Lab 2" and "Lab 3"."""
     mine, theirs = _numbered(pair.one), _numbered(pair.other)
     return any(mine[word].isdisjoint(theirs[word]) for word in mine.keys() & theirs.keys())
-
-
-@signal(AGAINST, use=Use.DRIFT)
-def numbered_pages(pair: Pair) -> float:
-    """Says whether both pages have numbers in their addresses, and not the same ones, as those of a series do."""
-    mine, theirs = (_DIGITS.findall(urlsplit(each.url).path) for each in (pair.one, pair.other))
-    return bool(mine and theirs) and mine != theirs
 
 
 @signal(AGAINST, use=Use.DRIFT)

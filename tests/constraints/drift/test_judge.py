@@ -197,7 +197,7 @@ def test_past_years_and_posts_keep_the_old_fact_and_are_named_as_passed_over(pat
 def test_a_sentence_that_a_template_fills_in_for_each_page_is_not_one_fact():
     course = "<h1>{}</h1><p>The full fee for this evening course, with all materials, is {}."
     arguments = (course.format("Pottery", "{}"), "$200", "$220", course.format("Weaving", "$200"))
-    assert stale(*arguments)
+    assert not stale(*arguments)
     assert not stale(*arguments, peers=[course.format("Drawing", "$90")])
 
 

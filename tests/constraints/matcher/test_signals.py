@@ -58,6 +58,7 @@ MUTUAL = {
         (1, "<p>Yoga starts at [6 pm]", "<p>Choir starts at [7 pm]"),
         (0, "<p>Yoga starts at [6 pm]", "<p>Hatha yoga starts at [7 pm]"),
         (0, "<p>Yoga starts at [6 pm]", "<p>Choir: [7 pm]"),
+        (0, "<h1>Join</h1><p>The fee is [£5].", "<h1>Club rules</h1><p>The fee is [£6]."),
     ],
     "copied_sentence": [
         (1, SENTENCE, SENTENCE),
@@ -306,11 +307,6 @@ MUTUAL = {
         (1, "<p>Lab 2: [1 May]", f"<p>{PROSE} Lab 3 is due on [8 May] {PROSE}"),
         (1, "<p>Lab 2: [1 May]", f"<p>{PROSE} on [8 May] comes Lab 3 {PROSE}"),
         (0, "<p>Lab 2: [1 May]", f"<p>Lab 3 {PROSE} until [8 May] {PROSE}"),
-    ],
-    "numbered_pages": [
-        (1, f"/lab/2 {LOCKER}", f"/lab/3 {DEARER}"),
-        (0, f"/lab/2 {LOCKER}", f"/hall/2 {DEARER}"),
-        (0, f"/lab/2 {LOCKER}", f"/lab?page=3 {DEARER}"),
     ],
     "other_weekday": [
         (1, "<p>[3 May 2027]", "<p>[Sunday 3 May]"),
