@@ -191,8 +191,8 @@ def alike_but_for_label(pair: Pair) -> float:
     """Says whether two clauses exclude each other although one word leads to both values, as in "Yoga starts at"."""
     sides = zip(pair.one.sentence, pair.other.sentence, strict=True)
     is_alike = any(mine and theirs and mine[0].key == theirs[0].key for mine, theirs in sides)
-    differ = all(telling(a.clause_words & _lacking(a, b)) for a, b in pair.both_ways)
-    return is_alike and differ and not translation(pair)
+    own_words = (telling(a.clause_words & _lacking(a, b)) for a, b in pair.both_ways)
+    return is_alike and all(own_words) and not translation(pair)
 
 
 @signal(AGAINST)

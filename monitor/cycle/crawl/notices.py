@@ -119,8 +119,10 @@ def vet_change(new: Document, old: Document, is_confirmed_whole: bool, has_laste
     `is_confirmed_whole` means that the server has sent the page a second time and stated its length. `has_lasted`
     means that the page has been doubted for a day, after which a loss of text is believed.
     """
+    if new.format is Format.PDF:  # no server sends a notice as one
+        return
     page, before = Page(new), Page(old)
-    is_mostly_lost = new.format is not Format.PDF and _is_mostly_lost(page, before)
+    is_mostly_lost = _is_mostly_lost(page, before)
     known = {url for _, url in _REFUSED_PART.findall(old.body)}
     for status, url in _REFUSED_PART.findall(new.body):
         if url not in known and (is_mostly_lost or not has_lasted):
