@@ -284,7 +284,7 @@ def _read_agenda(db: Connection, monitor: Monitor, grace: timedelta) -> _Agenda:
     # A correction may resolve one finding and leave other pages behind. One mail then says both.
     within, ends = grace * BUNCHED_WITHIN, set(held.values())
     for id_ in (finding.id for finding in pending if finding.state is State.RESOLVED and not finding.unstable_since):
-        if any(abs(end - grace - prompt[id_]) < within for end in ends):
+        if id_ in prompt and any(abs(end - grace - prompt[id_]) < within for end in ends):
             held[id_] = prompt.pop(id_) + grace
     held = _bunched(held, within)
     return _Agenda(held, prompt, with_summary, summary, catalogs, digest, upgrade_deadline, with_upgrade)
